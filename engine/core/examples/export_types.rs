@@ -1,0 +1,12 @@
+//! Writes the API's TypeScript types into the folder named by the first argument.
+
+use numalab_core::api::protocol::{Reply, Request};
+use ts_rs::{Config, TS};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = std::env::args().nth(1).ok_or("usage: export_types FOLDER")?;
+    let config = Config::new().with_out_dir(folder);
+    Request::export_all(&config)?;
+    Reply::export_all(&config)?;
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! Requests and replies. A reply has the `kind` of its request, or is `pending` or `failed`.
+
+use super::views::*;
+use crate::problem::Problem;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Request {
+    Catalog,
+    /// Checks a scenario and names its runs. Computes nothing.
+    Load {
+        text: String,
+    },
+    /// Applies the edits together and checks the result. Comments and layout are kept.
+    Edit {
+        text: String,
+        edits: Vec<Edit>,
+    },
+    Compute {
+        run: String,
+    },
+    /// The headline over the variants on stage, and the table of all variants.
+    Compare {
+        text: String,
+    },
+    CloseUp {
+        run: String,
+        time_s: f64,
+    },
+    /// `cell` counts within the region's cells in the close-up.
+    ExplainPage {
+        run: String,
+        region: u32,
+        cell: u32,
+        time_s: f64,
+    },
+    /// Reads a file that the host has attached under the number `file`. `text` is the scenario on
+    /// screen, which a machine or an awaited trace joins.
+    Open {
+        file: u32,
+        name: String,
+        text: Option<String>,
+    },
+    /// The published figures that a scenario lists, beside the model's.
+    Claims {
+        text: String,
+    },
+}
+
+/// `variant` is an index into the scenario's variants. With `at_s` a change takes effect in mid-run,
+/// and the run without it stays as the variant's ghost.
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Edit {
+    /// Sets a dotted key for all variants. An index one past an array's end appends; `null` removes.
+    /// A key inside a built-in machine first copies that machine into the scenario.
+    Set {
+        key: String,
+        #[ts(type = "unknown")]
+        value: Value,
+    },
+    /// Sets a machine or workload key from `at_s` on, in all variants. Fails for keys that change the
+    /// shape of the run, such as a thread count or a region's size.
+    SetFrom {
+        key: String,
+        #[ts(type = "unknown")]
+        value: Value,
+        at_s: f64,
+    },
+    /// `policy` as typed on the command line: `interleave`, `bind:1`.
+    SwapPolicy { variant: u32, policy: String, at_s: Option<f64> },
+    SetParameter {
+        variant: u32,
+        name: String,
+        #[ts(type = "number | boolean | string")]
+        value: Value,
+        at_s: Option<f64>,
+    },
+    /// `thread` is an index and `node` an id.
+    MoveThread { variant: u32, thread: u32, node: u32, at_s: f64 },
+    /// Drops the variant's own mid-run changes.
+    ClearChanges { variant: u32 },
+    /// Puts a variant with this policy on stage, adding one if none is waiting off stage.
+    AddPolicy { policy: String },
+    /// Chooses the one to four variants on stage. The first is the baseline.
+    Show { variants: Vec<u32> },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Reply {
+    /// The slice ran out. Send the same request again to go on, or do not, to cancel.
+    Pending {
+        progress: f64,
+    },
+    Failed {
+        problem: Problem,
+    },
+    Catalog {
+        catalog: Catalog,
+    },
+    Load {
+        outcome: LoadOutcome,
+    },
+    Edit {
+        text: String,
+    },
+    Compute {
+        result: RunResult,
+    },
+    Compare {
+        comparison: Comparison,
+    },
+    CloseUp {
+        close_up: CloseUp,
+    },
+    ExplainPage {
+        story: PageStory,
+    },
+    Open {
+        opened: OpenedFile,
+    },
+    Claims {
+        claims: Vec<ClaimResult>,
+    },
+}

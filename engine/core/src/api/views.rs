@@ -1,0 +1,380 @@
+//! What replies carry. A field called `node` in a view is an index into [`MachineView::nodes`].
+
+use crate::input::Inspection;
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+/// A stretch of the `Float32Array` that travels with a reply. NaN in it means unknown.
+#[derive(Debug, Clone, Copy, Serialize, TS)]
+pub struct Span {
+    pub offset: u32,
+    pub length: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Measured,
+    Inferred,
+    Modelled,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Catalog {
+    pub scenarios: Vec<ScenarioEntry>,
+    pub machines: Vec<MachineEntry>,
+    pub policies: Vec<PolicyInfo>,
+    pub metrics: Vec<MetricInfo>,
+    /// JSON Schema of a scenario, with every definition inlined. Forms are built from it.
+    #[ts(type = "unknown")]
+    pub schema: Value,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ScenarioEntry {
+    pub id: String,
+    pub title: String,
+    pub question: String,
+    pub text: String,
+}
+
+/// Chosen by setting the key `machine` to `id`.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct MachineEntry {
+    pub id: String,
+    pub name: String,
+    pub summary: String,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct PolicyInfo {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub summary: &'static str,
+    /// Not in stock Linux.
+    pub research: bool,
+    /// Written `id:N`, with a node id.
+    pub takes_node: bool,
+    pub needs_trace: bool,
+    pub parameters: &'static [ParameterInfo],
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ParameterInfo {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub kind: ParameterKind,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ParameterKind {
+    Number { default: f64, min: f64, max: f64, unit: &'static str },
+    Switch { default: bool },
+    Text { default: &'static str },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct MetricInfo {
+    pub key: &'static str,
+    pub label: &'static str,
+    pub short_label: &'static str,
+    pub unit: &'static str,
+    pub help: &'static str,
+    pub better: Option<Direction>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Lower,
+    Higher,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum LoadOutcome {
+    Ready {
+        scenario: Box<ScenarioView>,
+    },
+    /// The scenario replays a file that has not been opened.
+    NeedsTrace {
+        name: String,
+        hash: String,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ScenarioView {
+    pub title: String,
+    pub question: String,
+    /// What the workload is and is not.
+    pub note: String,
+    /// The scenario as JSON, with defaults filled in and the machine written out, for forms.
+    #[ts(type = "unknown")]
+    pub document: Value,
+    /// The built-in machine in use, if it is one.
+    pub machine_id: Option<String>,
+    pub machine: MachineView,
+    /// The key `page_size`: `4K` or `2M`. A trace may leave it out and keep the recorded sizes.
+    pub page_size: Option<String>,
+    pub variants: Vec<VariantView>,
+    /// Indexes of the variants on stage. The first is the baseline.
+    pub shown: Vec<u32>,
+    pub trace: Option<TraceView>,
+    /// Assumptions made and things that the input cannot tell.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct MachineView {
+    pub name: String,
+    pub clock_ghz: f64,
+    pub nodes: Vec<NodeView>,
+    /// Directed; each has its reverse in the list.
+    pub links: Vec<LinkView>,
+    pub links_inferred: bool,
+    pub distances: Vec<Vec<u32>>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct NodeView {
+    pub id: u32,
+    pub cpu_count: u32,
+    pub cpu_list: String,
+    pub memory_bytes: f64,
+    pub socket: u32,
+    pub server: u32,
+    /// Memory without CPUs, such as CXL.
+    pub slow_tier: bool,
+    pub latency_ns: f64,
+    pub bandwidth_gbps: f64,
+    /// The scenario key that sets `bandwidth_gbps`.
+    pub bandwidth_key: String,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct LinkView {
+    pub from: u32,
+    pub to: u32,
+    pub latency_ns: f64,
+    pub bandwidth_gbps: f64,
+    /// The scenario key that sets `bandwidth_gbps`; an inferred link has none of its own.
+    pub bandwidth_key: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct VariantView {
+    pub name: String,
+    pub label: String,
+    /// The policy in force from each time on; the first entry is at 0.
+    pub policies: Vec<PolicyPeriod>,
+    /// Names the run. Equal ids mean equal results, so they serve as cache keys.
+    pub run: String,
+    /// The same run without its latest mid-run change: the old future.
+    pub ghost: Option<Ghost>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct PolicyPeriod {
+    pub from_s: f64,
+    /// As typed: `bind:1`.
+    pub policy: String,
+    pub id: String,
+    pub label: String,
+    #[ts(type = "Record<string, number | boolean | string>")]
+    pub parameters: Value,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Ghost {
+    pub run: String,
+    pub from_s: f64,
+    /// The change that it lacks.
+    pub change: String,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct TraceView {
+    pub name: String,
+    pub hash: String,
+    /// Page faults, not accesses: there is no bandwidth, load or latency to show.
+    pub faults: bool,
+    pub inspection: Inspection,
+    pub duration_s: f64,
+    pub threads: u32,
+    pub pages: u32,
+}
+
+/// Whole-run values by metric key; `null` is unknown.
+pub type Metrics = std::collections::BTreeMap<&'static str, Option<f64>>;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct RunResult {
+    pub duration_s: f64,
+    /// Why the run stopped before its work was done.
+    pub failure: Option<String>,
+    pub metrics: Metrics,
+    /// How the figures were obtained.
+    pub basis: Basis,
+    pub frames: Frames,
+    pub events: Vec<RunEvent>,
+}
+
+/// Frame `i` covers the time from `i * frame_s`. Its values are the metrics, then the fields of each
+/// node in turn, then those of each link.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Frames {
+    pub frame_s: f64,
+    pub count: u32,
+    /// Metric keys, and `progress_pct`. `migrations` is the count so far.
+    pub metrics: Vec<&'static str>,
+    /// `share_pct` of all requests (or faults), `busy_pct`, `wait_ns`, `bandwidth_gbps`, `memory_bytes`.
+    pub node_fields: Vec<&'static str>,
+    /// `events_per_s` (cache lines carried, or remote faults), `busy_pct`, `wait_ns`, `bandwidth_gbps`.
+    pub link_fields: Vec<&'static str>,
+    pub values: Span,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RunEvent {
+    pub time_s: f64,
+    pub source: EventSource,
+    pub title: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum EventSource {
+    Scenario,
+    Workload,
+    Policy,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Comparison {
+    /// Who wins.
+    pub headline: String,
+    /// Why.
+    pub reason: String,
+    pub rows: Vec<ComparisonRow>,
+    /// For a trace: what to do on the real host.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ComparisonRow {
+    pub variant: u32,
+    /// The row is the variant's old future.
+    pub ghost: bool,
+    pub label: String,
+    pub metrics: Metrics,
+    /// The baseline's run time (for a trace, its stall) over this one's.
+    pub speedup: Option<f64>,
+    pub failure: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Verdict {
+    pub policy: Option<String>,
+    pub text: String,
+    pub commands: Vec<String>,
+}
+
+/// A run in detail, at the end of the epoch that holds the requested time.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct CloseUp {
+    pub time_s: f64,
+    pub phase: Option<String>,
+    pub threads: Vec<ThreadView>,
+    /// Requests (or faults) a second. Row: the node that asks. Column: the node that holds the page.
+    pub matrix: Span,
+    pub regions: Vec<RegionView>,
+    /// The policy's inner state, such as Carrefour's switches.
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ThreadView {
+    pub name: String,
+    /// Unknown until a trace first shows the thread.
+    pub node: Option<u32>,
+    /// Share of the time spent computing rather than waiting.
+    pub computing_pct: Option<f64>,
+    pub kernel_pct: Option<f64>,
+    pub ipc: Option<f64>,
+    pub latency_ns: Option<f64>,
+    pub local_pct: Option<f64>,
+    pub requests_per_s: f64,
+}
+
+/// A region as at most a few hundred cells in address order, each a page picked from its stretch.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct RegionView {
+    pub name: String,
+    pub bytes: f64,
+    pub page_bytes: f64,
+    /// Per cell: its node, -1 if not allocated, NaN if unknown.
+    pub homes: Span,
+    /// Per cell: the one node that uses it, -1 if none does, -2 if several do.
+    pub users: Span,
+    /// Pairs of cell and node, for each copy besides the page at its home.
+    pub copies: Span,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Reading {
+    pub label: String,
+    pub detail: String,
+    pub on: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct PageStory {
+    pub title: String,
+    /// Where it is now, and who uses it.
+    pub summary: String,
+    pub basis: Basis,
+    /// Oldest first. Of a long history, the first step and the latest ones.
+    pub steps: Vec<RunEvent>,
+    pub steps_left_out: u32,
+}
+
+/// A file that is recognised but of no use gives a `failed` reply that says how to get a better one.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct OpenedFile {
+    pub what: FileRole,
+    /// The scenario to show next.
+    pub text: String,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FileRole {
+    Scenario,
+    Machine,
+    Trace,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ClaimResult {
+    pub id: String,
+    pub text: String,
+    pub source: String,
+    pub unit: String,
+    pub published: f64,
+    pub model: Option<f64>,
+    /// The values that count as holding; `null` is unbounded.
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// `fitted` or `predicted`.
+    pub role: String,
+    pub holds: bool,
+    /// Why it is missed.
+    pub explanation: Option<String>,
+}

@@ -1,0 +1,11 @@
+//! The stated limits. Input beyond one is refused before any long work starts.
+
+pub const SIMULATED_NODES: usize = 128;
+pub const READ_NODES: usize = 1024;
+pub const CPUS: usize = 8192;
+pub const SAMPLES: u64 = if cfg!(target_arch = "wasm32") { 30_000_000 } else { 100_000_000 };
+/// For a whole scenario, and for one line of any text file.
+pub const TEXT_BYTES: usize = 1 << 20;
+pub const VARIANTS: usize = 16;
+pub const VARIANTS_ON_STAGE: usize = 4;
+pub const EPOCHS: u64 = 200_000;

@@ -1,0 +1,49 @@
+//! Linux's list notation for CPUs and nodes: `0-3,8,10-11`.
+
+use crate::limits;
+use crate::problem::{Problem, Result};
+
+/// Commas and white space both separate. The ids come back sorted, each once.
+pub fn parse(text: &str) -> Result<Vec<u32>> {
+    let mut ids = Vec::new();
+    for item in text.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty()) {
+        let (first, last) = item.split_once('-').unwrap_or((item, item));
+        let range = match (first.parse::<u32>(), last.parse::<u32>()) {
+            (Ok(first), Ok(last)) if first <= last => first..=last,
+            _ => return Err(Problem::new(format!("`{item}` is not a number or a range such as 0-3"))),
+        };
+        if ids.len() as u64 + u64::from(range.end() - range.start()) >= limits::CPUS as u64 {
+            return Err(Problem::new(format!("the list has more than {} entries", limits::CPUS)));
+        }
+        ids.extend(range);
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids)
+}
+
+pub fn format(sorted_ids: &[u32]) -> String {
+    let runs = sorted_ids.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn round_trips_runs_and_single_ids() {
+        assert_eq!(parse("8, 0-2 10-11").unwrap(), [0, 1, 2, 8, 10, 11]);
+        assert_eq!(format(&[0, 1, 2, 8, 10, 11]), "0-2,8,10-11");
+    }
+
+    #[test]
+    fn refuses_backward_and_endless_ranges() {
+        assert!(parse("3-1").is_err());
+        assert!(parse("0-4294967295").is_err());
+        assert_eq!(parse("0-8191").unwrap().len(), 8192);
+    }
+}

@@ -1,0 +1,74 @@
+//! The engine's one error type: what is wrong with an input, where, and what to do about it.
+
+use serde::Serialize;
+use std::fmt;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Problem {
+    pub message: String,
+    /// The remedy: a near miss, or a command that records a usable file.
+    pub hint: Option<String>,
+    /// Counted from 1.
+    pub line: Option<u32>,
+    /// Counted from 1, in characters.
+    pub column: Option<u32>,
+    /// A dotted path into a scenario, such as `workload.regions.0.size_mib`.
+    pub key: Option<String>,
+}
+
+pub type Result<T> = std::result::Result<T, Problem>;
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: None, line: None, column: None, key: None }
+    }
+
+    pub fn at_key(key: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), ..Self::new(message) }
+    }
+
+    pub fn at_line(line: u32, message: impl Into<String>) -> Self {
+        Self { line: Some(line), ..Self::new(message) }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Suggests the choice closest to what was typed, or lists them all when none is close.
+    pub fn suggest<'a>(self, typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Self {
+        let choices: Vec<&str> = choices.into_iter().collect();
+        let typed = typed.to_lowercase();
+        let closest = choices
+            .iter()
+            .map(|choice| (strsim::jaro_winkler(&typed, &choice.to_lowercase()), choice))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        match closest {
+            Some((likeness, choice)) if likeness > 0.8 => self.hint(format!("Did you mean `{choice}`?")),
+            Some(_) => self.hint(format!("Choose from: {}.", choices.join(", "))),
+            None => self,
+        }
+    }
+
+    /// Moves the key under `parent`, for checks that know only their own part of a scenario.
+    pub fn under(self, parent: &str) -> Self {
+        let key = self.key.as_ref().map_or(parent.to_owned(), |key| format!("{parent}.{key}"));
+        Self { key: Some(key), ..self }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        if let Some(key) = &self.key {
+            write!(f, "{key}: ")?;
+        }
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,101 @@
+//! Recorded memory accesses and page faults: the one model that every trace reader fills.
+
+use crate::machine::topology::Topology;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TraceKind {
+    /// Loads and stores, usually sampled.
+    Accesses,
+    /// Page faults, which show placement and who touched what, but never bandwidth.
+    Faults,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trace {
+    pub kind: TraceKind,
+    /// In time order, never empty, each with a data address.
+    pub samples: Vec<Sample>,
+    pub threads: Vec<Thread>,
+    pub mappings: Vec<Mapping>,
+    pub topology: Option<Topology>,
+    /// Whether the file says how many events a sample stands for. If not, every weight is 1.
+    pub weighted: bool,
+    /// Major and minor version of the recording kernel.
+    pub kernel: Option<(u32, u32)>,
+    pub command_line: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sample {
+    /// Since the first sample.
+    pub time_ns: u64,
+    pub address: u64,
+    /// Index into [`Trace::threads`].
+    pub thread: u32,
+    /// Index into [`Trace::mappings`] of what held the address at that time, or [`Sample::NO_MAPPING`].
+    pub mapping: u32,
+    /// How many events the sample stands for: its period.
+    pub weight: f32,
+    pub cpu: Option<u16>,
+    /// Id of the node that held the page, where a physical address or the file says so.
+    pub home: Option<u16>,
+    /// Measured latency; 0 when unknown.
+    pub latency_cycles: u16,
+    /// Base-2 logarithm of the page's size; 0 when unknown.
+    pub page_shift: u8,
+    pub op: Op,
+    pub source: Source,
+}
+
+impl Sample {
+    pub const NO_MAPPING: u32 = u32::MAX;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    Unknown,
+    Read,
+    Write,
+}
+
+/// What served an access.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Unknown,
+    /// Any cache or fill buffer of the CPU's own node.
+    Cache,
+    RemoteCache,
+    LocalMemory,
+    RemoteMemory,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Thread {
+    /// 0 when the file names no process.
+    pub pid: u32,
+    pub tid: u32,
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mapping {
+    pub start: u64,
+    pub end: u64,
+    /// A path, `[heap]`, `[stack]`, or empty for plain anonymous memory.
+    pub name: String,
+    pub backing: Backing,
+}
+
+/// What lies behind a range of addresses, which decides what the kernel may do with its pages.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backing {
+    #[default]
+    Anonymous,
+    /// A writable file mapping or a shared segment.
+    Shared,
+    ReadOnlyFile,
+    Hugetlb,
+}
