@@ -1,0 +1,27 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./scripts/lib/browser.mjs";
+
+const port = Number(process.env.NUMALAB_TEST_PORT ?? 4317);
+// Naming a server that is already running, such as `npm start`, saves a build while writing a test.
+const running = process.env.NUMALAB_TEST_URL;
+const baseURL = running ?? `http://127.0.0.1:${port}/`;
+
+export default defineConfig({
+  testDir: "tests/browser",
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    baseURL,
+    viewport: { width: 1366, height: 768 },
+    launchOptions: launchOptions(),
+    screenshot: "only-on-failure",
+  },
+  webServer: running
+    ? undefined
+    : {
+        command: `node node_modules/vite/bin/vite.js preview --host 127.0.0.1 --port ${port} --strictPort`,
+        url: baseURL,
+      },
+});

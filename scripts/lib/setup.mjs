@@ -1,0 +1,88 @@
+// Everything that must exist before the app runs. Each step skips what is up to date.
+
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { isFile, root, run, Stop, step, tool, windows } from "./run.mjs";
+import { cargo, targetDir, WASM_TARGET, wasmCargo } from "./rust.mjs";
+
+export const wasmDir = path.join(root, "app/src/engine/wasm");
+const typesDir = path.join(root, "app/src/engine/generated");
+
+/** Runs `work` unless `stamp` shows that it last succeeded on the same `inputs`. */
+async function whenChanged(inputs, stamp, work) {
+  const hash = createHash("sha256");
+  for (const input of inputs) hash.update(fs.readFileSync(input));
+  const digest = hash.digest("hex");
+  if (isFile(stamp) && fs.readFileSync(stamp, "utf8") === digest) return;
+  await work();
+  fs.writeFileSync(stamp, digest);
+}
+
+function requireNode() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)) return;
+  throw new Stop(`numalab needs Node.js 20.19, 22.12 or newer; this is ${process.versions.node}.`);
+}
+
+export async function installPackages() {
+  requireNode();
+  const stamp = path.join(root, "node_modules/.numalab-lock");
+  await whenChanged([path.join(root, "package-lock.json")], stamp, () =>
+    step("Installing npm packages", () =>
+      // On Windows npm is a batch file, which only a shell can start.
+      windows ? run("npm ci --include=dev", [], { shell: true }) : run("npm", ["ci", "--include=dev"]),
+    ),
+  );
+}
+
+export async function buildWasm() {
+  const build = await wasmCargo();
+  // A folder of its own, and so a lock of its own, lets the bindings tool compile alongside the engine.
+  const toolDir = path.join(targetDir, "bindgen");
+  const bindgen = ["--locked", "-p", "numalab-bindgen", "--target-dir", toolDir];
+  await all([
+    step("Compiling the engine to WebAssembly (the first time takes a few minutes)", () =>
+      build(["build", "--locked", "-p", "numalab-wasm", "--profile", "wasm", "--target", WASM_TARGET]),
+    ),
+    cargo(["build", "--quiet", ...bindgen]),
+  ]);
+  const module = path.join(targetDir, WASM_TARGET, "wasm/numalab_wasm.wasm");
+  const generator = path.join(root, "engine/bindgen/src/main.rs");
+  await whenChanged([module, generator], path.join(wasmDir, ".source"), () =>
+    step("Generating the bindings", () => cargo(["run", "--quiet", ...bindgen, "--", module, wasmDir])),
+  );
+}
+
+export function generateTypes() {
+  return step("Generating TypeScript types from Rust", async () => {
+    fs.rmSync(typesDir, { recursive: true, force: true });
+    await cargo(["run", "--locked", "-p", "numalab-core", "--example", "export_types", "--", typesDir]);
+    const exports = fs
+      .readdirSync(typesDir)
+      .filter((name) => name.endsWith(".ts"))
+      .sort()
+      .map((name) => `export type * from "./${name.slice(0, -3)}";\n`);
+    fs.writeFileSync(path.join(typesDir, "index.ts"), exports.join(""));
+  });
+}
+
+export function buildNative() {
+  return step("Compiling the command line", () => cargo(["build", "--locked", "--release"]));
+}
+
+/** The npm packages and the engine: all that Vite needs. */
+export function prepareApp() {
+  requireNode();
+  return all([installPackages(), buildWasm()]);
+}
+
+export function bundleApp() {
+  return step("Bundling the app into dist/", () => tool("vite/bin/vite.js", ["build", "--logLevel", "warn"]));
+}
+
+/** Waits for every job even if one fails, so that its message is the last thing on the terminal. */
+async function all(jobs) {
+  const failed = (await Promise.allSettled(jobs)).find((result) => result.status === "rejected");
+  if (failed) throw failed.reason;
+}

@@ -1,0 +1,4 @@
+import { main } from "./lib/run.mjs";
+import { buildWasm } from "./lib/setup.mjs";
+
+await main(buildWasm);
