@@ -29,8 +29,8 @@ function bytesOf(blob: Blob) {
   const reader = new FileReaderSync();
   return {
     size: blob.size,
-    read: (offset: number, length: number) =>
-      new Uint8Array(reader.readAsArrayBuffer(blob.slice(offset, offset + length))),
+    read: (offset: number, into: Uint8Array) =>
+      into.set(new Uint8Array(reader.readAsArrayBuffer(blob.slice(offset, offset + into.length)))),
   };
 }
 

@@ -1,0 +1,14 @@
+import { main, step, tool } from "./lib/run.mjs";
+import { cargo } from "./lib/rust.mjs";
+import { generateTypes, prepareApp } from "./lib/setup.mjs";
+
+await main(async () => {
+  await step("rustfmt", () => cargo(["fmt", "--all", "--check"]));
+  await step("clippy", () =>
+    cargo(["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"]),
+  );
+  await prepareApp();
+  await generateTypes();
+  await step("Biome", () => tool("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]));
+  await step("tsc", () => tool("typescript/bin/tsc", []));
+});

@@ -1,0 +1,50 @@
+// `npm test [SUITE [ARGUMENTS]]`: builds what a suite needs and runs it.
+
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { ensureBrowser } from "./lib/browser.mjs";
+import { main, root, run, Stop, step, tool } from "./lib/run.mjs";
+import { cargo } from "./lib/rust.mjs";
+import { buildNative, bundleApp, prepareApp } from "./lib/setup.mjs";
+
+function once(work) {
+  let result;
+  return () => {
+    result ??= work();
+    return result;
+  };
+}
+
+const app = once(prepareApp);
+const native = once(buildNative);
+
+// Node 20 expands no patterns, and nor does the shell on Windows.
+function nodeTests(folder, args) {
+  const files = readdirSync(path.join(root, folder)).filter((name) => name.endsWith(".test.mjs"));
+  if (files.length === 0) throw new Stop(`There are no tests in ${folder}.`);
+  const paths = files.map((name) => path.join(folder, name));
+  return run(process.execPath, ["--test", "--test-reporter=spec", ...args, ...paths]);
+}
+
+const suites = {
+  engine: { needs: [], run: (args) => cargo(["test", "--locked", ...args]) },
+  app: { needs: [app], run: (args) => tool("vitest/vitest.mjs", ["run", ...args]) },
+  parity: { needs: [app, native], run: (args) => nodeTests("tests/parity", args) },
+  browser: {
+    needs: [app, ensureBrowser, bundleApp],
+    run: (args) => tool("@playwright/test/cli.js", ["test", ...args]),
+  },
+  corpus: { needs: [native], run: (args) => nodeTests("tests/corpus", args) },
+  guest: { needs: [native], run: (args) => nodeTests("tests/guest", args) },
+};
+
+await main(async () => {
+  const [chosen, ...args] = process.argv.slice(2);
+  if (chosen && !Object.hasOwn(suites, chosen)) {
+    throw new Stop(`There is no suite "${chosen}". Choose from: ${Object.keys(suites).join(", ")}.`);
+  }
+  for (const name of chosen ? [chosen] : ["engine", "app", "parity", "browser"]) {
+    for (const need of suites[name].needs) await need();
+    await step(`Running the ${name} tests`, () => suites[name].run(args));
+  }
+});
