@@ -1,0 +1,91 @@
+// The scenario as forms built from its schema, or as text.
+
+import { useCallback, useId, useLayoutEffect, useRef, useState } from "react";
+import type { Catalog, Edit, ScenarioView } from "../engine/generated";
+import type { Change } from "./changes";
+import { useDraft } from "./draft";
+import { Cross } from "./Fields";
+import { FormTab } from "./FormTab";
+import { Tabs } from "./Tabs";
+import { TextTab } from "./TextTab";
+import "./editor.css";
+
+export interface ScenarioEditorProps {
+  text: string;
+  scenario: ScenarioView;
+  schema: Catalog["schema"];
+  playheadS: number;
+  /** Rejects with an `EngineError` if the edits are refused. */
+  onEdits(edits: Edit[]): Promise<void>;
+  /** Called only with text that the engine has accepted. */
+  onText(text: string): void;
+  onClose(): void;
+}
+
+const TABS = ["Machine", "Workload", "Text"] as const;
+type Tab = (typeof TABS)[number];
+
+/** A function that keeps its identity while the playhead moves. Without `atS`, changes hold from the start. */
+function useApply(onEdits: ScenarioEditorProps["onEdits"], atS: number | undefined) {
+  const latest = useRef({ onEdits, atS });
+  useLayoutEffect(() => {
+    latest.current = { onEdits, atS };
+  });
+  return useCallback((changes: Change[]) => {
+    const { onEdits, atS } = latest.current;
+    return onEdits(
+      changes.map((change) =>
+        atS === undefined ? { kind: "set", ...change } : { kind: "set_from", ...change, at_s: atS },
+      ),
+    );
+  }, []);
+}
+
+export default function ScenarioEditor(props: ScenarioEditorProps) {
+  const { text, scenario, schema, playheadS, onEdits, onText, onClose } = props;
+  const id = useId();
+  const refused = useDraft((draft) => draft.problem !== null);
+  const [tab, setTab] = useState<Tab>(refused ? "Text" : "Machine");
+  const [midRun, setMidRun] = useState(false);
+  const apply = useApply(onEdits, midRun ? Number(playheadS.toFixed(3)) : undefined);
+  const table = tab === "Machine" ? "machine" : scenario.trace ? "trace" : "workload";
+
+  const label = (each: Tab) => (
+    <>
+      {each}
+      {each === "Text" && refused && <span className="editor-flag">not applied</span>}
+    </>
+  );
+  return (
+    <section className="editor" aria-label="Scenario editor">
+      <div className="editor-bar">
+        <Tabs id={id} tabs={TABS} current={tab} label={label} onChoose={setTab} />
+        <button type="button" className="button quiet icon" aria-label="Close the editor" onClick={onClose}>
+          <Cross />
+        </button>
+      </div>
+      <div className="editor-panel" role="tabpanel" id={`${id}-panel`} aria-labelledby={`${id}-${tab}`}>
+        {tab === "Text" ? (
+          <TextTab text={text} onText={onText} />
+        ) : (
+          <>
+            <FormTab key={table} schema={schema} table={table} document={scenario.document} apply={apply} />
+            <label className="editor-when">
+              <input
+                type="checkbox"
+                role="switch"
+                checked={midRun}
+                aria-checked={midRun}
+                onChange={(event) => setMidRun(event.target.checked)}
+              />
+              <span>Apply from the playhead ({playheadS.toFixed(1)} s)</span>
+              <span className="editor-help">
+                {midRun ? "The old future stays for comparison." : "Off: a change holds for the whole run."}
+              </span>
+            </label>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,95 @@
+import type { EditorView } from "@codemirror/view";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { createView, goToProblem, showProblem, showText } from "./codemirror";
+import { discardDraft, typeDraft, useDraft } from "./draft";
+import { Prose, sentence } from "./Prose";
+import "./text.css";
+
+interface Props {
+  text: string;
+  onText(text: string): void;
+}
+
+function useCodeMirror({ text, onText }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  // Applied texts come back as `text` a moment later, by when the editor may hold a newer one.
+  const echoes = useRef<string[]>([]);
+  const problem = useDraft((draft) => draft.problem);
+
+  const firstText = useEffectEvent(() => useDraft.getState().text ?? text);
+  const onTyped = useEffectEvent((typed: string) =>
+    typeDraft(typed, text, (valid) => {
+      echoes.current.push(valid);
+      onText(valid);
+    }),
+  );
+
+  useEffect(() => {
+    if (!host.current) return;
+    const created = createView(host.current, firstText(), onTyped);
+    view.current = created;
+    return () => created.destroy();
+  }, []);
+
+  useEffect(() => {
+    const echo = echoes.current.indexOf(text);
+    echoes.current = echo < 0 ? [] : echoes.current.slice(echo + 1);
+    if (echoes.current.length > 0 || useDraft.getState().text !== null) return;
+    if (view.current) showText(view.current, text);
+  }, [text]);
+
+  useEffect(() => {
+    if (view.current) showProblem(view.current, problem);
+  }, [problem]);
+
+  return { host, view };
+}
+
+export function TextTab(props: Props) {
+  const { host, view } = useCodeMirror(props);
+  const { text: draft, base, problem } = useDraft();
+
+  function discard() {
+    discardDraft();
+    if (view.current) showText(view.current, props.text);
+  }
+
+  return (
+    <>
+      <div className="editor-code" ref={host} />
+      {problem ? (
+        <div className="editor-verdict refused">
+          <div role="alert">
+            <p className="editor-where">
+              {problem.line !== null && (
+                <button type="button" onClick={() => view.current && goToProblem(view.current, problem)}>
+                  Line {problem.line}
+                </button>
+              )}{" "}
+              {problem.key && <code>{problem.key}</code>}
+            </p>
+            <p>
+              <Prose text={sentence(problem.message)} />{" "}
+              <b>{problem.hint && <Prose text={problem.hint} />}</b>
+            </p>
+          </div>
+          <div className="editor-verdict-foot">
+            <p className="editor-help">
+              {base === props.text
+                ? "Not applied. The run on screen is kept."
+                : "Not applied. The scenario on screen has changed since you typed this."}
+            </p>
+            <button type="button" className="button" onClick={discard}>
+              Discard my changes
+            </button>
+          </div>
+        </div>
+      ) : (
+        <p className="editor-verdict editor-help" role="status">
+          {draft === null ? "This is the scenario on screen. Changes apply as you type." : "Checking…"}
+        </p>
+      )}
+    </>
+  );
+}

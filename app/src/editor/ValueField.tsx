@@ -1,0 +1,164 @@
+// One labelled value. Typed text is sent on Enter or on leaving the field, and stays if it is refused.
+
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import type { Problem } from "../engine/generated";
+import { plainProblem } from "../engine/transport";
+import { setValue } from "./changes";
+import { useChanges } from "./form";
+import { ProblemNote, Prose } from "./Prose";
+import { type Field, type FieldOf, is } from "./schema";
+import { formatValue, parseValue, valueAt } from "./values";
+
+interface Props<F = Field> {
+  field: F;
+  /** The dotted key. */
+  path: string;
+}
+
+export function ValueField({ field, path }: Props) {
+  if (is(field, "choice")) return <ChoiceField field={field} path={path} />;
+  return is(field, "switch") ? (
+    <SwitchField field={field} path={path} />
+  ) : (
+    <TypedField field={field} path={path} />
+  );
+}
+
+interface ControlAttributes {
+  id: string;
+  name: string;
+  "aria-invalid": boolean;
+  "aria-describedby": string;
+}
+
+interface FrameProps extends Props {
+  problem: Problem | undefined;
+  wide?: boolean;
+  children(attributes: ControlAttributes): ReactNode;
+}
+
+function Frame({ field, path, problem, wide, children }: FrameProps) {
+  const id = useId();
+  const described = `${id}-unit ${id}-help ${id}-problem`;
+  return (
+    <div className={wide ? "editor-field wide" : "editor-field"}>
+      <label htmlFor={id}>{field.label}</label>
+      <div className="editor-control">
+        {children({ id, name: path, "aria-invalid": problem !== undefined, "aria-describedby": described })}
+        {field.unit && (
+          <span className="editor-unit" id={`${id}-unit`}>
+            {field.unit}
+          </span>
+        )}
+      </div>
+      {field.help && (
+        <p className="editor-help" id={`${id}-help`}>
+          <Prose text={field.help} />
+        </p>
+      )}
+      <ProblemNote problem={problem} id={`${id}-problem`} />
+    </div>
+  );
+}
+
+function ChoiceField({ field, path }: Props<FieldOf<"choice">>) {
+  const { document, problem, attempt } = useChanges();
+  return (
+    <Frame field={field} path={path} problem={problem}>
+      {(attributes) => (
+        <select
+          {...attributes}
+          className="select"
+          value={formatValue(valueAt(document, path))}
+          onChange={({ target: { value } }) => attempt(() => setValue(document, path, value || null))}
+        >
+          {field.optional && <option value="">Not set</option>}
+          {field.shape.options.map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Frame>
+  );
+}
+
+function SwitchField({ field, path }: Props) {
+  const { document, problem, attempt } = useChanges();
+  return (
+    <Frame field={field} path={path} problem={problem}>
+      {(attributes) => (
+        <input
+          {...attributes}
+          type="checkbox"
+          checked={valueAt(document, path) === true}
+          onChange={({ target: { checked } }) => attempt(() => setValue(document, path, checked))}
+        />
+      )}
+    </Frame>
+  );
+}
+
+function useTyping(field: Field, path: string) {
+  const { document, problem, setProblem, attempt } = useChanges();
+  const [typed, setTyped] = useState<string>();
+  // Enter followed by leaving the field must not send the same change twice.
+  const sending = useRef<string>(undefined);
+  const saved = formatValue(valueAt(document, path));
+
+  function revert() {
+    setTyped(undefined);
+    setProblem(undefined);
+  }
+
+  async function commit() {
+    if (typed === undefined || typed === sending.current) return;
+    if (typed === saved) return revert();
+    const parsed = parseValue(field, typed);
+    if ("error" in parsed) return setProblem(plainProblem(parsed.error));
+    sending.current = typed;
+    const accepted = await attempt(() => setValue(document, path, parsed.value));
+    sending.current = undefined;
+    if (accepted) setTyped((now) => (now === typed ? undefined : now));
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && !is(field, "matrix")) commit();
+    if (event.key === "Escape" && typed !== undefined) {
+      event.stopPropagation();
+      revert();
+    }
+  }
+
+  const onChange = (event: { target: { value: string } }) => setTyped(event.target.value);
+  return { saved, problem, input: { value: typed ?? saved, onChange, onKeyDown, onBlur: commit } };
+}
+
+/** More characters than fit beside a label. */
+const LONG_TEXT = 16;
+const MOST_MATRIX_ROWS_SHOWN = 12;
+
+function TypedField({ field, path }: Props) {
+  const { saved, problem, input } = useTyping(field, path);
+  const matrix = is(field, "matrix");
+  const shared = { ...input, placeholder: field.optional ? "not set" : undefined, spellCheck: false };
+  const lines = Math.min(Math.max(input.value.split("\n").length, 2), MOST_MATRIX_ROWS_SHOWN);
+  return (
+    <Frame field={field} path={path} problem={problem} wide={matrix || saved.length > LONG_TEXT}>
+      {(attributes) =>
+        matrix ? (
+          <textarea {...attributes} {...shared} className="field editor-matrix" rows={lines} wrap="off" />
+        ) : (
+          <input
+            {...attributes}
+            {...shared}
+            className="field"
+            autoComplete="off"
+            inputMode={is(field, "number") ? "decimal" : "text"}
+          />
+        )
+      }
+    </Frame>
+  );
+}
