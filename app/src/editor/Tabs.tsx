@@ -5,7 +5,7 @@ interface Props<T> {
   tabs: readonly T[];
   current: T;
   label(tab: T): ReactNode;
-  onChoose(tab: T): void;
+  onChoose(tab: NoInfer<T>): void;
 }
 
 /** A tab list whose panel has the id `${id}-panel`. */
