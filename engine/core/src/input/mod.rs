@@ -1,8 +1,20 @@
 //! Opening a user's file: detection by content, then reading in slices.
 
+mod csv;
+mod file;
+mod numactl;
+mod perf;
+mod registry;
+mod text;
+mod toml;
+
+pub use registry::formats;
+
 use crate::machine::topology::Topology;
 use crate::problem::{Problem, Result};
 use crate::trace::Trace;
+use file::File;
+use registry::{Findings, Format, Head, Reader};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -12,6 +24,24 @@ pub trait ByteSource {
     /// Fills all of `buffer`; callers stay within [`ByteSource::size`].
     fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()>;
 }
+
+impl ByteSource for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let bytes = usize::try_from(offset).ok().and_then(|at| self.get(at..)?.get(..buffer.len()));
+        buffer.copy_from_slice(bytes.ok_or_else(|| Problem::new("read beyond the end of the file"))?);
+        Ok(())
+    }
+}
+
+/// How to get a file that can be replayed.
+pub const RECORD_HINT: &str = "Record memory accesses (on AMD use -c 100003):
+  sudo perf mem record --sample-cpu --phys-data --data-page-size -c 10007 -- ./app
+Without hardware counters, as in most VMs, record page faults:
+  sudo perf record -e minor-faults:u -c 1 -d -W --sample-cpu --phys-data --data-page-size -- ./app";
 
 /// The state of work that advances in slices.
 pub enum Step<T> {
@@ -49,16 +79,79 @@ pub struct Opened {
     pub content: Content,
 }
 
-pub struct Opener {}
+/// Reads one file. The host calls [`Opener::advance`] until it is done, and cancels by dropping it.
+pub struct Opener {
+    file: File,
+    format: &'static Format,
+    keep_one_in: u32,
+    stage: Stage,
+}
+
+enum Stage {
+    Detected(Head),
+    Reading(Box<dyn Reader>),
+    /// Hashing the bytes that the reader had no use for.
+    Hashing(Box<Findings>),
+    Spent,
+}
 
 impl Opener {
     /// `format` overrides detection.
-    pub fn new(_source: Box<dyn ByteSource>, _format: Option<&str>) -> Result<Self> {
-        Err(Problem::new("no reader recognises this file"))
+    pub fn new(source: Box<dyn ByteSource>, format: Option<&str>) -> Result<Self> {
+        let named = format.map(registry::by_id).transpose()?;
+        let mut file = File::new(source);
+        let head = Head::read(&mut file)?;
+        let format = named.map_or_else(|| registry::detect(&head), Ok)?;
+        Ok(Self { file, format, keep_one_in: 1, stage: Stage::Detected(head) })
+    }
+
+    /// Keeps one sample in every `keep_one_in`, with its weight scaled to match. Call it before the
+    /// first [`Opener::advance`].
+    pub fn thin(&mut self, keep_one_in: u32) {
+        self.keep_one_in = keep_one_in.max(1);
     }
 
     /// Does a few milliseconds of work.
     pub fn advance(&mut self) -> Result<Step<Opened>> {
-        Err(Problem::new("no reader recognises this file"))
+        let (stage, done) = match std::mem::replace(&mut self.stage, Stage::Spent) {
+            Stage::Detected(head) => {
+                (Stage::Reading((self.format.open)(&mut self.file, &head, self.keep_one_in)?), 0.0)
+            }
+            Stage::Reading(mut reader) => match reader.advance(&mut self.file)? {
+                Step::Working(done) => (Stage::Reading(reader), done),
+                Step::Done(findings) => (Stage::Hashing(Box::new(findings)), 1.0),
+            },
+            Stage::Hashing(findings) => match self.file.hash()? {
+                Some(hash) => return Ok(Step::Done(self.opened(*findings, hash))),
+                None => (Stage::Hashing(findings), 1.0),
+            },
+            Stage::Spent => return Err(Problem::new("this file has been read already")),
+        };
+        self.stage = stage;
+        Ok(Step::Working(done))
+    }
+
+    /// Reads to the end, for a host that shows no progress.
+    pub fn finish(mut self) -> Result<Opened> {
+        loop {
+            if let Step::Done(opened) = self.advance()? {
+                return Ok(opened);
+            }
+        }
+    }
+
+    fn opened(&self, findings: Findings, hash: String) -> Opened {
+        let Findings { content, counts, mut warnings } = findings;
+        if let Content::Unusable(problem) = &content {
+            warnings.push(problem.to_string());
+        }
+        let inspection = Inspection {
+            format: self.format.id.to_owned(),
+            samples: counts.map(|counts| counts.samples),
+            samples_with_address: counts.map(|counts| counts.with_address),
+            usable: matches!(content, Content::Trace(_)),
+            warnings,
+        };
+        Opened { inspection, hash, content }
     }
 }

@@ -1,5 +1,10 @@
 //! Recorded memory accesses and page faults: the one model that every trace reader fills.
 
+pub(crate) mod collector;
+pub(crate) mod finisher;
+pub(crate) mod history;
+mod sort;
+
 use crate::machine::topology::Topology;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +20,7 @@ pub struct Trace {
     pub kind: TraceKind,
     /// In time order, never empty, each with a data address.
     pub samples: Vec<Sample>,
+    /// Those that have a sample, by process and thread id.
     pub threads: Vec<Thread>,
     pub mappings: Vec<Mapping>,
     pub topology: Option<Topology>,
@@ -23,6 +29,22 @@ pub struct Trace {
     /// Major and minor version of the recording kernel.
     pub kernel: Option<(u32, u32)>,
     pub command_line: Vec<String>,
+}
+
+impl Trace {
+    /// A trace yet to be filled.
+    pub(crate) fn outline(kind: TraceKind) -> Self {
+        Self {
+            kind,
+            samples: Vec::new(),
+            threads: Vec::new(),
+            mappings: Vec::new(),
+            topology: None,
+            weighted: false,
+            kernel: None,
+            command_line: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,6 +71,23 @@ pub struct Sample {
 
 impl Sample {
     pub const NO_MAPPING: u32 = u32::MAX;
+
+    /// A sample that stands for itself alone, and of which nothing else is known.
+    pub fn new(time_ns: u64, address: u64) -> Self {
+        Self {
+            time_ns,
+            address,
+            thread: 0,
+            mapping: Self::NO_MAPPING,
+            weight: 1.0,
+            cpu: None,
+            home: None,
+            latency_cycles: 0,
+            page_shift: 0,
+            op: Op::Unknown,
+            source: Source::Unknown,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

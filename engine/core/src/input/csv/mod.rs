@@ -1,0 +1,198 @@
+//! A table of memory accesses: time, thread, CPU, address, read or write. See `docs/inputs.md`.
+
+mod cells;
+mod columns;
+mod number;
+mod row;
+mod values;
+
+use super::file::File;
+use super::registry::{Counts, Findings, Format, Head, READING_SHARE, Reader};
+use super::text::{Text, excerpt, line_too_long};
+use super::{Content, RECORD_HINT, Step};
+use crate::limits;
+use crate::problem::{Problem, Result};
+use crate::trace::collector::Collector;
+use crate::trace::finisher::Finisher;
+use crate::trace::history::History;
+use crate::trace::{Trace, TraceKind};
+use cells::Cells;
+use columns::{Columns, Role};
+use row::Row;
+use values::Habits;
+
+pub const FORMAT: Format = Format {
+    id: "csv",
+    summary: "a CSV of accesses (time, thread, cpu, address, op)",
+    sniff: |head| Columns::find(&head.text).is_some(),
+    open,
+};
+
+const COLUMNS_HINT: &str = "A CSV of accesses starts like this:
+  time_ns,thread,cpu,address,op
+  1200,1,0,0x7f2c5e400040,R";
+
+struct CsvReader {
+    text: Text,
+    cells: Cells,
+    columns: Columns,
+    habits: Habits,
+    collector: Collector,
+    counts: Counts,
+    /// Where the row in `cells` starts.
+    row_line: u32,
+    /// A row that ends too soon: an error, unless the file ends there too.
+    short_row: Option<Problem>,
+    finisher: Option<Finisher>,
+}
+
+fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader>> {
+    let hint = || format!("{COLUMNS_HINT}\n{RECORD_HINT}");
+    let columns = Columns::find(&head.text)
+        .ok_or_else(|| Problem::new("there is no header or row of accesses in this file").hint(hint()))?;
+    if let Some(name) = columns.missing() {
+        let message = format!("this table has no `{name}` column, so it is not a trace that can be replayed");
+        return Err(Problem::at_line(columns.preamble, message).hint(hint()));
+    }
+    if let Some(place) = columns.duplicate {
+        let message = format!("column {} repeats the name {}", place + 1, excerpt(&columns.names[place]));
+        return Err(Problem::at_line(columns.preamble, message).hint("Rename or remove one of the two."));
+    }
+    Ok(Box::new(CsvReader {
+        text: Text::new(file)?,
+        cells: Cells::new(columns.delimiter),
+        habits: Habits::learn(&head.text, &columns),
+        columns,
+        collector: Collector::new(keep_one_in),
+        counts: Counts::default(),
+        row_line: 0,
+        short_row: None,
+        finisher: None,
+    }))
+}
+
+impl Reader for CsvReader {
+    fn advance(&mut self, file: &mut File) -> Result<Step<Findings>> {
+        if let Some(finisher) = &mut self.finisher {
+            return Ok(match finisher.advance() {
+                Step::Working(done) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * done),
+                Step::Done(trace) => self.done(Content::Trace(trace)),
+            });
+        }
+        self.text.fill(file)?;
+        while self.next_row()? {
+            self.add_row()?;
+        }
+        self.collector.check_limit(self.text.progress(file))?;
+        if self.text.ended() {
+            if self.cells.in_quotes() && self.row_line < self.text.line_number {
+                return Err(Problem::at_line(self.row_line, "a quote opens here and is never closed"));
+            }
+            if let Some(problem) =
+                self.short_row.take_if(|_| !self.text.ends_in_mid_line || self.counts.samples == 0)
+            {
+                return Err(problem);
+            }
+            if self.collector.is_empty() {
+                let problem = Problem::new("This table has no row with an address.").hint(COLUMNS_HINT);
+                return Ok(self.done(Content::Unusable(problem)));
+            }
+            let weighted = self.columns.place(Role::Period).is_some();
+            let outline = Trace { weighted, ..Trace::outline(TraceKind::Accesses) };
+            self.finisher = Some(self.collector.finish(outline, History::new()));
+        }
+        Ok(Step::Working(READING_SHARE * self.text.progress(file)))
+    }
+}
+
+impl CsvReader {
+    /// Puts the next row in `cells`; false when the decoded text has run out.
+    fn next_row(&mut self) -> Result<bool> {
+        loop {
+            let number = self.text.line_number.saturating_add(1);
+            let Some(line) = self.text.line()? else { return Ok(false) };
+            if !self.cells.in_quotes() {
+                if number <= self.columns.preamble
+                    || line.trim().is_empty()
+                    || cells::comment(&line).is_some()
+                {
+                    continue;
+                }
+                self.row_line = number;
+            }
+            self.cells.feed(&line);
+            if self.cells.bytes_held() > limits::TEXT_BYTES {
+                return Err(line_too_long(self.row_line).hint("Is a quote left open?"));
+            }
+            if !self.cells.in_quotes() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn add_row(&mut self) -> Result<()> {
+        let cells = self.cells.row();
+        // Blank rows, rules under a header, quoted comments, the end-of-file mark of DOS, and the
+        // header again where files were joined.
+        let is_filler = |cell: &&str| cell.chars().all(|c| "-=:+\x1a".contains(c));
+        if cells.iter().all(is_filler) || cells[0].starts_with("# ") || cells == self.columns.names {
+            return Ok(());
+        }
+        if let Some(problem) = self.short_row.take() {
+            return Err(problem);
+        }
+        let row = Row { cells: &cells, columns: &self.columns, habits: &self.habits };
+        match row.read().map_err(|problem| Problem { line: Some(self.row_line), ..problem }) {
+            Err(problem) if row.is_short() => self.short_row = Some(problem),
+            read => {
+                self.counts.samples += 1;
+                if let Some((pid, thread, sample)) = read? {
+                    self.counts.with_address += 1;
+                    self.collector.push(pid, thread, sample)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn done(&self, content: Content) -> Step<Findings> {
+        let columns = &self.columns;
+        let lacks = |roles: &[Role]| roles.iter().all(|&role| columns.place(role).is_none());
+        let mut warnings = self.habits.warnings.clone();
+        let mut warn = |applies: bool, text: String| warnings.extend(applies.then_some(text));
+        let cut_off = self.text.cut_off || self.short_row.is_some() || self.cells.in_quotes();
+        warn(
+            cut_off,
+            format!("The file is cut off at line {}; its whole rows were read.", self.text.line_number),
+        );
+        warn(
+            !columns.has_header,
+            "There is no header: the columns are read as time, thread, cpu, address, op.".into(),
+        );
+        if let (Some(unit), Content::Trace(trace)) = (self.habits.assumed_unit, &content) {
+            let seconds = trace.samples.last().map_or(0, |last| last.time_ns) as f64 / 1e9;
+            let remedy = "If that is wrong, name the column time_s, time_ms, time_us or time_ns.";
+            warn(
+                true,
+                format!(
+                    "Times have no unit and are read as {unit}, so the trace lasts {seconds} s. {remedy}"
+                ),
+            );
+        }
+        let skipped = self.counts.samples - self.counts.with_address;
+        warn(skipped > 0, format!("Rows left out for having no address: {skipped}."));
+        warn(lacks(&[Role::Thread]), "There is no thread column: each CPU counts as one thread.".into());
+        let no_op = lacks(&[Role::Op, Role::IsWrite, Role::IsRead]);
+        warn(no_op, "There is no op column, so reads cannot be told from writes.".into());
+        let is_weight =
+            columns.place(Role::Period).is_some_and(|at| columns.names[at].eq_ignore_ascii_case("weight"));
+        let meaning =
+            "`weight` is read as the accesses that a row stands for. If it is perf's, name it `latency`.";
+        warn(is_weight, meaning.into());
+        let unread: Vec<String> = columns.unread().take(20).map(excerpt).collect();
+        let effect = "Every row counts as an access that reached memory.";
+        warn(!unread.is_empty(), format!("Columns not read: {}. {effect}", unread.join(", ")));
+        warnings.extend(self.collector.warning());
+        Step::Done(Findings { content, counts: Some(self.counts), warnings })
+    }
+}

@@ -1,0 +1,107 @@
+//! The header features that describe the recording host (`perf.data-file-format.txt`).
+
+use super::bytes::Bytes;
+use super::event::Events;
+use crate::limits;
+use crate::machine::cpu_list;
+use crate::machine::topology::{Topology, TopologyNode};
+
+const OS_RELEASE: u64 = 4;
+const COMMAND_LINE: u64 = 11;
+const EVENT_NAMES: u64 = 12;
+const NUMA_TOPOLOGY: u64 = 14;
+const MEMORY_TOPOLOGY: u64 = 22;
+pub const WANTED: [u64; 5] = [OS_RELEASE, COMMAND_LINE, EVENT_NAMES, NUMA_TOPOLOGY, MEMORY_TOPOLOGY];
+
+/// With the usual blocks of 128 MiB, 512 TiB of physical addresses.
+const MEMORY_BLOCKS: u64 = 1 << 22;
+const NO_NODE: u16 = u16::MAX;
+const SEVERAL_NODES: u16 = u16::MAX - 1;
+
+#[derive(Default)]
+pub struct Features {
+    pub kernel: Option<(u32, u32)>,
+    pub command_line: Vec<String>,
+    pub topology: Option<Topology>,
+    block_bytes: u64,
+    node_of_block: Vec<u16>,
+    /// A wanted feature could not be read.
+    pub damaged: bool,
+}
+
+impl Features {
+    pub fn add(&mut self, feature: u64, mut bytes: Bytes, events: &mut Events) {
+        let read = match feature {
+            // perf sends an empty record in pipe mode for a feature that the host lacks.
+            _ if bytes.0.is_empty() => Some(()),
+            OS_RELEASE => bytes.string().map(|release| self.kernel = kernel_version(&release)),
+            COMMAND_LINE => strings(bytes).map(|words| self.command_line = words),
+            EVENT_NAMES => name_events(bytes, events),
+            NUMA_TOPOLOGY => topology(bytes).map(|nodes| {
+                self.topology = (!nodes.is_empty()).then_some(Topology { nodes, distances: None });
+            }),
+            MEMORY_TOPOLOGY => blocks(bytes).map(|read| (self.block_bytes, self.node_of_block) = read),
+            _ => Some(()),
+        };
+        self.damaged |= read.is_none();
+    }
+
+    /// The id of the node that holds a physical address. The kernel writes 0 where it has none to
+    /// give, as for the shared zero page.
+    pub fn home(&self, physical_address: u64) -> Option<u16> {
+        let block = usize::try_from(physical_address.checked_div(self.block_bytes)?).ok()?;
+        self.node_of_block.get(block).copied().filter(|&node| node < SEVERAL_NODES && physical_address != 0)
+    }
+}
+
+fn kernel_version(release: &str) -> Option<(u32, u32)> {
+    let mut numbers = release.split(|c: char| !c.is_ascii_digit());
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+}
+
+fn strings(mut bytes: Bytes) -> Option<Vec<String>> {
+    (0..bytes.u32()?).map(|_| bytes.string()).collect()
+}
+
+fn name_events(mut bytes: Bytes, events: &mut Events) -> Option<()> {
+    let (count, attr_bytes) = (bytes.u32()?, bytes.u32()?);
+    for event in events.list.iter_mut().take(count as usize) {
+        bytes.take(attr_bytes.into())?;
+        let ids = bytes.u32()?;
+        event.name = Some(bytes.string()?);
+        bytes.skip_words(ids.into())?;
+    }
+    Some(())
+}
+
+/// Sizes are in KiB. perf records no distances.
+fn topology(mut bytes: Bytes) -> Option<Vec<TopologyNode>> {
+    let count = bytes.u32().filter(|&count| count as usize <= limits::READ_NODES)?;
+    let mut nodes = Vec::new();
+    for _ in 0..count {
+        nodes.push(TopologyNode {
+            id: bytes.u32()?,
+            memory_bytes: bytes.u64()?.checked_mul(1024),
+            free_bytes: bytes.u64()?.checked_mul(1024),
+            cpus: cpu_list::parse(&bytes.string()?).ok(),
+        });
+    }
+    nodes.sort_by_key(|node| node.id);
+    nodes.windows(2).all(|pair| pair[0].id != pair[1].id).then_some(nodes)
+}
+
+/// A bitmap of memory blocks for each node. A block that straddles two nodes proves nothing.
+fn blocks(mut bytes: Bytes) -> Option<(u64, Vec<u16>)> {
+    let (_version, block_bytes, count) = (bytes.u64().filter(|&v| v == 1)?, bytes.u64()?, bytes.u64()?);
+    let mut owners = Vec::new();
+    for _ in 0..count {
+        let node = u16::try_from(bytes.u64()?).ok().filter(|&node| node < SEVERAL_NODES)?;
+        let (_size, bits) = (bytes.u64()?, bytes.u64().filter(|&bits| bits <= MEMORY_BLOCKS)?);
+        let bitmap = bytes.take(bits.div_ceil(64) * 8)?;
+        owners.resize(owners.len().max(bitmap.len() * 8), NO_NODE);
+        for block in (0..bitmap.len() * 8).filter(|block| bitmap[block / 8] >> (block % 8) & 1 == 1) {
+            owners[block] = if owners[block] == NO_NODE { node } else { SEVERAL_NODES };
+        }
+    }
+    Some((block_bytes, owners))
+}

@@ -1,0 +1,69 @@
+//! Linux `perf.data`, in file or pipe mode, plain or compressed.
+//!
+//! The layout is that of `tools/perf/Documentation/perf.data-file-format.txt` and
+//! `include/uapi/linux/perf_event.h`. Damage after the header is a warning: what came before is kept.
+
+mod bytes;
+mod event;
+mod features;
+mod header;
+mod process;
+mod recording;
+mod sample;
+mod stream;
+mod zstd;
+
+use super::file::File;
+use super::registry::{Findings, Format, READING_SHARE, Reader};
+use super::{Content, Step};
+use crate::problem::Result;
+use crate::trace::finisher::Finisher;
+use recording::Recording;
+use stream::Stream;
+
+pub const FORMAT: Format = Format {
+    id: "perf.data",
+    summary: "perf.data with data addresses",
+    sniff: |head| [b"PERFILE2", b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.magic.starts_with(*magic)),
+    open: |file, _, keep_one_in| {
+        let mut recording = Recording::new(keep_one_in);
+        let stream = Stream::new(header::read(file, &mut recording)?);
+        Ok(Box::new(PerfReader { stream, recording, finisher: None }))
+    },
+};
+
+struct PerfReader {
+    stream: Stream,
+    recording: Recording,
+    finisher: Option<Finisher>,
+}
+
+impl Reader for PerfReader {
+    fn advance(&mut self, file: &mut File) -> Result<Step<Findings>> {
+        if let Some(finisher) = &mut self.finisher {
+            return Ok(match finisher.advance() {
+                Step::Working(done) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * done),
+                Step::Done(trace) => self.done(Content::Trace(trace)),
+            });
+        }
+        let more = self.stream.advance(file, &mut self.recording)?;
+        self.recording.collector.check_limit(if more { self.stream.progress() } else { 1.0 })?;
+        if !more {
+            match self.recording.finish() {
+                Ok(finisher) => self.finisher = Some(finisher),
+                Err(problem) => return Ok(self.done(Content::Unusable(problem))),
+            }
+        }
+        Ok(Step::Working(READING_SHARE * self.stream.progress()))
+    }
+}
+
+impl PerfReader {
+    fn done(&self, content: Content) -> Step<Findings> {
+        Step::Done(Findings {
+            content,
+            counts: Some(self.recording.counts),
+            warnings: self.recording.warnings(),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The list of readers, and what each must offer. A new format is one module and one line here.
+
+use super::file::File;
+use super::text::Text;
+use super::{Content, RECORD_HINT, Step, csv, numactl, perf, toml};
+use crate::limits;
+use crate::problem::{Problem, Result};
+
+/// In order of detection: a scenario may quote `numactl -H`, and almost any text could be a CSV.
+static FORMATS: [Format; 4] = [perf::FORMAT, toml::FORMAT, numactl::FORMAT, csv::FORMAT];
+
+/// The part of the progress bar that a trace reader spends on the file; the rest is for sorting.
+pub const READING_SHARE: f64 = 0.8;
+
+pub struct Format {
+    pub id: &'static str,
+    /// Completes "numalab reads ...".
+    pub summary: &'static str,
+    pub sniff: fn(&Head) -> bool,
+    pub open: Open,
+}
+
+type Open = fn(&mut File, &Head, keep_one_in: u32) -> Result<Box<dyn Reader>>;
+
+pub trait Reader {
+    /// Does a few milliseconds of work. Not called again after it is done or has failed.
+    fn advance(&mut self, file: &mut File) -> Result<Step<Findings>>;
+}
+
+pub struct Findings {
+    pub content: Content,
+    pub counts: Option<Counts>,
+    pub warnings: Vec<String>,
+}
+
+/// Of the whole file, whatever is kept.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub samples: u64,
+    pub with_address: u64,
+}
+
+/// The reader of a file so small that opening it was all the work.
+pub fn already_read(content: Content, warnings: Vec<String>) -> Box<dyn Reader> {
+    Box::new(Some(Findings { content, counts: None, warnings }))
+}
+
+impl Reader for Option<Findings> {
+    fn advance(&mut self, _: &mut File) -> Result<Step<Findings>> {
+        self.take().map(Step::Done).ok_or_else(|| Problem::new("this file has been read already"))
+    }
+}
+
+/// The start of a file, from which its format is told.
+pub struct Head {
+    /// The first few bytes, as they are.
+    pub magic: Vec<u8>,
+    /// Unpacked and decoded, with `\n` for line ends: whole lines, just beyond the limit for a text file.
+    pub text: String,
+    /// Whether `text` is the whole file, and within that limit.
+    whole: bool,
+}
+
+impl Head {
+    pub fn read(file: &mut File) -> Result<Self> {
+        let magic = file.read(0, 16)?;
+        let (text, whole) = Text::new(file)?.start(file)?;
+        Ok(Self { magic, text, whole })
+    }
+
+    /// The text of a format that is read in one piece.
+    pub fn whole_text(&self, what: &str) -> Result<&str> {
+        if self.whole {
+            return Ok(&self.text);
+        }
+        Err(Problem::new(format!("{what} may be at most {} MiB", limits::TEXT_BYTES >> 20)))
+    }
+}
+
+/// The ids that override detection.
+pub fn formats() -> Vec<&'static str> {
+    FORMATS.iter().map(|format| format.id).collect()
+}
+
+pub fn by_id(id: &str) -> Result<&'static Format> {
+    let found = FORMATS.iter().find(|format| format.id.eq_ignore_ascii_case(id));
+    found.ok_or_else(|| Problem::new(format!("there is no format `{id}`")).suggest(id, formats()))
+}
+
+pub fn detect(head: &Head) -> Result<&'static Format> {
+    FORMATS.iter().find(|format| (format.sniff)(head)).ok_or_else(|| {
+        let known: Vec<&str> = FORMATS.iter().map(|format| format.summary).collect();
+        Problem::new(format!("{}. numalab reads {}", describe(head), known.join("; "))).hint(RECORD_HINT)
+    })
+}
+
+/// Names the files that people are likely to try by mistake.
+fn describe(head: &Head) -> &'static str {
+    let starts = |magics: &[&[u8]]| magics.iter().any(|magic| head.magic.starts_with(magic));
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| head.text.contains(phrase));
+    if head.text.trim().is_empty() {
+        "this file is empty"
+    } else if head.text.starts_with("PERFILE2") {
+        "this is a perf.data packed with gzip: unpack it first"
+    } else if starts(&[b"\x89PNG", b"\xff\xd8\xff", b"GIF8"]) {
+        "this is an image, not a trace"
+    } else if starts(&[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"]) {
+        "this is an archive or a workbook: unpack it, or save the sheet as CSV"
+    } else if starts(&[b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh"]) {
+        "this file is compressed: unpack it first"
+    } else if mentions(&["# Samples:", "# captured on", "Trace Event Information", "|OP ", "mem-loads"]) {
+        "this is text printed by perf: open the perf.data that it came from"
+    } else {
+        "this file is not a trace, a machine or a scenario"
+    }
+}

@@ -1,0 +1,166 @@
+//! Gathers a reader's samples in file order, thinning them on request and holding them to the limit.
+
+use super::finisher::Finisher;
+use super::history::History;
+use super::{Sample, Thread, Trace};
+use crate::limits;
+use crate::problem::{Problem, Result};
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ThreadKey {
+    Id(u32),
+    Name(String),
+}
+
+pub struct Collector {
+    samples: Vec<Sample>,
+    /// By process and thread: the number that its samples carry until the trace is finished.
+    threads: BTreeMap<(u32, ThreadKey), u32>,
+    keep_one_in: u32,
+    /// The position in the current group of `keep_one_in` samples, and the position to keep.
+    position: u32,
+    chosen: u32,
+    random: SplitMix64,
+    limit: u64,
+}
+
+impl Collector {
+    pub fn new(keep_one_in: u32) -> Self {
+        Self {
+            samples: Vec::new(),
+            threads: BTreeMap::new(),
+            keep_one_in,
+            position: 0,
+            chosen: 0,
+            random: SplitMix64::seed_from_u64(0),
+            limit: limits::SAMPLES,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.keep_one_in);
+    }
+
+    pub fn push(&mut self, pid: u32, thread: ThreadKey, sample: Sample) -> Result<()> {
+        if !self.keeps_next() {
+            return Ok(());
+        }
+        if self.samples.len() == self.samples.capacity() {
+            // Doubling would waste up to half of a browser's address space.
+            let more = self.samples.len() / 4 + 1024;
+            self.samples.try_reserve_exact(more).map_err(|_| {
+                let message = format!("there is no memory for more than {} samples", self.samples.len());
+                Problem::new(message).hint(thin_hint(u64::from(self.keep_one_in) * 4))
+            })?;
+        }
+        let next = self.threads.len() as u32;
+        self.samples.push(Sample {
+            thread: *self.threads.entry((pid, thread)).or_insert(next),
+            // Until mappings are resolved this holds the place in the file, which breaks ties in time.
+            mapping: self.samples.len() as u32,
+            weight: sample.weight * self.keep_one_in as f32,
+            ..sample
+        });
+        Ok(())
+    }
+
+    /// One from each group, at a random place: a fixed stride could fall in step with the threads.
+    fn keeps_next(&mut self) -> bool {
+        let keep = self.position == self.chosen;
+        self.position += 1;
+        if self.position == self.keep_one_in {
+            (self.position, self.chosen) = (0, self.random.next_u32() % self.keep_one_in);
+        }
+        keep
+    }
+
+    /// Refuses a file as soon as the share read so far shows it to be well beyond the limit.
+    pub fn check_limit(&self, share_read: f64) -> Result<()> {
+        let (kept, limit) = (self.samples.len() as f64, self.limit as f64);
+        let expected = kept / share_read.max(1e-9);
+        if kept <= limit && (kept < limit / 100.0 || expected < limit * 1.25) {
+            return Ok(());
+        }
+        let in_file = expected * f64::from(self.keep_one_in);
+        let message = format!(
+            "this file holds about {:.0} million samples, and the limit is {:.0} million",
+            in_file / 1e6,
+            limit / 1e6
+        );
+        Err(Problem::new(message).hint(thin_hint((in_file * 1.1 / limit).ceil() as u64)))
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let n = self.keep_one_in;
+        (n > 1).then(|| format!("Thinned: one sample in {n} is kept, and weighs {n} times as much."))
+    }
+
+    /// Hands the samples on. `outline` is the trace without samples, threads or mappings.
+    pub fn finish(&mut self, outline: Trace, history: History) -> Finisher {
+        let keys = std::mem::take(&mut self.threads);
+        let ids =
+            keys.keys().filter_map(|(_, key)| if let ThreadKey::Id(id) = key { Some(*id) } else { None });
+        let mut last_id = ids.max().unwrap_or(0);
+        let mut renumbered = vec![0; keys.len()];
+        let mut threads = Vec::new();
+        for ((pid, key), number) in keys {
+            renumbered[number as usize] = threads.len() as u32;
+            threads.push(match key {
+                ThreadKey::Id(tid) => Thread { pid, tid, name: None },
+                ThreadKey::Name(name) => {
+                    last_id = last_id.wrapping_add(1);
+                    Thread { pid, tid: last_id, name: Some(name) }
+                }
+            });
+        }
+        let samples = std::mem::take(&mut self.samples);
+        Finisher::new(Trace { samples, threads, ..outline }, renumbered, history)
+    }
+}
+
+fn thin_hint(keep_one_in: u64) -> String {
+    format!("Thin it evenly with `--thin {keep_one_in}`, which keeps one sample in {keep_one_in}.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holding(samples: u64, keep_one_in: u32) -> Collector {
+        let mut collector = Collector { limit: 1000, ..Collector::new(keep_one_in) };
+        for n in 0..samples {
+            collector.push(0, ThreadKey::Id(n as u32 % 4), Sample::new(n, 4096)).unwrap();
+        }
+        collector
+    }
+
+    #[test]
+    fn the_limit_itself_is_allowed() {
+        assert!(holding(1000, 1).check_limit(1.0).is_ok());
+        assert!(holding(1001, 1).check_limit(1.0).is_err());
+    }
+
+    #[test]
+    fn refuses_early_and_suggests_a_thinning_that_fits() {
+        let problem = holding(50, 1).check_limit(0.01).unwrap_err();
+        assert!(problem.hint.unwrap().contains("`--thin 6`"));
+        assert!(holding(5000, 6).check_limit(1.0).is_ok());
+    }
+
+    #[test]
+    fn thinning_keeps_the_total_weight_and_every_thread_of_a_round_robin() {
+        let collector = holding(4000, 4);
+        assert_eq!(collector.samples.iter().map(|sample| sample.weight).sum::<f32>(), 4000.0);
+        for thread in 0..4 {
+            let kept = collector.samples.iter().filter(|sample| sample.thread == thread).count();
+            assert!((200..300).contains(&kept), "thread {thread} kept {kept}");
+        }
+    }
+}
