@@ -1,0 +1,157 @@
+// A metric over time. The curves are drawn once; only the playhead moves, and it does so outside React.
+import { line, max, type ScaleLinear, scaleLinear } from "d3";
+import { memo, type PointerEvent, useEffect, useRef } from "react";
+import { clock, useClock } from "../state/clock";
+import { moment, quantity } from "../ui/format";
+import { rem, type Size } from "../ui/useSize";
+import { type Curve, lastKnown } from "./curves";
+import { spreadOut } from "./labels";
+
+type Scale = ScaleLinear<number, number>;
+
+const MARGIN = { left: 62, top: 8, bottom: 20 };
+const LETTER_WIDTH = 6.9;
+/** Events closer than this on one curve share a mark. */
+const MARK_SPACING = 14;
+
+function Axes({ x, y, unit, duration }: { x: Scale; y: Scale; unit: string; duration: number }) {
+  const [left = 0, right = 0] = x.range();
+  const [bottom = 0] = y.range();
+  const [, top = 0] = y.domain();
+  return (
+    <g className="axes">
+      {[0, top / 2, top].map((tick) => (
+        <g key={tick} transform={`translate(0 ${y(tick)})`}>
+          <line x1={left} x2={right} />
+          <text x={left - 9} dy="0.35em" textAnchor="end">
+            {tick === 0 ? "0" : quantity(tick, unit)}
+          </text>
+        </g>
+      ))}
+      {x.ticks(Math.max(2, (right - left) / 110)).map((tick) => (
+        <text key={tick} x={x(tick)} y={bottom + 16} textAnchor="middle">
+          {moment(tick, duration).replace(/\.0+ /, " ")}
+        </text>
+      ))}
+    </g>
+  );
+}
+
+function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale; letters: number }) {
+  const path = line()
+    .defined(([, value]) => !Number.isNaN(value))
+    .x(([time]) => x(time))
+    .y(([, value]) => y(value));
+  const [, right = 0] = x.range();
+  const ends = curves.map((curve) => lastKnown(curve) ?? ([0, 0] as const));
+  const levels = spreadOut(
+    ends.map(([, value]) => y(value)),
+    14,
+    7,
+    y(0) + 8,
+  );
+  return curves.map((curve, i) => {
+    const [time, value] = ends[i] ?? [0, 0];
+    const label = lastKnown(curve) ? curve.label : `${curve.label}: unknown`;
+    return (
+      <g key={curve.key} className={curve.ghost ? "curve ghost" : "curve"}>
+        <path d={path(curve.points) ?? ""} strokeDasharray={curve.dash} />
+        {lastKnown(curve) && (
+          <>
+            <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
+            <path d={`M${x(time)} ${y(value) - 4}v8`} />
+          </>
+        )}
+        <text x={right + 14} y={levels[i]} dy="0.35em">
+          {label.length > letters ? `${label.slice(0, letters - 1)}…` : label}
+        </text>
+      </g>
+    );
+  });
+}
+
+function Marks({ curve, x, y, duration }: { curve: Curve; x: Scale; y: Scale; duration: number }) {
+  let taken = Number.NEGATIVE_INFINITY;
+  return curve.events.map(({ time_s, title, reason, source }) => {
+    if (x(time_s) - taken < MARK_SPACING) return null;
+    taken = x(time_s);
+    const text = `${moment(time_s, duration)}, ${curve.label}: ${title}. ${reason}`;
+    return (
+      <button
+        key={time_s}
+        type="button"
+        className={`mark ${source}`}
+        style={{ left: rem(taken), top: rem(y(lastKnown(curve, time_s)?.[1] ?? 0)) }}
+        aria-label={text}
+        title={text}
+        onClick={() => clock.visit(time_s)}
+      />
+    );
+  });
+}
+
+function Scrubber({ x, zoom, duration }: { x: Scale; zoom: number; duration: number }) {
+  const [left = 0, right = 0] = x.range();
+  const time = useClock((state) => state.time);
+  const playhead = useRef<HTMLDivElement>(null);
+  useEffect(
+    () =>
+      clock.follow((now) => {
+        if (playhead.current)
+          playhead.current.style.transform = `translateX(${(now / duration) * (right - left) * zoom}px)`;
+      }),
+    [left, right, zoom, duration],
+  );
+  const scrub = (event: PointerEvent<HTMLElement>) => {
+    if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
+    if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
+    const box = event.currentTarget.getBoundingClientRect();
+    clock.visit(((event.clientX - box.left) / box.width) * duration);
+  };
+  // The arrow keys, Home and End reach the clock through the app's shortcuts.
+  return (
+    <div
+      className="scrubber"
+      role="slider"
+      tabIndex={0}
+      aria-label="Time"
+      aria-valuemin={0}
+      aria-valuemax={duration}
+      aria-valuenow={time}
+      aria-valuetext={moment(time, duration)}
+      style={{ left: rem(left), width: rem(right - left) }}
+      onPointerDown={scrub}
+      onPointerMove={scrub}
+    >
+      <div ref={playhead} className="playhead" />
+    </div>
+  );
+}
+
+interface Props {
+  curves: Curve[];
+  label: string;
+  unit: string;
+  size: Size;
+}
+
+export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
+  const duration = useClock((state) => state.duration) || 1;
+  const longest = max(curves, (curve) => curve.label.length + (lastKnown(curve) ? 0 : 9)) ?? 0;
+  const letters = Math.min(longest, Math.floor((size.width * 0.22) / LETTER_WIDTH));
+  const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
+  const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);
+  const y = scaleLinear([0, peak], [size.height - MARGIN.bottom, MARGIN.top]).nice(4);
+  return (
+    <>
+      <svg viewBox={`0 0 ${size.width} ${size.height}`} role="img" aria-label={`${label} over time`}>
+        <Axes x={x} y={y} unit={unit} duration={duration} />
+        <Lines curves={curves} x={x} y={y} letters={letters} />
+      </svg>
+      <Scrubber x={x} zoom={size.zoom} duration={duration} />
+      {curves.map((curve) => (
+        <Marks key={curve.key} curve={curve} x={x} y={y} duration={duration} />
+      ))}
+    </>
+  );
+});

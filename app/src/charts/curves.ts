@@ -1,0 +1,55 @@
+// From runs to the curves of the timeline.
+import { mean, range } from "d3";
+import type { RunEvent } from "../engine/generated";
+import type { Run } from "../state/run";
+import type { Picture } from "../state/session";
+
+/** Hue belongs to nodes, so variants are told apart by their dashes, in the order of the panes. */
+export const DASHES = ["7 4", "none", "12 4 2 4", "2 3"];
+
+const MOST_POINTS = 400;
+
+export interface Curve {
+  key: string;
+  label: string;
+  dash: string;
+  ghost: boolean;
+  /** Time and value; NaN breaks the line. */
+  points: [number, number][];
+  events: RunEvent[];
+}
+
+export const dashOf = (position: number, laneCount: number) =>
+  laneCount === 1 ? "none" : (DASHES[position] ?? "none");
+
+function sample(run: Run, metric: string, from: number): [number, number][] {
+  const { count, frame_s } = run.result.frames;
+  const series = run.metric(metric);
+  const stride = Math.ceil(count / MOST_POINTS) || 1;
+  const points = range(run.frameAt(from), count, stride).map((first): [number, number] => [
+    first * frame_s,
+    mean(range(first, Math.min(count, first + stride)), series) ?? Number.NaN,
+  ]);
+  return [...points, [run.result.duration_s, points.at(-1)?.[1] ?? Number.NaN]];
+}
+
+export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
+  return lanes.flatMap(({ index, variant, run, ghost }, position) => {
+    const dash = dashOf(position, lanes.length);
+    const points = sample(run, metric, 0);
+    const curve = {
+      key: `${index}`,
+      label: variant.label,
+      dash,
+      ghost: false,
+      points,
+      events: run.result.events,
+    };
+    if (!ghost || !variant.ghost) return [curve];
+    const old = sample(ghost, metric, variant.ghost.from_s);
+    return [{ key: `${index} old`, label: "old future", dash, ghost: true, points: old, events: [] }, curve];
+  });
+}
+
+export const lastKnown = ({ points }: Curve, time = Number.POSITIVE_INFINITY) =>
+  points.findLast(([at, value]) => at <= time && !Number.isNaN(value));

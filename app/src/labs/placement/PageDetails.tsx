@@ -1,0 +1,55 @@
+import { useEffect, useState } from "react";
+import { problemOf } from "../../engine/client";
+import type { PageStory } from "../../engine/generated";
+import { engine } from "../../engine/instance";
+import { clock, useClock } from "../../state/clock";
+import type { Run } from "../../state/run";
+import type { Lane } from "../../state/session";
+import { plural } from "../../ui/format";
+import { Basis } from "../../workbench/Basis";
+import { Steps } from "../../workbench/inspector/Steps";
+
+/** A story is a replay of the run, so it is asked for far less often than a close-up. */
+const REFRESH_MS = 1200;
+
+function useStory(run: Run, region: number, cell: number): PageStory | string | null {
+  const [story, setStory] = useState<PageStory | string | null>(null);
+  useEffect(() => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const follow = async () => {
+      for (let asked = -1; !signal.aborted; ) {
+        const time_s = Math.min(clock.now(), run.result.duration_s);
+        if (time_s !== asked) {
+          setStory(
+            (await engine.request({ kind: "explain_page", run: run.id, region, cell, time_s }, { signal }))
+              .story,
+          );
+        }
+        asked = time_s;
+        await new Promise((resolve) => setTimeout(resolve, useClock.getState().playing ? REFRESH_MS : 150));
+      }
+    };
+    follow().catch((error) => signal.aborted || setStory(problemOf(error).message));
+    return () => controller.abort();
+  }, [run, region, cell]);
+  return story;
+}
+
+export function PageDetails({ lane, region, cell }: { lane: Lane; region: number; cell: number }) {
+  const story = useStory(lane.run, region, cell);
+  if (story === null || typeof story === "string")
+    return <p className="muted">{story ?? "Replaying its history…"}</p>;
+  return (
+    <>
+      <p className="muted small">
+        {story.title} · <Basis basis={story.basis} />
+      </p>
+      <p>{story.summary}</p>
+      <Steps events={story.steps} />
+      {story.steps_left_out > 0 && (
+        <p className="muted small">{plural(story.steps_left_out, "step")} after the first left out.</p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,154 @@
+// The address space, region by region. Each node has a lane, and a page is drawn in the lane of its home.
+import { useState } from "react";
+import { CanvasView } from "../../charts/CanvasView";
+import type { MachineView, RegionView } from "../../engine/generated";
+import type { PaneViewProps } from "../../stage/Stage";
+import { useCloseUp } from "../../state/closeUps";
+import { useView } from "../../state/view";
+import type { Palette } from "../../theme/palette";
+import { useTheme } from "../../theme/theme";
+import { type Context, clamp, contains, fillBox, type Rect, write } from "../../ui/canvas";
+import { bytes } from "../../ui/format";
+import { rem } from "../../ui/useSize";
+import { type Pages, pagesOf, paintPage, ringPage } from "./pages";
+import { pickCells } from "./pickCells";
+
+const TITLE = 22;
+const GAP = 8;
+const LEFT = 40;
+const RIGHT = 12;
+const NARROWEST_CELL = 7;
+
+interface Strip {
+  view: RegionView;
+  area: Rect;
+  cells: number[];
+}
+
+function paintStrip(
+  context: Context,
+  palette: Palette,
+  { nodes }: MachineView,
+  strip: Strip,
+  pages: Pages,
+): void {
+  const { view, area, cells } = strip;
+  const y = area.y - TITLE / 2;
+  const sizes = [`${bytes(view.bytes)} in ${bytes(view.page_bytes)} pages`, bytes(view.bytes)];
+  const style = { colour: palette.muted, align: "right", room: area.w * 0.6 } as const;
+  const used = write(context, palette, sizes, { x: area.x + area.w, y }, style);
+  const names = [view.name, ...[24, 16, 8].map((letters) => `${view.name.slice(0, letters)}…`)];
+  write(
+    context,
+    palette,
+    names,
+    { x: RIGHT, y },
+    { size: 13, weight: 600, room: area.w + LEFT - RIGHT - used - 8 },
+  );
+
+  const [across, down] = [area.w / cells.length, area.h / nodes.length];
+  const gap = down >= 6 ? 1.5 : 0;
+  nodes.forEach(({ id }, node) => {
+    const top = area.y + node * down;
+    fillBox(context, { ...area, y: top, h: down - gap }, 0, palette.raised);
+    fillBox(context, { x: area.x - 6, y: top, w: 3, h: down - gap }, 0, palette.node(node));
+    if (node % 2 ** Math.max(0, Math.ceil(Math.log2(11 / down))) === 0) {
+      write(
+        context,
+        palette,
+        `${id}`,
+        { x: area.x - 10, y: top + down / 2 },
+        { align: "right", colour: palette.muted },
+      );
+    }
+    cells.forEach((cell, i) => {
+      paintPage(context, palette, pages, cell, node, {
+        x: area.x + i * across,
+        y: top,
+        w: across - 1.5,
+        h: down - gap,
+      });
+    });
+  });
+  cells.forEach((cell, i) => {
+    if (!Number.isNaN(pages.homes[cell])) return;
+    const middle = { x: area.x + (i + 0.5) * across, y: area.y + area.h / 2 };
+    write(context, palette, "?", middle, { align: "center", colour: palette.muted });
+  });
+}
+
+export function PageMap({ picture, lane, size }: PaneViewProps) {
+  const { machine } = picture.scenario;
+  const detail = useCloseUp(lane.run);
+  const palette = useTheme((theme) => theme.palette);
+  const page = useView(({ selection }) => (selection?.kind === "page" ? selection : undefined));
+  const [scrollbar, setScrollbar] = useState(0);
+  if (!detail?.regions.length) return <p className="empty">This run has no pages.</p>;
+
+  const count = machine.nodes.length;
+  const width = size.width - scrollbar / size.zoom;
+  const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
+  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 30);
+  const whole = {
+    ...size,
+    width,
+    height: Math.max(size.height - 1, detail.regions.length * (TITLE + height + GAP)),
+  };
+  const strips = detail.regions.map((view, i): Strip => {
+    const area = { x: LEFT, y: TITLE + i * (TITLE + height + GAP), w: width - LEFT - RIGHT, h: height };
+    const picked = pickCells(
+      [{ bytes: 1, cells: view.homes.length }],
+      Math.floor(area.w / NARROWEST_CELL),
+      count,
+    );
+    return { view, area, cells: picked.map(({ cell }) => cell) };
+  });
+  const columnOf = (strip: Strip, cell: number) =>
+    Math.max(
+      0,
+      strip.cells.findLastIndex((each) => each <= cell),
+    );
+
+  function paint(context: Context): void {
+    for (const strip of strips)
+      if (detail) paintStrip(context, palette, machine, strip, pagesOf(detail, strip.view));
+    const strip = strips[page?.region ?? -1];
+    if (!page || !strip) return;
+    const w = strip.area.w / strip.cells.length;
+    ringPage(context, palette, {
+      ...strip.area,
+      x: strip.area.x + columnOf(strip, page.cell) * w,
+      w: w - 1.5,
+    });
+  }
+
+  function pageAt(region: number, column: (strip: Strip) => number) {
+    const strip = strips[region];
+    const cell = strip?.cells[clamp(Math.floor(column(strip)), 0, strip.cells.length - 1)];
+    return cell === undefined ? undefined : ({ kind: "page", region, cell } as const);
+  }
+
+  return (
+    <div className="page-map" ref={(box) => void (box && setScrollbar(box.offsetWidth - box.clientWidth))}>
+      <div style={{ height: rem(whole.height) }}>
+        <CanvasView
+          label="Page map"
+          size={whole}
+          variant={lane.index}
+          paint={paint}
+          pick={(point) =>
+            pageAt(
+              strips.findIndex(({ area }) => contains(area, point)),
+              ({ area, cells }) => ((point.x - area.x) / area.w) * cells.length,
+            )
+          }
+          move={(dx, dy) =>
+            pageAt(clamp((page?.region ?? 0) + dy, 0, strips.length - 1), (strip) =>
+              page ? columnOf(strip, page.cell) + dx : 0,
+            )
+          }
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import type { Picture } from "../state/session";
+import { huesRepeat } from "../theme/palette";
+
+export function KeyItem({ mark, children }: { mark: string; children: ReactNode }) {
+  return (
+    <p className="key-item">
+      <span className={`swatch ${mark}`} />
+      {children}
+    </p>
+  );
+}
+
+/** `children` explain what the lab draws inside the cards. */
+export function StageKey({ picture, children }: { picture: Picture; children: ReactNode }) {
+  const { faults, scenario } = picture;
+  return (
+    <>
+      <KeyItem mark="thread">{scenario.trace ? "thread" : "thread, filled as far as it computes"}</KeyItem>
+      {children}
+      <KeyItem mark="dot">
+        {faults ? "a fault from that node on a remote page" : "data on its way to that node"}
+      </KeyItem>
+      {!faults && (
+        <div>
+          <div className="ramp" />
+          <p className="spread">
+            <span>idle</span>
+            <span>saturated</span>
+          </p>
+        </div>
+      )}
+      <p>
+        Large figure: {faults ? "memory that the pages take on a node" : "a node’s share of all requests"}.
+        Thin bar: how full its memory is.
+        {huesRepeat(scenario.machine.nodes.length) && " Node colours repeat every eight nodes."}
+        {scenario.machine.links_inferred && " Links are inferred from the node distances."}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+// The still layer of a pane: frames, lanes, cards and notes. The dots move on a canvas above it.
+import { type Rect, strokeBox, write } from "../ui/canvas";
+import { describeQueue, paintCallout, placeCallout, worstQueue } from "./callout";
+import { paintCard } from "./card";
+import { type Flow, labelBusiest, paintLanes } from "./flows";
+import type { Layout } from "./layout";
+import type { BodyPainter, Scene } from "./scene";
+
+/** Kept free above the cards, for a callout that finds no room beside its queue. */
+export const NOTE_HEIGHT = 20;
+
+export interface Board {
+  stage: Rect;
+  layout: Layout;
+  flows: Flow[];
+  body: BodyPainter;
+  /** The node under a dragged thread. */
+  target: number | null;
+}
+
+export function paintBoard(scene: Scene, { stage, layout, flows, body, target }: Board): void {
+  const { context, palette, machine } = scene;
+  for (const frame of layout.frames)
+    strokeBox(context, frame, Math.min(12, layout.grid.padding * 2), palette.line);
+  paintLanes(scene, flows);
+  for (const { x, y, w, label } of layout.grid.title > 0 ? layout.frames : []) {
+    const at = { x: x + layout.grid.padding + 1, y: y + layout.grid.padding / 2 + 9 };
+    write(context, palette, label, at, { colour: palette.muted, room: w - layout.grid.padding });
+  }
+
+  const queue = worstQueue(machine, scene.run, scene.frame);
+  const threads = machine.nodes.map((): number[] => []);
+  for (const [thread, { node }] of scene.detail?.threads.entries() ?? []) threads[node ?? -1]?.push(thread);
+  const mostThreads = Math.max(...threads.map((each) => each.length));
+  layout.cards.forEach((card, node) => {
+    const worst = queue?.kind === "node" && queue.index === node;
+    paintCard(
+      scene,
+      { node, threads: threads[node] ?? [], mostThreads, worst, target: target === node },
+      card,
+      body,
+    );
+  });
+
+  const place = queue && placeCallout(queue, layout, flows, stage);
+  if (queue && place) {
+    paintCallout(scene, queue, place.box, place.anchor);
+  } else if (queue) {
+    const style = { weight: 600, colour: palette.hot, align: "center" } as const;
+    write(context, palette, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
+  }
+  labelBusiest(scene, flows, place ? [...layout.cards, place.box] : layout.cards);
+}

@@ -1,0 +1,174 @@
+// A node's card. It sheds detail as it shrinks: words first, then pages and threads, until only its load is left.
+import type { NodeView } from "../engine/generated";
+import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../ui/canvas";
+import { bytes, known, percent } from "../ui/format";
+import type { BodyPainter, Scene } from "./scene";
+import { paintThreads } from "./threads";
+
+export interface CardRole {
+  node: number;
+  threads: number[];
+  /** The most threads on any node, so that all cards share one arrangement. */
+  mostThreads: number;
+  worst: boolean;
+  /** A dragged thread would land here. */
+  target: boolean;
+}
+
+type Reader = (field: string) => number;
+
+function bar({ context, palette }: Scene, area: Rect, share: number, colour: string): void {
+  fillBox(context, area, area.h / 2, palette.well);
+  if (!(share > 0)) return;
+  fillBox(context, { ...area, w: Math.max(area.h, area.w * Math.min(1, share)) }, area.h / 2, colour);
+}
+
+function caption({ context, palette }: Scene, area: Rect, name: string[], value: string[]): void {
+  const y = area.y + area.h / 2;
+  const used = write(
+    context,
+    palette,
+    value,
+    { x: area.x + area.w, y },
+    { align: "right", weight: 500, room: area.w },
+  );
+  write(context, palette, name, { x: area.x, y }, { colour: palette.muted, room: area.w - used - 6 });
+}
+
+function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
+  const { context, palette, faults } = scene;
+  const y = area.y + area.h / 2;
+  const wide = area.w >= 120;
+  const dot = wide ? 10 : 7;
+  fillBox(context, { x: area.x, y: y - dot / 2, w: dot, h: dot }, dot / 2, palette.node(role.node));
+  const x = area.x + dot * 1.55;
+  const value = read(faults ? "memory_bytes" : "share_pct");
+  const figure = view.memory_bytes === 0 || !known(value) ? "" : faults ? bytes(value) : percent(value);
+  const name = write(
+    context,
+    palette,
+    wide ? `Node ${view.id}` : `${view.id}`,
+    { x, y },
+    { size: wide ? 14 : 12.5, weight: 600 },
+  );
+  write(
+    context,
+    palette,
+    figure,
+    { x: area.x + area.w, y },
+    {
+      size: wide && !faults ? 18 : area.w >= 72 ? 14 : 12,
+      weight: 700,
+      align: "right",
+      colour: role.worst ? palette.hot : palette.text,
+      room: area.x + area.w - x - name - 3,
+    },
+  );
+}
+
+/** The controller's load; on a fault trace, which has none, the node's share of the faults. */
+function controller(scene: Scene, read: Reader, area: Rect, captionHeight: number): void {
+  const { palette, faults } = scene;
+  const value = read(faults ? "share_pct" : "busy_pct");
+  bar(scene, area, value / 100, faults ? palette.shared : palette.load(value));
+  if (captionHeight === 0) return;
+  const below = { ...area, y: area.y + area.h + 1, h: captionHeight - 2 };
+  if (faults) caption(scene, below, ["share of faults", "faults"], [percent(value)]);
+  else
+    caption(
+      scene,
+      below,
+      ["controller"],
+      known(value) ? [`${percent(value)} busy`, percent(value)] : [percent(value)],
+    );
+}
+
+function paintDetail(
+  scene: Scene,
+  role: CardRole,
+  view: NodeView,
+  read: Reader,
+  card: Rect,
+  body: BodyPainter,
+): void {
+  const { context, palette } = scene;
+  const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.07, 4, 12));
+  const gap = clamp(card.h * 0.04, 3, 9);
+  let top = inner.y;
+  const bottom = inner.y + inner.h;
+  const take = (h: number, after = gap): Rect => {
+    top += h + after;
+    return { ...inner, y: top - h - after, h };
+  };
+  const note = (text: string[], area: Rect) =>
+    write(context, palette, text, { x: area.x, y: centre(area).y }, { colour: palette.muted, room: area.w });
+
+  header(scene, role, view, read, take(clamp(card.h * 0.13, 12, 20)));
+  if (card.h >= 46) {
+    const area = take(
+      clamp(card.h * (role.mostThreads > 16 ? 0.17 : 0.115), 8, role.mostThreads > 16 ? 44 : 22),
+    );
+    if (role.threads.length > 0) paintThreads(scene, role, area);
+    else if (area.h >= 11)
+      note(view.cpu_count > 0 ? ["no threads", "idle"] : ["memory only, no CPUs", "no CPUs"], area);
+  }
+  if (view.memory_bytes === 0) {
+    if (bottom - top >= 12) note(["no memory"], take(12));
+    return;
+  }
+  const captionHeight = card.h >= 104 && card.w >= 76 ? 18 : 0;
+  controller(scene, read, take(clamp(card.h * 0.065, 5, 12), captionHeight || gap), captionHeight);
+
+  const used = read("memory_bytes");
+  const footer = card.h >= 168 && card.w >= 76 ? 24 : bottom - top >= 22 ? 7 : 0;
+  if (footer > 0) bar(scene, { ...inner, y: bottom - 3, h: 3 }, used / view.memory_bytes, palette.muted);
+  if (footer > 7) {
+    const fill = [`${bytes(used)} of ${bytes(view.memory_bytes)}`, bytes(used)];
+    caption(scene, { ...inner, y: bottom - 21, h: 16 }, ["memory"], fill);
+  }
+  if (bottom - footer - top >= 5) body(scene, role.node, { ...inner, y: top, h: bottom - footer - top });
+}
+
+/** Too small for parts: the whole card takes the colour of its load, and a gauge repeats it. */
+function paintTile(scene: Scene, view: NodeView, read: Reader, card: Rect, radius: number): void {
+  const { context, palette, faults } = scene;
+  const busy = read("busy_pct");
+  const ink = busy > 0.5 ? palette.onLoad(busy) : palette.text;
+  if (busy > 0.5) fillBox(context, card, radius, palette.load(busy));
+  const gauge = (card.w - 4) * Math.min(1, (faults ? read("share_pct") : busy) / 100);
+  if (gauge > 0) fillBox(context, { x: card.x + 2, y: card.y + card.h - 4, w: gauge, h: 2 }, 0, ink);
+  if (card.h < 14) return;
+  write(context, palette, `${view.id}`, centre(card), {
+    size: 11,
+    weight: 600,
+    align: "center",
+    colour: ink,
+    room: card.w,
+  });
+}
+
+export function paintCard(scene: Scene, role: CardRole, card: Rect, body: BodyPainter): void {
+  const { context, palette, run, frame, selection } = scene;
+  const view = scene.machine.nodes[role.node] as NodeView;
+  const read: Reader = (field) => run.node(role.node, field)(frame);
+  const radius = clamp(Math.min(card.w, card.h) * 0.1, 2, 11);
+  if (role.worst) {
+    // Rings stand in for a blur, which is slow without a GPU.
+    context.globalAlpha = 0.06;
+    for (const reach of [0.2, 0.45, 0.7])
+      fillBox(context, inset(card, -radius * reach), radius * (1 + reach), palette.hot);
+    context.globalAlpha = 1;
+  }
+  fillBox(context, card, radius, palette.raised);
+  scene.hits.push({ ...card, selection: { kind: "node", node: role.node } });
+  if (card.w >= 36 && card.h >= 30) paintDetail(scene, role, view, read, card, body);
+  else paintTile(scene, view, read, card, radius);
+
+  if (view.slow_tier) context.setLineDash([4, 3]);
+  const edge = role.worst ? palette.hot : view.slow_tier ? palette.lineStrong : palette.line;
+  strokeBox(context, card, radius, edge, role.worst ? 2 : 1);
+  context.setLineDash([]);
+  if (role.target || (selection?.kind === "node" && selection.node === role.node)) {
+    strokeBox(context, inset(card, -3), radius + 3, palette.text, 2);
+  }
+}

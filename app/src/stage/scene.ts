@@ -1,0 +1,44 @@
+// What the painters of one pane share.
+import type { MachineView } from "../engine/generated";
+import type { Detail } from "../state/closeUps";
+import type { Run } from "../state/run";
+import type { Selection } from "../state/selection";
+import type { Palette } from "../theme/palette";
+import type { Context, Rect } from "../ui/canvas";
+
+/** Something that can be clicked. Painters add one for each thing that they draw. */
+export interface Hit extends Rect {
+  selection: Selection;
+}
+
+export interface Scene {
+  context: Context;
+  palette: Palette;
+  machine: MachineView;
+  faults: boolean;
+  run: Run;
+  frame: number;
+  detail: Detail | undefined;
+  selection: Selection | undefined;
+  hits: Hit[];
+}
+
+/** A lab's own close-up, drawn in the room that each node's card has left. */
+export type BodyPainter = (scene: Scene, node: number, area: Rect) => void;
+
+/** `count` cells, as large as fits, in rows that fill the area. */
+export function packCells(area: Rect, count: number) {
+  let [pitch, columns] = [0, 1];
+  for (let rows = 1; rows <= count && area.h / rows > pitch; rows++) {
+    const across = Math.ceil(count / rows);
+    const size = Math.min(area.w / across, area.h / rows);
+    if (size > pitch) [pitch, columns] = [size, across];
+  }
+  const gap = pitch >= 5 ? Math.min(3, pitch * 0.22) : 0;
+  return (i: number): Rect => ({
+    x: area.x + (i % columns) * pitch,
+    y: area.y + Math.floor(i / columns) * pitch,
+    w: pitch - gap,
+    h: pitch - gap,
+  });
+}

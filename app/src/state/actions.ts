@@ -1,0 +1,101 @@
+// Everything that changes the scenario. Each action ends in new text, which is recorded and shown.
+import type { Edit } from "../engine/generated";
+import { engine } from "../engine/instance";
+import { clock, useClock } from "./clock";
+import { type FileSource, readFile, sampleSource } from "./files";
+import { record, undo } from "./history";
+import { type Cue, present } from "./present";
+import { report, type Sample, useSession } from "./session";
+import { useView } from "./view";
+
+/** The newest accepted text. The picture on screen may still be that of an older one. */
+let head: string | null = null;
+/** The cue of a link that is waiting for its trace. */
+let awaitedCue: Cue | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Changes run one after another, so that quick clicks build on each other. */
+function inTurn(change: () => Promise<void>): Promise<void> {
+  const done = queue.then(change);
+  queue = done.catch(() => undefined);
+  return done;
+}
+
+async function load(text: string) {
+  const { outcome } = await engine.request({ kind: "load", text });
+  if (outcome.status === "ready") return outcome;
+  const sample = useSession.getState().samples.find(({ file }) => file === outcome.name);
+  if (!sample) return outcome;
+  await readFile(sample.file, sampleSource(sample), text);
+  return (await engine.request({ kind: "load", text })).outcome;
+}
+
+async function adopt(text: string, cue?: Cue): Promise<void> {
+  const outcome = await load(text);
+  if (outcome.status === "needs_trace") {
+    awaitedCue = cue;
+    useSession.setState({ notice: { kind: "needs_trace", name: outcome.name, text } });
+    return;
+  }
+  head = text;
+  record(text);
+  void present({ text, scenario: outcome.scenario, cue, onCancel: undo });
+}
+
+const dismissNotice = () => useSession.setState({ notice: null });
+
+/** Rejects if the text is not a scenario. */
+export const showText = (text: string, cue?: Cue) => inTurn(() => adopt(text, cue));
+
+export const hasScenario = () => head !== null;
+
+export function openText(text: string): void {
+  dismissNotice();
+  useView.setState({ page: "lab" });
+  showText(text).catch(report("The scenario could not be opened"));
+}
+
+/** Rejects with the engine's problem, for callers that show it in place. */
+export const applyEdits = (edits: Edit[]) =>
+  inTurn(async () => {
+    if (head === null) return;
+    await adopt((await engine.request({ kind: "edit", text: head, edits })).text);
+  });
+
+export function edit(...edits: Edit[]): void {
+  dismissNotice();
+  applyEdits(edits).catch(report("That change could not be made"));
+}
+
+/** The playhead, rounded down so that it reads well in the scenario's text and is never in the future. */
+export function playheadForEdit(): number {
+  const decimals = Math.max(0, 3 - Math.floor(Math.log10(useClock.getState().duration || 1)));
+  return Math.floor(clock.now() * 10 ** decimals + 1e-6) / 10 ** decimals;
+}
+
+/** The `at_s` of a change, as the user has chosen: null for the start. */
+export const changeTime = () =>
+  useView.getState().fromNow && playheadForEdit() > 0 ? playheadForEdit() : null;
+
+async function open(name: string, source: FileSource): Promise<void> {
+  const { notice } = useSession.getState();
+  const awaited = notice?.kind === "needs_trace" ? notice.text : null;
+  const opened = await readFile(name, source, awaited ?? head);
+  dismissNotice();
+  useView.setState({ page: "lab" });
+  await showText(opened.text, opened.text === awaited ? awaitedCue : undefined);
+  // A trace's warnings stay in the inspector; those of other files would be lost.
+  if (opened.what !== "trace" && opened.warnings.length > 0) {
+    useSession.setState({ notice: { kind: "news", title: `Opened ${name}`, lines: opened.warnings } });
+  }
+}
+
+export function openFile(name: string, blob: Blob): void {
+  open(name, async () => blob).catch(report(`${name} could not be used`));
+}
+
+export function openSample(sample: Sample): void {
+  open(sample.file, sampleSource(sample)).catch(report(`${sample.title} could not be opened`));
+}
+
+export const showVariants = (variants: number[]) => edit({ kind: "show", variants });

@@ -1,0 +1,83 @@
+// Undo is the browser's history: each scenario text is an entry, so Back and Ctrl+Z are one mechanism.
+import { create } from "zustand";
+import { clock, useClock } from "./clock";
+import { encodeLink, fitsInLink, type LinkState } from "./link";
+import { useSession } from "./session";
+import { useView } from "./view";
+
+/** The entry holds the text too, so that a scenario too long for a link survives Back and reload. */
+interface Entry {
+  position: number;
+  text: string;
+}
+
+const NEWEST_KEY = "numalab.newest";
+const SYNC_DELAY_MS = 250;
+
+export const useHistory = create(() => ({ position: -1, newest: -1 }));
+
+export function currentEntry(): Entry | null {
+  const entry: Partial<Entry> | null = history.state;
+  return typeof entry?.text === "string" && typeof entry.position === "number" ? (entry as Entry) : null;
+}
+
+/** With `exact`, the time is written even while playing, as a shared link needs. */
+export function linkState(text: string, exact: boolean): LinkState {
+  const { view, dock, metric, focus, selection } = useView.getState();
+  const { playing } = useClock.getState();
+  const builtIn = useSession.getState().catalog?.scenarios.find((entry) => entry.text === text);
+  const moment = exact || !playing ? { time: clock.now(), playing } : {};
+  return { source: builtIn ? { id: builtIn.id } : { text }, ...moment, view, dock, metric, focus, selection };
+}
+
+function address(text: string): string {
+  return location.pathname + location.search + (fitsInLink(text) ? encodeLink(linkState(text, false)) : "");
+}
+
+/** How far redo can go is kept across a reload, where storage allows. */
+function newestPosition(set?: number): number {
+  try {
+    if (set !== undefined) sessionStorage.setItem(NEWEST_KEY, String(set));
+    return Number(sessionStorage.getItem(NEWEST_KEY));
+  } catch {
+    return set ?? useHistory.getState().newest;
+  }
+}
+
+/** Records `text`: as a new step, or in the entry that the browser made for an address opened by hand. */
+export function record(text: string): void {
+  const entry = currentEntry();
+  if (entry?.text === text) return;
+  const position = useHistory.getState().position + 1;
+  history[entry ? "pushState" : "replaceState"]({ position, text } satisfies Entry, "", address(text));
+  useHistory.setState({ position, newest: newestPosition(position) });
+}
+
+export function arriveAt({ position }: Entry): void {
+  useHistory.setState({ position, newest: Math.max(position, newestPosition()) });
+}
+
+export function undo(): void {
+  if (useHistory.getState().position > 0) history.back();
+}
+
+export function redo(): void {
+  const { position, newest } = useHistory.getState();
+  if (position < newest) history.forward();
+}
+
+/** Keeps the view and the paused time in the address, without adding steps. */
+export function keepAddressCurrent(): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const sync = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      const entry = currentEntry();
+      const shown = entry?.text === useSession.getState().picture?.text;
+      if (entry && shown) history.replaceState(entry, "", address(entry.text));
+    }, SYNC_DELAY_MS);
+  };
+  useView.subscribe(sync);
+  useClock.subscribe((now, before) => (now.playing && before.playing ? undefined : sync()));
+  useSession.subscribe((now, before) => (now.picture === before.picture ? undefined : sync()));
+}

@@ -1,0 +1,133 @@
+// The URL's hash: a scenario, a moment and a view. docs/workbench.md describes the format.
+import { deflateSync, Inflate, strToU8 } from "fflate";
+import { EngineError } from "../engine/client";
+import { parseSelection, type Selection, selectionKey } from "./selection";
+
+const VERSION = 1;
+export const LINK_LIMIT_BYTES = 64 * 1024;
+/** Deflate expands at most about 1,000 times, so a piece this small cannot overshoot the limit by much. */
+const PIECE_BYTES = 256;
+
+export type LinkSource = { id: string } | { text: string };
+
+export interface LinkState {
+  source: LinkSource;
+  time?: number;
+  playing?: boolean;
+  view?: string;
+  dock?: string;
+  metric?: string;
+  focus?: number;
+  selection?: Selection;
+}
+
+export class LinkError extends EngineError {
+  constructor(message: string, hint: string) {
+    super({ message, hint, line: null, column: null, key: null });
+  }
+}
+
+const tooLong = () =>
+  new LinkError(
+    "A link holds at most 64 KiB of scenario.",
+    "Save the scenario as a file and send that instead.",
+  );
+const damaged = () =>
+  new LinkError(
+    "The link is damaged.",
+    "It may have been cut short on its way. Ask for it again, or for the file.",
+  );
+
+export const fitsInLink = (text: string) => strToU8(text).length <= LINK_LIMIT_BYTES;
+
+/** Deflate has no check of its own, and a damaged link must not pass for another scenario. FNV-1a. */
+function checksum(data: Uint8Array): string {
+  return (data.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36);
+}
+
+function pack(text: string): string {
+  if (!fitsInLink(text)) throw tooLong();
+  const data = strToU8(text);
+  const binary = Array.from(deflateSync(data), (byte) => String.fromCharCode(byte)).join("");
+  return `${btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}.${checksum(data)}`;
+}
+
+function unpack(packed: string): string {
+  if (packed.length > 2 * LINK_LIMIT_BYTES) throw tooLong();
+  const [body = "", sum] = packed.split(".");
+  const text = new Uint8Array(LINK_LIMIT_BYTES);
+  let length = 0;
+  const inflater = new Inflate((chunk) => {
+    if (length + chunk.length > LINK_LIMIT_BYTES) throw tooLong();
+    text.set(chunk, length);
+    length += chunk.length;
+  });
+  try {
+    const data = Uint8Array.from(atob(body.replaceAll("-", "+").replaceAll("_", "/")), (char) =>
+      char.charCodeAt(0),
+    );
+    for (let at = 0; at < data.length; at += PIECE_BYTES) {
+      inflater.push(data.subarray(at, at + PIECE_BYTES), at + PIECE_BYTES >= data.length);
+    }
+  } catch (error) {
+    throw error instanceof LinkError ? error : damaged();
+  }
+  if (checksum(text.subarray(0, length)) !== sum) throw damaged();
+  return new TextDecoder().decode(text.subarray(0, length));
+}
+
+export function encodeLink({
+  source,
+  time,
+  playing,
+  view,
+  dock,
+  metric,
+  focus,
+  selection,
+}: LinkState): string {
+  const fields = {
+    v: VERSION,
+    s: "id" in source ? source.id : undefined,
+    z: "text" in source ? pack(source.text) : undefined,
+    t: time === undefined ? undefined : Number(time.toPrecision(7)),
+    play: playing ? 1 : undefined,
+    view,
+    dock,
+    metric,
+    focus,
+    sel: selection && selectionKey(selection),
+  };
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
+}
+
+/** Null for an empty hash. Parts of the view that make no sense are dropped; the scenario must be whole. */
+export function decodeLink(hash: string): LinkState | null {
+  if (hash.length <= 1) return null;
+  const fields = new URLSearchParams(hash.slice(1));
+  const version = Number(fields.get("v"));
+  if (version > VERSION) {
+    throw new LinkError(
+      `The link comes from a newer numalab (link version ${version}; this one reads ${VERSION}).`,
+      "Update numalab to open it.",
+    );
+  }
+  const [id, packed] = [fields.get("s"), fields.get("z")];
+  const source = packed ? { text: unpack(packed) } : id ? { id } : null;
+  if (version !== VERSION || !source) throw damaged();
+  const amount = (key: string) => {
+    const value = Number(fields.get(key) || Number.NaN);
+    return Number.isFinite(value) && value >= 0 ? value : undefined;
+  };
+  return {
+    source,
+    time: amount("t"),
+    playing: fields.get("play") === "1",
+    view: fields.get("view") ?? undefined,
+    dock: fields.get("dock") ?? undefined,
+    metric: fields.get("metric") ?? undefined,
+    focus: amount("focus"),
+    selection: parseSelection(fields.get("sel") ?? ""),
+  };
+}

@@ -1,0 +1,117 @@
+// From a checked scenario to the screen: variants on stage first, then the rest and the comparison.
+import type { ScenarioView } from "../engine/generated";
+import { engine } from "../engine/instance";
+import { clock, useClock } from "./clock";
+import { type Detail, fetchCloseUp, followCloseUps } from "./closeUps";
+import type { Run } from "./run";
+import { fetchRun } from "./runCache";
+import { type Lane, type Picture, report, useSession } from "./session";
+import { useView } from "./view";
+
+/** Where the playhead goes when a picture arrives. */
+export interface Cue {
+  time: number;
+  playing: boolean;
+}
+
+export const FROM_THE_TOP: Cue = { time: 0, playing: true };
+
+interface Presentation {
+  text: string;
+  scenario: ScenarioView;
+  cue?: Cue;
+  /** Called if the user gives up before the picture is ready. */
+  onCancel?: () => void;
+}
+
+let latest = new AbortController();
+
+const sameWork = (a: ScenarioView, b: ScenarioView) => a.title === b.title && a.trace?.hash === b.trace?.hash;
+
+async function computeLanes(
+  scenario: ScenarioView,
+  signal: AbortSignal,
+  onProgress: (share: number) => void,
+) {
+  const lanes: Lane[] = [];
+  for (const index of scenario.shown) {
+    const variant = scenario.variants[index];
+    if (!variant) continue;
+    const options = {
+      signal,
+      onProgress: (share: number) => onProgress((lanes.length + share) / scenario.shown.length),
+    };
+    const run = await fetchRun(variant.run, scenario.machine, options);
+    const ghost = variant.ghost && (await fetchRun(variant.ghost.run, scenario.machine, options));
+    lanes.push({ index, variant, run, ghost });
+  }
+  return lanes;
+}
+
+async function show(picture: Picture, given: Cue | undefined, signal: AbortSignal): Promise<void> {
+  const before = useSession.getState().picture?.scenario;
+  const continues = before !== undefined && sameWork(before, picture.scenario);
+  const cue = given ?? (continues ? undefined : FROM_THE_TOP);
+  const details = new Map<Run, Detail>();
+  for (const { run } of picture.lanes)
+    details.set(run, await fetchCloseUp(run, cue?.time ?? clock.now(), signal));
+  signal.throwIfAborted();
+
+  if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {
+    useView.setState({ selection: undefined, focus: undefined });
+  }
+  followCloseUps(details);
+  useSession.setState(continues ? { picture } : { picture, comparison: null });
+  const runs = picture.lanes.flatMap(({ run, ghost }) => (ghost ? [run, ghost] : [run]));
+  const duration = Math.max(...runs.map((run) => run.result.duration_s));
+  // A playhead beyond the end of the new runs would stop them before they were seen.
+  const overrun = useClock.getState().playing && clock.now() >= duration;
+  clock.setDuration(duration);
+  if (!continues) clock.setDoublings(0);
+  if (cue || overrun) clock.seek(cue?.time ?? 0);
+  if (cue?.playing) clock.play();
+  else if (cue) clock.pause();
+}
+
+async function compare(
+  { text, scenario }: Picture,
+  signal: AbortSignal,
+  onProgress: (share: number) => void,
+) {
+  const runs = new Map<number, Run>();
+  for (const [index, variant] of scenario.variants.entries()) {
+    const options = {
+      signal,
+      onProgress: (share: number) => onProgress((index + share) / scenario.variants.length),
+    };
+    runs.set(index, await fetchRun(variant.run, scenario.machine, options));
+  }
+  const { comparison } = await engine.request({ kind: "compare", text }, { signal });
+  signal.throwIfAborted();
+  useSession.setState({ comparison: { text, result: comparison, runs } });
+}
+
+/** The old picture stays until the new one is whole. A later call supersedes this one. */
+export async function present({ text, scenario, cue, onCancel }: Presentation): Promise<void> {
+  latest.abort();
+  const controller = new AbortController();
+  latest = controller;
+  const { signal } = controller;
+  const announce = (label: string, afterCancel?: () => void) => (progress: number) => {
+    const cancel = () => {
+      controller.abort();
+      afterCancel?.();
+    };
+    if (!signal.aborted) useSession.setState({ computing: { label, progress, cancel } });
+  };
+  try {
+    const lanes = await computeLanes(scenario, signal, announce("Computing the runs", onCancel));
+    const picture = { text, scenario, lanes, faults: scenario.trace?.faults ?? false };
+    await show(picture, cue, signal);
+    await compare(picture, signal, announce("Comparing all variants"));
+  } catch (error) {
+    if (!signal.aborted) report("The scenario could not be run")(error);
+  } finally {
+    if (latest === controller) useSession.setState({ computing: null });
+  }
+}

@@ -1,0 +1,77 @@
+// Reading a computed run: look-ups into its frames, and the peaks that fix the scales.
+import type { RunResult } from "../engine/generated";
+
+/** A value at a frame. NaN is unknown. */
+export type Series = (frame: number) => number;
+
+const unknown: Series = () => Number.NaN;
+
+export class Run {
+  private readonly stride: number;
+  private readonly peaks = new Map<string, Float32Array>();
+
+  constructor(
+    readonly id: string,
+    readonly result: RunResult,
+    readonly values: Float32Array,
+    private readonly nodeCount: number,
+    private readonly linkCount: number,
+  ) {
+    const { metrics, node_fields, link_fields } = result.frames;
+    this.stride = metrics.length + nodeCount * node_fields.length + linkCount * link_fields.length;
+  }
+
+  frameAt(time: number): number {
+    const { frame_s, count } = this.result.frames;
+    return Math.max(0, Math.min(count - 1, Math.floor(time / frame_s + 1e-6)));
+  }
+
+  metric(key: string): Series {
+    return this.column(0, this.result.frames.metrics.indexOf(key));
+  }
+
+  node(node: number, field: string): Series {
+    const { metrics, node_fields } = this.result.frames;
+    return this.column(metrics.length + node * node_fields.length, node_fields.indexOf(field));
+  }
+
+  link(link: number, field: string): Series {
+    const { metrics, node_fields, link_fields } = this.result.frames;
+    const first = metrics.length + this.nodeCount * node_fields.length;
+    return this.column(first + link * link_fields.length, link_fields.indexOf(field));
+  }
+
+  /** Whether the run ever knows this metric. */
+  has(key: string): boolean {
+    return this.peak(this.metric(key)) >= 0;
+  }
+
+  /** The largest known value, or -1 if none is known. */
+  peak(series: Series): number {
+    let peak = -1;
+    for (let frame = 0; frame < this.result.frames.count; frame++)
+      if (series(frame) > peak) peak = series(frame);
+    return peak;
+  }
+
+  /** Each link's largest value, from at most 200 frames so that big machines stay quick. */
+  linkPeaks(field: string): Float32Array {
+    let peaks = this.peaks.get(field);
+    if (peaks) return peaks;
+    const { count } = this.result.frames;
+    peaks = new Float32Array(this.linkCount).map((_, link) => {
+      const series = this.link(link, field);
+      let peak = 0;
+      for (let frame = 0; frame < count; frame += Math.ceil(count / 200))
+        peak = Math.max(peak, series(frame) || 0);
+      return peak;
+    });
+    this.peaks.set(field, peaks);
+    return peaks;
+  }
+
+  private column(first: number, index: number): Series {
+    if (index < 0) return unknown;
+    return (frame) => this.values[frame * this.stride + first + index] ?? Number.NaN;
+  }
+}

@@ -1,0 +1,38 @@
+// Runs by id. Equal ids mean equal results, so undo and swapping back cost nothing.
+import { slice } from "../engine/client";
+import type { MachineView } from "../engine/generated";
+import { engine } from "../engine/instance";
+import { Run } from "./run";
+
+const BUDGET_BYTES = 128 * 2 ** 20;
+
+/** Least recently used first. */
+const cache = new Map<string, Run>();
+
+interface Options {
+  signal: AbortSignal;
+  onProgress: (progress: number) => void;
+}
+
+export async function fetchRun(id: string, machine: MachineView, options: Options): Promise<Run> {
+  let run = cache.get(id);
+  if (!run) {
+    const { result, floats } = await engine.request({ kind: "compute", run: id }, options);
+    run = new Run(
+      id,
+      result,
+      slice(floats, result.frames.values),
+      machine.nodes.length,
+      machine.links.length,
+    );
+  }
+  cache.delete(id);
+  cache.set(id, run);
+  let held = [...cache.values()].reduce((sum, each) => sum + each.values.byteLength, 0);
+  for (const [oldId, old] of cache) {
+    if (held <= BUDGET_BYTES) break;
+    held -= old.values.byteLength;
+    cache.delete(oldId);
+  }
+  return run;
+}

@@ -1,0 +1,79 @@
+// What is on screen, and what the app is busy with or has to say.
+import { create } from "zustand";
+import { problemOf } from "../engine/client";
+import type { Catalog, Comparison, Problem, ScenarioView, VariantView } from "../engine/generated";
+import type { Run } from "./run";
+
+/** A variant on stage. */
+export interface Lane {
+  index: number;
+  variant: VariantView;
+  run: Run;
+  ghost: Run | null;
+}
+
+/** A scenario with its runs. It is replaced whole, so the screen never mixes two scenarios. */
+export interface Picture {
+  text: string;
+  scenario: ScenarioView;
+  /** The first is the baseline. */
+  lanes: Lane[];
+  /** Page faults: there is no bandwidth, load or latency to show. */
+  faults: boolean;
+}
+
+export interface Sample {
+  file: string;
+  title: string;
+  summary: string;
+  method: string;
+}
+
+export interface Task {
+  label: string;
+  progress: number;
+  cancel?: () => void;
+}
+
+export type Notice =
+  | { kind: "problem"; title: string; problem: Problem }
+  | { kind: "news"; title: string; lines: string[] }
+  | { kind: "needs_trace"; name: string; text: string };
+
+interface Session {
+  catalog: Catalog | null;
+  samples: Sample[];
+  picture: Picture | null;
+  /** Comes after the picture, since it needs the variants off stage too. */
+  comparison: { text: string; result: Comparison; runs: Map<number, Run> } | null;
+  reading: Task | null;
+  computing: Task | null;
+  notice: Notice | null;
+}
+
+export const useSession = create<Session>(() => ({
+  catalog: null,
+  samples: [],
+  picture: null,
+  comparison: null,
+  reading: null,
+  computing: null,
+  notice: null,
+}));
+
+export const isCancellation = (error: unknown) => error instanceof Error && error.name === "AbortError";
+
+/** A rejection handler that tells the user, unless the work was cancelled. */
+export const report = (title: string) => (error: unknown) => {
+  if (!isCancellation(error))
+    useSession.setState({ notice: { kind: "problem", title, problem: problemOf(error) } });
+};
+
+export function periodAt({ policies }: VariantView, time: number) {
+  return (
+    policies.findLast((period) => period.from_s <= time) ?? (policies[0] as VariantView["policies"][number])
+  );
+}
+
+export const focusedLane = ({ lanes }: Picture, focus: number | undefined) =>
+  lanes.find((lane) => lane.index === focus) ?? (lanes.at(-1) as Lane);

@@ -1,0 +1,53 @@
+// Start-up and navigation: from the address to a scenario on screen.
+import { engine } from "../engine/instance";
+import { hasScenario, showText } from "./actions";
+import { fetchSamples } from "./files";
+import { arriveAt, currentEntry, keepAddressCurrent } from "./history";
+import { decodeLink, LinkError, type LinkSource } from "./link";
+import { FROM_THE_TOP } from "./present";
+import { report, useSession } from "./session";
+import { useView } from "./view";
+
+function textOf(source: LinkSource): string {
+  if ("text" in source) return source.text;
+  const entry = useSession.getState().catalog?.scenarios.find(({ id }) => id === source.id);
+  if (entry) return entry.text;
+  throw new LinkError(
+    `There is no built-in scenario called “${source.id.slice(0, 60)}”.`,
+    "Choose one from the list.",
+  );
+}
+
+async function followAddress(opening: string): Promise<void> {
+  const link = decodeLink(location.hash);
+  if (!link) return showText(currentEntry()?.text ?? textOf({ id: opening }));
+  const { source, time, playing, view, dock, metric, focus, selection } = link;
+  const text = textOf(source);
+  useView.setState({ page: "lab", view, dock, metric, focus, selection });
+  await showText(text, time === undefined ? FROM_THE_TOP : { time, playing: playing ?? false });
+}
+
+function onNavigation(opening: string): void {
+  const entry = currentEntry();
+  useSession.setState({ notice: null });
+  if (!entry) {
+    followAddress(opening).catch(report("The link could not be opened"));
+    return;
+  }
+  arriveAt(entry);
+  useView.setState({ page: "lab" });
+  showText(entry.text).catch(report("That step could not be restored"));
+}
+
+/** `opening` is the built-in scenario shown when the address names none, or one that cannot be shown. */
+export async function start(opening: string): Promise<void> {
+  const [{ catalog }, samples] = await Promise.all([engine.request({ kind: "catalog" }), fetchSamples()]);
+  useSession.setState({ catalog, samples });
+  const entry = currentEntry();
+  if (entry) arriveAt(entry);
+  addEventListener("popstate", () => onNavigation(opening));
+  keepAddressCurrent();
+  await followAddress(opening).catch(report("The link could not be opened"));
+  const waitsForTrace = useSession.getState().notice?.kind === "needs_trace";
+  if (!hasScenario() && !waitsForTrace) await showText(textOf({ id: opening }));
+}

@@ -1,0 +1,24 @@
+// How the user is looking at the scenario. None of this changes a result.
+import { create } from "zustand";
+import type { Selection } from "./selection";
+
+interface View {
+  page: "lab" | "claims";
+  /** What the panes show, and what the dock beneath them shows. Unset means the first choice. */
+  view?: string;
+  dock?: string;
+  metric?: string;
+  selection?: Selection;
+  /** The variant that the inspector speaks of. */
+  focus?: number;
+  side: "inspector" | "editor" | null;
+  /** Whether swaps and parameters apply from the playhead instead of from the start. */
+  fromNow: boolean;
+  dialog: "shortcuts" | "share" | null;
+}
+
+export const useView = create<View>(() => ({ page: "lab", side: "inspector", fromNow: false, dialog: null }));
+
+export function select(selection: Selection | undefined, focus = useView.getState().focus): void {
+  useView.setState(selection ? { selection, focus, side: "inspector" } : { selection, focus });
+}

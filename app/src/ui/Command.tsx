@@ -1,0 +1,44 @@
+import { Fragment, useEffect, useState } from "react";
+import { IconButton } from "./Icon";
+
+/** Resolves to false where the browser withholds the clipboard, as it does over plain HTTP. */
+export async function copyText(text: string): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function Command({ text }: { text: string }) {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return;
+    const timer = setTimeout(() => setCopied(false), 1500);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  return (
+    <span className="command">
+      <code>{text}</code>
+      <IconButton
+        icon={copied ? "check" : "copy"}
+        label={copied ? "Copied" : "Copy the command"}
+        onClick={() => copyText(text).then(setCopied)}
+      />
+    </span>
+  );
+}
+
+/** The engine's prose. Code stands between backticks; code with arguments is a command to copy. */
+export function Prose({ text }: { text: string }) {
+  const pieces = [...text.matchAll(/`([^`]+)`|[^`]+|`/g)];
+  const isCommand = (code?: string) => code !== undefined && /^[a-z][\w-]* .*-/.test(code);
+  return pieces.map(({ 0: whole, 1: code, index }, i) => {
+    if (code) return isCommand(code) ? <Command key={index} text={code} /> : <code key={index}>{code}</code>;
+    // A command is set as a block, which would strand the punctuation after it.
+    return (
+      <Fragment key={index}>{isCommand(pieces[i - 1]?.[1]) ? whole.replace(/^[.,;] ?/, "") : whole}</Fragment>
+    );
+  });
+}

@@ -1,0 +1,91 @@
+// Numbers as people read them. Whatever is not known reads "unknown", never zero.
+
+export type Maybe = number | null | undefined;
+
+export const UNKNOWN = "unknown";
+
+export const known = (value: Maybe): value is number => typeof value === "number" && Number.isFinite(value);
+
+const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** Two or three significant digits, without an exponent. */
+export function number(value: Maybe): string {
+  if (!known(value)) return UNKNOWN;
+  const size = Math.abs(value);
+  if (size >= 99.95 || Number.isInteger(value)) return grouped.format(value);
+  if (size >= 0.995) return value.toFixed(1);
+  return size < 0.005 ? "<0.01" : value.toFixed(2);
+}
+
+export function percent(value: Maybe): string {
+  if (!known(value)) return UNKNOWN;
+  return value > 0 && value < 0.5 ? "<1%" : `${Math.round(value)}%`;
+}
+
+function scaled(value: number, base: number, suffixes: string[]): string {
+  let rest = value;
+  let step = 0;
+  for (; Math.abs(rest) >= base - 0.5 && step < suffixes.length - 1; step++) rest /= base;
+  return number(rest).replace(/\.0$/, "") + suffixes[step];
+}
+
+export const bytes = (value: Maybe) =>
+  known(value) ? scaled(value, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]) : UNKNOWN;
+
+export const shortCount = (value: Maybe) =>
+  known(value) ? scaled(value, 1000, ["", "k", "M", "G", "T"]) : UNKNOWN;
+
+export function count(value: Maybe): string {
+  if (!known(value)) return UNKNOWN;
+  return value < 999_500 ? number(value) : scaled(value / 1e6, 1000, [" million", " billion", " trillion"]);
+}
+
+/** A moment in a run that lasts `span` seconds. One span gives one unit and precision. */
+export function moment(seconds: number, span: number): string {
+  const [scale, unit] = span >= 1 ? [1, "s"] : span >= 1e-3 ? [1e3, "ms"] : [1e6, "µs"];
+  const whole = span * scale;
+  return `${(seconds * scale).toFixed(whole >= 200 ? 0 : whole >= 10 ? 1 : 2)} ${unit}`;
+}
+
+export function duration(seconds: Maybe): string {
+  if (!known(seconds)) return UNKNOWN;
+  if (seconds === 0 || seconds >= 1) return `${number(seconds)} s`;
+  return seconds >= 1e-3 ? `${number(seconds * 1e3)} ms` : `${number(seconds * 1e6)} µs`;
+}
+
+export function quantity(value: Maybe, unit: string): string {
+  if (!known(value)) return UNKNOWN;
+  if (unit === "%") return percent(value);
+  if (unit === "s") return duration(value);
+  const digits = Math.abs(value) >= 1e5 ? shortCount(value) : number(value);
+  return unit ? `${digits} ${unit}` : digits;
+}
+
+/** How a value differs from the baseline's, or null when it does not or cannot be told. */
+export function change(value: Maybe, baseline: Maybe, unit: string): string | null {
+  if (!known(value) || !known(baseline)) return null;
+  const signed = (amount: number, suffix: string) => {
+    const size = Math.round(Math.abs(amount));
+    return size === 0 ? null : `${amount < 0 ? "−" : "+"}${size}${suffix}`;
+  };
+  if (unit === "%") return signed(Math.round(value) - Math.round(baseline), " pt");
+  if (baseline === 0) return null;
+  const ratio = value / baseline;
+  return ratio >= 2 ? `${number(ratio)}×` : signed((ratio - 1) * 100, "%");
+}
+
+export function speed(factor: number): string {
+  if (Math.abs(factor - 1) < 0.01) return "real time";
+  const times = number(factor > 1 ? factor : 1 / factor).replace(/\.0$/, "");
+  return `${times}× ${factor > 1 ? "faster" : "slower"}`;
+}
+
+export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The least of 1, 2, 5, 10, 20… that is no smaller than `value`. */
+export function roundUp(value: number): number {
+  const decade = 10 ** Math.floor(Math.log10(value));
+  return decade * ([1, 2, 5].find((step) => step * decade >= value) ?? 10);
+}

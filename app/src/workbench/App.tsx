@@ -1,0 +1,78 @@
+import { lazy } from "react";
+import { openText } from "../state/actions";
+import { type Picture, useSession } from "../state/session";
+import { useView } from "../state/view";
+import { Boundary } from "../ui/Boundary";
+import { ShareDialog, ShortcutsDialog } from "./Dialogs";
+import { Dock } from "./Dock";
+import { EditorDrawer } from "./EditorDrawer";
+import { DropZone } from "./FileInput";
+import { Header } from "./Header";
+import { Headline } from "./Headline";
+import { Inspector } from "./inspector/Inspector";
+import { type Lab, LabContext } from "./lab";
+import { Notices } from "./Notices";
+import { Pane } from "./Pane";
+import { Sentence } from "./Sentence";
+import { useShortcuts } from "./shortcuts";
+
+const ClaimsPage = lazy(() => import("../claims/ClaimsPage"));
+
+function Workbench({ picture }: { picture: Picture }) {
+  const side = useView((view) => view.side);
+  return (
+    <div className="workbench">
+      <main className="bench">
+        <Sentence picture={picture} />
+        <Headline picture={picture} />
+        <div className="panes" data-count={picture.lanes.length}>
+          {picture.lanes.map((lane) => (
+            <Pane key={lane.index} picture={picture} lane={lane} />
+          ))}
+        </div>
+        <Dock picture={picture} />
+      </main>
+      {side === "inspector" && <Inspector picture={picture} />}
+      {side === "editor" && <EditorDrawer picture={picture} />}
+    </div>
+  );
+}
+
+function Page() {
+  const page = useView((view) => view.page);
+  const catalog = useSession((session) => session.catalog);
+  const picture = useSession((session) => session.picture);
+  const stalled = useSession((session) => session.notice !== null && !session.computing);
+  if (page === "claims" && catalog) {
+    return (
+      <main className="page">
+        <ClaimsPage catalog={catalog} onOpenScenario={openText} />
+      </main>
+    );
+  }
+  if (picture) return <Workbench picture={picture} />;
+  return (
+    <main className="empty">
+      <h1>{stalled ? "Nothing to show yet" : "Starting the model…"}</h1>
+      {stalled && <a href={location.pathname}>Open the first scenario</a>}
+    </main>
+  );
+}
+
+export function App({ lab }: { lab: Lab }) {
+  const dialog = useView((view) => view.dialog);
+  const page = useView((view) => view.page);
+  useShortcuts(lab);
+  return (
+    <LabContext value={lab}>
+      <Header />
+      <Boundary key={page}>
+        <Page />
+      </Boundary>
+      <Notices />
+      <DropZone />
+      {dialog === "shortcuts" && <ShortcutsDialog />}
+      {dialog === "share" && <ShareDialog />}
+    </LabContext>
+  );
+}

@@ -1,0 +1,107 @@
+// Beneath the panes: the player, and either a metric over time or the table of all variants.
+import { useMemo } from "react";
+import { curvesOf } from "../charts/curves";
+import { TimeChart } from "../charts/TimeChart";
+import type { MetricInfo } from "../engine/generated";
+import { trafficScale } from "../stage/dots";
+import { useClock } from "../state/clock";
+import type { Picture } from "../state/session";
+import { useView } from "../state/view";
+import { count, moment } from "../ui/format";
+import { Segmented } from "../ui/Segmented";
+import { useSize } from "../ui/useSize";
+import { metricsOverTime, useLab } from "./lab";
+import { Transport } from "./Transport";
+import { VariantTable } from "./VariantTable";
+
+const TABS = [
+  { id: "time", label: "Over time" },
+  { id: "table", label: "All variants" },
+];
+
+const PROGRESS = { key: "progress_pct", label: "Work done", unit: "%" };
+
+type Charted = Pick<MetricInfo, "key" | "label" | "unit">;
+
+/** The last thing that happened in any pane, with its reason. */
+function LatestEvent({ picture }: { picture: Picture }) {
+  const events = useMemo(
+    () =>
+      picture.lanes
+        .flatMap(({ run, variant }) => run.result.events.map((event) => ({ ...event, label: variant.label })))
+        .sort((a, b) => a.time_s - b.time_s),
+    [picture],
+  );
+  const event = useClock(({ time }) => events.findLast(({ time_s }) => time_s <= time));
+  const span = useClock((state) => state.duration);
+  return (
+    <p className="clipped" title={event?.reason}>
+      {event && (
+        <>
+          {moment(event.time_s, span)} · {event.label}: <strong>{event.title}.</strong> {event.reason}
+        </>
+      )}
+    </p>
+  );
+}
+
+function Timeline({ picture, metric }: { picture: Picture; metric: Charted }) {
+  const [ref, size] = useSize<HTMLDivElement>();
+  const curves = useMemo(() => curvesOf(picture, metric.key), [picture, metric.key]);
+  return (
+    <div ref={ref} className="chart">
+      {size && <TimeChart curves={curves} label={metric.label} unit={metric.unit} size={size} />}
+    </div>
+  );
+}
+
+export function Dock({ picture }: { picture: Picture }) {
+  const lab = useLab();
+  const tab = useView((view) => (view.dock === "table" ? "table" : "time"));
+  const chosen = useView((view) => view.metric);
+  const metrics = useMemo((): Charted[] => {
+    const known = metricsOverTime(lab, picture);
+    return known.some(({ key }) => key === PROGRESS.key) ? known : [...known, PROGRESS];
+  }, [lab, picture]);
+  const metric = metrics.find(({ key }) => key === chosen) ?? metrics[0] ?? PROGRESS;
+  const { perDot, peakPerS } = useMemo(() => trafficScale(picture), [picture]);
+  return (
+    <section className={`dock ${tab}`} aria-label="Timeline">
+      <div className="dock-head">
+        <Transport />
+        <div className="tools">
+          {tab === "time" && (
+            <select
+              className="select"
+              aria-label="Metric"
+              value={metric.key}
+              onChange={(event) => useView.setState({ metric: event.target.value })}
+            >
+              {metrics.map(({ key, label }) => (
+                <option key={key} value={key}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          )}
+          <Segmented
+            label="Results"
+            options={TABS}
+            value={tab}
+            onChange={(dock) => useView.setState({ dock })}
+          />
+        </div>
+      </div>
+      {tab === "table" ? <VariantTable picture={picture} /> : <Timeline picture={picture} metric={metric} />}
+      <div className="dock-foot">
+        <LatestEvent picture={picture} />
+        {peakPerS > 0 && (
+          <p>
+            1 dot = {count(perDot)} {picture.faults ? "remote fault" : "request"}
+            {perDot > 1 && "s"}
+          </p>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,96 @@
+import { openSample } from "../state/actions";
+import { clock } from "../state/clock";
+import { saveScenario } from "../state/files";
+import { redo, undo, useHistory } from "../state/history";
+import { useSession } from "../state/session";
+import { useView } from "../state/view";
+import { toggleTheme, useTheme } from "../theme/theme";
+import { Icon, IconButton } from "../ui/Icon";
+import { OpenButton } from "./FileInput";
+import { useLab } from "./lab";
+
+function Pages() {
+  const { name } = useLab();
+  const page = useView((view) => view.page);
+  const showClaims = () => {
+    clock.pause();
+    useView.setState({ page: "claims" });
+  };
+  return (
+    <nav className="tabs" aria-label="Pages">
+      <button type="button" aria-current={page === "lab"} onClick={() => useView.setState({ page: "lab" })}>
+        {name}
+      </button>
+      <button type="button" aria-current={page === "claims"} onClick={showClaims}>
+        Published figures
+      </button>
+    </nav>
+  );
+}
+
+function Samples() {
+  const samples = useSession((session) => session.samples);
+  const shown = useSession((session) => session.picture?.scenario.trace?.name);
+  if (samples.length === 0) return null;
+  return (
+    <div className="samples">
+      <span className="muted">Real recordings</span>
+      {samples.map((sample) => (
+        <button
+          key={sample.file}
+          type="button"
+          className="button"
+          aria-pressed={sample.file === shown}
+          title={`${sample.summary}\n\n${sample.method}`}
+          onClick={() => openSample(sample)}
+        >
+          <Icon name="wave" />
+          <span className="clipped">{sample.title}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Header() {
+  const { position, newest } = useHistory();
+  const idle = useSession((session) => session.picture === null);
+  const light = useTheme(({ theme }) => theme === "light");
+  return (
+    <header className="masthead">
+      <span className="wordmark">numalab</span>
+      <Pages />
+      <Samples />
+      <div className="tools">
+        <IconButton icon="undo" label="Undo" disabled={position <= 0} onClick={undo} />
+        <IconButton icon="redo" label="Redo" disabled={position >= newest} onClick={redo} />
+        <OpenButton className="button quiet">Open file</OpenButton>
+        <button type="button" className="button quiet" disabled={idle} onClick={saveScenario}>
+          Save
+        </button>
+        <button
+          type="button"
+          className="button quiet"
+          disabled={idle}
+          onClick={() => useView.setState({ dialog: "share" })}
+        >
+          Share
+        </button>
+        <IconButton
+          icon={light ? "moon" : "sun"}
+          label={light ? "Dark theme" : "Light theme"}
+          onClick={toggleTheme}
+        />
+        <button
+          type="button"
+          className="button quiet icon"
+          aria-label="Keyboard shortcuts"
+          title="Keyboard shortcuts"
+          onClick={() => useView.setState({ dialog: "shortcuts" })}
+        >
+          ?
+        </button>
+      </div>
+    </header>
+  );
+}

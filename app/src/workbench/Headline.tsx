@@ -1,0 +1,19 @@
+import { type Picture, useSession } from "../state/session";
+import { useView } from "../state/view";
+import { Segmented } from "../ui/Segmented";
+import { useLab, usePaneView } from "./lab";
+
+export function Headline({ picture }: { picture: Picture }) {
+  const comparison = useSession((session) => session.comparison);
+  const { views } = useLab();
+  const { id } = usePaneView();
+  return (
+    <div className="headline">
+      <div aria-live="polite" aria-busy={comparison?.text !== picture.text}>
+        <h1>{comparison?.result.headline ?? picture.scenario.title}</h1>{" "}
+        <p>{comparison?.result.reason ?? picture.scenario.question}</p>
+      </div>
+      <Segmented label="View" options={views} value={id} onChange={(view) => useView.setState({ view })} />
+    </div>
+  );
+}

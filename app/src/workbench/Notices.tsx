@@ -1,0 +1,78 @@
+// Progress and problems. They float over the run, which stays on screen.
+import type { Problem } from "../engine/generated";
+import { type Notice, type Task, useSession } from "../state/session";
+import { Prose } from "../ui/Command";
+import { capitalised } from "../ui/format";
+import { IconButton } from "../ui/Icon";
+import { OpenButton } from "./FileInput";
+
+function Progress({ task }: { task: Task }) {
+  return (
+    <div className="notice task">
+      <span className="clipped">{task.label}</span>
+      <progress aria-label={task.label} value={task.progress} />
+      <button type="button" className="button" onClick={task.cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+function Explanation({ problem: { line, key, message, hint } }: { problem: Problem }) {
+  return (
+    <>
+      {(line !== null || key !== null) && (
+        <p className="muted">
+          {line !== null && `Line ${line}`}
+          {line !== null && key !== null && " · "}
+          {key !== null && <code>{key}</code>}
+        </p>
+      )}
+      <p>
+        <Prose text={capitalised(message)} />
+      </p>
+      {hint && (
+        <p className="hint">
+          <Prose text={hint} />
+        </p>
+      )}
+    </>
+  );
+}
+
+function Message({ notice }: { notice: Notice }) {
+  return (
+    <div className={`notice ${notice.kind}`} role={notice.kind === "news" ? "status" : "alert"}>
+      <div className="spread">
+        <h2>{notice.kind === "needs_trace" ? `This scenario replays ${notice.name}` : notice.title}</h2>
+        <IconButton icon="close" label="Dismiss" onClick={() => useSession.setState({ notice: null })} />
+      </div>
+      {notice.kind === "problem" && <Explanation problem={notice.problem} />}
+      {notice.kind === "news" &&
+        notice.lines.map((line) => (
+          <p key={line}>
+            <Prose text={line} />
+          </p>
+        ))}
+      {notice.kind === "needs_trace" && (
+        <>
+          <p>
+            Links and scenario files name a recording but do not hold it. Drop the file here, or choose it.
+          </p>
+          <OpenButton className="button primary">Choose the file</OpenButton>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Notices() {
+  const task = useSession((session) => session.reading ?? session.computing);
+  const notice = useSession((session) => session.notice);
+  return (
+    <aside className="notices" aria-label="Messages">
+      {task && <Progress task={task} />}
+      {notice && <Message notice={notice} />}
+    </aside>
+  );
+}

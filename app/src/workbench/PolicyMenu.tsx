@@ -1,0 +1,136 @@
+import type { PolicyInfo, ScenarioView } from "../engine/generated";
+import { changeTime, edit } from "../state/actions";
+import { useClock } from "../state/clock";
+import { type Lane, type Picture, periodAt, useSession } from "../state/session";
+import { useView } from "../state/view";
+import { moment } from "../ui/format";
+import { Popover } from "../ui/Popover";
+import { Segmented } from "../ui/Segmented";
+
+/** Whether a change rewrites the run or branches it at the playhead. */
+export function When() {
+  const fromNow = useView((view) => view.fromNow);
+  const now = useClock(({ time, duration }) => moment(time, duration));
+  return (
+    <div className="when">
+      <Segmented
+        label="When a change applies"
+        options={[
+          { id: "start", label: "From the start" },
+          { id: "now", label: `From now (${now})` },
+        ]}
+        value={fromNow ? "now" : "start"}
+        onChange={(id) => useView.setState({ fromNow: id === "now" })}
+      />
+      {fromNow && <p className="muted small">The old future stays as a ghost, for comparison.</p>}
+    </div>
+  );
+}
+
+const Research = () => (
+  <span className="tag" title="A research policy: it is not in stock Linux">
+    research
+  </span>
+);
+
+interface ListProps {
+  scenario: ScenarioView;
+  /** As typed: `bind:1`. */
+  current?: string;
+  onChoose: (policy: string) => void;
+}
+
+function Entry({ policy, scenario, current, onChoose }: ListProps & { policy: PolicyInfo }) {
+  const words = (
+    <>
+      <strong>{policy.label}</strong> {policy.research && <Research />}
+      <span className="summary">{policy.summary}</span>
+    </>
+  );
+  if (!policy.takes_node) {
+    return (
+      <button
+        type="button"
+        className="entry"
+        aria-current={policy.id === current}
+        onClick={() => onChoose(policy.id)}
+      >
+        {words}
+      </button>
+    );
+  }
+  return (
+    <div className="entry">
+      {words}
+      <div className="chips">
+        <span className="muted">Node</span>
+        {scenario.machine.nodes
+          .filter((node) => node.memory_bytes > 0)
+          .map(({ id }) => (
+            <button
+              key={id}
+              type="button"
+              className="button"
+              aria-label={`${policy.label}, node ${id}`}
+              aria-current={`${policy.id}:${id}` === current}
+              onClick={() => onChoose(`${policy.id}:${id}`)}
+            >
+              {id}
+            </button>
+          ))}
+      </div>
+    </div>
+  );
+}
+
+export function PolicyList(props: ListProps) {
+  const policies = useSession((session) => session.catalog?.policies) ?? [];
+  return (
+    <div className="entries">
+      {policies
+        .filter((policy) => !policy.needs_trace || props.scenario.trace)
+        .sort((a, b) => Number(a.takes_node) - Number(b.takes_node))
+        .map((policy) => (
+          <Entry key={policy.id} policy={policy} {...props} />
+        ))}
+    </div>
+  );
+}
+
+export function usePolicy({ variant }: Lane, atPlayhead: boolean) {
+  const period = useClock(({ time }) => periodAt(variant, atPlayhead ? time : 0));
+  const info = useSession((session) => session.catalog?.policies.find(({ id }) => id === period.id));
+  return { period, info };
+}
+
+export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) {
+  const { period, info } = usePolicy(lane, true);
+  const edited = usePolicy(
+    lane,
+    useView((view) => view.fromNow),
+  ).period;
+  const label = lane.variant.policies.length > 1 ? period.label : lane.variant.label;
+  const face = (
+    <>
+      <span className="clipped">{label}</span> {info?.research && <Research />}
+    </>
+  );
+  return (
+    <Popover label={`Policy: ${label}`} className="select policy" face={face}>
+      {(close) => (
+        <>
+          <When />
+          <PolicyList
+            scenario={picture.scenario}
+            current={edited.policy}
+            onChoose={(policy) => {
+              if (policy !== edited.policy)
+                edit({ kind: "swap_policy", variant: lane.index, policy, at_s: changeTime() });
+              close();
+            }}
+          />
+        </>
+      )}
+    </Popover>
+  );
+}

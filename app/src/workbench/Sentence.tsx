@@ -1,0 +1,128 @@
+// "Run [work] on [machine] with […]": the few choices that shape a scenario.
+import { edit, openSample, openText } from "../state/actions";
+import { type Picture, useSession } from "../state/session";
+import { useView } from "../state/view";
+import { Icon, IconButton } from "../ui/Icon";
+import { Popover } from "../ui/Popover";
+import { useLab } from "./lab";
+import { PolicyList } from "./PolicyMenu";
+import { toggleSide } from "./shortcuts";
+
+export const MOST_PANES = 4;
+
+function WorkChoice({ picture: { scenario } }: { picture: Picture }) {
+  const scenarios = useSession((session) => session.catalog?.scenarios) ?? [];
+  const samples = useSession((session) => session.samples);
+  const current = scenario.trace
+    ? samples.find(({ file }) => file === scenario.trace?.name)?.file
+    : scenarios.find(({ title }) => title === scenario.title)?.id;
+  const choose = (value: string) => {
+    const entry = scenarios.find(({ id }) => id === value);
+    const sample = samples.find(({ file }) => file === value);
+    if (entry) openText(entry.text);
+    else if (sample) openSample(sample);
+  };
+  return (
+    <label>
+      Run
+      <select
+        className="select"
+        aria-label="Scenario"
+        value={current ?? ""}
+        onChange={(event) => choose(event.target.value)}
+      >
+        {!current && <option value="">{scenario.title}</option>}
+        <optgroup label="Modelled workloads">
+          {scenarios.map(({ id, title }) => (
+            <option key={id} value={id}>
+              {title}
+            </option>
+          ))}
+        </optgroup>
+        <optgroup label="Real recordings">
+          {samples.map(({ file, title }) => (
+            <option key={file} value={file}>
+              {title}
+            </option>
+          ))}
+        </optgroup>
+      </select>
+    </label>
+  );
+}
+
+function MachineChoice({ picture: { scenario } }: { picture: Picture }) {
+  const machines = useSession((session) => session.catalog?.machines) ?? [];
+  return (
+    <label>
+      on
+      <select
+        className="select"
+        aria-label="Machine"
+        value={scenario.machine_id ?? ""}
+        onChange={(event) => edit({ kind: "set", key: "machine", value: event.target.value })}
+      >
+        {scenario.machine_id === null && <option value="">{scenario.machine.name}</option>}
+        {machines.map(({ id, name, summary }) => (
+          <option key={id} value={id} title={summary}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function AddPolicy({ picture }: { picture: Picture }) {
+  const face = (
+    <>
+      <Icon name="plus" /> Add a policy
+    </>
+  );
+  return (
+    <Popover
+      label="Add a policy"
+      className="button quiet"
+      face={face}
+      disabled={picture.lanes.length >= MOST_PANES}
+    >
+      {(close) => (
+        <PolicyList
+          scenario={picture.scenario}
+          onChoose={(policy) => {
+            edit({ kind: "add_policy", policy });
+            close();
+          }}
+        />
+      )}
+    </Popover>
+  );
+}
+
+export function Sentence({ picture }: { picture: Picture }) {
+  const { Options } = useLab();
+  const side = useView((view) => view.side);
+  return (
+    <div className="sentence">
+      <WorkChoice picture={picture} />
+      <MachineChoice picture={picture} />
+      <Options picture={picture} />
+      <div className="tools">
+        <AddPolicy picture={picture} />
+        <button
+          type="button"
+          className="button quiet"
+          aria-pressed={side === "editor"}
+          onClick={() => useView.setState({ side: side === "editor" ? "inspector" : "editor" })}
+        >
+          <Icon name="edit" /> Edit
+        </button>
+        <IconButton
+          icon="sidebar"
+          label={side ? "Hide the side panel" : "Show the side panel"}
+          onClick={toggleSide}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+// A policy's parameters, generated from what the policy declares.
+import type { ParameterInfo } from "../engine/generated";
+import { changeTime, edit, showVariants } from "../state/actions";
+import type { Lane, Picture } from "../state/session";
+import { useView } from "../state/view";
+import { Field, Switch } from "../ui/Field";
+import { Icon } from "../ui/Icon";
+import { Popover } from "../ui/Popover";
+import { usePolicy, When } from "./PolicyMenu";
+
+type Value = number | boolean | string;
+
+interface ParameterProps {
+  parameter: ParameterInfo;
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+function Parameter({ parameter: { label, help, kind }, value, onChange }: ParameterProps) {
+  if (kind.type === "switch")
+    return <Switch label={label} help={help} on={value === true} onChange={onChange} />;
+  if (kind.type === "text")
+    return <Field label={label} help={help} value={String(value)} onCommit={onChange} />;
+  return (
+    <Field
+      label={label}
+      help={help}
+      unit={kind.unit}
+      range={kind}
+      value={String(value)}
+      onCommit={(text) => onChange(Number(text))}
+    />
+  );
+}
+
+function Parameters({ lane }: { lane: Lane }) {
+  const { period, info } = usePolicy(
+    lane,
+    useView((view) => view.fromNow),
+  );
+  if (!info?.parameters.length) return <p className="muted">{period.label} has no parameters.</p>;
+  const at = (name: string, value: Value) =>
+    ({ kind: "set_parameter", variant: lane.index, name, value, at_s: changeTime() }) as const;
+  const current = ({ name, kind }: ParameterInfo) => period.parameters[name] ?? kind.default;
+  const changed = info.parameters.filter((parameter) => current(parameter) !== parameter.kind.default);
+  return (
+    <>
+      <When />
+      {info.parameters.map((parameter) => (
+        <Parameter
+          key={parameter.name}
+          parameter={parameter}
+          value={current(parameter)}
+          onChange={(value) => edit(at(parameter.name, value))}
+        />
+      ))}
+      <button
+        type="button"
+        className="button"
+        disabled={changed.length === 0}
+        onClick={() => edit(...changed.map(({ name, kind }) => at(name, kind.default)))}
+      >
+        Restore the defaults
+      </button>
+    </>
+  );
+}
+
+export function Settings({ picture, lane }: { picture: Picture; lane: Lane }) {
+  const { shown } = picture.scenario;
+  return (
+    <Popover
+      label={`Settings of ${lane.variant.label}`}
+      className="button quiet icon"
+      face={<Icon name="sliders" />}
+    >
+      {(close) => (
+        <div className="settings">
+          <div className="spread">
+            <h2>{lane.variant.label}</h2>
+            {shown[0] !== lane.index && (
+              <button
+                type="button"
+                className="button"
+                onClick={() => {
+                  showVariants([lane.index, ...shown.filter((index) => index !== lane.index)]);
+                  close();
+                }}
+              >
+                Make baseline
+              </button>
+            )}
+          </div>
+          <Parameters lane={lane} />
+        </div>
+      )}
+    </Popover>
+  );
+}

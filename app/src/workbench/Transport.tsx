@@ -1,0 +1,41 @@
+import { clock, naturalSpeed, SPEED_DOUBLINGS, useClock } from "../state/clock";
+import { moment, speed } from "../ui/format";
+import { Icon, IconButton } from "../ui/Icon";
+
+function Readout() {
+  const text = useClock(({ time, duration }) => `${moment(time, duration)} of ${moment(duration, duration)}`);
+  return <span className="readout">{text}</span>;
+}
+
+export function Transport() {
+  const playing = useClock((state) => state.playing);
+  const doublings = useClock((state) => state.doublings);
+  const pace = speed(naturalSpeed(useClock((state) => state.duration)) * 2 ** doublings);
+  return (
+    <div className="transport">
+      <button
+        type="button"
+        className="button primary icon play"
+        aria-label={playing ? "Pause" : "Play"}
+        onClick={clock.toggle}
+      >
+        <Icon name={playing ? "pause" : "play"} />
+      </button>
+      <IconButton icon="restart" label="Back to the start" onClick={() => clock.seek(0)} />
+      <IconButton icon="stepBack" label="Step back" onClick={() => clock.step(-1)} />
+      <IconButton icon="stepForward" label="Step forward" onClick={() => clock.step(1)} />
+      <Readout />
+      <label className="speed">
+        <input
+          type="range"
+          aria-label="Speed"
+          aria-valuetext={pace}
+          {...SPEED_DOUBLINGS}
+          value={doublings}
+          onChange={(event) => clock.setDoublings(event.target.valueAsNumber)}
+        />
+        {pace}
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,136 @@
+// Whole-run results of every variant, on stage or not, against the baseline.
+import type { ComparisonRow, MetricInfo } from "../engine/generated";
+import { showVariants } from "../state/actions";
+import type { Run } from "../state/run";
+import { type Picture, useSession } from "../state/session";
+import { bytes, known, quantity, UNKNOWN } from "../ui/format";
+import { Basis } from "./Basis";
+import { Change } from "./Change";
+import { MOST_PANES } from "./Sentence";
+
+const MOST_NODE_COLUMNS = 16;
+
+function Staging({ row, shown }: { row: ComparisonRow; shown: number[] }) {
+  if (row.ghost) return null;
+  if (shown.includes(row.variant))
+    return <span className="muted">{shown[0] === row.variant ? "baseline" : "on stage"}</span>;
+  const full = shown.length >= MOST_PANES;
+  return (
+    <button
+      type="button"
+      className="link"
+      aria-label={`Show ${row.label}`}
+      title={full ? "Takes the place of the last pane" : undefined}
+      onClick={() => showVariants([...shown.slice(0, MOST_PANES - 1), row.variant])}
+    >
+      Show
+    </button>
+  );
+}
+
+interface RowProps {
+  row: ComparisonRow;
+  baseline: ComparisonRow | undefined;
+  run: Run | null | undefined;
+  columns: { metrics: MetricInfo[]; nodes: number[]; speedup: boolean };
+  shown: number[];
+}
+
+function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }: RowProps) {
+  return (
+    <tr className={row.ghost ? "ghost" : undefined}>
+      <th scope="row">
+        {row.label} {row.ghost && <span className="tag">old future</span>}
+      </th>
+      <td className="words">
+        <Staging row={row} shown={shown} />
+      </td>
+      {row.failure ? (
+        <td className="words failure" colSpan={metrics.length + nodes.length + Number(speedup)}>
+          {row.failure}
+        </td>
+      ) : (
+        <>
+          {speedup && (
+            <td className="speedup">{known(row.speedup) ? `${row.speedup.toFixed(2)}×` : UNKNOWN}</td>
+          )}
+          {metrics.map((metric) => (
+            <td key={metric.key}>
+              {quantity(row.metrics[metric.key], metric.unit)}{" "}
+              <Change
+                metric={metric}
+                value={row.metrics[metric.key]}
+                baseline={baseline?.metrics[metric.key]}
+              />
+            </td>
+          ))}
+          {nodes.map((node) => (
+            <td key={node}>{bytes(run?.node(node, "memory_bytes")(run.result.frames.count - 1))}</td>
+          ))}
+        </>
+      )}
+      <td className="words">{run && <Basis basis={run.result.basis} />}</td>
+    </tr>
+  );
+}
+
+export function VariantTable({ picture: { text, scenario, lanes, faults } }: { picture: Picture }) {
+  const comparison = useSession((session) => session.comparison);
+  const all = useSession((session) => session.catalog?.metrics) ?? [];
+  if (!comparison) return <p className="empty">Comparing the variants…</p>;
+  const { rows } = comparison.result;
+  const { shown, machine, trace } = scenario;
+  const baseline = rows.find((row) => row.variant === shown[0] && !row.ghost);
+  const columns = {
+    metrics: all.filter(({ key }) => rows.some((row) => known(row.metrics[key]))),
+    // Faults cannot tell time, so policies are compared by where they leave the pages.
+    nodes: faults
+      ? [...machine.nodes.keys()]
+          .filter((node) => machine.nodes[node]?.memory_bytes)
+          .slice(0, MOST_NODE_COLUMNS)
+      : [],
+    speedup: rows.some((row) => known(row.speedup)),
+  };
+  const runOf = (row: ComparisonRow) =>
+    row.ghost ? lanes.find(({ index }) => index === row.variant)?.ghost : comparison.runs.get(row.variant);
+  return (
+    <section
+      className="table-scroll"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+      tabIndex={0}
+      aria-label="All variants"
+      aria-busy={comparison.text !== text}
+    >
+      <table className="numbers">
+        <thead>
+          <tr>
+            <th className="words">Whole run</th>
+            <th className="words">Pane</th>
+            {columns.speedup && <th>{trace ? "Less stall" : "Speed-up"}</th>}
+            {columns.metrics.map(({ key, label, short_label, help }) => (
+              <th key={key} title={`${label}. ${help}`}>
+                {faults && key === "local_pct" ? "Local repeat faults" : short_label}
+              </th>
+            ))}
+            {columns.nodes.map((node) => (
+              <th key={node}>On node {machine.nodes[node]?.id}</th>
+            ))}
+            <th className="words">Basis</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <Row
+              key={`${row.variant} ${row.ghost}`}
+              row={row}
+              baseline={baseline}
+              run={runOf(row)}
+              columns={columns}
+              shown={shown}
+            />
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}

@@ -1,0 +1,96 @@
+// What the scenario asks and assumes, and for a recording what it holds and what to do about it.
+import type { TraceView } from "../../engine/generated";
+import { type Picture, useSession } from "../../state/session";
+import { Command, Prose } from "../../ui/Command";
+import { count, duration } from "../../ui/format";
+
+function Recording({ trace }: { trace: TraceView }) {
+  const sample = useSession((session) => session.samples.find(({ file }) => file === trace.name));
+  const { format, samples, samples_with_address } = trace.inspection;
+  const facts = {
+    Format: format,
+    [trace.faults ? "Page faults" : "Samples"]: count(samples),
+    "With an address": count(samples_with_address),
+    Length: duration(trace.duration_s),
+    Threads: count(trace.threads),
+    Pages: count(trace.pages),
+  };
+  return (
+    <section>
+      <h2>{trace.name}</h2>
+      {sample && <p className="muted small">{sample.summary}</p>}
+      {trace.faults && (
+        <p className="muted small">
+          Page faults show where pages went and who touched them, not bandwidth or latency.
+        </p>
+      )}
+      <dl className="facts">
+        {Object.entries(facts).map(([name, value]) => (
+          <div key={name} className="spread">
+            <dt className="muted">{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {sample && (
+        <details>
+          <summary>How it was recorded</summary>
+          <p>
+            <Prose text={sample.method} />
+          </p>
+        </details>
+      )}
+    </section>
+  );
+}
+
+function Verdict() {
+  const verdict = useSession((session) => session.comparison?.result.verdict);
+  if (!verdict) return null;
+  return (
+    <section aria-label="Verdict">
+      <h2>What to do</h2>
+      <p>
+        <Prose text={verdict.text} />
+      </p>
+      {verdict.commands.map((command) => (
+        <Command key={command} text={command} />
+      ))}
+    </section>
+  );
+}
+
+export function About({ picture: { scenario } }: { picture: Picture }) {
+  const { trace, question, title, note } = scenario;
+  const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])];
+  return (
+    <>
+      <Verdict />
+      {trace && <Recording trace={trace} />}
+      <section>
+        {!trace && <h2>{question || title}</h2>}
+        <p className="muted small">
+          Click a node, link, thread or page to inspect it.{!trace && " Drag a thread to another node."}
+        </p>
+        {note && (
+          <details>
+            <summary>About this workload</summary>
+            <p>
+              <Prose text={note} />
+            </p>
+          </details>
+        )}
+        {warnings.length > 0 && (
+          <details open={trace !== null}>
+            <summary>Assumptions and warnings ({warnings.length})</summary>
+            {warnings.map((warning) => (
+              <p key={warning}>
+                <Prose text={warning} />
+              </p>
+            ))}
+          </details>
+        )}
+      </section>
+    </>
+  );
+}

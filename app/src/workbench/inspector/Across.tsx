@@ -1,0 +1,64 @@
+import { useClock } from "../../state/clock";
+import { type Detail, useCloseUps } from "../../state/closeUps";
+import type { Run } from "../../state/run";
+import type { Picture } from "../../state/session";
+import { Basis } from "../Basis";
+
+export interface Moment {
+  run: Run;
+  frame: number;
+  detail: Detail | undefined;
+}
+
+export interface Line {
+  label: string;
+  read: (moment: Moment) => string;
+  /** Needs load or timing, which a fault trace does not have. */
+  timed?: boolean;
+}
+
+/** The selected thing's numbers at the playhead, in every pane. */
+export function Across({ picture: { lanes, faults }, lines }: { picture: Picture; lines: Line[] }) {
+  const time = useClock((state) => state.time);
+  const details = useCloseUps();
+  const moments = lanes.map(({ index, run }) => ({
+    index,
+    run,
+    frame: run.frameAt(time),
+    detail: details[run.id],
+  }));
+  return (
+    <table className="numbers across" data-count={lanes.length}>
+      <thead>
+        <tr>
+          <td />
+          {lanes.map(({ index, variant }) => (
+            <th key={index} scope="col" title={variant.label}>
+              {variant.label}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {lines
+          .filter(({ timed }) => !(timed && faults))
+          .map(({ label, read }) => (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              {moments.map((moment) => (
+                <td key={moment.index}>{read(moment)}</td>
+              ))}
+            </tr>
+          ))}
+        <tr>
+          <th scope="row">Basis</th>
+          {lanes.map(({ index, run }) => (
+            <td key={index}>
+              <Basis basis={run.result.basis} />
+            </td>
+          ))}
+        </tr>
+      </tbody>
+    </table>
+  );
+}

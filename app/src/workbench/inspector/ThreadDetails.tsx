@@ -1,0 +1,73 @@
+import { edit, playheadForEdit } from "../../state/actions";
+import { useCloseUps } from "../../state/closeUps";
+import type { Lane, Picture } from "../../state/session";
+import { percent, quantity, shortCount, UNKNOWN } from "../../ui/format";
+import { Across, type Line, type Moment } from "./Across";
+
+interface Props {
+  picture: Picture;
+  lane: Lane;
+  thread: number;
+}
+
+function Move({ picture, lane, thread }: Props) {
+  const here = useCloseUps((details) => details[lane.run.id]?.threads[thread]?.node);
+  return (
+    <>
+      <h3>Move it now, under {lane.variant.label}</h3>
+      <div className="chips">
+        {picture.scenario.machine.nodes.map(
+          ({ id, cpu_count }, node) =>
+            cpu_count > 0 && (
+              <button
+                key={id}
+                type="button"
+                className="button"
+                aria-label={`Move to node ${id}`}
+                disabled={node === here}
+                onClick={() =>
+                  edit({
+                    kind: "move_thread",
+                    variant: lane.index,
+                    thread,
+                    node: id,
+                    at_s: playheadForEdit(),
+                  })
+                }
+              >
+                Node {id}
+              </button>
+            ),
+        )}
+      </div>
+    </>
+  );
+}
+
+export function ThreadDetails(props: Props) {
+  const { picture, thread } = props;
+  const { machine, trace } = picture.scenario;
+  const of = ({ detail }: Moment) => detail?.threads[thread];
+  const pace: Line[] = [
+    { label: "Computing", read: (at) => percent(of(at)?.computing_pct) },
+    { label: "In the kernel", read: (at) => percent(of(at)?.kernel_pct) },
+    { label: "IPC", read: (at) => quantity(of(at)?.ipc, "") },
+  ];
+  const lines: Line[] = [
+    { label: "On node", read: (at) => String(machine.nodes[of(at)?.node ?? -1]?.id ?? UNKNOWN) },
+    { label: picture.faults ? "Faults/s" : "Requests/s", read: (at) => shortCount(of(at)?.requests_per_s) },
+    { label: "Local", read: (at) => percent(of(at)?.local_pct) },
+    { label: "Latency", timed: true, read: (at) => quantity(of(at)?.latency_ns, "ns") },
+    ...(trace ? [] : pace),
+  ];
+  return (
+    <>
+      <Across picture={picture} lines={lines} />
+      {trace ? (
+        <p className="muted small">A recorded thread runs where it was recorded.</p>
+      ) : (
+        <Move {...props} />
+      )}
+    </>
+  );
+}

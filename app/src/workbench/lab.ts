@@ -1,0 +1,49 @@
+// What a lab brings to the workbench. The player, the charts and the comparison are shared.
+import { type ComponentType, createContext, useContext } from "react";
+import type { MetricInfo } from "../engine/generated";
+import type { PaneViewProps } from "../stage/Stage";
+import { type Lane, type Picture, useSession } from "../state/session";
+import { useView } from "../state/view";
+
+export interface PaneView {
+  id: string;
+  label: string;
+  View: ComponentType<PaneViewProps>;
+  Key: ComponentType<{ picture: Picture }>;
+}
+
+export interface Lab {
+  name: string;
+  /** The built-in scenario that the app opens on. */
+  opening: string;
+  /** What the panes can show. The first is the default. */
+  views: [PaneView, ...PaneView[]];
+  /** Metric keys for the foot of each pane, most telling first. Those that a run cannot know are skipped. */
+  figures: string[];
+  /** Ends the sentence "Run … on …". */
+  Options: ComponentType<{ picture: Picture }>;
+  PageDetails: ComponentType<{ lane: Lane; region: number; cell: number }>;
+}
+
+export const LabContext = createContext<Lab | null>(null);
+
+export function useLab(): Lab {
+  const lab = useContext(LabContext);
+  if (!lab) throw new Error("The workbench needs a lab.");
+  return lab;
+}
+
+export function usePaneView(): PaneView {
+  const { views } = useLab();
+  const chosen = useView((view) => view.view);
+  return views.find(({ id }) => id === chosen) ?? views[0];
+}
+
+/** The catalog's metrics that this picture's frames know, with the lab's figures first. */
+export function metricsOverTime(lab: Lab, { lanes }: Picture): MetricInfo[] {
+  const rank = ({ key }: MetricInfo) =>
+    lab.figures.includes(key) ? lab.figures.indexOf(key) : lab.figures.length;
+  return (useSession.getState().catalog?.metrics ?? [])
+    .filter(({ key }) => lanes.some(({ run }) => run.has(key)))
+    .sort((a, b) => rank(a) - rank(b));
+}

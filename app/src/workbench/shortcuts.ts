@@ -1,0 +1,113 @@
+// One table gives both the key handler and the list that `?` shows.
+import { useEffect } from "react";
+import { clock, useClock } from "../state/clock";
+import { saveScenario } from "../state/files";
+import { redo, undo } from "../state/history";
+import { useSession } from "../state/session";
+import { select, useView } from "../state/view";
+import type { Lab } from "./lab";
+
+interface Shortcut {
+  does: string;
+  shown: string[];
+  /** By `event.key` in lower case, after `ctrl+` for Control or Command. */
+  keys: Record<string, (event: KeyboardEvent, lab: Lab) => void>;
+}
+
+export const toggleSide = () => useView.setState(({ side }) => ({ side: side ? null : "inspector" }));
+
+const step = (direction: number) => (event: KeyboardEvent) =>
+  clock.step(direction * (event.shiftKey ? 10 : 1));
+const pace = (change: number) => () => clock.setDoublings(useClock.getState().doublings + change);
+
+const toEvent = (direction: 1 | -1) => () => {
+  const lanes = useSession.getState().picture?.lanes ?? [];
+  const [next] = lanes
+    .flatMap(({ run }) => run.result.events.map((event) => event.time_s))
+    .filter((time) => direction * (time - clock.now()) > 0)
+    .sort((a, b) => direction * (a - b));
+  if (next !== undefined) clock.visit(next);
+};
+
+function nextView(_: KeyboardEvent, { views }: Lab): void {
+  const current = Math.max(
+    0,
+    views.findIndex(({ id }) => id === useView.getState().view),
+  );
+  useView.setState({ view: views[(current + 1) % views.length]?.id });
+}
+
+function dismiss(): void {
+  if (useSession.getState().notice) useSession.setState({ notice: null });
+  else select(undefined);
+}
+
+export const SHORTCUTS: Shortcut[] = [
+  {
+    does: "Play or pause",
+    shown: ["Space", ".", "B"],
+    keys: { " ": clock.toggle, ".": clock.toggle, b: clock.toggle },
+  },
+  { does: "Step (ten with Shift)", shown: ["←", "→"], keys: { arrowleft: step(-1), arrowright: step(1) } },
+  {
+    does: "Ten steps",
+    shown: ["Page Up", "Page Down"],
+    keys: { pageup: () => clock.step(-10), pagedown: () => clock.step(10) },
+  },
+  { does: "Previous or next event", shown: ["[", "]"], keys: { "[": toEvent(-1), "]": toEvent(1) } },
+  {
+    does: "Start or end",
+    shown: ["Home", "End"],
+    keys: { home: () => clock.seek(0), end: () => clock.visit(Infinity) },
+  },
+  { does: "Slower or faster", shown: ["−", "+"], keys: { "-": pace(-1), "+": pace(1), "=": pace(1) } },
+  { does: "Next view", shown: ["V"], keys: { v: nextView } },
+  {
+    does: "Curves or table",
+    shown: ["T"],
+    keys: { t: () => useView.setState(({ dock }) => ({ dock: dock === "table" ? "time" : "table" })) },
+  },
+  { does: "Hide or show the side panel", shown: ["I"], keys: { i: toggleSide } },
+  { does: "Clear the message or selection", shown: ["Esc"], keys: { escape: dismiss } },
+  {
+    does: "Undo or redo",
+    shown: ["Ctrl+Z", "Ctrl+Shift+Z"],
+    keys: { "ctrl+z": (event) => (event.shiftKey ? redo() : undo()), "ctrl+y": redo },
+  },
+  { does: "Save the scenario", shown: ["Ctrl+S"], keys: { "ctrl+s": saveScenario } },
+  { does: "Open pasted text, such as numactl -H", shown: ["Ctrl+V"], keys: {} },
+  { does: "This list", shown: ["?"], keys: { "?": () => useView.setState({ dialog: "shortcuts" }) } },
+];
+
+const within = (target: EventTarget | null, selector: string) =>
+  target instanceof Element && target.closest(selector) !== null;
+
+export const isTyping = (target: EventTarget | null) =>
+  within(target, "input:not([type=range], [type=checkbox], [type=radio]), textarea, [contenteditable=true]");
+
+/** Whether the key already means something where the focus is. */
+function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  if (isTyping(target) || document.querySelector("dialog[open]")) return true;
+  if (ctrlKey || metaKey) return false;
+  if (useView.getState().page !== "lab") return key !== "?" && key !== "Escape";
+  if (document.querySelector(":popover-open") || within(target, ".drawer")) return true;
+  if (key === " ") return within(target, "button, summary, select");
+  // A clicker's keys must keep working after a menu has been used.
+  if (within(target, "select")) return !/^(Page|\.|\?|Escape)/.test(key);
+  return /^(Arrow|Home|End)/.test(key) && within(target, "input, .table-scroll");
+}
+
+export function useShortcuts(lab: Lab): void {
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (event.defaultPrevented || event.altKey || isTaken(event)) return;
+      const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
+      const action = SHORTCUTS.find(({ keys }) => Object.hasOwn(keys, name))?.keys[name];
+      if (!action) return;
+      event.preventDefault();
+      action(event, lab);
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [lab]);
+}
