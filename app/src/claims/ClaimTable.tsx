@@ -31,7 +31,9 @@ function ClaimRow({ claim }: { claim: ClaimResult }) {
         <span className="claims-source">{source}</span>
         {explanation && <p className="claims-explanation">{explanation}</p>}
       </th>
-      <td data-label="Published">{withUnit(figure(published), unit)}</td>
+      <td data-label="Published">
+        {published === null ? <span className="muted">in words</span> : withUnit(figure(published), unit)}
+      </td>
       <td data-label="Model">
         <b>{model === null ? "unknown" : withUnit(figure(model), unit)}</b>
       </td>
@@ -53,7 +55,9 @@ function RangeGraphic({ claim }: { claim: ClaimResult }) {
     <svg className="claims-range" aria-hidden="true">
       <line className="axis" x2="100%" y1="50%" y2="50%" />
       <rect className="accepted" x={`${low}%`} width={`${high - low}%`} y="22%" height="56%" rx="2" />
-      <line className="published" x1={`${published}%`} x2={`${published}%`} y2="100%" />
+      {published !== null && (
+        <line className="published" x1={`${published}%`} x2={`${published}%`} y2="100%" />
+      )}
       {model !== null && <circle className="model" cx={`${model}%`} cy="50%" r="0.33em" />}
     </svg>
   );

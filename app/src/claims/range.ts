@@ -8,7 +8,7 @@ export function layOut({ published, model, low, high }: Figures) {
   const values = [published, model, low, high].filter((value) => value !== null);
   const x = scaleLinear([Math.min(...values), Math.max(...values)], [14, 86]);
   return {
-    published: x(published),
+    published: published === null ? null : x(published),
     model: model === null ? null : x(model),
     low: low === null ? 0 : x(low),
     high: high === null ? 100 : x(high),

@@ -47,7 +47,7 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
   const refused = useDraft((draft) => draft.problem !== null);
   const [tab, setTab] = useState<Tab>(refused ? "Text" : "Machine");
   const [midRun, setMidRun] = useState(false);
-  const apply = useApply(onEdits, midRun ? Number(playheadS.toFixed(3)) : undefined);
+  const apply = useApply(onEdits, midRun ? playheadS : undefined);
   const table = tab === "Machine" ? "machine" : scenario.trace ? "trace" : "workload";
 
   const label = (each: Tab) => (

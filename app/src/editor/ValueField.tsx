@@ -1,13 +1,13 @@
 // One labelled value. Typed text is sent on Enter or on leaving the field, and stays if it is refused.
 
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, use, useId, useRef, useState } from "react";
 import type { Problem } from "../engine/generated";
 import { plainProblem } from "../engine/transport";
 import { setValue } from "./changes";
-import { useChanges } from "./form";
+import { FormContext, useChanges } from "./form";
 import { ProblemNote, Prose } from "./Prose";
 import { type Field, type FieldOf, is } from "./schema";
-import { formatValue, parseValue, valueAt } from "./values";
+import { formatValue, laterValues, parseValue, valueAt } from "./values";
 
 interface Props<F = Field> {
   field: F;
@@ -39,6 +39,9 @@ interface FrameProps extends Props {
 
 function Frame({ field, path, problem, wide, children }: FrameProps) {
   const id = useId();
+  const later = laterValues(use(FormContext).document, path).map(({ atS, value }) =>
+    `From ${Number(atS.toFixed(2))} s: ${formatValue(value)} ${field.unit ?? ""}`.trim(),
+  );
   const described = `${id}-unit ${id}-help ${id}-problem`;
   return (
     <div className={wide ? "editor-field wide" : "editor-field"}>
@@ -56,6 +59,7 @@ function Frame({ field, path, problem, wide, children }: FrameProps) {
           <Prose text={field.help} />
         </p>
       )}
+      {later.length > 0 && <p className="editor-later">{later.join(" · ")}</p>}
       <ProblemNote problem={problem} id={`${id}-problem`} />
     </div>
   );
@@ -114,7 +118,8 @@ function useTyping(field: Field, path: string) {
 
   async function commit() {
     if (typed === undefined || typed === sending.current) return;
-    if (typed === saved) return revert();
+    // After a mid-run change, typing the starting value is a change too: the one back.
+    if (typed === saved && laterValues(document, path).length === 0) return revert();
     const parsed = parseValue(field, typed);
     if ("error" in parsed) return setProblem(plainProblem(parsed.error));
     sending.current = typed;
@@ -142,7 +147,12 @@ const MOST_MATRIX_ROWS_SHOWN = 12;
 function TypedField({ field, path }: Props) {
   const { saved, problem, input } = useTyping(field, path);
   const matrix = is(field, "matrix");
-  const shared = { ...input, placeholder: field.optional ? "not set" : undefined, spellCheck: false };
+  const shared = {
+    ...input,
+    placeholder: field.optional ? "not set" : undefined,
+    readOnly: field.readOnly,
+    spellCheck: false,
+  };
   const lines = Math.min(Math.max(input.value.split("\n").length, 2), MOST_MATRIX_ROWS_SHOWN);
   return (
     <Frame field={field} path={path} problem={problem} wide={matrix || saved.length > LONG_TEXT}>

@@ -23,6 +23,7 @@ export interface Field<S extends Shape = Shape> {
   /** May be left empty, which removes the key. */
   optional: boolean;
   required: boolean;
+  readOnly: boolean;
   default: unknown;
   shape: S;
 }
@@ -34,6 +35,7 @@ interface Schema {
   title?: string;
   description?: string;
   default?: unknown;
+  readOnly?: boolean;
   const?: unknown;
   enum?: unknown[];
   oneOf?: Schema[];
@@ -66,6 +68,7 @@ export function readFields(schema: unknown): Field[] {
       unit: plain["x-unit"],
       optional: allowsNull(property),
       required: required.includes(name),
+      readOnly: plain.readOnly ?? false,
       default: plain.default ?? undefined,
       shape,
     };

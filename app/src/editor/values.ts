@@ -18,6 +18,15 @@ export function valueAt(document: unknown, key: string): unknown {
   return key.split(".").reduce((value, part) => asTable(value)[part], document);
 }
 
+/** What the scenario's events set a key to in mid-run, earliest first. */
+export function laterValues(document: unknown, key: string): { atS: number; value: unknown }[] {
+  return asArray(valueAt(document, "events"))
+    .map(asTable)
+    .map((event) => ({ atS: Number(event.at_s), value: asTable(event.set)[key] }))
+    .filter(({ value }) => value !== undefined)
+    .sort((a, b) => a.atS - b.atS);
+}
+
 export function formatValue(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "number") {
