@@ -3,6 +3,8 @@
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
+const SPREADSHEET_ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+
 pub struct Cells {
     delimiter: u8,
     reader: Reader,
@@ -80,15 +82,17 @@ impl Cells {
         let mut start = 0;
         let cell = |&end: &usize| {
             let cell = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default();
-            let is_padding = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\u{feff}' | '\u{200b}');
+            let is_padding =
+                |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\0' | '\u{feff}' | '\u{200b}');
             cell.strip_prefix("=\"").unwrap_or(cell).trim_matches(is_padding)
         };
         self.ends[..self.count].iter().map(cell).collect()
     }
 }
 
-/// The text of a comment line.
+/// The text of a comment line. A row that starts with a spreadsheet's error is none.
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    line.strip_prefix('#').or_else(|| line.strip_prefix("//"))
+    let is_error = |rest: &&str| SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error));
+    line.strip_prefix('#').filter(|rest| !is_error(rest)).or_else(|| line.strip_prefix("//"))
 }

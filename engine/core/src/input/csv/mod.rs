@@ -132,9 +132,9 @@ impl CsvReader {
 
     fn add_row(&mut self) -> Result<()> {
         let cells = self.cells.row();
-        // Blank rows, rules under a header, quoted comments, the end-of-file mark of DOS, and the
+        // Blank rows, rules and fences, quoted comments, the end-of-file mark of DOS, and the
         // header again where files were joined.
-        let is_filler = |cell: &&str| cell.chars().all(|c| "-=:+\x1a".contains(c));
+        let is_filler = |cell: &&str| cell.chars().all(|c| "-=:+`\x1a".contains(c));
         if cells.iter().all(is_filler) || cells[0].starts_with("# ") || cells == self.columns.names {
             return Ok(());
         }

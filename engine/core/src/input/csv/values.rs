@@ -49,8 +49,13 @@ impl Habits {
 
         let is_hex = |cell: &str| cell.chars().all(|c| c.is_ascii_hexdigit());
         let padded = |cell: &str| cell.len() >= 8 && cell.starts_with('0') && cell.contains(|c| c != '0');
-        let bare_hex = column(Role::Address)
-            .any(|cell| is_hex(cell) && (cell.contains(char::is_alphabetic) || padded(cell)));
+        let proof = column(Role::Address)
+            .find(|cell| is_hex(cell) && (cell.contains(char::is_alphabetic) || padded(cell)));
+        let bare_hex = proof.is_some();
+        warnings
+            .extend(proof.map(|cell| {
+                format!("Addresses without 0x are read as hexadecimal, like {}.", excerpt(cell))
+            }));
         Self {
             decimal_mark,
             time_power: columns.time_power.unwrap_or(power),

@@ -13,7 +13,7 @@ pub struct Listing {
     /// The ids in the `available:` line.
     pub announced: Vec<u32>,
     pub nodes: BTreeMap<u32, TopologyNode>,
-    /// The ids above the matrix; empty if some are elided.
+    /// The ids above the matrix; empty if some may be missing.
     pub columns: Vec<u32>,
     pub rows: BTreeMap<u32, Vec<u32>>,
     /// Where a second listing starts.
@@ -92,22 +92,28 @@ impl Listing {
         if !self.columns.is_empty() {
             return true;
         }
-        self.columns = numbers(&mut rest);
-        if rest.first().is_some_and(is_elision) {
+        self.columns = numbers(&mut rest, usize::MAX);
+        // Without a row after them, the ids may be cut short.
+        if !rest.first().is_some_and(|token| token.text.ends_with(':')) {
             self.columns.clear();
         }
         while let Some(id) =
             rest.split_off_first().and_then(|token| token.text.strip_suffix(':')?.parse().ok())
         {
-            self.rows.insert(id, numbers(&mut rest));
+            self.rows.insert(id, numbers(&mut rest, self.columns.len()));
         }
         false
     }
 }
 
-fn numbers(rest: &mut &[Token]) -> Vec<u32> {
-    let numbers: Vec<u32> = rest.iter().map_while(|token| token.text.parse().ok()).collect();
-    *rest = &rest[numbers.len()..];
+/// Goes on to the next line only until there are `enough`, since prose may start with a number.
+fn numbers(rest: &mut &[Token], enough: usize) -> Vec<u32> {
+    let (mut numbers, mut line) = (Vec::new(), 0);
+    while let Some(token) = rest.first().filter(|token| numbers.len() < enough || token.line == line) {
+        let Ok(number) = token.text.parse() else { break };
+        numbers.push(number);
+        (line, *rest) = (token.line, &rest[1..]);
+    }
     numbers
 }
 
@@ -127,7 +133,7 @@ fn cpus(rest: &[Token], line: u32) -> Result<Option<Vec<u32>>> {
     let is_count = |token: &Token| {
         token.text.starts_with('(') && token.text.trim_matches(['(', ')']).parse::<u32>().is_ok()
     };
-    let whole = rest.get(items.len()).is_none_or(|next| {
+    let whole = rest.get(items.len()).is_some_and(|next| {
         !is_elision(next) && (next.text == "node" || next.line > last_line || is_count(next))
     });
     let list: Vec<&str> = items.iter().map(|token| token.text.as_str()).collect();

@@ -1,0 +1,83 @@
+//! Damaged files must give a problem or a sound result, never a panic.
+
+use crate::{fixture, gzip, open};
+use numalab_core::input::Content;
+use numalab_core::trace::Sample;
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+const SPLICES: [&[u8]; 12] = [
+    &[0xff; 8],
+    &[0; 8],
+    &[0xff, 0xff, 0xff, 0x7f],
+    b"\"",
+    b"\n",
+    b",",
+    b"-",
+    b":",
+    b"e300",
+    b"99999999999999999999",
+    b"node 4294967295 cpus: 0-",
+    "é\u{a0}".as_bytes(),
+];
+
+fn mutate(bytes: &mut Vec<u8>, random: &mut SplitMix64) {
+    let mut below = |limit: usize| (random.next_u64() % limit as u64) as usize;
+    for _ in 0..=below(4) {
+        // Headers are small and decide much, so they get a share of their own.
+        let span = if below(4) == 0 { bytes.len().min(400) } else { bytes.len() };
+        let (at, splice) = (below(span), SPLICES[below(SPLICES.len())]);
+        let end = bytes.len().min(at + splice.len());
+        match below(8) {
+            0 => bytes.truncate(at + 1),
+            1 => drop(bytes.splice(at..at, splice.iter().copied())),
+            2..=4 => drop(bytes.splice(at..end, splice.iter().copied())),
+            _ => bytes[at] ^= 1 << below(8),
+        }
+    }
+}
+
+fn check(content: &Content) {
+    match content {
+        Content::Trace(trace) => {
+            assert_eq!(trace.samples[0].time_ns, 0);
+            assert!(trace.samples.is_sorted_by_key(|sample| sample.time_ns));
+            for sample in &trace.samples {
+                assert!(sample.address != 0 && sample.weight > 0.0 && sample.weight.is_finite());
+                assert!((sample.thread as usize) < trace.threads.len());
+                if sample.mapping != Sample::NO_MAPPING {
+                    let mapping = &trace.mappings[sample.mapping as usize];
+                    assert!((mapping.start..mapping.end).contains(&sample.address));
+                }
+            }
+        }
+        Content::Machine(machine) => {
+            let count = machine.nodes.len();
+            assert!(count > 0 && machine.nodes.is_sorted_by(|a, b| a.id < b.id));
+            assert!(
+                machine
+                    .distances
+                    .iter()
+                    .all(|rows| rows.len() == count && rows.iter().all(|row| row.len() == count))
+            );
+        }
+        Content::Toml(_) | Content::Unusable(_) => {}
+    }
+}
+
+/// `NUMALAB_MUTATIONS` sets the number of seeds, for a longer search.
+#[test]
+fn mutated_files_never_panic() {
+    let seeds = std::env::var("NUMALAB_MUTATIONS").map_or(600, |seeds| seeds.parse().unwrap());
+    let perf = ["plain", "zstd", "pipe", "wide"].map(|name| fixture(&format!("perf-data/{name}.perf.data")));
+    let text = ["access-csv/plain.csv", "access-csv/every-column.csv", "numactl/mail.txt"].map(fixture);
+    let others = [gzip(&text[0]), b"time,tid,addr\n2026-12-25T09:00:00.5+01:00,1,16\n3 ms,1,32\n".to_vec()];
+    for (file, original) in perf.iter().chain(&text).chain(&others).enumerate() {
+        for seed in 0..seeds {
+            let mut bytes = original.clone();
+            mutate(&mut bytes, &mut SplitMix64::seed_from_u64(seed));
+            let outcome = std::panic::catch_unwind(|| open(bytes).map(|opened| check(&opened.content)));
+            assert!(outcome.is_ok(), "file {file}, seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The readers, through the door that hosts use.
+
+mod csv;
+mod hostile;
+mod numactl;
+mod opener;
+mod perf;
+mod perf_writer;
+
+use numalab_core::input::{Content, Opened, Opener};
+use numalab_core::problem::{Problem, Result};
+use numalab_core::trace::Trace;
+use std::io::Write;
+
+fn repository_file(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).expect(path)
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    repository_file(&format!("tests/fixtures/{name}"))
+}
+
+fn text_fixture(name: &str) -> String {
+    String::from_utf8(fixture(name)).unwrap().replace("\r\n", "\n")
+}
+
+fn open(bytes: impl Into<Vec<u8>>) -> Result<Opened> {
+    Opener::new(Box::new(bytes.into()), None)?.finish()
+}
+
+/// The trace and its warnings, joined.
+fn read(bytes: impl Into<Vec<u8>>) -> (Trace, String) {
+    let opened = open(bytes).unwrap();
+    let warnings = opened.inspection.warnings.join("\n");
+    let Content::Trace(trace) = opened.content else { panic!("no trace: {warnings}") };
+    (trace, warnings)
+}
+
+fn refusal(bytes: impl Into<Vec<u8>>) -> Problem {
+    open(bytes).err().expect("the file was accepted")
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// The same text in the encodings and line ends that people's tools save.
+fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let utf16 = |mark: &str, unit: fn(u16) -> [u8; 2]| {
+        format!("{mark}{text}").replace('\n', "\r\n").encode_utf16().flat_map(unit).collect()
+    };
+    vec![
+        ("BOM", format!("\u{feff}{text}").into()),
+        ("CRLF", text.replace('\n', "\r\n").into()),
+        ("CR", text.replace('\n', "\r").into()),
+        ("no last line end", text.trim_end().into()),
+        ("UTF-16LE", utf16("\u{feff}", u16::to_le_bytes)),
+        ("UTF-16BE", utf16("\u{feff}", u16::to_be_bytes)),
+        ("UTF-16 without a mark", utf16("", u16::to_le_bytes)),
+        ("gzip", gzip(text.as_bytes())),
+        ("joined gzip", [gzip(&text.as_bytes()[..9]), gzip(&text.as_bytes()[9..])].concat()),
+    ]
+}
