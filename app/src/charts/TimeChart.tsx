@@ -48,7 +48,7 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
     ends.map(([, value]) => y(value)),
     14,
     7,
-    y(0) + 8,
+    y(0),
   );
   return curves.map((curve, i) => {
     const [time, value] = ends[i] ?? [0, 0];

@@ -107,12 +107,12 @@ export function Stage({ body, ...props }: PaneViewProps & { body: BodyPainter })
 
   useEffect(() => {
     if (!moving) return;
-    const timing = { frameS: lane.run.result.frames.frame_s, crossingS: scale.crossingS };
+    const { frame_s } = lane.run.result.frames;
     return clock.follow((time) => {
       const context = begin(dotCanvas.current, size);
-      if (context) paintDots(context, palette, painted.current.flows, { time, ...timing });
+      if (context) paintDots(context, palette, painted.current.flows, frame_s, time);
     });
-  }, [moving, lane, size, scale, palette]);
+  }, [moving, lane, size, palette]);
 
   return (
     <div className="stage" {...handlers}>

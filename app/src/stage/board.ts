@@ -1,5 +1,5 @@
 // The still layer of a pane: frames, lanes, cards and notes. The dots move on a canvas above it.
-import { type Rect, strokeBox, write } from "../ui/canvas";
+import { fillBox, type Rect, strokeBox, write } from "../ui/canvas";
 import { describeQueue, paintCallout, placeCallout, worstQueue } from "./callout";
 import { paintCard } from "./card";
 import { type Flow, labelBusiest, paintLanes } from "./flows";
@@ -25,7 +25,15 @@ export function paintBoard(scene: Scene, { stage, layout, flows, body, target }:
   paintLanes(scene, flows);
   for (const { x, y, w, label } of layout.grid.title > 0 ? layout.frames : []) {
     const at = { x: x + layout.grid.padding + 1, y: y + layout.grid.padding / 2 + 9 };
-    write(context, palette, label, at, { colour: palette.muted, room: w - layout.grid.padding });
+    const style = { colour: palette.muted, room: w - layout.grid.padding };
+    // Written twice: the first time gives the width of a backing that hides any lane behind the words.
+    fillBox(
+      context,
+      { x: at.x - 2, y: at.y - 7, w: write(context, palette, label, at, style) + 4, h: 14 },
+      0,
+      palette.panel,
+    );
+    write(context, palette, label, at, style);
   }
 
   const queue = worstQueue(machine, scene.run, scene.frame);

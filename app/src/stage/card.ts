@@ -38,18 +38,20 @@ function caption({ context, palette }: Scene, area: Rect, name: string[], value:
 function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
   const { context, palette, faults } = scene;
   const y = area.y + area.h / 2;
-  const wide = area.w >= 120;
-  const dot = wide ? 10 : 7;
-  fillBox(context, { x: area.x, y: y - dot / 2, w: dot, h: dot }, dot / 2, palette.node(role.node));
-  const x = area.x + dot * 1.55;
+  const wide = area.w >= 112;
+  const dot = wide ? 10 : area.w >= 64 ? 7 : 3;
+  const tall = dot === 3 ? 10 : dot;
+  fillBox(context, { x: area.x, y: y - tall / 2, w: dot, h: tall }, dot / 2, palette.node(role.node));
+  const x = area.x + dot * 1.4 + 1.5;
   const value = read(faults ? "memory_bytes" : "share_pct");
-  const figure = view.memory_bytes === 0 || !known(value) ? "" : faults ? bytes(value) : percent(value);
+  const figure =
+    area.w < 46 || view.memory_bytes === 0 || !known(value) ? "" : faults ? bytes(value) : percent(value);
   const name = write(
     context,
     palette,
     wide ? `Node ${view.id}` : `${view.id}`,
     { x, y },
-    { size: wide ? 14 : 12.5, weight: 600 },
+    { size: wide ? 14 : 12, weight: 600 },
   );
   write(
     context,
@@ -58,7 +60,7 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
     { x: area.x + area.w, y },
     {
       size: wide && !faults ? 18 : area.w >= 72 ? 14 : 12,
-      weight: 700,
+      weight: area.w >= 64 ? 700 : 400,
       align: "right",
       colour: role.worst ? palette.hot : palette.text,
       room: area.x + area.w - x - name - 3,

@@ -10,12 +10,15 @@ import { along, crosses, keepRight, lengthOf, type Polyline, segments, trim } fr
 import { route } from "./routes";
 import type { Scene } from "./scene";
 
+const USUAL_LENGTH = 120;
+
 export interface Wire {
   link: number;
   to: number;
   ends: [Card, Card];
   way: Polyline;
   left: Float64Array;
+  crossingS: number;
 }
 
 export interface Flow extends Wire {
@@ -40,7 +43,10 @@ export function wire(
   const { count, frame_s } = run.result.frames;
   const left = departures(run.link(link, "events_per_s"), count, frame_s, scale.perDot, (link * 0.618) % 1);
   const ends = [layout.cards[from], layout.cards[to]] as [Card, Card];
-  return { link, to, ends, way: route(layout, from, to), left };
+  const way = route(layout, from, to);
+  // Dots keep about one speed on all links, so equal traffic looks equally dense.
+  const crossingS = scale.crossingS * clamp(lengthOf(trim(way, ...ends)) / USUAL_LENGTH, 0.25, 1.5);
+  return { link, to, ends, way, left, crossingS };
 }
 
 /** Thin lanes first, so that busy ones lie on top. */
@@ -103,18 +109,18 @@ export function labelBusiest(scene: Scene, flows: Flow[], obstacles: Rect[]): vo
   }
 }
 
-interface Timing {
-  time: number;
-  frameS: number;
-  crossingS: number;
-}
-
-export function paintDots(context: Context, palette: Palette, flows: Flow[], at: Timing): void {
-  const radius = clamp((flows[0]?.width ?? 0) * 1.1, 2, 3.2);
+export function paintDots(
+  context: Context,
+  palette: Palette,
+  flows: Flow[],
+  frameS: number,
+  time: number,
+): void {
+  const radius = clamp((flows[0]?.width ?? 0) * 0.95, 2, 3.2);
   Object.assign(context, { lineWidth: 1, strokeStyle: palette.panel });
   for (const flow of flows) {
     context.fillStyle = palette.node(flow.to);
-    for (const share of dotsAt(flow.left, at.frameS, at.crossingS, at.time)) {
+    for (const share of dotsAt(flow.left, frameS, flow.crossingS, time)) {
       const { x, y } = along(flow.visible, share * flow.length);
       context.beginPath();
       context.arc(x, y, radius, 0, 2 * Math.PI);

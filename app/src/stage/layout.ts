@@ -95,7 +95,9 @@ export function layOut(machine: MachineView, area: Rect): Layout {
     .map((shape) => {
       const grid = makeGrid(shape, area, count);
       const filled = count / (grid.x.starts.length * grid.y.starts.length);
-      return { shape, grid, merit: Math.min(grid.x.size, grid.y.size * 1.3) * filled };
+      // In a long, thin group most links would need a detour.
+      const compact = (Math.min(...shape.inner) / Math.max(...shape.inner)) ** (small ? 0 : 0.15);
+      return { shape, grid, merit: Math.min(grid.x.size, grid.y.size * 1.3) * filled * compact };
     })
     .sort((a, b) => b.merit - a.merit)
     .slice(0, small ? 4 : 1);

@@ -55,6 +55,11 @@ export function openText(text: string): void {
   showText(text).catch(report("The scenario could not be opened"));
 }
 
+export function openBuiltIn(id: string): void {
+  const entry = useSession.getState().catalog?.scenarios.find((each) => each.id === id);
+  if (entry) openText(entry.text);
+}
+
 /** Rejects with the engine's problem, for callers that show it in place. */
 export const applyEdits = (edits: Edit[]) =>
   inTurn(async () => {

@@ -76,4 +76,4 @@ export function periodAt({ policies }: VariantView, time: number) {
 }
 
 export const focusedLane = ({ lanes }: Picture, focus: number | undefined) =>
-  lanes.find((lane) => lane.index === focus) ?? (lanes.at(-1) as Lane);
+  lanes.find((lane) => lane.index === focus) ?? ((lanes[1] ?? lanes[0]) as Lane);

@@ -1,4 +1,4 @@
-import { Fragment, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { IconButton } from "./Icon";
 
 /** Resolves to false where the browser withholds the clipboard, as it does over plain HTTP. */
@@ -30,15 +30,11 @@ export function Command({ text }: { text: string }) {
   );
 }
 
-/** The engine's prose. Code stands between backticks; code with arguments is a command to copy. */
+/** The engine's prose. Code stands between backticks, and an indented line is a command to copy. */
 export function Prose({ text }: { text: string }) {
-  const pieces = [...text.matchAll(/`([^`]+)`|[^`]+|`/g)];
-  const isCommand = (code?: string) => code !== undefined && /^[a-z][\w-]* .*-/.test(code);
-  return pieces.map(({ 0: whole, 1: code, index }, i) => {
-    if (code) return isCommand(code) ? <Command key={index} text={code} /> : <code key={index}>{code}</code>;
-    // A command is set as a block, which would strand the punctuation after it.
-    return (
-      <Fragment key={index}>{isCommand(pieces[i - 1]?.[1]) ? whole.replace(/^[.,;] ?/, "") : whole}</Fragment>
-    );
+  const pieces = [...text.matchAll(/\n?^ {2,}(\S.*)\n?|`([^`]+)`|[^`\n]+|[`\n]/gm)];
+  return pieces.map(({ 0: whole, 1: command, 2: code, index }) => {
+    if (command) return <Command key={index} text={command} />;
+    return code ? <code key={index}>{code}</code> : whole;
   });
 }

@@ -33,7 +33,14 @@ export function begin(canvas: HTMLCanvasElement | null, size: Size): Context | n
   if (!canvas || !context) return null;
   const scale = size.zoom * devicePixelRatio;
   const [width, height] = [Math.round(size.width * scale), Math.round(size.height * scale)];
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  if (canvas.width !== width || canvas.height !== height || !canvas.style.width) {
+    Object.assign(canvas, { width, height });
+    // Whole device pixels: stretching to a fractional size would blur the text.
+    Object.assign(canvas.style, {
+      width: `${width / devicePixelRatio}px`,
+      height: `${height / devicePixelRatio}px`,
+    });
+  }
   context.setTransform(scale, 0, 0, scale, 0, 0);
   context.clearRect(0, 0, size.width + 1, size.height + 1);
   return context;

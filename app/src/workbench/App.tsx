@@ -1,5 +1,5 @@
 import { lazy } from "react";
-import { openText } from "../state/actions";
+import { openBuiltIn } from "../state/actions";
 import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Boundary } from "../ui/Boundary";
@@ -46,7 +46,7 @@ function Page() {
   if (page === "claims" && catalog) {
     return (
       <main className="page">
-        <ClaimsPage catalog={catalog} onOpenScenario={openText} />
+        <ClaimsPage catalog={catalog} onOpenScenario={openBuiltIn} />
       </main>
     );
   }

@@ -1,5 +1,5 @@
 // "Run [work] on [machine] with […]": the few choices that shape a scenario.
-import { edit, openSample, openText } from "../state/actions";
+import { edit, openBuiltIn, openSample } from "../state/actions";
 import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Icon, IconButton } from "../ui/Icon";
@@ -17,10 +17,9 @@ function WorkChoice({ picture: { scenario } }: { picture: Picture }) {
     ? samples.find(({ file }) => file === scenario.trace?.name)?.file
     : scenarios.find(({ title }) => title === scenario.title)?.id;
   const choose = (value: string) => {
-    const entry = scenarios.find(({ id }) => id === value);
     const sample = samples.find(({ file }) => file === value);
-    if (entry) openText(entry.text);
-    else if (sample) openSample(sample);
+    if (sample) openSample(sample);
+    else openBuiltIn(value);
   };
   return (
     <label>

@@ -1,4 +1,5 @@
 // Whole-run results of every variant, on stage or not, against the baseline.
+import { Fragment } from "react";
 import type { ComparisonRow, MetricInfo } from "../engine/generated";
 import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
@@ -46,7 +47,7 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
         <Staging row={row} shown={shown} />
       </td>
       {row.failure ? (
-        <td className="words failure" colSpan={metrics.length + nodes.length + Number(speedup)}>
+        <td className="words failure" colSpan={2 * metrics.length + nodes.length + Number(speedup)}>
           {row.failure}
         </td>
       ) : (
@@ -55,14 +56,16 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
             <td className="speedup">{known(row.speedup) ? `${row.speedup.toFixed(2)}×` : UNKNOWN}</td>
           )}
           {metrics.map((metric) => (
-            <td key={metric.key}>
-              {quantity(row.metrics[metric.key], metric.unit)}{" "}
-              <Change
-                metric={metric}
-                value={row.metrics[metric.key]}
-                baseline={baseline?.metrics[metric.key]}
-              />
-            </td>
+            <Fragment key={metric.key}>
+              <td>{quantity(row.metrics[metric.key], metric.unit)}</td>
+              <td className="delta">
+                <Change
+                  metric={metric}
+                  value={row.metrics[metric.key]}
+                  baseline={baseline?.metrics[metric.key]}
+                />
+              </td>
+            </Fragment>
           ))}
           {nodes.map((node) => (
             <td key={node}>{bytes(run?.node(node, "memory_bytes")(run.result.frames.count - 1))}</td>
@@ -108,7 +111,7 @@ export function VariantTable({ picture: { text, scenario, lanes, faults } }: { p
             <th className="words">Pane</th>
             {columns.speedup && <th>{trace ? "Less stall" : "Speed-up"}</th>}
             {columns.metrics.map(({ key, label, short_label, help }) => (
-              <th key={key} title={`${label}. ${help}`}>
+              <th key={key} colSpan={2} className="paired" title={`${label}. ${help}`}>
                 {faults && key === "local_pct" ? "Local repeat faults" : short_label}
               </th>
             ))}

@@ -17,7 +17,7 @@ const TITLE = 22;
 const GAP = 8;
 const LEFT = 40;
 const RIGHT = 12;
-const NARROWEST_CELL = 7;
+const NARROWEST_CELL = 10;
 
 interface Strip {
   view: RegionView;
@@ -88,7 +88,7 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
   const count = machine.nodes.length;
   const width = size.width - scrollbar / size.zoom;
   const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
-  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 30);
+  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 44);
   const whole = {
     ...size,
     width,

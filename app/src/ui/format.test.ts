@@ -1,0 +1,35 @@
+import { expect, it } from "vitest";
+import { bytes, change, count, duration, moment, percent, quantity, roundUp, speed } from "./format";
+
+it.each([null, undefined, Number.NaN])("never shows %s as a number", (value) => {
+  const shown = [percent(value), bytes(value), count(value), duration(value), quantity(value, "ns")];
+  expect(new Set(shown)).toEqual(new Set(["unknown"]));
+  expect(change(value, 1, "ns")).toBeNull();
+  expect(change(1, value, "%")).toBeNull();
+});
+
+it("tells a little from nothing", () => {
+  expect([percent(0), percent(0.2), quantity(0.001, "GB/s")]).toEqual(["0%", "<1%", "<0.01 GB/s"]);
+});
+
+it("picks units and digits", () => {
+  expect([bytes(4096), bytes(1.5 * 2 ** 30), bytes(2 ** 20 - 1)]).toEqual(["4 KiB", "1.5 GiB", "1 MiB"]);
+  expect([count(12_345), count(2e6), count(5e9)]).toEqual(["12,345", "2 million", "5 billion"]);
+  expect([quantity(519.6, "ns"), quantity(0.153, ""), quantity(0.0042, "s")]).toEqual([
+    "520 ns",
+    "0.15",
+    "4.2 ms",
+  ]);
+  expect([moment(4.56, 60), moment(0.0123, 0.05), moment(1, 2)]).toEqual(["4.6 s", "12.3 ms", "1.00 s"]);
+  expect([speed(1), speed(4), speed(1 / 200)]).toEqual(["real time", "4× faster", "200× slower"]);
+  expect([1, 1.2, 3e6, 51].map(roundUp)).toEqual([1, 2, 5e6, 100]);
+});
+
+it("compares percentages in points and the rest as ratios", () => {
+  expect([change(97, 26, "%"), change(165, 520, "ns"), change(0.32, 0.15, "")]).toEqual([
+    "+71 pt",
+    "−68%",
+    "2.1×",
+  ]);
+  expect([change(100.2, 100, "ns"), change(5, 0, "")]).toEqual([null, null]);
+});
