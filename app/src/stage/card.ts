@@ -80,7 +80,7 @@ function controller(scene: Scene, read: Reader, area: Rect, captionHeight: numbe
     caption(
       scene,
       below,
-      ["controller"],
+      area.w >= 116 ? ["controller"] : [],
       known(value) ? [`${percent(value)} busy`, percent(value)] : [percent(value)],
     );
 }

@@ -12,25 +12,38 @@ import { Steps } from "../../workbench/inspector/Steps";
 /** A story is a replay of the run, so it is asked for far less often than a close-up. */
 const REFRESH_MS = 1200;
 
+async function follow(
+  run: Run,
+  page: { region: number; cell: number },
+  signal: AbortSignal,
+  tell: (story: PageStory) => void,
+) {
+  let asked = -1;
+  let furthest: { time_s: number; story: PageStory } | undefined;
+  while (!signal.aborted) {
+    const time_s = Math.min(clock.now(), run.result.duration_s);
+    if (time_s !== asked) {
+      const { story } = await engine.request(
+        { kind: "explain_page", run: run.id, ...page, time_s },
+        { signal },
+      );
+      if (!furthest || time_s > furthest.time_s) furthest = { time_s, story };
+      // Going back to an early step must not erase the later ones that lead forward again.
+      tell({ ...furthest.story, summary: story.summary, basis: story.basis });
+    }
+    asked = time_s;
+    await new Promise((resolve) => setTimeout(resolve, useClock.getState().playing ? REFRESH_MS : 150));
+  }
+}
+
 function useStory(run: Run, region: number, cell: number): PageStory | string | null {
   const [story, setStory] = useState<PageStory | string | null>(null);
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
-    const follow = async () => {
-      for (let asked = -1; !signal.aborted; ) {
-        const time_s = Math.min(clock.now(), run.result.duration_s);
-        if (time_s !== asked) {
-          setStory(
-            (await engine.request({ kind: "explain_page", run: run.id, region, cell, time_s }, { signal }))
-              .story,
-          );
-        }
-        asked = time_s;
-        await new Promise((resolve) => setTimeout(resolve, useClock.getState().playing ? REFRESH_MS : 150));
-      }
-    };
-    follow().catch((error) => signal.aborted || setStory(problemOf(error).message));
+    follow(run, { region, cell }, signal, setStory).catch(
+      (error) => signal.aborted || setStory(problemOf(error).message),
+    );
     return () => controller.abort();
   }, [run, region, cell]);
   return story;

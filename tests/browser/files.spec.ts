@@ -1,0 +1,126 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "./fixtures";
+import {
+  button,
+  drop,
+  headline,
+  inspector,
+  openPaused,
+  pane,
+  playhead,
+  settled,
+  swap,
+  table,
+} from "./workbench";
+
+const samples: { file: string; title: string; method: string }[] = JSON.parse(
+  readFileSync("public/samples/index.json", "utf8"),
+);
+
+test("a dropped recording is compared under several policies, and a reload asks for it again", async ({
+  page,
+}) => {
+  const recording = readFileSync("public/samples/kmeans.csv");
+  await openPaused(page, 5);
+  await drop(page, "mine.csv", recording);
+  await expect(inspector(page).getByRole("heading", { name: "mine.csv" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Verdict" })).toBeVisible();
+  const rows = await table(page);
+  const latencyOf = (name: RegExp) => rows.getByRole("row", { name }).getByText(/ ns$/).first().innerText();
+  expect(await latencyOf(/^Interleave/)).not.toBe(await latencyOf(/^First-touch/));
+
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("mine.csv");
+  await drop(page, "mine.csv", recording);
+  await expect(page.getByRole("region", { name: "Verdict" })).toBeVisible();
+});
+
+for (const { file, title, method } of samples) {
+  test(`${file} is one click away, with its method, and survives a reload`, async ({ page }) => {
+    await openPaused(page, 5);
+    await button(page, title).click();
+    await page.getByText("How it was recorded").click();
+    await expect(page.getByText(method)).toBeVisible();
+    await page.reload();
+    await expect(inspector(page).getByRole("heading", { name: file })).toBeVisible();
+  });
+}
+
+test("a fault trace shows pages per node, and no bandwidth, load or latency", async ({ page }) => {
+  await openPaused(page, 5);
+  await drop(page, "public/samples/autonuma.perf.data");
+  await expect(await table(page)).toContainText(/On node 3.*MiB/);
+  await button(pane(page, 1), "Node 0").press("Enter");
+  await expect(inspector(page)).toContainText("Share of faults");
+  await expect(page.locator(".workbench")).not.toContainText(/GB\/s|\d ns|Busy|saturated/);
+});
+
+const UNUSABLE = [
+  {
+    path: "holiday.png",
+    bytes: Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"),
+    says: /numalab reads/,
+  },
+  { path: "tests/fixtures/perf-data/no-addresses.perf.data", bytes: undefined, says: /address/ },
+];
+
+for (const { path, bytes, says } of UNUSABLE) {
+  test(`${path} is explained with a command to copy, and the run is kept`, async ({ page, context }) => {
+    await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+    await openPaused(page, 5);
+    const before = await headline(page).innerText();
+    await drop(page, path, bytes);
+    await expect(page.getByRole("alert")).toContainText(says);
+    await button(page.getByRole("alert"), "Copy the command").first().click();
+    expect(await page.evaluate("navigator.clipboard.readText()")).toMatch(/^sudo perf mem record .*app$/);
+    await expect(headline(page)).toHaveText(before);
+    expect(await playhead(page)).toBe(5);
+  });
+}
+
+test("a saved scenario reopens; with a typo it names the line, the key and the near miss", async ({
+  page,
+}) => {
+  await openPaused(page, 5);
+  await swap(page, 2, "Interleave");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Save").click()]);
+  expect(download.suggestedFilename()).toBe("streamcluster.toml");
+  const text = readFileSync(await download.path(), "utf8");
+
+  await page.goto("./");
+  await expect(headline(page)).toContainText("Carrefour");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Open file").click()]);
+  await chooser.setFiles(await download.path());
+  await expect(headline(page)).toContainText("Interleave");
+
+  const line = text.split("\n").findIndex((each) => each.startsWith("question")) + 1;
+  await drop(page, "typo.toml", Buffer.from(text.replace(/^question/m, "qestion")));
+  await expect(page.getByRole("alert")).toContainText(
+    new RegExp(`Line ${line} · qestion.*Did you mean question`),
+  );
+  await expect(headline(page)).toContainText("Interleave");
+
+  await drop(page, "markup.toml", Buffer.from(text.replace(/^question = .*/m, 'question = "<b>bold</b>?"')));
+  await expect(inspector(page).getByRole("heading", { name: "<b>bold</b>?" })).toBeVisible();
+});
+
+test("pasted numactl text becomes the machine", async ({ page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await openPaused(page, 5);
+  const text = `available: 2 nodes (0,8)
+node 0 cpus: 0 1 2 3
+node 0 size: 16000 MB
+node 8 cpus: 4 5 6 7
+node 8 size: 16000 MB
+node distances:
+node   0   8
+  0:  10  21
+  8:  21  10
+`;
+  await page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(pane(page, 1).getByRole("button", { name: /^Node/ })).toHaveCount(2);
+  await expect(button(pane(page, 1), "Node 8")).toBeVisible();
+  await settled(page);
+  await expect(inspector(page)).toContainText("Links are inferred");
+});

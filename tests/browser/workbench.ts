@@ -1,0 +1,68 @@
+// What a user does at the workbench, for the tests to share.
+import { readFileSync } from "node:fs";
+import type { Locator, Page } from "@playwright/test";
+import { expect } from "./fixtures";
+
+export const pane = (page: Page, position: number) => page.getByRole("region", { name: `Pane ${position}:` });
+export const headline = (page: Page) => page.getByRole("heading", { level: 1 });
+export const inspector = (page: Page) => page.getByRole("complementary", { name: "Inspector" });
+export const button = (within: Page | Locator, name: string) =>
+  within.getByRole("button", { name, exact: true });
+
+export const playhead = async (page: Page) =>
+  Number(await page.getByRole("slider", { name: "Time" }).getAttribute("aria-valuenow"));
+
+/** Waits until the headline speaks of the runs on screen. */
+export const settled = (page: Page) => expect(page.locator(".headline [aria-busy=false]")).toBeVisible();
+
+export async function openPaused(page: Page, timeS: number): Promise<void> {
+  await page.goto(`./#v=1&s=streamcluster&t=${timeS}`);
+  await settled(page);
+}
+
+export async function swap(
+  page: Page,
+  position: number,
+  policy: string,
+  when = "From the start",
+): Promise<void> {
+  await pane(page, position).getByRole("button", { name: "Policy:" }).click();
+  const menu = page.getByRole("dialog", { name: "Policy:" });
+  await menu.getByRole("button", { name: when }).click();
+  await menu.getByRole("button", { name: new RegExp(`^${policy}`) }).click();
+  await expect(button(pane(page, position), `Policy: ${policy}`)).toBeVisible();
+  await settled(page);
+}
+
+export async function table(page: Page): Promise<Locator> {
+  await button(page, "All variants").click();
+  return page.getByRole("region", { name: "All variants" });
+}
+
+/** Drops a file of the repository, or the given bytes, on the page. */
+export async function drop(page: Page, path: string, bytes: Buffer = readFileSync(path)): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    ({ name, base64 }) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name));
+      return transfer;
+    },
+    { name: path.split("/").at(-1) ?? path, base64: bytes.toString("base64") },
+  );
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+}
+
+/** A point at the given shares of the way across and down a node's card. */
+export async function onCard(
+  within: Locator,
+  node: number,
+  across: number,
+  down: number,
+): Promise<[number, number]> {
+  const box = await button(within, `Node ${node}`).boundingBox();
+  if (!box) throw new Error(`node ${node} is not on stage`);
+  return [box.x + box.width * across, box.y + box.height * down];
+}
+
+export const trafficPicture = (within: Locator) =>
+  within.locator("canvas.traffic").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
