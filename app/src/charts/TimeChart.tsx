@@ -138,7 +138,7 @@ interface Props {
 export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
   const duration = useClock((state) => state.duration) || 1;
   const longest = max(curves, (curve) => curve.label.length + (lastKnown(curve) ? 0 : 9)) ?? 0;
-  const letters = Math.min(longest, Math.floor((size.width * 0.22) / LETTER_WIDTH));
+  const letters = Math.min(longest, Math.max(12, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
   const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
   const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);
   const y = scaleLinear([0, peak], [size.height - MARGIN.bottom, MARGIN.top]).nice(4);

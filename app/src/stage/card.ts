@@ -74,7 +74,7 @@ function controller(scene: Scene, read: Reader, area: Rect, captionHeight: numbe
   const value = read(faults ? "share_pct" : "busy_pct");
   bar(scene, area, value / 100, faults ? palette.shared : palette.load(value));
   if (captionHeight === 0) return;
-  const below = { ...area, y: area.y + area.h + 1, h: captionHeight - 2 };
+  const below = { ...area, y: area.y + area.h + 1, h: 16 + (captionHeight - 18) / 2 };
   if (faults) caption(scene, below, ["share of faults", "faults"], [percent(value)]);
   else
     caption(
@@ -118,7 +118,7 @@ function paintDetail(
     if (bottom - top >= 12) note(["no memory"], take(12));
     return;
   }
-  const captionHeight = card.h >= 104 && card.w >= 76 ? 18 : 0;
+  const captionHeight = card.h >= 104 && card.w >= 76 ? clamp(card.h * 0.12, 18, 24) : 0;
   controller(scene, read, take(clamp(card.h * 0.065, 5, 12), captionHeight || gap), captionHeight);
 
   const used = read("memory_bytes");

@@ -134,7 +134,7 @@ export function paintDots(
 export function paintArrows(context: Context, palette: Palette, flows: Flow[]): void {
   Object.assign(context, { lineWidth: 1, strokeStyle: palette.panel, lineJoin: "round" });
   for (const flow of flows.filter(({ active }) => active)) {
-    const size = clamp(flow.width * 0.3 + 3, 3, Math.max(3, flow.length / 4));
+    const size = clamp(flow.width * 0.25 + 4, 3, Math.max(3, flow.length / 4));
     const count = clamp(Math.floor(flow.length / 44), 1, 4);
     context.fillStyle = palette.node(flow.to);
     for (let i = 0; i < count; i++) {

@@ -3,7 +3,7 @@ import { known } from "../ui/format";
 import type { CardRole } from "./card";
 import { packCells, type Scene } from "./scene";
 
-const WIDEST_CHIP = 52;
+const WIDEST_CHIP = 66;
 const NARROWEST_CHIP = 9;
 
 /** Each thread is a chip, filled as far as it computes rather than waits. */

@@ -3,7 +3,7 @@ import type { Edit } from "../engine/generated";
 import { engine } from "../engine/instance";
 import { clock, useClock } from "./clock";
 import { type FileSource, readFile, sampleSource } from "./files";
-import { record, undo } from "./history";
+import { record } from "./history";
 import { type Cue, present } from "./present";
 import { report, type Sample, useSession } from "./session";
 import { useView } from "./view";
@@ -39,7 +39,14 @@ async function adopt(text: string, cue?: Cue): Promise<void> {
   }
   head = text;
   record(text);
-  void present({ text, scenario: outcome.scenario, cue, onCancel: undo });
+  void present({ text, scenario: outcome.scenario, cue, onAbandon: backToPicture });
+}
+
+/** Makes the scenario that is still on screen the current one again. */
+function backToPicture(): void {
+  const shown = useSession.getState().picture?.text;
+  if (shown !== undefined && shown !== head)
+    showText(shown).catch(report("The last run could not be restored"));
 }
 
 const dismissNotice = () => useSession.setState({ notice: null });

@@ -20,8 +20,8 @@ interface Presentation {
   text: string;
   scenario: ScenarioView;
   cue?: Cue;
-  /** Called if the user gives up before the picture is ready. */
-  onCancel?: () => void;
+  /** Called if the runs fail, or the user gives up on them. */
+  onAbandon: () => void;
 }
 
 let latest = new AbortController();
@@ -92,7 +92,7 @@ async function compare(
 }
 
 /** The old picture stays until the new one is whole. A later call supersedes this one. */
-export async function present({ text, scenario, cue, onCancel }: Presentation): Promise<void> {
+export async function present({ text, scenario, cue, onAbandon }: Presentation): Promise<void> {
   latest.abort();
   const controller = new AbortController();
   latest = controller;
@@ -105,12 +105,14 @@ export async function present({ text, scenario, cue, onCancel }: Presentation): 
     if (!signal.aborted) useSession.setState({ computing: { label, progress, cancel } });
   };
   try {
-    const lanes = await computeLanes(scenario, signal, announce("Computing the runs", onCancel));
+    const lanes = await computeLanes(scenario, signal, announce("Computing the runs", onAbandon));
     const picture = { text, scenario, lanes, faults: scenario.trace?.faults ?? false };
     await show(picture, cue, signal);
     await compare(picture, signal, announce("Comparing all variants"));
   } catch (error) {
-    if (!signal.aborted) report("The scenario could not be run")(error);
+    if (signal.aborted) return;
+    report("The scenario could not be run")(error);
+    onAbandon();
   } finally {
     if (latest === controller) useSession.setState({ computing: null });
   }

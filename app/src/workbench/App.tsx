@@ -42,7 +42,7 @@ function Page() {
   const page = useView((view) => view.page);
   const catalog = useSession((session) => session.catalog);
   const picture = useSession((session) => session.picture);
-  const stalled = useSession((session) => session.notice !== null && !session.computing);
+  const stalled = useSession((session) => session.notice !== null && !session.computing && !session.reading);
   if (page === "claims" && catalog) {
     return (
       <main className="page">
@@ -54,7 +54,11 @@ function Page() {
   return (
     <main className="empty">
       <h1>{stalled ? "Nothing to show yet" : "Starting the model…"}</h1>
-      {stalled && <a href={location.pathname}>Open the first scenario</a>}
+      {catalog && (
+        <a className="later" href={location.pathname}>
+          Open the first scenario
+        </a>
+      )}
     </main>
   );
 }
