@@ -1,1 +1,62 @@
-fn main() {}
+//! The `numalab` command: parses arguments, reads files and prints what the engine computes.
+
+mod api;
+mod describe;
+mod failure;
+mod files;
+mod output;
+mod progress;
+mod reproduce;
+mod simulate;
+
+use clap::{Parser, Subcommand};
+use failure::Outcome;
+use std::process::ExitCode;
+
+/// A lab for NUMA memory traffic: run scenarios and replay traces under placement policies.
+#[derive(Parser)]
+#[command(name = "numalab", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a scenario's variants and compare them
+    Run(simulate::RunArgs),
+    /// Replay a trace under placement policies and say what to do
+    Replay(simulate::ReplayArgs),
+    /// Say what a file is and whether it can be replayed
+    Inspect(describe::FileArgs),
+    /// Show the nodes of a machine: `numactl -H` text, a perf.data, a TOML file or a built-in's name
+    Machine(describe::FileArgs),
+    /// Set the published figures beside the model's
+    Reproduce(reproduce::Args),
+    /// List the built-in scenarios and machines, and the policies with their parameters
+    List,
+    /// Print the JSON Schema of a scenario file
+    Schema,
+    /// Answer engine API requests, one JSON document a line, from standard input
+    Api(api::Args),
+}
+
+fn dispatch(Cli { command, json }: Cli) -> Outcome<()> {
+    match command {
+        Command::Run(args) => simulate::run(&args, json),
+        Command::Replay(args) => simulate::replay(&args, json),
+        Command::Inspect(args) => describe::inspect(&args, json),
+        Command::Machine(args) => describe::machine(&args, json),
+        Command::Reproduce(args) => reproduce::reproduce(&args, json),
+        Command::List => describe::list(json),
+        Command::Schema => output::json(&numalab_core::scenario::schema::for_files()),
+        Command::Api(args) => api::serve_lines(&args),
+    }
+}
+
+fn main() -> ExitCode {
+    dispatch(Cli::parse()).map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

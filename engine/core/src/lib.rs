@@ -3,7 +3,15 @@
 
 pub mod api;
 pub mod input;
+pub mod labs;
 pub mod limits;
 pub mod machine;
+pub mod parameters;
+pub mod playback;
 pub mod problem;
+pub mod prose;
+pub mod random;
+pub mod scenario;
 pub mod trace;
+pub mod traffic;
+pub mod workload;

@@ -9,3 +9,7 @@ pub const TEXT_BYTES: usize = 1 << 20;
 pub const VARIANTS: usize = 16;
 pub const VARIANTS_ON_STAGE: usize = 4;
 pub const EPOCHS: u64 = 200_000;
+pub const MODEL_PAGES: usize = 1 << 20;
+/// Pairs of a page and a flow that reaches it, over all phases of a workload.
+pub const PAGE_USES: usize = 1 << 23;
+pub const KEY_DEPTH: usize = 12;

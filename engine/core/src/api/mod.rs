@@ -1,4 +1,12 @@
 //! The one engine API: typed requests and replies, whatever transport carries them.
 
+mod catalog;
+pub mod library;
+mod open;
 pub mod protocol;
+mod runs;
+mod session;
 pub mod views;
+
+pub use catalog::catalog;
+pub use session::{Answer, Session};

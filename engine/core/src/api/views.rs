@@ -1,6 +1,7 @@
 //! What replies carry. A field called `node` in a view is an index into [`MachineView::nodes`].
 
 use crate::input::Inspection;
+use crate::parameters::PolicyInfo;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -10,6 +11,14 @@ use ts_rs::TS;
 pub struct Span {
     pub offset: u32,
     pub length: u32,
+}
+
+impl Span {
+    pub fn push(floats: &mut Vec<f32>, values: impl IntoIterator<Item = Option<f64>>) -> Self {
+        let offset = floats.len();
+        floats.extend(values.into_iter().map(|value| value.map_or(f32::NAN, |value| value as f32)));
+        Self { offset: offset as u32, length: (floats.len() - offset) as u32 }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -46,35 +55,6 @@ pub struct MachineEntry {
     pub id: String,
     pub name: String,
     pub summary: String,
-}
-
-#[derive(Debug, Clone, Serialize, TS)]
-pub struct PolicyInfo {
-    pub id: &'static str,
-    pub label: &'static str,
-    pub summary: &'static str,
-    /// Not in stock Linux.
-    pub research: bool,
-    /// Written `id:N`, with a node id.
-    pub takes_node: bool,
-    pub needs_trace: bool,
-    pub parameters: &'static [ParameterInfo],
-}
-
-#[derive(Debug, Clone, Serialize, TS)]
-pub struct ParameterInfo {
-    pub name: &'static str,
-    pub label: &'static str,
-    pub help: &'static str,
-    pub kind: ParameterKind,
-}
-
-#[derive(Debug, Clone, Serialize, TS)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum ParameterKind {
-    Number { default: f64, min: f64, max: f64, unit: &'static str },
-    Switch { default: bool },
-    Text { default: &'static str },
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -275,6 +255,8 @@ pub struct ComparisonRow {
     pub metrics: Metrics,
     /// The baseline's run time (for a trace, its stall) over this one's.
     pub speedup: Option<f64>,
+    /// The final placement, per node.
+    pub bytes_per_node: Vec<f64>,
     pub failure: Option<String>,
 }
 
@@ -298,7 +280,7 @@ pub struct CloseUp {
     pub readings: Vec<Reading>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, TS)]
 pub struct ThreadView {
     pub name: String,
     /// Unknown until a trace first shows the thread.
@@ -367,7 +349,8 @@ pub struct ClaimResult {
     pub text: String,
     pub source: String,
     pub unit: String,
-    pub published: f64,
+    /// `null` for a finding that the source gives in words only.
+    pub published: Option<f64>,
     pub model: Option<f64>,
     /// The values that count as holding; `null` is unbounded.
     pub low: Option<f64>,

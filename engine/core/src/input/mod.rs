@@ -79,6 +79,16 @@ pub struct Opened {
     pub content: Content,
 }
 
+impl Opened {
+    pub fn topology(&self) -> Option<&Topology> {
+        match &self.content {
+            Content::Machine(topology) => Some(topology),
+            Content::Trace(trace) => trace.topology.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 /// Reads one file. The host calls [`Opener::advance`] until it is done, and cancels by dropping it.
 pub struct Opener {
     file: File,

@@ -1,0 +1,128 @@
+//! The commands that describe and compute nothing: `inspect`, `machine` and `list`.
+
+use crate::failure::{Failure, Outcome};
+use crate::files::{self, ReadOptions};
+use crate::output;
+use numalab_core::api::catalog;
+use numalab_core::input::Content;
+use numalab_core::machine::topology::Topology;
+use numalab_core::machine::{Machine, cpu_list};
+use numalab_core::parameters::ParameterKind;
+use numalab_core::problem::{Problem, Result};
+use numalab_core::prose;
+
+#[derive(clap::Args)]
+pub struct FileArgs {
+    /// `-` is standard input
+    file: String,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
+    let opened = files::open(&args.file, &args.read)?;
+    let inspection = &opened.inspection;
+    if json {
+        return output::json(inspection);
+    }
+    let count = |count: Option<u64>| output::number(count.map(|count| count as f64));
+    let mut rows = vec![("Format", inspection.format.clone())];
+    if inspection.samples.is_some() {
+        rows.extend([
+            ("Samples", count(inspection.samples)),
+            ("With an address", count(inspection.samples_with_address)),
+        ]);
+    }
+    if let Content::Trace(trace) = &opened.content {
+        let duration_s = trace.samples.last().map(|sample| sample.time_ns as f64 / 1e9);
+        rows.extend([
+            ("Kind", format!("{:?}", trace.kind).to_lowercase()),
+            ("Duration", format!("{} s", output::number(duration_s))),
+            ("Threads", trace.threads.len().to_string()),
+        ]);
+    }
+    rows.push(("Nodes", count(opened.topology().map(|topology| topology.nodes.len() as u64))));
+    rows.push(("Can be replayed", if inspection.usable { "yes" } else { "no" }.into()));
+    output::table(&rows.into_iter().map(|(label, value)| vec![label.into(), value]).collect::<Vec<_>>(), 2)?;
+    output::warn(&inspection.warnings);
+    Ok(())
+}
+
+fn topology_of_toml(text: &str) -> Result<Topology> {
+    let spec = serde_json::from_value(files::machine_of_toml(text)?)
+        .map_err(|error| Problem::new(error.to_string()))?;
+    Ok(Machine::new(spec)?.topology())
+}
+
+fn topology(args: &FileArgs) -> Outcome<Topology> {
+    if let Some(text) = files::built_in_machine(&args.file)? {
+        return Ok(topology_of_toml(text)?);
+    }
+    let opened = files::open(&args.file, &args.read)?;
+    if matches!(opened.content, Content::Machine(_)) {
+        output::warn(&opened.inspection.warnings);
+    }
+    let topology = match &opened.content {
+        Content::Toml(text) => topology_of_toml(text),
+        _ => opened.topology().cloned().ok_or_else(files::no_machine),
+    };
+    topology.map_err(|problem| Failure::of(&args.file, &problem))
+}
+
+pub fn machine(args: &FileArgs, json: bool) -> Outcome<()> {
+    let topology = topology(args)?;
+    if json {
+        return output::json(&topology);
+    }
+    let mut rows = vec![["Node", "CPUs", "Memory", "Distances"].map(String::from).to_vec()];
+    for (index, node) in topology.nodes.iter().enumerate() {
+        let cpus = node
+            .cpus
+            .as_ref()
+            .map(|cpus| if cpus.is_empty() { "none".into() } else { cpu_list::format(cpus) });
+        let memory = node
+            .memory_bytes
+            .map(|bytes| if bytes == 0 { "none".into() } else { prose::bytes(bytes as f64) });
+        let distances = topology
+            .distances
+            .as_ref()
+            .map(|rows| rows[index].iter().map(|distance| format!("{distance:<4}")).collect());
+        rows.push(
+            [Some(node.id.to_string()), cpus, memory, distances]
+                .map(|cell| cell.unwrap_or("unknown".into()))
+                .to_vec(),
+        );
+    }
+    output::table(&rows, 4)
+}
+
+pub fn list(json: bool) -> Outcome<()> {
+    let catalog = catalog()?;
+    if json {
+        return output::json(&catalog);
+    }
+    let entry = |name: &str, text: &str| vec![format!("  {name}"), text.to_owned()];
+    let mut rows = vec![vec!["Scenarios".to_owned()]];
+    rows.extend(catalog.scenarios.iter().map(|scenario| entry(&scenario.id, &scenario.question)));
+    rows.extend([vec![], vec!["Machines".into()]]);
+    rows.extend(catalog.machines.iter().map(|machine| entry(&machine.id, &machine.summary)));
+    rows.extend([vec![], vec!["Policies".into()]]);
+    for policy in &catalog.policies {
+        rows.push(entry(
+            &format!("{}{}", policy.id, if policy.takes_node { ":N" } else { "" }),
+            policy.summary,
+        ));
+        rows.extend(policy.parameters.iter().map(|parameter| {
+            let default = match parameter.kind {
+                ParameterKind::Number { default, unit, .. } => format!("{default} {unit}"),
+                ParameterKind::Switch { default } => default.to_string(),
+                ParameterKind::Text { default } => format!("{default:?}"),
+            };
+            entry(
+                &format!("  {}", parameter.name),
+                &format!("{} ({default}). {}", parameter.label, parameter.help),
+            )
+        }));
+    }
+    output::table(&rows, 2)
+}

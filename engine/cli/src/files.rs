@@ -1,0 +1,148 @@
+//! Reads the files that arguments name. `-` is standard input, and built-ins go by their names.
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::progress::Progress;
+use numalab_core::input::{ByteSource, Content, Opened, Opener, Step};
+use numalab_core::machine::spec::MachineSpec;
+use numalab_core::problem::{Problem, Result};
+use numalab_core::scenario::document::{Document, locate};
+use numalab_core::scenario::{self, Scenario, builtin};
+use serde_json::Value;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// A pipe has to be held in memory, since readers need random access.
+const PIPE_LIMIT: u64 = 4 << 30;
+
+#[derive(clap::Args, Default)]
+pub struct ReadOptions {
+    /// Read it as this format instead of detecting one: perf.data, csv, numactl or toml
+    #[arg(long)]
+    format: Option<String>,
+    /// Keep one sample in every N, for a trace beyond the limit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    thin: Option<u32>,
+}
+
+struct FileSource(File, u64);
+
+impl ByteSource for FileSource {
+    fn size(&self) -> u64 {
+        self.1
+    }
+
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.0
+            .seek(SeekFrom::Start(offset))
+            .and_then(|_| self.0.read_exact(buffer))
+            .map_err(|error| Problem::new(error.to_string()))
+    }
+}
+
+pub fn source(path: &str) -> Outcome<Box<dyn ByteSource>> {
+    let drained = |stream: &mut dyn Read| -> io::Result<Box<dyn ByteSource>> {
+        let mut bytes = Vec::new();
+        match stream.take(PIPE_LIMIT).read_to_end(&mut bytes)? as u64 {
+            PIPE_LIMIT => Err(io::Error::other("a pipe may hold at most 4 GiB; save it to a file")),
+            _ => Ok(Box::new(bytes)),
+        }
+    };
+    let opened = || {
+        if path == "-" {
+            return drained(&mut io::stdin());
+        }
+        let mut file = File::open(path)?;
+        match file.metadata()? {
+            about if about.is_dir() => Err(io::Error::other("this is a folder, not a file")),
+            about if about.is_file() => Ok(Box::new(FileSource(file, about.len())) as Box<dyn ByteSource>),
+            _ => drained(&mut file),
+        }
+    };
+    opened().map_err(|error| Failure::Input(format!("{path}: {error}")))
+}
+
+pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
+    let named = |problem| Failure::of(path, &problem);
+    let mut opener = Opener::new(source(path)?, options.format.as_deref()).map_err(named)?;
+    opener.thin(options.thin.unwrap_or(1));
+    let mut progress = Progress::start();
+    loop {
+        match opener.advance().map_err(named)? {
+            Step::Working(share) => progress.show(&format!("Reading {path}"), share),
+            Step::Done(opened) => return Ok(opened),
+        }
+    }
+}
+
+pub fn file_name(path: &str) -> String {
+    Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy().into())
+}
+
+/// The text of a built-in, unless a file has that name. A bare word that is neither gets a suggestion.
+fn built_in(name: &str, known: &[(&'static str, &'static str)]) -> Outcome<Option<&'static str>> {
+    if name == "-" || name.contains(['.', '/', '\\']) || Path::new(name).exists() {
+        return Ok(None);
+    }
+    let unknown =
+        || Problem::new("there is no such file or built-in").suggest(name, known.iter().map(|(id, _)| *id));
+    known
+        .iter()
+        .find(|(id, _)| *id == name)
+        .map(|(_, text)| Some(*text))
+        .ok_or_else(|| Failure::of(name, &unknown()))
+}
+
+pub fn scenario_text(name: &str) -> Outcome<String> {
+    if let Some(text) = built_in(name, builtin::SCENARIOS)? {
+        return Ok(text.into());
+    }
+    let hint = "To compare policies on a trace, use `numalab replay`; to run on a machine, use `--machine`.";
+    let source = || source(name);
+    // Whatever no reader claims is read as TOML, so that a badly broken scenario still gets its line.
+    let detected = if name == "-" { None } else { Opener::new(source()?, None).ok() };
+    let opener = detected
+        .map_or_else(|| Ok::<_, Failure>(Opener::new(source()?, Some("toml"))), |opener| Ok(Ok(opener)))?;
+    match opener.and_then(Opener::finish).map_err(|problem| Failure::of(name, &problem))?.content {
+        Content::Toml(text) => Ok(text),
+        _ => Err(Failure::of(name, &Problem::new("this is not a scenario").hint(hint))),
+    }
+}
+
+/// A machine in any form, as the value of a scenario's `machine`.
+pub fn machine(name: &str) -> Outcome<Value> {
+    if built_in(name, builtin::MACHINES)?.is_some() {
+        return Ok(name.into());
+    }
+    let opened = open(name, &ReadOptions::default())?;
+    let machine = match (&opened.content, opened.topology()) {
+        (Content::Toml(text), _) => machine_of_toml(text),
+        (_, Some(topology)) => {
+            MachineSpec::from_topology(&file_name(name), topology).map(|spec| spec.to_brief_json())
+        }
+        _ => Err(no_machine()),
+    };
+    if matches!(opened.content, Content::Machine(_)) {
+        output::warn(&opened.inspection.warnings);
+    }
+    machine.map_err(|problem| Failure::of(name, &problem))
+}
+
+pub fn built_in_machine(name: &str) -> Outcome<Option<&'static str>> {
+    built_in(name, builtin::MACHINES)
+}
+
+pub fn no_machine() -> Problem {
+    Problem::new("the file describes no machine").hint("Save one with: numactl -H > machine.txt")
+}
+
+/// A machine file, or the machine of a scenario.
+pub fn machine_of_toml(text: &str) -> Result<Value> {
+    let document = Document::parse(text)?;
+    let machine = match scenario::is_machine_file(&document) {
+        true => scenario::machine_file(&document),
+        false => Scenario::new(document).map(|scenario| scenario.spec.machine.to_brief_json()),
+    };
+    machine.map_err(|problem| locate(problem, text))
+}

@@ -1,0 +1,70 @@
+//! `reproduce`: every published figure that the scenarios list, beside the model's.
+
+use crate::failure::{Failure, Outcome};
+use crate::{files, output, simulate};
+use numalab_core::api::library::Library;
+use numalab_core::api::views::{ClaimResult, Metrics};
+use numalab_core::labs::placement::metrics;
+use numalab_core::problem::Result;
+use numalab_core::scenario::document::{Document, locate};
+use numalab_core::scenario::{Scenario, builtin, claims};
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scenario files or built-ins' names; all built-ins if left out
+    scenarios: Vec<String>,
+}
+
+fn judge(text: &str) -> Result<Vec<ClaimResult>> {
+    let experiment = Library::default().experiment(Scenario::new(Document::parse(text)?)?)?;
+    if experiment.scenario.spec.claims.is_empty() {
+        return Ok(Vec::new());
+    }
+    let runs = simulate::compute(&experiment);
+    let results: Vec<Metrics> =
+        experiment.variants.iter().map(|variant| metrics::of_run(&runs[&variant.plan.id])).collect();
+    claims::judge(&experiment.scenario, &results, metrics::METRICS)
+}
+
+pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
+    let mut texts = args
+        .scenarios
+        .iter()
+        .map(|name| Ok((name.as_str(), files::scenario_text(name)?)))
+        .collect::<Outcome<Vec<_>>>()?;
+    if texts.is_empty() {
+        texts = builtin::SCENARIOS.iter().map(|&(id, text)| (id, text.to_owned())).collect();
+    }
+    let mut claims = Vec::new();
+    for (name, text) in &texts {
+        claims.extend(judge(text).map_err(|problem| Failure::of(name, &locate(problem, text)))?);
+    }
+    if json {
+        return output::json(&json!({ "claims": claims }));
+    }
+    let mut rows =
+        vec![["Claim", "Role", "Result", "Published", "Model", "Holds within"].map(String::from).to_vec()];
+    rows.extend(claims.iter().map(|claim| {
+        let figure = |value: Option<f64>| {
+            format!("{} {}", output::number(value), claim.unit).trim().replace(" %", "%")
+        };
+        let bounds = match (claim.low, claim.high) {
+            (low, None) => format!("at least {}", figure(low)),
+            (None, high) => format!("at most {}", figure(high)),
+            (low, high) => format!("{} to {}", output::number(low), figure(high)),
+        };
+        let published = if claim.published.is_some() { figure(claim.published) } else { "in words".into() };
+        let result = if claim.holds { "holds" } else { "MISSED" };
+        vec![claim.id.clone(), claim.role.clone(), result.into(), published, figure(claim.model), bounds]
+    }));
+    output::table(&rows, 3)?;
+    output::line(&format!(
+        "\n{} of {} hold.",
+        claims.iter().filter(|claim| claim.holds).count(),
+        claims.len()
+    ))?;
+    claims.iter().try_for_each(|claim| {
+        claim.explanation.iter().try_for_each(|why| output::line(&format!("{}: {why}", claim.id)))
+    })
+}

@@ -1,0 +1,279 @@
+//! `run` and `replay`: both build one scenario from their arguments, compute it and report.
+
+use crate::failure::{Failure, Outcome};
+use crate::files::{self, ReadOptions};
+use crate::output;
+use crate::progress::Progress;
+use numalab_core::api::library::Library;
+use numalab_core::api::views::Comparison;
+use numalab_core::input::{Content, Opened, RECORD_HINT};
+use numalab_core::labs::placement::plan::Experiment;
+use numalab_core::labs::placement::run::Run;
+use numalab_core::labs::placement::{comparison, metrics, overview, trace_scenario};
+use numalab_core::playback;
+use numalab_core::problem::Problem;
+use numalab_core::prose;
+use numalab_core::scenario::Scenario;
+use numalab_core::scenario::document::{Document, locate, parse_value};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A scenario file, or a built-in's name (see `numalab list`)
+    scenario: String,
+    /// Replace the workload with this trace
+    #[arg(long, value_name = "FILE")]
+    input: Option<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+pub struct ReplayArgs {
+    /// A perf.data or a CSV of accesses; `-` is standard input
+    trace: String,
+    /// recorded, first-touch, interleave, weighted-interleave, bind:N, preferred:N, autonuma, tiering or
+    /// carrefour. Repeat to compare; the first is the baseline
+    #[arg(long = "policy", value_name = "P")]
+    policies: Vec<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// `numactl -H` text, a perf.data, a machine's TOML file or a built-in's name
+    #[arg(long, value_name = "FILE")]
+    machine: Option<String>,
+    /// 4K or 2M. Without it, a trace keeps the sizes that it shows
+    #[arg(long, value_parser = ["4K", "2M"], ignore_case = true)]
+    page_size: Option<String>,
+    /// Set a key of the scenario, such as workload.mpki=5 or variants.carrefour.parameters.replication=false
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write the first variant's final placement as pid,address,node
+    #[arg(long, value_name = "OUT")]
+    pages_csv: Option<String>,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
+    let text = files::scenario_text(&args.scenario)?;
+    let named = |problem| Failure::of(&args.scenario, &locate(problem, &text));
+    let (mut document, mut library) = (Document::parse(&text).map_err(named)?, Library::default());
+    if let Some(path) = &args.input {
+        let own = open_trace(path, &args.common.read, &mut library)?.to_json();
+        let before = document.to_json();
+        if before["trace"]["hash"] != own["trace"]["hash"] {
+            document.set("workload", &Value::Null)?;
+            document.set("claims", &Value::Null)?;
+            document.set("trace", &json!({ "name": own["trace"]["name"], "hash": own["trace"]["hash"] }))?;
+            // The scenario's machine stays, and CPU numbers from another host mean nothing on a built-in.
+            trace_scenario::set_machine(&mut document, &before["machine"])?;
+        }
+    }
+    args.common.apply(&mut document)?;
+    let scenario = Scenario::new(document).map_err(|problem| args.common.blame(problem, named))?;
+    if let Some(trace) = scenario.spec.trace.as_ref().filter(|_| args.input.is_none()) {
+        return Err(named(
+            Problem::at_key("trace", format!("the scenario replays “{}”", trace.name))
+                .hint("Name that file with --input."),
+        ));
+    }
+    let experiment = library.experiment(scenario).map_err(|problem| args.common.blame(problem, named))?;
+    let names = experiment.scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
+    report(experiment, names, &args.common, json)
+}
+
+pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
+    let mut library = Library::default();
+    let mut document = open_trace(&args.trace, &args.common.read, &mut library)?;
+    if !args.policies.is_empty() {
+        let repeated = |index: usize| args.policies[..index].contains(&args.policies[index]);
+        let name = |index: usize, policy: &String| {
+            if repeated(index) { format!("{policy}-{index}") } else { policy.clone() }
+        };
+        let variants = args
+            .policies
+            .iter()
+            .enumerate()
+            .map(|(index, policy)| json!({ "name": name(index, policy), "policy": policy }));
+        document.set("variants", &variants.collect())?;
+    }
+    document.set("show", &Value::Null)?;
+    args.common.apply(&mut document)?;
+    let experiment =
+        Scenario::new(document).and_then(|scenario| library.experiment(scenario)).map_err(|problem| {
+            let about_policy =
+                problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
+            if about_policy {
+                Failure::of("--policy", &Problem { key: None, ..problem })
+            } else {
+                args.common.blame(problem, Failure::from)
+            }
+        })?;
+    let names = experiment.scenario.spec.variants.iter().map(|variant| variant.policy().to_owned()).collect();
+    report(experiment, names, &args.common, json)
+}
+
+/// Adds the trace to the library, and returns the scenario that replays it.
+fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<Document> {
+    let Opened { inspection, hash, content, .. } = files::open(path, options)?;
+    let trace = match content {
+        Content::Trace(trace) => trace,
+        Content::Unusable(problem) => return Err(Failure::of(path, &problem)),
+        _ => {
+            return Err(Failure::of(
+                path,
+                &Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(RECORD_HINT),
+            ));
+        }
+    };
+    output::warn(&inspection.warnings);
+    let recording = library.add(&hash, inspection, trace);
+    trace_scenario::document(&files::file_name(path), &hash, &recording)
+        .map_err(|problem| Failure::of(path, &problem))
+}
+
+impl Common {
+    fn apply(&self, document: &mut Document) -> Outcome<()> {
+        if let Some(name) = &self.machine {
+            trace_scenario::set_machine(document, &files::machine(name)?)?;
+        }
+        if let Some(size) = &self.page_size {
+            document.set("page_size", &size.to_uppercase().into())?;
+        }
+        if let Some(seed) = self.seed {
+            document.set("seed", &seed.into())?;
+        }
+        self.settings.iter().try_for_each(|setting| {
+            let parts = setting
+                .split_once('=')
+                .ok_or_else(|| Problem::new(format!("expected KEY=VALUE, found `{setting}`")));
+            parts
+                .and_then(|(key, value)| document.set(key.trim(), &parse_value(value)))
+                .map_err(|problem| Failure::of("--set", &problem))
+        })
+    }
+
+    /// A value from the command line has no line in the scenario's file.
+    fn blame(&self, problem: Problem, in_file: impl Fn(Problem) -> Failure) -> Failure {
+        let leaf = problem.key.as_ref().and_then(|key| key.rsplit('.').next());
+        let mut keys = self.settings.iter().filter_map(|setting| setting.split('=').next());
+        match leaf {
+            Some(leaf) if keys.any(|key| key.trim().split('.').any(|part| part == leaf)) => {
+                Failure::of("--set", &problem)
+            }
+            Some("seed") if self.seed.is_some() => Failure::of("--seed", &problem),
+            _ => in_file(problem),
+        }
+    }
+}
+
+/// Runs each variant, and each old future, to its end. Keyed by the plan's id.
+pub fn compute(experiment: &Experiment) -> BTreeMap<String, Run> {
+    let mut progress = Progress::start();
+    let mut runs = BTreeMap::new();
+    for variant in &experiment.variants {
+        for plan in [&variant.plan].into_iter().chain(&variant.ghost) {
+            let mut run = Run::new(plan.clone());
+            while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
+                progress.show(&format!("Running {}", variant.label), run.total.progress);
+            }
+            runs.insert(plan.id.clone(), run);
+        }
+    }
+    runs
+}
+
+fn report(mut experiment: Experiment, names: Vec<String>, common: &Common, json: bool) -> Outcome<()> {
+    output::warn(&overview::warnings(&experiment));
+    // There is no stage here: all variants compete, and the scenario's baseline stays.
+    let baseline = experiment.scenario.shown[0];
+    experiment.scenario.shown =
+        [baseline].into_iter().chain((0..names.len()).filter(|&other| other != baseline)).collect();
+    let runs = compute(&experiment);
+    let mut comparison = comparison::compare(&experiment, |id| &runs[id]);
+    comparison.rows.retain(|row| !row.ghost);
+    if let Some(path) = &common.pages_csv {
+        write_pages(&runs[&experiment.variants[0].plan.id], path)?;
+    }
+    let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
+    if !json {
+        return print_table(&comparison, &names, &ids);
+    }
+    let variants = comparison.rows.iter().zip(&names).map(|(row, name)| {
+        let bytes = ids.iter().zip(&row.bytes_per_node).map(|(id, &bytes)| (id.to_string(), json!(bytes as u64)));
+        let bytes = row.failure.is_none().then(|| Value::Object(bytes.collect()));
+        let whole = |value: f64| if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) };
+        let metrics: BTreeMap<_, _> = row.metrics.iter().map(|(key, value)| (key, value.map(whole))).collect();
+        json!({ "name": name, "metrics": metrics, "speedup": row.speedup, "bytes_by_node": bytes, "failure": row.failure })
+    });
+    let mut document = json!({ "variants": variants.collect::<Vec<_>>(), "headline": comparison.headline, "reason": comparison.reason });
+    if let Some(verdict) = &comparison.verdict {
+        document["verdict"] = json!(verdict);
+    }
+    output::json(&document)
+}
+
+fn print_table(comparison: &Comparison, names: &[String], node_ids: &[u32]) -> Outcome<()> {
+    let all = &comparison.rows;
+    let row = |label: String, cells: Vec<String>| [label].into_iter().chain(cells).collect::<Vec<_>>();
+    let mut rows = vec![row(String::new(), names.to_vec())];
+    for metric in metrics::METRICS.iter().filter(|metric| metric.key != "latency_cycles") {
+        let label = if metric.unit.is_empty() {
+            metric.label.into()
+        } else {
+            format!("{} ({})", metric.label, metric.unit)
+        };
+        rows.push(row(label, all.iter().map(|row| output::number(row.metrics[metric.key])).collect()));
+    }
+    rows.push(row(
+        "Against the baseline (×)".into(),
+        all.iter().map(|row| output::number(row.speedup)).collect(),
+    ));
+    if comparison.verdict.is_some() {
+        for (node, id) in node_ids.iter().enumerate() {
+            let held = all.iter().map(|row| {
+                if row.failure.is_some() { "unknown".into() } else { prose::bytes(row.bytes_per_node[node]) }
+            });
+            rows.push(row(format!("Pages on node {id}"), held.collect()));
+        }
+    }
+    output::line(&format!("{} {}\n", comparison.headline, comparison.reason))?;
+    output::table(&rows, 1)?;
+    let recorded = if names.iter().any(|name| name == "recorded") {
+        ", but for the placement under `recorded`"
+    } else {
+        ""
+    };
+    output::line(&format!("\nAll figures are modelled{recorded}."))?;
+    for (name, failure) in names.iter().zip(all).filter_map(|(name, row)| Some((name, row.failure.as_ref()?)))
+    {
+        output::line(&format!("{name}: {failure}"))?;
+    }
+    comparison.verdict.iter().try_for_each(|verdict| {
+        output::line(&format!("\n{}", verdict.text))?;
+        verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))
+    })
+}
+
+fn write_pages(run: &Run, path: &str) -> Outcome<()> {
+    let file = File::create(path).map_err(|error| Failure::Input(format!("--pages-csv: {path}: {error}")))?;
+    let (mut out, layout) = (BufWriter::new(file), &run.kernel.layout);
+    writeln!(out, "pid,address,node")?;
+    for (index, page) in layout.pages.iter().enumerate() {
+        let Some(node) = run.kernel.memory.home(index) else { continue };
+        let (pid, id) = (layout.processes[layout.region_of(index).process].pid, run.kernel.id(node));
+        (0..page.bytes())
+            .step_by(4096)
+            .try_for_each(|offset| writeln!(out, "{pid},{:#x},{id}", page.address + offset))?;
+    }
+    Ok(out.flush()?)
+}

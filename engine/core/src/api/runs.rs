@@ -1,0 +1,67 @@
+//! The runs of recent scenarios, by id, so that an edit recomputes only the variants that it changes.
+
+use crate::labs::placement::plan::{Experiment, Plan};
+use crate::labs::placement::run::Run;
+use crate::limits;
+use crate::playback::{KeepGoing, Playback};
+use crate::problem::{Problem, Result};
+use std::rc::Rc;
+
+/// A scenario's variants and their ghosts, and as many again to undo into.
+const KEPT_RUNS: usize = 4 * limits::VARIANTS;
+/// Older runs hold on to their traces and snapshots, so fewer stay when they are large.
+const KEPT_BYTES: usize = 512 << 20;
+
+#[derive(Default)]
+pub struct Runs {
+    /// Latest last. A run starts when first asked for.
+    entries: Vec<(Rc<Plan>, Option<Playback<Run>>)>,
+}
+
+pub fn plans(experiment: &Experiment) -> impl Iterator<Item = &Rc<Plan>> {
+    experiment.variants.iter().flat_map(|variant| [Some(&variant.plan), variant.ghost.as_ref()]).flatten()
+}
+
+impl Runs {
+    pub fn register(&mut self, experiment: &Experiment) {
+        for plan in plans(experiment) {
+            let known = self.entries.iter().position(|(known, _)| known.id == plan.id);
+            let entry = known.map_or_else(|| (plan.clone(), None), |index| self.entries.remove(index));
+            self.entries.push(entry);
+        }
+        let bytes = |entries: &[(_, Option<Playback<Run>>)]| {
+            entries.iter().flat_map(|entry| &entry.1).map(Playback::size_bytes).sum::<usize>()
+        };
+        while self.entries.len() > KEPT_RUNS
+            || self.entries.len() > plans(experiment).count() && bytes(&self.entries) > KEPT_BYTES
+        {
+            self.entries.remove(0);
+        }
+    }
+
+    pub fn playback(&mut self, id: &str) -> Result<&mut Playback<Run>> {
+        let entry = self.entries.iter_mut().find(|(plan, _)| plan.id == id);
+        let (plan, playback) = entry.ok_or_else(|| Problem::new("this run belongs to no loaded scenario"))?;
+        Ok(playback.get_or_insert_with(|| Playback::new(Run::new(plan.clone()))))
+    }
+
+    /// Computes the experiment's runs in turn. Returns the share done if the slice ran out.
+    pub fn finish_all(&mut self, experiment: &Experiment, keep_going: KeepGoing) -> Result<Option<f64>> {
+        for (index, plan) in plans(experiment).enumerate() {
+            let playback = self.playback(&plan.id)?;
+            if !playback.finish(keep_going) {
+                return Ok(Some(
+                    (index as f64 + playback.head().total.progress) / plans(experiment).count() as f64,
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    /// For a run that [`Self::finish_all`] has been through.
+    pub fn finished(&self, id: &str) -> &Run {
+        let playback =
+            self.entries.iter().find(|(plan, _)| plan.id == id).and_then(|(_, playback)| playback.as_ref());
+        playback.expect("the run has been computed").head()
+    }
+}

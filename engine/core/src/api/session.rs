@@ -1,0 +1,205 @@
+//! Answers requests. Long work advances while the host's `keep_going` allows, and resumes when the
+//! same request comes again.
+
+use super::library::Library;
+use super::protocol::{Edit, Reply, Request};
+use super::runs::Runs;
+use super::views::{LoadOutcome, Metrics};
+use super::{catalog, open};
+use crate::input::{ByteSource, Opener, Step};
+use crate::labs::placement::plan::Experiment;
+use crate::labs::placement::run::Run;
+use crate::labs::placement::{close_up, comparison, metrics, outcome, overview, trace_scenario};
+use crate::playback::{self, KeepGoing, Simulation};
+use crate::problem::{Problem, Result};
+use crate::scenario::document::{Document, locate};
+use crate::scenario::{Scenario, claims, edit};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Pages whose history can be followed at once: one in each variant on stage.
+const WATCHED_PAGES: usize = crate::limits::VARIANTS_ON_STAGE;
+
+pub struct Answer {
+    pub reply: Reply,
+    /// What the reply's spans point into.
+    pub floats: Vec<f32>,
+}
+
+#[derive(Default)]
+pub struct Session {
+    library: Library,
+    runs: Runs,
+    files: BTreeMap<u32, Result<Opener>>,
+    /// The latest scenario text and what it resolved to, since every slice of a request brings it again.
+    resolved: Option<(String, Rc<Experiment>)>,
+    /// Runs that replay for one page's history. They keep up with the playhead instead of restarting.
+    watchers: Vec<(usize, Run)>,
+}
+
+impl Session {
+    pub fn attach(&mut self, file: u32, source: Box<dyn ByteSource>) {
+        // A cancelled read is never asked for again, and may hold a lot.
+        while self.files.len() >= 8 {
+            self.files.pop_first();
+        }
+        self.files.insert(file, Opener::new(source, None));
+    }
+
+    pub fn handle(&mut self, request: &Request, keep_going: KeepGoing) -> Answer {
+        let mut floats = Vec::new();
+        let reply =
+            self.answer(request, keep_going, &mut floats).unwrap_or_else(|problem| Reply::Failed { problem });
+        Answer { reply, floats }
+    }
+
+    fn answer(&mut self, request: &Request, keep_going: KeepGoing, floats: &mut Vec<f32>) -> Result<Reply> {
+        Ok(match request {
+            Request::Catalog => Reply::Catalog { catalog: catalog::catalog()? },
+            Request::Load { text } => Reply::Load { outcome: self.load(text)? },
+            Request::Edit { text, edits } => Reply::Edit { text: self.edit(text, edits)? },
+            Request::Compute { run } => {
+                let playback = self.runs.playback(run)?;
+                match playback.finish(keep_going) {
+                    true => Reply::Compute { result: outcome::result(playback, floats) },
+                    false => Reply::Pending { progress: playback.head().total.progress },
+                }
+            }
+            Request::Compare { text } => self.when_finished(text, keep_going, |experiment, runs| {
+                Ok(Reply::Compare { comparison: comparison::compare(experiment, |id| runs.finished(id)) })
+            })?,
+            Request::Claims { text } => self.when_finished(text, keep_going, |experiment, runs| {
+                let results: Vec<Metrics> = experiment
+                    .variants
+                    .iter()
+                    .map(|variant| metrics::of_run(runs.finished(&variant.plan.id)))
+                    .collect();
+                Ok(Reply::Claims { claims: claims::judge(&experiment.scenario, &results, metrics::METRICS)? })
+            })?,
+            Request::CloseUp { run, time_s } => {
+                let playback = self.runs.playback(run)?;
+                let steps = playback.start().plan.steps_through(*time_s);
+                let run = playback.seek(steps, keep_going);
+                run.map_or(Reply::Pending { progress: 0.0 }, |run| Reply::CloseUp {
+                    close_up: close_up::close_up(run, floats),
+                })
+            }
+            Request::ExplainPage { run, region, cell, time_s } => {
+                self.explain_page(run, (*region, *cell), *time_s, keep_going)?
+            }
+            Request::Open { file, name, text } => self.open(*file, name, text.as_deref(), keep_going)?,
+        })
+    }
+
+    fn resolve(&mut self, text: &str) -> Result<Rc<Experiment>> {
+        let experiment = match &self.resolved {
+            Some((known, experiment)) if known == text => experiment.clone(),
+            _ => {
+                let experiment = Scenario::new(Document::parse(text)?)
+                    .and_then(|scenario| self.library.experiment(scenario));
+                Rc::new(experiment.map_err(|problem| locate(problem, text))?)
+            }
+        };
+        self.resolved = Some((text.to_owned(), experiment.clone()));
+        self.runs.register(&experiment);
+        Ok(experiment)
+    }
+
+    fn load(&mut self, text: &str) -> Result<LoadOutcome> {
+        let scenario = Scenario::new(Document::parse(text)?).map_err(|problem| locate(problem, text))?;
+        match scenario.spec.trace {
+            Some(trace) if self.library.inspection(&trace.hash).is_none() => {
+                Ok(LoadOutcome::NeedsTrace { name: trace.name, hash: trace.hash })
+            }
+            trace => {
+                let experiment = self.resolve(text)?;
+                let inspection = trace.and_then(|trace| self.library.inspection(&trace.hash));
+                Ok(LoadOutcome::Ready { scenario: Box::new(overview::view(&experiment, inspection)) })
+            }
+        }
+    }
+
+    fn edit(&mut self, text: &str, edits: &[Edit]) -> Result<String> {
+        let mut document = Document::parse(text)?;
+        for edit in edits {
+            match edit {
+                Edit::Set { key, value } if key == "machine" => {
+                    trace_scenario::set_machine(&mut document, value)?
+                }
+                _ => edit::apply(&mut document, edit)?,
+            }
+        }
+        let text = document.text();
+        // The line would be that of a text which the user never saw.
+        self.load(&text).map_err(|problem| Problem { line: None, column: None, ..problem })?;
+        Ok(text)
+    }
+
+    fn when_finished(
+        &mut self,
+        text: &str,
+        keep_going: KeepGoing,
+        reply: impl FnOnce(&Experiment, &Runs) -> Result<Reply>,
+    ) -> Result<Reply> {
+        let experiment = self.resolve(text)?;
+        match self.runs.finish_all(&experiment, keep_going)? {
+            Some(progress) => Ok(Reply::Pending { progress }),
+            None => reply(&experiment, &self.runs),
+        }
+    }
+
+    fn explain_page(
+        &mut self,
+        id: &str,
+        (region, cell): (u32, u32),
+        time_s: f64,
+        keep_going: KeepGoing,
+    ) -> Result<Reply> {
+        let start = self.runs.playback(id)?.start();
+        let (page, steps) =
+            (close_up::page_in_cell(&start.kernel.layout, region, cell)?, start.plan.steps_through(time_s));
+        let known = self
+            .watchers
+            .iter()
+            .position(|(watched, run)| *watched == page && run.plan.id == id && run.steps() <= steps);
+        let (_, mut run) =
+            known.map_or_else(|| (page, start.watching(page)), |index| self.watchers.remove(index));
+        let story = playback::advance(&mut run, steps, keep_going).then(|| close_up::story(&run)).flatten();
+        let progress = run.steps() as f64 / steps as f64;
+        if self.watchers.len() == WATCHED_PAGES {
+            self.watchers.remove(0);
+        }
+        self.watchers.push((page, run));
+        Ok(story.map_or(Reply::Pending { progress }, |story| Reply::ExplainPage { story }))
+    }
+
+    fn open(
+        &mut self,
+        file: u32,
+        name: &str,
+        on_screen: Option<&str>,
+        keep_going: KeepGoing,
+    ) -> Result<Reply> {
+        let mut opener = self
+            .files
+            .remove(&file)
+            .ok_or_else(|| Problem::new("no file is attached under this number"))??;
+        loop {
+            match opener.advance()? {
+                Step::Done(opened) => {
+                    let opened = open::adopt(&mut self.library, name, opened, on_screen)?;
+                    self.load(&opened.text).map_err(|problem| match opened.what {
+                        super::views::FileRole::Scenario => problem,
+                        _ => Problem { line: None, column: None, ..problem },
+                    })?;
+                    return Ok(Reply::Open { opened });
+                }
+                Step::Working(progress) if !keep_going() => {
+                    self.files.insert(file, Ok(opener));
+                    return Ok(Reply::Pending { progress });
+                }
+                Step::Working(_) => {}
+            }
+        }
+    }
+}

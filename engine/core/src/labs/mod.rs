@@ -1,0 +1,3 @@
+//! The labs. Each builds on the shared modules and never on another lab.
+
+pub mod placement;

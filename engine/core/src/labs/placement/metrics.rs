@@ -1,0 +1,116 @@
+//! The lab's metrics: the paper's seven, and what a run or a replay adds to them.
+
+use super::frame::Frame;
+use super::plan::Work;
+use super::run::Run;
+use crate::api::views::Direction::{self, Higher, Lower};
+use crate::api::views::{MetricInfo, Metrics};
+use crate::machine::Machine;
+use crate::traffic::imbalance_pct;
+use crate::traffic::tally::ratio;
+
+const fn metric(
+    key: &'static str,
+    labels: [&'static str; 2],
+    unit: &'static str,
+    better: Option<Direction>,
+    help: &'static str,
+) -> MetricInfo {
+    MetricInfo { key, label: labels[0], short_label: labels[1], unit, help, better }
+}
+
+#[rustfmt::skip]
+pub const METRICS: &[MetricInfo] = &[
+    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the fixed work is done. A trace cannot tell."),
+    metric("latency_ns", ["Memory latency", "Latency"], "ns", Some(Lower), "Mean time of a request to memory, queueing included."),
+    metric("latency_cycles", ["Memory latency in cycles", "Cycles"], "cycles", Some(Lower), "The same, at the machine's clock."),
+    metric("local_pct", ["Local accesses", "Local"], "%", Some(Higher), "Served by the node that asked. On a fault trace: of the repeat faults."),
+    metric("controller_imbalance_pct", ["Controller imbalance", "Imbalance"], "%", Some(Lower), "Standard deviation of the controllers' load, over its mean."),
+    metric("link_usage_pct", ["Link usage", "Links"], "%", None, "Mean share of the links' bandwidth in use."),
+    metric("link_imbalance_pct", ["Link imbalance", "Link imbalance"], "%", Some(Lower), "Standard deviation of the links' usage, over its mean."),
+    metric("mpki", ["Misses per 1,000 instructions", "MPKI"], "", None, "Last-level cache misses. Placement does not change them."),
+    metric("ipc", ["Instructions per cycle", "IPC"], "", Some(Higher), "Of the workload, over the cycles in which its threads held a CPU."),
+    metric("migrations", ["Page migrations", "Migrations"], "pages", None, "Real pages moved from one node to another. Copies are not counted."),
+    metric("stall_s", ["Memory stall", "Stall"], "s", Some(Lower), "Time spent waiting for memory or on the policy's work, summed over threads."),
+    metric("page_imbalance_pct", ["Page imbalance", "Page imbalance"], "%", None, "Standard deviation of the memory in use on each node, over its mean."),
+];
+
+/// Those that any stretch of a run has, in the order of [`of_frame`].
+pub const FRAME_KEYS: [&str; 11] = [
+    "latency_ns",
+    "latency_cycles",
+    "local_pct",
+    "controller_imbalance_pct",
+    "link_usage_pct",
+    "link_imbalance_pct",
+    "mpki",
+    "ipc",
+    "migrations",
+    "page_imbalance_pct",
+    "progress_pct",
+];
+
+/// Whether requests take time and load stations; page faults do neither.
+pub fn is_timed(work: &Work) -> bool {
+    work.recording().is_none_or(|recording| !recording.is_faults())
+}
+
+pub fn of_frame(frame: &Frame, machine: &Machine, timed: bool) -> [Option<f64>; 11] {
+    let traffic = Some(&frame.traffic).filter(|traffic| timed && traffic.requests > 0.0);
+    let latency_ns = traffic.and_then(|traffic| traffic.mean_latency_ns());
+    [
+        latency_ns,
+        latency_ns.map(|ns| ns * machine.spec.clock_ghz),
+        frame.traffic.local_pct(),
+        traffic.and_then(|traffic| traffic.controller_imbalance_pct(machine)),
+        traffic.and_then(|traffic| traffic.link_usage_pct(machine)),
+        traffic.and_then(|traffic| traffic.link_imbalance_pct(machine)),
+        ratio(1000.0 * frame.traffic.requests, frame.instructions),
+        ratio(frame.instructions, frame.cycles),
+        Some(frame.migrations),
+        imbalance_pct(machine.memory_nodes().map(|node| workload_bytes(frame, machine, node))),
+        Some(100.0 * frame.progress),
+    ]
+}
+
+pub fn workload_bytes(frame: &Frame, machine: &Machine, node: usize) -> f64 {
+    frame.used_bytes[node].saturating_sub(machine.nodes[node].reserved_bytes) as f64
+}
+
+/// A run that failed has no figures: those of its beginning would flatter it.
+pub fn of_run(run: &Run) -> Metrics {
+    let (total, actions, first) = (&run.total, &run.kernel.actions, &run.plan.stages[0]);
+    let (timed, recording) = (is_timed(&first.work), first.work.recording());
+    let mut metrics: Metrics = FRAME_KEYS.into_iter().zip(of_frame(total, &first.machine, timed)).collect();
+    metrics.remove("progress_pct");
+    let requests = if timed { total.traffic.requests } else { 0.0 };
+    let range = |end: usize| ratio(total.latency_range_ns[end], requests).filter(|_| recording.is_some());
+    let placed = ratio(100.0 * total.traffic.requests, total.traffic.requests + total.unplaced_requests);
+    metrics.extend([
+        ("runtime_s", recording.is_none().then_some(total.traffic.time_s)),
+        ("stall_s", (requests > 0.0).then(|| total.time.stall())),
+        (
+            "kernel_pct",
+            ratio(100.0 * total.time.kernel, total.time.running()).filter(|_| recording.is_none()),
+        ),
+        ("latency_low_ns", range(0)),
+        ("latency_high_ns", range(1)),
+        ("known_home_pct", placed.filter(|_| recording.is_some())),
+        ("replications", Some(actions.replications)),
+        ("collapses", Some(actions.collapses)),
+        ("hint_faults", Some(actions.hint_faults)),
+        ("thread_moves", Some(actions.thread_moves)),
+    ]);
+    if run.policy_basis().is_some() {
+        // The recording shows where pages were, not what the kernel did to put them there.
+        let seen_moves = recording.is_some_and(|recording| recording.measured_homes);
+        let hidden = ["replications", "collapses", "hint_faults", "thread_moves"]
+            .into_iter()
+            .chain((!seen_moves).then_some("migrations"));
+        metrics.extend(hidden.map(|key| (key, None)));
+    }
+    if run.failure.is_some() {
+        metrics.values_mut().for_each(|value| *value = None);
+    }
+    metrics
+}

@@ -1,0 +1,18 @@
+//! The placement lab: which node holds each page, under Linux's policies and Carrefour.
+
+pub mod close_up;
+pub mod comparison;
+pub mod frame;
+mod generated;
+pub mod kernel;
+pub mod memory;
+pub mod metrics;
+pub mod outcome;
+pub mod overview;
+mod page_events;
+pub mod plan;
+pub mod policies;
+mod replayed;
+pub mod run;
+pub mod trace_scenario;
+pub mod verdict;

@@ -1,0 +1,65 @@
+//! A finished run as the app plays it: its frames as one array, its events and its metrics.
+
+use super::frame::Frame;
+use super::metrics::{self, FRAME_KEYS};
+use super::run::Run;
+use crate::api::views::{Basis, EventSource, Frames, RunEvent, RunResult, Span};
+use crate::machine::Machine;
+use crate::playback::Playback;
+use crate::traffic::tally::{StationTally, ratio};
+
+/// The timeline has room for no more marks from each source.
+const EVENTS_PER_SOURCE: usize = 100;
+
+pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+    let run = playback.head();
+    let (machine, timed) = (&run.plan.stages[0].machine, metrics::is_timed(&run.plan.stages[0].work));
+    let frames = playback.frames();
+    let all_events = frames.iter().flat_map(|frame| &frame.events);
+    let of_source =
+        |source| all_events.clone().filter(move |event| event.source == source).take(EVENTS_PER_SOURCE);
+    let sources = [EventSource::Scenario, EventSource::Workload, EventSource::Policy];
+    let mut events: Vec<RunEvent> = sources.into_iter().flat_map(of_source).cloned().collect();
+    events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    RunResult {
+        duration_s: run.total.traffic.time_s,
+        failure: run.failure.as_ref().map(|problem| problem.message.clone()),
+        metrics: metrics::of_run(run),
+        // Latency and load are modelled even where the placement under them was measured.
+        basis: run
+            .policy_basis()
+            .filter(|basis| !timed || *basis == Basis::Unknown)
+            .unwrap_or(Basis::Modelled),
+        frames: Frames {
+            frame_s: run.plan.epoch_s * playback.steps_per_frame() as f64,
+            count: frames.len() as u32,
+            metrics: FRAME_KEYS.to_vec(),
+            node_fields: vec!["share_pct", "busy_pct", "wait_ns", "bandwidth_gbps", "memory_bytes"],
+            link_fields: vec!["events_per_s", "busy_pct", "wait_ns", "bandwidth_gbps"],
+            values: Span::push(floats, frames.iter().flat_map(|frame| values(frame, machine, timed))),
+        },
+        events,
+    }
+}
+
+fn values(frame: &Frame, machine: &Machine, timed: bool) -> Vec<Option<f64>> {
+    let traffic = &frame.traffic;
+    let known = timed && traffic.requests > 0.0;
+    let load = |station: &StationTally| {
+        let wait_ns = ratio(station.wait_ns, station.requests).or(Some(0.0));
+        [ratio(100.0 * station.busy_s, traffic.time_s), wait_ns, ratio(station.bytes / 1e9, traffic.time_s)]
+            .map(|value| value.filter(|_| known))
+    };
+    let (controllers, links) = traffic.stations.split_at(machine.nodes.len());
+    let mut values = metrics::of_frame(frame, machine, timed).to_vec();
+    for (controller, &used_bytes) in controllers.iter().zip(&frame.used_bytes) {
+        values.push(ratio(100.0 * controller.requests, traffic.requests));
+        values.extend(load(controller));
+        values.push(Some(used_bytes as f64));
+    }
+    for link in links {
+        values.push(ratio(link.requests, traffic.time_s));
+        values.extend(load(link));
+    }
+    values
+}

@@ -1,0 +1,28 @@
+//! `MPOL_BIND`: the nearest allowed node with room, and never any other.
+
+use super::{Entry, fixed};
+use crate::labs::placement::kernel::Wish;
+use crate::parameters::PolicyInfo;
+
+pub const ENTRY: Entry = Entry {
+    info: PolicyInfo {
+        id: "bind",
+        label: "Bind",
+        summary: "Keeps all pages on the given nodes, and fails when they are full. Threads stay where they are.",
+        research: false,
+        takes_node: true,
+        needs_trace: false,
+        parameters: &[fixed::MOVE_RATE],
+    },
+    accepts_nodes: true,
+    build: |settings, _| {
+        let among = settings.nodes.iter().copied().collect();
+        fixed::policy(settings, move |_, near| Wish {
+            near,
+            among,
+            strict: true,
+            rule: "Binding takes the nearest allowed node.",
+        })
+    },
+    commands: &["numactl --membind={nodes} -- ./app"],
+};

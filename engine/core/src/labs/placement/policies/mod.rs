@@ -1,0 +1,182 @@
+//! The placement policies. Each is one file and one line of [`REGISTRY`].
+
+mod autonuma;
+mod bind;
+mod carrefour;
+mod first_touch;
+mod fixed;
+mod interleave;
+mod preferred;
+mod recorded;
+mod scanner;
+mod tiering;
+mod weighted_interleave;
+
+use super::kernel::{Access, Kernel};
+use crate::api::views::{Basis, Reading};
+use crate::machine::{Machine, cpu_list};
+use crate::parameters::{Parameters, PolicyInfo};
+use crate::problem::{Problem, Result};
+use crate::prose;
+use serde_json::{Map, Value};
+
+pub const REGISTRY: &[&Entry] = &[
+    &recorded::ENTRY,
+    &first_touch::ENTRY,
+    &interleave::ENTRY,
+    &weighted_interleave::ENTRY,
+    &bind::ENTRY,
+    &preferred::ENTRY,
+    &autonuma::ENTRY,
+    &tiering::ENTRY,
+    &carrefour::ENTRY,
+];
+
+pub struct Entry {
+    pub info: PolicyInfo,
+    /// Whether `id:NODES` may narrow it to some nodes, although it needs none.
+    pub accepts_nodes: bool,
+    pub build: fn(&Settings, &Machine) -> Result<Box<dyn Policy>>,
+    /// What turns it on for real; `{nodes}` stands for its node list.
+    pub commands: &'static [&'static str],
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// The nodes named after the colon, or else all with memory.
+    pub nodes: Vec<usize>,
+    pub parameters: Parameters,
+}
+
+/// Where a trace shows that a page really lay.
+#[derive(Debug, Clone, Copy)]
+pub struct Evidence {
+    pub node: usize,
+    pub basis: Basis,
+}
+
+/// The kernel calls these as things happen. What a policy does not ask for, it does not get.
+pub trait Policy: dyn_clone::DynClone {
+    /// At the start of the run, or when swapped in.
+    fn start(&mut self, _kernel: &mut Kernel) {}
+
+    /// Takes new parameters and keeps its state. One that returns `false` is started afresh instead.
+    fn retune(&mut self, _settings: &Settings) -> bool {
+        false
+    }
+
+    /// A page is touched for the first time. By default it goes where Linux puts it, unless a trace
+    /// knows where that was: a running program's first sample is not its first touch.
+    fn allocate(&mut self, touch: &Access, evidence: Option<Evidence>, kernel: &mut Kernel) -> Result<()> {
+        match evidence.filter(|_| kernel.counters.is_some()) {
+            Some(evidence) if kernel.memory.has_room(evidence.node, touch.page) => {
+                recorded::place(touch.page, evidence, kernel);
+                Ok(())
+            }
+            _ => kernel.allocate(touch, &first_touch::wish(touch.node)),
+        }
+    }
+
+    /// Before each epoch.
+    fn tick(&mut self, _epoch_s: f64, _kernel: &mut Kernel) {}
+
+    /// A page that the policy marked `waited_s` ago has been accessed.
+    fn hint_fault(&mut self, _fault: &Access, _waited_s: f64, _kernel: &mut Kernel) {}
+
+    /// `count` hardware samples have hit the page.
+    fn sample(&mut self, _sample: &Access, _count: f64, _kernel: &mut Kernel) {}
+
+    fn collapsed(&mut self, _page: usize) {}
+
+    fn freed(&mut self, _page: usize) {}
+
+    /// For the one policy that follows the recording instead of deciding.
+    fn witness(&mut self, _page: usize, _evidence: Evidence, _kernel: &mut Kernel) {}
+
+    fn readings(&self, _kernel: &Kernel) -> Vec<Reading> {
+        Vec::new()
+    }
+
+    /// Roughly what its state occupies.
+    fn size_bytes(&self) -> usize {
+        0
+    }
+}
+
+dyn_clone::clone_trait_object!(Policy);
+
+/// A policy as a user chose it.
+#[derive(Clone)]
+pub struct Choice {
+    pub entry: &'static Entry,
+    pub typed: String,
+    pub label: String,
+    pub settings: Settings,
+    /// An instance that has not started.
+    pub fresh: Box<dyn Policy>,
+}
+
+impl Choice {
+    pub fn new(typed: &str, machine: &Machine, on_trace: bool) -> Result<Self> {
+        let (id, list) = typed.split_once(':').map_or((typed, None), |(id, list)| (id, Some(list)));
+        let entry = *REGISTRY.iter().find(|entry| entry.info.id == id).ok_or_else(|| {
+            Problem::new(format!("there is no policy `{id}`"))
+                .suggest(id, REGISTRY.iter().map(|entry| entry.info.id))
+        })?;
+        if entry.info.needs_trace && !on_trace {
+            return Err(Problem::new(format!("`{id}` needs a trace")));
+        }
+        let (nodes, label) = match list.filter(|list| *list != "all") {
+            None if entry.info.takes_node && list.is_none() => {
+                let example = machine.ids(machine.memory_nodes())[0];
+                return Err(Problem::new(format!("`{id}` needs a node"))
+                    .hint(format!("Write it as `{id}:{example}`.")));
+            }
+            None => (machine.memory_nodes().collect(), entry.info.label.to_owned()),
+            Some(list) if entry.info.takes_node || entry.accepts_nodes => {
+                let nodes = memory_nodes(list, machine)?;
+                let label =
+                    format!("{} ({})", entry.info.label, prose::nodes(&machine.ids(nodes.iter().copied())));
+                (nodes, label)
+            }
+            Some(_) => return Err(Problem::new(format!("`{id}` takes no nodes"))),
+        };
+        let settings = Settings { nodes, parameters: Parameters::defaults(&entry.info) };
+        Ok(Self { entry, typed: typed.into(), label, fresh: (entry.build)(&settings, machine)?, settings })
+    }
+
+    pub fn with(mut self, parameters: &Map<String, Value>, machine: &Machine) -> Result<Self> {
+        self.settings.parameters.update(&self.entry.info, parameters)?;
+        self.fresh = (self.entry.build)(&self.settings, machine)?;
+        Ok(self)
+    }
+
+    pub fn commands(&self, machine: &Machine) -> Vec<String> {
+        let all = self.settings.nodes.len() == machine.memory_nodes().count() && !self.entry.info.takes_node;
+        let nodes = if all {
+            "all".into()
+        } else {
+            cpu_list::format(&machine.ids(self.settings.nodes.iter().copied()))
+        };
+        let several = self.settings.nodes.len() > 1;
+        let commands = self.entry.commands.iter().map(|command| command.replace("{nodes}", &nodes));
+        commands
+            .map(
+                |command| {
+                    if several { command.replace("--preferred=", "--preferred-many=") } else { command }
+                },
+            )
+            .collect()
+    }
+}
+
+fn memory_nodes(list: &str, machine: &Machine) -> Result<Vec<usize>> {
+    let nodes =
+        cpu_list::parse(list)?.into_iter().map(|id| machine.index_of(id)).collect::<Result<Vec<_>>>()?;
+    let nodes: Vec<usize> = nodes.into_iter().filter(|&node| machine.nodes[node].memory_bytes > 0).collect();
+    if nodes.is_empty() {
+        Err(Problem::new(format!("`{list}` names no node with memory")))
+    } else {
+        Ok(nodes)
+    }
+}

@@ -1,0 +1,59 @@
+//! Not a policy but a witness: pages lie where the trace shows them, or else nobody knows.
+
+use super::{Entry, Evidence, Policy};
+use crate::api::views::Basis;
+use crate::labs::placement::kernel::{Access, Kernel};
+use crate::labs::placement::memory::Home;
+use crate::parameters::PolicyInfo;
+use crate::problem::Result;
+
+pub const ENTRY: Entry = Entry {
+    info: PolicyInfo {
+        id: "recorded",
+        label: "As recorded",
+        summary: "Where the pages really were, as far as the trace shows.",
+        research: false,
+        takes_node: false,
+        needs_trace: true,
+        parameters: &[],
+    },
+    accepts_nodes: false,
+    build: |_, _| Ok(Box::new(Recorded)),
+    commands: &[],
+};
+
+pub fn place(page: usize, evidence: Evidence, kernel: &mut Kernel) {
+    kernel.memory.set(page, Home::On(evidence.node as u8));
+    let reason = match evidence.basis {
+        Basis::Measured => "Measured: a sample names the node, or carries a physical address on it.",
+        _ if kernel.counters.is_some() => "Inferred from whether local or remote memory served a sample.",
+        _ => "Inferred from the CPU that first faulted on it, assuming the default policy.",
+    };
+    kernel.note(page, |kernel| (format!("Seen on node {}", kernel.id(evidence.node)), reason.into()));
+}
+
+#[derive(Clone)]
+struct Recorded;
+
+impl Policy for Recorded {
+    fn allocate(&mut self, touch: &Access, evidence: Option<Evidence>, kernel: &mut Kernel) -> Result<()> {
+        match evidence {
+            Some(evidence) => place(touch.page, evidence, kernel),
+            None => {
+                kernel.memory.set(touch.page, Home::Unknown);
+                kernel.note(touch.page, |_| {
+                    ("First sampled".into(), "The sample does not tell its node.".into())
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn witness(&mut self, page: usize, evidence: Evidence, kernel: &mut Kernel) {
+        let before = kernel.memory.home(page);
+        if before != Some(evidence.node) {
+            kernel.actions.migrations += if before.is_some() { 1.0 } else { 0.0 };
+            place(page, evidence, kernel);
+        }
+    }
+}

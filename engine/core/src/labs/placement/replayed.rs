@@ -1,0 +1,305 @@
+//! Replays a trace, sample by sample, under a policy.
+//!
+//! Each sample is scored against where its page lies before the policy learns of it, and a page's
+//! first sample is never scored. The trace's clock is kept: latency changes, throughput is not predicted.
+
+use super::frame::{Detail, Frame};
+use super::kernel::{Access, Kernel};
+use super::memory::{Home, NodeSet};
+use super::policies::{Evidence, Policy};
+use crate::api::views::{Basis, ThreadView};
+use crate::machine::Machine;
+use crate::problem::Result;
+use crate::random::Random;
+use crate::scenario::spec::{TraceSpec, TraceThreads};
+use crate::trace::{Op, Sample, Source};
+use crate::traffic::Client;
+use crate::traffic::network::Network;
+use crate::workload::recording::{Recording, Role, reaches_memory};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// The intensities, relative to the recorded one, that give a prediction its range.
+const INTENSITY_RANGE: [f64; 2] = [0.5, 2.0];
+
+#[derive(Debug, Clone)]
+pub struct Replayed {
+    recording: Rc<Recording>,
+    spec: TraceSpec,
+    random: Random,
+    next: usize,
+    node_of_cpu: Rc<Vec<Option<u8>>>,
+    /// Where the trace last showed each thread. One that the policy has moved stays where it was put.
+    shown_nodes: Vec<Option<usize>>,
+    users: Vec<Users>,
+    range_networks: [Network; 2],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Users {
+    None,
+    /// Only the first touch has been seen.
+    Toucher(u8),
+    One(u8),
+    Several,
+}
+
+/// One thread's scored samples from one node in an epoch, by weight.
+struct Scored {
+    by_home: Vec<f64>,
+    writes: f64,
+}
+
+impl Replayed {
+    pub fn new(recording: Rc<Recording>, spec: TraceSpec, kernel: &mut Kernel, seed: u64) -> Self {
+        let mut node_of_cpu = vec![None; usize::from(u16::MAX) + 1];
+        for (index, node) in kernel.machine.nodes.iter().enumerate() {
+            node.cpus
+                .iter()
+                .filter_map(|&cpu| u16::try_from(cpu).ok())
+                .for_each(|cpu| node_of_cpu[usize::from(cpu)] = Some(index as u8));
+        }
+        kernel.counters.take_if(|_| recording.is_faults());
+        Self {
+            spec,
+            random: Random::new(seed, "trace"),
+            next: 0,
+            node_of_cpu: Rc::new(node_of_cpu),
+            shown_nodes: vec![None; recording.layout.threads.len()],
+            users: vec![Users::None; recording.layout.pages.len()],
+            range_networks: [kernel.network.clone(), kernel.network.clone()],
+            recording,
+        }
+    }
+
+    pub fn retune(&mut self, spec: TraceSpec) {
+        self.spec = spec;
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.next == self.recording.pages.len()
+    }
+
+    pub fn progress(&self, now_s: f64) -> f64 {
+        if self.is_done() { 1.0 } else { now_s / self.recording.duration_s() }
+    }
+
+    /// The nodes seen to use the page so far; all of them stand for "several".
+    pub fn users(&self, page: usize) -> NodeSet {
+        match self.users[page] {
+            Users::None => NodeSet::default(),
+            Users::Toucher(node) | Users::One(node) => NodeSet::from_iter([node.into()]),
+            Users::Several => NodeSet::ALL,
+        }
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        size_of_val(&self.users[..])
+    }
+
+    pub fn advance(
+        &mut self,
+        kernel: &mut Kernel,
+        policy: &mut dyn Policy,
+        span_s: f64,
+        frame: &mut Frame,
+        detail: &mut Detail,
+    ) -> Result<()> {
+        let (recording, end_s) = (self.recording.clone(), kernel.now_s + span_s);
+        let waiting = &recording.trace.samples[self.next..];
+        let samples = &waiting[..waiting.partition_point(|sample| sample.time_ns as f64 / 1e9 < end_s)];
+        let mut running: Vec<u32> = samples.iter().map(|sample| sample.thread).collect();
+        running.sort_unstable();
+        running.dedup();
+        // The policy's own sampling is paid for in full, and it sees no more of the trace than that.
+        let own_samples = kernel
+            .sample_period_cycles
+            .map_or(0.0, |cycles| span_s * kernel.machine.spec.clock_ghz * 1e9 / cycles);
+        running.iter().for_each(|&thread| {
+            kernel.charge(thread as usize, own_samples * kernel.machine.spec.kernel.sample_us)
+        });
+        let seen_share = own_samples * running.len() as f64 / samples.len().max(1) as f64;
+
+        let mut scored = BTreeMap::new();
+        for sample in samples {
+            let (page, role) = (recording.pages[self.next] as usize, recording.roles[self.next]);
+            self.next += 1;
+            kernel.now_s = sample.time_ns as f64 / 1e9;
+            let (thread, node) = (sample.thread as usize, self.locate_thread(sample, kernel));
+            let access = Access { page, thread, node, write: sample.op == Op::Write, time_s: kernel.now_s };
+            let evidence = self.evidence(sample, role, node, &kernel.machine);
+            match role {
+                Role::First => policy.allocate(&access, evidence, kernel)?,
+                // A fault's physical address is where the page ended up, so it counts only afterwards.
+                _ if recording.is_faults() => {}
+                _ => evidence.into_iter().for_each(|evidence| policy.witness(page, evidence, kernel)),
+            }
+            if role == Role::Repeat && reaches_memory(sample) {
+                self.score(sample, &access, kernel, &mut scored, frame);
+            }
+            if role != Role::Noise {
+                self.observe(&access, role, seen_share, kernel, policy);
+            }
+            if let Some(evidence) =
+                evidence.filter(|_| recording.is_faults() && kernel.memory.state(page) != Home::Unallocated)
+            {
+                policy.witness(page, evidence, kernel);
+            }
+        }
+        kernel.now_s = end_s;
+        self.settle(scored, kernel, span_s, frame, detail);
+        Ok(())
+    }
+
+    fn locate_thread(&mut self, sample: &Sample, kernel: &mut Kernel) -> usize {
+        let thread = sample.thread as usize;
+        let recorded = sample.cpu.filter(|_| self.spec.threads == TraceThreads::Recorded);
+        let recorded = recorded.and_then(|cpu| self.node_of_cpu[usize::from(cpu)]).map(usize::from);
+        let shown = recorded.or(self.shown_nodes[thread]).unwrap_or_else(|| {
+            let hosts: Vec<usize> = kernel.machine.cpu_nodes().collect();
+            hosts[thread * hosts.len() / self.shown_nodes.len().max(hosts.len())]
+        });
+        if kernel.thread_nodes[thread] == self.shown_nodes[thread] {
+            kernel.thread_nodes[thread] = Some(shown);
+        }
+        self.shown_nodes[thread] = Some(shown);
+        kernel.thread_nodes[thread].unwrap_or(shown)
+    }
+
+    /// What the sample proves about where its page really lay.
+    fn evidence(&self, sample: &Sample, role: Role, node: usize, machine: &Machine) -> Option<Evidence> {
+        if let Some(id) = sample.home {
+            let node =
+                machine.index_of(id.into()).ok().filter(|&node| machine.nodes[node].memory_bytes > 0)?;
+            return Some(Evidence { node, basis: Basis::Measured });
+        }
+        let node = self.shown_nodes[sample.thread as usize].unwrap_or(node);
+        let nearest = machine.spill_order(node);
+        let node = match (sample.source, nearest) {
+            (Source::LocalMemory, _) => nearest[0],
+            (Source::RemoteMemory, [_, other]) => *other,
+            _ if role == Role::First && self.recording.placed_by_first_fault => nearest[0],
+            _ => return None,
+        };
+        Some(Evidence { node, basis: Basis::Inferred })
+    }
+
+    fn score(
+        &self,
+        sample: &Sample,
+        access: &Access,
+        kernel: &Kernel,
+        scored: &mut BTreeMap<(usize, usize), Scored>,
+        frame: &mut Frame,
+    ) {
+        let weight = f64::from(sample.weight) * self.spec.scale * self.recording.scored_scale;
+        let server = kernel.memory.server(access.page, access.node);
+        // Dropping remote samples whose node is unknown would make the rest look local.
+        let others = || kernel.machine.memory_nodes().filter(|&node| node != access.node);
+        if server.is_none() && (sample.source != Source::RemoteMemory || others().count() == 0) {
+            frame.unplaced_requests += weight;
+            return;
+        }
+        let empty = || Scored { by_home: vec![0.0; kernel.machine.nodes.len()], writes: 0.0 };
+        let entry = scored.entry((access.thread, access.node)).or_insert_with(empty);
+        entry.writes += if access.write { weight } else { 0.0 };
+        match server {
+            Some(server) => entry.by_home[server] += weight,
+            None => others().for_each(|node| entry.by_home[node] += weight / others().count() as f64),
+        }
+    }
+
+    fn observe(
+        &mut self,
+        access: &Access,
+        role: Role,
+        seen_share: f64,
+        kernel: &mut Kernel,
+        policy: &mut dyn Policy,
+    ) {
+        let node = access.node as u8;
+        self.users[access.page] = match self.users[access.page] {
+            _ if role == Role::First => Users::Toucher(node),
+            Users::None | Users::Toucher(_) => Users::One(node),
+            Users::One(user) if user == node => Users::One(node),
+            _ => Users::Several,
+        };
+        kernel.last_used_s.get_mut(access.page).into_iter().for_each(|used_s| *used_s = access.time_s as f32);
+        if access.write && kernel.memory.copies(access.page).count() > 0 {
+            kernel.collapse(access);
+            policy.collapsed(access.page);
+        }
+        if let Some(waited_s) = kernel.take_mark(access) {
+            policy.hint_fault(access, waited_s, kernel);
+        }
+        if seen_share > 0.0 && !self.recording.is_faults() && self.random.chance(seen_share) {
+            policy.sample(access, 1.0, kernel);
+        }
+    }
+
+    /// Turns the epoch's scored samples into traffic.
+    fn settle(
+        &mut self,
+        scored: BTreeMap<(usize, usize), Scored>,
+        kernel: &mut Kernel,
+        span_s: f64,
+        frame: &mut Frame,
+        detail: &mut Detail,
+    ) {
+        let machine = kernel.machine.clone();
+        let requests: Vec<f64> = scored.values().map(|scored| scored.by_home.iter().sum()).collect();
+        let clients_at = |intensity: f64| -> Vec<Client> {
+            let each = scored.iter().zip(&requests);
+            each.map(|((&(_, node), scored), &count)| {
+                self.client(&machine, node, scored, intensity * count / span_s / 1e9)
+            })
+            .collect()
+        };
+        let (clients, range) = (clients_at(1.0), INTENSITY_RANGE.map(clients_at));
+        frame.traffic.time_s += span_s;
+        frame.time.kernel +=
+            kernel.debts_s.iter_mut().map(std::mem::take).sum::<f64>() + std::mem::take(&mut kernel.daemon_s);
+        let mut latencies = Vec::new();
+        if self.recording.is_faults() {
+            frame.traffic.count(&machine, &clients, &requests, &mut detail.matrix);
+        } else {
+            let solution = kernel.network.solve(&machine, &clients, span_s * 1e9);
+            let carried: Vec<f64> = solution.rates.iter().map(|rate| rate * span_s * 1e9).collect();
+            frame.add_requests(&machine, &clients, &solution, &requests, detail);
+            frame.traffic.add_load(&machine, &clients, &solution, &carried, span_s);
+            kernel.network.elapse(&machine, &solution, span_s * 1e9);
+            let mean = |latencies: &[f64]| {
+                latencies.iter().zip(&requests).map(|(ns, count)| ns * count).sum::<f64>()
+            };
+            let [low, high] = [0, 1].map(|end| {
+                mean(&self.range_networks[end].solve(&machine, &range[end], span_s * 1e9).latency_ns)
+            });
+            frame.latency_range_ns =
+                [low.min(mean(&solution.latency_ns)), high.max(mean(&solution.latency_ns))];
+            latencies = solution.latency_ns;
+        }
+        for (index, &(thread, node)) in scored.keys().enumerate() {
+            detail.threads[thread] = ThreadView {
+                latency_ns: latencies.get(index).copied(),
+                local_pct: Some(100.0 * clients[index].homes[node]),
+                requests_per_s: detail.threads[thread].requests_per_s + requests[index] / span_s,
+                ..ThreadView::default()
+            };
+        }
+    }
+
+    /// A thread that would reach `rate` (requests per nanosecond) on idle local memory.
+    fn client(&self, machine: &Machine, node: usize, scored: &Scored, rate: f64) -> Client {
+        let total: f64 = scored.by_home.iter().sum();
+        let local_ns = machine.idle_ns(node, machine.spill_order(node)[0]);
+        let outstanding = self.spec.outstanding_misses;
+        Client {
+            node,
+            compute_ns: (1.0 / rate - local_ns / outstanding).max(0.0),
+            outstanding,
+            active: 1.0,
+            write_share: scored.writes / total,
+            homes: scored.by_home.iter().map(|weight| weight / total).collect(),
+        }
+    }
+}

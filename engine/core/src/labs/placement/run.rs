@@ -1,0 +1,194 @@
+//! One variant's run: a state machine that advances an epoch at a time.
+
+use super::frame::{Detail, Frame};
+use super::generated::Generated;
+use super::kernel::Kernel;
+use super::memory::NodeSet;
+use super::plan::{Plan, Work};
+use super::policies::Policy;
+use super::replayed::Replayed;
+use crate::api::views::{Basis, EventSource, ThreadView};
+use crate::limits;
+use crate::playback::{self, Simulation};
+use crate::problem::Problem;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Run {
+    pub plan: Rc<Plan>,
+    pub kernel: Kernel,
+    pub policy: Box<dyn Policy>,
+    /// Everything since the start.
+    pub total: Frame,
+    pub latest: Detail,
+    pub failure: Option<Problem>,
+    driver: Driver,
+    /// Index of the plan's stage in force.
+    stage: usize,
+    steps: u64,
+}
+
+#[derive(Clone)]
+enum Driver {
+    Generated(Generated),
+    Replayed(Box<Replayed>),
+}
+
+impl Run {
+    pub fn new(plan: Rc<Plan>) -> Self {
+        let first = &plan.stages[0];
+        let mut kernel = Kernel::new(first.machine.clone(), first.work.layout().clone(), plan.seed);
+        let driver = match &first.work {
+            Work::Program(program) => {
+                Driver::Generated(Generated::new(program.clone(), &mut kernel, plan.seed))
+            }
+            Work::Recording(recording, spec) => Driver::Replayed(Box::new(Replayed::new(
+                recording.clone(),
+                spec.clone(),
+                &mut kernel,
+                plan.seed,
+            ))),
+        };
+        let mut policy = first.policy.fresh.clone();
+        policy.start(&mut kernel);
+        let total = Frame::new(&kernel.machine);
+        Self {
+            plan,
+            kernel,
+            policy,
+            total,
+            latest: Detail::default(),
+            failure: None,
+            driver,
+            stage: 0,
+            steps: 0,
+        }
+    }
+
+    /// The same run, writing down what happens to one page from now on.
+    pub fn watching(&self, page: usize) -> Self {
+        let mut run = self.clone();
+        run.kernel.watched = Some((page, Vec::new()));
+        run
+    }
+
+    /// How the placement is known, if it is the recording's own rather than a policy's.
+    pub fn policy_basis(&self) -> Option<Basis> {
+        let recording = self.plan.stages[0].work.recording()?;
+        self.plan
+            .stages
+            .iter()
+            .all(|stage| stage.policy.entry.info.needs_trace)
+            .then(|| recording.home_basis())
+    }
+
+    pub fn phase_name(&self) -> Option<&str> {
+        match &self.driver {
+            Driver::Generated(generated) => Some(&generated.phase().name),
+            Driver::Replayed(_) => None,
+        }
+    }
+
+    pub fn users(&self, page: usize) -> NodeSet {
+        match &self.driver {
+            Driver::Generated(generated) => generated.users(&self.kernel, page),
+            Driver::Replayed(replayed) => replayed.users(page),
+        }
+    }
+
+    fn enter_due_stages(&mut self) {
+        let plan = self.plan.clone();
+        while let Some(stage) =
+            plan.stages.get(self.stage + 1).filter(|stage| plan.step_at(stage.at_s) <= self.steps)
+        {
+            let before = &plan.stages[self.stage].policy;
+            self.stage += 1;
+            self.kernel.machine = stage.machine.clone();
+            match (&mut self.driver, &stage.work) {
+                (Driver::Generated(driver), Work::Program(program)) => driver.retune(program.clone()),
+                (Driver::Replayed(driver), Work::Recording(_, spec)) => driver.retune(spec.clone()),
+                _ => {}
+            }
+            let same = before.typed == stage.policy.typed;
+            if !(same
+                && (before.settings.parameters == stage.policy.settings.parameters
+                    || self.policy.retune(&stage.policy.settings)))
+            {
+                self.kernel.forget_policy();
+                self.policy = stage.policy.fresh.clone();
+                self.policy.start(&mut self.kernel);
+            }
+            if let Some((thread, node)) = stage.thread_move {
+                self.kernel.move_thread(thread, node);
+            }
+            self.kernel.event(EventSource::Scenario, stage.change.clone(), "A change in mid-run.".into());
+        }
+    }
+}
+
+impl Simulation for Run {
+    type Frame = Frame;
+
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn is_over(&self) -> bool {
+        self.failure.is_some()
+            || match &self.driver {
+                Driver::Generated(generated) => generated.is_done(),
+                Driver::Replayed(replayed) => replayed.is_done(),
+            }
+    }
+
+    fn step(&mut self) -> Frame {
+        let epoch_s = self.plan.epoch_s;
+        self.kernel.now_s = self.steps as f64 * epoch_s;
+        self.enter_due_stages();
+        let (kernel, policy) = (&mut self.kernel, self.policy.as_mut());
+        policy.tick(epoch_s, kernel);
+
+        let nodes = kernel.machine.nodes.len();
+        let mut frame = Frame::new(&kernel.machine);
+        let threads = vec![ThreadView::default(); kernel.layout.threads.len()];
+        let mut detail = Detail { matrix: vec![0.0; nodes * nodes], threads, span_s: 0.0 };
+        let outcome = match &mut self.driver {
+            Driver::Generated(driver) => driver.advance(kernel, policy, epoch_s, &mut frame, &mut detail),
+            Driver::Replayed(driver) => driver.advance(kernel, policy, epoch_s, &mut frame, &mut detail),
+        };
+        frame.progress = match &self.driver {
+            Driver::Generated(driver) => driver.progress(),
+            Driver::Replayed(driver) => driver.progress(kernel.now_s),
+        };
+        frame.used_bytes = (0..nodes).map(|node| kernel.memory.used_bytes(node)).collect();
+        frame.migrations = kernel.actions.migrations;
+        frame.events = std::mem::take(&mut kernel.events);
+        kernel.counters.iter_mut().for_each(|counters| counters.merge(&frame.traffic));
+        playback::Frame::merge(&mut self.total, &frame);
+        self.latest = Detail { span_s: frame.traffic.time_s, ..detail };
+
+        self.steps += 1;
+        self.failure = outcome.err();
+        if self.steps >= limits::EPOCHS && !self.is_over() {
+            let message =
+                format!("Stopped after {} epochs. Raise `epoch_ms` or shorten the work.", limits::EPOCHS);
+            self.failure = Some(Problem::new(message));
+        }
+        frame
+    }
+
+    fn size_bytes(&self) -> usize {
+        let (kernel, nodes) = (&self.kernel, self.kernel.machine.nodes.len());
+        let pages = kernel.memory.size_bytes()
+            + size_of_val(&kernel.marked_s[..])
+            + size_of_val(&kernel.last_used_s[..]);
+        let driver = if let Driver::Replayed(replayed) = &self.driver { replayed.size_bytes() } else { 0 };
+        let threads = kernel.layout.threads.len() * (256 + 8 * nodes);
+        pages
+            + driver
+            + threads
+            + 8 * nodes * nodes
+            + 128 * kernel.machine.links.len()
+            + self.policy.size_bytes()
+    }
+}

@@ -1,0 +1,108 @@
+//! The scenario that replays a trace, and what must be said about the replay.
+
+use crate::api::views::Basis;
+use crate::machine::Machine;
+use crate::machine::spec::MachineSpec;
+use crate::problem::Result;
+use crate::scenario::document::Document;
+use crate::scenario::spec::{TraceSpec, TraceThreads, VERSION};
+use crate::trace::Trace;
+use crate::workload::recording::Recording;
+use serde_json::{Value, json};
+
+/// For a trace that does not describe its machine.
+const ASSUMED_MACHINE: &str = "opteron";
+
+/// Compares the usual policies, on the recording's own machine if it names one.
+pub fn document(name: &str, hash: &str, recording: &Recording) -> Result<Document> {
+    let recorded = (recording.home_basis() != Basis::Unknown).then_some("recorded");
+    // Carrefour works from access samples and counters, which a fault trace lacks.
+    let carrefour = (!recording.is_faults()).then_some("carrefour");
+    let policies: Vec<&str> =
+        recorded.into_iter().chain(["first-touch", "interleave", "autonuma"]).chain(carrefour).collect();
+    let rival = match (recording.is_faults(), recording.home_basis()) {
+        (false, _) => "carrefour",
+        (true, Basis::Measured) if recording.scored_share > 0.0 => "first-touch",
+        (true, _) if recording.scored_share > 0.0 => "autonuma",
+        (true, _) => "interleave",
+    };
+    let mut document = Document::from_json(&json!({
+        "version": VERSION,
+        "lab": "placement",
+        "title": name,
+        "question": "Which policy suits this recording?",
+        "note": if recording.is_faults() {
+            "Page faults show placement and who touched what. They cannot show bandwidth or latency."
+        } else {
+            "A replay predicts memory latency and stall, not the program's throughput."
+        },
+        "show": [policies[0], rival],
+        "trace": { "name": name, "hash": hash },
+        "variants": policies.iter().map(|policy| json!({ "name": policy })).collect::<Vec<_>>(),
+    }));
+    adopt_trace_machine(&mut document, &recording.trace)?;
+    Ok(document)
+}
+
+fn adopt_trace_machine(document: &mut Document, trace: &Trace) -> Result<()> {
+    match &trace.topology {
+        Some(topology) => {
+            set_machine(document, &MachineSpec::from_topology("Recorded host", topology)?.to_brief_json())
+        }
+        None => set_machine(document, &ASSUMED_MACHINE.into()),
+    }
+}
+
+/// CPU numbers mean something on a machine that the user supplies, but not on a built-in one.
+pub fn set_machine(document: &mut Document, machine: &Value) -> Result<()> {
+    document.set("machine", machine)?;
+    if document.to_json().get("trace").is_some() {
+        document.set(
+            "trace.threads",
+            &json!(if machine.is_string() { TraceThreads::Spread } else { TraceThreads::Recorded }),
+        )?;
+    }
+    Ok(())
+}
+
+pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, built_in: bool) -> Vec<String> {
+    let (trace, accesses) = (&recording.trace, !recording.is_faults());
+    let on_machine =
+        |cpu: &u16| machine.nodes.iter().any(|node| node.cpus.binary_search(&u32::from(*cpu)).is_ok());
+    let foreign_cpu = recording.cpus.iter().find(|cpu| !on_machine(cpu));
+    let spread = "threads are assumed to be spread evenly over its nodes";
+    let threads = match (spec.threads, foreign_cpu) {
+        (TraceThreads::Spread, _) if built_in => Some(format!(
+            "The machine is assumed ({}), and {spread}. For your own, add the host's `numactl -H` output.",
+            machine.spec.name
+        )),
+        (TraceThreads::Spread, _) => Some(format!("On this machine, {spread}.")),
+        (_, Some(cpu)) => Some(format!("The trace has CPU {cpu}, which the machine lacks; such {spread}.")),
+        _ if recording.cpus.is_empty() => {
+            Some(format!("The trace does not say which CPU of the machine ran what, so {spread}."))
+        }
+        _ => None,
+    };
+    let notes = [
+        (accesses && !trace.weighted && spec.scale == 1.0).then(|| {
+            "The file gives no sampling period, so each row counts as one access. If it is a sample, set `trace.scale` \
+             to the period, or queueing is understated."
+                .to_owned()
+        }),
+        accesses.then(|| {
+            "A page's first sample stands in for its first touch, which holds only if the recording began with the \
+             program. That sample is not scored."
+                .to_owned()
+        }),
+        (accesses && recording.scored_share < 0.5).then(|| {
+            format!("Only {:.0}% of the traffic goes to pages seen before and can be scored. AutoNUMA's figures suffer most.", 100.0 * recording.scored_share)
+        }),
+        (!accesses && !recording.measured_homes && recording.placed_by_first_fault).then(|| {
+            "Recorded nodes are inferred from first faults and miss later migrations. Record `minor-faults` with \
+             `--phys-data` to measure them."
+                .to_owned()
+        }),
+        recording.inferred_huge_pages.then(|| "Some mappings fault once every 2 MiB, so they are taken to use huge pages.".to_owned()),
+    ];
+    threads.into_iter().chain(notes.into_iter().flatten()).collect()
+}

@@ -1,0 +1,70 @@
+//! Sockets and links for a machine that gives only distances, or not even those.
+
+use super::spec::MachineSpec;
+use super::{Link, Node};
+
+/// Firmware gives nodes of one package a distance below this.
+const OTHER_SOCKET: u32 = 20;
+const ASSUMED_DISTANCE: u32 = 21;
+
+/// The latency that a distance adds to a local access. Firmware overstates it: a neighbouring socket
+/// at 21 is nowhere near twice as slow, so that distance is taken to cost one hop.
+pub fn extra_ns(spec: &MachineSpec, distance: u32) -> f64 {
+    spec.interconnect.latency_ns * f64::from(distance.saturating_sub(10)) / f64::from(ASSUMED_DISTANCE - 10)
+}
+
+/// Joins each node with CPUs to the first such node that is close, unless the spec names its socket.
+pub fn sockets(nodes: &mut [Node], spec: &MachineSpec, distances: &[Vec<u32>]) {
+    for node in 0..nodes.len() {
+        if spec.nodes[nodes[node].spec_index].socket.is_none() && !nodes[node].cpus.is_empty() {
+            let close =
+                |other: &usize| !nodes[*other].cpus.is_empty() && distances[node][*other] < OTHER_SOCKET;
+            if let Some(other) = (0..node).find(close) {
+                nodes[node].socket = nodes[other].socket;
+            }
+        }
+    }
+}
+
+/// Nodes of a socket form a mesh. Sockets meet at their first nodes, so that all traffic between two
+/// of them shares one link, and only where no third socket lies between. A node without CPUs hangs off
+/// the nearest one with CPUs.
+pub fn links(nodes: &[Node], spec: &MachineSpec, distances: Option<&Vec<Vec<u32>>>) -> Vec<Link> {
+    let same_socket =
+        |a: usize, b: usize| (nodes[a].server, nodes[a].socket) == (nodes[b].server, nodes[b].socket);
+    let distance = |a: usize, b: usize| match distances {
+        Some(distances) => distances[a][b].max(distances[b][a]),
+        None if same_socket(a, b) => 12,
+        None => ASSUMED_DISTANCE,
+    };
+    let (hosts, memories): (Vec<usize>, Vec<usize>) =
+        (0..nodes.len()).partition(|&node| !nodes[node].cpus.is_empty());
+    let gateways: Vec<usize> =
+        hosts.iter().copied().filter(|&a| !hosts.iter().any(|&b| b < a && same_socket(a, b))).collect();
+    let neighbours = |a: usize, b: usize| {
+        let between = |&c: &usize| c != a && c != b && distance(a, c).max(distance(c, b)) < distance(a, b);
+        gateways.contains(&a) && gateways.contains(&b) && !gateways.iter().any(between)
+    };
+
+    let mut links = Vec::new();
+    let mut join = |from: usize, to: usize, bandwidth_gbps: f64| {
+        let latency_ns = extra_ns(spec, distance(from, to)).max(0.1);
+        links.push(Link { from, to, latency_ns, bandwidth_gbps });
+        links.push(Link { from: to, to: from, latency_ns, bandwidth_gbps });
+    };
+    for (position, &a) in hosts.iter().enumerate() {
+        for &b in &hosts[position + 1..] {
+            if same_socket(a, b) {
+                join(a, b, 2.0 * spec.memory.bandwidth_gbps);
+            } else if neighbours(a, b) {
+                join(a, b, spec.interconnect.bandwidth_gbps);
+            }
+        }
+    }
+    for memory in memories {
+        if let Some(&host) = hosts.iter().min_by_key(|&&host| distance(host, memory)) {
+            join(host, memory, spec.interconnect.bandwidth_gbps);
+        }
+    }
+    links
+}

@@ -1,0 +1,48 @@
+//! Quantities as the engine's sentences write them.
+
+pub fn bytes(bytes: f64) -> String {
+    let (scale, unit) = [(40, "TiB"), (30, "GiB"), (20, "MiB")]
+        .into_iter()
+        .map(|(shift, unit)| ((1u64 << shift) as f64, unit))
+        .find(|(scale, _)| bytes >= *scale)
+        .unwrap_or((1024.0, "KiB"));
+    format!("{} {unit}", format!("{:.1}", bytes / scale).trim_end_matches(".0"))
+}
+
+/// With thousands separators.
+pub fn whole(value: f64) -> String {
+    let digits = format!("{:.0}", value.abs());
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if value <= -0.5 { "-" } else { "" }, groups.join(","))
+}
+
+/// `1 page`, `2,048 pages`.
+pub fn counted(count: f64, noun: &str) -> String {
+    format!("{} {noun}{}", whole(count), if count == 1.0 { "" } else { "s" })
+}
+
+/// `node 1`, `nodes 1, 2 and 3`, or a count when the list would not fit a sentence.
+pub fn nodes(ids: &[u32]) -> String {
+    match ids {
+        [] => "no node".into(),
+        [only] => format!("node {only}"),
+        [first @ .., last] if ids.len() <= 8 => {
+            format!("nodes {} and {last}", first.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+        }
+        _ => format!("{} nodes", ids.len()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_sizes_counts_and_lists() {
+        assert_eq!(bytes(4096.0), "4 KiB");
+        assert_eq!(bytes(1.5 * (1u64 << 30) as f64), "1.5 GiB");
+        assert_eq!(bytes((100 << 20) as f64), "100 MiB");
+        assert_eq!(counted(1234567.0, "page"), "1,234,567 pages");
+        assert_eq!(nodes(&[1, 2, 8]), "nodes 1, 2 and 8");
+    }
+}

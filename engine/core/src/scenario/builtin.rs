@@ -1,0 +1,37 @@
+//! The scenarios and machines in `scenarios/`, compiled in.
+
+use super::document::Document;
+use crate::problem::{Problem, Result};
+use serde_json::Value;
+
+macro_rules! files {
+    ($folder:literal: $($id:literal),* $(,)?) => {
+        &[$(($id, include_str!(concat!("../../../../scenarios/", $folder, "/", $id, ".toml")))),*]
+    };
+}
+
+/// Ids and texts, in the order of the menu.
+pub const SCENARIOS: &[(&str, &str)] = files!("placement":
+    "streamcluster",
+    "pca",
+    "facerec-long",
+    "nas-mg",
+    "nas-is",
+    "swaptions",
+    "local-remote",
+    "huge-page-false-sharing",
+    "database-fills-node",
+    "page-bouncing",
+    "handoff",
+    "cxl-tiering",
+);
+
+pub const MACHINES: &[(&str, &str)] = files!("machines": "opteron", "two-socket", "eight-node", "cxl");
+
+pub fn machine(id: &str) -> Result<Value> {
+    let (_, text) = MACHINES.iter().find(|(known, _)| *known == id).ok_or_else(|| {
+        Problem::new(format!("there is no built-in machine `{id}`"))
+            .suggest(id, MACHINES.iter().map(|(id, _)| *id))
+    })?;
+    super::machine_file(&Document::parse(text)?)
+}

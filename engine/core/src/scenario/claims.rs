@@ -1,0 +1,78 @@
+//! Published figures set beside the model's.
+
+use super::Scenario;
+use super::spec::{ClaimRole, ClaimSpec};
+use crate::api::views::{ClaimResult, MetricInfo, Metrics};
+use crate::problem::{Problem, Result};
+
+const GAIN: &str = "gain_pct";
+
+/// Checks that each claim names real variants and a real metric, and says what would make it hold.
+pub fn check(scenario: &Scenario, known: &[MetricInfo]) -> Result<()> {
+    scenario.spec.claims.iter().enumerate().try_for_each(|(index, claim)| {
+        let place = format!("claims.{index}");
+        let keys = known.iter().map(|metric| metric.key).chain([GAIN]);
+        if !keys.clone().any(|key| key == claim.metric) {
+            return Err(Problem::at_key("metric", "there is no such metric")
+                .suggest(&claim.metric, keys)
+                .under(&place));
+        }
+        if bounds(claim) == (None, None) {
+            return Err(Problem::at_key(
+                place,
+                "a claim needs `published` with a tolerance, `at_least` or `at_most`",
+            ));
+        }
+        variants(scenario, claim).map(drop).map_err(|problem| problem.under(&place))
+    })
+}
+
+/// `metrics` has an entry for each variant.
+pub fn judge(scenario: &Scenario, metrics: &[Metrics], known: &[MetricInfo]) -> Result<Vec<ClaimResult>> {
+    let judged = scenario.spec.claims.iter().map(|claim| {
+        let (variant, against) = variants(scenario, claim)?;
+        let value = |variant: usize, key: &str| metrics[variant].get(key).copied().flatten();
+        let model = match claim.metric.as_str() {
+            GAIN => value(against, "runtime_s")
+                .zip(value(variant, "runtime_s"))
+                .map(|(base, own)| 100.0 * (base / own - 1.0)),
+            key => value(variant, key),
+        };
+        let (low, high) = bounds(claim);
+        let holds = model
+            .is_some_and(|model| low.is_none_or(|low| model >= low) && high.is_none_or(|high| model <= high));
+        Ok(ClaimResult {
+            id: claim.id.clone(),
+            text: claim.text.clone(),
+            source: claim.source.clone(),
+            unit: known
+                .iter()
+                .find(|metric| metric.key == claim.metric)
+                .map_or("%", |metric| metric.unit)
+                .into(),
+            published: claim.published,
+            model,
+            low,
+            high,
+            role: if claim.role == ClaimRole::Fitted { "fitted" } else { "predicted" }.into(),
+            holds,
+            explanation: claim.explanation.clone().filter(|_| !holds),
+        })
+    });
+    judged.collect()
+}
+
+fn variants(scenario: &Scenario, claim: &ClaimSpec) -> Result<(usize, usize)> {
+    let find = |name: &str, key| scenario.variant_named(name).map_err(|problem| problem.under(key));
+    Ok((
+        find(&claim.variant, "variant")?,
+        claim.against.as_deref().map_or(Ok(0), |name| find(name, "against"))?,
+    ))
+}
+
+fn bounds(claim: &ClaimSpec) -> (Option<f64>, Option<f64>) {
+    let relative =
+        claim.tolerance_pct.zip(claim.published).map(|(pct, published)| published.abs() * pct / 100.0);
+    let band = claim.published.zip(claim.tolerance.or(relative));
+    (claim.at_least.or(band.map(|(mid, by)| mid - by)), claim.at_most.or(band.map(|(mid, by)| mid + by)))
+}

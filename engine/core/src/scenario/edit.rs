@@ -1,0 +1,152 @@
+//! What users do on screen, as changes to the scenario's text.
+
+use super::Scenario;
+use super::document::Document;
+use super::spec::{EventSpec, VariantSpec};
+use crate::api::protocol::Edit;
+use crate::limits;
+use crate::problem::{Problem, Result};
+use serde_json::{Value, json};
+
+pub fn apply(document: &mut Document, edit: &Edit) -> Result<()> {
+    // Plain settings need no valid scenario, so that several can pass through an invalid one.
+    if let Edit::Set { key, value } = edit {
+        return document.set(key, value);
+    }
+    let scenario = Scenario::new(document.clone())?;
+    let mut editor = Editor { scenario: &scenario, document };
+    match edit {
+        Edit::Set { .. } => Ok(()),
+        Edit::SetFrom { key, value, at_s } => {
+            if value.is_null() {
+                return Err(Problem::at_key(key, "a value cannot be removed in mid-run"));
+            }
+            editor.add_event("events", &scenario.spec.events, *at_s, json!({ "set": { key: value } }))
+        }
+        Edit::SwapPolicy { variant, policy, at_s: None } => editor.swap(*variant, policy),
+        Edit::SwapPolicy { variant, policy, at_s: Some(at_s) } => {
+            editor.change(*variant, *at_s, json!({ "policy": policy }))
+        }
+        Edit::SetParameter { variant, name, value, at_s: None } => {
+            editor.set_parameter(*variant, name, value)
+        }
+        Edit::SetParameter { variant, name, value, at_s: Some(at_s) } => {
+            editor.change(*variant, *at_s, json!({ "parameters": { name: value } }))
+        }
+        Edit::MoveThread { variant, thread, node, at_s } => {
+            editor.change(*variant, *at_s, json!({ "move_thread": { "thread": thread, "node": node } }))
+        }
+        Edit::ClearChanges { variant } => {
+            // Once a variant has no changes of its own, what is left to clear are those of all.
+            let own = !editor.variant(*variant)?.events.is_empty();
+            editor
+                .document
+                .set(&if own { format!("variants.{variant}.events") } else { "events".into() }, &Value::Null)
+        }
+        Edit::AddPolicy { policy } => {
+            let name = editor.variant_off_stage(policy)?;
+            editor.show(editor.names_on_stage().into_iter().chain([name]).collect())
+        }
+        Edit::Show { variants } => {
+            let names = variants.iter().map(|&variant| Ok(editor.variant(variant)?.name.clone()));
+            editor.show(names.collect::<Result<_>>()?)
+        }
+    }
+}
+
+struct Editor<'a> {
+    scenario: &'a Scenario,
+    document: &'a mut Document,
+}
+
+impl<'a> Editor<'a> {
+    fn variant(&self, index: u32) -> Result<&'a VariantSpec> {
+        self.scenario
+            .spec
+            .variants
+            .get(index as usize)
+            .ok_or_else(|| Problem::new(format!("there is no variant {index}")))
+    }
+
+    fn names_on_stage(&self) -> Vec<String> {
+        self.scenario.shown.iter().map(|&variant| self.scenario.spec.variants[variant].name.clone()).collect()
+    }
+
+    fn show(&mut self, names: Vec<String>) -> Result<()> {
+        if !(1..=limits::VARIANTS_ON_STAGE).contains(&names.len()) {
+            return Err(Problem::new(format!("one to {} variants fit on stage", limits::VARIANTS_ON_STAGE)));
+        }
+        self.document.set("show", &json!(names))
+    }
+
+    /// The old variant leaves the stage but stays in the table, so a swap loses nothing.
+    fn swap(&mut self, variant: u32, policy: &str) -> Result<()> {
+        let old = self.variant(variant)?;
+        let new = if old.set.is_empty() {
+            self.variant_off_stage(policy)?
+        } else {
+            self.add_variant(policy, Some(old))?
+        };
+        let names =
+            self.names_on_stage().into_iter().map(|name| if name == old.name { new.clone() } else { name });
+        self.show(names.collect())
+    }
+
+    /// The name of a plain variant with this policy that is not on stage, added if need be.
+    fn variant_off_stage(&mut self, policy: &str) -> Result<String> {
+        let waiting = self.scenario.spec.variants.iter().enumerate().find(|(index, variant)| {
+            let plain = variant.events.is_empty() && variant.set.is_empty() && variant.parameters.is_empty();
+            plain && variant.policy() == policy && !self.scenario.shown.contains(index)
+        });
+        waiting.map_or_else(|| self.add_variant(policy, None), |(_, variant)| Ok(variant.name.clone()))
+    }
+
+    fn add_variant(&mut self, policy: &str, overrides_from: Option<&VariantSpec>) -> Result<String> {
+        let count = self.scenario.spec.variants.len();
+        if count == limits::VARIANTS {
+            return Err(Problem::new(format!("a scenario holds at most {count} variants"))
+                .hint("Remove one in its text."));
+        }
+        let mut names =
+            [policy.to_owned()].into_iter().chain((2..).map(|number| format!("{policy}-{number}")));
+        let name = names.find(|name| self.scenario.variant_named(name).is_err()).unwrap_or_default();
+        let variant = json!({ "name": name, "policy": (name != policy).then_some(policy) });
+        self.document.set(&format!("variants.{count}"), &variant)?;
+        self.document.set(&format!("variants.{count}.set"), &json!(overrides_from.map(|old| &old.set)))?;
+        Ok(name)
+    }
+
+    /// Changes the policy that ends the run, which is the one that the controls show.
+    fn set_parameter(&mut self, variant: u32, name: &str, value: &Value) -> Result<()> {
+        let events = self.variant(variant)?.events.iter().enumerate();
+        let swap = events
+            .clone()
+            .filter(|(_, event)| event.policy.is_some())
+            .max_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
+        let holder = swap
+            .map_or(format!("variants.{variant}"), |(index, _)| format!("variants.{variant}.events.{index}"));
+        self.document.set(&format!("{holder}.parameters.{name}"), value)
+    }
+
+    fn change(&mut self, variant: u32, at_s: f64, change: Value) -> Result<()> {
+        let events = &self.variant(variant)?.events;
+        if change.get("policy").is_some() {
+            // A new policy starts a new future: later settings belonged to the old one.
+            let superseded = |event: &EventSpec| {
+                event.at_s >= at_s && (event.policy.is_some() || !event.parameters.is_empty())
+            };
+            let kept: Vec<EventSpec> = events.iter().filter(|event| !superseded(event)).cloned().collect();
+            for (index, _) in events.iter().enumerate().rev().filter(|(_, event)| superseded(event)) {
+                self.document.set(&format!("variants.{variant}.events.{index}"), &Value::Null)?;
+            }
+            return self.add_event(&format!("variants.{variant}.events"), &kept, at_s, change);
+        }
+        self.add_event(&format!("variants.{variant}.events"), events, at_s, change)
+    }
+
+    fn add_event(&mut self, list: &str, events: &[EventSpec], at_s: f64, change: Value) -> Result<()> {
+        let mut event = json!({ "at_s": (at_s * 1e6).round() / 1e6 });
+        change.as_object().into_iter().flatten().for_each(|(key, value)| event[key] = value.clone());
+        self.document.set(&format!("{list}.{}", events.len()), &event)
+    }
+}

@@ -1,0 +1,121 @@
+//! Scenario files: reading, checking and editing them, and judging their claims.
+
+pub mod builtin;
+pub mod claims;
+pub mod document;
+pub mod edit;
+pub mod schema;
+pub mod spec;
+
+use crate::limits;
+use crate::machine::Machine;
+use crate::problem::{Problem, Result};
+use document::Document;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use spec::{ScenarioSpec, VERSION};
+
+/// A scenario whose keys, types and ranges are right. Its lab checks what they mean.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub document: Document,
+    pub spec: ScenarioSpec,
+    /// Indexes of the variants on stage.
+    pub shown: Vec<usize>,
+}
+
+impl Scenario {
+    pub fn new(document: Document) -> Result<Self> {
+        let mut json = document.to_json();
+        check_version(&json)?;
+        if let Some(id) = document.machine_id() {
+            json["machine"] = builtin::machine(id).map_err(|problem| problem.under("machine"))?;
+        }
+        schema::check(&json, &schema::SCHEMA)?;
+        let mut scenario = Self { document, spec: typed(json)?, shown: Vec::new() };
+        let variants = &scenario.spec.variants;
+        if let Some(index) =
+            (0..variants.len()).find(|&at| variants[..at].iter().any(|other| other.name == variants[at].name))
+        {
+            return Err(Problem::at_key(format!("variants.{index}.name"), "another variant has this name"));
+        }
+        for name in &scenario.spec.show {
+            let variant = scenario.variant_named(name).map_err(|problem| problem.under("show"))?;
+            if scenario.shown.contains(&variant) {
+                return Err(Problem::at_key("show", format!("`{name}` is listed twice")));
+            }
+            scenario.shown.push(variant);
+        }
+        if scenario.shown.is_empty() {
+            scenario.shown = (0..variants.len().min(limits::VARIANTS_ON_STAGE)).collect();
+        }
+        Ok(scenario)
+    }
+
+    pub fn variant_named(&self, name: &str) -> Result<usize> {
+        let names = self.spec.variants.iter().map(|variant| variant.name.as_str());
+        names
+            .clone()
+            .position(|known| known == name)
+            .ok_or_else(|| Problem::new(format!("there is no variant called `{name}`")).suggest(name, names))
+    }
+
+    /// The scenario with a variant's or an event's `set` applied.
+    pub fn with(&self, values: &Map<String, Value>) -> Result<Self> {
+        let mut document = self.document.clone();
+        for (key, value) in flatten(values) {
+            if key != "page_size"
+                && !["machine.", "workload.", "trace."].iter().any(|part| key.starts_with(part))
+            {
+                return Err(Problem::at_key(
+                    key,
+                    "only `page_size` and keys of the machine, workload or trace can be set",
+                ));
+            }
+            document.set(&key, value)?;
+        }
+        Self::new(document)
+    }
+}
+
+/// TOML reads `a.b = 1` as nested tables and `"a.b" = 1` as one key; both mean the same here.
+pub fn flatten(values: &Map<String, Value>) -> Vec<(String, &Value)> {
+    let flat = values.iter().flat_map(|(key, value)| match value {
+        Value::Object(inner) => {
+            flatten(inner).into_iter().map(|(rest, value)| (format!("{key}.{rest}"), value)).collect()
+        }
+        _ => vec![(key.clone(), value)],
+    });
+    flat.collect()
+}
+
+/// Whether a TOML file describes a machine alone.
+pub fn is_machine_file(document: &Document) -> bool {
+    let json = document.to_json();
+    json.get("nodes").is_some() && json.get("lab").is_none()
+}
+
+/// The checked contents of a machine file, ready to be a scenario's `machine`.
+pub fn machine_file(document: &Document) -> Result<Value> {
+    let mut json = document.to_json();
+    check_version(&json)?;
+    json.as_object_mut().and_then(|fields| fields.shift_remove("version"));
+    schema::check(&json, &schema::SCHEMA["properties"]["machine"])?;
+    Machine::new(typed(json.clone())?)?;
+    Ok(json)
+}
+
+fn typed<T: DeserializeOwned>(json: Value) -> Result<T> {
+    serde_json::from_value(json).map_err(|error| Problem::new(error.to_string()))
+}
+
+fn check_version(json: &Value) -> Result<()> {
+    match json["version"].as_u64() {
+        Some(version) if version > VERSION.into() => {
+            let message =
+                format!("the file has format version {version}, and this numalab reads up to {VERSION}");
+            Err(Problem::at_key("version", message).hint("Open it in a newer numalab."))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,28 @@
+//! The traffic model that all labs share: threads that wait on controllers and links.
+
+pub mod network;
+pub mod requests;
+pub mod tally;
+
+/// A thread as the memory system sees it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Client {
+    pub node: usize,
+    /// Time that it computes for each request it makes.
+    pub compute_ns: f64,
+    /// How many requests it overlaps.
+    pub outstanding: f64,
+    /// Share of the time that it runs at all.
+    pub active: f64,
+    pub write_share: f64,
+    /// Share of its requests that each node serves.
+    pub homes: Vec<f64>,
+}
+
+/// Population standard deviation over the mean, in percent; none when there is no load.
+pub fn imbalance_pct(loads: impl Iterator<Item = f64> + Clone) -> Option<f64> {
+    let count = loads.clone().count() as f64;
+    let mean = loads.clone().sum::<f64>() / count;
+    let variance = loads.map(|load| (load - mean) * (load - mean)).sum::<f64>() / count;
+    (mean > 0.0).then(|| 100.0 * variance.sqrt() / mean)
+}
