@@ -3,11 +3,10 @@
 import { type KeyboardEvent, type ReactNode, use, useId, useRef, useState } from "react";
 import type { Problem } from "../engine/generated";
 import { plainProblem } from "../engine/transport";
-import { setValue } from "./changes";
-import { FormContext, useChanges } from "./form";
+import { FormContext, useValue } from "./form";
 import { ProblemNote, Prose } from "./Prose";
 import { type Field, type FieldOf, is } from "./schema";
-import { formatValue, laterValues, parseValue, valueAt } from "./values";
+import { formatValue, laterValues, parseValue } from "./values";
 
 interface Props<F = Field> {
   field: F;
@@ -66,15 +65,15 @@ function Frame({ field, path, problem, wide, children }: FrameProps) {
 }
 
 function ChoiceField({ field, path }: Props<FieldOf<"choice">>) {
-  const { document, problem, attempt } = useChanges();
+  const { value, problem, send } = useValue(path);
   return (
     <Frame field={field} path={path} problem={problem}>
       {(attributes) => (
         <select
           {...attributes}
           className="select"
-          value={formatValue(valueAt(document, path))}
-          onChange={({ target: { value } }) => attempt(() => setValue(document, path, value || null))}
+          value={formatValue(value)}
+          onChange={(event) => send(event.target.value || null)}
         >
           {field.optional && <option value="">Not set</option>}
           {field.shape.options.map(({ value, label }) => (
@@ -89,15 +88,15 @@ function ChoiceField({ field, path }: Props<FieldOf<"choice">>) {
 }
 
 function SwitchField({ field, path }: Props) {
-  const { document, problem, attempt } = useChanges();
+  const { value, problem, send } = useValue(path);
   return (
     <Frame field={field} path={path} problem={problem}>
       {(attributes) => (
         <input
           {...attributes}
           type="checkbox"
-          checked={valueAt(document, path) === true}
-          onChange={({ target: { checked } }) => attempt(() => setValue(document, path, checked))}
+          checked={value === true}
+          onChange={(event) => send(event.target.checked)}
         />
       )}
     </Frame>
@@ -105,11 +104,11 @@ function SwitchField({ field, path }: Props) {
 }
 
 function useTyping(field: Field, path: string) {
-  const { document, problem, setProblem, attempt } = useChanges();
+  const { value, later, problem, setProblem, send } = useValue(path);
   const [typed, setTyped] = useState<string>();
   // Enter followed by leaving the field must not send the same change twice.
   const sending = useRef<string>(undefined);
-  const saved = formatValue(valueAt(document, path));
+  const saved = formatValue(value);
 
   function revert() {
     setTyped(undefined);
@@ -119,11 +118,11 @@ function useTyping(field: Field, path: string) {
   async function commit() {
     if (typed === undefined || typed === sending.current) return;
     // After a mid-run change, typing the starting value is a change too: the one back.
-    if (typed === saved && laterValues(document, path).length === 0) return revert();
+    if (typed === saved && later.length === 0) return revert();
     const parsed = parseValue(field, typed);
     if ("error" in parsed) return setProblem(plainProblem(parsed.error));
     sending.current = typed;
-    const accepted = await attempt(() => setValue(document, path, parsed.value));
+    const accepted = await send(parsed.value);
     sending.current = undefined;
     if (accepted) setTyped((now) => (now === typed ? undefined : now));
   }

@@ -1,7 +1,8 @@
 import { createContext, use, useState } from "react";
 import { problemOf } from "../engine/client";
 import type { Problem } from "../engine/generated";
-import type { Change } from "./changes";
+import { type Change, setValue } from "./changes";
+import { laterValues, valueAt } from "./values";
 
 export interface Form {
   document: unknown;
@@ -28,4 +29,21 @@ export function useChanges() {
   }
 
   return { document, problem, setProblem, attempt };
+}
+
+/** One value of the form. */
+export function useValue(key: string) {
+  const { document, problem, setProblem, attempt } = useChanges();
+  // The document follows an edit only once its runs are computed; until then the control shows what it sent.
+  const [sent, setSent] = useState<{ value: unknown; over: unknown }>();
+
+  async function send(value: unknown): Promise<boolean> {
+    setSent({ value, over: document });
+    const accepted = await attempt(() => setValue(document, key, value));
+    if (!accepted) setSent(undefined);
+    return accepted;
+  }
+
+  const value = sent && sent.over === document ? sent.value : valueAt(document, key);
+  return { value, later: laterValues(document, key), problem, setProblem, send };
 }
