@@ -1,6 +1,7 @@
 //! WebAssembly bindings: the engine's API as JSON, with the clock and the files supplied by JavaScript.
 
 use numalab_core::api::protocol::{Reply, Request};
+use numalab_core::api::{self, Answer};
 use numalab_core::input::ByteSource;
 use numalab_core::problem::{self, Problem};
 use wasm_bindgen::prelude::*;
@@ -36,6 +37,7 @@ impl ByteSource for HostFile {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Session {
+    engine: api::Session,
     floats: Vec<f32>,
 }
 
@@ -49,20 +51,17 @@ impl Session {
     }
 
     pub fn attach(&mut self, file: u32, source: HostFile) {
-        let _ = (file, source);
+        self.engine.attach(file, Box::new(source));
     }
 
     /// Works on a request for about `slice_ms` at most. Both the request and the reply are JSON.
     pub fn handle(&mut self, request: &str, slice_ms: f64) -> Result<String, JsError> {
         let deadline = now() + slice_ms;
-        let (reply, floats) = match serde_json::from_str::<Request>(request) {
-            Ok(request) => {
-                let _ = (request, deadline);
-                (Reply::Failed { problem: Problem::new("the engine has no labs") }, Vec::new())
-            }
+        let Answer { reply, floats } = match serde_json::from_str::<Request>(request) {
+            Ok(request) => self.engine.handle(&request, &mut || now() < deadline),
             Err(error) => {
                 let problem = Problem::new(format!("malformed request: {error}"));
-                (Reply::Failed { problem }, Vec::new())
+                Answer { reply: Reply::Failed { problem }, floats: Vec::new() }
             }
         };
         self.floats = floats;
