@@ -66,6 +66,10 @@ impl Columns {
         let mut table_like = None;
         for (number, line) in lines {
             let commented = comment(line);
+            // Settings are no header, though perf's hold `IP|TID|TIME|ADDR`.
+            if commented.is_some_and(|comment| comment.contains('=')) {
+                continue;
+            }
             for (delimiter, splitter) in &mut splitters {
                 let cells = splitter.split(commented.unwrap_or(line));
                 let header = Self::named(&cells, *delimiter, number);
