@@ -1,6 +1,6 @@
 // Sets up what is missing, then serves the app. Arguments such as --port and --host go to Vite.
 
-import { main, tool } from "./lib/run.mjs";
+import { main, root } from "./lib/run.mjs";
 import { prepareApp } from "./lib/setup.mjs";
 
 function hasDesktop() {
@@ -10,6 +10,8 @@ function hasDesktop() {
 
 await main(async () => {
   await prepareApp();
-  const open = hasDesktop() ? ["--open"] : [];
-  await tool("vite/bin/vite.js", ["--clearScreen", "false", ...process.argv.slice(2), ...open]);
+  process.chdir(root);
+  process.argv.push("--clearScreen", "false", ...(hasDesktop() ? ["--open"] : []));
+  // Vite runs in this process, so that stopping the script leaves no server behind.
+  await import("../node_modules/vite/bin/vite.js");
 });

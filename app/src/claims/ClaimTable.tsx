@@ -32,10 +32,14 @@ function ClaimRow({ claim }: { claim: ClaimResult }) {
         {explanation && <p className="claims-explanation">{explanation}</p>}
       </th>
       <td data-label="Published">
-        {published === null ? <span className="muted">in words</span> : withUnit(figure(published), unit)}
+        {published === null ? (
+          <span className="muted">in words</span>
+        ) : (
+          withUnit(figure(published, published), unit)
+        )}
       </td>
       <td data-label="Model">
-        <b>{model === null ? "unknown" : withUnit(figure(model), unit)}</b>
+        <b>{model === null ? "unknown" : withUnit(figure(model, published), unit)}</b>
       </td>
       <td>
         <RangeGraphic claim={claim} />

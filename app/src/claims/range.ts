@@ -15,9 +15,14 @@ export function layOut({ published, model, low, high }: Figures) {
   };
 }
 
-export function figure(value: number): string {
+/** About three digits, or all the decimals of the published figure, which is never rounded. */
+export function figure(value: number, published: number | null = null): string {
   const size = Math.abs(value);
-  return format(size >= 100 ? ",.0f" : size >= 10 ? ".1~f" : ".2~f")(value);
+  const decimals = Math.max(
+    size >= 100 ? 0 : size >= 10 ? 1 : 2,
+    String(published).split(".")[1]?.length ?? 0,
+  );
+  return format(`,.${decimals}~f`)(value);
 }
 
 export function withUnit(text: string, unit: string): string {

@@ -36,7 +36,7 @@ export function Section({ label, help, action, children }: SectionProps) {
   return (
     <section className="editor-section">
       <header>
-        <h3>{label}</h3>
+        <h2>{label}</h2>
         {action}
         {help && (
           <p className="editor-help">

@@ -21,9 +21,9 @@ export function rowDetails(fields: Field[], row: Table): string {
       const label = field.label.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
       if (is(field, "rows")) return counted(asArray(row[field.name]).length, label);
       if (field.unit === undefined) return `${label} ${text}`;
-      // A required value is what the row is about, so its unit says enough.
+      // "16 GiB" needs no "memory" before it, but "20 billion" needs its label.
       const amount = field.unit === "%" ? `${text}%` : `${text} ${field.unit}`;
-      return field.required ? amount : `${label} ${amount}`;
+      return field.required && !label.includes(" ") ? amount : `${label} ${amount}`;
     })
     .join(" · ");
 }

@@ -1,0 +1,72 @@
+// The native binary and the WebAssembly module give the same answers, bit for bit.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { nativeEngine, wasmEngine } from "../../scripts/lib/engines.mjs";
+import { root } from "../../scripts/lib/run.mjs";
+
+/** Starts both engines, and returns a function that asks both and checks that they agree. */
+async function bothEngines(context, files = []) {
+  // The native side works without a break, so short slices also show that pauses change nothing.
+  const engines = [nativeEngine({ files }), await wasmEngine({ files, sliceMs: 1 })];
+  context.after(() => engines.map((engine) => engine.close()));
+  return async (request) => {
+    const [native, wasm] = await Promise.all(engines.map((engine) => engine.request(request)));
+    assert.deepEqual(wasm.reply, native.reply);
+    assert.equal(wasm.bits.length, native.bits.length);
+    const differing = wasm.bits.findIndex((bits, index) => bits !== native.bits[index]);
+    assert.equal(differing, -1, `float ${differing} differs in ${JSON.stringify(request)}`);
+    return { ...wasm.reply, floatCount: wasm.bits.length };
+  };
+}
+
+async function compareEveryView(ask, text) {
+  const { variants } = (await ask({ kind: "load", text })).outcome.scenario;
+  assert.ok(variants.length > 0);
+  for (const { run } of variants) {
+    const { result, floatCount } = await ask({ kind: "compute", run });
+    assert.ok(floatCount > 0);
+    const time_s = result.duration_s * 0.6;
+    await ask({ kind: "close_up", run, time_s });
+    await ask({ kind: "explain_page", run, region: 0, cell: 0, time_s });
+  }
+  await ask({ kind: "compare", text });
+}
+
+const lister = await wasmEngine();
+const { scenarios } = (await lister.request({ kind: "catalog" })).reply.catalog;
+lister.close();
+
+const samples = path.join(root, "public/samples");
+const recordings = readdirSync(samples).filter((name) => !/\.(md|json|txt)$/.test(name));
+
+test("the catalog", async (context) => {
+  await (await bothEngines(context))({ kind: "catalog" });
+  assert.ok(scenarios.length > 0 && recordings.length > 0, "there is nothing to compare");
+});
+
+for (const { id, text } of scenarios) {
+  test(`scenario ${id}`, async (context) => {
+    const ask = await bothEngines(context);
+    await compareEveryView(ask, text);
+    await ask({ kind: "claims", text });
+  });
+}
+
+test("a run changed midway", async (context) => {
+  const ask = await bothEngines(context);
+  const edits = [
+    { kind: "swap_policy", variant: 0, policy: "autonuma", at_s: 2 },
+    { kind: "move_thread", variant: 0, thread: 0, node: 1, at_s: 3 },
+  ];
+  await compareEveryView(ask, (await ask({ kind: "edit", text: scenarios[0].text, edits })).text);
+});
+
+for (const name of recordings) {
+  test(`recording ${name}`, async (context) => {
+    const ask = await bothEngines(context, [path.join(samples, name)]);
+    await compareEveryView(ask, (await ask({ kind: "open", file: 0, name, text: null })).opened.text);
+  });
+}
