@@ -102,6 +102,13 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
       } as const;
       write(context, palette, Number.isNaN(rate) ? "?" : percent((100 * rate) / total), centre(box), style);
     });
+    if (!(total > 0)) {
+      fillBox(context, area, radius, palette.raised);
+      write(context, palette, `No ${picture.faults ? "faults" : "requests"} at this moment`, centre(area), {
+        align: "center",
+        colour: palette.muted,
+      });
+    }
     if (pair) strokeBox(context, inset(cell(pair.from, pair.to), -3), radius + 3, palette.text, 2);
   }
 

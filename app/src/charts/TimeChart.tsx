@@ -4,15 +4,15 @@ import { memo, type PointerEvent, useEffect, useRef } from "react";
 import { clock, useClock } from "../state/clock";
 import { moment, quantity } from "../ui/format";
 import { rem, type Size } from "../ui/useSize";
-import { type Curve, lastKnown } from "./curves";
+import { type Curve, lastKnown, lonePoints } from "./curves";
 import { spreadOut } from "./labels";
 
 type Scale = ScaleLinear<number, number>;
 
 const MARGIN = { left: 62, top: 8, bottom: 20 };
 const LETTER_WIDTH = 6.9;
-/** Events closer than this on one curve share a mark. */
-const MARK_SPACING = 14;
+/** Events of one kind closer than this on one curve share a mark. */
+const MARK_SPACING = 20;
 
 function Axes({ x, y, unit, duration }: { x: Scale; y: Scale; unit: string; duration: number }) {
   const [left = 0, right = 0] = x.range();
@@ -56,6 +56,12 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
     return (
       <g key={curve.key} className={curve.ghost ? "curve ghost" : "curve"}>
         <path d={path(curve.points) ?? ""} strokeDasharray={curve.dash} />
+        <path
+          className="lone"
+          d={lonePoints(curve)
+            .map(([at, level]) => `M${x(at)} ${y(level)}h0`)
+            .join("")}
+        />
         {lastKnown(curve) && (
           <>
             <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
@@ -71,17 +77,17 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
 }
 
 function Marks({ curve, x, y, duration }: { curve: Curve; x: Scale; y: Scale; duration: number }) {
-  let taken = Number.NEGATIVE_INFINITY;
+  const taken = new Map<string, number>();
   return curve.events.map(({ time_s, title, reason, source }) => {
-    if (x(time_s) - taken < MARK_SPACING) return null;
-    taken = x(time_s);
+    if (x(time_s) - (taken.get(source) ?? -MARK_SPACING) < MARK_SPACING) return null;
+    taken.set(source, x(time_s));
     const text = `${moment(time_s, duration)}, ${curve.label}: ${title}. ${reason}`;
     return (
       <button
-        key={time_s}
+        key={`${source} ${time_s}`}
         type="button"
         className={`mark ${source}`}
-        style={{ left: rem(taken), top: rem(y(lastKnown(curve, time_s)?.[1] ?? 0)) }}
+        style={{ left: rem(x(time_s)), top: rem(y(lastKnown(curve, time_s)?.[1] ?? 0)) }}
         aria-label={text}
         title={text}
         onClick={() => clock.visit(time_s)}

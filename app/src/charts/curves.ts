@@ -53,3 +53,9 @@ export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
 
 export const lastKnown = ({ points }: Curve, time = Number.POSITIVE_INFINITY) =>
   points.findLast(([at, value]) => at <= time && !Number.isNaN(value));
+
+const isGap = (point?: [number, number]) => point === undefined || Number.isNaN(point[1]);
+
+/** Known values with no known neighbour, which a line would not show. */
+export const lonePoints = ({ points }: Curve) =>
+  points.filter((point, i) => !isGap(point) && isGap(points[i - 1]) && isGap(points[i + 1]));

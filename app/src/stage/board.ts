@@ -57,5 +57,5 @@ export function paintBoard(scene: Scene, { stage, layout, flows, body, target }:
     const style = { weight: 600, colour: palette.hot, align: "center" } as const;
     write(context, palette, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
   }
-  labelBusiest(scene, flows, place ? [...layout.cards, place.box] : layout.cards);
+  labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards);
 }

@@ -68,7 +68,9 @@ export function placeCallout(queue: Queue, layout: Layout, flows: Flow[], stage:
     contains(stage, box) &&
     contains(stage, { x: box.x + box.w, y: box.y + box.h }) &&
     !layout.cards.some((card) => overlap(card, box)) &&
-    !flows.some((flow) => segments(flow.visible).some(([a, b]) => crosses(a, b, box)));
+    !flows.some((flow) =>
+      segments(flow.visible).some(([a, b]) => crosses(a, b, inset(box, -flow.width / 2))),
+    );
   const box = places.map((place) => ({ ...place, ...BOX })).find(isFree);
   return box ? { box, anchor } : null;
 }

@@ -1,4 +1,5 @@
 // A node's card. It sheds detail as it shrinks: words first, then pages and threads, until only its load is left.
+import { sum } from "d3";
 import type { NodeView } from "../engine/generated";
 import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../ui/canvas";
 import { bytes, known, percent } from "../ui/format";
@@ -68,14 +69,17 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
   );
 }
 
-/** The controller's load; on a fault trace, which has none, the node's share of the faults. */
+const pageShare = ({ machine, run, frame }: Scene, read: Reader) =>
+  (100 * read("memory_bytes")) / sum(machine.nodes, (_, node) => run.node(node, "memory_bytes")(frame));
+
+/** The controller's load; on a fault trace, which has none, the node's share of the pages. */
 function controller(scene: Scene, read: Reader, area: Rect, captionHeight: number): void {
   const { palette, faults } = scene;
-  const value = read(faults ? "share_pct" : "busy_pct");
+  const value = faults ? pageShare(scene, read) : read("busy_pct");
   bar(scene, area, value / 100, faults ? palette.shared : palette.load(value));
   if (captionHeight === 0) return;
   const below = { ...area, y: area.y + area.h + 1, h: 16 + (captionHeight - 18) / 2 };
-  if (faults) caption(scene, below, ["share of faults", "faults"], [percent(value)]);
+  if (faults) caption(scene, below, ["share of pages", "pages"], [percent(value)]);
   else
     caption(
       scene,
@@ -137,7 +141,7 @@ function paintTile(scene: Scene, view: NodeView, read: Reader, card: Rect, radiu
   const busy = read("busy_pct");
   const ink = busy > 0.5 ? palette.onLoad(busy) : palette.text;
   if (busy > 0.5) fillBox(context, card, radius, palette.load(busy));
-  const gauge = (card.w - 4) * Math.min(1, (faults ? read("share_pct") : busy) / 100);
+  const gauge = (card.w - 4) * Math.min(1, (faults ? pageShare(scene, read) : busy) / 100);
   if (gauge > 0) fillBox(context, { x: card.x + 2, y: card.y + card.h - 4, w: gauge, h: 2 }, 0, ink);
   if (card.h < 14) return;
   write(context, palette, `${view.id}`, centre(card), {

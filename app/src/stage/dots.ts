@@ -6,7 +6,7 @@ import type { Picture } from "../state/session";
 import { roundUp } from "../ui/format";
 
 const CROSSING_WALL_S = 1.4;
-const DOTS_ON_BUSIEST_LINK = 12;
+const DOTS_ON_BUSIEST_LINK = 15;
 /** A burst between the frames that set the scale must not flood the canvas. */
 const MOST_DOTS = 40;
 

@@ -89,7 +89,7 @@ export function paintLanes({ context, palette, selection }: Scene, flows: Flow[]
 }
 
 /** Prints the rate of the busiest lane that has room for it. */
-export function labelBusiest(scene: Scene, flows: Flow[], obstacles: Rect[]): void {
+export function labelBusiest(scene: Scene, flows: Flow[], stage: Rect, obstacles: Rect[]): void {
   const busiest = flows.at(-1)?.busy ?? 0;
   for (const flow of flows
     .filter(({ busy }) => busy > 5 && busy > busiest * 0.7)
@@ -100,7 +100,13 @@ export function labelBusiest(scene: Scene, flows: Flow[], obstacles: Rect[]): vo
     const box = { x: x - dy * away - 38, y: y + dx * away - 8, w: 76, h: 16 };
     const crossed = (other: Flow) =>
       segments(other.visible).some(([a, b]) => crosses(a, b, inset(box, -other.width / 2)));
-    if (box.x < 0 || obstacles.some((each) => overlap(each, box)) || flows.some(crossed)) continue;
+    if (
+      box.x < 0 ||
+      box.x + box.w > stage.w ||
+      obstacles.some((each) => overlap(each, box)) ||
+      flows.some(crossed)
+    )
+      continue;
     const rate = quantity(scene.run.link(flow.link, "bandwidth_gbps")(scene.frame), "GB/s");
     const arrow = "→↘↓↙←↖↑↗"[(Math.round(angle / (Math.PI / 4)) + 8) % 8];
     const at = { x: box.x + box.w / 2, y: box.y + box.h / 2 };

@@ -6,6 +6,10 @@ export type Series = (frame: number) => number;
 
 const unknown: Series = () => Number.NaN;
 
+const STRETCHES = 16;
+/** On a big machine frames are skipped, to keep within this. */
+const MOST_LOOKUPS = 200_000;
+
 export class Run {
   private readonly stride: number;
   private readonly peaks = new Map<string, Float32Array>();
@@ -54,16 +58,20 @@ export class Run {
     return peak;
   }
 
-  /** Each link's largest value, from at most 200 frames so that big machines stay quick. */
+  /** Each link's highest sustained value: the largest mean over a stretch of the run, so that bursts count little. */
   linkPeaks(field: string): Float32Array {
     let peaks = this.peaks.get(field);
     if (peaks) return peaks;
     const { count } = this.result.frames;
+    const stride = Math.ceil((count * this.linkCount) / MOST_LOOKUPS) || 1;
+    const perStretch = Math.ceil(count / stride / STRETCHES);
     peaks = new Float32Array(this.linkCount).map((_, link) => {
       const series = this.link(link, field);
-      let peak = 0;
-      for (let frame = 0; frame < count; frame += Math.ceil(count / 200))
-        peak = Math.max(peak, series(frame) || 0);
+      let [peak, sum] = [0, 0];
+      for (let i = 0; i * stride < count; i++) {
+        sum = (i % perStretch === 0 ? 0 : sum) + (series(i * stride) || 0);
+        peak = Math.max(peak, sum / perStretch);
+      }
       return peak;
     });
     this.peaks.set(field, peaks);

@@ -20,7 +20,12 @@ export function Command({ text }: { text: string }) {
   }, [copied]);
   return (
     <span className="command">
-      <code>{text}</code>
+      <code>
+        {/* Lines break between words only: a break after a hyphen would split an option. */}
+        {[...text.matchAll(/\S+\s*/g)].map((word) => (
+          <span key={word.index}>{word[0]}</span>
+        ))}
+      </code>
       <IconButton
         icon={copied ? "check" : "copy"}
         label={copied ? "Copied" : "Copy the command"}

@@ -57,9 +57,13 @@ export function quantity(value: Maybe, unit: string): string {
   if (!known(value)) return UNKNOWN;
   if (unit === "%") return percent(value);
   if (unit === "s") return duration(value);
+  if (unit === "ns" && value >= 10) return `${number(Math.round(value))} ns`;
   const digits = Math.abs(value) >= 1e5 ? shortCount(value) : number(value);
   return unit ? `${digits} ${unit}` : digits;
 }
+
+/** A quantity beneath a label that already says what is counted. */
+export const figure = (value: Maybe, unit: string) => quantity(value, unit === "pages" ? "" : unit);
 
 /** How a value differs from the baseline's, or null when it does not or cannot be told. */
 export function change(value: Maybe, baseline: Maybe, unit: string): string | null {

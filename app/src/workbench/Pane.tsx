@@ -1,16 +1,13 @@
 // One variant on stage: its policy, its picture and its key figures.
-import { useMemo } from "react";
 import { dashOf } from "../charts/curves";
-import type { MetricInfo } from "../engine/generated";
 import { edit, showVariants } from "../state/actions";
 import { useClock } from "../state/clock";
 import type { Lane, Picture } from "../state/session";
-import { duration, known, moment, percent, quantity } from "../ui/format";
+import { duration, moment, percent } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { useSize } from "../ui/useSize";
-import { Basis } from "./Basis";
-import { Change } from "./Change";
-import { metricsOverTime, useLab, usePaneView } from "./lab";
+import { Figures } from "./Figures";
+import { usePaneView } from "./lab";
 import { PolicyMenu } from "./PolicyMenu";
 import { Settings } from "./Settings";
 
@@ -18,8 +15,6 @@ interface Props {
   picture: Picture;
   lane: Lane;
 }
-
-const MOST_FIGURES = 4;
 
 function Status({ picture, lane }: Props) {
   const { run } = lane;
@@ -41,23 +36,6 @@ function Status({ picture, lane }: Props) {
         style={{ scale: `${done === null && !failure ? 1 : (done || 0) / 100} 1` }}
       />
     </p>
-  );
-}
-
-function Figure({ picture, lane, metric }: Props & { metric: MetricInfo }) {
-  const at = ({ run }: Lane, time: number) => run.metric(metric.key)(run.frameAt(time));
-  const [first = lane] = picture.lanes;
-  const value = useClock(({ time }) => at(lane, time));
-  const baseline = useClock(({ time }) => at(first, time));
-  const label = picture.faults && metric.key === "local_pct" ? "Local repeat faults" : metric.short_label;
-  return (
-    <div title={metric.help}>
-      <dt>{label}</dt>
-      <dd>
-        <strong className={known(value) ? undefined : "unknown"}>{quantity(value, metric.unit)}</strong>{" "}
-        {lane !== first && <Change metric={metric} value={value} baseline={baseline} />}
-      </dd>
-    </div>
   );
 }
 
@@ -85,16 +63,8 @@ function Remarks({ lane: { index, variant, run } }: { lane: Lane }) {
 }
 
 export function Pane({ picture, lane }: Props) {
-  const lab = useLab();
   const { View } = usePaneView();
   const [ref, size] = useSize<HTMLDivElement>();
-  const figures = useMemo(
-    () =>
-      metricsOverTime(lab, picture)
-        .filter(({ key }) => lab.figures.includes(key))
-        .slice(0, MOST_FIGURES),
-    [lab, picture],
-  );
   const others = picture.scenario.shown.filter((index) => index !== lane.index);
   return (
     <section className="pane" aria-label={`Pane ${picture.lanes.indexOf(lane) + 1}: ${lane.variant.label}`}>
@@ -113,14 +83,7 @@ export function Pane({ picture, lane }: Props) {
       <div ref={ref} className="pane-view">
         {size && <View picture={picture} lane={lane} size={size} />}
       </div>
-      <div className="pane-foot">
-        <dl className="figures">
-          {figures.map((metric) => (
-            <Figure key={metric.key} picture={picture} lane={lane} metric={metric} />
-          ))}
-        </dl>
-        <Basis basis={lane.run.result.basis} />
-      </div>
+      <Figures picture={picture} lane={lane} />
       {picture.lanes.some(({ ghost, run }) => ghost || run.result.failure) && <Remarks lane={lane} />}
     </section>
   );

@@ -1,12 +1,14 @@
 // Whole-run results of every variant, on stage or not, against the baseline.
-import { Fragment } from "react";
+
 import type { ComparisonRow, MetricInfo } from "../engine/generated";
 import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
 import { type Picture, useSession } from "../state/session";
-import { bytes, known, quantity, UNKNOWN } from "../ui/format";
+import { bytes, figure, known, UNKNOWN } from "../ui/format";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
+import { shortLabel } from "./Figures";
+import { rankedMetrics, useLab } from "./lab";
 import { MOST_PANES } from "./Sentence";
 
 const MOST_NODE_COLUMNS = 16;
@@ -43,11 +45,12 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
       <th scope="row">
         {row.label} {row.ghost && <span className="tag">old future</span>}
       </th>
-      <td className="words">
+      <td>
         <Staging row={row} shown={shown} />
       </td>
+      <td>{run && <Basis basis={run.result.basis} />}</td>
       {row.failure ? (
-        <td className="words failure" colSpan={2 * metrics.length + nodes.length + Number(speedup)}>
+        <td className="failure" colSpan={metrics.length + nodes.length + Number(speedup)}>
           {row.failure}
         </td>
       ) : (
@@ -57,7 +60,7 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
           )}
           {metrics.map((metric) => (
             <Fragment key={metric.key}>
-              <td>{quantity(row.metrics[metric.key], metric.unit)}</td>
+              <td>{figure(row.metrics[metric.key], metric.unit)}</td>
               <td className="delta">
                 <Change
                   metric={metric}
@@ -68,18 +71,17 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
             </Fragment>
           ))}
           {nodes.map((node) => (
-            <td key={node}>{bytes(run?.node(node, "memory_bytes")(run.result.frames.count - 1))}</td>
+            <td key={node}>{bytes(row.bytes_per_node[node])}</td>
           ))}
         </>
       )}
-      <td className="words">{run && <Basis basis={run.result.basis} />}</td>
     </tr>
   );
 }
 
 export function VariantTable({ picture: { text, scenario, lanes, faults } }: { picture: Picture }) {
   const comparison = useSession((session) => session.comparison);
-  const all = useSession((session) => session.catalog?.metrics) ?? [];
+  const all = rankedMetrics(useLab());
   if (!comparison) return <p className="empty">Comparing the variants…</p>;
   const { rows } = comparison.result;
   const { shown, machine, trace } = scenario;
@@ -107,18 +109,18 @@ export function VariantTable({ picture: { text, scenario, lanes, faults } }: { p
       <table className="numbers">
         <thead>
           <tr>
-            <th className="words">Whole run</th>
-            <th className="words">Pane</th>
+            <th>Whole run</th>
+            <th>Pane</th>
+            <th>Basis</th>
             {columns.speedup && <th>{trace ? "Less stall" : "Speed-up"}</th>}
-            {columns.metrics.map(({ key, label, short_label, help }) => (
-              <th key={key} colSpan={2} className="paired" title={`${label}. ${help}`}>
-                {faults && key === "local_pct" ? "Local repeat faults" : short_label}
+            {columns.metrics.map((metric) => (
+              <th key={metric.key} title={`${metric.label}. ${metric.help}`}>
+                {shortLabel(metric, faults)}
               </th>
             ))}
             {columns.nodes.map((node) => (
               <th key={node}>On node {machine.nodes[node]?.id}</th>
             ))}
-            <th className="words">Basis</th>
           </tr>
         </thead>
         <tbody>

@@ -39,11 +39,13 @@ export function usePaneView(): PaneView {
   return views.find(({ id }) => id === chosen) ?? views[0];
 }
 
-/** The catalog's metrics that this picture's frames know, with the lab's figures first. */
-export function metricsOverTime(lab: Lab, { lanes }: Picture): MetricInfo[] {
-  const rank = ({ key }: MetricInfo) =>
-    lab.figures.includes(key) ? lab.figures.indexOf(key) : lab.figures.length;
-  return (useSession.getState().catalog?.metrics ?? [])
-    .filter(({ key }) => lanes.some(({ run }) => run.has(key)))
-    .sort((a, b) => rank(a) - rank(b));
+/** The catalog's metrics: run time, which every lab has, then the lab's figures, then the rest. */
+export function rankedMetrics(lab: Lab): MetricInfo[] {
+  const first = ["runtime_s", ...lab.figures];
+  const rank = ({ key }: MetricInfo) => (first.includes(key) ? first.indexOf(key) : first.length);
+  return (useSession.getState().catalog?.metrics ?? []).toSorted((a, b) => rank(a) - rank(b));
 }
+
+/** Those that this picture's frames know. */
+export const metricsOverTime = (lab: Lab, { lanes }: Picture) =>
+  rankedMetrics(lab).filter(({ key }) => lanes.some(({ run }) => run.has(key)));

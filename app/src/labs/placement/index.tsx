@@ -44,7 +44,7 @@ export const placement: Lab = {
   opening: "streamcluster",
   Options: PageSize,
   PageDetails,
-  figures: ["latency_ns", "local_pct", "controller_imbalance_pct", "ipc", "migrations"],
+  figures: ["latency_ns", "local_pct", "controller_imbalance_pct", "ipc", "page_imbalance_pct", "migrations"],
   views: [
     {
       id: "machine",
