@@ -56,6 +56,10 @@ export async function benchEngine() {
       const [playS, wasmMs, nativeMs] = ["playS", "wasmMs", "nativeMs"].map((key) =>
         median(samples.map((sample) => sample[key])),
       );
+      if (playS === 0) {
+        printRow(`${id} ${variant.name}`, "ends at 0 s, so it is not counted");
+        continue;
+      }
       const row = { name: `${id} ${variant.name}`, ratio: (playS * 1000) / wasmMs, cost: wasmMs / nativeMs };
       rows.push(row);
       const times = [playS.toFixed(1), wasmMs.toFixed(0), nativeMs.toFixed(0)];

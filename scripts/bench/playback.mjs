@@ -19,18 +19,21 @@ async function stageFourVariants(page, url, machine) {
   await page.getByRole("combobox", { name: "Machine" }).selectOption(machine);
   for (const [index, policy] of ["Interleave", "AutoNUMA"].entries()) {
     await page.getByRole("button", { name: "Add a policy" }).click();
-    await page.getByRole("button", { name: new RegExp(`^${policy}`) }).click();
+    await page
+      .getByRole("dialog")
+      .getByRole("button", { name: new RegExp(`^${policy}`) })
+      .click();
     await page.getByRole("region", { name: `Pane ${index + 3}:` }).waitFor();
   }
   await settled();
 }
 
-/** Durations in milliseconds of the tasks on the page's main thread, from a Chromium trace. */
+/** The tasks on the page's main thread. Wall time includes waiting for a core; CPU time does not. */
 function mainThreadTasks({ traceEvents }) {
   const { pid, tid } = traceEvents.find(({ name }) => name === "FireAnimationFrame");
   return traceEvents
     .filter((event) => event.name === "RunTask" && event.pid === pid && event.tid === tid && event.dur)
-    .map(({ dur }) => dur / 1000);
+    .map(({ dur, tdur = dur }) => ({ wallMs: dur / 1000, cpuMs: tdur / 1000 }));
 }
 
 function countFrames(windowMs) {
@@ -53,9 +56,11 @@ async function measure(browser, url, { machine, width, height }) {
   const playing = await page.getByRole("button", { name: "Pause", exact: true }).isVisible();
   if (!playing) throw new Error("playback ended before the measurement did");
   await page.close();
+  const busyPct = (key) => (100 * tasks.reduce((sum, task) => sum + task[key], 0)) / WINDOW_MS;
   return {
-    idlePct: 100 * (1 - tasks.reduce((sum, ms) => sum + ms, 0) / WINDOW_MS),
-    longestMs: tasks.reduce((longest, ms) => Math.max(longest, ms), 0),
+    idlePct: 100 - busyPct("wallMs"),
+    cpuPct: busyPct("cpuMs"),
+    longestMs: tasks.reduce((longest, { wallMs }) => Math.max(longest, wallMs), 0),
     framesPerS: (frames * 1000) / WINDOW_MS,
   };
 }
@@ -70,10 +75,15 @@ export async function benchPlayback() {
       `Streamcluster, four variants playing for ${WINDOW_MS / 1000} s, in Chromium ${browser.version()}`,
     );
     for (const each of CASES) {
-      const { idlePct, longestMs, framesPerS } = await measure(browser, server.resolvedUrls.local[0], each);
+      const { idlePct, cpuPct, longestMs, framesPerS } = await measure(
+        browser,
+        server.resolvedUrls.local[0],
+        each,
+      );
       console.log(
         `${each.machine} at ${each.width}×${each.height}:`.padEnd(28) +
-          `main thread ${idlePct.toFixed(0)}% idle, longest task ${longestMs.toFixed(1)} ms, ` +
+          `main thread ${idlePct.toFixed(0)}% idle (on a CPU for ${cpuPct.toFixed(0)}%), ` +
+          `longest task ${longestMs.toFixed(1)} ms, ` +
           `${framesPerS.toFixed(0)} frames a second`,
       );
     }

@@ -72,6 +72,21 @@ test("nodes can be added and removed", async ({ page }) => {
   await expect(button(pane(page, 1), "Node 4")).toBeVisible();
 });
 
+test("a crash of the engine is explained, and the next change works", async ({ page }) => {
+  const key = "machine.memory.bandwidth_gbps";
+  await page.workers()[0].evaluate(() => {
+    JSON.stringify = () => {
+      throw new Error("broken on purpose");
+    };
+  });
+  await enter(page, key, "60");
+  await expect(field(page, key)).toHaveAccessibleDescription(/stopped unexpectedly \(broken on purpose\)/);
+  await expect(headline(page)).toHaveText(firstHeadline);
+  await field(page, key).press("Enter");
+  await expect(headline(page)).not.toHaveText(firstHeadline);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
 test("a renamed region is renamed where it is used", async ({ page }) => {
   await tab(page, "Workload");
   await unfold(page, "points");

@@ -50,7 +50,7 @@ export function Section({ label, help, action, children }: SectionProps) {
 }
 
 function Rows({ field, path }: { field: FieldOf<"rows">; path: string }) {
-  const { document, problem, attempt } = useChanges();
+  const { document, problem, outdated, attempt } = useChanges();
   const [open, setOpen] = useState<number>();
   const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const count = asArray(valueAt(document, path)).length;
@@ -74,7 +74,7 @@ function Rows({ field, path }: { field: FieldOf<"rows">; path: string }) {
   );
   return (
     <Section label={field.label} help={field.help} action={addButton}>
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={outdated ? undefined : problem} />
       <ul className="editor-rows">
         {[...Array(Math.min(count, limit)).keys()].map((index) => (
           <Row

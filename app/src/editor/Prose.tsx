@@ -13,10 +13,15 @@ export function sentence(message: string): string {
   return message.charAt(0).toUpperCase() + message.slice(1) + (/[.?!]$/.test(message) ? "" : ".");
 }
 
+// In a long list of rows, the note may be far from the button that caused it.
+function reveal(note: HTMLElement | null): void {
+  note?.scrollIntoView({ block: "nearest" });
+}
+
 export function ProblemNote({ problem, id }: { problem: Problem | undefined; id?: string }) {
   if (!problem) return null;
   return (
-    <p className="editor-problem" role="alert" id={id}>
+    <p className="editor-problem" role="alert" id={id} key={problem.message} ref={reveal}>
       <Prose text={`${sentence(problem.message)} ${problem.hint ?? ""}`} />
     </p>
   );

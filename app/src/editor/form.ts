@@ -14,7 +14,8 @@ export const FormContext = createContext<Form>({ document: {}, apply: async () =
 /** The form, and the problem that this control's latest change met. */
 export function useChanges() {
   const { document, apply } = use(FormContext);
-  const [problem, setProblem] = useState<Problem>();
+  const [met, setMet] = useState<{ problem: Problem | undefined; over: unknown }>();
+  const setProblem = (problem: Problem | undefined) => setMet({ problem, over: document });
 
   /** Resolves to whether the changes were accepted. */
   async function attempt(changes: () => Change[]): Promise<boolean> {
@@ -28,7 +29,7 @@ export function useChanges() {
     }
   }
 
-  return { document, problem, setProblem, attempt };
+  return { document, problem: met?.problem, outdated: met?.over !== document, setProblem, attempt };
 }
 
 /** One value of the form. */
