@@ -26,7 +26,8 @@ test("a dropped recording is compared under several policies, and a reload asks 
   await expect(inspector(page).getByRole("heading", { name: "mine.csv" })).toBeVisible();
   await expect(page.getByRole("region", { name: "Verdict" })).toBeVisible();
   const rows = await table(page);
-  const latencyOf = (name: RegExp) => rows.getByRole("row", { name }).getByText(/ ns$/).first().innerText();
+  const latencyOf = (name: RegExp) =>
+    rows.getByRole("row", { name }).getByRole("cell", { name: / ns/ }).first().innerText();
   expect(await latencyOf(/^Interleave/)).not.toBe(await latencyOf(/^First-touch/));
 
   await page.reload();

@@ -116,7 +116,11 @@ export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) 
     </>
   );
   return (
-    <Popover label={`Policy: ${label}`} className="select policy" face={face}>
+    <Popover
+      label={`Policy: ${label}${info?.research ? " (research)" : ""}`}
+      className="select policy"
+      face={face}
+    >
       {(close) => (
         <>
           <When />

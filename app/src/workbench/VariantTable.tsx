@@ -59,16 +59,14 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
             <td className="speedup">{known(row.speedup) ? `${row.speedup.toFixed(2)}×` : UNKNOWN}</td>
           )}
           {metrics.map((metric) => (
-            <Fragment key={metric.key}>
-              <td>{figure(row.metrics[metric.key], metric.unit)}</td>
-              <td className="delta">
-                <Change
-                  metric={metric}
-                  value={row.metrics[metric.key]}
-                  baseline={baseline?.metrics[metric.key]}
-                />
-              </td>
-            </Fragment>
+            <td key={metric.key}>
+              {figure(row.metrics[metric.key], metric.unit)}{" "}
+              <Change
+                metric={metric}
+                value={row.metrics[metric.key]}
+                baseline={baseline?.metrics[metric.key]}
+              />
+            </td>
           ))}
           {nodes.map((node) => (
             <td key={node}>{bytes(row.bytes_per_node[node])}</td>
