@@ -32,8 +32,8 @@ export function StageKey({ picture, children }: { picture: Picture; children: Re
       )}
       <p>
         Large figure: {faults ? "memory that the pages take on a node" : "a node’s share of all requests"}.
-        Thin bar: how full its memory is.
-        {!faults && " A link’s load includes coherence probes, which have no dots."}
+        Thin bar: memory in use.
+        {!faults && " Links carry probes too, without dots."}
         {huesRepeat(scenario.machine.nodes.length) && " Node colours repeat every eight nodes."}
         {scenario.machine.links_inferred && " Links are inferred from the node distances."}
       </p>

@@ -39,7 +39,7 @@ function caption({ context, palette }: Scene, area: Rect, name: string[], value:
 function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
   const { context, palette, faults } = scene;
   const y = area.y + area.h / 2;
-  const wide = area.w >= 112;
+  const wide = area.w >= 104 + 10 * String(scene.machine.nodes.at(-1)?.id).length;
   const dot = wide ? 10 : area.w >= 64 ? 7 : 3;
   const tall = dot === 3 ? 10 : dot;
   fillBox(context, { x: area.x, y: y - tall / 2, w: dot, h: tall }, dot / 2, palette.node(role.node));
@@ -60,7 +60,7 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
     figure,
     { x: area.x + area.w, y },
     {
-      size: wide && !faults ? 18 : area.w >= 72 ? 14 : 12,
+      size: wide && !faults && area.h >= 14 ? 18 : area.w >= 72 ? 14 : 12,
       weight: area.w >= 64 ? 700 : 400,
       align: "right",
       colour: role.worst ? palette.hot : palette.text,

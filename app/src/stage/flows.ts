@@ -57,8 +57,8 @@ export function flowsAt(
   scale: TrafficScale,
   frame: number,
 ): Flow[] {
-  const widest = clamp(Math.min(grid.x.gap || 99, grid.y.gap || 99) * 0.3, 2.5, 16);
-  const thinnest = clamp(widest * 0.25, 1, 3);
+  const widest = clamp(Math.min(grid.x.gap || 99, grid.y.gap || 99) * 0.36, 2.5, 16);
+  const thinnest = clamp(widest * 0.27, 1.2, 3);
   return wires
     .map((each) => {
       const busy = run.link(each.link, "busy_pct")(frame);
@@ -140,7 +140,7 @@ export function paintDots(
 export function paintArrows(context: Context, palette: Palette, flows: Flow[]): void {
   Object.assign(context, { lineWidth: 1, strokeStyle: palette.panel, lineJoin: "round" });
   for (const flow of flows.filter(({ active }) => active)) {
-    const size = clamp(flow.width * 0.25 + 4, 3, Math.max(3, flow.length / 4));
+    const size = clamp(flow.width * 0.25 + 4, 3, Math.max(3, flow.length / 3));
     const count = clamp(Math.floor(flow.length / 44), 1, 4);
     context.fillStyle = palette.node(flow.to);
     for (let i = 0; i < count; i++) {

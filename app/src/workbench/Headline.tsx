@@ -5,11 +5,12 @@ import { useLab, usePaneView } from "./lab";
 
 export function Headline({ picture }: { picture: Picture }) {
   const comparison = useSession((session) => session.comparison);
+  const computing = useSession((session) => session.computing !== null);
   const { views } = useLab();
   const { id } = usePaneView();
   return (
     <div className="headline">
-      <div aria-live="polite" aria-busy={comparison?.text !== picture.text}>
+      <div aria-live="polite" aria-busy={computing || comparison?.text !== picture.text}>
         <h1>{comparison?.result.headline ?? picture.scenario.title}</h1>{" "}
         <p>{comparison?.result.reason ?? picture.scenario.question}</p>
       </div>

@@ -117,7 +117,7 @@ export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) 
   );
   return (
     <Popover
-      label={`Policy: ${label}${info?.research ? " (research)" : ""}`}
+      label={`Policy: ${label}${info?.research ? ", research" : ""}`}
       className="select policy"
       face={face}
     >
