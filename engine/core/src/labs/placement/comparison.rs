@@ -185,7 +185,7 @@ fn why(winner: &Contender, rival: &Contender) -> String {
         .into_iter()
         .reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
         .unwrap_or_default();
-    if lost(|time| time.idle) > 2.0 * loss {
+    if lost(|time| time.idle) > 10.0 * loss {
         format!("Under {rival_name}, threads stand idle while the slowest finish.")
     } else {
         reason
