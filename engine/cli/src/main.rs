@@ -6,6 +6,7 @@ mod failure;
 mod files;
 mod output;
 mod progress;
+mod report;
 mod reproduce;
 mod simulate;
 

@@ -1,7 +1,7 @@
 //! `reproduce`: every published figure that the scenarios list, beside the model's.
 
 use crate::failure::{Failure, Outcome};
-use crate::{files, output, simulate};
+use crate::{files, output, report};
 use numalab_core::api::library::Library;
 use numalab_core::api::views::{ClaimResult, Metrics};
 use numalab_core::labs::placement::metrics;
@@ -21,7 +21,7 @@ fn judge(text: &str) -> Result<Vec<ClaimResult>> {
     if experiment.scenario.spec.claims.is_empty() {
         return Ok(Vec::new());
     }
-    let runs = simulate::compute(&experiment);
+    let runs = report::compute(&experiment);
     let results: Vec<Metrics> =
         experiment.variants.iter().map(|variant| metrics::of_run(&runs[&variant.plan.id])).collect();
     claims::judge(&experiment.scenario, &results, metrics::METRICS)

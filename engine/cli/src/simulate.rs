@@ -1,24 +1,16 @@
-//! `run` and `replay`: both build one scenario from their arguments, compute it and report.
+//! `run` and `replay`: both build one scenario from their arguments.
 
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
-use crate::progress::Progress;
+use crate::report::report;
 use numalab_core::api::library::Library;
-use numalab_core::api::views::Comparison;
 use numalab_core::input::{Content, Opened, RECORD_HINT};
-use numalab_core::labs::placement::plan::Experiment;
-use numalab_core::labs::placement::run::Run;
-use numalab_core::labs::placement::{comparison, metrics, overview, trace_scenario};
-use numalab_core::playback;
+use numalab_core::labs::placement::trace_scenario;
 use numalab_core::problem::Problem;
-use numalab_core::prose;
 use numalab_core::scenario::Scenario;
 use numalab_core::scenario::document::{Document, locate, parse_value};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufWriter, Write};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -88,7 +80,7 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
     }
     let experiment = library.experiment(scenario).map_err(|problem| args.common.blame(problem, named))?;
     let names = experiment.scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
-    report(experiment, names, &args.common, json)
+    report(experiment, names, args.common.pages_csv.as_deref(), json)
 }
 
 pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
@@ -119,7 +111,7 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
             }
         })?;
     let names = experiment.scenario.spec.variants.iter().map(|variant| variant.policy().to_owned()).collect();
-    report(experiment, names, &args.common, json)
+    report(experiment, names, args.common.pages_csv.as_deref(), json)
 }
 
 /// Adds the trace to the library, and returns the scenario that replays it.
@@ -136,7 +128,8 @@ fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outco
         }
     };
     output::warn(&inspection.warnings);
-    let recording = library.add(&hash, inspection, trace);
+    library.add(&hash, inspection, trace);
+    let recording = library.recording(&hash, None)?;
     trace_scenario::document(&files::file_name(path), &hash, &recording)
         .map_err(|problem| Failure::of(path, &problem))
 }
@@ -174,106 +167,4 @@ impl Common {
             _ => in_file(problem),
         }
     }
-}
-
-/// Runs each variant, and each old future, to its end. Keyed by the plan's id.
-pub fn compute(experiment: &Experiment) -> BTreeMap<String, Run> {
-    let mut progress = Progress::start();
-    let mut runs = BTreeMap::new();
-    for variant in &experiment.variants {
-        for plan in [&variant.plan].into_iter().chain(&variant.ghost) {
-            let mut run = Run::new(plan.clone());
-            while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
-                progress.show(&format!("Running {}", variant.label), run.total.progress);
-            }
-            runs.insert(plan.id.clone(), run);
-        }
-    }
-    runs
-}
-
-fn report(mut experiment: Experiment, names: Vec<String>, common: &Common, json: bool) -> Outcome<()> {
-    output::warn(&overview::warnings(&experiment));
-    // There is no stage here: all variants compete, and the scenario's baseline stays.
-    let baseline = experiment.scenario.shown[0];
-    experiment.scenario.shown =
-        [baseline].into_iter().chain((0..names.len()).filter(|&other| other != baseline)).collect();
-    let runs = compute(&experiment);
-    let mut comparison = comparison::compare(&experiment, |id| &runs[id]);
-    comparison.rows.retain(|row| !row.ghost);
-    if let Some(path) = &common.pages_csv {
-        write_pages(&runs[&experiment.variants[0].plan.id], path)?;
-    }
-    let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
-    if !json {
-        return print_table(&comparison, &names, &ids);
-    }
-    let variants = comparison.rows.iter().zip(&names).map(|(row, name)| {
-        let bytes = ids.iter().zip(&row.bytes_per_node).map(|(id, &bytes)| (id.to_string(), json!(bytes as u64)));
-        let bytes = row.failure.is_none().then(|| Value::Object(bytes.collect()));
-        let whole = |value: f64| if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) };
-        let metrics: BTreeMap<_, _> = row.metrics.iter().map(|(key, value)| (key, value.map(whole))).collect();
-        json!({ "name": name, "metrics": metrics, "speedup": row.speedup, "bytes_by_node": bytes, "failure": row.failure })
-    });
-    let mut document = json!({ "variants": variants.collect::<Vec<_>>(), "headline": comparison.headline, "reason": comparison.reason });
-    if let Some(verdict) = &comparison.verdict {
-        document["verdict"] = json!(verdict);
-    }
-    output::json(&document)
-}
-
-fn print_table(comparison: &Comparison, names: &[String], node_ids: &[u32]) -> Outcome<()> {
-    let all = &comparison.rows;
-    let row = |label: String, cells: Vec<String>| [label].into_iter().chain(cells).collect::<Vec<_>>();
-    let mut rows = vec![row(String::new(), names.to_vec())];
-    for metric in metrics::METRICS.iter().filter(|metric| metric.key != "latency_cycles") {
-        let label = if metric.unit.is_empty() {
-            metric.label.into()
-        } else {
-            format!("{} ({})", metric.label, metric.unit)
-        };
-        rows.push(row(label, all.iter().map(|row| output::number(row.metrics[metric.key])).collect()));
-    }
-    rows.push(row(
-        "Against the baseline (×)".into(),
-        all.iter().map(|row| output::number(row.speedup)).collect(),
-    ));
-    if comparison.verdict.is_some() {
-        for (node, id) in node_ids.iter().enumerate() {
-            let held = all.iter().map(|row| {
-                if row.failure.is_some() { "unknown".into() } else { prose::bytes(row.bytes_per_node[node]) }
-            });
-            rows.push(row(format!("Pages on node {id}"), held.collect()));
-        }
-    }
-    output::line(&format!("{} {}\n", comparison.headline, comparison.reason))?;
-    output::table(&rows, 1)?;
-    let recorded = if names.iter().any(|name| name == "recorded") {
-        ", but for the placement under `recorded`"
-    } else {
-        ""
-    };
-    output::line(&format!("\nAll figures are modelled{recorded}."))?;
-    for (name, failure) in names.iter().zip(all).filter_map(|(name, row)| Some((name, row.failure.as_ref()?)))
-    {
-        output::line(&format!("{name}: {failure}"))?;
-    }
-    comparison.verdict.iter().try_for_each(|verdict| {
-        output::line(&format!("\n{}", verdict.text))?;
-        verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))
-    })
-}
-
-fn write_pages(run: &Run, path: &str) -> Outcome<()> {
-    let file = File::create(path).map_err(|error| Failure::Input(format!("--pages-csv: {path}: {error}")))?;
-    let (mut out, layout) = (BufWriter::new(file), &run.kernel.layout);
-    writeln!(out, "pid,address,node")?;
-    for (index, page) in layout.pages.iter().enumerate() {
-        let Some(node) = run.kernel.memory.home(index) else { continue };
-        let (pid, id) = (layout.processes[layout.region_of(index).process].pid, run.kernel.id(node));
-        (0..page.bytes())
-            .step_by(4096)
-            .try_for_each(|offset| writeln!(out, "{pid},{:#x},{id}", page.address + offset))?;
-    }
-    Ok(out.flush()?)
 }

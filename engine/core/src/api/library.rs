@@ -1,17 +1,18 @@
 //! The traces that have been opened, by hash. Their samples never leave the engine.
 
-use crate::input::Inspection;
+use crate::input::{Inspection, Step};
 use crate::labs::placement::plan::Experiment;
+use crate::playback::KeepGoing;
 use crate::problem::{Problem, Result};
 use crate::scenario::Scenario;
 use crate::scenario::spec::TraceSpec;
 use crate::trace::Trace;
-use crate::workload::recording::Recording;
+use crate::workload::recording::{Builder, Recording};
 use crate::workload::spec::PageSize;
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
-/// Older traces are forgotten once the rest hold this many samples; a scenario then asks for its file.
+/// Older traces are forgotten once they hold this many samples; a scenario then asks for its file.
 const KEPT_SAMPLES: usize = 10_000_000;
 
 #[derive(Default)]
@@ -24,13 +25,18 @@ struct Shelf {
     hash: String,
     inspection: Inspection,
     trace: Rc<Trace>,
-    /// Laid out with the recorded, small and huge page sizes.
-    recordings: [OnceCell<Rc<Recording>>; 3],
+    /// With the recorded, small and huge page sizes, each laid out when first needed.
+    layouts: RefCell<[Option<Laid>; 3]>,
+}
+
+enum Laid {
+    Partly(Box<Builder>),
+    Fully(Rc<Recording>),
 }
 
 impl Library {
-    pub fn add(&mut self, hash: &str, inspection: Inspection, trace: Trace) -> Rc<Recording> {
-        if self.inspection(hash).is_none() {
+    pub fn add(&mut self, hash: &str, inspection: Inspection, trace: Trace) {
+        if self.shelf(hash).is_err() {
             while self.shelves.len() > 1
                 && self.shelves.iter().map(|shelf| shelf.trace.samples.len()).sum::<usize>() > KEPT_SAMPLES
             {
@@ -40,27 +46,52 @@ impl Library {
                 hash: hash.into(),
                 inspection,
                 trace: Rc::new(trace),
-                recordings: Default::default(),
+                layouts: RefCell::default(),
             });
         }
-        self.recording(hash, None).expect("it has just been shelved")
+    }
+
+    fn shelf(&self, hash: &str) -> Result<&Shelf> {
+        let shelf = self.shelves.iter().find(|shelf| shelf.hash == hash);
+        shelf.ok_or_else(|| Problem::at_key("trace", "the scenario's trace has not been opened"))
     }
 
     pub fn inspection(&self, hash: &str) -> Option<&Inspection> {
-        self.shelves.iter().find(|shelf| shelf.hash == hash).map(|shelf| &shelf.inspection)
+        self.shelf(hash).ok().map(|shelf| &shelf.inspection)
     }
 
-    pub fn recording(&self, hash: &str, page_size: Option<PageSize>) -> Option<Rc<Recording>> {
-        let shelf = self.shelves.iter().find(|shelf| shelf.hash == hash)?;
-        let slot = &shelf.recordings[page_size.map_or(0, |size| 1 + size as usize)];
-        Some(slot.get_or_init(|| Rc::new(Recording::new(shelf.trace.clone(), page_size))).clone())
+    /// Works on the layout for as long as the slice lasts.
+    pub fn prepare(
+        &self,
+        hash: &str,
+        page_size: Option<PageSize>,
+        keep_going: KeepGoing,
+    ) -> Result<Step<Rc<Recording>>> {
+        let shelf = self.shelf(hash)?;
+        let slot = &mut shelf.layouts.borrow_mut()[page_size.map_or(0, |size| 1 + size as usize)];
+        let laid =
+            slot.get_or_insert_with(|| Laid::Partly(Box::new(Builder::new(shelf.trace.clone(), page_size))));
+        loop {
+            match laid {
+                Laid::Fully(recording) => return Ok(Step::Done(recording.clone())),
+                Laid::Partly(builder) => match builder.advance() {
+                    Step::Done(recording) => *laid = Laid::Fully(Rc::new(recording)),
+                    Step::Working(share) if !keep_going() => return Ok(Step::Working(share)),
+                    Step::Working(_) => {}
+                },
+            }
+        }
+    }
+
+    pub fn recording(&self, hash: &str, page_size: Option<PageSize>) -> Result<Rc<Recording>> {
+        loop {
+            if let Step::Done(recording) = self.prepare(hash, page_size, &mut || true)? {
+                return Ok(recording);
+            }
+        }
     }
 
     pub fn experiment(&self, scenario: Scenario) -> Result<Experiment> {
-        Experiment::new(scenario, &|spec: &TraceSpec, page_size| {
-            let missing =
-                || Problem::at_key("trace", format!("the trace “{}” has not been opened", spec.name));
-            self.recording(&spec.hash, page_size).ok_or_else(missing)
-        })
+        Experiment::new(scenario, &|spec: &TraceSpec, page_size| self.recording(&spec.hash, page_size))
     }
 }

@@ -1,44 +1,82 @@
-//! What an opened file does to the scenario on screen: it replaces it, or joins it.
+//! Opening a file in slices, and what it does to the scenario on screen: it replaces it, or joins it.
 
 use super::library::Library;
 use super::views::{FileRole, OpenedFile};
-use crate::input::{Content, Opened};
+use crate::input::{Content, Opened, Opener, Step};
 use crate::labs::placement::trace_scenario;
 use crate::machine::cpu_list;
 use crate::machine::spec::MachineSpec;
+use crate::playback::KeepGoing;
 use crate::problem::Result;
 use crate::scenario::document::{Document, locate};
 use crate::scenario::{self, Scenario, builtin};
 use crate::workload::recording::Recording;
 use serde_json::Value;
 
-pub fn adopt(
-    library: &mut Library,
-    name: &str,
-    opened: Opened,
-    on_screen: Option<&str>,
-) -> Result<OpenedFile> {
-    let Opened { inspection, hash, content, .. } = opened;
-    let warnings = inspection.warnings.clone();
-    let (what, text) = match content {
-        Content::Unusable(problem) => return Err(problem),
-        Content::Machine(topology) => (
-            FileRole::Machine,
-            on_machine(on_screen, &MachineSpec::from_topology(name, &topology)?.to_brief_json())?,
-        ),
-        Content::Toml(text) => match Document::parse(&text)? {
-            document if scenario::is_machine_file(&document) => {
-                let machine = scenario::machine_file(&document).map_err(|problem| locate(problem, &text))?;
-                (FileRole::Machine, on_machine(on_screen, &machine)?)
+/// Reading takes about this share of the time that opening a trace does.
+const READING_SHARE: f64 = 0.7;
+
+pub enum Opening {
+    Reading(Box<Opener>),
+    /// The library has the trace, and lays it out in pages.
+    LayingOut {
+        hash: String,
+        warnings: Vec<String>,
+    },
+}
+
+impl Opening {
+    pub fn advance(
+        &mut self,
+        library: &mut Library,
+        name: &str,
+        on_screen: Option<&str>,
+        keep_going: KeepGoing,
+    ) -> Result<Step<OpenedFile>> {
+        loop {
+            match self {
+                Self::Reading(opener) => match opener.advance()? {
+                    Step::Working(share) if !keep_going() => return Ok(Step::Working(READING_SHARE * share)),
+                    Step::Working(_) => {}
+                    Step::Done(Opened { inspection, hash, content, .. }) => {
+                        let warnings = inspection.warnings.clone();
+                        let (what, text) = match content {
+                            Content::Trace(trace) => {
+                                library.add(&hash, inspection, trace);
+                                *self = Self::LayingOut { hash, warnings };
+                                continue;
+                            }
+                            Content::Unusable(problem) => return Err(problem),
+                            Content::Toml(text) => with_toml(on_screen, text)?,
+                            Content::Machine(topology) => {
+                                let machine = MachineSpec::from_topology(name, &topology)?.to_brief_json();
+                                (FileRole::Machine, on_machine(on_screen, &machine)?)
+                            }
+                        };
+                        return Ok(Step::Done(OpenedFile { what, text, warnings }));
+                    }
+                },
+                Self::LayingOut { hash, warnings } => {
+                    return Ok(match library.prepare(hash, None, keep_going)? {
+                        Step::Working(share) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * share),
+                        Step::Done(recording) => {
+                            let text = with_trace(on_screen, name, hash, &recording)?;
+                            Step::Done(OpenedFile { what: FileRole::Trace, text, warnings: warnings.clone() })
+                        }
+                    });
+                }
             }
-            _ => (FileRole::Scenario, text),
-        },
-        Content::Trace(trace) => {
-            let recording = library.add(&hash, inspection, trace);
-            (FileRole::Trace, with_trace(on_screen, name, &hash, &recording)?)
         }
-    };
-    Ok(OpenedFile { what, text, warnings })
+    }
+}
+
+fn with_toml(on_screen: Option<&str>, text: String) -> Result<(FileRole, String)> {
+    let document = Document::parse(&text)?;
+    if !scenario::is_machine_file(&document) {
+        return Ok((FileRole::Scenario, text));
+    }
+    let machine = scenario::machine_file(&document).map_err(|problem| locate(problem, &text))?;
+    Ok((FileRole::Machine, on_machine(on_screen, &machine)?))
 }
 
 fn on_machine(on_screen: Option<&str>, machine: &Value) -> Result<String> {

@@ -1,11 +1,12 @@
 //! Answers requests. Long work advances while the host's `keep_going` allows, and resumes when the
 //! same request comes again.
 
+use super::catalog;
 use super::library::Library;
+use super::open::Opening;
 use super::protocol::{Edit, Reply, Request};
 use super::runs::Runs;
-use super::views::{LoadOutcome, Metrics};
-use super::{catalog, open};
+use super::views::{FileRole, LoadOutcome, Metrics};
 use crate::input::{ByteSource, Opener, Step};
 use crate::labs::placement::plan::Experiment;
 use crate::labs::placement::run::Run;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 /// Pages whose history can be followed at once: one in each variant on stage.
 const WATCHED_PAGES: usize = crate::limits::VARIANTS_ON_STAGE;
+const WAITING_FILES: usize = 8;
 
 pub struct Answer {
     pub reply: Reply,
@@ -30,7 +32,7 @@ pub struct Answer {
 pub struct Session {
     library: Library,
     runs: Runs,
-    files: BTreeMap<u32, Result<Opener>>,
+    files: BTreeMap<u32, Result<Opening>>,
     /// The latest scenario text and what it resolved to, since every slice of a request brings it again.
     resolved: Option<(String, Rc<Experiment>)>,
     /// Runs that replay for one page's history. They keep up with the playhead instead of restarting.
@@ -40,10 +42,10 @@ pub struct Session {
 impl Session {
     pub fn attach(&mut self, file: u32, source: Box<dyn ByteSource>) {
         // A cancelled read is never asked for again, and may hold a lot.
-        while self.files.len() >= 8 {
+        while self.files.len() >= WAITING_FILES {
             self.files.pop_first();
         }
-        self.files.insert(file, Opener::new(source, None));
+        self.files.insert(file, Opener::new(source, None).map(|opener| Opening::Reading(Box::new(opener))));
     }
 
     pub fn handle(&mut self, request: &Request, keep_going: KeepGoing) -> Answer {
@@ -56,8 +58,8 @@ impl Session {
     fn answer(&mut self, request: &Request, keep_going: KeepGoing, floats: &mut Vec<f32>) -> Result<Reply> {
         Ok(match request {
             Request::Catalog => Reply::Catalog { catalog: catalog::catalog()? },
-            Request::Load { text } => Reply::Load { outcome: self.load(text)? },
-            Request::Edit { text, edits } => Reply::Edit { text: self.edit(text, edits)? },
+            Request::Load { text } => self.load(text, keep_going)?,
+            Request::Edit { text, edits } => self.edit(text, edits, keep_going)?,
             Request::Compute { run } => {
                 let playback = self.runs.playback(run)?;
                 match playback.finish(keep_going) {
@@ -105,21 +107,26 @@ impl Session {
         Ok(experiment)
     }
 
-    fn load(&mut self, text: &str) -> Result<LoadOutcome> {
-        let scenario = Scenario::new(Document::parse(text)?).map_err(|problem| locate(problem, text))?;
-        match scenario.spec.trace {
-            Some(trace) if self.library.inspection(&trace.hash).is_none() => {
-                Ok(LoadOutcome::NeedsTrace { name: trace.name, hash: trace.hash })
+    fn load(&mut self, text: &str, keep_going: KeepGoing) -> Result<Reply> {
+        let spec = Scenario::new(Document::parse(text)?).map_err(|problem| locate(problem, text))?.spec;
+        if let Some(trace) = &spec.trace {
+            if self.library.inspection(&trace.hash).is_none() {
+                return Ok(Reply::Load {
+                    outcome: LoadOutcome::NeedsTrace { name: trace.name.clone(), hash: trace.hash.clone() },
+                });
             }
-            trace => {
-                let experiment = self.resolve(text)?;
-                let inspection = trace.and_then(|trace| self.library.inspection(&trace.hash));
-                Ok(LoadOutcome::Ready { scenario: Box::new(overview::view(&experiment, inspection)) })
+            if let Step::Working(progress) = self.library.prepare(&trace.hash, spec.page_size, keep_going)? {
+                return Ok(Reply::Pending { progress });
             }
         }
+        let experiment = self.resolve(text)?;
+        let inspection = spec.trace.and_then(|trace| self.library.inspection(&trace.hash));
+        Ok(Reply::Load {
+            outcome: LoadOutcome::Ready { scenario: Box::new(overview::view(&experiment, inspection)) },
+        })
     }
 
-    fn edit(&mut self, text: &str, edits: &[Edit]) -> Result<String> {
+    fn edit(&mut self, text: &str, edits: &[Edit], keep_going: KeepGoing) -> Result<Reply> {
         let mut document = Document::parse(text)?;
         for edit in edits {
             match edit {
@@ -130,9 +137,10 @@ impl Session {
             }
         }
         let text = document.text();
-        // The line would be that of a text which the user never saw.
-        self.load(&text).map_err(|problem| Problem { line: None, column: None, ..problem })?;
-        Ok(text)
+        Ok(match self.load(&text, keep_going).map_err(without_place)? {
+            Reply::Pending { progress } => Reply::Pending { progress },
+            _ => Reply::Edit { text },
+        })
     }
 
     fn when_finished(
@@ -180,26 +188,27 @@ impl Session {
         on_screen: Option<&str>,
         keep_going: KeepGoing,
     ) -> Result<Reply> {
-        let mut opener = self
+        let mut opening = self
             .files
             .remove(&file)
             .ok_or_else(|| Problem::new("no file is attached under this number"))??;
-        loop {
-            match opener.advance()? {
-                Step::Done(opened) => {
-                    let opened = open::adopt(&mut self.library, name, opened, on_screen)?;
-                    self.load(&opened.text).map_err(|problem| match opened.what {
-                        super::views::FileRole::Scenario => problem,
-                        _ => Problem { line: None, column: None, ..problem },
-                    })?;
-                    return Ok(Reply::Open { opened });
-                }
-                Step::Working(progress) if !keep_going() => {
-                    self.files.insert(file, Ok(opener));
-                    return Ok(Reply::Pending { progress });
-                }
-                Step::Working(_) => {}
+        match opening.advance(&mut self.library, name, on_screen, keep_going)? {
+            Step::Working(progress) => {
+                self.files.insert(file, Ok(opening));
+                Ok(Reply::Pending { progress })
+            }
+            Step::Done(opened) => {
+                let checked = self.load(&opened.text, keep_going);
+                checked.map_err(|problem| {
+                    if opened.what == FileRole::Scenario { problem } else { without_place(problem) }
+                })?;
+                Ok(Reply::Open { opened })
             }
         }
     }
+}
+
+/// For a problem in a text that the engine wrote and the user never saw.
+fn without_place(problem: Problem) -> Problem {
+    Problem { line: None, column: None, ..problem }
 }

@@ -24,5 +24,6 @@ pub fn imbalance_pct(loads: impl Iterator<Item = f64> + Clone) -> Option<f64> {
     let count = loads.clone().count() as f64;
     let mean = loads.clone().sum::<f64>() / count;
     let variance = loads.map(|load| (load - mean) * (load - mean)).sum::<f64>() / count;
-    (mean > 0.0).then(|| 100.0 * variance.sqrt() / mean)
+    // Rounded, so that equal loads give 0 rather than the dust of their sums.
+    (mean > 0.0).then(|| (1e11 * variance.sqrt() / mean).round() / 1e9)
 }

@@ -1,6 +1,5 @@
 //! Workloads: a generated program or a recorded trace, both over one layout of pages and threads.
 
-pub mod faults;
 pub mod layout;
 mod patterns;
 pub mod program;

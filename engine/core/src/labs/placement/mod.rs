@@ -9,7 +9,6 @@ pub mod memory;
 pub mod metrics;
 pub mod outcome;
 pub mod overview;
-mod page_events;
 pub mod plan;
 pub mod policies;
 mod replayed;

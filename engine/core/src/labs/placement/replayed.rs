@@ -192,7 +192,7 @@ impl Replayed {
         scored: &mut BTreeMap<(usize, usize), Scored>,
         frame: &mut Frame,
     ) {
-        let weight = f64::from(sample.weight) * self.spec.scale * self.recording.scored_scale;
+        let weight = f64::from(sample.weight) * self.spec.scale * self.recording.scored_scale();
         let server = kernel.memory.server(access.page, access.node);
         // Dropping remote samples whose node is unknown would make the rest look local.
         let others = || kernel.machine.memory_nodes().filter(|&node| node != access.node);

@@ -20,11 +20,11 @@ pub fn document(name: &str, hash: &str, recording: &Recording) -> Result<Documen
     let carrefour = (!recording.is_faults()).then_some("carrefour");
     let policies: Vec<&str> =
         recorded.into_iter().chain(["first-touch", "interleave", "autonuma"]).chain(carrefour).collect();
-    let rival = match (recording.is_faults(), recording.home_basis()) {
-        (false, _) => "carrefour",
-        (true, Basis::Measured) if recording.scored_share > 0.0 => "first-touch",
-        (true, _) if recording.scored_share > 0.0 => "autonuma",
-        (true, _) => "interleave",
+    let rival = match (recording.is_faults(), recording.shows_balancing(), recorded) {
+        (false, _, _) => "carrefour",
+        (true, true, Some(_)) => "first-touch",
+        (true, true, None) => "autonuma",
+        (true, false, _) => "interleave",
     };
     let mut document = Document::from_json(&json!({
         "version": VERSION,
@@ -97,10 +97,12 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
         (accesses && recording.scored_share < 0.5).then(|| {
             format!("Only {:.0}% of the traffic goes to pages seen before and can be scored. AutoNUMA's figures suffer most.", 100.0 * recording.scored_share)
         }),
-        (!accesses && !recording.measured_homes && recording.placed_by_first_fault).then(|| {
-            "Recorded nodes are inferred from first faults and miss later migrations. Record `minor-faults` with \
-             `--phys-data` to measure them."
-                .to_owned()
+        (!accesses && !recording.measured_homes).then(|| {
+            let state = match recording.placed_by_first_fault {
+                true => "is inferred from first faults, assuming the default policy",
+                false => "is unknown, since balancing or a memory policy was at work",
+            };
+            format!("Where pages really lay {state}. Record `minor-faults` with `--phys-data` to measure it.")
         }),
         recording.inferred_huge_pages.then(|| "Some mappings fault once every 2 MiB, so they are taken to use huge pages.".to_owned()),
     ];

@@ -2,10 +2,10 @@
 
 use super::comparison::Contender;
 use super::policies::Choice;
-use crate::api::views::{Basis, Verdict};
+use crate::api::views::Verdict;
 use crate::input::RECORD_HINT;
 use crate::prose;
-use crate::workload::recording::{Recording, Role};
+use crate::workload::recording::Recording;
 
 /// A predicted gain below this share of the stall is within the model's error.
 const WORTHWHILE_STALL: f64 = 0.05;
@@ -50,20 +50,23 @@ fn cannot_tell(why: &str) -> Verdict {
 fn judge(recording: &Recording, plain: &[&Contender]) -> Verdict {
     let scored: Vec<&Contender> =
         plain.iter().copied().filter(|contender| contender.metric("local_pct").is_some()).collect();
-    let repeats = recording.roles.iter().filter(|role| **role == Role::Repeat).count();
+
     if plain.first().is_some_and(|first| first.run.kernel.machine.nodes.len() == 1) {
         return no_change("The machine has one node, so placement cannot matter.".into());
     }
-    if recording.is_faults() && repeats == 0 {
+    if recording.is_faults() && !recording.shows_balancing() {
         return cannot_tell(
-            "the trace holds first touches only, so we cannot tell who uses the pages later. One thread filling what \
+            "the trace holds first touches only, and they cannot tell who uses the pages later. One thread filling what \
              all then read would look perfectly local here. Record accesses, or faults with automatic balancing on.",
         );
     }
-    if repeats < ENOUGH_SAMPLES || recording.scored_share == 0.0 {
+    if recording.scored_samples < ENOUGH_SAMPLES {
         return cannot_tell(
             "too few samples go to memory for a page seen before. Record for longer, or with a shorter period.",
         );
+    }
+    if recording.is_faults() {
+        return judge_faults(&scored);
     }
     // Today's placement is the recorded one, or else presumably the default.
     let today = ["recorded", "first-touch"]
@@ -74,18 +77,13 @@ fn judge(recording: &Recording, plain: &[&Contender]) -> Verdict {
     };
     // On sampled accesses "first touch" is only the first sample, which knows who uses the page.
     let foresees = |contender: &Contender| {
-        !recording.is_faults()
-            && policy(baseline).entry.info.needs_trace
-            && policy(contender).entry.info.id == "first-touch"
+        policy(baseline).entry.info.needs_trace && policy(contender).entry.info.id == "first-touch"
     };
     let others = scored.iter().copied().filter(|other| {
         !std::ptr::eq(*other, baseline) && !policy(other).entry.info.needs_trace && !foresees(other)
     });
     let (research, stock): (Vec<&Contender>, Vec<&Contender>) =
         others.partition(|contender| policy(contender).entry.info.research);
-    if recording.is_faults() {
-        return judge_faults(baseline, &stock);
-    }
     let mut verdict = judge_accesses(baseline, &stock);
     if let Some((patch, gain)) = best(baseline, &research).filter(|(_, gain)| *gain > WORTHWHILE_STALL) {
         verdict.text += &format!(
@@ -136,30 +134,45 @@ fn judge_accesses(baseline: &Contender, stock: &[&Contender]) -> Verdict {
     }
 }
 
-fn judge_faults(baseline: &Contender, stock: &[&Contender]) -> Verdict {
+/// Repeat faults come from automatic balancing, so that is what the host runs today.
+fn judge_faults(scored: &[&Contender]) -> Verdict {
     let local = |contender: &Contender| contender.metric("local_pct").unwrap_or(0.0);
-    let known = match baseline.run.policy_basis() {
-        Some(Basis::Inferred) => "if no page moved after its first touch",
-        Some(_) => "as recorded",
-        None => &format!("under {}", baseline.label),
+    let with_id = |id: &str| scored.iter().find(|contender| policy(contender).entry.info.id == id);
+    let congestion =
+        "Faults do not show congestion, which is what interleaving cures; for that, record accesses.";
+    let Some(today) = with_id("recorded").or(with_id("autonuma")) else {
+        return cannot_tell(
+            "automatic balancing was on, so replay `recorded` or `autonuma` to compare with it.",
+        );
     };
-    let winner =
-        stock.iter().copied().reduce(|best, next| if local(next) > local(best) { next } else { best });
-    match winner.filter(|winner| local(winner) > local(baseline) + WORTHWHILE_LOCAL_POINTS) {
-        Some(winner) => {
-            let (label, better, now) = (&winner.label, local(winner), local(baseline));
-            let caution = "Faults do not show whether memory is the bottleneck, so measure before and after.";
+    let now = local(today);
+    let is_fixed = |contender: &&&Contender| {
+        !["recorded", "autonuma", "tiering", "carrefour"].contains(&policy(contender).entry.info.id)
+    };
+    match scored
+        .iter()
+        .filter(is_fixed)
+        .reduce(|best, next| if local(next) > local(best) { next } else { best })
+    {
+        Some(fixed) if local(fixed) > now + WORTHWHILE_LOCAL_POINTS => {
+            let gain = format!(
+                "{} would make {:.0}% of repeat faults local, against {now:.0}% with automatic balancing.",
+                fixed.label,
+                local(fixed)
+            );
             advise(
-                winner,
+                fixed,
                 format!(
-                    "{label} would make {better:.0}% of repeat faults local, against {now:.0}% {known}. {caution}"
+                    "{gain} Faults do not show whether memory is the bottleneck, so measure before and after."
                 ),
             )
         }
-        None => cannot_tell(&format!(
-            "{:.0}% of repeat faults are local {known}, and no policy replayed does clearly better. Faults do not show \
-             congestion, which is what interleaving cures; for that, record accesses.",
-            local(baseline)
+        Some(fixed) if now > local(fixed) + WORTHWHILE_LOCAL_POINTS => no_change(format!(
+            "Keep automatic balancing on: {now:.0}% of repeat faults are local with it, and at best {:.0}% without. {congestion}",
+            local(fixed)
+        )),
+        _ => cannot_tell(&format!(
+            "{now:.0}% of repeat faults are local, and no policy replayed is clearly better or worse. {congestion}"
         )),
     }
 }

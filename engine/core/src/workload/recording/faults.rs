@@ -1,10 +1,9 @@
 //! What the pattern of a fault trace reveals. A fault does not say why it happened: a first touch, a
 //! write after a read of the zero page, or a hint fault of automatic balancing.
 
-use super::layout::{BASE_SHIFT, HUGE_SHIFT, Layout};
-use super::recording::Role;
-use crate::trace::{Backing, Trace, TraceKind};
-use std::collections::{BTreeMap, BTreeSet};
+use super::Role;
+use crate::trace::{Backing, Trace};
+use crate::workload::layout::Layout;
 
 /// Balancing never marks a page twice within this time, so a closer fault is another thread's echo.
 const SCAN_GAP_NS: u64 = 100_000_000;
@@ -14,30 +13,6 @@ const SCAN_PASS_NS: u64 = 1_000_000_000;
 const SIMULTANEOUS_NS: u64 = 1_000_000;
 /// Fewer repeats than this, or than one per hundred pages, are start-up accidents and prove nothing.
 const MINIMUM_REPEATS: usize = 20;
-
-/// The mappings, in order, that were filled with huge pages although the trace gives no page sizes:
-/// every fault was recorded, yet one or two brought in each of several adjacent 2 MiB blocks.
-pub fn mappings_with_huge_pages(trace: &Trace) -> Vec<u32> {
-    let complete = trace.samples.iter().all(|sample| sample.weight == 1.0 && sample.page_shift == 0);
-    if trace.kind != TraceKind::Faults || !complete {
-        return Vec::new();
-    }
-    let mut touched: BTreeMap<u32, BTreeSet<u64>> = BTreeMap::new();
-    for sample in &trace.samples {
-        let Some(mapping) = trace.mappings.get(sample.mapping as usize) else { continue };
-        let block = sample.address >> HUGE_SHIFT;
-        let whole = block >= mapping.start.div_ceil(1 << HUGE_SHIFT) && block < mapping.end >> HUGE_SHIFT;
-        if whole && mapping.backing == Backing::Anonymous {
-            touched.entry(sample.mapping).or_default().insert(sample.address >> BASE_SHIFT);
-        }
-    }
-    let looks_huge = |pages: &BTreeSet<u64>| {
-        let blocks: BTreeSet<u64> = pages.iter().map(|page| page >> (HUGE_SHIFT - BASE_SHIFT)).collect();
-        let adjacent = blocks.iter().filter(|block| blocks.contains(&(*block + 1))).count();
-        adjacent >= 3 && pages.len() <= 2 * blocks.len()
-    };
-    touched.into_iter().filter(|(_, pages)| looks_huge(pages)).map(|(mapping, _)| mapping).collect()
-}
 
 pub fn roles(trace: &Trace, layout: &Layout, pages: &[u32]) -> Vec<Role> {
     let time = |index: usize| trace.samples[index].time_ns;

@@ -1,8 +1,9 @@
 //! Draws what the kernel gets to see of a generated workload: hint faults, samples, accessed bits and
 //! writes to replicated pages. Each is a Poisson process at the rate of one real page.
 
-use super::kernel::{Access, Kernel};
-use super::policies::Policy;
+use super::stretch::Stretch;
+use crate::labs::placement::kernel::{Access, Kernel};
+use crate::labs::placement::policies::Policy;
 use crate::random::Random;
 use crate::workload::program::{Phase, Program};
 
@@ -12,10 +13,7 @@ const SAMPLES_PER_EPOCH: u32 = 4;
 pub struct PageEvents<'a> {
     pub program: &'a Program,
     pub phase: &'a Phase,
-    /// Per thread, in this stretch.
-    pub executed: &'a [f64],
-    pub cpu_shares: &'a [f64],
-    pub span_s: f64,
+    pub stretch: &'a Stretch,
 }
 
 /// How many events each flow causes in the stretch, and each of its threads.
@@ -29,7 +27,7 @@ struct Odds<'a> {
 
 impl PageEvents<'_> {
     pub fn deliver(&self, kernel: &mut Kernel, policy: &mut dyn Policy, random: &mut Random) {
-        let misses = |thread: usize| self.executed[thread] * self.phase.misses_per_instruction;
+        let misses = |thread: usize| self.stretch.requests[thread];
         if kernel.memory.may_have_copies() {
             self.collapse_written_copies(
                 kernel,
@@ -45,12 +43,12 @@ impl PageEvents<'_> {
             // A sample tags any instruction; only loads and stores have an address.
             let with_address =
                 (self.phase.misses_per_instruction * (1.0 + self.program.spec.hits_per_miss)).min(1.0);
-            let per_cpu = self.span_s * kernel.machine.spec.clock_ghz * 1e9 / cycles * with_address;
+            let per_cpu = self.stretch.span_s * kernel.machine.spec.clock_ghz * 1e9 / cycles * with_address;
             self.sample(
                 kernel,
                 policy,
                 random,
-                &self.odds(|thread| per_cpu * self.cpu_shares[thread], |_| 1.0),
+                &self.odds(|thread| per_cpu * self.stretch.cpu_shares[thread], |_| 1.0),
             );
         }
     }
@@ -107,7 +105,7 @@ impl PageEvents<'_> {
             if (marked || !kernel.last_used_s.is_empty())
                 && let Some(at) = random.first_arrival(mean)
             {
-                let time_s = kernel.now_s + at * self.span_s;
+                let time_s = kernel.now_s + at * self.stretch.span_s;
                 kernel.last_used_s.get_mut(page).into_iter().for_each(|used_s| *used_s = time_s as f32);
                 if marked {
                     faults.extend(

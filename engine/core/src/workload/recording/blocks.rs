@@ -1,0 +1,135 @@
+//! The addresses of a trace, by 2 MiB block: each block is one huge page or some small ones.
+
+use crate::trace::{Backing, Sample, Trace};
+use crate::workload::layout::{BASE_SHIFT, HUGE_SHIFT, Layout, Page, Process, Region, Thread};
+use crate::workload::spec::PageSize;
+use std::collections::BTreeMap;
+
+/// Without mappings, a gap this wide between touched pages starts a new region.
+const REGION_GAP: u64 = 4 << 20;
+
+/// By process and block number.
+#[derive(Default)]
+pub struct Blocks(BTreeMap<(u32, u64), Block>);
+
+#[derive(Default)]
+struct Block {
+    huge: bool,
+    /// Whether it lies wholly within anonymous memory, as a transparent huge page must.
+    eligible: bool,
+    /// The small pages in use, sorted, each with the mapping that it was first seen in.
+    touched: Vec<(u16, u32)>,
+    first_page: u32,
+}
+
+fn key(trace: &Trace, sample: &Sample) -> (u32, u64) {
+    (trace.threads[sample.thread as usize].pid, sample.address >> HUGE_SHIFT)
+}
+
+fn slot(address: u64) -> u16 {
+    (address >> BASE_SHIFT) as u16 % (1 << (HUGE_SHIFT - BASE_SHIFT))
+}
+
+impl Blocks {
+    pub fn touch(&mut self, trace: &Trace, sample: &Sample, page_size: Option<PageSize>) {
+        let (mapping, start) =
+            (trace.mappings.get(sample.mapping as usize), sample.address >> HUGE_SHIFT << HUGE_SHIFT);
+        let block = self.0.entry(key(trace, sample)).or_default();
+        block.eligible |= mapping.map_or(trace.mappings.is_empty(), |mapping| {
+            mapping.backing == Backing::Anonymous
+                && mapping.start <= start
+                && mapping.end.saturating_sub(start) >= 1 << HUGE_SHIFT
+        });
+        block.huge |= mapping.is_some_and(|mapping| mapping.backing == Backing::Hugetlb)
+            || page_size
+                .map_or(sample.page_shift >= HUGE_SHIFT, |size| size == PageSize::Huge && block.eligible);
+        if let Err(position) = block.touched.binary_search_by_key(&slot(sample.address), |(slot, _)| *slot) {
+            block.touched.insert(position, (slot(sample.address), sample.mapping));
+        }
+    }
+
+    /// For a trace of every fault: where one or two faults brought in each of several adjacent blocks
+    /// of a mapping, its pages are huge. Says whether any were.
+    pub fn infer_huge_pages(&mut self) -> bool {
+        let mut by_mapping: BTreeMap<(u32, u32), Vec<(u64, &mut Block)>> = BTreeMap::new();
+        for (&(pid, number), block) in self.0.iter_mut().filter(|(_, block)| block.eligible) {
+            by_mapping.entry((pid, block.touched[0].1)).or_default().push((number, block));
+        }
+        by_mapping.retain(|(_, mapping), blocks| {
+            let adjacent = blocks.windows(2).filter(|pair| pair[0].0 + 1 == pair[1].0).count();
+            let faults: usize = blocks.iter().map(|(_, block)| block.touched.len()).sum();
+            *mapping != Sample::NO_MAPPING && adjacent >= 3 && faults <= 2 * blocks.len()
+        });
+        by_mapping.values_mut().flatten().for_each(|(_, block)| block.huge = true);
+        !by_mapping.is_empty()
+    }
+
+    /// After [`Self::lay_out`].
+    pub fn page_of(&self, trace: &Trace, sample: &Sample) -> u32 {
+        let block = &self.0[&key(trace, sample)];
+        let within = if block.huge {
+            0
+        } else {
+            block.touched.partition_point(|(other, _)| *other < slot(sample.address))
+        };
+        block.first_page + within as u32
+    }
+
+    pub fn lay_out(&mut self, trace: &Trace) -> Layout {
+        let mut layout = Layout::default();
+        // Before Linux 6.7, interleaving cut the page number to 32 bits.
+        let ordinal_mask =
+            if trace.kernel.is_some_and(|version| version < (6, 7)) { u64::from(u32::MAX) } else { u64::MAX };
+        let mut previous = None;
+        for (&(pid, number), block) in &mut self.0 {
+            block.first_page = layout.pages.len() as u32;
+            let shift = if block.huge { HUGE_SHIFT } else { BASE_SHIFT };
+            for &(slot, mapping) in block.touched.iter().take(if block.huge { 1 } else { usize::MAX }) {
+                let address = ((number << HUGE_SHIFT) + (u64::from(slot) << BASE_SHIFT)) >> shift << shift;
+                let (at, mapping) = (layout.pages.len(), trace.mappings.get(mapping as usize));
+                if layout.processes.last().is_none_or(|process| process.pid != pid) {
+                    layout.processes.push(Process { pid, pages: at..at });
+                }
+                // A heap that grows is announced again and again with the same start.
+                let identity = (pid, mapping.map(|mapping| mapping.start));
+                let joins = |(other, before)| {
+                    other == identity && (mapping.is_some() || address - before <= REGION_GAP)
+                };
+                if !previous.replace((identity, address)).is_some_and(joins) {
+                    let name = mapping
+                        .and_then(|mapping| mapping.name.rsplit('/').next())
+                        .filter(|name| !name.is_empty());
+                    layout.regions.push(Region {
+                        name: name.map_or_else(|| format!("{address:#x}"), str::to_owned),
+                        backing: mapping.map_or(Backing::Anonymous, |mapping| mapping.backing),
+                        process: layout.processes.len() - 1,
+                        pages: at..at,
+                    });
+                }
+                let region = layout.regions.len() - 1;
+                layout.pages.push(Page {
+                    address,
+                    ordinal: (address >> shift) & ordinal_mask,
+                    region: region as u32,
+                    count: 1,
+                    shift,
+                });
+                layout.regions[region].pages.end = at + 1;
+                layout.processes[layout.regions[region].process].pages.end = at + 1;
+            }
+        }
+        layout.threads = threads(trace, &layout.processes);
+        layout
+    }
+}
+
+fn threads(trace: &Trace, processes: &[Process]) -> Vec<Thread> {
+    let threads = trace.threads.iter().map(|thread| Thread {
+        name: match &thread.name {
+            Some(name) => format!("{name} ({})", thread.tid),
+            None => format!("Thread {}", thread.tid),
+        },
+        process: processes.binary_search_by_key(&thread.pid, |process| process.pid).unwrap_or(0),
+    });
+    threads.collect()
+}

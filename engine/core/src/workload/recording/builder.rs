@@ -1,0 +1,123 @@
+//! Makes a [`Recording`] in slices: one pass over the samples finds the pages, a second numbers them.
+
+use super::blocks::Blocks;
+use super::{Recording, Role, faults, reaches_memory};
+use crate::input::Step;
+use crate::trace::{Source, Trace};
+use crate::traffic::tally::ratio;
+use crate::workload::spec::PageSize;
+use std::rc::Rc;
+
+const SAMPLES_PER_SLICE: usize = 20_000;
+
+pub struct Builder {
+    recording: Recording,
+    page_size: Option<PageSize>,
+    blocks: Blocks,
+    surveyed: usize,
+    /// Whether every event was recorded, and without its page size.
+    complete_but_sizeless: bool,
+    seen: Vec<bool>,
+}
+
+impl Builder {
+    /// Without a `page_size`, pages keep the size that the trace shows.
+    pub fn new(trace: Rc<Trace>, page_size: Option<PageSize>) -> Self {
+        let recording = Recording {
+            pages: Vec::with_capacity(trace.samples.len()),
+            trace,
+            layout: Rc::default(),
+            roles: Vec::new(),
+            inferred_huge_pages: false,
+            placed_by_first_fault: false,
+            cpus: Default::default(),
+            measured_homes: false,
+            memory_sources: false,
+            scored_samples: 0,
+            scored_share: 0.0,
+        };
+        Self {
+            recording,
+            page_size,
+            blocks: Blocks::default(),
+            surveyed: 0,
+            complete_but_sizeless: true,
+            seen: Vec::new(),
+        }
+    }
+
+    /// Does a few milliseconds of work. The builder is spent once it is done.
+    pub fn advance(&mut self) -> Step<Recording> {
+        let (total, numbered) = (self.recording.trace.samples.len(), self.recording.pages.len());
+        if self.surveyed < total {
+            self.survey();
+        } else if numbered < total {
+            self.number();
+        } else {
+            return Step::Done(self.finish());
+        }
+        Step::Working((self.surveyed + numbered) as f64 / (2 * total) as f64)
+    }
+
+    fn survey(&mut self) {
+        let (trace, recording) = (self.recording.trace.clone(), &mut self.recording);
+        for sample in trace.samples[self.surveyed..].iter().take(SAMPLES_PER_SLICE) {
+            self.surveyed += 1;
+            self.blocks.touch(&trace, sample, self.page_size);
+            self.complete_but_sizeless &= sample.weight == 1.0 && sample.page_shift == 0;
+            recording.cpus.extend(sample.cpu);
+            recording.measured_homes |= sample.home.is_some();
+            recording.memory_sources |= matches!(sample.source, Source::LocalMemory | Source::RemoteMemory);
+        }
+        if self.surveyed == trace.samples.len() {
+            let guess = recording.is_faults() && self.complete_but_sizeless && self.page_size.is_none();
+            recording.inferred_huge_pages = guess && self.blocks.infer_huge_pages();
+            recording.layout = Rc::new(self.blocks.lay_out(&trace));
+            self.seen = vec![false; recording.layout.pages.len()];
+        }
+    }
+
+    fn number(&mut self) {
+        let Recording { trace, pages, roles, .. } = &mut self.recording;
+        for sample in trace.samples[pages.len()..].iter().take(SAMPLES_PER_SLICE) {
+            let page = self.blocks.page_of(trace, sample);
+            pages.push(page);
+            roles.push(if std::mem::replace(&mut self.seen[page as usize], true) {
+                Role::Repeat
+            } else {
+                Role::First
+            });
+        }
+    }
+
+    fn finish(&mut self) -> Recording {
+        let (pages, roles) =
+            (std::mem::take(&mut self.recording.pages), std::mem::take(&mut self.recording.roles));
+        let mut recording = Recording { pages, roles, ..self.recording.clone() };
+        if recording.is_faults() {
+            recording.roles = faults::roles(&recording.trace, &recording.layout, &recording.pages);
+        }
+        let (mut all, mut scored) = (0.0, 0.0);
+        for (sample, role) in
+            recording.trace.samples.iter().zip(&recording.roles).filter(|(sample, _)| reaches_memory(sample))
+        {
+            all += f64::from(sample.weight);
+            if *role == Role::Repeat {
+                scored += f64::from(sample.weight);
+                recording.scored_samples += 1;
+            }
+        }
+        recording.scored_share = ratio(scored, all).unwrap_or(0.0);
+        recording.placed_by_first_fault = recording.is_faults()
+            && !recording.shows_balancing()
+            && !sets_memory_policy(&recording.trace.command_line);
+        recording
+    }
+}
+
+fn sets_memory_policy(command_line: &[String]) -> bool {
+    let options =
+        ["--interleave", "--membind", "--preferred", "--weighted-interleave", "-i", "-m", "-p", "-P", "-w"];
+    let mut after_numactl = command_line.iter().skip_while(|word| !word.ends_with("numactl"));
+    after_numactl.any(|word| options.iter().any(|option| word.starts_with(option)))
+}

@@ -1,0 +1,82 @@
+//! A trace as a workload: its addresses grouped into pages and regions, and what each sample means.
+
+mod blocks;
+mod builder;
+mod faults;
+
+pub use builder::Builder;
+
+use super::layout::Layout;
+use crate::api::views::Basis;
+use crate::trace::{Sample, Source, Trace, TraceKind};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// Beyond this, a few scored samples would stand for bursts that never happened.
+const MAX_SCORED_SCALE: f64 = 20.0;
+
+#[derive(Debug, Clone)]
+pub struct Recording {
+    pub trace: Rc<Trace>,
+    pub layout: Rc<Layout>,
+    /// Per sample.
+    pub pages: Vec<u32>,
+    pub roles: Vec<Role>,
+    /// Whether the size of some pages was guessed from the pattern of faults.
+    pub inferred_huge_pages: bool,
+    /// Whether first faults show where pages stay: the default policy, with balancing off.
+    pub placed_by_first_fault: bool,
+    /// The CPUs that it mentions.
+    pub cpus: BTreeSet<u16>,
+    /// Whether any sample names its page's node.
+    pub measured_homes: bool,
+    /// Whether any sample says that local or remote memory served it.
+    pub memory_sources: bool,
+    /// The samples that a policy can be scored on, and their share of the memory traffic by weight.
+    pub scored_samples: usize,
+    pub scored_share: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Brings the page into being, so no policy may be scored on it.
+    First,
+    /// A later access, or a hint fault.
+    Repeat,
+    /// Says nothing about placement: a read of the zero page, or the echo of another fault.
+    Noise,
+}
+
+impl Recording {
+    /// How well the trace tells where its pages really were.
+    pub fn home_basis(&self) -> Basis {
+        match self {
+            Self { measured_homes: true, .. } => Basis::Measured,
+            Self { memory_sources: true, .. } | Self { placed_by_first_fault: true, .. } => Basis::Inferred,
+            _ => Basis::Unknown,
+        }
+    }
+
+    pub fn is_faults(&self) -> bool {
+        self.trace.kind == TraceKind::Faults
+    }
+
+    /// Repeat faults mean that automatic balancing was on.
+    pub fn shows_balancing(&self) -> bool {
+        self.is_faults() && self.scored_samples > 0
+    }
+
+    /// What each scored access is multiplied by to carry the load of the others too.
+    pub fn scored_scale(&self) -> f64 {
+        if self.is_faults() { 1.0 } else { (1.0 / self.scored_share).min(MAX_SCORED_SCALE) }
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.trace.samples.last().map_or(0.0, |sample| sample.time_ns as f64 / 1e9)
+    }
+}
+
+/// Cache hits, in a remote cache too, are not memory traffic.
+pub fn reaches_memory(sample: &Sample) -> bool {
+    !matches!(sample.source, Source::Cache | Source::RemoteCache)
+}
