@@ -119,7 +119,7 @@ fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outco
     let Opened { inspection, hash, content, .. } = files::open(path, options)?;
     let trace = match content {
         Content::Trace(trace) => trace,
-        Content::Unusable(problem) => return Err(Failure::of(path, &problem)),
+        Content::Unusable(problem, _) => return Err(Failure::of(path, &problem)),
         _ => {
             return Err(Failure::of(
                 path,

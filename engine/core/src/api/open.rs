@@ -46,7 +46,7 @@ impl Opening {
                                 *self = Self::LayingOut { hash, warnings };
                                 continue;
                             }
-                            Content::Unusable(problem) => return Err(problem),
+                            Content::Unusable(problem, _) => return Err(problem),
                             Content::Toml(text) => with_toml(on_screen, text)?,
                             Content::Machine(topology) => {
                                 let machine = MachineSpec::from_topology(name, &topology)?.to_brief_json();

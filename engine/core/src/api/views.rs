@@ -99,7 +99,8 @@ pub struct ScenarioView {
     /// The built-in machine in use, if it is one.
     pub machine_id: Option<String>,
     pub machine: MachineView,
-    /// The key `page_size`: `4K` or `2M`. A trace may leave it out and keep the recorded sizes.
+    /// The key `page_size`: `4K` or `2M`. None if a trace keeps its recorded sizes, or if variants on
+    /// stage set their own.
     pub page_size: Option<String>,
     pub variants: Vec<VariantView>,
     /// Indexes of the variants on stage. The first is the baseline.
@@ -210,7 +211,8 @@ pub struct RunResult {
 pub struct Frames {
     pub frame_s: f64,
     pub count: u32,
-    /// Metric keys, and `progress_pct`. `migrations` is the count so far.
+    /// Metric keys, and `progress_pct`. `migrations` is the count so far; on a fault trace, so are
+    /// `local_pct` and `share_pct`.
     pub metrics: Vec<&'static str>,
     /// `share_pct` of all requests (or faults), `busy_pct`, `wait_ns`, `bandwidth_gbps`, `memory_bytes`.
     pub node_fields: Vec<&'static str>,
@@ -267,7 +269,8 @@ pub struct Verdict {
     pub commands: Vec<String>,
 }
 
-/// A run in detail, at the end of the epoch that holds the requested time.
+/// A run in detail, at the end of the epoch that holds the requested time. On a fault trace, the
+/// figures of the threads and the matrix are averages over the run so far.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct CloseUp {
     pub time_s: f64,

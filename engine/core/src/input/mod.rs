@@ -68,8 +68,8 @@ pub enum Content {
     Machine(Topology),
     /// A scenario or a machine file, not yet checked.
     Toml(String),
-    /// Recognised, but of no use: the problem says why, and how to get a file that is.
-    Unusable(Problem),
+    /// Recognised, but no trace: the problem says why, and how to get one. It may still show a machine.
+    Unusable(Problem, Option<Topology>),
 }
 
 pub struct Opened {
@@ -84,7 +84,8 @@ impl Opened {
         match &self.content {
             Content::Machine(topology) => Some(topology),
             Content::Trace(trace) => trace.topology.as_ref(),
-            _ => None,
+            Content::Unusable(_, topology) => topology.as_ref(),
+            Content::Toml(_) => None,
         }
     }
 }
@@ -152,7 +153,7 @@ impl Opener {
 
     fn opened(&self, findings: Findings, hash: String) -> Opened {
         let Findings { content, counts, mut warnings } = findings;
-        if let Content::Unusable(problem) = &content {
+        if let Content::Unusable(problem, _) = &content {
             warnings.push(problem.to_string());
         }
         let inspection = Inspection {

@@ -18,6 +18,9 @@ impl Machine {
         let links =
             if links_inferred { infer::links(&nodes, &spec, from_distances) } else { links(&spec, &nodes)? };
         let routes = routes::shortest(&nodes, &links)?;
+        if spec.nodes.iter().all(|node| node.socket.is_none()) {
+            infer::number_sockets(&mut nodes);
+        }
         let mut machine = Self {
             spec,
             nodes,

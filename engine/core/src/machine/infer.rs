@@ -26,6 +26,17 @@ pub fn sockets(nodes: &mut [Node], spec: &MachineSpec, distances: &[Vec<u32>]) {
     }
 }
 
+/// Counts sockets from 0, those with CPUs first, in place of the id of their first node.
+pub fn number_sockets(nodes: &mut [Node]) {
+    let mut sockets: Vec<(bool, u32)> =
+        nodes.iter().map(|node| (node.cpus.is_empty(), node.socket)).collect();
+    sockets.sort_unstable();
+    sockets.dedup();
+    for node in nodes {
+        node.socket = sockets.partition_point(|socket| *socket < (node.cpus.is_empty(), node.socket)) as u32;
+    }
+}
+
 /// Nodes of a socket form a mesh. Sockets meet at their first nodes, so that all traffic between two
 /// of them shares one link, and only where no third socket lies between. A node without CPUs hangs off
 /// the nearest one with CPUs.

@@ -73,7 +73,7 @@ impl Network {
         };
         // A request never queues behind itself.
         let population: f64 = clients.iter().map(|client| client.outstanding * client.active).sum();
-        let others = (1.0 - 1.0 / population).max(0.0);
+        let others = 1.0 - 1.0 / population.max(1.0);
         let mut bytes = Vec::new();
         for _ in 0..MAX_ITERATIONS {
             self.respond(machine, clients, &mut solution);

@@ -130,5 +130,6 @@ impl Tally {
 
 /// Unknown, not zero, when there is nothing to divide by.
 pub fn ratio(amount: f64, per: f64) -> Option<f64> {
-    (per > 0.0).then(|| amount / per)
+    // An empty sum is -0.0, which adding zero turns into 0.
+    (per > 0.0).then(|| amount / per + 0.0)
 }

@@ -44,7 +44,7 @@ fn describes_the_host_in_file_and_pipe_mode() {
 #[test]
 fn a_profile_without_addresses_is_explained() {
     let opened = open(fixture("perf-data/no-addresses.perf.data")).unwrap();
-    let Content::Unusable(problem) = opened.content else { panic!("usable") };
+    let Content::Unusable(problem, _) = opened.content else { panic!("usable") };
     assert!(problem.message.contains("cpu-clock") && problem.message.contains("no data addresses"));
     let hint = problem.hint.clone().unwrap();
     assert!(hint.contains("perf mem record") && hint.contains("minor-faults"));

@@ -95,7 +95,7 @@ impl Reader for CsvReader {
             }
             if self.collector.is_empty() {
                 let problem = Problem::new("This table has no row with an address.").hint(COLUMNS_HINT);
-                return Ok(self.done(Content::Unusable(problem)));
+                return Ok(self.done(Content::Unusable(problem, None)));
             }
             let weighted = self.columns.place(Role::Period).is_some();
             let outline = Trace { weighted, ..Trace::outline(TraceKind::Accesses) };

@@ -51,7 +51,7 @@ impl Reader for PerfReader {
         if !more {
             match self.recording.finish() {
                 Ok(finisher) => self.finisher = Some(finisher),
-                Err(problem) => return Ok(self.done(Content::Unusable(problem))),
+                Err(problem) => return Ok(self.done(Content::Unusable(problem, self.recording.topology()))),
             }
         }
         Ok(Step::Working(READING_SHARE * self.stream.progress()))

@@ -9,6 +9,7 @@ use crate::input::RECORD_HINT;
 use crate::input::registry::Counts;
 use crate::input::text::excerpt;
 use crate::limits;
+use crate::machine::topology::Topology;
 use crate::problem::{Problem, Result};
 use crate::trace::collector::{Collector, ThreadKey};
 use crate::trace::finisher::Finisher;
@@ -160,13 +161,17 @@ impl Recording {
         }
         let kind = if self.tally.accesses > 0 { TraceKind::Accesses } else { TraceKind::Faults };
         let outline = Trace {
-            topology: self.features.topology.clone(),
+            topology: self.topology(),
             weighted: self.kept.period < self.used(),
             kernel: self.features.kernel,
             command_line: self.features.command_line.clone(),
             ..Trace::outline(kind)
         };
         Ok(self.collector.finish(outline, std::mem::take(&mut self.history)))
+    }
+
+    pub fn topology(&self) -> Option<Topology> {
+        self.features.topology.clone()
     }
 
     fn used(&self) -> u64 {

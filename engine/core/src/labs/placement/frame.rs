@@ -5,7 +5,7 @@ use crate::machine::Machine;
 use crate::playback;
 use crate::traffic::Client;
 use crate::traffic::network::Solution;
-use crate::traffic::tally::Tally;
+use crate::traffic::tally::{Tally, ratio};
 
 /// A merged frame keeps no more events than this.
 const EVENTS: usize = 16;
@@ -50,7 +50,7 @@ impl ThreadTime {
     }
 }
 
-/// The latest epoch in detail, which close-ups show and frames leave out.
+/// The latest epoch in detail (for a fault trace, all so far), which close-ups show and frames leave out.
 #[derive(Debug, Clone, Default)]
 pub struct Detail {
     /// Requests, by asking node and serving node.
@@ -58,6 +58,23 @@ pub struct Detail {
     /// Per thread; the close-up adds names and nodes.
     pub threads: Vec<ThreadView>,
     pub span_s: f64,
+}
+
+impl Detail {
+    /// Averages a later epoch in. Faults are too rare for one epoch to show anything.
+    pub fn extend(&mut self, later: Self) {
+        let (before_s, span_s) = (self.span_s, self.span_s + later.span_s);
+        self.matrix.resize(later.matrix.len(), 0.0);
+        self.matrix.iter_mut().zip(later.matrix).for_each(|(total, more)| *total += more);
+        self.threads.resize(later.threads.len(), ThreadView::default());
+        for (thread, more) in self.threads.iter_mut().zip(later.threads) {
+            let (old, new) = (thread.requests_per_s * before_s, more.requests_per_s * later.span_s);
+            thread.local_pct =
+                ratio(old * thread.local_pct.unwrap_or(0.0) + new * more.local_pct.unwrap_or(0.0), old + new);
+            thread.requests_per_s = ratio(old + new, span_s).unwrap_or(0.0);
+        }
+        self.span_s = span_s;
+    }
 }
 
 impl Frame {

@@ -103,7 +103,7 @@ pub fn of_run(run: &Run) -> Metrics {
     ]);
     if run.policy_basis().is_some() {
         // The recording shows where pages were, not what the kernel did to put them there.
-        let seen_moves = recording.is_some_and(|recording| recording.measured_homes);
+        let seen_moves = recording.is_some_and(|recording| !recording.measured_homes.is_empty());
         let hidden = ["replications", "collapses", "hint_faults", "thread_moves"]
             .into_iter()
             .chain((!seen_moves).then_some("migrations"));

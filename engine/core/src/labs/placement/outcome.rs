@@ -5,7 +5,7 @@ use super::metrics::{self, FRAME_KEYS};
 use super::run::Run;
 use crate::api::views::{Basis, EventSource, Frames, RunEvent, RunResult, Span};
 use crate::machine::Machine;
-use crate::playback::Playback;
+use crate::playback::{Frame as _, Playback};
 use crate::traffic::tally::{StationTally, ratio};
 
 /// The timeline has room for no more marks from each source.
@@ -21,6 +21,12 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let sources = [EventSource::Scenario, EventSource::Workload, EventSource::Policy];
     let mut events: Vec<RunEvent> = sources.into_iter().flat_map(of_source).cloned().collect();
     events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    let frame_values = frames.iter().scan(Frame::new(machine), |so_far, frame| {
+        so_far.merge(frame);
+        // Faults come in bursts with nothing between, so their shares are those of the run so far.
+        Some(values(frame, if timed { frame } else { so_far }, machine, timed))
+    });
+    let frame_values = frame_values.flatten();
     RunResult {
         duration_s: run.total.traffic.time_s,
         failure: run.failure.as_ref().map(|problem| problem.message.clone()),
@@ -36,13 +42,14 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
             metrics: FRAME_KEYS.to_vec(),
             node_fields: vec!["share_pct", "busy_pct", "wait_ns", "bandwidth_gbps", "memory_bytes"],
             link_fields: vec!["events_per_s", "busy_pct", "wait_ns", "bandwidth_gbps"],
-            values: Span::push(floats, frames.iter().flat_map(|frame| values(frame, machine, timed))),
+            values: Span::push(floats, frame_values),
         },
         events,
     }
 }
 
-fn values(frame: &Frame, machine: &Machine, timed: bool) -> Vec<Option<f64>> {
+/// Metrics and shares are taken from `window`, which ends with `frame`.
+fn values(frame: &Frame, window: &Frame, machine: &Machine, timed: bool) -> Vec<Option<f64>> {
     let traffic = &frame.traffic;
     let known = timed && traffic.requests > 0.0;
     let load = |station: &StationTally| {
@@ -51,9 +58,9 @@ fn values(frame: &Frame, machine: &Machine, timed: bool) -> Vec<Option<f64>> {
             .map(|value| value.filter(|_| known))
     };
     let (controllers, links) = traffic.stations.split_at(machine.nodes.len());
-    let mut values = metrics::of_frame(frame, machine, timed).to_vec();
-    for (controller, &used_bytes) in controllers.iter().zip(&frame.used_bytes) {
-        values.push(ratio(100.0 * controller.requests, traffic.requests));
+    let mut values = metrics::of_frame(window, machine, timed).to_vec();
+    for (node, (controller, &used_bytes)) in controllers.iter().zip(&frame.used_bytes).enumerate() {
+        values.push(ratio(100.0 * window.traffic.stations[node].requests, window.traffic.requests));
         values.extend(load(controller));
         values.push(Some(used_bytes as f64));
     }

@@ -24,6 +24,8 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
         }),
         _ => None,
     };
+    let sizes_differ =
+        scenario.shown.iter().any(|&variant| spec.variants[variant].set.contains_key("page_size"));
     ScenarioView {
         title: spec.title.clone(),
         question: spec.question.clone(),
@@ -31,7 +33,11 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
         document: json!(spec),
         machine_id: scenario.document.machine_id().map(str::to_owned),
         machine: machine_view(&experiment.machine),
-        page_size: json!(spec.page_size).as_str().or(spec.workload.as_ref().map(|_| "4K")).map(str::to_owned),
+        page_size: json!(spec.page_size)
+            .as_str()
+            .or(spec.workload.as_ref().map(|_| "4K"))
+            .filter(|_| !sizes_differ)
+            .map(str::to_owned),
         variants: experiment
             .variants
             .iter()

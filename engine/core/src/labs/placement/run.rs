@@ -165,7 +165,11 @@ impl Simulation for Run {
         frame.events = std::mem::take(&mut kernel.events);
         kernel.counters.iter_mut().for_each(|counters| counters.merge(&frame.traffic));
         playback::Frame::merge(&mut self.total, &frame);
-        self.latest = Detail { span_s: frame.traffic.time_s, ..detail };
+        detail.span_s = frame.traffic.time_s;
+        match self.plan.stages[0].work.recording() {
+            Some(recording) if recording.is_faults() => self.latest.extend(detail),
+            _ => self.latest = detail,
+        }
 
         self.steps += 1;
         self.failure = outcome.err();

@@ -83,21 +83,23 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
         }
         _ => None,
     };
+    let foreign_home = recording.measured_homes.iter().find(|&&id| machine.index_of(id.into()).is_err());
     let notes = [
+        foreign_home.map(|id| format!("The trace has pages on node {id}, which the machine lacks; their place counts as unknown.")),
         (accesses && !trace.weighted && spec.scale == 1.0).then(|| {
             "The file gives no sampling period, so each row counts as one access. If it is a sample, set `trace.scale` \
              to the period, or queueing is understated."
                 .to_owned()
         }),
         accesses.then(|| {
-            "A page's first sample stands in for its first touch, which holds only if the recording began with the \
-             program. That sample is not scored."
+            "A page's first sample is taken as its first touch, and is not scored. Unless the recording holds the \
+             true first touches, the figures for first-touch are a guess."
                 .to_owned()
         }),
         (accesses && recording.scored_share < 0.5).then(|| {
             format!("Only {:.0}% of the traffic goes to pages seen before and can be scored. AutoNUMA's figures suffer most.", 100.0 * recording.scored_share)
         }),
-        (!accesses && !recording.measured_homes).then(|| {
+        (!accesses && recording.measured_homes.is_empty()).then(|| {
             let state = match recording.placed_by_first_fault {
                 true => "is inferred from first faults, assuming the default policy",
                 false => "is unknown, since balancing or a memory policy was at work",

@@ -1,10 +1,12 @@
 //! What to do on the real host, as far as a replay can say. Only stock Linux policies are advised.
 
 use super::comparison::Contender;
+use super::plan::Work;
 use super::policies::Choice;
 use crate::api::views::Verdict;
 use crate::input::RECORD_HINT;
 use crate::prose;
+use crate::scenario::spec::TraceThreads;
 use crate::workload::recording::Recording;
 
 /// A predicted gain below this share of the stall is within the model's error.
@@ -84,13 +86,19 @@ fn judge(recording: &Recording, plain: &[&Contender]) -> Verdict {
     });
     let (research, stock): (Vec<&Contender>, Vec<&Contender>) =
         others.partition(|contender| policy(contender).entry.info.research);
-    let mut verdict = judge_accesses(baseline, &stock);
+    let Work::Recording(_, spec) = &baseline.run.plan.stages[0].work else {
+        unreachable!("a verdict is about a trace")
+    };
+    let mut verdict = judge_accesses(baseline, &stock, recording.trace.weighted || spec.scale != 1.0);
     if let Some((patch, gain)) = best(baseline, &research).filter(|(_, gain)| *gain > WORTHWHILE_STALL) {
         verdict.text += &format!(
             " {} would cut it by {:.0}%, but is a research patch, not stock Linux.",
             patch.label,
             100.0 * gain
         );
+    }
+    if spec.threads == TraceThreads::Spread || recording.cpus.is_empty() {
+        verdict.text += " This assumes threads spread evenly over the machine shown.";
     }
     verdict
 }
@@ -103,7 +111,7 @@ fn best<'a, 'b>(baseline: &Contender, contenders: &[&'a Contender<'b>]) -> Optio
     gains.reduce(|best, next| if next.1 > best.1 { next } else { best })
 }
 
-fn judge_accesses(baseline: &Contender, stock: &[&Contender]) -> Verdict {
+fn judge_accesses(baseline: &Contender, stock: &[&Contender], load_known: bool) -> Verdict {
     let ns = |contender: &Contender, key| prose::whole(contender.metric(key).unwrap_or(f64::NAN));
     let Some((winner, gain)) = best(baseline, stock) else {
         return no_change(format!(
@@ -111,6 +119,11 @@ fn judge_accesses(baseline: &Contender, stock: &[&Contender]) -> Verdict {
             baseline.label
         ));
     };
+    if gain < WORTHWHILE_STALL && !load_known {
+        return cannot_tell(
+            "no stock policy shortens the distances, and without a sampling period the trace cannot show congestion.",
+        );
+    }
     if gain < WORTHWHILE_STALL {
         return no_change(format!(
             "Leave it: of the stock policies replayed, none cuts the memory stall of {} by 5%.",

@@ -31,7 +31,7 @@ impl Builder {
             inferred_huge_pages: false,
             placed_by_first_fault: false,
             cpus: Default::default(),
-            measured_homes: false,
+            measured_homes: Default::default(),
             memory_sources: false,
             scored_samples: 0,
             scored_share: 0.0,
@@ -66,7 +66,7 @@ impl Builder {
             self.blocks.touch(&trace, sample, self.page_size);
             self.complete_but_sizeless &= sample.weight == 1.0 && sample.page_shift == 0;
             recording.cpus.extend(sample.cpu);
-            recording.measured_homes |= sample.home.is_some();
+            recording.measured_homes.extend(sample.home);
             recording.memory_sources |= matches!(sample.source, Source::LocalMemory | Source::RemoteMemory);
         }
         if self.surveyed == trace.samples.len() {

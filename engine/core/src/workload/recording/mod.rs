@@ -28,8 +28,8 @@ pub struct Recording {
     pub placed_by_first_fault: bool,
     /// The CPUs that it mentions.
     pub cpus: BTreeSet<u16>,
-    /// Whether any sample names its page's node.
-    pub measured_homes: bool,
+    /// The ids of the nodes that samples name as their page's.
+    pub measured_homes: BTreeSet<u16>,
     /// Whether any sample says that local or remote memory served it.
     pub memory_sources: bool,
     /// The samples that a policy can be scored on, and their share of the memory traffic by weight.
@@ -51,7 +51,7 @@ impl Recording {
     /// How well the trace tells where its pages really were.
     pub fn home_basis(&self) -> Basis {
         match self {
-            Self { measured_homes: true, .. } => Basis::Measured,
+            _ if !self.measured_homes.is_empty() => Basis::Measured,
             Self { memory_sources: true, .. } | Self { placed_by_first_fault: true, .. } => Basis::Inferred,
             _ => Basis::Unknown,
         }

@@ -46,28 +46,44 @@ impl Switches {
             on: Some(on),
         };
         let replication_detail = match roomy {
-            true => format!("{reads:.0}% reads, needs {}%", tuning.min_read_pct),
-            false => format!("{memory:.0}% of memory in use, needs at most {}%", tuning.max_memory_use_pct),
+            true => format!("{}% reads, needs {}%", beside(reads, tuning.min_read_pct), tuning.min_read_pct),
+            false => format!(
+                "{}% of memory in use, needs at most {}%",
+                beside(memory, tuning.max_memory_use_pct),
+                tuning.max_memory_use_pct
+            ),
         };
         let readings = vec![
             reading(
                 "Active",
                 active,
                 true,
-                format!("{per_us:.0} accesses/µs, needs {}", tuning.min_accesses_per_us),
+                format!(
+                    "{} accesses/µs, needs {}",
+                    beside(per_us, tuning.min_accesses_per_us),
+                    tuning.min_accesses_per_us
+                ),
             ),
             reading("Replication", replication, tuning.replication, replication_detail),
             reading(
                 "Interleaving",
                 interleaving,
                 tuning.interleaving,
-                format!("{imbalance:.0}% imbalance, needs {}%", tuning.min_imbalance_pct),
+                format!(
+                    "{}% imbalance, needs {}%",
+                    beside(imbalance, tuning.min_imbalance_pct),
+                    tuning.min_imbalance_pct
+                ),
             ),
             reading(
                 "Collocation",
                 collocation,
                 tuning.collocation,
-                format!("{local:.0}% local, needs under {}%", tuning.max_local_pct),
+                format!(
+                    "{}% local, needs under {}%",
+                    beside(local, tuning.max_local_pct),
+                    tuning.max_local_pct
+                ),
             ),
         ];
         Self { active, replication, interleaving, collocation, loads, readings }
@@ -102,4 +118,12 @@ impl Switches {
             kernel.announce(title, format!("{}.", reasons.join("; ")));
         }
     }
+}
+
+/// A figure with the digits it takes to show on which side of its threshold it lies.
+fn beside(value: f64, threshold: f64) -> String {
+    let telling = |text: &String| {
+        text.parse::<f64>().is_ok_and(|shown| shown.total_cmp(&threshold) == value.total_cmp(&threshold))
+    };
+    (0..3).map(|digits| format!("{value:.digits$}")).find(telling).unwrap_or_else(|| format!("{value:.3}"))
 }

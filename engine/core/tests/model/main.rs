@@ -1,0 +1,12 @@
+//! The model against its oracles, and the engine API as the app uses it.
+
+mod dynamic_policies;
+mod errors;
+mod fixed_policies;
+mod machines;
+mod properties;
+mod replay;
+mod scenarios;
+mod session;
+mod support;
+mod traffic;

@@ -1,0 +1,93 @@
+use numalab_core::api::Session;
+use numalab_core::api::library::Library;
+use numalab_core::labs::placement::metrics;
+use numalab_core::labs::placement::plan::Experiment;
+use numalab_core::labs::placement::run::Run;
+use numalab_core::machine::Machine;
+use numalab_core::playback;
+use numalab_core::problem::Result;
+use numalab_core::scenario::document::{Document, locate, parse_value};
+use numalab_core::scenario::{Scenario, builtin};
+use serde_json::{Value, json};
+
+pub fn built_in(id: &str) -> &'static str {
+    builtin::SCENARIOS.iter().find(|(known, _)| *known == id).unwrap().1
+}
+
+pub fn machine(id: &str) -> Machine {
+    machine_from(builtin::machine(id).unwrap())
+}
+
+pub fn machine_from(spec: Value) -> Machine {
+    Machine::new(serde_json::from_value(spec).unwrap()).unwrap()
+}
+
+/// `settings` are as `--set` takes them.
+pub fn try_experiment(text: &str, settings: &[&str]) -> Result<Experiment> {
+    let mut document = Document::parse(text)?;
+    for (key, value) in settings.iter().map(|setting| setting.split_once('=').unwrap()) {
+        document.set(key, &parse_value(value))?;
+    }
+    Scenario::new(document)
+        .and_then(|scenario| Library::default().experiment(scenario))
+        .map_err(|problem| locate(problem, text))
+}
+
+pub fn start(text: &str, variant: &str, settings: &[&str]) -> Run {
+    let experiment = try_experiment(text, settings).unwrap();
+    Run::new(experiment.variants[experiment.scenario.variant_named(variant).unwrap()].plan.clone())
+}
+
+pub fn until(mut run: Run, time_s: f64) -> Run {
+    let steps = run.plan.steps_through(time_s);
+    playback::advance(&mut run, steps, &mut || true);
+    run
+}
+
+pub fn run(text: &str, variant: &str, settings: &[&str]) -> Run {
+    until(start(text, variant, settings), f64::MAX)
+}
+
+pub fn metric(run: &Run, key: &str) -> f64 {
+    metrics::of_run(run)[key].unwrap_or_else(|| panic!("{key} is unknown"))
+}
+
+/// The workload's memory on each node.
+pub fn mib_per_node(run: &Run) -> Vec<u64> {
+    let nodes = run.kernel.machine.nodes.iter().enumerate();
+    nodes.map(|(index, node)| (run.kernel.memory.used_bytes(index) - node.reserved_bytes) >> 20).collect()
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, share: f64, what: &str) {
+    assert!(
+        (found - expected).abs() <= share * expected.abs(),
+        "{what}: {found} is not within {share} of {expected}"
+    );
+}
+
+/// The reply as JSON, with its `floats`. Every slice is as short as can be, as on a slow device.
+pub fn ask(session: &mut Session, request: Value) -> Value {
+    let request = serde_json::from_value(request).unwrap();
+    let mut polls = 0;
+    loop {
+        let answer = session.handle(&request, &mut || {
+            polls += 1;
+            polls % 50 != 0
+        });
+        let mut reply = json!(answer.reply);
+        if reply["kind"] != "pending" {
+            reply["floats"] = json!(answer.floats);
+            return reply;
+        }
+    }
+}
+
+pub fn open(session: &mut Session, name: &str, bytes: impl Into<Vec<u8>>, on_screen: Option<&str>) -> Value {
+    session.attach(0, Box::new(bytes.into()));
+    ask(session, json!({ "kind": "open", "file": 0, "name": name, "text": on_screen }))
+}
+
+pub fn repository_file(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
