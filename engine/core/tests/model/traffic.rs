@@ -6,6 +6,9 @@ use numalab_core::traffic::network::{Network, capacities, station_bytes};
 use numalab_core::traffic::{Client, imbalance_pct, requests};
 use serde_json::json;
 
+/// The share of a node's requests that a home serves.
+type Share<'a> = &'a dyn Fn(usize, usize) -> f64;
+
 /// Requests per nanosecond, mean latency, and the load of the busiest station.
 fn solve(machine: &Machine, clients: &[Client]) -> (f64, f64, f64) {
     let solution = Network::new(machine).solve(machine, clients, 5e7);
@@ -43,7 +46,7 @@ fn agrees_with_the_simulator_from_idle_to_saturation() {
     for (id, outstanding) in [("opteron", 3.5), ("two-socket", 10.0), ("eight-node", 10.0), ("cxl", 16.0)] {
         let machine = machine(id);
         let even = 1.0 / machine.nodes.len() as f64;
-        let placements: [(&str, &dyn Fn(usize, usize) -> f64); 3] = [
+        let placements: [(&str, Share); 3] = [
             ("all on node 0", &|_, home| f64::from(home == 0)),
             ("interleaved", &|_, _| even),
             ("local", &|node, home| f64::from(node == home)),
