@@ -125,3 +125,23 @@ node   0   8
   await settled(page);
   await expect(inspector(page)).toContainText("Links are inferred");
 });
+
+test("a long computation can be cancelled, and later changes build on the run that was kept", async ({
+  page,
+}) => {
+  const ids = [...Array(128).keys()];
+  const lines = [
+    "available: 128 nodes (0-127)",
+    ...ids.flatMap((id) => [`node ${id} cpus: ${id}`, `node ${id} size: 4000 MB`]),
+    "node distances:",
+    `node ${ids.join(" ")}`,
+    ...ids.map((from) => `${from}: ${ids.map((to) => (from === to ? 10 : 20)).join(" ")}`),
+  ];
+  await openPaused(page, 5);
+  await drop(page, "huge.txt", Buffer.from(`${lines.join("\n")}\n`));
+  await expect(page.getByRole("progressbar", { name: "Computing the runs" })).toBeAttached();
+  // The button shows only after a moment, by which a fast machine may be done.
+  await page.getByRole("button", { name: "Cancel", includeHidden: true }).dispatchEvent("click");
+  await swap(page, 2, "Interleave");
+  await expect(pane(page, 2).getByRole("button", { name: /^Node/ })).toHaveCount(4);
+});

@@ -135,6 +135,20 @@ test("stepping and scrubbing go both ways, and returning to a time restores its 
   await expect(pane(page, 2).locator("dl")).toHaveText(start, { useInnerText: true });
 });
 
+test("Space plays after a button has been clicked, instead of pressing it again", async ({ page }) => {
+  await openPaused(page, 5);
+  await button(page, "Back to the start").click();
+  await page.keyboard.press("Space");
+  await expect.poll(() => playhead(page)).toBeGreaterThan(0.5);
+});
+
+test("a policy under which the data does not fit says so", async ({ page }) => {
+  await page.goto("./#v=1&s=database-fills-node&t=5");
+  await pane(page, 2).getByRole("button", { name: "Policy:" }).click();
+  await page.getByRole("button", { name: /^Bind.*node 0/ }).click();
+  await expect(pane(page, 2)).toContainText(/does not fit/i);
+});
+
 test("a shared link restores the scenario, the moment, the view and the selection", async ({
   page,
   context,

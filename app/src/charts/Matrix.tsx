@@ -104,7 +104,7 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
     });
     if (!(total > 0)) {
       fillBox(context, area, radius, palette.raised);
-      write(context, palette, `No ${picture.faults ? "faults" : "requests"} at this moment`, centre(area), {
+      write(context, palette, picture.faults ? "No faults yet" : "No requests at this moment", centre(area), {
         align: "center",
         colour: palette.muted,
       });
@@ -135,7 +135,7 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
 export function MatrixKey({ picture }: { picture: Picture }) {
   return (
     <>
-      <p>Each cell is a share of all {picture.faults ? "page faults" : "requests"} at the playhead.</p>
+      <p>Each cell is a share of all {picture.faults ? "page faults so far" : "requests at the playhead"}.</p>
       <div className="ramp ink" />
       <p className="spread">
         <span>none</span>

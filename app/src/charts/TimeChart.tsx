@@ -52,7 +52,7 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
   );
   return curves.map((curve, i) => {
     const [time, value] = ends[i] ?? [0, 0];
-    const label = lastKnown(curve) ? curve.label : `${curve.label}: unknown`;
+    const { label } = curve;
     return (
       <g key={curve.key} className={curve.ghost ? "curve ghost" : "curve"}>
         <path d={path(curve.points) ?? ""} strokeDasharray={curve.dash} />
@@ -143,7 +143,7 @@ interface Props {
 
 export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
   const duration = useClock((state) => state.duration) || 1;
-  const longest = max(curves, (curve) => curve.label.length + (lastKnown(curve) ? 0 : 9)) ?? 0;
+  const longest = max(curves, (curve) => curve.label.length) ?? 0;
   const letters = Math.min(longest, Math.max(12, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
   const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
   const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);

@@ -37,9 +37,11 @@ export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
   return lanes.flatMap(({ index, variant, run, ghost }, position) => {
     const dash = dashOf(position, lanes.length);
     const points = sample(run, metric, 0);
+    const remark = run.result.failure ? ": stopped" : run.has(metric) ? "" : ": unknown";
+    const label = variant.label + remark;
     const curve = {
       key: `${index}`,
-      label: variant.label,
+      label,
       dash,
       ghost: false,
       points,

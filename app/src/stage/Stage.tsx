@@ -1,5 +1,5 @@
 // The machine under one variant. React places the canvases; painting follows the clock directly.
-import { memo, useEffect, useMemo, useRef } from "react";
+import { memo, type RefObject, useEffect, useMemo, useRef } from "react";
 import type { MachineView } from "../engine/generated";
 import { clock, useClock } from "../state/clock";
 import { followBeat, useCloseUps } from "../state/closeUps";
@@ -57,17 +57,20 @@ function useGeometry({ picture, lane, size }: PaneViewProps) {
   return { layout, scale, wires, selection, thinned };
 }
 
-export function Stage({ body, ...props }: PaneViewProps & { body: BodyPainter }) {
-  const { picture, lane, size } = props;
-  const { layout, scale, wires, selection, thinned } = useGeometry(props);
+/** Keeps both canvases current, and notes in `painted` what can be clicked. */
+function usePainting(
+  props: PaneViewProps & { body: BodyPainter },
+  geometry: ReturnType<typeof useGeometry>,
+  painted: RefObject<Painted>,
+  target: number | null,
+) {
+  const { picture, lane, size, body } = props;
+  const { layout, scale, wires, selection } = geometry;
   const { palette, reducedMotion } = useTheme();
   const boardCanvas = useRef<HTMLCanvasElement>(null);
   const dotCanvas = useRef<HTMLCanvasElement>(null);
-  const painted = useRef<Painted>({ hits: [], flows: [] });
-  const { drag, handlers } = usePointer(picture, lane, size, layout, painted);
   const moving =
     useClock((state) => state.playing && state.time < lane.run.result.duration_s) && !reducedMotion;
-  const target = drag?.target ?? null;
   const { machine } = picture.scenario;
 
   useEffect(() => {
@@ -103,7 +106,7 @@ export function Stage({ body, ...props }: PaneViewProps & { body: BodyPainter })
     };
     paint();
     return followBeat(run, paint);
-  }, [picture, machine, lane, size, layout, scale, wires, palette, selection, body, target, moving]);
+  }, [picture, machine, lane, size, layout, scale, wires, palette, selection, body, target, moving, painted]);
 
   useEffect(() => {
     if (!moving) return;
@@ -112,8 +115,20 @@ export function Stage({ body, ...props }: PaneViewProps & { body: BodyPainter })
       const context = begin(dotCanvas.current, size);
       if (context) paintDots(context, palette, painted.current.flows, frame_s, time);
     });
-  }, [moving, lane, size, palette]);
+  }, [moving, lane, size, palette, painted]);
 
+  return { boardCanvas, dotCanvas };
+}
+
+export function Stage(props: PaneViewProps & { body: BodyPainter }) {
+  const { picture, lane, size } = props;
+  const { machine } = picture.scenario;
+  const geometry = useGeometry(props);
+  const { layout, wires, thinned } = geometry;
+  const painted = useRef<Painted>({ hits: [], flows: [] });
+  const { drag, handlers } = usePointer(picture, lane, size, layout, painted);
+  const target = drag?.target ?? null;
+  const { boardCanvas, dotCanvas } = usePainting(props, geometry, painted, target);
   return (
     <div className="stage" {...handlers}>
       <canvas ref={boardCanvas} />

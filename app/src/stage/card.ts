@@ -119,7 +119,7 @@ function paintDetail(
       note(view.cpu_count > 0 ? ["no threads", "idle"] : ["memory only, no CPUs", "no CPUs"], area);
   }
   if (view.memory_bytes === 0) {
-    if (bottom - top >= 12) note(["no memory"], take(12));
+    if (bottom - top >= 12) note(["no memory", view.cpu_count > 0 ? "no RAM" : "empty"], take(12));
     return;
   }
   const captionHeight = card.h >= 104 && card.w >= 76 ? clamp(card.h * 0.12, 18, 24) : 0;

@@ -19,7 +19,7 @@ export function number(value: Maybe): string {
 
 export function percent(value: Maybe): string {
   if (!known(value)) return UNKNOWN;
-  return value > 0 && value < 0.5 ? "<1%" : `${Math.round(value)}%`;
+  return value > 0 && value < 0.5 ? "<1%" : `${grouped.format(value)}%`;
 }
 
 function scaled(value: number, base: number, suffixes: string[]): string {

@@ -10,6 +10,7 @@ import { useView } from "../state/view";
 import { count, moment } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
 import { useSize } from "../ui/useSize";
+import { shortLabel } from "./Figures";
 import { metricsOverTime, useLab } from "./lab";
 import { Transport } from "./Transport";
 import { VariantTable } from "./VariantTable";
@@ -60,7 +61,9 @@ export function Dock({ picture }: { picture: Picture }) {
   const tab = useView((view) => (view.dock === "table" ? "table" : "time"));
   const chosen = useView((view) => view.metric);
   const metrics = useMemo((): Charted[] => {
-    const known = metricsOverTime(lab, picture);
+    const known = metricsOverTime(lab, picture).map((each) =>
+      picture.faults ? { ...each, label: shortLabel(each, true) } : each,
+    );
     return known.some(({ key }) => key === PROGRESS.key) ? known : [...known, PROGRESS];
   }, [lab, picture]);
   const metric = metrics.find(({ key }) => key === chosen) ?? metrics[0] ?? PROGRESS;

@@ -39,11 +39,10 @@ function Status({ picture, lane }: Props) {
   );
 }
 
-function Remarks({ lane: { index, variant, run } }: { lane: Lane }) {
+function Remarks({ lane: { index, variant } }: { lane: Lane }) {
   const span = useClock((state) => state.duration);
   return (
     <div className="remarks">
-      {run.result.failure && <p className="failure">{run.result.failure}</p>}
       {variant.ghost && (
         <p className="branch">
           <span className="clipped" title={variant.ghost.change}>
@@ -82,9 +81,10 @@ export function Pane({ picture, lane }: Props) {
       </div>
       <div ref={ref} className="pane-view">
         {size && <View picture={picture} lane={lane} size={size} />}
+        {lane.run.result.failure && <p className="failure">{lane.run.result.failure}</p>}
       </div>
       <Figures picture={picture} lane={lane} />
-      {picture.lanes.some(({ ghost, run }) => ghost || run.result.failure) && <Remarks lane={lane} />}
+      {picture.lanes.some(({ ghost }) => ghost) && <Remarks lane={lane} />}
     </section>
   );
 }

@@ -85,13 +85,16 @@ const within = (target: EventTarget | null, selector: string) =>
 export const isTyping = (target: EventTarget | null) =>
   within(target, "input:not([type=range], [type=checkbox], [type=radio]), textarea, [contenteditable=true]");
 
+/** A button that was merely clicked keeps the focus, but should not take Space from the player. */
+let clicked: Element | null = null;
+
 /** Whether the key already means something where the focus is. */
 function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boolean {
   if (isTyping(target) || document.querySelector("dialog[open]")) return true;
   if (ctrlKey || metaKey) return false;
   if (useView.getState().page !== "lab") return key !== "?" && key !== "Escape";
   if (document.querySelector(":popover-open") || within(target, ".drawer")) return true;
-  if (key === " ") return within(target, "button, summary, select");
+  if (key === " ") return target !== clicked && within(target, "button, summary, select");
   // A clicker's keys must keep working after a menu has been used.
   if (within(target, "select")) return !/^(Page|\.|\?|Escape)/.test(key);
   return /^(Arrow|Home|End)/.test(key) && within(target, "input, .table-scroll");
@@ -107,7 +110,16 @@ export function useShortcuts(lab: Lab): void {
       event.preventDefault();
       action(event, lab);
     };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
+    const onClick = (event: MouseEvent) => {
+      if (event.detail > 0) clicked = document.activeElement;
+    };
+    const onFocus = () => {
+      clicked = null;
+    };
+    const listening = new AbortController();
+    addEventListener("keydown", onKeyDown, { signal: listening.signal });
+    addEventListener("click", onClick, { signal: listening.signal });
+    addEventListener("focusin", onFocus, { signal: listening.signal });
+    return () => listening.abort();
   }, [lab]);
 }

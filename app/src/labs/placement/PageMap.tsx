@@ -3,13 +3,14 @@ import { useState } from "react";
 import { CanvasView } from "../../charts/CanvasView";
 import type { MachineView, RegionView } from "../../engine/generated";
 import type { PaneViewProps } from "../../stage/Stage";
-import { useCloseUp } from "../../state/closeUps";
+import { type Detail, useCloseUp } from "../../state/closeUps";
+import type { Picture } from "../../state/session";
 import { useView } from "../../state/view";
 import type { Palette } from "../../theme/palette";
 import { useTheme } from "../../theme/theme";
 import { type Context, clamp, contains, fillBox, type Rect, write } from "../../ui/canvas";
 import { bytes } from "../../ui/format";
-import { rem } from "../../ui/useSize";
+import { rem, type Size } from "../../ui/useSize";
 import { type Pages, pagesOf, paintPage, ringPage } from "./pages";
 import { pickCells } from "./pickCells";
 
@@ -18,9 +19,13 @@ const GAP = 8;
 const LEFT = 40;
 const RIGHT = 12;
 const NARROWEST_CELL = 10;
+const WIDEST_CELL = 40;
 
 interface Strip {
+  region: number;
   view: RegionView;
+  /** The full width, of which a region with few pages takes only a part. */
+  room: number;
   area: Rect;
   cells: number[];
 }
@@ -32,18 +37,18 @@ function paintStrip(
   strip: Strip,
   pages: Pages,
 ): void {
-  const { view, area, cells } = strip;
+  const { view, room, area, cells } = strip;
   const y = area.y - TITLE / 2;
   const sizes = [`${bytes(view.bytes)} in ${bytes(view.page_bytes)} pages`, bytes(view.bytes)];
-  const style = { colour: palette.muted, align: "right", room: area.w * 0.6 } as const;
-  const used = write(context, palette, sizes, { x: area.x + area.w, y }, style);
+  const style = { colour: palette.muted, align: "right", room: room * 0.6 } as const;
+  const used = write(context, palette, sizes, { x: area.x + room, y }, style);
   const names = [view.name, ...[24, 16, 8].map((letters) => `${view.name.slice(0, letters)}…`)];
   write(
     context,
     palette,
     names,
     { x: RIGHT, y },
-    { size: 13, weight: 600, room: area.w + LEFT - RIGHT - used - 8 },
+    { size: 13, weight: 600, room: room + LEFT - RIGHT - used - 8 },
   );
 
   const [across, down] = [area.w / cells.length, area.h / nodes.length];
@@ -77,6 +82,41 @@ function paintStrip(
   });
 }
 
+function layOutStrips(detail: Detail, { scenario }: Picture, size: Size): Strip[] {
+  const count = scenario.machine.nodes.length;
+  const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
+  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 44);
+  const regions = [...detail.regions.entries()];
+  // A recording has many tiny mappings, which would push the ones that matter out of sight.
+  if (scenario.trace) regions.sort(([, a], [, b]) => b.bytes - a.bytes);
+  return regions.map(([region, view], i): Strip => {
+    const room = size.width - LEFT - RIGHT;
+    const area = {
+      x: LEFT,
+      y: TITLE + i * (TITLE + height + GAP),
+      w: Math.min(room, view.homes.length * WIDEST_CELL),
+      h: height,
+    };
+    const picked = pickCells(
+      [{ bytes: 1, cells: view.homes.length }],
+      Math.floor(area.w / NARROWEST_CELL),
+      count,
+    );
+    return { region, view, room, area, cells: picked.map(({ cell }) => cell) };
+  });
+}
+
+const columnOf = (strip: Strip, cell: number) =>
+  Math.max(
+    0,
+    strip.cells.findLastIndex((each) => each <= cell),
+  );
+
+function pageAt(strip: Strip | undefined, column: (strip: Strip) => number) {
+  const cell = strip?.cells[clamp(Math.floor(column(strip)), 0, strip.cells.length - 1)];
+  return strip && cell !== undefined ? ({ kind: "page", region: strip.region, cell } as const) : undefined;
+}
+
 export function PageMap({ picture, lane, size }: PaneViewProps) {
   const { machine } = picture.scenario;
   const detail = useCloseUp(lane.run);
@@ -85,34 +125,17 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
   const [scrollbar, setScrollbar] = useState(0);
   if (!detail?.regions.length) return <p className="empty">This run has no pages.</p>;
 
-  const count = machine.nodes.length;
   const width = size.width - scrollbar / size.zoom;
-  const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
-  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 44);
-  const whole = {
-    ...size,
-    width,
-    height: Math.max(size.height - 1, detail.regions.length * (TITLE + height + GAP)),
-  };
-  const strips = detail.regions.map((view, i): Strip => {
-    const area = { x: LEFT, y: TITLE + i * (TITLE + height + GAP), w: width - LEFT - RIGHT, h: height };
-    const picked = pickCells(
-      [{ bytes: 1, cells: view.homes.length }],
-      Math.floor(area.w / NARROWEST_CELL),
-      count,
-    );
-    return { view, area, cells: picked.map(({ cell }) => cell) };
-  });
-  const columnOf = (strip: Strip, cell: number) =>
-    Math.max(
-      0,
-      strip.cells.findLastIndex((each) => each <= cell),
-    );
+  const strips = layOutStrips(detail, picture, { ...size, width });
+  const bottom = Math.max(...strips.map(({ area }) => area.y + area.h + GAP));
+  const whole = { ...size, width, height: Math.max(size.height - 1, bottom) };
+
+  const row = strips.findIndex(({ region }) => region === page?.region);
 
   function paint(context: Context): void {
     for (const strip of strips)
       if (detail) paintStrip(context, palette, machine, strip, pagesOf(detail, strip.view));
-    const strip = strips[page?.region ?? -1];
+    const strip = strips[row];
     if (!page || !strip) return;
     const w = strip.area.w / strip.cells.length;
     ringPage(context, palette, {
@@ -120,12 +143,6 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
       x: strip.area.x + columnOf(strip, page.cell) * w,
       w: w - 1.5,
     });
-  }
-
-  function pageAt(region: number, column: (strip: Strip) => number) {
-    const strip = strips[region];
-    const cell = strip?.cells[clamp(Math.floor(column(strip)), 0, strip.cells.length - 1)];
-    return cell === undefined ? undefined : ({ kind: "page", region, cell } as const);
   }
 
   return (
@@ -138,12 +155,12 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
           paint={paint}
           pick={(point) =>
             pageAt(
-              strips.findIndex(({ area }) => contains(area, point)),
+              strips.find(({ area }) => contains(area, point)),
               ({ area, cells }) => ((point.x - area.x) / area.w) * cells.length,
             )
           }
           move={(dx, dy) =>
-            pageAt(clamp((page?.region ?? 0) + dy, 0, strips.length - 1), (strip) =>
+            pageAt(strips[clamp(row + dy, 0, strips.length - 1)], (strip) =>
               page ? columnOf(strip, page.cell) + dx : 0,
             )
           }

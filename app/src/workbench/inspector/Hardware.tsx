@@ -12,7 +12,7 @@ import { bytes, percent, plural, quantity, shortCount } from "../../ui/format";
 import { When } from "../PolicyMenu";
 import { Across, type Line, type Moment } from "./Across";
 
-const asked = ({ faults }: Picture) => (faults ? "faults" : "requests");
+const asked = ({ faults }: Picture) => (faults ? "faults so far" : "requests");
 
 function queueLines(read: (moment: Moment, field: string) => number): Line[] {
   return [
@@ -140,7 +140,7 @@ export function PairDetails({ picture, from, to }: { picture: Picture; from: num
   const rate = ({ detail }: Moment) => detail?.read(detail.matrix)[from * nodes.length + to] ?? Number.NaN;
   const total = ({ detail }: Moment) => (detail ? sum(detail.read(detail.matrix)) : Number.NaN);
   const lines: Line[] = [
-    { label: picture.faults ? "Faults/s" : "Requests/s", read: (at) => shortCount(rate(at)) },
+    { label: picture.faults ? "Faults/s so far" : "Requests/s", read: (at) => shortCount(rate(at)) },
     { label: `Share of ${asked(picture)}`, read: (at) => percent((100 * rate(at)) / total(at)) },
   ];
   return (

@@ -55,8 +55,11 @@ export function ThreadDetails(props: Props) {
   ];
   const lines: Line[] = [
     { label: "On node", read: (at) => String(machine.nodes[of(at)?.node ?? -1]?.id ?? UNKNOWN) },
-    { label: picture.faults ? "Faults/s" : "Requests/s", read: (at) => shortCount(of(at)?.requests_per_s) },
-    { label: "Local", read: (at) => percent(of(at)?.local_pct) },
+    {
+      label: picture.faults ? "Faults/s so far" : "Requests/s",
+      read: (at) => shortCount(of(at)?.requests_per_s),
+    },
+    { label: picture.faults ? "Local so far" : "Local", read: (at) => percent(of(at)?.local_pct) },
     { label: "Latency", timed: true, read: (at) => quantity(of(at)?.latency_ns, "ns") },
     ...(trace ? [] : pace),
   ];

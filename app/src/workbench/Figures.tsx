@@ -1,0 +1,69 @@
+// The key figures at the foot of a pane, against the baseline's.
+import { useEffect, useMemo, useState } from "react";
+import type { MetricInfo } from "../engine/generated";
+import { clock } from "../state/clock";
+import { followBeat } from "../state/closeUps";
+import type { Run } from "../state/run";
+import type { Lane, Picture } from "../state/session";
+import { figure, known } from "../ui/format";
+import { Basis } from "./Basis";
+import { Change } from "./Change";
+import { metricsOverTime, useLab } from "./lab";
+
+const MOST_FIGURES = 4;
+
+export const shortLabel = ({ key, short_label }: MetricInfo, faults: boolean) =>
+  faults && key === "local_pct" ? "Local repeat faults" : short_label;
+
+/** The time at which the pane's picture was last painted, so that figures and picture agree. */
+function useBeat(run: Run): number {
+  const [time, setTime] = useState(clock.now);
+  useEffect(() => {
+    const update = () => setTime(clock.now());
+    update();
+    return followBeat(run, update);
+  }, [run]);
+  return time;
+}
+
+export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
+  const lab = useLab();
+  const time = useBeat(lane.run);
+  const metrics = useMemo(
+    () =>
+      metricsOverTime(lab, picture)
+        .filter(({ key }) => lab.figures.includes(key))
+        .slice(0, MOST_FIGURES),
+    [lab, picture],
+  );
+  const [first = lane] = picture.lanes;
+  // A finished run has no present.
+  const whole = time >= lane.run.result.duration_s;
+  const read = ({ run }: Lane, key: string) =>
+    whole ? run.result.metrics[key] : run.metric(key)(run.frameAt(time));
+  const comparable =
+    lane !== first &&
+    (whole ? !first.run.result.failure && !lane.run.result.failure : time < first.run.result.duration_s);
+  return (
+    <div className="pane-foot">
+      <dl className="figures">
+        {metrics.map((metric) => {
+          const value = read(lane, metric.key);
+          return (
+            <div key={metric.key} title={metric.help}>
+              <dt>{shortLabel(metric, picture.faults)}</dt>
+              <dd>
+                <strong className={known(value) ? undefined : "unknown"}>{figure(value, metric.unit)}</strong>{" "}
+                {comparable && <Change metric={metric} value={value} baseline={read(first, metric.key)} />}
+              </dd>
+            </div>
+          );
+        })}
+      </dl>
+      <p className="provenance">
+        {whole ? "whole run · " : picture.faults && "so far · "}
+        <Basis basis={lane.run.result.basis} />
+      </p>
+    </div>
+  );
+}
