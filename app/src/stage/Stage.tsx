@@ -78,7 +78,11 @@ function usePainting(
     const paint = () => {
       const context = begin(boardCanvas.current, size);
       if (!context) return;
-      const frame = run.frameAt(clock.now());
+      // The very last frame catches threads finishing one by one, so a finished run rests on the one before.
+      const { duration_s, frames } = run.result;
+      const frame = run.frameAt(
+        Math.min(clock.now(), duration_s - (picture.scenario.trace ? 0 : frames.frame_s)),
+      );
       const flows = flowsAt(wires, layout, run, scale, frame);
       const hits: Hit[] = [];
       const detail = useCloseUps.getState()[run.id];

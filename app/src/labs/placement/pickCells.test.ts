@@ -18,3 +18,9 @@ it("gives a tiny region a slot beside a huge one, and never repeats a cell", () 
   expect(picked.at(-1)).toEqual({ region: 1, cell: 0 });
   expect(new Set(picked.map(({ region, cell }) => `${region} ${cell}`)).size).toBe(48);
 });
+
+it("does not let a crowd of tiny mappings fill the picture", () => {
+  const tiny = Array.from({ length: 20 }, () => ({ bytes: 4096, cells: 1 }));
+  const picked = pickCells([...tiny, { bytes: 2 ** 23, cells: 256 }], 48, 4);
+  expect(picked.map(({ region }) => region)).toEqual(Array(48).fill(20));
+});
