@@ -55,13 +55,14 @@ async function show(picture: Picture, given: Cue | undefined, signal: AbortSigna
   const details = new Map<Run, Detail>();
   for (const { run } of picture.lanes)
     details.set(run, await fetchCloseUp(run, cue?.time ?? clock.now(), signal));
+  const headline = await engine.request({ kind: "headline", text: picture.text }, { signal });
   signal.throwIfAborted();
 
   if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {
     useView.setState({ selection: undefined, focus: undefined });
   }
   followCloseUps(details);
-  useSession.setState(continues ? { picture } : { picture, comparison: null });
+  useSession.setState(continues ? { picture, headline } : { picture, headline, comparison: null });
   const runs = picture.lanes.flatMap(({ run, ghost }) => (ghost ? [run, ghost] : [run]));
   const duration = Math.max(...runs.map((run) => run.result.duration_s));
   // A playhead beyond the end of the new runs would stop them before they were seen.

@@ -45,6 +45,7 @@ interface Session {
   samples: Sample[];
   picture: Picture | null;
   /** Comes after the picture, since it needs the variants off stage too. */
+  headline: { headline: string; reason: string } | null;
   comparison: { text: string; result: Comparison; runs: Map<number, Run> } | null;
   reading: Task | null;
   computing: Task | null;
@@ -55,6 +56,7 @@ export const useSession = create<Session>(() => ({
   catalog: null,
   samples: [],
   picture: null,
+  headline: null,
   comparison: null,
   reading: null,
   computing: null,

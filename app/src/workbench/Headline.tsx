@@ -5,14 +5,15 @@ import { useLab, usePaneView } from "./lab";
 
 export function Headline({ picture }: { picture: Picture }) {
   const comparison = useSession((session) => session.comparison);
+  const summary = useSession((session) => session.headline);
   const computing = useSession((session) => session.computing !== null);
   const { views } = useLab();
   const { id } = usePaneView();
   return (
     <div className="headline">
       <div aria-live="polite" aria-busy={computing || comparison?.text !== picture.text}>
-        <h1>{comparison?.result.headline ?? picture.scenario.title}</h1>{" "}
-        <p>{comparison?.result.reason ?? picture.scenario.question}</p>
+        <h1>{summary?.headline ?? picture.scenario.title}</h1>{" "}
+        <p>{summary?.reason ?? picture.scenario.question}</p>
       </div>
       <Segmented label="View" options={views} value={id} onChange={(view) => useView.setState({ view })} />
     </div>

@@ -22,7 +22,11 @@ pub enum Request {
     Compute {
         run: String,
     },
-    /// The headline over the variants on stage, and the table of all variants.
+    /// Who wins on stage, and why. It waits for no variant off stage.
+    Headline {
+        text: String,
+    },
+    /// The headline again, with the table of all variants.
     Compare {
         text: String,
     },
@@ -110,6 +114,10 @@ pub enum Reply {
     },
     Compute {
         result: RunResult,
+    },
+    Headline {
+        headline: String,
+        reason: String,
     },
     Compare {
         comparison: Comparison,

@@ -1,6 +1,6 @@
 //! The runs of recent scenarios, by id, so that an edit recomputes only the variants that it changes.
 
-use crate::labs::placement::plan::{Experiment, Plan};
+use crate::labs::placement::plan::{Experiment, Plan, Variant};
 use crate::labs::placement::run::Run;
 use crate::limits;
 use crate::playback::{KeepGoing, Playback};
@@ -18,13 +18,15 @@ pub struct Runs {
     entries: Vec<(Rc<Plan>, Option<Playback<Run>>)>,
 }
 
-pub fn plans(experiment: &Experiment) -> impl Iterator<Item = &Rc<Plan>> {
-    experiment.variants.iter().flat_map(|variant| [Some(&variant.plan), variant.ghost.as_ref()]).flatten()
+/// Those of the variants, and of their old futures.
+pub fn plans<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> Vec<&'a Rc<Plan>> {
+    variants.into_iter().flat_map(|variant| [&variant.plan].into_iter().chain(&variant.ghost)).collect()
 }
 
 impl Runs {
     pub fn register(&mut self, experiment: &Experiment) {
-        for plan in plans(experiment) {
+        let current = plans(&experiment.variants);
+        for &plan in &current {
             let known = self.entries.iter().position(|(known, _)| known.id == plan.id);
             let entry = known.map_or_else(|| (plan.clone(), None), |index| self.entries.remove(index));
             self.entries.push(entry);
@@ -33,7 +35,7 @@ impl Runs {
             entries.iter().flat_map(|entry| &entry.1).map(Playback::size_bytes).sum::<usize>()
         };
         while self.entries.len() > KEPT_RUNS
-            || self.entries.len() > plans(experiment).count() && bytes(&self.entries) > KEPT_BYTES
+            || self.entries.len() > current.len() && bytes(&self.entries) > KEPT_BYTES
         {
             self.entries.remove(0);
         }
@@ -45,14 +47,12 @@ impl Runs {
         Ok(playback.get_or_insert_with(|| Playback::new(Run::new(plan.clone()))))
     }
 
-    /// Computes the experiment's runs in turn. Returns the share done if the slice ran out.
-    pub fn finish_all(&mut self, experiment: &Experiment, keep_going: KeepGoing) -> Result<Option<f64>> {
-        for (index, plan) in plans(experiment).enumerate() {
+    /// Computes the runs in turn. Returns the share done if the slice ran out.
+    pub fn finish_all(&mut self, plans: &[&Rc<Plan>], keep_going: KeepGoing) -> Result<Option<f64>> {
+        for (index, plan) in plans.iter().enumerate() {
             let playback = self.playback(&plan.id)?;
             if !playback.finish(keep_going) {
-                return Ok(Some(
-                    (index as f64 + playback.head().total.progress) / plans(experiment).count() as f64,
-                ));
+                return Ok(Some((index as f64 + playback.head().total.progress) / plans.len() as f64));
             }
         }
         Ok(None)

@@ -5,12 +5,12 @@ use super::catalog;
 use super::library::Library;
 use super::open::Opening;
 use super::protocol::{Edit, Reply, Request};
-use super::runs::Runs;
+use super::runs::{self, Runs};
 use super::views::{FileRole, LoadOutcome, Metrics};
 use crate::input::{ByteSource, Opener, Step};
 use crate::labs::placement::plan::Experiment;
 use crate::labs::placement::run::Run;
-use crate::labs::placement::{close_up, comparison, metrics, outcome, overview, trace_scenario};
+use crate::labs::placement::{close_up, comparison, headline, metrics, outcome, overview, trace_scenario};
 use crate::playback::{self, KeepGoing, Simulation};
 use crate::problem::{Problem, Result};
 use crate::scenario::document::{Document, locate};
@@ -67,6 +67,7 @@ impl Session {
                     false => Reply::Pending { progress: playback.head().total.progress },
                 }
             }
+            Request::Headline { text } => self.headline(text, keep_going)?,
             Request::Compare { text } => self.when_finished(text, keep_going, |experiment, runs| {
                 Ok(Reply::Compare { comparison: comparison::compare(experiment, |id| runs.finished(id)) })
             })?,
@@ -143,6 +144,17 @@ impl Session {
         })
     }
 
+    fn headline(&mut self, text: &str, keep_going: KeepGoing) -> Result<Reply> {
+        let experiment = self.resolve(text)?;
+        let on_stage =
+            runs::plans(experiment.scenario.shown.iter().map(|&variant| &experiment.variants[variant]));
+        if let Some(progress) = self.runs.finish_all(&on_stage, keep_going)? {
+            return Ok(Reply::Pending { progress });
+        }
+        let (headline, reason) = headline::headline(&experiment, &|id| self.runs.finished(id));
+        Ok(Reply::Headline { headline, reason })
+    }
+
     fn when_finished(
         &mut self,
         text: &str,
@@ -150,7 +162,7 @@ impl Session {
         reply: impl FnOnce(&Experiment, &Runs) -> Result<Reply>,
     ) -> Result<Reply> {
         let experiment = self.resolve(text)?;
-        match self.runs.finish_all(&experiment, keep_going)? {
+        match self.runs.finish_all(&runs::plans(&experiment.variants), keep_going)? {
             Some(progress) => Ok(Reply::Pending { progress }),
             None => reply(&experiment, &self.runs),
         }

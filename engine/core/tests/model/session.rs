@@ -79,6 +79,8 @@ fn a_change_in_mid_run_keeps_the_past_and_the_old_future() {
             "{change}"
         );
         assert_eq!(app.comparison()["rows"][1]["ghost"], true);
+        let reason = ask(&mut app.session, json!({ "kind": "headline", "text": app.text }))["reason"].take();
+        assert!(reason.as_str().unwrap().starts_with("With the change at 10.0 s"), "{reason}");
         app.edit(json!({ "kind": "clear_changes", "variant": 0 }));
         assert_eq!(app.text, original);
     }

@@ -4,6 +4,7 @@ pub mod close_up;
 pub mod comparison;
 pub mod frame;
 mod generated;
+pub mod headline;
 pub mod kernel;
 pub mod memory;
 pub mod metrics;

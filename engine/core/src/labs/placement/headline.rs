@@ -1,0 +1,217 @@
+//! Who wins and why, in sentences built from the results alone.
+
+use super::comparison::{Contender, contenders};
+use super::frame::ThreadTime;
+use super::metrics;
+use super::plan::Experiment;
+use super::run::Run;
+use crate::prose;
+use crate::traffic::tally::ratio;
+
+/// Differences below this share are ties.
+const TIE: f64 = 0.02;
+
+/// The headline and its reason. It needs only the variants on stage to be finished.
+pub fn headline<'a>(experiment: &Experiment, finished: &impl Fn(&str) -> &'a Run) -> (String, String) {
+    let shown: Vec<_> = experiment
+        .scenario
+        .shown
+        .iter()
+        .map(|&variant| contenders(&experiment.variants[variant], finished))
+        .collect();
+    let stage: Vec<&Contender> = match &shown[..] {
+        [(only, Some(ghost))] => vec![ghost, only],
+        _ => shown.iter().map(|(contender, _)| contender).collect(),
+    };
+    let (headline, reason) =
+        if metrics::is_timed(&experiment.work) { timed_headline(&stage) } else { fault_headline(&stage) };
+    // Whoever has just changed a run wants to know what that did.
+    let changed = shown
+        .iter()
+        .filter(|_| shown.len() > 1)
+        .filter_map(|(own, ghost)| effect_of_change(own, ghost.as_ref()?));
+    (headline, changed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(reason, |(_, effect)| effect))
+}
+
+/// When the latest change took place, and what came of it.
+fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, String)> {
+    let at_s = changed.run.plan.stages.last()?.at_s;
+    let both = |key| changed.metric(key).zip(ghost.metric(key));
+    let effect = match both("runtime_s") {
+        Some((now, before)) => format!("takes {now:.1} s; without it, {before:.1} s"),
+        None => both("latency_ns")
+            .map(|(now, before)| format!("averages {now:.0} ns; without it, {before:.0} ns"))?,
+    };
+    Some((at_s, format!("With the change at {at_s:.1} s, {} {effect}.", changed.label)))
+}
+
+fn timed_headline(stage: &[&Contender]) -> (String, String) {
+    let mut ranked: Vec<(f64, &Contender)> =
+        stage.iter().filter_map(|contender| Some((contender.cost()?, *contender))).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let failed = stage.iter().find_map(|contender| Some((contender, contender.run.failure.as_ref()?)));
+    let (best, worst) = match (&ranked[..], failed) {
+        ([best, .., worst], _) => (best, worst),
+        (_, Some((failed, problem))) => {
+            return (format!("{} does not finish.", failed.label), problem.message.clone());
+        }
+        ([(_, only)], None) => return alone(only),
+        ([], None) => {
+            return (
+                "This trace cannot tell.".into(),
+                "It shows no page of known place twice, so no policy can be scored.".into(),
+            );
+        }
+    };
+    // Against the baseline, unless the baseline is as good as any.
+    let baseline = stage[0].cost().filter(|cost| cost / best.0 > 1.0 + TIE);
+    let (rival_cost, rival) = baseline.map_or(*worst, |cost| (cost, stage[0]));
+    let (winner, factor, on_trace) = (best.1, rival_cost / best.0, best.1.metric("runtime_s").is_none());
+    if factor <= 1.0 + TIE {
+        let time = &rival.run.total.time;
+        let reason = match ratio(100.0 * time.stall(), time.running())
+            .filter(|waiting| !on_trace && *waiting < 15.0)
+        {
+            Some(waiting) => format!(
+                "Threads wait for memory only {waiting:.0}% of the time, so placement hardly matters."
+            ),
+            None => format!("They are within {:.1}% of each other.", 100.0 * (factor - 1.0)),
+        };
+        return (
+            if ranked.len() == 2 {
+                format!("{} and {} tie.", stage[0].label, stage[1].label)
+            } else {
+                "The policies tie.".into()
+            },
+            reason,
+        );
+    }
+    let than = if stage.len() > 2 { format!(" than {}", rival.label) } else { String::new() };
+    let margin = match (on_trace, factor >= 1.5) {
+        (true, _) => format!("stalls {:.0}% less", 100.0 * (1.0 - 1.0 / factor)),
+        (false, true) => format!("finishes {factor:.1}× sooner"),
+        (false, false) => format!("finishes {:.0}% sooner", 100.0 * (1.0 - 1.0 / factor)),
+    };
+    (format!("{} {margin}{than}.", winner.label), why(winner, rival))
+}
+
+fn alone(only: &Contender) -> (String, String) {
+    let latency = prose::whole(only.metric("latency_ns").unwrap_or(0.0));
+    let headline = match only.metric("runtime_s") {
+        Some(runtime_s) => format!("{} takes {runtime_s:.1} s.", only.label),
+        None => format!("{}: {latency} ns a request.", only.label),
+    };
+    (
+        headline,
+        format!(
+            "{:.0}% of its requests are local. Add a policy to compare.",
+            only.metric("local_pct").unwrap_or(0.0)
+        ),
+    )
+}
+
+/// Names the part of the threads' time in which the rival loses most.
+fn why(winner: &Contender, rival: &Contender) -> String {
+    let each = |contender: &Contender, part: fn(&ThreadTime) -> f64| {
+        part(&contender.run.total.time) / contender.run.total.traffic.requests
+    };
+    let lost = |part| each(rival, part) - each(winner, part);
+    let local = |contender: &Contender| contender.metric("local_pct").unwrap_or(0.0);
+    let (rival_name, how) = (&rival.label, method(winner));
+    let causes = [
+        (lost(|time| time.queues), queueing(winner, rival, how)),
+        (
+            lost(|time| time.distance),
+            format!("{how}{:.0}% of its requests are local, against {:.0}%.", local(winner), local(rival)),
+        ),
+        (
+            lost(|time| time.kernel),
+            format!("{rival_name} spends more on {} than it gains.", kernel_work(rival)),
+        ),
+        (lost(|time| time.page_walks), "Its larger pages miss the TLB less often.".into()),
+        (lost(|time| time.computing), "Its threads have less to compute for each request.".into()),
+    ];
+    let (loss, reason) = causes
+        .into_iter()
+        .reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
+        .unwrap_or_default();
+    if lost(|time| time.idle) > 10.0 * loss {
+        format!("Under {rival_name}, threads stand idle while the slowest finish.")
+    } else {
+        reason
+    }
+}
+
+/// What the winner mostly does, as the start of a sentence.
+fn method(winner: &Contender) -> &'static str {
+    let actions = &winner.run.kernel.actions;
+    match () {
+        _ if actions.replications > 0.0 && actions.replications >= actions.migrations => {
+            "It copies the shared pages, so "
+        }
+        _ if actions.migrations > 0.0 => "It moves pages as it runs, so ",
+        _ if actions.thread_moves > 0.0 => "Its threads move, so ",
+        _ => "",
+    }
+}
+
+fn queueing(winner: &Contender, rival: &Contender, how: &str) -> String {
+    let (stations, kernel) = (&rival.run.total.traffic.stations, &rival.run.kernel);
+    let gained =
+        |station: usize| stations[station].wait_ns - winner.run.total.traffic.stations[station].wait_ns;
+    let worst = (0..stations.len()).max_by(|&a, &b| gained(a).total_cmp(&gained(b))).unwrap_or(0);
+    let imbalance = |contender: &Contender| contender.metric("controller_imbalance_pct").unwrap_or(0.0);
+    let how = if how.is_empty() && imbalance(winner) + 20.0 < imbalance(rival) {
+        "It spreads the load, so "
+    } else {
+        how
+    };
+    let place = match worst.checked_sub(kernel.machine.nodes.len()).map(|link| &kernel.machine.links[link]) {
+        None => format!("at node {}", kernel.id(worst)),
+        Some(link) => format!("on the link from node {} to {}", kernel.id(link.from), kernel.id(link.to)),
+    };
+    let wait_ns = prose::whole(ratio(stations[worst].wait_ns, stations[worst].requests).unwrap_or(0.0));
+    match how {
+        "" => format!("Under {}, requests queue for {wait_ns} ns {place}.", rival.label),
+        _ => format!("{how}requests escape a {wait_ns} ns queue {place}."),
+    }
+}
+
+fn kernel_work(contender: &Contender) -> String {
+    let actions = &contender.run.kernel.actions;
+    match (actions.migrations + actions.replications, actions.hint_faults) {
+        (moves, faults) if moves > 0.0 && 8.0 * moves > faults => {
+            format!("moving {}", prose::counted(moves, "page"))
+        }
+        (_, faults) if faults > 0.0 => prose::counted(faults, "hint fault"),
+        _ => "sampling".into(),
+    }
+}
+
+fn fault_headline(stage: &[&Contender]) -> (String, String) {
+    if let Some((failed, problem)) =
+        stage.iter().find_map(|contender| Some((contender, contender.run.failure.as_ref()?)))
+    {
+        return (format!("{} does not fit.", failed.label), problem.message.clone());
+    }
+    let mut ranked: Vec<(f64, &Contender)> =
+        stage.iter().filter_map(|contender| Some((contender.metric("local_pct")?, *contender))).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let limit = "Faults show who touches what, not bandwidth or latency.";
+    match &ranked[..] {
+        [] => {
+            let fullest = stage[0]
+                .fullest_node()
+                .map(|(id, pct)| format!("{}: {pct:.0}% of the pages are on node {id}. ", stage[0].label));
+            (
+                "This trace cannot tell who wins.".into(),
+                format!("{}First touches do not show who uses a page later.", fullest.unwrap_or_default()),
+            )
+        }
+        [(best, winner), .., (worst, rival)] if best - worst > 100.0 * TIE => (
+            format!("{}: {best:.0}% of repeat faults are local.", winner.label),
+            format!("Under {}, {worst:.0}% are. {limit}", rival.label),
+        ),
+        [(best, _), ..] => (format!("{best:.0}% of repeat faults are local."), limit.into()),
+    }
+}
