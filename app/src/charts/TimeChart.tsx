@@ -103,8 +103,10 @@ function Scrubber({ x, zoom, duration }: { x: Scale; zoom: number; duration: num
   useEffect(
     () =>
       clock.follow((now) => {
-        if (playhead.current)
-          playhead.current.style.transform = `translateX(${(now / duration) * (right - left) * zoom}px)`;
+        // Whole device pixels, so that most frames leave the style, and with it the layers, untouched.
+        const offset =
+          Math.round((now / duration) * (right - left) * zoom * devicePixelRatio) / devicePixelRatio;
+        if (playhead.current) playhead.current.style.transform = `translateX(${offset}px)`;
       }),
     [left, right, zoom, duration],
   );

@@ -24,6 +24,7 @@ export interface PaneViewProps {
 }
 
 const MARGIN = 12;
+const SMOOTH_PANES = 2;
 
 /** Makes the nodes reachable by keyboard. The pointer is handled by the stage beneath. */
 const NodeButtons = memo(
@@ -115,11 +116,15 @@ function usePainting(
   useEffect(() => {
     if (!moving) return;
     const { frame_s } = lane.run.result.frames;
+    // Without a GPU, each canvas repainted costs a copy of all its pixels, so many panes take turns.
+    const turns = picture.lanes.length > SMOOTH_PANES ? 2 : 1;
+    let turn = picture.lanes.indexOf(lane);
     return clock.follow((time) => {
+      if (turn++ % turns !== 0) return;
       const context = begin(dotCanvas.current, size);
       if (context) paintDots(context, palette, painted.current.flows, frame_s, time);
     });
-  }, [moving, lane, size, palette, painted]);
+  }, [moving, picture, lane, size, palette, painted]);
 
   return { boardCanvas, dotCanvas };
 }

@@ -44,8 +44,8 @@ interface Session {
   catalog: Catalog | null;
   samples: Sample[];
   picture: Picture | null;
-  /** Comes after the picture, since it needs the variants off stage too. */
   headline: { headline: string; reason: string } | null;
+  /** Comes after the picture, since it needs the variants off stage too. */
   comparison: { text: string; result: Comparison; runs: Map<number, Run> } | null;
   reading: Task | null;
   computing: Task | null;

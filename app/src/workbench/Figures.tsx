@@ -8,9 +8,7 @@ import type { Lane, Picture } from "../state/session";
 import { figure, known } from "../ui/format";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
-import { metricsOverTime, useLab } from "./lab";
-
-const MOST_FIGURES = 4;
+import { FOOT_FIGURES, metricsOverTime, useLab } from "./lab";
 
 export const shortLabel = ({ key, short_label }: MetricInfo, faults: boolean) =>
   faults && key === "local_pct" ? "Local repeat faults" : short_label;
@@ -33,7 +31,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
     () =>
       metricsOverTime(lab, picture)
         .filter(({ key }) => lab.figures.includes(key))
-        .slice(0, MOST_FIGURES),
+        .slice(0, FOOT_FIGURES),
     [lab, picture],
   );
   const [first = lane] = picture.lanes;

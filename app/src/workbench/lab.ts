@@ -39,9 +39,12 @@ export function usePaneView(): PaneView {
   return views.find(({ id }) => id === chosen) ?? views[0];
 }
 
-/** The catalog's metrics: run time, which every lab has, then the lab's figures, then the rest. */
+/** How many figures fit at the foot of a pane. */
+export const FOOT_FIGURES = 4;
+
+/** The catalog's metrics: run time, which every lab has, then the lab's main figures, then the rest. */
 export function rankedMetrics(lab: Lab): MetricInfo[] {
-  const first = ["runtime_s", ...lab.figures];
+  const first = ["runtime_s", ...lab.figures.slice(0, FOOT_FIGURES)];
   const rank = ({ key }: MetricInfo) => (first.includes(key) ? first.indexOf(key) : first.length);
   return (useSession.getState().catalog?.metrics ?? []).toSorted((a, b) => rank(a) - rank(b));
 }

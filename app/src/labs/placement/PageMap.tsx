@@ -18,7 +18,7 @@ const TITLE = 22;
 const GAP = 8;
 const LEFT = 40;
 const RIGHT = 12;
-const NARROWEST_CELL = 10;
+const NARROWEST_CELL = 7;
 const WIDEST_CELL = 40;
 
 interface Strip {
@@ -85,7 +85,7 @@ function paintStrip(
 function layOutStrips(detail: Detail, { scenario }: Picture, size: Size): Strip[] {
   const count = scenario.machine.nodes.length;
   const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
-  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 44);
+  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 80);
   const regions = [...detail.regions.entries()];
   // A recording has many tiny mappings, which would push the ones that matter out of sight.
   if (scenario.trace) regions.sort(([, a], [, b]) => b.bytes - a.bytes);

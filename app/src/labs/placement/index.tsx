@@ -22,16 +22,20 @@ function PageKey() {
 }
 
 function PageSize({ picture: { scenario } }: { picture: Picture }) {
+  const perVariant = !scenario.trace && !scenario.page_size;
   return (
     <label>
+      {" "}
       with
       <select
         className="select"
         aria-label="Page size"
         value={scenario.page_size ?? ""}
+        disabled={perVariant}
         onChange={(event) => edit({ kind: "set", key: "page_size", value: event.target.value || null })}
       >
-        {(scenario.trace || !scenario.page_size) && <option value="">recorded pages</option>}
+        {scenario.trace && <option value="">recorded pages</option>}
+        {perVariant && <option value="">each variant’s page size</option>}
         <option value="4K">4 KiB pages</option>
         <option value="2M">2 MiB pages</option>
       </select>

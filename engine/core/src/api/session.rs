@@ -71,6 +71,9 @@ impl Session {
             Request::Compare { text } => self.when_finished(text, keep_going, |experiment, runs| {
                 Ok(Reply::Compare { comparison: comparison::compare(experiment, |id| runs.finished(id)) })
             })?,
+            Request::Claims { text } if self.resolve(text)?.scenario.spec.claims.is_empty() => {
+                Reply::Claims { claims: Vec::new() }
+            }
             Request::Claims { text } => self.when_finished(text, keep_going, |experiment, runs| {
                 let results: Vec<Metrics> = experiment
                     .variants

@@ -42,10 +42,12 @@ impl Document {
     }
 
     /// Replaces the name of a built-in machine by its contents.
-    pub fn write_out_machine(&mut self) -> Result<()> {
+    fn write_out_machine(&mut self) -> Result<()> {
         match self.machine_id() {
             Some(id) => {
-                self.set("machine", &builtin::machine(id).map_err(|problem| problem.under("machine"))?)
+                let mut machine = builtin::machine(id).map_err(|problem| problem.under("machine"))?;
+                machine["name"] = format!("{}, edited", machine["name"].as_str().unwrap_or(id)).into();
+                self.set("machine", &machine)
             }
             None => Ok(()),
         }

@@ -67,10 +67,7 @@ impl Scenario {
             if key != "page_size"
                 && !["machine.", "workload.", "trace."].iter().any(|part| key.starts_with(part))
             {
-                return Err(Problem::at_key(
-                    key,
-                    "only `page_size` and keys of the machine, workload or trace can be set",
-                ));
+                return Err(Problem::at_key(key, "this key holds for all variants and for the whole run"));
             }
             document.set(&key, value)?;
         }

@@ -118,10 +118,14 @@ fn why(winner: &Contender, rival: &Contender) -> String {
     let lost = |part| each(rival, part) - each(winner, part);
     let local = |contender: &Contender| contender.metric("local_pct").unwrap_or(0.0);
     let (rival_name, how) = (&rival.label, method(winner));
+    // Links queue because requests are remote, so far better locality is the deeper cause.
+    let queues = Some(queueing(winner, rival, how))
+        .filter(|(on_link, _)| !(*on_link && local(winner) > local(rival) + 20.0));
+    let queue_loss = lost(|time| time.queues);
     let causes = [
-        (lost(|time| time.queues), queueing(winner, rival, how)),
+        queues.clone().map_or((0.0, String::new()), |(_, reason)| (queue_loss, reason)),
         (
-            lost(|time| time.distance),
+            lost(|time| time.distance) + if queues.is_none() { queue_loss } else { 0.0 },
             format!("{how}{:.0}% of its requests are local, against {:.0}%.", local(winner), local(rival)),
         ),
         (
@@ -155,7 +159,8 @@ fn method(winner: &Contender) -> &'static str {
     }
 }
 
-fn queueing(winner: &Contender, rival: &Contender, how: &str) -> String {
+/// Whether the queue that the winner escapes is on a link, and the sentence that says so.
+fn queueing(winner: &Contender, rival: &Contender, how: &str) -> (bool, String) {
     let (stations, kernel) = (&rival.run.total.traffic.stations, &rival.run.kernel);
     let gained =
         |station: usize| stations[station].wait_ns - winner.run.total.traffic.stations[station].wait_ns;
@@ -171,10 +176,11 @@ fn queueing(winner: &Contender, rival: &Contender, how: &str) -> String {
         Some(link) => format!("on the link from node {} to {}", kernel.id(link.from), kernel.id(link.to)),
     };
     let wait_ns = prose::whole(ratio(stations[worst].wait_ns, stations[worst].requests).unwrap_or(0.0));
-    match how {
+    let reason = match how {
         "" => format!("Under {}, requests queue for {wait_ns} ns {place}.", rival.label),
         _ => format!("{how}requests escape a {wait_ns} ns queue {place}."),
-    }
+    };
+    (worst >= kernel.machine.nodes.len(), reason)
 }
 
 fn kernel_work(contender: &Contender) -> String {

@@ -23,7 +23,6 @@ const fn metric(
 pub const METRICS: &[MetricInfo] = &[
     metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the fixed work is done. A trace cannot tell."),
     metric("latency_ns", ["Memory latency", "Latency"], "ns", Some(Lower), "Mean time of a request to memory, queueing included."),
-    metric("latency_cycles", ["Memory latency in cycles", "Cycles"], "cycles", Some(Lower), "The same, at the machine's clock."),
     metric("local_pct", ["Local accesses", "Local"], "%", Some(Higher), "Served by the node that asked. On a fault trace: of the repeat faults."),
     metric("controller_imbalance_pct", ["Controller imbalance", "Imbalance"], "%", Some(Lower), "Standard deviation of the controllers' load, over its mean."),
     metric("link_usage_pct", ["Link usage", "Links"], "%", None, "Mean share of the links' bandwidth in use."),
@@ -33,6 +32,7 @@ pub const METRICS: &[MetricInfo] = &[
     metric("migrations", ["Page migrations", "Migrations"], "pages", None, "Real pages moved from one node to another. Copies are not counted."),
     metric("stall_s", ["Memory stall", "Stall"], "s", Some(Lower), "Time spent waiting for memory or on the policy's work, summed over threads."),
     metric("page_imbalance_pct", ["Page imbalance", "Page imbalance"], "%", None, "Standard deviation of the memory in use on each node, over its mean."),
+    metric("latency_cycles", ["Memory latency in cycles", "Cycles"], "cycles", Some(Lower), "The same, at the machine's clock."),
 ];
 
 /// Those that any stretch of a run has, in the order of [`of_frame`].
