@@ -1,6 +1,6 @@
 //! What the shipped scenarios must show.
 
-use crate::support::{ask, assert_near, built_in, metric, repository_file, run, try_experiment};
+use crate::support::{ask, assert_near, built_in, metric, open, repository_file, run, try_experiment};
 use numalab_core::api::Session;
 use numalab_core::labs::placement::metrics;
 use numalab_core::scenario::builtin::{MACHINES, SCENARIOS};
@@ -90,4 +90,31 @@ fn a_version_1_file_opens_whole() {
     assert_eq!(scenario["variants"][1]["label"], "Tuned → Bind (node 8)");
     assert_eq!(scenario["machine"]["links"][1]["bandwidth_gbps"], 10.0);
     assert_eq!(ask(&mut session, json!({ "kind": "claims", "text": text }))["claims"][0]["holds"], true);
+}
+
+#[test]
+fn version_1_machine_files_and_saved_replays_open() {
+    let mut session = Session::default();
+    let text = open(
+        &mut session,
+        "machine",
+        repository_file("tests/fixtures/scenario/v1-machine.toml"),
+        None,
+    )["opened"]["text"]
+        .take();
+    let machine =
+        ask(&mut session, json!({ "kind": "load", "text": text }))["outcome"]["scenario"]["machine"].take();
+    assert_eq!(
+        (&machine["nodes"][1]["id"], &machine["links"][0]["bandwidth_gbps"]),
+        (&json!(2), &json!(12.0))
+    );
+
+    let saved = String::from_utf8(repository_file("tests/fixtures/scenario/v1-trace.toml")).unwrap();
+    let reopened = open(
+        &mut session,
+        "renamed",
+        repository_file("tests/fixtures/perf-data/plain.perf.data"),
+        Some(&saved),
+    );
+    assert_eq!(reopened["opened"]["text"], saved);
 }
