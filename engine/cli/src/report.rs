@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::output;
 use crate::progress::Progress;
-use numalab_core::api::views::Comparison;
+use numalab_core::api::views::{Comparison, ComparisonRow};
 use numalab_core::labs::placement::plan::Experiment;
 use numalab_core::labs::placement::run::Run;
 use numalab_core::labs::placement::{comparison, metrics, overview};
@@ -29,7 +29,7 @@ pub fn compute(experiment: &Experiment) -> BTreeMap<String, Run> {
     runs
 }
 
-/// `names` has one for each variant.
+/// Variants beyond `names` serve the verdict alone.
 pub fn report(
     mut experiment: Experiment,
     names: Vec<String>,
@@ -43,7 +43,7 @@ pub fn report(
         [baseline].into_iter().chain((0..names.len()).filter(|&other| other != baseline)).collect();
     let runs = compute(&experiment);
     let mut comparison = comparison::compare(&experiment, |id| &runs[id]);
-    comparison.rows.retain(|row| !row.ghost);
+    comparison.rows.retain(|row| !row.ghost && (row.variant as usize) < names.len());
     if let Some(path) = pages_csv {
         write_pages(&runs[&experiment.variants[0].plan.id], path)?;
     }
@@ -51,13 +51,7 @@ pub fn report(
     if !json {
         return print_table(&comparison, &names, &ids);
     }
-    let variants = comparison.rows.iter().zip(&names).map(|(row, name)| {
-        let bytes = ids.iter().zip(&row.bytes_per_node).map(|(id, &bytes)| (id.to_string(), json!(bytes as u64)));
-        let bytes = row.failure.is_none().then(|| Value::Object(bytes.collect()));
-        let whole = |value: f64| if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) };
-        let metrics: BTreeMap<_, _> = row.metrics.iter().map(|(key, value)| (key, value.map(whole))).collect();
-        json!({ "name": name, "metrics": metrics, "speedup": row.speedup, "bytes_by_node": bytes, "failure": row.failure })
-    });
+    let variants = comparison.rows.iter().zip(&names).map(|(row, name)| variant_json(name, row, &ids));
     let mut document = json!({ "variants": variants.collect::<Vec<_>>(), "headline": comparison.headline, "reason": comparison.reason });
     if let Some(verdict) = &comparison.verdict {
         document["verdict"] = json!(verdict);
@@ -65,11 +59,29 @@ pub fn report(
     output::json(&document)
 }
 
+fn variant_json(name: &str, row: &ComparisonRow, node_ids: &[u32]) -> Value {
+    let bytes = node_ids
+        .iter()
+        .zip(&row.bytes_per_node)
+        .map(|(id, &bytes)| Some((id.to_string(), json!(bytes? as u64))));
+    let bytes = bytes.collect::<Option<_>>().map(Value::Object);
+    let number = |value: f64| {
+        if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) }
+    };
+    let metrics: BTreeMap<_, _> = row.metrics.iter().map(|(key, value)| (key, value.map(number))).collect();
+    json!({ "name": name, "metrics": metrics, "speedup": row.speedup, "bytes_by_node": bytes, "failure": row.failure })
+}
+
 fn print_table(comparison: &Comparison, names: &[String], node_ids: &[u32]) -> Outcome<()> {
     let all = &comparison.rows;
     let row = |label: String, cells: Vec<String>| [label].into_iter().chain(cells).collect::<Vec<_>>();
     let mut rows = vec![row(String::new(), names.to_vec())];
-    for metric in metrics::METRICS.iter().filter(|metric| metric.key != "latency_cycles") {
+    let telling = |key| {
+        key != "latency_cycles"
+            && (key != "known_home_pct"
+                || all.iter().any(|row| row.metrics[key].is_some_and(|pct| pct < 100.0)))
+    };
+    for metric in metrics::METRICS.iter().filter(|metric| telling(metric.key)) {
         let label = if metric.unit.is_empty() {
             metric.label.into()
         } else {
@@ -83,9 +95,7 @@ fn print_table(comparison: &Comparison, names: &[String], node_ids: &[u32]) -> O
     ));
     if comparison.verdict.is_some() {
         for (node, id) in node_ids.iter().enumerate() {
-            let held = all.iter().map(|row| {
-                if row.failure.is_some() { "unknown".into() } else { prose::bytes(row.bytes_per_node[node]) }
-            });
+            let held = all.iter().map(|row| row.bytes_per_node[node].map_or("unknown".into(), prose::bytes));
             rows.push(row(format!("Pages on node {id}"), held.collect()));
         }
     }
@@ -108,6 +118,12 @@ fn print_table(comparison: &Comparison, names: &[String], node_ids: &[u32]) -> O
 }
 
 fn write_pages(run: &Run, path: &str) -> Outcome<()> {
+    if let Some(problem) = &run.failure {
+        output::warn(&[format!(
+            "{path} holds only the pages placed before the run stopped. {}",
+            problem.message
+        )]);
+    }
     let file = File::create(path).map_err(|error| Failure::Input(format!("--pages-csv: {path}: {error}")))?;
     let (mut out, layout) = (BufWriter::new(file), &run.kernel.layout);
     writeln!(out, "pid,address,node")?;

@@ -6,7 +6,8 @@ use crate::output;
 use crate::report::report;
 use numalab_core::api::library::Library;
 use numalab_core::input::{Content, Opened, RECORD_HINT};
-use numalab_core::labs::placement::trace_scenario;
+use numalab_core::labs::placement::{fidelity, trace_scenario};
+use numalab_core::limits;
 use numalab_core::problem::Problem;
 use numalab_core::scenario::Scenario;
 use numalab_core::scenario::document::{Document, locate, parse_value};
@@ -56,11 +57,12 @@ struct Common {
 }
 
 pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
+    args.common.protect(&[Some(&args.scenario), args.input.as_ref()])?;
     let text = files::scenario_text(&args.scenario)?;
     let named = |problem| Failure::of(&args.scenario, &locate(problem, &text));
     let (mut document, mut library) = (Document::parse(&text).map_err(named)?, Library::default());
     if let Some(path) = &args.input {
-        let own = open_trace(path, &args.common.read, &mut library)?.to_json();
+        let own = open_trace(path, &args.common.read, &mut library)?.0.to_json();
         let before = document.to_json();
         if before["trace"]["hash"] != own["trace"]["hash"] {
             document.set("workload", &Value::Null)?;
@@ -85,7 +87,8 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
 
 pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
     let mut library = Library::default();
-    let mut document = open_trace(&args.trace, &args.common.read, &mut library)?;
+    args.common.protect(&[Some(&args.trace)])?;
+    let (mut document, today) = open_trace(&args.trace, &args.common.read, &mut library)?;
     if !args.policies.is_empty() {
         let repeated = |index: usize| args.policies[..index].contains(&args.policies[index]);
         let name = |index: usize, policy: &String| {
@@ -96,7 +99,12 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
             .iter()
             .enumerate()
             .map(|(index, policy)| json!({ "name": name(index, policy), "policy": policy }));
-        document.set("variants", &variants.collect())?;
+        // Advice is measured against the host as it is, whether or not that was asked for.
+        let unasked = (!args.policies.iter().any(|policy| policy == today)).then(|| json!({ "name": today }));
+        document.set(
+            "variants",
+            &variants.chain(unasked).take(limits::VARIANTS.max(args.policies.len())).collect(),
+        )?;
     }
     document.set("show", &Value::Null)?;
     args.common.apply(&mut document)?;
@@ -110,12 +118,21 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
                 args.common.blame(problem, Failure::from)
             }
         })?;
-    let names = experiment.scenario.spec.variants.iter().map(|variant| variant.policy().to_owned()).collect();
+    let asked = if args.policies.is_empty() { usize::MAX } else { args.policies.len() };
+    let names = experiment
+        .scenario
+        .spec
+        .variants
+        .iter()
+        .take(asked)
+        .map(|variant| variant.policy().to_owned())
+        .collect();
     report(experiment, names, args.common.pages_csv.as_deref(), json)
 }
 
-/// Adds the trace to the library, and returns the scenario that replays it.
-fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<Document> {
+/// Adds the trace to the library, and returns the scenario that replays it and the policy in force when it
+/// was recorded.
+fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<(Document, &'static str)> {
     let Opened { inspection, hash, content, .. } = files::open(path, options)?;
     let trace = match content {
         Content::Trace(trace) => trace,
@@ -130,11 +147,26 @@ fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outco
     output::warn(&inspection.warnings);
     library.add(&hash, inspection, trace);
     let recording = library.recording(&hash, None)?;
-    trace_scenario::document(&files::file_name(path), &hash, &recording)
-        .map_err(|problem| Failure::of(path, &problem))
+    let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
+    Ok((document.map_err(|problem| Failure::of(path, &problem))?, fidelity::todays_policy(&recording)))
 }
 
 impl Common {
+    fn protect(&self, inputs: &[Option<&String>]) -> Outcome<()> {
+        let real = |path: &String| std::fs::canonicalize(path).ok();
+        let out = self.pages_csv.as_ref().and_then(real);
+        match inputs
+            .iter()
+            .copied()
+            .flatten()
+            .chain(&self.machine)
+            .find(|input| out.is_some() && real(input) == out)
+        {
+            Some(input) => Err(Failure::Input(format!("--pages-csv would overwrite the input {input}"))),
+            None => Ok(()),
+        }
+    }
+
     fn apply(&self, document: &mut Document) -> Outcome<()> {
         if let Some(name) = &self.machine {
             trace_scenario::set_machine(document, &files::machine(name)?)?;

@@ -98,6 +98,8 @@ fn bad_input_exits_with_2_and_says_why() {
         ("machine public/samples/kmeans.csv", "numactl -H"),
         ("inspect missing.data", "missing.data"),
         ("inspect docs", "folder"),
+        ("run swaptions --set workload.mpki=nan", "expected a number"),
+        ("replay docs/../LICENSE --pages-csv LICENSE", "overwrite"),
     ];
     for (arguments, said) in cases {
         let (status, output, errors) = numalab(arguments);

@@ -255,10 +255,10 @@ pub struct ComparisonRow {
     pub ghost: bool,
     pub label: String,
     pub metrics: Metrics,
-    /// The baseline's run time (for a trace, its stall) over this one's.
+    /// The baseline's run time (for a trace, its stall or else its latency) over this one's.
     pub speedup: Option<f64>,
     /// The final placement, per node.
-    pub bytes_per_node: Vec<f64>,
+    pub bytes_per_node: Vec<Option<f64>>,
     pub failure: Option<String>,
 }
 

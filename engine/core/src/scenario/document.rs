@@ -90,7 +90,9 @@ pub fn locate(problem: Problem, text: &str) -> Problem {
 
 /// The value of `--set KEY=VALUE`: TOML if it parses as that, or else plain text.
 pub fn parse_value(typed: &str) -> Value {
-    typed.trim().parse().map_or_else(|_| typed.trim().into(), |value| to_json(&Item::Value(value)))
+    // JSON has no `nan` or `inf`, and their null would remove the key; as text they are refused.
+    let parsed = typed.trim().parse().ok().map(|value| to_json(&Item::Value(value)));
+    parsed.filter(|value| !value.is_null()).unwrap_or_else(|| typed.trim().into())
 }
 
 fn at_offset(problem: Problem, text: &str, offset: usize) -> Problem {

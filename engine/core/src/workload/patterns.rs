@@ -8,16 +8,35 @@ pub type Shares = Vec<(u32, f64)>;
 
 /// One list for a shared use; otherwise one per user, in the order of their slices.
 pub fn shares(pages: &[Page], spec: &UseSpec, users: usize) -> Vec<Shares> {
-    let (from, to) = (spec.from_pct / 100.0 * pages.len() as f64, spec.to_pct / 100.0 * pages.len() as f64);
+    let real_pages = pages.last().map_or(0.0, |last| offset(pages, last) + f64::from(last.count));
+    let (from, to) = (spec.from_pct / 100.0 * real_pages, spec.to_pct / 100.0 * real_pages);
+    let between = |from: f64, to: f64| overlaps(position(pages, from), position(pages, to));
     let lists = match spec.pattern {
-        Pattern::Shared => vec![overlaps(from, to).collect()],
+        Pattern::Shared => vec![between(from, to).collect()],
         Pattern::Sliced => {
             let edge = |user: usize| from + (to - from) * user as f64 / users as f64;
-            (0..users).map(|user| overlaps(edge(user), edge(user + 1)).collect()).collect()
+            (0..users).map(|user| between(edge(user), edge(user + 1)).collect()).collect()
         }
-        Pattern::Striped => stripes(pages, overlaps(from, to), spec.stripe_kib * 1024.0, users),
+        Pattern::Striped => stripes(pages, between(from, to), spec.stripe_kib * 1024.0, users),
     };
-    lists.into_iter().map(normalised).collect()
+    lists.into_iter().map(|list| normalised(list, pages)).collect()
+}
+
+/// In real pages from the region's start.
+fn offset(pages: &[Page], page: &Page) -> f64 {
+    ((page.address - pages[0].address) >> page.shift) as f64
+}
+
+/// Where a real page falls among the model pages. Within a real page of a model page's edge, it is that edge.
+fn position(pages: &[Page], real: f64) -> f64 {
+    let index = pages.partition_point(|page| offset(pages, page) <= real) - 1;
+    let (within, count) = (real - offset(pages, &pages[index]), f64::from(pages[index].count));
+    let snapped = if count > 1.0 && (within < 1.0 || within > count - 1.0) {
+        (within / count).round()
+    } else {
+        within / count
+    };
+    index as f64 + snapped
 }
 
 /// The pages that a stretch covers, with how much of each.
@@ -36,14 +55,18 @@ fn stripes(
     users: usize,
 ) -> Vec<Shares> {
     let mut lists = vec![Shares::new(); users];
-    let exact = pages.iter().all(|page| page.count == 1);
+
     for (index, covered) in used {
-        let page_bytes = (1u64 << pages[0].shift) as f64;
+        let page = &pages[index as usize];
+        let page_bytes = (1u64 << page.shift) as f64;
         // Model pages take the places of one round of stripes in a Latin square, so that every user
         // gets as many, and no user's pages fall in step with interleaving.
         let place = (index as usize + index as usize / users) % users;
-        let real_page =
-            if exact { f64::from(index) } else { (place as f64 * stripe_bytes / page_bytes).floor() };
+        let real_page = if page.count == 1 {
+            offset(pages, page)
+        } else {
+            (place as f64 * stripe_bytes / page_bytes).floor()
+        };
         let first = real_page * page_bytes / stripe_bytes;
         let length = page_bytes / stripe_bytes;
         let whole_rounds = (length / users as f64).floor();
@@ -58,7 +81,8 @@ fn stripes(
     lists
 }
 
-fn normalised(mut shares: Shares) -> Shares {
+fn normalised(mut shares: Shares, pages: &[Page]) -> Shares {
+    shares.iter_mut().for_each(|(page, share)| *share *= f64::from(pages[*page as usize].count));
     let total: f64 = shares.iter().map(|(_, share)| share).sum();
     shares.iter_mut().for_each(|(_, share)| *share /= total);
     shares
@@ -69,7 +93,9 @@ mod tests {
     use super::*;
 
     fn pages(count: usize, shift: u8) -> Vec<Page> {
-        vec![Page { address: 0, ordinal: 0, region: 0, count: 1, shift }; count]
+        (0..count as u64)
+            .map(|ordinal| Page { address: ordinal << shift, ordinal, region: 0, count: 1, shift })
+            .collect()
     }
 
     fn users_of_first_page(shift: u8) -> usize {

@@ -7,6 +7,7 @@ use crate::limits;
 use crate::machine::{LINE_BYTES, Machine, cpu_list};
 use crate::problem::{Problem, Result};
 use crate::trace::Backing;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -88,6 +89,15 @@ fn page_shift(region: &RegionSpec, page_size: PageSize) -> u8 {
     if transparent || region.backing == Backing::Hugetlb { HUGE_SHIFT } else { BASE_SHIFT }
 }
 
+/// The real pages at which uses start and end. Each part between them gets its own model pages, so that
+/// a small hot part is not lumped into one.
+fn part_edges(spec: &WorkloadSpec, region: &RegionSpec, real_pages: u64) -> Vec<u64> {
+    let uses = spec.phases.iter().flat_map(|phase| &phase.uses).filter(|usage| usage.region == region.name);
+    let percents = uses.flat_map(|usage| [usage.from_pct, usage.to_pct]).chain([0.0, 100.0]);
+    let edges: BTreeSet<u64> = percents.map(|pct| (pct / 100.0 * real_pages as f64).round() as u64).collect();
+    edges.into_iter().collect()
+}
+
 fn layout(spec: &WorkloadSpec, threads: usize, page_size: PageSize) -> Result<Layout> {
     let mut layout = Layout::default();
     // Whole slices, with enough pages in each to interleave.
@@ -100,19 +110,24 @@ fn layout(spec: &WorkloadSpec, threads: usize, page_size: PageSize) -> Result<La
         }
         let shift = page_shift(region, page_size);
         let real = (region.size_mib * f64::from(1 << 20) / f64::from(1 << shift)).ceil() as u64;
-        // Below twice the budget some model pages would weigh double the others, so keep them all.
-        let (first, count) = (layout.pages.len(), if real < 2 * budget { real } else { budget });
-        if first + count as usize > limits::MODEL_PAGES {
-            let message = format!("the regions need more than {} model pages", limits::MODEL_PAGES);
-            return Err(Problem::at_key("pages_per_region", message));
+        let first = layout.pages.len();
+        for part in part_edges(spec, region, real).windows(2) {
+            let (start, length) = (part[0], part[1] - part[0]);
+            // Below twice the budget some model pages would weigh double the others, so keep them all.
+            let (ordinal, count) =
+                ((layout.pages.len() - first) as u64, if length < 2 * budget { length } else { budget });
+            if layout.pages.len() + count as usize > limits::MODEL_PAGES {
+                let message = format!("the regions need more than {} model pages", limits::MODEL_PAGES);
+                return Err(Problem::at_key("pages_per_region", message));
+            }
+            layout.pages.extend((0..count).map(|page| Page {
+                address: address + ((start + page * length / count) << shift),
+                ordinal: ordinal + page,
+                region: index as u32,
+                count: ((page + 1) * length / count - page * length / count) as u32,
+                shift,
+            }));
         }
-        layout.pages.extend((0..count).map(|page| Page {
-            address: address + ((page * real / count) << shift),
-            ordinal: page,
-            region: index as u32,
-            count: ((page + 1) * real / count - page * real / count) as u32,
-            shift,
-        }));
         address = (address + (real << shift)).next_multiple_of(1 << 30);
         let pages = first..layout.pages.len();
         layout.regions.push(Region { name: region.name.clone(), backing: region.backing, process: 0, pages });

@@ -10,3 +10,4 @@ mod scenarios;
 mod session;
 mod support;
 mod traffic;
+mod verdicts;

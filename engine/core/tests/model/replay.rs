@@ -51,9 +51,10 @@ fn samples_count_by_their_period() {
 }
 
 #[test]
-fn private_data_is_left_alone() {
-    let (comparison, metrics) =
-        replay(csv((0..4000).map(|row| (row % 4, row % 4 * 64 + row / 4 % 64, 10_000))));
+fn private_data_with_its_first_touches_is_left_alone() {
+    let (comparison, metrics) = replay(csv(
+        (0..4000).map(|row| (row % 4, row % 4 * 64 + row / 4 % 64, if row < 256 { 1 } else { 10_000 }))
+    ));
     assert_eq!(metrics["first-touch"]["local_pct"], 100.0);
     assert_near(metrics["interleave"]["local_pct"].as_f64().unwrap(), 25.0, 0.01, "interleaved");
     assert!(comparison["verdict"]["text"].as_str().unwrap().starts_with("Leave it"));

@@ -118,3 +118,17 @@ fn version_1_machine_files_and_saved_replays_open() {
     );
     assert_eq!(reopened["opened"]["text"], saved);
 }
+
+#[test]
+fn model_pages_resolve_a_small_hot_part_and_large_weights() {
+    let hot = [
+        "workload.regions.shards.size_mib=8192",
+        "workload.phases.0.uses=[{ region = \"shards\", to_pct = 0.1 }]",
+    ];
+    assert!(metric(&run(built_in("handoff"), "interleave", &hot), "controller_imbalance_pct") < 5.0);
+    let weighted = [
+        "variants.interleave.policy=weighted-interleave",
+        "variants.interleave.parameters.weights=\"255,255,255,255\"",
+    ];
+    assert_near(metric(&run(built_in("nas-mg"), "interleave", &weighted), "local_pct"), 25.0, 0.05, "local");
+}

@@ -1,6 +1,7 @@
 //! Finished runs side by side: the table of all variants against the baseline.
 
-use super::plan::{Experiment, Variant};
+use super::fidelity::ENOUGH_KNOWN_PCT;
+use super::plan::{Experiment, Variant, Work};
 use super::run::Run;
 use super::{headline, metrics, verdict};
 use crate::api::views::{Comparison, ComparisonRow, Metrics};
@@ -22,20 +23,25 @@ impl<'a> Contender<'a> {
         self.metrics.get(key).copied().flatten()
     }
 
-    /// What a policy should lower: the run time or, for a trace, the stall per request. Runs on a trace
-    /// can differ in how many of its requests they can place.
+    /// What a policy should lower: the run time or, for a trace, the stall per request. Without a sampling
+    /// period there is only the latency.
     pub fn cost(&self) -> Option<f64> {
-        self.metric("runtime_s").or_else(|| ratio(self.metric("stall_s")?, self.run.total.traffic.requests))
+        let placed = self.metric("known_home_pct").is_some_and(|pct| pct >= ENOUGH_KNOWN_PCT);
+        let stall = || ratio(self.metric("stall_s")?, self.run.total.traffic.requests);
+        self.metric("runtime_s").or_else(stall).or(self.metric("latency_ns").filter(|_| placed))
     }
 
-    pub fn bytes_per_node(&self) -> Vec<f64> {
-        let machine = &self.run.kernel.machine;
-        (0..machine.nodes.len()).map(|node| metrics::workload_bytes(&self.run.total, machine, node)).collect()
+    /// Unknown if the run failed, or if the trace does not show where its pages were.
+    pub fn bytes_per_node(&self) -> Vec<Option<f64>> {
+        let (machine, known) = (&self.run.kernel.machine, self.metric("page_imbalance_pct").is_some());
+        (0..machine.nodes.len())
+            .map(|node| known.then(|| metrics::workload_bytes(&self.run.total, machine, node)))
+            .collect()
     }
 
     /// The node with the most pages, and its share of them in percent.
     pub fn fullest_node(&self) -> Option<(u32, f64)> {
-        let bytes = self.bytes_per_node();
+        let bytes: Vec<f64> = self.bytes_per_node().into_iter().collect::<Option<_>>()?;
         let node = (0..bytes.len()).rev().max_by(|&a, &b| bytes[a].total_cmp(&bytes[b]))?;
         Some((self.run.kernel.id(node), ratio(100.0 * bytes[node], bytes.iter().sum())?))
     }
@@ -78,6 +84,9 @@ pub fn compare<'a>(experiment: &Experiment, finished: impl Fn(&str) -> &'a Run) 
         headline,
         reason,
         rows,
-        verdict: experiment.work.recording().map(|recording| verdict::verdict(recording, &all)),
+        verdict: match &experiment.work {
+            Work::Recording(recording, spec) => Some(verdict::verdict(recording, spec, &all)),
+            Work::Program(_) => None,
+        },
     }
 }

@@ -1,6 +1,7 @@
 //! Who wins and why, in sentences built from the results alone.
 
 use super::comparison::{Contender, contenders};
+use super::fidelity::Fidelity;
 use super::frame::ThreadTime;
 use super::metrics;
 use super::plan::Experiment;
@@ -23,8 +24,13 @@ pub fn headline<'a>(experiment: &Experiment, finished: &impl Fn(&str) -> &'a Run
         [(only, Some(ghost))] => vec![ghost, only],
         _ => shown.iter().map(|(contender, _)| contender).collect(),
     };
-    let (headline, reason) =
-        if metrics::is_timed(&experiment.work) { timed_headline(&stage) } else { fault_headline(&stage) };
+    let (headline, reason) = match Fidelity::of(&experiment.work) {
+        _ if !metrics::is_timed(&experiment.work) => fault_headline(&stage),
+        Some(fidelity) if fidelity.too_sparse => {
+            cannot_tell("Too few of its samples go to memory for a page seen before.")
+        }
+        fidelity => timed_headline(&stage, fidelity),
+    };
     // Whoever has just changed a run wants to know what that did.
     let changed = shown
         .iter()
@@ -36,6 +42,12 @@ pub fn headline<'a>(experiment: &Experiment, finished: &impl Fn(&str) -> &'a Run
 /// When the latest change took place, and what came of it.
 fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, String)> {
     let at_s = changed.run.plan.stages.last()?.at_s;
+    if at_s >= changed.run.total.traffic.time_s && changed.run.failure.is_none() {
+        return Some((
+            at_s,
+            format!("The change at {at_s:.1} s comes after its run has ended, and does nothing."),
+        ));
+    }
     let both = |key| changed.metric(key).zip(ghost.metric(key));
     let effect = match both("runtime_s") {
         Some((now, before)) => format!("takes {now:.1} s; without it, {before:.1} s"),
@@ -45,7 +57,11 @@ fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, Stri
     Some((at_s, format!("With the change at {at_s:.1} s, {} {effect}.", changed.label)))
 }
 
-fn timed_headline(stage: &[&Contender]) -> (String, String) {
+fn cannot_tell(why: &str) -> (String, String) {
+    ("This trace cannot tell who wins.".into(), why.into())
+}
+
+fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, String) {
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.cost()?, *contender))).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -55,13 +71,13 @@ fn timed_headline(stage: &[&Contender]) -> (String, String) {
         (_, Some((failed, problem))) => {
             return (format!("{} does not finish.", failed.label), problem.message.clone());
         }
-        ([(_, only)], None) => return alone(only),
-        ([], None) => {
-            return (
-                "This trace cannot tell.".into(),
-                "It shows no page of known place twice, so no policy can be scored.".into(),
+        ([(_, only)], None) if stage.len() == 1 => return alone(only),
+        _ if fidelity.is_some_and(|fidelity| fidelity.homes_without_threads) => {
+            return cannot_tell(
+                "It names its pages' nodes but not its threads'. Add the host's `numactl -H`.",
             );
         }
+        _ => return cannot_tell("It shows the real place of too few of its pages."),
     };
     // Against the baseline, unless the baseline is as good as any.
     let baseline = stage[0].cost().filter(|cost| cost / best.0 > 1.0 + TIE);
@@ -88,10 +104,19 @@ fn timed_headline(stage: &[&Contender]) -> (String, String) {
     }
     let than = if stage.len() > 2 { format!(" than {}", rival.label) } else { String::new() };
     let margin = match (on_trace, factor >= 1.5) {
+        (true, _) if winner.metric("stall_s").is_none() => {
+            format!("has {:.0}% lower latency", 100.0 * (1.0 - 1.0 / factor))
+        }
         (true, _) => format!("stalls {:.0}% less", 100.0 * (1.0 - 1.0 / factor)),
         (false, true) => format!("finishes {factor:.1}× sooner"),
         (false, false) => format!("finishes {:.0}% sooner", 100.0 * (1.0 - 1.0 / factor)),
     };
+    let guessed = fidelity.is_some_and(|fidelity| !fidelity.first_touches_known)
+        && winner.run.plan.stages[0].policy.entry.info.id == "first-touch";
+    if guessed {
+        let reason = "That is a bound: first touches were not recorded, so it gives each page to its first sampled user.";
+        return (format!("At best, {} {margin}{than}.", winner.label), reason.into());
+    }
     (format!("{} {margin}{than}.", winner.label), why(winner, rival))
 }
 
@@ -129,7 +154,7 @@ fn why(winner: &Contender, rival: &Contender) -> String {
             format!("{how}{:.0}% of its requests are local, against {:.0}%.", local(winner), local(rival)),
         ),
         (
-            lost(|time| time.kernel),
+            if rival.metric("stall_s").is_some() { lost(|time| time.kernel) } else { 0.0 },
             format!("{rival_name} spends more on {} than it gains.", kernel_work(rival)),
         ),
         (lost(|time| time.page_walks), "Its larger pages miss the TLB less often.".into()),
@@ -139,7 +164,9 @@ fn why(winner: &Contender, rival: &Contender) -> String {
         .into_iter()
         .reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
         .unwrap_or_default();
-    if lost(|time| time.idle) > 10.0 * loss {
+    // Threads that share a CPU also stand idle, for as long as the others take.
+    let crowded = rival.run.kernel.layout.threads.len() > rival.run.kernel.machine.cpu_count();
+    if !crowded && lost(|time| time.idle) > 10.0 * loss {
         format!("Under {rival_name}, threads stand idle while the slowest finish.")
     } else {
         reason
@@ -208,11 +235,12 @@ fn fault_headline(stage: &[&Contender]) -> (String, String) {
         [] => {
             let fullest = stage[0]
                 .fullest_node()
+                .filter(|_| !stage[0].run.plan.stages[0].policy.entry.adaptive)
                 .map(|(id, pct)| format!("{}: {pct:.0}% of the pages are on node {id}. ", stage[0].label));
-            (
-                "This trace cannot tell who wins.".into(),
-                format!("{}First touches do not show who uses a page later.", fullest.unwrap_or_default()),
-            )
+            cannot_tell(&format!(
+                "{}First touches do not show who uses a page later.",
+                fullest.unwrap_or_default()
+            ))
         }
         [(best, winner), .., (worst, rival)] if best - worst > 100.0 * TIE => (
             format!("{}: {best:.0}% of repeat faults are local.", winner.label),

@@ -1,5 +1,6 @@
 //! The lab's metrics: the paper's seven, and what a run or a replay adds to them.
 
+use super::fidelity::{ENOUGH_KNOWN_PCT, Fidelity};
 use super::frame::Frame;
 use super::plan::Work;
 use super::run::Run;
@@ -31,6 +32,7 @@ pub const METRICS: &[MetricInfo] = &[
     metric("ipc", ["Instructions per cycle", "IPC"], "", Some(Higher), "Of the workload, over the cycles in which its threads held a CPU."),
     metric("migrations", ["Page migrations", "Migrations"], "pages", None, "Real pages moved from one node to another. Copies are not counted."),
     metric("stall_s", ["Memory stall", "Stall"], "s", Some(Lower), "Time spent waiting for memory or on the policy's work, summed over threads."),
+    metric("known_home_pct", ["Traffic of known place", "Place known"], "%", None, "The share of a trace's scored traffic whose node is known."),
     metric("page_imbalance_pct", ["Page imbalance", "Page imbalance"], "%", None, "Standard deviation of the memory in use on each node, over its mean."),
     metric("latency_cycles", ["Memory latency in cycles", "Cycles"], "cycles", Some(Lower), "The same, at the machine's clock."),
 ];
@@ -101,16 +103,31 @@ pub fn of_run(run: &Run) -> Metrics {
         ("hint_faults", Some(actions.hint_faults)),
         ("thread_moves", Some(actions.thread_moves)),
     ]);
-    if run.policy_basis().is_some() {
-        // The recording shows where pages were, not what the kernel did to put them there.
-        let seen_moves = recording.is_some_and(|recording| !recording.measured_homes.is_empty());
-        let hidden = ["replications", "collapses", "hint_faults", "thread_moves"]
-            .into_iter()
-            .chain((!seen_moves).then_some("migrations"));
-        metrics.extend(hidden.map(|key| (key, None)));
-    }
+    metrics.extend(unknowable(run, placed).into_iter().map(|key| (key, None)));
     if run.failure.is_some() {
         metrics.values_mut().for_each(|value| *value = None);
     }
     metrics
+}
+
+/// The keys whose values would only seem to be known.
+fn unknowable(run: &Run, placed_pct: Option<f64>) -> Vec<&'static str> {
+    let first = &run.plan.stages[0];
+    let (Some(recording), Some(fidelity)) = (first.work.recording(), Fidelity::of(&first.work)) else {
+        return Vec::new();
+    };
+    let (recorded, actions) =
+        (run.policy_basis().is_some(), ["replications", "collapses", "hint_faults", "thread_moves"]);
+    // A policy that acts on use cannot act on a trace that shows none.
+    let starved = first.policy.entry.adaptive && recording.scored_samples == 0;
+    let partly_placed = placed_pct.is_some_and(|pct| pct < ENOUGH_KNOWN_PCT);
+    let mut keys = Vec::new();
+    // The recording shows where pages were, not what the kernel did to put them there.
+    keys.extend(actions.into_iter().filter(|_| recorded || starved));
+    keys.extend((starved || recorded && recording.measured_homes.is_empty()).then_some("migrations"));
+    keys.extend((partly_placed || !fidelity.load_known).then_some("stall_s"));
+    let of_the_whole =
+        ["controller_imbalance_pct", "link_usage_pct", "link_imbalance_pct", "page_imbalance_pct"];
+    keys.extend(of_the_whole.into_iter().filter(|_| partly_placed));
+    keys
 }

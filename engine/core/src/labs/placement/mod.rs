@@ -2,6 +2,7 @@
 
 pub mod close_up;
 pub mod comparison;
+pub mod fidelity;
 pub mod frame;
 mod generated;
 pub mod headline;

@@ -14,7 +14,7 @@ const EVENTS_PER_SOURCE: usize = 100;
 pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let run = playback.head();
     let (machine, timed) = (&run.plan.stages[0].machine, metrics::is_timed(&run.plan.stages[0].work));
-    let frames = playback.frames();
+    let (frames, placed) = (playback.frames(), run.policy_basis() != Some(Basis::Unknown));
     let all_events = frames.iter().flat_map(|frame| &frame.events);
     let of_source =
         |source| all_events.clone().filter(move |event| event.source == source).take(EVENTS_PER_SOURCE);
@@ -24,7 +24,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let frame_values = frames.iter().scan(Frame::new(machine), |so_far, frame| {
         so_far.merge(frame);
         // Faults come in bursts with nothing between, so their shares are those of the run so far.
-        Some(values(frame, if timed { frame } else { so_far }, machine, timed))
+        Some(values(frame, if timed { frame } else { so_far }, machine, timed, placed))
     });
     let frame_values = frame_values.flatten();
     RunResult {
@@ -49,7 +49,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
 }
 
 /// Metrics and shares are taken from `window`, which ends with `frame`.
-fn values(frame: &Frame, window: &Frame, machine: &Machine, timed: bool) -> Vec<Option<f64>> {
+fn values(frame: &Frame, window: &Frame, machine: &Machine, timed: bool, placed: bool) -> Vec<Option<f64>> {
     let traffic = &frame.traffic;
     let known = timed && traffic.requests > 0.0;
     let load = |station: &StationTally| {
@@ -62,7 +62,7 @@ fn values(frame: &Frame, window: &Frame, machine: &Machine, timed: bool) -> Vec<
     for (node, (controller, &used_bytes)) in controllers.iter().zip(&frame.used_bytes).enumerate() {
         values.push(ratio(100.0 * window.traffic.stations[node].requests, window.traffic.requests));
         values.extend(load(controller));
-        values.push(Some(used_bytes as f64));
+        values.push(placed.then_some(used_bytes as f64));
     }
     for link in links {
         values.push(ratio(link.requests, traffic.time_s));

@@ -10,7 +10,7 @@ use crate::workload::layout::Layout;
 use crate::workload::program::Program;
 use crate::workload::recording::Recording;
 use crate::workload::spec::PageSize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
 /// A trace's epochs hold about this many samples, so that chance alone makes no hot spot.
@@ -182,6 +182,11 @@ impl Experiment {
                     "variants share the machine's nodes, CPUs, memory sizes and links",
                 )));
             }
+        }
+        if spec.policy() == "recorded" && scenario.spec.page_size.is_some() && scenario.spec.trace.is_some() {
+            // What happened, happened with the pages that it had.
+            scenario = scenario.with(&Map::from_iter([("page_size".into(), Value::Null)]))?;
+            (machine, work) = setting(&scenario.spec, recordings)?;
         }
         let policy_key = format!("{place}.{}", if spec.policy.is_some() { "policy" } else { "name" });
         let policy = Choice::new(spec.policy(), &machine, work.recording().is_some())

@@ -1,5 +1,6 @@
 //! The scenario that replays a trace, and what must be said about the replay.
 
+use super::fidelity::Fidelity;
 use crate::api::views::Basis;
 use crate::machine::Machine;
 use crate::machine::spec::MachineSpec;
@@ -66,7 +67,7 @@ pub fn set_machine(document: &mut Document, machine: &Value) -> Result<()> {
 }
 
 pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, built_in: bool) -> Vec<String> {
-    let (trace, accesses) = (&recording.trace, !recording.is_faults());
+    let (fidelity, accesses) = (Fidelity::new(recording, spec), !recording.is_faults());
     let on_machine =
         |cpu: &u16| machine.nodes.iter().any(|node| node.cpus.binary_search(&u32::from(*cpu)).is_ok());
     let foreign_cpu = recording.cpus.iter().find(|cpu| !on_machine(cpu));
@@ -86,14 +87,15 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
     let foreign_home = recording.measured_homes.iter().find(|&&id| machine.index_of(id.into()).is_err());
     let notes = [
         foreign_home.map(|id| format!("The trace has pages on node {id}, which the machine lacks; their place counts as unknown.")),
-        (accesses && !trace.weighted && spec.scale == 1.0).then(|| {
+        (accesses && !fidelity.load_known).then(|| {
             "The file gives no sampling period, so each row counts as one access. If it is a sample, set `trace.scale` \
-             to the period, or queueing is understated."
+             to the period, or queueing is understated and stall is unknown."
                 .to_owned()
         }),
-        accesses.then(|| {
-            "A page's first sample is taken as its first touch, and is not scored. Unless the recording holds the \
-             true first touches, the figures for first-touch are a guess."
+        (accesses && fidelity.too_short).then(|| "The trace is too short for AutoNUMA or Carrefour, which act after a second, to show what they can do.".to_owned()),
+(accesses && !fidelity.first_touches_known).then(|| {
+            "The trace does not hold its pages' first touches. First-touch places each where it was first sampled, \
+             which flatters that policy."
                 .to_owned()
         }),
         (accesses && recording.scored_share < 0.5).then(|| {

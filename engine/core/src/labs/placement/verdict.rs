@@ -1,24 +1,24 @@
 //! What to do on the real host, as far as a replay can say. Only stock Linux policies are advised.
 
 use super::comparison::Contender;
-use super::plan::Work;
+use super::fidelity::{Fidelity, todays_policy};
 use super::policies::Choice;
 use crate::api::views::Verdict;
 use crate::input::RECORD_HINT;
 use crate::prose;
-use crate::scenario::spec::TraceThreads;
+use crate::scenario::spec::TraceSpec;
 use crate::workload::recording::Recording;
 
-/// A predicted gain below this share of the stall is within the model's error.
-const WORTHWHILE_STALL: f64 = 0.05;
+/// A predicted gain below this share is within the model's error.
+const WORTHWHILE_GAIN: f64 = 0.05;
 const WORTHWHILE_LOCAL_POINTS: f64 = 10.0;
-/// Fewer scored samples are an anecdote.
-const ENOUGH_SAMPLES: usize = 100;
+/// With this much local, moving pages has nothing left to win.
+const WELL_PLACED_PCT: f64 = 90.0;
 
-pub fn verdict(recording: &Recording, all: &[Contender]) -> Verdict {
+pub fn verdict(recording: &Recording, spec: &TraceSpec, all: &[Contender]) -> Verdict {
     let plain: Vec<&Contender> =
         all.iter().filter(|contender| contender.run.plan.stages.len() == 1).collect();
-    let mut verdict = judge(recording, &plain);
+    let mut verdict = judge(recording, Fidelity::new(recording, spec), &plain);
     for misfit in plain.iter().filter(|contender| contender.run.failure.is_some()) {
         verdict.text += &format!(" {} does not fit.", misfit.label);
     }
@@ -27,6 +27,10 @@ pub fn verdict(recording: &Recording, all: &[Contender]) -> Verdict {
 
 fn policy<'a>(contender: &Contender<'a>) -> &'a Choice {
     &contender.run.plan.stages[0].policy
+}
+
+fn local(contender: &Contender) -> f64 {
+    contender.metric("local_pct").unwrap_or(0.0)
 }
 
 fn no_change(text: String) -> Verdict {
@@ -49,97 +53,113 @@ fn cannot_tell(why: &str) -> Verdict {
     Verdict { commands: commands.collect(), ..no_change(format!("Cannot tell: {why}")) }
 }
 
-fn judge(recording: &Recording, plain: &[&Contender]) -> Verdict {
-    let scored: Vec<&Contender> =
-        plain.iter().copied().filter(|contender| contender.metric("local_pct").is_some()).collect();
-
+fn judge(recording: &Recording, fidelity: Fidelity, plain: &[&Contender]) -> Verdict {
     if plain.first().is_some_and(|first| first.run.kernel.machine.nodes.len() == 1) {
         return no_change("The machine has one node, so placement cannot matter.".into());
     }
     if recording.is_faults() && !recording.shows_balancing() {
         return cannot_tell(
-            "the trace holds first touches only, and they cannot tell who uses the pages later. One thread filling what \
-             all then read would look perfectly local here. Record accesses, or faults with automatic balancing on.",
+            "first touches alone cannot tell who uses the pages later. One thread filling what all then read \
+             would look perfectly local here. Record accesses, or faults with automatic balancing on.",
         );
     }
-    if recording.scored_samples < ENOUGH_SAMPLES {
+    if fidelity.too_sparse {
         return cannot_tell(
             "too few samples go to memory for a page seen before. Record for longer, or with a shorter period.",
         );
     }
-    if recording.is_faults() {
-        return judge_faults(&scored);
+    if fidelity.homes_without_threads {
+        return cannot_tell(
+            "the trace names its pages' nodes but not its threads'. It needs their CPUs, and the host's `numactl -H`.",
+        );
     }
-    // Today's placement is the recorded one, or else presumably the default.
-    let today = ["recorded", "first-touch"]
-        .into_iter()
-        .find_map(|id| scored.iter().find(|contender| policy(contender).entry.info.id == id));
-    let Some(&baseline) = today.or(scored.first()) else {
-        return cannot_tell("no policy could be scored on this trace.");
+    let id = todays_policy(recording);
+    let Some(&today) = plain.iter().find(|contender| policy(contender).entry.info.id == id) else {
+        return no_change(format!("Cannot tell: add the policy `{id}`, which stands for the host as it is."));
     };
-    // On sampled accesses "first touch" is only the first sample, which knows who uses the page.
-    let foresees = |contender: &Contender| {
-        policy(baseline).entry.info.needs_trace && policy(contender).entry.info.id == "first-touch"
+    let scored =
+        plain.iter().filter(|other| policy(other).entry.info.id != id && other.metric("local_pct").is_some());
+    let others: Vec<&Contender> = scored.copied().collect();
+    match recording.is_faults() {
+        true => judge_faults(today, &others),
+        false if today.cost().is_none() => {
+            cannot_tell("the trace shows the real place of too few of its pages.")
+        }
+        false => judge_accesses(today, &others, fidelity),
+    }
+}
+
+/// The contender that costs least, if it saves a worthwhile share of today's cost, and that share.
+fn best<'a, 'b>(
+    today: &Contender,
+    contenders: &[&'a Contender<'b>],
+    admit: impl Fn(&Choice) -> bool,
+) -> Option<(&'a Contender<'b>, f64)> {
+    let admitted = contenders.iter().filter(|contender| admit(policy(contender)));
+    let gains = admitted.filter_map(|&contender| Some((contender, 1.0 - contender.cost()? / today.cost()?)));
+    gains
+        .filter(|(_, gain)| *gain >= WORTHWHILE_GAIN)
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+}
+
+fn judge_accesses(today: &Contender, others: &[&Contender], fidelity: Fidelity) -> Verdict {
+    // Where first samples are not first touches, "first-touch" already knows who uses each page.
+    let foresees = |choice: &Choice| choice.entry.info.id == "first-touch" && !fidelity.first_touches_known;
+    let cost = if fidelity.load_known { "memory stall" } else { "latency" };
+    let ideal = best(today, others, foresees);
+    let mut verdict = match best(today, others, |choice| !choice.entry.info.research && !foresees(choice)) {
+        Some((winner, gain)) => {
+            recommend(today, winner, &format!("{cost} by {:.0}%", 100.0 * gain), fidelity)
+        }
+        None if ideal.is_some() => {
+            no_change(format!("None of the stock policies replayed cuts {cost} by 5%."))
+        }
+        None if foresees(policy(today)) => cannot_tell(
+            "the trace shows neither where its pages are nor their first touches, so today's placement is a guess. \
+             Record with physical addresses.",
+        ),
+        None if !fidelity.load_known => cannot_tell(
+            "no stock policy replayed shortens the distances, and without a sampling period the trace cannot show congestion.",
+        ),
+        None if fidelity.too_short && local(today) < WELL_PLACED_PCT => cannot_tell(
+            "no fixed policy replayed helps, and the trace is too short for balancing to act. Record ten seconds or more.",
+        ),
+        None if others.is_empty() => no_change("Cannot tell: no other policy was replayed.".into()),
+        None => no_change(format!("Leave it: none of the stock policies replayed cuts {cost} by 5%.")),
     };
-    let others = scored.iter().copied().filter(|other| {
-        !std::ptr::eq(*other, baseline) && !policy(other).entry.info.needs_trace && !foresees(other)
-    });
-    let (research, stock): (Vec<&Contender>, Vec<&Contender>) =
-        others.partition(|contender| policy(contender).entry.info.research);
-    let Work::Recording(_, spec) = &baseline.run.plan.stages[0].work else {
-        unreachable!("a verdict is about a trace")
-    };
-    let mut verdict = judge_accesses(baseline, &stock, recording.trace.weighted || spec.scale != 1.0);
-    if let Some((patch, gain)) = best(baseline, &research).filter(|(_, gain)| *gain > WORTHWHILE_STALL) {
+    if let Some((_, gain)) = ideal {
         verdict.text += &format!(
-            " {} would cut it by {:.0}%, but is a research patch, not stock Linux.",
+            " Pages lie away from their users. If each thread first touched its own data, {cost} could fall by up to {:.0}%.",
+            100.0 * gain
+        );
+    }
+    if let Some((patch, gain)) = best(today, others, |choice| choice.entry.info.research) {
+        verdict.text += &format!(
+            " {} would cut {cost} by {:.0}%, but is a research patch, not stock Linux.",
             patch.label,
             100.0 * gain
         );
     }
-    if spec.threads == TraceThreads::Spread || recording.cpus.is_empty() {
+    if !fidelity.threads_located {
         verdict.text += " This assumes threads spread evenly over the machine shown.";
     }
     verdict
 }
 
-/// The contender that stalls least, and the share of the baseline's stall that it saves.
-fn best<'a, 'b>(baseline: &Contender, contenders: &[&'a Contender<'b>]) -> Option<(&'a Contender<'b>, f64)> {
-    let gains = contenders
-        .iter()
-        .filter_map(|&contender| Some((contender, 1.0 - contender.cost()? / baseline.cost()?)));
-    gains.reduce(|best, next| if next.1 > best.1 { next } else { best })
-}
-
-fn judge_accesses(baseline: &Contender, stock: &[&Contender], load_known: bool) -> Verdict {
+fn recommend(today: &Contender, winner: &Contender, gain: &str, fidelity: Fidelity) -> Verdict {
     let ns = |contender: &Contender, key| prose::whole(contender.metric(key).unwrap_or(f64::NAN));
-    let Some((winner, gain)) = best(baseline, stock) else {
-        return no_change(format!(
-            "No other stock policy was replayed to set against the memory stall of {}.",
-            baseline.label
-        ));
-    };
-    if gain < WORTHWHILE_STALL && !load_known {
-        return cannot_tell(
-            "no stock policy shortens the distances, and without a sampling period the trace cannot show congestion.",
-        );
-    }
-    if gain < WORTHWHILE_STALL {
-        return no_change(format!(
-            "Leave it: of the stock policies replayed, none cuts the memory stall of {} by 5%.",
-            baseline.label
-        ));
-    }
-    let prediction = format!(
-        "{} should cut memory stall by {:.0}%, with latency going from {} ns to {} ns ({} to {} ns at half or twice the load).",
+    let mut prediction = format!(
+        "{} should cut {gain}, from {} ns a request to {} ns ({} to {} ns at half or twice the load).",
         winner.label,
-        100.0 * gain,
-        ns(baseline, "latency_ns"),
+        ns(today, "latency_ns"),
         ns(winner, "latency_ns"),
         ns(winner, "latency_low_ns"),
         ns(winner, "latency_high_ns"),
     );
-    let holds_at = |key| winner.metric(key) < baseline.metric(key);
+    if !fidelity.load_known && policy(winner).entry.adaptive {
+        prediction += " Without a sampling period, what its page moves cost cannot be set against that.";
+    }
+    let holds_at = |key| winner.metric(key) < today.metric(key);
     if holds_at("latency_low_ns") && holds_at("latency_high_ns") {
         advise(winner, prediction)
     } else {
@@ -148,30 +168,18 @@ fn judge_accesses(baseline: &Contender, stock: &[&Contender], load_known: bool) 
 }
 
 /// Repeat faults come from automatic balancing, so that is what the host runs today.
-fn judge_faults(scored: &[&Contender]) -> Verdict {
-    let local = |contender: &Contender| contender.metric("local_pct").unwrap_or(0.0);
-    let with_id = |id: &str| scored.iter().find(|contender| policy(contender).entry.info.id == id);
+fn judge_faults(today: &Contender, others: &[&Contender]) -> Verdict {
     let congestion =
         "Faults do not show congestion, which is what interleaving cures; for that, record accesses.";
-    let Some(today) = with_id("recorded").or(with_id("autonuma")) else {
-        return cannot_tell(
-            "automatic balancing was on, so replay `recorded` or `autonuma` to compare with it.",
-        );
-    };
-    let now = local(today);
-    let is_fixed = |contender: &&&Contender| {
-        !["recorded", "autonuma", "tiering", "carrefour"].contains(&policy(contender).entry.info.id)
-    };
-    match scored
-        .iter()
-        .filter(is_fixed)
+    let (now, fixed) = (local(today), others.iter().filter(|other| !policy(other).entry.adaptive));
+    match fixed
         .reduce(|best, next| if local(next) > local(best) { next } else { best })
+        .map(|fixed| (fixed, local(fixed)))
     {
-        Some(fixed) if local(fixed) > now + WORTHWHILE_LOCAL_POINTS => {
+        Some((fixed, then)) if then > now + WORTHWHILE_LOCAL_POINTS => {
             let gain = format!(
-                "{} would make {:.0}% of repeat faults local, against {now:.0}% with automatic balancing.",
-                fixed.label,
-                local(fixed)
+                "{} would make {then:.0}% of repeat faults local, against {now:.0}% with automatic balancing.",
+                fixed.label
             );
             advise(
                 fixed,
@@ -180,9 +188,8 @@ fn judge_faults(scored: &[&Contender]) -> Verdict {
                 ),
             )
         }
-        Some(fixed) if now > local(fixed) + WORTHWHILE_LOCAL_POINTS => no_change(format!(
-            "Keep automatic balancing on: {now:.0}% of repeat faults are local with it, and at best {:.0}% without. {congestion}",
-            local(fixed)
+        Some((_, then)) if now > then + WORTHWHILE_LOCAL_POINTS => no_change(format!(
+            "Keep automatic balancing on: {now:.0}% of repeat faults are local with it, and at best {then:.0}% without. {congestion}"
         )),
         _ => cannot_tell(&format!(
             "{now:.0}% of repeat faults are local, and no policy replayed is clearly better or worse. {congestion}"

@@ -18,6 +18,8 @@ pub struct Builder {
     /// Whether every event was recorded, and without its page size.
     complete_but_sizeless: bool,
     seen: Vec<bool>,
+    /// Pages whose first sample has weight 1.
+    unsampled_pages: usize,
 }
 
 impl Builder {
@@ -28,6 +30,8 @@ impl Builder {
             trace,
             layout: Rc::default(),
             roles: Vec::new(),
+            first_located: Vec::new(),
+            unsampled_first_touches: false,
             inferred_huge_pages: false,
             placed_by_first_fault: false,
             cpus: Default::default(),
@@ -43,6 +47,7 @@ impl Builder {
             surveyed: 0,
             complete_but_sizeless: true,
             seen: Vec::new(),
+            unsampled_pages: 0,
         }
     }
 
@@ -74,19 +79,21 @@ impl Builder {
             recording.inferred_huge_pages = guess && self.blocks.infer_huge_pages();
             recording.layout = Rc::new(self.blocks.lay_out(&trace));
             self.seen = vec![false; recording.layout.pages.len()];
+            recording.first_located = vec![u32::MAX; self.seen.len()];
         }
     }
 
     fn number(&mut self) {
-        let Recording { trace, pages, roles, .. } = &mut self.recording;
+        let Recording { trace, pages, roles, first_located, .. } = &mut self.recording;
         for sample in trace.samples[pages.len()..].iter().take(SAMPLES_PER_SLICE) {
             let page = self.blocks.page_of(trace, sample);
+            let first = !std::mem::replace(&mut self.seen[page as usize], true);
+            self.unsampled_pages += usize::from(first && sample.weight == 1.0);
+            if sample.home.is_some() || matches!(sample.source, Source::LocalMemory | Source::RemoteMemory) {
+                first_located[page as usize] = first_located[page as usize].min(pages.len() as u32);
+            }
             pages.push(page);
-            roles.push(if std::mem::replace(&mut self.seen[page as usize], true) {
-                Role::Repeat
-            } else {
-                Role::First
-            });
+            roles.push(if first { Role::First } else { Role::Repeat });
         }
     }
 
@@ -107,6 +114,7 @@ impl Builder {
                 recording.scored_samples += 1;
             }
         }
+        recording.unsampled_first_touches = 2 * self.unsampled_pages > self.seen.len();
         recording.scored_share = ratio(scored, all).unwrap_or(0.0);
         recording.placed_by_first_fault = recording.is_faults()
             && !recording.shows_balancing()

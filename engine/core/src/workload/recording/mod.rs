@@ -22,6 +22,10 @@ pub struct Recording {
     /// Per sample.
     pub pages: Vec<u32>,
     pub roles: Vec<Role>,
+    /// Per page, the index of its first sample that shows anything of its node, if any does.
+    first_located: Vec<u32>,
+    /// Whether most pages' first samples stand for one access each, as a true first touch does.
+    pub unsampled_first_touches: bool,
     /// Whether the size of some pages was guessed from the pattern of faults.
     pub inferred_huge_pages: bool,
     /// Whether first faults show where pages stay: the default policy, with balancing off.
@@ -55,6 +59,10 @@ impl Recording {
             Self { memory_sources: true, .. } | Self { placed_by_first_fault: true, .. } => Basis::Inferred,
             _ => Basis::Unknown,
         }
+    }
+
+    pub fn first_located_sample(&self, page: usize) -> Option<&Sample> {
+        self.trace.samples.get(self.first_located[page] as usize)
     }
 
     pub fn is_faults(&self) -> bool {

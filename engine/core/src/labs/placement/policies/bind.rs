@@ -15,6 +15,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[fixed::MOVE_RATE],
     },
     accepts_nodes: true,
+    adaptive: false,
     build: |settings, _| {
         let among = settings.nodes.iter().copied().collect();
         fixed::policy(settings, move |_, near| Wish {

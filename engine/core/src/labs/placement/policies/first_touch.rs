@@ -17,6 +17,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[],
     },
     accepts_nodes: false,
+    adaptive: false,
     build: |_, _| Ok(Box::new(FirstTouch)),
     commands: &["numactl --localalloc -- ./app"],
 };

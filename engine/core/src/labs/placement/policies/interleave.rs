@@ -16,6 +16,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[fixed::MOVE_RATE],
     },
     accepts_nodes: true,
+    adaptive: false,
     build: |settings, _| {
         let nodes = settings.nodes.clone();
         fixed::policy(settings, move |page, _| Wish {

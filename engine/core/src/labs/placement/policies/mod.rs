@@ -36,6 +36,8 @@ pub struct Entry {
     pub info: PolicyInfo,
     /// Whether `id:NODES` may narrow it to some nodes, although it needs none.
     pub accepts_nodes: bool,
+    /// Whether it watches how pages are used, and moves them.
+    pub adaptive: bool,
     pub build: fn(&Settings, &Machine) -> Result<Box<dyn Policy>>,
     /// What turns it on for real; `{nodes}` stands for its node list.
     pub commands: &'static [&'static str],
@@ -90,7 +92,12 @@ pub trait Policy: dyn_clone::DynClone {
 
     fn freed(&mut self, _page: usize) {}
 
-    /// For the one policy that follows the recording instead of deciding.
+    /// True of the one policy that follows the recording instead of deciding.
+    fn is_witness(&self) -> bool {
+        false
+    }
+
+    /// The trace shows where a page lies.
     fn witness(&mut self, _page: usize, _evidence: Evidence, _kernel: &mut Kernel) {}
 
     fn readings(&self, _kernel: &Kernel) -> Vec<Reading> {

@@ -16,6 +16,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[fixed::MOVE_RATE],
     },
     accepts_nodes: true,
+    adaptive: false,
     build: |settings, _| {
         let among = settings.nodes.iter().copied().collect();
         let only = (settings.nodes.len() == 1).then(|| settings.nodes[0]);

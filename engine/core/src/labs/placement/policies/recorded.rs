@@ -18,6 +18,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[],
     },
     accepts_nodes: false,
+    adaptive: false,
     build: |_, _| Ok(Box::new(Recorded)),
     commands: &[],
 };
@@ -26,6 +27,7 @@ pub fn place(page: usize, evidence: Evidence, kernel: &mut Kernel) {
     kernel.memory.set(page, Home::On(evidence.node as u8));
     let reason = match evidence.basis {
         Basis::Measured => "Measured: a sample names the node, or carries a physical address on it.",
+        Basis::Unknown => "A guess: remote memory served a sample, but it does not say which node's.",
         _ if kernel.counters.is_some() => "Inferred from whether local or remote memory served a sample.",
         _ => "Inferred from the CPU that first faulted on it, assuming the default policy.",
     };
@@ -37,7 +39,7 @@ struct Recorded;
 
 impl Policy for Recorded {
     fn allocate(&mut self, touch: &Access, evidence: Option<Evidence>, kernel: &mut Kernel) -> Result<()> {
-        match evidence {
+        match evidence.filter(|evidence| evidence.basis != Basis::Unknown) {
             Some(evidence) => place(touch.page, evidence, kernel),
             None => {
                 kernel.memory.set(touch.page, Home::Unknown);
@@ -49,10 +51,12 @@ impl Policy for Recorded {
         Ok(())
     }
 
+    fn is_witness(&self) -> bool {
+        true
+    }
+
     fn witness(&mut self, page: usize, evidence: Evidence, kernel: &mut Kernel) {
-        let before = kernel.memory.home(page);
-        if before != Some(evidence.node) {
-            kernel.actions.migrations += if before.is_some() { 1.0 } else { 0.0 };
+        if evidence.basis != Basis::Unknown && kernel.memory.home(page) != Some(evidence.node) {
             place(page, evidence, kernel);
         }
     }

@@ -66,6 +66,7 @@ pub const ENTRY: Entry = Entry {
         ],
     },
     accepts_nodes: false,
+    adaptive: true,
     build: |settings, machine| {
         let tuning = Tuning::new(settings);
         let nodes =

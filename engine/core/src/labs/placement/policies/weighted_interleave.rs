@@ -28,6 +28,7 @@ pub const ENTRY: Entry = Entry {
         parameters: &[WEIGHTS, fixed::MOVE_RATE],
     },
     accepts_nodes: true,
+    adaptive: false,
     build,
     commands: &[
         "cat /sys/kernel/mm/mempolicy/weighted_interleave/node*",
@@ -45,8 +46,14 @@ fn build(settings: &Settings, machine: &Machine) -> Result<Box<dyn Policy>> {
     let turns =
         settings.nodes.iter().zip(weights).flat_map(|(&node, weight)| std::iter::repeat_n(node, weight));
     let turns: Vec<usize> = turns.collect();
+    // A model page stands for many turns' worth of real ones, so model pages hop through the turn evenly.
+    let total = turns.len() as u64;
+    let coprime = |stride: &u64| {
+        (2..=*stride).all(|divisor| !stride.is_multiple_of(divisor) || !total.is_multiple_of(divisor))
+    };
+    let stride = (total * 618 / 1000 + 1..).find(coprime).unwrap_or(1);
     fixed::policy(settings, move |page, _| Wish {
-        near: turns[(page.ordinal % turns.len() as u64) as usize],
+        near: turns[(page.ordinal % total * if page.count > 1 { stride } else { 1 } % total) as usize],
         among: NodeSet::ALL,
         strict: false,
         rule: "Weighted interleaving picks the node from the page's number.",

@@ -51,6 +51,7 @@ pub const ENTRY: Entry = Entry {
         ],
     },
     accepts_nodes: false,
+    adaptive: true,
     build: |settings, _| {
         let scanner = Scanner::new(ScanTuning::new(&settings.parameters));
         Ok(Box::new(AutoNuma {

@@ -27,6 +27,7 @@ pub const ENTRY: Entry = Entry {
         parameters: tuning::PARAMETERS,
     },
     accepts_nodes: false,
+    adaptive: true,
     build: |settings, _| Ok(Box::new(Carrefour::new(Tuning::new(&settings.parameters)))),
     commands: &[],
 };

@@ -3,21 +3,25 @@
 //! Each sample is scored against where its page lies before the policy learns of it, and a page's
 //! first sample is never scored. The trace's clock is kept: latency changes, throughput is not predicted.
 
+mod witness;
+
+use super::fidelity::Fidelity;
 use super::frame::{Detail, Frame};
 use super::kernel::{Access, Kernel};
 use super::memory::{Home, NodeSet};
-use super::policies::{Evidence, Policy};
-use crate::api::views::{Basis, ThreadView};
+use super::policies::Policy;
+use crate::api::views::ThreadView;
 use crate::machine::Machine;
 use crate::problem::Result;
 use crate::random::Random;
-use crate::scenario::spec::{TraceSpec, TraceThreads};
+use crate::scenario::spec::TraceSpec;
 use crate::trace::{Op, Sample, Source};
 use crate::traffic::Client;
 use crate::traffic::network::Network;
 use crate::workload::recording::{Recording, Role, reaches_memory};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use witness::Witness;
 
 /// The intensities, relative to the recorded one, that give a prediction its range.
 const INTENSITY_RANGE: [f64; 2] = [0.5, 2.0];
@@ -28,9 +32,7 @@ pub struct Replayed {
     spec: TraceSpec,
     random: Random,
     next: usize,
-    node_of_cpu: Rc<Vec<Option<u8>>>,
-    /// Where the trace last showed each thread. One that the policy has moved stays where it was put.
-    shown_nodes: Vec<Option<usize>>,
+    witness: Witness,
     users: Vec<Users>,
     range_networks: [Network; 2],
 }
@@ -52,20 +54,12 @@ struct Scored {
 
 impl Replayed {
     pub fn new(recording: Rc<Recording>, spec: TraceSpec, kernel: &mut Kernel, seed: u64) -> Self {
-        let mut node_of_cpu = vec![None; usize::from(u16::MAX) + 1];
-        for (index, node) in kernel.machine.nodes.iter().enumerate() {
-            node.cpus
-                .iter()
-                .filter_map(|&cpu| u16::try_from(cpu).ok())
-                .for_each(|cpu| node_of_cpu[usize::from(cpu)] = Some(index as u8));
-        }
         kernel.counters.take_if(|_| recording.is_faults());
         Self {
             spec,
             random: Random::new(seed, "trace"),
             next: 0,
-            node_of_cpu: Rc::new(node_of_cpu),
-            shown_nodes: vec![None; recording.layout.threads.len()],
+            witness: Witness::new(&kernel.machine, recording.layout.threads.len()),
             users: vec![Users::None; recording.layout.pages.len()],
             range_networks: [kernel.network.clone(), kernel.network.clone()],
             recording,
@@ -120,6 +114,7 @@ impl Replayed {
         });
         let seen_share = own_samples * running.len() as f64 / samples.len().max(1) as f64;
 
+        let blind = policy.is_witness() && Fidelity::new(&recording, &self.spec).homes_without_threads;
         let mut scored = BTreeMap::new();
         for sample in samples {
             let (page, role) = (recording.pages[self.next] as usize, recording.roles[self.next]);
@@ -127,23 +122,22 @@ impl Replayed {
             kernel.now_s = sample.time_ns as f64 / 1e9;
             let (thread, node) = (sample.thread as usize, self.locate_thread(sample, kernel));
             let access = Access { page, thread, node, write: sample.op == Op::Write, time_s: kernel.now_s };
-            let evidence = self.evidence(sample, role, node, &kernel.machine);
-            match role {
-                Role::First => policy.allocate(&access, evidence, kernel)?,
-                // A fault's physical address is where the page ended up, so it counts only afterwards.
-                _ if recording.is_faults() => {}
-                _ => evidence.into_iter().for_each(|evidence| policy.witness(page, evidence, kernel)),
+            if role == Role::First {
+                let origin =
+                    self.witness.origin(&recording, sample, page, self.spec.threads, &kernel.machine);
+                policy.allocate(&access, origin, kernel)?;
+            } else if !recording.is_faults() {
+                self.testify(sample, page, role, kernel, policy);
             }
-            if role == Role::Repeat && reaches_memory(sample) {
+            if role == Role::Repeat && reaches_memory(sample) && !blind {
                 self.score(sample, &access, kernel, &mut scored, frame);
             }
             if role != Role::Noise {
                 self.observe(&access, role, seen_share, kernel, policy);
             }
-            if let Some(evidence) =
-                evidence.filter(|_| recording.is_faults() && kernel.memory.state(page) != Home::Unallocated)
-            {
-                policy.witness(page, evidence, kernel);
+            // A fault's physical address is where the page ended up, so it counts only afterwards.
+            if recording.is_faults() && kernel.memory.state(page) != Home::Unallocated {
+                self.testify(sample, page, role, kernel, policy);
             }
         }
         kernel.now_s = end_s;
@@ -151,37 +145,33 @@ impl Replayed {
         Ok(())
     }
 
+    /// A thread that the policy has moved stays where it was put.
     fn locate_thread(&mut self, sample: &Sample, kernel: &mut Kernel) -> usize {
-        let thread = sample.thread as usize;
-        let recorded = sample.cpu.filter(|_| self.spec.threads == TraceThreads::Recorded);
-        let recorded = recorded.and_then(|cpu| self.node_of_cpu[usize::from(cpu)]).map(usize::from);
-        let shown = recorded.or(self.shown_nodes[thread]).unwrap_or_else(|| {
-            let hosts: Vec<usize> = kernel.machine.cpu_nodes().collect();
-            hosts[thread * hosts.len() / self.shown_nodes.len().max(hosts.len())]
-        });
-        if kernel.thread_nodes[thread] == self.shown_nodes[thread] {
+        let (thread, shown) = (sample.thread as usize, self.witness.thread_node(sample, self.spec.threads));
+        if kernel.thread_nodes[thread] == self.witness.shown_nodes[thread].replace(shown) {
             kernel.thread_nodes[thread] = Some(shown);
         }
-        self.shown_nodes[thread] = Some(shown);
         kernel.thread_nodes[thread].unwrap_or(shown)
     }
 
-    /// What the sample proves about where its page really lay.
-    fn evidence(&self, sample: &Sample, role: Role, node: usize, machine: &Machine) -> Option<Evidence> {
-        if let Some(id) = sample.home {
-            let node =
-                machine.index_of(id.into()).ok().filter(|&node| machine.nodes[node].memory_bytes > 0)?;
-            return Some(Evidence { node, basis: Basis::Measured });
+    fn testify(
+        &self,
+        sample: &Sample,
+        page: usize,
+        role: Role,
+        kernel: &mut Kernel,
+        policy: &mut dyn Policy,
+    ) {
+        if policy.is_witness()
+            && let Some(evidence) = self.witness.evidence(sample, self.spec.threads, &kernel.machine)
+        {
+            let before = kernel.memory.home(page);
+            policy.witness(page, evidence, kernel);
+            // A page that changes node as it is first written is a private copy, not a migration.
+            if role == Role::Repeat && before.is_some() && before != kernel.memory.home(page) {
+                kernel.actions.migrations += 1.0;
+            }
         }
-        let node = self.shown_nodes[sample.thread as usize].unwrap_or(node);
-        let nearest = machine.spill_order(node);
-        let node = match (sample.source, nearest) {
-            (Source::LocalMemory, _) => nearest[0],
-            (Source::RemoteMemory, [_, other]) => *other,
-            _ if role == Role::First && self.recording.placed_by_first_fault => nearest[0],
-            _ => return None,
-        };
-        Some(Evidence { node, basis: Basis::Inferred })
     }
 
     fn score(

@@ -1,0 +1,57 @@
+//! What a replay can and cannot tell. Metrics, headlines, verdicts and warnings all go by this.
+
+use super::plan::Work;
+use crate::api::views::Basis;
+use crate::scenario::spec::{TraceSpec, TraceThreads};
+use crate::workload::recording::Recording;
+
+/// Fewer scored samples are an anecdote.
+const ENOUGH_SAMPLES: usize = 100;
+/// Balancing waits a second and needs a pass or two; Carrefour needs a few rounds.
+const ENOUGH_SECONDS: f64 = 3.0;
+/// Below this share of the traffic, the recorded placement cannot stand for the whole.
+pub const ENOUGH_KNOWN_PCT: f64 = 90.0;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Fidelity {
+    /// How many accesses a sample stands for. Without it, a policy's costs cannot be set against its gain.
+    pub load_known: bool,
+    /// Whether a page's first sample is its first touch, rather than a glimpse of its later user.
+    pub first_touches_known: bool,
+    pub threads_located: bool,
+    /// The trace names its pages' nodes but not its threads', so their locality would be invented.
+    pub homes_without_threads: bool,
+    pub too_sparse: bool,
+    pub too_short: bool,
+}
+
+impl Fidelity {
+    pub fn new(recording: &Recording, spec: &TraceSpec) -> Self {
+        let threads_located = spec.threads == TraceThreads::Recorded && !recording.cpus.is_empty();
+        Self {
+            load_known: recording.trace.weighted || spec.scale != 1.0,
+            first_touches_known: recording.is_faults()
+                || recording.unsampled_first_touches && spec.scale == 1.0,
+            threads_located,
+            homes_without_threads: !threads_located && !recording.measured_homes.is_empty(),
+            too_sparse: recording.scored_samples < ENOUGH_SAMPLES,
+            too_short: recording.duration_s() < ENOUGH_SECONDS,
+        }
+    }
+
+    pub fn of(work: &Work) -> Option<Self> {
+        match work {
+            Work::Program(_) => None,
+            Work::Recording(recording, spec) => Some(Self::new(recording, spec)),
+        }
+    }
+}
+
+/// The policy that stands for the host as it is, against which any advice is measured.
+pub fn todays_policy(recording: &Recording) -> &'static str {
+    match recording.home_basis() {
+        Basis::Unknown if recording.shows_balancing() => "autonuma",
+        Basis::Unknown => "first-touch",
+        _ => "recorded",
+    }
+}
