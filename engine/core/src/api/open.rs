@@ -9,7 +9,8 @@ use crate::machine::spec::MachineSpec;
 use crate::playback::KeepGoing;
 use crate::problem::Result;
 use crate::scenario::document::{Document, locate};
-use crate::scenario::{self, Scenario, builtin};
+use crate::scenario::spec::ScenarioSpec;
+use crate::scenario::{self, Scenario, builtin, edit};
 use crate::workload::recording::Recording;
 use serde_json::Value;
 
@@ -81,6 +82,7 @@ fn with_toml(on_screen: Option<&str>, text: String) -> Result<(FileRole, String)
 
 fn on_machine(on_screen: Option<&str>, machine: &Value) -> Result<String> {
     let mut document = Document::parse(on_screen.unwrap_or(builtin::SCENARIOS[0].1))?;
+    edit::drop_machine_events(&mut document)?;
     trace_scenario::set_machine(&mut document, machine)?;
     Ok(document.text())
 }
@@ -92,7 +94,7 @@ fn with_trace(on_screen: Option<&str>, name: &str, hash: &str, recording: &Recor
         Some(current) if current.spec.trace.as_ref().is_some_and(|awaited| awaited.hash == hash) => {
             return Ok(current.document.text());
         }
-        Some(current) if is_its_host(&current.spec.machine, recording) => {
+        Some(current) if is_its_host(&current.spec, recording) => {
             trace_scenario::set_machine(&mut document, &current.spec.machine.to_brief_json())?;
         }
         _ => {}
@@ -100,25 +102,20 @@ fn with_trace(on_screen: Option<&str>, name: &str, hash: &str, recording: &Recor
     Ok(document.text())
 }
 
-/// Whether a machine that the user brought, with its distances, is the one that made the trace.
-fn is_its_host(machine: &MachineSpec, recording: &Recording) -> bool {
-    let nodes: Vec<(u32, Vec<u32>)> =
-        machine.nodes.iter().map(|node| (node.id, cpu_list::parse(&node.cpus).unwrap_or_default())).collect();
-    let node_of = |cpu: &u16| nodes.iter().position(|(_, cpus)| cpus.contains(&u32::from(*cpu)));
-    machine.distances.is_some()
+/// Whether the machine on screen is one that the user brought, with its distances, and fits the trace.
+fn is_its_host(current: &ScenarioSpec, recording: &Recording) -> bool {
+    let nodes =
+        current.machine.nodes.iter().map(|node| (node.id, cpu_list::parse(&node.cpus).unwrap_or_default()));
+    let nodes: Vec<(u32, Vec<u32>)> = nodes.collect();
+    let has = |cpu: &u16| nodes.iter().any(|(_, cpus)| cpus.contains(&u32::from(*cpu)));
+    current.machine.distances.is_some()
         && match &recording.trace.topology {
             Some(topology) => topology
                 .nodes
                 .iter()
                 .map(|node| (node.id, node.cpus.clone().unwrap_or_default()))
                 .eq(nodes.iter().cloned()),
-            // With all of its CPUs on one node, a trace gives no sign of belonging to this machine.
-            None => {
-                let used: Option<std::collections::BTreeSet<usize>> =
-                    recording.cpus.iter().map(node_of).collect();
-                used.is_some_and(|used| {
-                    used.len() > 1 && recording.layout.threads.len() <= 4 * recording.cpus.len()
-                })
-            }
+            // The host of another trace is kept only if this one's CPUs speak for it.
+            None => recording.cpus.iter().all(has) && (current.trace.is_none() || !recording.cpus.is_empty()),
         }
 }

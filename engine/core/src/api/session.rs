@@ -135,7 +135,8 @@ impl Session {
         for edit in edits {
             match edit {
                 Edit::Set { key, value } if key == "machine" => {
-                    trace_scenario::set_machine(&mut document, value)?
+                    edit::drop_machine_events(&mut document)?;
+                    trace_scenario::set_machine(&mut document, value)?;
                 }
                 _ => edit::apply(&mut document, edit)?,
             }

@@ -74,5 +74,10 @@ fn bounds(claim: &ClaimSpec) -> (Option<f64>, Option<f64>) {
     let relative =
         claim.tolerance_pct.zip(claim.published).map(|(pct, published)| published.abs() * pct / 100.0);
     let band = claim.published.zip(claim.tolerance.or(relative));
-    (claim.at_least.or(band.map(|(mid, by)| mid - by)), claim.at_most.or(band.map(|(mid, by)| mid + by)))
+    (
+        claim
+            .at_least
+            .or(band.map(|(mid, by)| if claim.metric == GAIN { mid - by } else { (mid - by).max(0.0) })),
+        claim.at_most.or(band.map(|(mid, by)| mid + by)),
+    )
 }

@@ -1,8 +1,8 @@
 //! What users do on screen, as changes to the scenario's text.
 
-use super::Scenario;
 use super::document::Document;
 use super::spec::{EventSpec, VariantSpec};
+use super::{Scenario, flatten};
 use crate::api::protocol::Edit;
 use crate::limits;
 use crate::problem::{Problem, Result};
@@ -54,9 +54,33 @@ pub fn apply(document: &mut Document, edit: &Edit) -> Result<()> {
     }
 }
 
+/// Before the machine is replaced: thread moves and changes to the old machine mean nothing on the new.
+pub fn drop_machine_events(document: &mut Document) -> Result<()> {
+    let Ok(Scenario { spec, .. }) = Scenario::new(document.clone()) else { return Ok(()) };
+    let own = spec
+        .variants
+        .iter()
+        .enumerate()
+        .map(|(index, variant)| (format!("variants.{index}.events"), &variant.events));
+    for (list, events) in own.chain([("events".into(), &spec.events)]) {
+        let of_machine = |event: &EventSpec| {
+            event.move_thread.is_some()
+                || flatten(&event.set).iter().any(|(key, _)| key.starts_with("machine."))
+        };
+        for (index, _) in events.iter().enumerate().rev().filter(|(_, event)| of_machine(event)) {
+            document.set(&format!("{list}.{index}"), &Value::Null)?;
+        }
+    }
+    Ok(())
+}
+
 struct Editor<'a> {
     scenario: &'a Scenario,
     document: &'a mut Document,
+}
+
+fn is_plain(variant: &VariantSpec) -> bool {
+    variant.events.is_empty() && variant.set.is_empty() && variant.parameters.is_empty()
 }
 
 impl<'a> Editor<'a> {
@@ -89,14 +113,26 @@ impl<'a> Editor<'a> {
         };
         let names =
             self.names_on_stage().into_iter().map(|name| if name == old.name { new.clone() } else { name });
-        self.show(names.collect())
+        self.show(names.collect())?;
+        // A mere double of another variant, left by an earlier swap, has nothing to add to the table.
+        let spec = &self.scenario.spec;
+        let has_twin = spec.variants[..variant as usize]
+            .iter()
+            .any(|other| is_plain(other) && other.policy() == old.policy());
+        let claimed = spec
+            .claims
+            .iter()
+            .any(|claim| claim.variant == old.name || claim.against.as_ref() == Some(&old.name));
+        if is_plain(old) && old.label.is_none() && has_twin && !claimed {
+            self.document.set(&format!("variants.{variant}"), &Value::Null)?;
+        }
+        Ok(())
     }
 
     /// The name of a plain variant with this policy that is not on stage, added if need be.
     fn variant_off_stage(&mut self, policy: &str) -> Result<String> {
         let waiting = self.scenario.spec.variants.iter().enumerate().find(|(index, variant)| {
-            let plain = variant.events.is_empty() && variant.set.is_empty() && variant.parameters.is_empty();
-            plain && variant.policy() == policy && !self.scenario.shown.contains(index)
+            is_plain(variant) && variant.policy() == policy && !self.scenario.shown.contains(index)
         });
         waiting.map_or_else(|| self.add_variant(policy, None), |(_, variant)| Ok(variant.name.clone()))
     }

@@ -87,7 +87,7 @@ fn a_version_1_file_opens_whole() {
     let mut session = Session::default();
     let scenario = &ask(&mut session, json!({ "kind": "load", "text": text }))["outcome"]["scenario"];
     assert_eq!(scenario["shown"], json!([1, 0]));
-    assert_eq!(scenario["variants"][1]["label"], "Tuned → Bind (node 8)");
+    assert_eq!(scenario["variants"][1]["label"], "Tuned → Bind (node 8) (tuned)");
     assert_eq!(scenario["machine"]["links"][1]["bandwidth_gbps"], 10.0);
     assert_eq!(ask(&mut session, json!({ "kind": "claims", "text": text }))["claims"][0]["holds"], true);
 }

@@ -144,3 +144,38 @@ fn a_link_asks_for_its_trace_and_takes_the_hosts_distances_in_either_order() {
     other.text = text_of(open(&mut other.session, "host", host, Some(&other.text)));
     assert_eq!(other.comparison(), app.comparison());
 }
+
+#[test]
+fn swapping_through_a_double_leaves_none_behind() {
+    let mut app = App::new("streamcluster");
+    app.edit(json!({ "kind": "swap_policy", "variant": 3, "policy": "first-touch", "at_s": null }));
+    app.edit(json!({ "kind": "swap_policy", "variant": 4, "policy": "interleave", "at_s": null }));
+    let scenario = app.scenario();
+    assert_eq!((scenario["variants"].as_array().unwrap().len(), &scenario["shown"]), (4, &json!([0, 1])));
+}
+
+#[test]
+fn another_machine_ends_the_moves_made_on_the_old_one() {
+    let mut app = App::new("streamcluster");
+    app.edit(json!({ "kind": "move_thread", "variant": 0, "thread": 0, "node": 3, "at_s": 1.0 }));
+    app.edit(json!({ "kind": "swap_policy", "variant": 0, "policy": "autonuma", "at_s": 2.0 }));
+    assert_eq!(app.edit(json!({ "kind": "set", "key": "machine", "value": "two-socket" }))["kind"], "edit");
+    assert!(!app.text.contains("move_thread") && app.text.contains("at_s = 2"), "{}", app.text);
+}
+
+#[test]
+fn a_csv_keeps_the_host_that_was_opened_before_it() {
+    let mut app = App::new("streamcluster");
+    for (name, bytes) in [
+        ("host", repository_file("public/samples/autonuma.numactl.txt")),
+        ("rows", b"0,1,0,0x1000,R\n5,1,4,0x1000,W\n".to_vec()),
+    ] {
+        app.text =
+            open(&mut app.session, name, bytes, Some(&app.text))["opened"]["text"].as_str().unwrap().into();
+    }
+    let scenario = app.scenario();
+    assert_eq!(
+        (&scenario["machine"]["name"], &scenario["document"]["trace"]["threads"]),
+        (&json!("host"), &json!("recorded"))
+    );
+}

@@ -31,7 +31,7 @@ impl Fidelity {
         Self {
             load_known: recording.trace.weighted || spec.scale != 1.0,
             first_touches_known: recording.is_faults()
-                || recording.unsampled_first_touches && spec.scale == 1.0,
+                || recording.trace.weighted && recording.unsampled_first_touches,
             threads_located,
             homes_without_threads: !threads_located && !recording.measured_homes.is_empty(),
             too_sparse: recording.scored_samples < ENOUGH_SAMPLES,

@@ -91,7 +91,8 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
             Some(waiting) => format!(
                 "Threads wait for memory only {waiting:.0}% of the time, so placement hardly matters."
             ),
-            None => format!("They are within {:.1}% of each other.", 100.0 * (factor - 1.0)),
+            None if factor == 1.0 => "Their results are the same.".into(),
+            None => format!("They are within {:.1}% of each other.", (100.0 * (factor - 1.0)).max(0.1)),
         };
         return (
             if ranked.len() == 2 {
@@ -103,18 +104,19 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
         );
     }
     let than = if stage.len() > 2 { format!(" than {}", rival.label) } else { String::new() };
-    let margin = match (on_trace, factor >= 1.5) {
+    let margin = match (on_trace, factor >= 1.95) {
         (true, _) if winner.metric("stall_s").is_none() => {
             format!("has {:.0}% lower latency", 100.0 * (1.0 - 1.0 / factor))
         }
         (true, _) => format!("stalls {:.0}% less", 100.0 * (1.0 - 1.0 / factor)),
         (false, true) => format!("finishes {factor:.1}× sooner"),
-        (false, false) => format!("finishes {:.0}% sooner", 100.0 * (1.0 - 1.0 / factor)),
+        (false, false) => format!("finishes {factor:.2}× sooner"),
     };
     let guessed = fidelity.is_some_and(|fidelity| !fidelity.first_touches_known)
         && winner.run.plan.stages[0].policy.entry.info.id == "first-touch";
     if guessed {
-        let reason = "That is a bound: first touches were not recorded, so it gives each page to its first sampled user.";
+        let reason =
+            "A bound: the trace may lack the first touches, so each page goes to its first sampled user.";
         return (format!("At best, {} {margin}{than}.", winner.label), reason.into());
     }
     (format!("{} {margin}{than}.", winner.label), why(winner, rival))
@@ -202,10 +204,13 @@ fn queueing(winner: &Contender, rival: &Contender, how: &str) -> (bool, String) 
         None => format!("at node {}", kernel.id(worst)),
         Some(link) => format!("on the link from node {} to {}", kernel.id(link.from), kernel.id(link.to)),
     };
-    let wait_ns = prose::whole(ratio(stations[worst].wait_ns, stations[worst].requests).unwrap_or(0.0));
+    let [long, short] = [rival, winner].map(|contender| {
+        let station = &contender.run.total.traffic.stations[worst];
+        prose::whole(ratio(station.wait_ns, station.requests).unwrap_or(0.0))
+    });
     let reason = match how {
-        "" => format!("Under {}, requests queue for {wait_ns} ns {place}.", rival.label),
-        _ => format!("{how}requests escape a {wait_ns} ns queue {place}."),
+        "" => format!("The mean wait {place} is {short} ns, against {long} ns."),
+        _ => format!("{how}the mean wait {place} falls from {long} to {short} ns."),
     };
     (worst >= kernel.machine.nodes.len(), reason)
 }
@@ -235,7 +240,7 @@ fn fault_headline(stage: &[&Contender]) -> (String, String) {
         [] => {
             let fullest = stage[0]
                 .fullest_node()
-                .filter(|_| !stage[0].run.plan.stages[0].policy.entry.adaptive)
+                .filter(|_| stage[0].run.policy_basis().is_some())
                 .map(|(id, pct)| format!("{}: {pct:.0}% of the pages are on node {id}. ", stage[0].label));
             cannot_tell(&format!(
                 "{}First touches do not show who uses a page later.",

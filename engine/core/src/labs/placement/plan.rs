@@ -3,6 +3,7 @@
 use super::policies::Choice;
 use crate::limits;
 use crate::machine::Machine;
+use crate::parameters::Parameters;
 use crate::problem::{Problem, Result};
 use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec};
 use crate::scenario::{Scenario, flatten};
@@ -219,9 +220,18 @@ impl Experiment {
 
 /// The policies in turn, with the variant's own label in place of the first.
 fn label(own: Option<&str>, stages: &[Stage]) -> String {
-    let mut labels: Vec<&str> = stages.iter().map(|stage| stage.policy.label.as_str()).collect();
-    labels.dedup();
-    own.into_iter().chain(labels.into_iter().skip(own.iter().count())).collect::<Vec<_>>().join(" → ")
+    let named = |run: &[Stage]| {
+        let is_tuned = |stage: &Stage| {
+            stage.policy.settings.parameters != Parameters::defaults(&stage.policy.entry.info)
+        };
+        format!("{}{}", run[0].policy.label, if run.iter().any(is_tuned) { " (tuned)" } else { "" })
+    };
+    let labels: Vec<String> = stages.chunk_by(|a, b| a.policy.typed == b.policy.typed).map(named).collect();
+    own.map(str::to_owned)
+        .into_iter()
+        .chain(labels.into_iter().skip(own.iter().count()))
+        .collect::<Vec<_>>()
+        .join(" → ")
 }
 
 fn setting(spec: &ScenarioSpec, recordings: Recordings) -> Result<(Rc<Machine>, Work)> {

@@ -74,7 +74,7 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
     let spread = "threads are assumed to be spread evenly over its nodes";
     let threads = match (spec.threads, foreign_cpu) {
         (TraceThreads::Spread, _) if built_in => Some(format!(
-            "The machine is assumed ({}), and {spread}. For your own, add the host's `numactl -H` output.",
+            "The machine is assumed ({}), and {spread}. CPU numbers are set aside until you add the host's `numactl -H` output.",
             machine.spec.name
         )),
         (TraceThreads::Spread, _) => Some(format!("On this machine, {spread}.")),
@@ -88,18 +88,18 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
     let notes = [
         foreign_home.map(|id| format!("The trace has pages on node {id}, which the machine lacks; their place counts as unknown.")),
         (accesses && !fidelity.load_known).then(|| {
-            "The file gives no sampling period, so each row counts as one access. If it is a sample, set `trace.scale` \
-             to the period, or queueing is understated and stall is unknown."
+            "The file gives no sampling period, so each row counts as one access. If it is a sample, set the weight \
+             scale (`trace.scale`) to the period, or queueing is understated and stall is unknown."
                 .to_owned()
         }),
         (accesses && fidelity.too_short).then(|| "The trace is too short for AutoNUMA or Carrefour, which act after a second, to show what they can do.".to_owned()),
 (accesses && !fidelity.first_touches_known).then(|| {
-            "The trace does not hold its pages' first touches. First-touch places each where it was first sampled, \
+            "The trace may not hold its pages' first touches. First-touch places each where it was first sampled, \
              which flatters that policy."
                 .to_owned()
         }),
         (accesses && recording.scored_share < 0.5).then(|| {
-            format!("Only {:.0}% of the traffic goes to pages seen before and can be scored. AutoNUMA's figures suffer most.", 100.0 * recording.scored_share)
+            format!("Most pages are sampled once; the share of the traffic that can be scored is {:.0}%.", 100.0 * recording.scored_share)
         }),
         (!accesses && recording.measured_homes.is_empty()).then(|| {
             let state = match recording.placed_by_first_fault {

@@ -115,8 +115,8 @@ fn judge_accesses(today: &Contender, others: &[&Contender], fidelity: Fidelity) 
             no_change(format!("None of the stock policies replayed cuts {cost} by 5%."))
         }
         None if foresees(policy(today)) => cannot_tell(
-            "the trace shows neither where its pages are nor their first touches, so today's placement is a guess. \
-             Record with physical addresses.",
+            "the trace does not show where its pages are and may lack their first touches, so today's placement \
+             is a guess. Record with physical addresses.",
         ),
         None if !fidelity.load_known => cannot_tell(
             "no stock policy replayed shortens the distances, and without a sampling period the trace cannot show congestion.",

@@ -24,14 +24,23 @@ pub const ENTRY: Entry = Entry {
 };
 
 pub fn place(page: usize, evidence: Evidence, kernel: &mut Kernel) {
+    let before = kernel.memory.home(page);
     kernel.memory.set(page, Home::On(evidence.node as u8));
     let reason = match evidence.basis {
-        Basis::Measured => "Measured: a sample names the node, or carries a physical address on it.",
+        Basis::Measured => "Measured: a sample shows it there.",
         Basis::Unknown => "A guess: remote memory served a sample, but it does not say which node's.",
         _ if kernel.counters.is_some() => "Inferred from whether local or remote memory served a sample.",
         _ => "Inferred from the CPU that first faulted on it, assuming the default policy.",
     };
-    kernel.note(page, |kernel| (format!("Seen on node {}", kernel.id(evidence.node)), reason.into()));
+    kernel.note(page, |kernel| {
+        let title = match before {
+            Some(before) => {
+                format!("Moved from node {} to node {}", kernel.id(before), kernel.id(evidence.node))
+            }
+            None => format!("Seen on node {}", kernel.id(evidence.node)),
+        };
+        (title, reason.into())
+    });
 }
 
 #[derive(Clone)]

@@ -103,8 +103,8 @@ impl Switches {
             let state = if on { "on" } else { "off" };
             let title = match &changed[..] {
                 [] => continue,
-                [(0, _)] => format!("Carrefour {state}"),
-                [(0, _), ..] if !on => "Carrefour off".into(),
+                [(0, _)] if on => "Wakes up".into(),
+                [(0, _), ..] if !on => "Goes idle".into(),
                 _ => {
                     let techniques = changed
                         .iter()
