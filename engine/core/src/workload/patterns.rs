@@ -10,7 +10,11 @@ pub type Shares = Vec<(u32, f64)>;
 pub fn shares(pages: &[Page], spec: &UseSpec, users: usize) -> Vec<Shares> {
     let real_pages = pages.last().map_or(0.0, |last| offset(pages, last) + f64::from(last.count));
     let (from, to) = (spec.from_pct / 100.0 * real_pages, spec.to_pct / 100.0 * real_pages);
-    let between = |from: f64, to: f64| overlaps(position(pages, from), position(pages, to));
+    let between = |from: f64, to: f64| {
+        // Edges snap so that slices share no model page, unless that would leave nothing.
+        let snap = to - from > 2.0;
+        overlaps(position(pages, from, snap), position(pages, to, snap))
+    };
     let lists = match spec.pattern {
         Pattern::Shared => vec![between(from, to).collect()],
         Pattern::Sliced => {
@@ -27,11 +31,11 @@ fn offset(pages: &[Page], page: &Page) -> f64 {
     ((page.address - pages[0].address) >> page.shift) as f64
 }
 
-/// Where a real page falls among the model pages. Within a real page of a model page's edge, it is that edge.
-fn position(pages: &[Page], real: f64) -> f64 {
+/// Where a real page falls among the model pages. `snap` takes an edge within one real page for it.
+fn position(pages: &[Page], real: f64, snap: bool) -> f64 {
     let index = pages.partition_point(|page| offset(pages, page) <= real) - 1;
     let (within, count) = (real - offset(pages, &pages[index]), f64::from(pages[index].count));
-    let snapped = if count > 1.0 && (within < 1.0 || within > count - 1.0) {
+    let snapped = if snap && count > 1.0 && (within < 1.0 || within > count - 1.0) {
         (within / count).round()
     } else {
         within / count

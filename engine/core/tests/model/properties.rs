@@ -1,6 +1,7 @@
 //! Seeded random scenarios under every policy: what must hold after each step, whatever the input.
 
 use crate::support::{assert_near, start};
+use numalab_core::labs::placement::plan::Work;
 use numalab_core::labs::placement::policies::REGISTRY;
 use numalab_core::labs::placement::run::Run;
 use numalab_core::labs::placement::{close_up, metrics};
@@ -44,7 +45,7 @@ impl Dice {
         let phases = ["p", "q"].map(|name| {
             let uses = ["a", "b"].map(|region| {
                 let (pattern, read_pct) = (self.pick(&["shared", "sliced", "striped"]), self.pick(&[0.0, 99.99, 100.0]));
-                json!({ "region": region, "pattern": pattern, "read_pct": read_pct, "rotate_pct": self.pick(&[0, 50]), "to_pct": self.pick(&[3, 100]) })
+                json!({ "region": region, "pattern": pattern, "read_pct": read_pct, "rotate_pct": self.pick(&[0, 50]), "to_pct": self.pick(&[0.002, 3.0, 100.0, 100.0]) })
             });
             json!({ "name": name, "instructions_billion": self.pick(&[0.001, 0.02]), "renew": self.pick(&[vec![], vec!["a"]]), "uses": uses })
         });
@@ -129,6 +130,9 @@ fn check_run(seed: u64, nodes: usize, steps: u64) -> Run {
         metrics::of_run(&run).values().flatten().all(|value| value.is_finite() && *value >= -1e-9),
         "{case}"
     );
+    if let Work::Program(program) = &run.plan.stages[0].work {
+        assert!(program.phases.iter().all(|phase| phase.flows.len() >= 2), "{case}: a use was lost");
+    }
     close_up::close_up(&run, &mut Vec::new());
     run
 }

@@ -161,3 +161,9 @@ fn the_shipped_access_trace_is_what_its_method_says() {
         );
     }
 }
+
+#[test]
+fn a_misspelt_header_is_not_taken_for_a_title() {
+    let problem = refusal("thread,time,cpu,adress,op\n1,500,0,0x1000,R\n");
+    assert!(problem.message.contains("no `address` column"), "{problem}");
+}

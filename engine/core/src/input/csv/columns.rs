@@ -83,6 +83,13 @@ impl Columns {
                 let candidate = if plausible && header.missing().is_none() {
                     (if commented.is_none() { 3 } else { 2 }, header)
                 } else if bare && is_bare_row(&cells) {
+                    // Under a header with a misspelt name, the columns need not be in the usual order.
+                    if best
+                        .as_ref()
+                        .is_some_and(|(rank, header)| *rank == 0 && header.names.len() == cells.len())
+                    {
+                        return best.map(|(_, columns)| columns);
+                    }
                     // A faulty first row must give an error, not pass for a title.
                     (1, Self::bare(*delimiter, table_like.unwrap_or(number) - 1))
                 } else if plausible && known >= 3 {
