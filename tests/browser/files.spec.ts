@@ -36,6 +36,24 @@ test("a dropped recording is compared under several policies, and a reload asks 
   await expect(page.getByRole("region", { name: "Verdict" })).toBeVisible();
 });
 
+const TOGETHER = ["tests/fixtures/access-csv/plain.csv", "tests/fixtures/numactl/four-nodes.txt"];
+
+for (const paths of [TOGETHER, TOGETHER.toReversed()]) {
+  test(`files picked together are all opened, ${paths[0]} first, and a bad one is named`, async ({
+    page,
+  }) => {
+    await openPaused(page, 5);
+    const [chooser] = await Promise.all([
+      page.waitForEvent("filechooser"),
+      button(page, "Open file").click(),
+    ]);
+    await chooser.setFiles(["tests/fixtures/perf-data/no-addresses.perf.data", ...paths]);
+    await expect(inspector(page).getByRole("heading", { name: "plain.csv" })).toBeVisible();
+    await expect(page.locator(".sentence option:checked", { hasText: "four-nodes" })).toHaveCount(1);
+    await expect(page.getByRole("alert")).toContainText("no-addresses.perf.data");
+  });
+}
+
 for (const { file, title, method } of samples) {
   test(`${file} is one click away, with its method, and survives a reload`, async ({ page }) => {
     await openPaused(page, 5);

@@ -5,7 +5,7 @@ import { clock, useClock } from "./clock";
 import { type FileSource, readFile, sampleSource } from "./files";
 import { record } from "./history";
 import { type Cue, present } from "./present";
-import { report, type Sample, useSession } from "./session";
+import { isCancellation, type Notice, report, type Sample, useSession } from "./session";
 import { useView } from "./view";
 
 /** The newest accepted text. The picture on screen may still be that of an older one. */
@@ -102,8 +102,26 @@ async function open(name: string, source: FileSource): Promise<void> {
   }
 }
 
-export function openFile(name: string, blob: Blob): void {
-  open(name, async () => blob).catch(report(`${name} could not be used`));
+const isScenario = ({ name }: File) => Number(name.endsWith(".toml"));
+
+/** Each file joins what the one before left. A scenario goes first, since it replaces everything. */
+export async function openFiles(files: File[]): Promise<void> {
+  let kept: Notice | null = null;
+  for (const file of files.toSorted((a, b) => isScenario(b) - isScenario(a))) {
+    const before = useSession.getState().notice;
+    try {
+      await open(file.name, async () => file);
+    } catch (error) {
+      if (isCancellation(error)) return;
+      report(`${file.name} could not be used`)(error);
+    }
+    // The next file clears the message, so the weightiest is shown again at the end.
+    const { notice } = useSession.getState();
+    if (notice && notice.kind !== "needs_trace" && kept?.kind !== "problem") kept = notice;
+    // A bad file must not make a scenario forget that it waits for its trace.
+    if (notice?.kind === "problem" && before?.kind === "needs_trace") useSession.setState({ notice: before });
+  }
+  if (kept) useSession.setState({ notice: kept });
 }
 
 export function openSample(sample: Sample): void {

@@ -1,6 +1,6 @@
 // The three ways in for a file: pick it, drop it anywhere, or paste its text.
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { openFile } from "../state/actions";
+import { openFiles } from "../state/actions";
 import { isTyping } from "./shortcuts";
 
 export function OpenButton({ className, children }: { className: string; children: ReactNode }) {
@@ -13,10 +13,10 @@ export function OpenButton({ className, children }: { className: string; childre
       <input
         ref={input}
         type="file"
+        multiple
         hidden
         onChange={(event) => {
-          const file = event.target.files?.[0];
-          if (file) openFile(file.name, file);
+          void openFiles([...(event.target.files ?? [])]);
           // Otherwise the same file could not be picked twice.
           event.target.value = "";
         }}
@@ -27,10 +27,10 @@ export function OpenButton({ className, children }: { className: string; childre
 
 function onPaste(event: ClipboardEvent): void {
   if (isTyping(event.target)) return;
-  const file = event.clipboardData?.files[0];
+  const files = [...(event.clipboardData?.files ?? [])];
   const text = event.clipboardData?.getData("text/plain");
-  if (file) openFile(file.name, file);
-  else if (text?.trim()) openFile("Pasted text", new Blob([text]));
+  if (files.length > 0) void openFiles(files);
+  else if (text?.trim()) void openFiles([new File([text], "Pasted text")]);
 }
 
 export function DropZone() {
@@ -43,8 +43,7 @@ export function DropZone() {
       event.preventDefault();
       event.stopPropagation();
       setOver(event.type === "dragover");
-      const file = event.type === "drop" && event.dataTransfer.files[0];
-      if (file) openFile(file.name, file);
+      if (event.type === "drop") void openFiles([...event.dataTransfer.files]);
     };
     addEventListener("dragover", onDrag, options);
     addEventListener("drop", onDrag, options);
@@ -56,7 +55,7 @@ export function DropZone() {
   return (
     <div className="drop-zone">
       <strong>Drop to open</strong>
-      <p>A perf.data, a CSV of accesses, the output of numactl -H, or a scenario.</p>
+      <p>A perf.data, a CSV of accesses, the output of numactl -H, or a scenario; or several at once.</p>
       <p className="muted">It is read in this browser and sent nowhere.</p>
     </div>
   );
