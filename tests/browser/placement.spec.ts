@@ -19,6 +19,7 @@ test("opens on first-touch beside Carrefour, playing, with moving traffic", asyn
   await expect(button(pane(page, 1), "Policy: First-touch")).toBeVisible();
   await expect(button(pane(page, 2), "Policy: Carrefour, research")).toContainText("research");
   await expect(page.getByText(/1 dot = .* requests/)).toBeVisible();
+  await expect(inspector(page).getByText(/A model shaped after/)).toBeVisible();
   await expect.poll(() => playhead(page)).toBeGreaterThan(2);
   const pictures = new Set<string>();
   await expect.poll(async () => pictures.add(await trafficPicture(pane(page, 1))).size).toBeGreaterThan(3);
@@ -72,6 +73,30 @@ test("dragging a thread moves it in that pane only, and keeps the old future", a
   await expect(button(pane(page, 2), "Clear changes")).toBeVisible();
   await expect(onNode).toHaveText(["1", "2"]);
   await expect((await table(page)).getByRole("row", { name: /old future/ })).toHaveCount(1);
+});
+
+test("a finished pane says so, and takes no change from now", async ({ page }) => {
+  await openPaused(page, 40);
+  await expect(pane(page, 2).getByText(/^Finished in \d/)).toBeVisible();
+  await expect(pane(page, 1).getByText(/^Finished in/)).toHaveCount(0);
+
+  await page.mouse.move(...(await onCard(pane(page, 2), 1, 0.14, 0.3)));
+  await page.mouse.down();
+  await page.mouse.move(...(await onCard(pane(page, 2), 2, 0.5, 0.5)), { steps: 4 });
+  await expect(pane(page, 2)).toContainText("already ended");
+  await page.mouse.up();
+
+  await button(page, "Settings of Carrefour").click();
+  await page.getByRole("button", { name: "From now" }).click();
+  await expect(page.getByRole("switch", { name: /Replicat/ })).toBeDisabled();
+  await page.keyboard.press("Escape");
+  await pane(page, 2).getByRole("button", { name: "Policy:" }).click();
+  const menu = page.getByRole("dialog", { name: "Policy:" });
+  await expect(menu).toContainText("already ended");
+  await expect(menu.getByRole("button", { name: /^Interleave/ })).toBeDisabled();
+  await button(menu, "From the start").click();
+  await expect(menu.getByRole("button", { name: /^Interleave/ })).toBeEnabled();
+  await expect(button(page, "Undo")).toBeDisabled();
 });
 
 test("a switch of Carrefour changes the result", async ({ page }) => {

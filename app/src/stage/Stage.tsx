@@ -3,10 +3,12 @@ import { memo, type RefObject, useEffect, useMemo, useRef } from "react";
 import type { MachineView } from "../engine/generated";
 import { clock, useClock } from "../state/clock";
 import { followBeat, useCloseUps } from "../state/closeUps";
+import { TOO_LATE, useEnded } from "../state/ended";
 import type { Lane, Picture } from "../state/session";
 import { select, useView } from "../state/view";
 import { useTheme } from "../theme/theme";
 import { begin } from "../ui/canvas";
+import { duration } from "../ui/format";
 import { rem, type Size } from "../ui/useSize";
 import { NOTE_HEIGHT, paintBoard } from "./board";
 import { trafficScale } from "./dots";
@@ -138,8 +140,12 @@ export function Stage(props: PaneViewProps & { body: BodyPainter }) {
   const { drag, handlers } = usePointer(picture, lane, size, layout, painted);
   const target = drag?.target ?? null;
   const { boardCanvas, dotCanvas } = usePainting(props, geometry, painted, target);
+  const ended = useEnded(lane);
+  // Where a recording's pages ended up is its result, so it stays bright.
+  const finished = ended && !picture.scenario.trace && !lane.run.result.failure;
+  const refusal = ended ? TOO_LATE : "Drop on another node";
   return (
-    <div className="stage" {...handlers}>
+    <div className={finished ? "stage finished" : "stage"} {...handlers}>
       <canvas ref={boardCanvas} />
       <canvas ref={dotCanvas} className="traffic" />
       <NodeButtons machine={machine} layout={layout} variant={lane.index} />
@@ -148,9 +154,10 @@ export function Stage(props: PaneViewProps & { body: BodyPainter }) {
           Busiest {wires.length / 2} of {machine.links.length / 2} links
         </p>
       )}
+      {finished && <p className="finish">Finished in {duration(lane.run.result.duration_s)}</p>}
       {drag && (
         <p className="dragged" style={{ left: rem(drag.x), top: rem(drag.y) }}>
-          {target === null ? "Drop on another node" : `Move to node ${machine.nodes[target]?.id}`}
+          {target === null ? refusal : `Move to node ${machine.nodes[target]?.id}`}
         </p>
       )}
     </div>

@@ -1,6 +1,7 @@
 // Clicking things on the stage, and dragging a thread to another node.
 import { type PointerEvent, type RefObject, useRef, useState } from "react";
 import { edit, playheadForEdit } from "../state/actions";
+import { useEnded } from "../state/ended";
 import type { Selection } from "../state/selection";
 import type { Lane, Picture } from "../state/session";
 import { select } from "../state/view";
@@ -42,12 +43,13 @@ export function usePointer(
 ) {
   const press = useRef<{ at: Point; thing: Selection | undefined } | null>(null);
   const [drag, setDrag] = useState<Drag | null>(null);
+  const ended = useEnded(lane);
   const { nodes } = scenario.machine;
   const movable = (thing?: Selection) => (thing?.kind === "thread" && !scenario.trace ? thing.thread : null);
 
   function targetAt(at: Point, origin: Point): number | null {
     const node = layout.cards.findIndex((card) => contains(card, at) && !contains(card, origin));
-    return nodes[node]?.cpu_count ? node : null;
+    return !ended && nodes[node]?.cpu_count ? node : null;
   }
 
   function release(): void {
@@ -66,7 +68,8 @@ export function usePointer(
       const at = pointIn(event, size);
       if (!press.current) {
         const thing = thingAt(painted.current, at);
-        event.currentTarget.style.cursor = movable(thing) !== null ? "grab" : thing ? "pointer" : "";
+        event.currentTarget.style.cursor =
+          movable(thing) !== null && !ended ? "grab" : thing ? "pointer" : "";
         return;
       }
       const { at: origin, thing } = press.current;

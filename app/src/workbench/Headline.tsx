@@ -1,5 +1,6 @@
 import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
+import { Prose } from "../ui/Command";
 import { Segmented } from "../ui/Segmented";
 import { useLab, usePaneView } from "./lab";
 
@@ -9,11 +10,17 @@ export function Headline({ picture }: { picture: Picture }) {
   const computing = useSession((session) => session.computing !== null);
   const { views } = useLab();
   const { id } = usePaneView();
+  const { note, trace } = picture.scenario;
   return (
     <div className="headline">
       <div aria-live="polite" aria-busy={computing || comparison?.text !== picture.text}>
         <h1>{summary?.headline ?? picture.scenario.title}</h1>{" "}
         <p>{summary?.reason ?? picture.scenario.question}</p>
+        {note && !trace && (
+          <p className="note">
+            <Prose text={note} />
+          </p>
+        )}
       </div>
       <Segmented label="View" options={views} value={id} onChange={(view) => useView.setState({ view })} />
     </div>

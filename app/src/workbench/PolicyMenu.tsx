@@ -1,6 +1,8 @@
+import type { ReactNode } from "react";
 import type { PolicyInfo, ScenarioView } from "../engine/generated";
 import { changeTime, edit } from "../state/actions";
 import { useClock } from "../state/clock";
+import { TOO_LATE, useEnded } from "../state/ended";
 import { type Lane, type Picture, periodAt, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { moment } from "../ui/format";
@@ -8,7 +10,7 @@ import { Popover } from "../ui/Popover";
 import { Segmented } from "../ui/Segmented";
 
 /** Whether a change rewrites the run or branches it at the playhead. */
-export function When() {
+export function When({ tooLate = false }: { tooLate?: boolean }) {
   const fromNow = useView((view) => view.fromNow);
   const now = useClock(({ time, duration }) => moment(time, duration));
   return (
@@ -22,8 +24,23 @@ export function When() {
         value={fromNow ? "now" : "start"}
         onChange={(id) => useView.setState({ fromNow: id === "now" })}
       />
-      {fromNow && <p className="muted small">The old future stays as a ghost, for comparison.</p>}
+      {tooLate && <p className="small">{TOO_LATE}. Go back in time, or change it from the start.</p>}
+      {fromNow && !tooLate && <p className="muted small">The old future stays as a ghost, for comparison.</p>}
     </div>
+  );
+}
+
+/** Controls that change one variant, beneath the choice of when. They are off when nothing is left to change. */
+export function Changes({ lane, children }: { lane: Lane; children: ReactNode }) {
+  const fromNow = useView((view) => view.fromNow);
+  const tooLate = useEnded(lane) && fromNow;
+  return (
+    <>
+      <When tooLate={tooLate} />
+      <fieldset className="changes" disabled={tooLate}>
+        {children}
+      </fieldset>
+    </>
   );
 }
 
@@ -122,8 +139,7 @@ export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) 
       face={face}
     >
       {(close) => (
-        <>
-          <When />
+        <Changes lane={lane}>
           <PolicyList
             scenario={picture.scenario}
             current={edited.policy}
@@ -133,7 +149,7 @@ export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) 
               close();
             }}
           />
-        </>
+        </Changes>
       )}
     </Popover>
   );

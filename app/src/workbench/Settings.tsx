@@ -6,7 +6,7 @@ import { useView } from "../state/view";
 import { Field, Switch } from "../ui/Field";
 import { Icon } from "../ui/Icon";
 import { Popover } from "../ui/Popover";
-import { usePolicy, When } from "./PolicyMenu";
+import { Changes, usePolicy } from "./PolicyMenu";
 
 type Value = number | boolean | string;
 
@@ -44,8 +44,7 @@ function Parameters({ lane }: { lane: Lane }) {
   const current = ({ name, kind }: ParameterInfo) => period.parameters[name] ?? kind.default;
   const changed = info.parameters.filter((parameter) => current(parameter) !== parameter.kind.default);
   return (
-    <>
-      <When />
+    <Changes lane={lane}>
       {info.parameters.map((parameter) => (
         <Parameter
           key={parameter.name}
@@ -62,7 +61,7 @@ function Parameters({ lane }: { lane: Lane }) {
       >
         Restore the defaults
       </button>
-    </>
+    </Changes>
   );
 }
 

@@ -69,10 +69,15 @@ export function About({ picture: { scenario } }: { picture: Picture }) {
       {trace && <Recording trace={trace} />}
       <section>
         {!trace && <h2>{question || title}</h2>}
+        {note && !trace && (
+          <p className="small">
+            <Prose text={note} />
+          </p>
+        )}
         <p className="muted small">
           Click a node, link, thread or page to inspect it.{!trace && " Drag a thread to another node."}
         </p>
-        {note && (
+        {note && trace && (
           <details>
             <summary>About this workload</summary>
             <p>

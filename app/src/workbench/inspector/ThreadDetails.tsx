@@ -1,5 +1,6 @@
 import { edit, playheadForEdit } from "../../state/actions";
 import { useCloseUps } from "../../state/closeUps";
+import { TOO_LATE, useEnded } from "../../state/ended";
 import type { Lane, Picture } from "../../state/session";
 import { percent, quantity, shortCount, UNKNOWN } from "../../ui/format";
 import { Across, type Line, type Moment } from "./Across";
@@ -12,6 +13,8 @@ interface Props {
 
 function Move({ picture, lane, thread }: Props) {
   const here = useCloseUps((details) => details[lane.run.id]?.threads[thread]?.node);
+  const ended = useEnded(lane);
+  if (ended) return <p className="muted small">{TOO_LATE}. Go back in time to move a thread.</p>;
   return (
     <>
       <h3>Move it now, under {lane.variant.label}</h3>
