@@ -33,9 +33,9 @@ export function StageKey({ picture, children }: { picture: Picture; children: Re
       <p>
         Large figure: {faults ? "memory that the pages take on a node" : "a node’s share of all requests"}.
         Thin bar: memory in use.
-        {!faults && " Links carry probes too, without dots."}
+        {!faults && " A link’s load includes requests and coherence messages, which get no dots."}
         {huesRepeat(scenario.machine.nodes.length) && " Node colours repeat every eight nodes."}
-        {scenario.machine.links_inferred && " Links are inferred from the node distances."}
+        {scenario.machine.links_inferred && " Links are inferred."}
       </p>
     </>
   );

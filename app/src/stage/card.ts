@@ -16,6 +16,14 @@ export interface CardRole {
   target: boolean;
 }
 
+const SLOW_TIER = [
+  "slow tier (CXL or similar), no CPUs",
+  "slow tier (CXL), no CPUs",
+  "slow tier, no CPUs",
+  "slow tier",
+  "no CPUs",
+];
+
 type Reader = (field: string) => number;
 
 function bar({ context, palette }: Scene, area: Rect, share: number, colour: string): void {
@@ -46,7 +54,7 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
   const x = area.x + dot * 1.4 + 1.5;
   const value = read(faults ? "memory_bytes" : "share_pct");
   const figure =
-    area.w < 46 || view.memory_bytes === 0 || !known(value) ? "" : faults ? bytes(value) : percent(value);
+    area.w < 40 || view.memory_bytes === 0 || !known(value) ? "" : faults ? bytes(value) : percent(value);
   const name = write(
     context,
     palette,
@@ -54,18 +62,16 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
     { x, y },
     { size: wide ? 14 : 12, weight: 600 },
   );
-  write(
-    context,
-    palette,
-    figure,
-    { x: area.x + area.w, y },
-    {
-      size: wide && !faults && area.h >= 14 ? 18 : area.w >= 72 ? 14 : 12,
-      weight: area.w >= 64 ? 700 : 400,
-      align: "right",
-      colour: role.worst ? palette.hot : palette.text,
-      room: area.x + area.w - x - name - 3,
-    },
+  const style = {
+    weight: area.w >= 64 ? 700 : 400,
+    align: "right",
+    colour: role.worst ? palette.hot : palette.text,
+    room: area.x + area.w - x - name - 3,
+  } as const;
+  const size = wide && !faults && area.h >= 14 ? 18 : area.w >= 72 ? 14 : 12;
+  // Smaller type is better than no figure.
+  [size, size - 2].some((each) =>
+    write(context, palette, figure, { x: area.x + area.w, y }, { ...style, size: each }),
   );
 }
 
@@ -116,7 +122,14 @@ function paintDetail(
     );
     if (role.threads.length > 0) paintThreads(scene, role, area);
     else if (area.h >= 11)
-      note(view.cpu_count > 0 ? ["no threads", "idle"] : ["memory only, no CPUs", "no CPUs"], area);
+      note(
+        view.cpu_count > 0
+          ? ["no threads", "idle"]
+          : view.slow_tier
+            ? SLOW_TIER
+            : ["memory only, no CPUs", "no CPUs"],
+        area,
+      );
   }
   if (view.memory_bytes === 0) {
     if (bottom - top >= 12) note(["no memory", view.cpu_count > 0 ? "no RAM" : "empty"], take(12));

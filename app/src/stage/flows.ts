@@ -141,10 +141,14 @@ export function paintArrows(context: Context, palette: Palette, flows: Flow[]): 
   Object.assign(context, { lineWidth: 1, strokeStyle: palette.panel, lineJoin: "round" });
   for (const flow of flows.filter(({ active }) => active)) {
     const size = clamp(flow.width * 0.25 + 4, 3, Math.max(3, flow.length / 3));
-    const count = clamp(Math.floor(flow.length / 44), 1, 4);
+    // A lane with bends shares its gutter, so one arrow has to do.
+    const count = flow.way.length > 2 ? 1 : clamp(Math.floor(flow.length / 44), 1, 4);
     context.fillStyle = palette.node(flow.to);
     for (let i = 0; i < count; i++) {
-      const { x, y, angle } = along(flow.visible, ((i + 0.66) / count) * flow.length);
+      const { x, y, angle } = along(
+        flow.visible,
+        (flow.way.length > 2 ? 0.8 : (i + 0.66) / count) * flow.length,
+      );
       context.beginPath();
       for (const turn of [0, 2.3, -2.3])
         context.lineTo(x + size * Math.cos(angle + turn), y + size * Math.sin(angle + turn));

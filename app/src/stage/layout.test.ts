@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import type { MachineView } from "../engine/generated";
 import { contains, inset, overlap } from "../ui/canvas";
 import { groupNodes } from "./groups";
-import { type Card, layOut } from "./layout";
+import { layOut } from "./layout";
 import { crosses, segments } from "./polyline";
 import { route } from "./routes";
 
@@ -80,11 +80,10 @@ describe.each(AREAS)("a stage of $w by $h", (area) => {
   });
 });
 
-it("puts the two nodes that join a pair of sockets side by side", () => {
+it("keeps nodes in ascending order where the links allow", () => {
   const eight = machine(8, 4, (a, b) => a >> 2 === b >> 2 || (a % 4 === 0 && b % 4 === 0));
   const { cards, frames } = layOut(eight, { x: 0, y: 0, w: 480, h: 310 });
-  const [a, b] = [cards[0], cards[4]] as [Card, Card];
-  expect(Math.abs(a.column - b.column) + Math.abs(a.row - b.row)).toBe(1);
+  expect(cards.map(({ column }) => column)).toEqual([0, 1, 0, 1, 2, 3, 2, 3]);
   expect(frames.map(({ label }) => label)).toEqual(["Socket 0", "Socket 1"]);
 });
 

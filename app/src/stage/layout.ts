@@ -20,6 +20,8 @@ export interface Layout {
 /** Beyond this, nodes stay in order: finding one by its number matters more than a shorter link. */
 const MOST_TO_REARRANGE = 12;
 const DETOUR_COST = 4;
+/** Ascending order is worth this many links through a gutter. */
+const TOLERATED_DETOURS = 1;
 
 type Pair = [number, number];
 
@@ -107,7 +109,8 @@ export function layOut(machine: MachineView, area: Rect): Layout {
     for (const [g, { nodes }] of groups.entries()) {
       for (const [slot, node] of nodes.entries()) inOrder[node] = slots[g]?.[slot] as Card;
     }
-    const cards = small ? untangle(inOrder, groups, slots, pairs) : inOrder;
+    const tangled = wiring(inOrder, pairs).detours > TOLERATED_DETOURS;
+    const cards = tangled ? untangle(inOrder, groups, slots, pairs) : inOrder;
     const frames = groups.flatMap(({ label }, g) =>
       label ? [{ ...frameAround(slots[g] ?? [], grid), label }] : [],
     );

@@ -8,6 +8,8 @@ import type { Polyline } from "./polyline";
 
 /** More two-way links than this are a thicket, so only the busiest are drawn. */
 export const MOST_LINKS = 28;
+/** In a thicket the lanes share gutters, where only a few can be told apart. */
+const BUSIEST_LINKS = 8;
 const GOLDEN = 0.618034;
 
 /** `spread`, from -0.5 to 0.5, keeps links that share a gutter apart. */
@@ -68,6 +70,6 @@ export function chooseLinks({ links }: MachineView, run: Run, selection: Selecti
   return [...pairs.values()]
     .filter((pair) => pair.chosen || pair.peak > 0)
     .sort((a, b) => Number(b.chosen) - Number(a.chosen) || b.peak - a.peak)
-    .slice(0, MOST_LINKS)
+    .filter((pair, rank) => rank < (pair.chosen ? MOST_LINKS : BUSIEST_LINKS))
     .flatMap((pair) => pair.members);
 }

@@ -16,6 +16,8 @@ import { pickCells } from "./pickCells";
 
 const TITLE = 22;
 const GAP = 8;
+/** Kept clear for the words on the rule beneath. */
+const FOOT = 10;
 const LEFT = 40;
 const RIGHT = 12;
 const NARROWEST_CELL = 7;
@@ -85,7 +87,7 @@ function paintStrip(
 function layOutStrips(detail: Detail, { scenario }: Picture, size: Size): Strip[] {
   const count = scenario.machine.nodes.length;
   const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
-  const height = clamp(fair, Math.min(count * 11, Math.max(96, count * 2)), count * 80);
+  const height = clamp(fair, Math.min(count * 11, Math.max(44, count * 1.5)), count * 80);
   const regions = [...detail.regions.entries()];
   // A recording has many tiny mappings, which would push the ones that matter out of sight.
   if (scenario.trace) regions.sort(([, a], [, b]) => b.bytes - a.bytes);
@@ -126,9 +128,10 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
   if (!detail?.regions.length) return <p className="empty">This run has no pages.</p>;
 
   const width = size.width - scrollbar / size.zoom;
-  const strips = layOutStrips(detail, picture, { ...size, width });
+  const height = size.height - FOOT;
+  const strips = layOutStrips(detail, picture, { ...size, width, height });
   const bottom = Math.max(...strips.map(({ area }) => area.y + area.h + GAP));
-  const whole = { ...size, width, height: Math.max(size.height - 1, bottom) };
+  const whole = { ...size, width, height: Math.max(height - 1, bottom) };
 
   const row = strips.findIndex(({ region }) => region === page?.region);
 
@@ -146,7 +149,11 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
   }
 
   return (
-    <div className="page-map" ref={(box) => void (box && setScrollbar(box.offsetWidth - box.clientWidth))}>
+    <div
+      className="page-map"
+      style={{ bottom: rem(FOOT) }}
+      ref={(box) => void (box && setScrollbar(box.offsetWidth - box.clientWidth))}
+    >
       <div style={{ height: rem(whole.height) }}>
         <CanvasView
           label="Page map"
