@@ -2,7 +2,7 @@
 import { line, max, type ScaleLinear, scaleLinear } from "d3";
 import { memo, type PointerEvent, useEffect, useRef } from "react";
 import { clock, useClock } from "../state/clock";
-import { moment, quantity } from "../ui/format";
+import { figure, moment } from "../ui/format";
 import { rem, type Size } from "../ui/useSize";
 import { type Curve, lastKnown, lonePoints } from "./curves";
 import { spreadOut } from "./labels";
@@ -18,13 +18,15 @@ function Axes({ x, y, unit, duration }: { x: Scale; y: Scale; unit: string; dura
   const [left = 0, right = 0] = x.range();
   const [bottom = 0] = y.range();
   const [, top = 0] = y.domain();
+  // There is no half of a page.
+  const ticks = [0, top / 2, top].filter((tick) => unit !== "pages" || Number.isInteger(tick));
   return (
     <g className="axes">
-      {[0, top / 2, top].map((tick) => (
+      {ticks.map((tick) => (
         <g key={tick} transform={`translate(0 ${y(tick)})`}>
           <line x1={left} x2={right} />
           <text x={left - 9} dy="0.35em" textAnchor="end">
-            {tick === 0 ? "0" : quantity(tick, unit)}
+            {tick === 0 ? "0" : figure(tick, unit)}
           </text>
         </g>
       ))}
@@ -52,7 +54,7 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
   );
   return curves.map((curve, i) => {
     const [time, value] = ends[i] ?? [0, 0];
-    const { label } = curve;
+    const label = curve.label.length > letters ? (curve.brief ?? curve.label) : curve.label;
     return (
       <g key={curve.key} className={curve.ghost ? "curve ghost" : "curve"}>
         <path d={path(curve.points) ?? ""} strokeDasharray={curve.dash} />
@@ -62,12 +64,8 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
             .map(([at, level]) => `M${x(at)} ${y(level)}h0`)
             .join("")}
         />
-        {lastKnown(curve) && (
-          <>
-            <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
-            <path d={`M${x(time)} ${y(value) - 4}v8`} />
-          </>
-        )}
+        <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
+        <path d={`M${x(time)} ${y(value) - 4}v8`} />
         <text x={right + 14} y={levels[i]} dy="0.35em">
           {label.length > letters ? `${label.slice(0, letters - 1)}…` : label}
         </text>
@@ -145,7 +143,9 @@ interface Props {
 
 export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
   const duration = useClock((state) => state.duration) || 1;
-  const longest = max(curves, (curve) => curve.label.length) ?? 0;
+  // A label beside the axis would give a value to a curve that has none.
+  const drawn = curves.filter((curve) => lastKnown(curve));
+  const longest = max(drawn, (curve) => curve.label.length) ?? 0;
   const letters = Math.min(longest, Math.max(12, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
   const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
   const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);
@@ -154,10 +154,10 @@ export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
     <>
       <svg viewBox={`0 0 ${size.width} ${size.height}`} role="img" aria-label={`${label} over time`}>
         <Axes x={x} y={y} unit={unit} duration={duration} />
-        <Lines curves={curves} x={x} y={y} letters={letters} />
+        <Lines curves={drawn} x={x} y={y} letters={letters} />
       </svg>
       <Scrubber x={x} zoom={size.zoom} duration={duration} />
-      {curves.map((curve) => (
+      {drawn.map((curve) => (
         <Marks key={curve.key} curve={curve} x={x} y={y} duration={duration} />
       ))}
     </>

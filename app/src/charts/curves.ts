@@ -12,6 +12,8 @@ const MOST_POINTS = 400;
 export interface Curve {
   key: string;
   label: string;
+  /** For when the label does not fit. */
+  brief?: string;
   dash: string;
   ghost: boolean;
   /** Time and value; NaN breaks the line. */
@@ -48,8 +50,13 @@ export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
       events: run.result.events,
     };
     if (!ghost || !variant.ghost) return [curve];
-    const old = sample(ghost, metric, variant.ghost.from_s);
-    return [{ key: `${index} old`, label: "old future", dash, ghost: true, points: old, events: [] }, curve];
+    const { from_s } = variant.ghost;
+    const old = sample(ghost, metric, from_s);
+    // The variant's own label may tell of the very change that the old future lacks.
+    const before = variant.policies.findLast((period) => period.from_s < from_s);
+    const name = before && variant.policies.length > 1 ? before.label : variant.label;
+    const names = { label: `${name}, old future`, brief: `old ${name}` };
+    return [{ key: `${index} old`, ...names, dash, ghost: true, points: old, events: [] }, curve];
   });
 }
 

@@ -1,6 +1,7 @@
 // Beneath the panes: the player, and either a metric over time or the table of all variants.
 import { useMemo } from "react";
-import { curvesOf } from "../charts/curves";
+import { ChartKey } from "../charts/ChartKey";
+import { type Curve, curvesOf } from "../charts/curves";
 import { TimeChart } from "../charts/TimeChart";
 import type { MetricInfo } from "../engine/generated";
 import { trafficScale } from "../stage/dots";
@@ -46,9 +47,8 @@ function LatestEvent({ picture }: { picture: Picture }) {
   );
 }
 
-function Timeline({ picture, metric }: { picture: Picture; metric: Charted }) {
+function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
   const [ref, size] = useSize<HTMLDivElement>();
-  const curves = useMemo(() => curvesOf(picture, metric.key), [picture, metric.key]);
   return (
     <div ref={ref} className="chart">
       {size && <TimeChart curves={curves} label={metric.label} unit={metric.unit} size={size} />}
@@ -66,7 +66,13 @@ export function Dock({ picture }: { picture: Picture }) {
     );
     return known.some(({ key }) => key === PROGRESS.key) ? known : [...known, PROGRESS];
   }, [lab, picture]);
-  const metric = metrics.find(({ key }) => key === chosen) ?? metrics[0] ?? PROGRESS;
+  // A curve that never leaves zero makes a poor opening.
+  const opening = useMemo(
+    () => metrics.find(({ key }) => picture.lanes.some(({ run }) => run.peak(run.metric(key)) > 0)),
+    [metrics, picture],
+  );
+  const metric = metrics.find(({ key }) => key === chosen) ?? opening ?? PROGRESS;
+  const curves = useMemo(() => curvesOf(picture, metric.key), [picture, metric.key]);
   const { perDot, peakPerS } = useMemo(() => trafficScale(picture), [picture]);
   return (
     <section className={`dock ${tab}`} aria-label="Timeline">
@@ -95,9 +101,10 @@ export function Dock({ picture }: { picture: Picture }) {
           />
         </div>
       </div>
-      {tab === "table" ? <VariantTable picture={picture} /> : <Timeline picture={picture} metric={metric} />}
+      {tab === "table" ? <VariantTable picture={picture} /> : <Timeline curves={curves} metric={metric} />}
       <div className="dock-foot">
         <LatestEvent picture={picture} />
+        {tab === "time" && <ChartKey curves={curves} />}
         {peakPerS > 0 && (
           <p>
             1 dot = {count(perDot)} {picture.faults ? "remote fault" : "request"}

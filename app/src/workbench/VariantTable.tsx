@@ -5,6 +5,7 @@ import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
 import { type Picture, useSession } from "../state/session";
 import { bytes, figure, known, UNKNOWN } from "../ui/format";
+import { useOverflow } from "../ui/useOverflow";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
 import { shortLabel } from "./Figures";
@@ -12,6 +13,12 @@ import { rankedMetrics, useLab } from "./lab";
 import { MOST_PANES } from "./Sentence";
 
 const MOST_NODE_COLUMNS = 16;
+
+/** What a short head leaves unsaid. */
+const SUBHEADS: Record<string, string> = {
+  stall_s: "sum over threads",
+  controller_imbalance_pct: "of controllers",
+};
 
 function Staging({ row, shown }: { row: ComparisonRow; shown: number[] }) {
   if (row.ghost) return null;
@@ -44,11 +51,12 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
     <tr className={row.ghost ? "ghost" : undefined}>
       <th scope="row">
         {row.label} {row.ghost && <span className="tag">old future</span>}
+        {run && <Basis basis={run.result.basis} />}
       </th>
       <td>
         <Staging row={row} shown={shown} />
       </td>
-      <td>{run && <Basis basis={run.result.basis} />}</td>
+      <td className="basis-column">{run && <Basis basis={run.result.basis} />}</td>
       {row.failure ? (
         <td className="failure" colSpan={metrics.length + nodes.length + Number(speedup)}>
           {row.failure}
@@ -80,6 +88,7 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
 export function VariantTable({ picture: { text, scenario, lanes, faults } }: { picture: Picture }) {
   const comparison = useSession((session) => session.comparison);
   const all = rankedMetrics(useLab());
+  const { ref, scrolls, more } = useOverflow();
   if (!comparison) return <p className="empty">Comparing the variants…</p>;
   const { rows } = comparison.result;
   const { shown, machine, trace } = scenario;
@@ -97,43 +106,53 @@ export function VariantTable({ picture: { text, scenario, lanes, faults } }: { p
   const runOf = (row: ComparisonRow) =>
     row.ghost ? lanes.find(({ index }) => index === row.variant)?.ghost : comparison.runs.get(row.variant);
   return (
-    <section
-      className="table-scroll"
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
-      tabIndex={0}
-      aria-label="All variants"
-      aria-busy={comparison.text !== text}
-    >
-      <table className="numbers">
-        <thead>
-          <tr>
-            <th>Whole run</th>
-            <th>Pane</th>
-            <th>Basis</th>
-            {columns.speedup && <th>{trace ? "Less stall" : "Speed-up"}</th>}
-            {columns.metrics.map((metric) => (
-              <th key={metric.key} title={`${metric.label}. ${metric.help}`}>
-                {shortLabel(metric, faults)}
-              </th>
+    <>
+      <section
+        ref={ref}
+        className={more ? "table-scroll more" : "table-scroll"}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+        tabIndex={0}
+        aria-label="All variants"
+        aria-busy={comparison.text !== text}
+      >
+        <table className="numbers">
+          <thead>
+            <tr>
+              <th>Whole run</th>
+              <th>Pane</th>
+              <th className="basis-column">Basis</th>
+              {columns.speedup && (
+                <th>
+                  {trace ? "Less stall" : "Speed-up"}
+                  {trace && <small>baseline’s ÷ this</small>}
+                </th>
+              )}
+              {columns.metrics.map((metric) => (
+                <th key={metric.key} title={`${metric.label}. ${metric.help}`}>
+                  {metric.key === "link_usage_pct" ? metric.label : shortLabel(metric, faults)}
+                  {SUBHEADS[metric.key] && <small>{SUBHEADS[metric.key]}</small>}
+                </th>
+              ))}
+              {columns.nodes.map((node) => (
+                <th key={node}>On node {machine.nodes[node]?.id}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <Row
+                key={`${row.variant} ${row.ghost}`}
+                row={row}
+                baseline={baseline}
+                run={runOf(row)}
+                columns={columns}
+                shown={shown}
+              />
             ))}
-            {columns.nodes.map((node) => (
-              <th key={node}>On node {machine.nodes[node]?.id}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <Row
-              key={`${row.variant} ${row.ghost}`}
-              row={row}
-              baseline={baseline}
-              run={runOf(row)}
-              columns={columns}
-              shown={shown}
-            />
-          ))}
-        </tbody>
-      </table>
-    </section>
+          </tbody>
+        </table>
+      </section>
+      {scrolls && <p className="scroll-cue">{more ? "Scroll sideways for more →" : "← Scroll back"}</p>}
+    </>
   );
 }

@@ -103,7 +103,9 @@ export function Inspector({ picture }: { picture: Picture }) {
   const ofPage = selection?.kind === "page";
   const selected = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (selection) selected.current?.scrollIntoView({ block: "nearest" });
+    // A page's story arrives later and grows downwards, so beneath the panes it needs the whole screen.
+    const grows = selection?.kind === "page" && matchMedia("(width < 900px)").matches;
+    if (selection) selected.current?.scrollIntoView({ block: grows ? "start" : "nearest" });
   }, [selection]);
   return (
     <aside className="inspector" aria-label="Inspector">
@@ -120,7 +122,7 @@ export function Inspector({ picture }: { picture: Picture }) {
         <About picture={picture} />
       )}
       <section>
-        <h2>Inside {lane.variant.label}</h2>
+        <h2>Policy: {lane.variant.label}</h2>
         {!ofPage && <Focus picture={picture} lane={lane} />}
         <Readings lane={lane} />
         {events.length > 0 && (
