@@ -7,7 +7,8 @@ import { clock, useClock } from "./clock";
 import type { Run } from "./run";
 import { isCancellation, report } from "./session";
 
-const PAUSE_BETWEEN_MS = 200;
+/** Each close-up repaints its pane, so more panes wait longer between them. */
+const pauseMs = () => Math.max(200, 85 * Object.keys(useCloseUps.getState()).length);
 
 export interface Detail extends CloseUp {
   /** The time that was asked for. */
@@ -33,7 +34,7 @@ async function follow(run: Run, delayMs: number, signal: AbortSignal): Promise<v
   const rest = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
   await rest(delayMs);
   while (!signal.aborted) {
-    const pause = rest(PAUSE_BETWEEN_MS);
+    const pause = rest(pauseMs());
     if (useCloseUps.getState()[run.id]?.asked !== Math.min(clock.now(), run.result.duration_s)) {
       const detail = await fetchCloseUp(run, clock.now(), signal);
       if (!signal.aborted) useCloseUps.setState({ [run.id]: detail });
@@ -51,7 +52,7 @@ export function followCloseUps(first: Map<Run, Detail>): void {
   useCloseUps.setState(Object.fromEntries([...first].map(([run, detail]) => [run.id, detail])), true);
   [...first.keys()].forEach((run, i) => {
     // Staggered, so that the panes repaint in different frames.
-    follow(run, (i * PAUSE_BETWEEN_MS) / first.size, following.signal).catch((error) => {
+    follow(run, (i * pauseMs()) / first.size, following.signal).catch((error) => {
       if (!isCancellation(error)) report("Threads and pages stopped following the playhead")(error);
     });
   });
@@ -72,7 +73,7 @@ export function followBeat(run: Run, repaint: () => void): () => void {
     useCloseUps.subscribe((now, before) => now[run.id] && now[run.id] !== before[run.id] && beat()),
     useClock.subscribe((now, before) => {
       const moved = Math.min(now.time, end) !== Math.min(before.time, end);
-      if (moved && (!now.playing || performance.now() - lastMs > 1.5 * PAUSE_BETWEEN_MS)) beat();
+      if (moved && (!now.playing || performance.now() - lastMs > 1.5 * pauseMs())) beat();
     }),
   ];
   return () => {

@@ -136,3 +136,20 @@ fn random_traces_give_finite_figures_or_none() {
         }
     }
 }
+
+#[test]
+fn frames_know_no_more_than_the_whole_run() {
+    let mut session = Session::default();
+    let text = open(&mut session, "trace", repository_file("tests/fixtures/perf-data/plain.perf.data"), None)
+        ["opened"]["text"]
+        .take();
+    let variants =
+        ask(&mut session, json!({ "kind": "load", "text": text }))["outcome"]["scenario"]["variants"].take();
+    let mut first_frame_migrations = |variant: usize| {
+        let reply = ask(&mut session, json!({ "kind": "compute", "run": variants[variant]["run"] }));
+        let keys = reply["result"]["frames"]["metrics"].as_array().unwrap();
+        reply["floats"][keys.iter().position(|key| key == "migrations").unwrap()].clone()
+    };
+    // First touches give AutoNUMA nothing to act on, while interleaving truly moves nothing.
+    assert_eq!([2, 3].map(&mut first_frame_migrations), [json!(0.0), Value::Null]);
+}

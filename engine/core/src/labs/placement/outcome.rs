@@ -21,16 +21,21 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let sources = [EventSource::Scenario, EventSource::Workload, EventSource::Policy];
     let mut events: Vec<RunEvent> = sources.into_iter().flat_map(of_source).cloned().collect();
     events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    let whole_run = metrics::of_run(run);
+    // What the whole run cannot tell, no part of it can.
+    let hidden = FRAME_KEYS.map(|key| run.failure.is_none() && whole_run.get(key) == Some(&None));
     let frame_values = frames.iter().scan(Frame::new(machine), |so_far, frame| {
         so_far.merge(frame);
         // Faults come in bursts with nothing between, so their shares are those of the run so far.
-        Some(values(frame, if timed { frame } else { so_far }, machine, timed, placed))
+        let mut values = values(frame, if timed { frame } else { so_far }, machine, timed, placed);
+        values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden).for_each(|(value, _)| *value = None);
+        Some(values)
     });
     let frame_values = frame_values.flatten();
     RunResult {
         duration_s: run.total.traffic.time_s,
         failure: run.failure.as_ref().map(|problem| problem.message.clone()),
-        metrics: metrics::of_run(run),
+        metrics: whole_run,
         // Latency and load are modelled even where the placement under them was measured.
         basis: run
             .policy_basis()
