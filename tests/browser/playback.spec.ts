@@ -11,6 +11,7 @@ test("four panes play on one playhead, each with its own progress", async ({ pag
     Number((await pane(page, number).innerText()).match(/(\d+)% done/)?.[1]);
   const before = await Promise.all([1, 2, 3, 4].map(done));
 
+  await button(page, "Over time").click();
   await button(page, "Play").click();
   await expect.poll(() => playhead(page)).toBeGreaterThan(5);
   await button(page, "Pause").click();
