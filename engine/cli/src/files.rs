@@ -99,11 +99,12 @@ pub fn scenario_text(name: &str) -> Outcome<String> {
         return Ok(text.into());
     }
     let hint = "To compare policies on a trace, use `numalab replay`; to run on a machine, use `--machine`.";
-    let source = || source(name);
     // Whatever no reader claims is read as TOML, so that a badly broken scenario still gets its line.
-    let detected = if name == "-" { None } else { Opener::new(source()?, None).ok() };
-    let opener = detected
-        .map_or_else(|| Ok::<_, Failure>(Opener::new(source()?, Some("toml"))), |opener| Ok(Ok(opener)))?;
+    let detected = if name == "-" { None } else { Opener::new(source(name)?, None).ok() };
+    let opener = match detected {
+        Some(opener) => Ok(opener),
+        None => Opener::new(source(name)?, Some("toml")),
+    };
     match opener.and_then(Opener::finish).map_err(|problem| Failure::of(name, &problem))?.content {
         Content::Toml(text) => Ok(text),
         _ => Err(Failure::of(name, &Problem::new("this is not a scenario").hint(hint))),

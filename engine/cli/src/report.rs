@@ -18,7 +18,7 @@ pub fn compute(experiment: &Experiment) -> BTreeMap<String, Run> {
     let mut progress = Progress::start();
     let mut runs = BTreeMap::new();
     for variant in &experiment.variants {
-        for plan in [&variant.plan].into_iter().chain(&variant.ghost) {
+        for plan in variant.plans() {
             let mut run = Run::new(plan.clone());
             while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
                 progress.show(&format!("Running {}", variant.label), run.total.progress);

@@ -3,11 +3,11 @@
 use crate::failure::{Failure, Outcome};
 use crate::{files, output, report};
 use numalab_core::api::library::Library;
-use numalab_core::api::views::{ClaimResult, Metrics};
-use numalab_core::labs::placement::metrics;
+use numalab_core::api::views::ClaimResult;
+use numalab_core::labs::placement::comparison;
 use numalab_core::problem::Result;
 use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::{Scenario, builtin, claims};
+use numalab_core::scenario::{Scenario, builtin};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -22,9 +22,7 @@ fn judge(text: &str) -> Result<Vec<ClaimResult>> {
         return Ok(Vec::new());
     }
     let runs = report::compute(&experiment);
-    let results: Vec<Metrics> =
-        experiment.variants.iter().map(|variant| metrics::of_run(&runs[&variant.plan.id])).collect();
-    claims::judge(&experiment.scenario, &results, metrics::METRICS)
+    comparison::judge_claims(&experiment, |id| &runs[id])
 }
 
 pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {

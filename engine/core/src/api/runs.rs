@@ -20,7 +20,7 @@ pub struct Runs {
 
 /// Those of the variants, and of their old futures.
 pub fn plans<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> Vec<&'a Rc<Plan>> {
-    variants.into_iter().flat_map(|variant| [&variant.plan].into_iter().chain(&variant.ghost)).collect()
+    variants.into_iter().flat_map(Variant::plans).collect()
 }
 
 impl Runs {

@@ -6,15 +6,15 @@ use super::library::Library;
 use super::open::Opening;
 use super::protocol::{Edit, Reply, Request};
 use super::runs::{self, Runs};
-use super::views::{FileRole, LoadOutcome, Metrics};
+use super::views::{FileRole, LoadOutcome};
 use crate::input::{ByteSource, Opener, Step};
 use crate::labs::placement::plan::Experiment;
 use crate::labs::placement::run::Run;
-use crate::labs::placement::{close_up, comparison, headline, metrics, outcome, overview, trace_scenario};
+use crate::labs::placement::{close_up, comparison, headline, outcome, overview, trace_scenario};
 use crate::playback::{self, KeepGoing, Simulation};
 use crate::problem::{Problem, Result};
 use crate::scenario::document::{Document, locate};
-use crate::scenario::{Scenario, claims, edit};
+use crate::scenario::{Scenario, edit};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -75,12 +75,7 @@ impl Session {
                 Reply::Claims { claims: Vec::new() }
             }
             Request::Claims { text } => self.when_finished(text, keep_going, |experiment, runs| {
-                let results: Vec<Metrics> = experiment
-                    .variants
-                    .iter()
-                    .map(|variant| metrics::of_run(runs.finished(&variant.plan.id)))
-                    .collect();
-                Ok(Reply::Claims { claims: claims::judge(&experiment.scenario, &results, metrics::METRICS)? })
+                Ok(Reply::Claims { claims: comparison::judge_claims(experiment, |id| runs.finished(id))? })
             })?,
             Request::CloseUp { run, time_s } => {
                 let playback = self.runs.playback(run)?;

@@ -21,7 +21,7 @@ pub fn apply(document: &mut Document, edit: &Edit) -> Result<()> {
             if value.is_null() {
                 return Err(Problem::at_key(key, "a value cannot be removed in mid-run"));
             }
-            editor.add_event("events", &scenario.spec.events, *at_s, json!({ "set": { key: value } }))
+            editor.add_event("events", scenario.spec.events.len(), *at_s, json!({ "set": { key: value } }))
         }
         Edit::SwapPolicy { variant, policy, at_s: None } => editor.swap(*variant, policy),
         Edit::SwapPolicy { variant, policy, at_s: Some(at_s) } => {
@@ -67,11 +67,24 @@ pub fn drop_machine_events(document: &mut Document) -> Result<()> {
             event.move_thread.is_some()
                 || flatten(&event.set).iter().any(|(key, _)| key.starts_with("machine."))
         };
-        for (index, _) in events.iter().enumerate().rev().filter(|(_, event)| of_machine(event)) {
-            document.set(&format!("{list}.{index}"), &Value::Null)?;
-        }
+        remove_events(document, &list, events, of_machine)?;
     }
     Ok(())
+}
+
+/// Returns how many of the list's `events` are left.
+fn remove_events(
+    document: &mut Document,
+    list: &str,
+    events: &[EventSpec],
+    unwanted: impl Fn(&EventSpec) -> bool,
+) -> Result<usize> {
+    let mut left = events.len();
+    for index in (0..events.len()).rev().filter(|&index| unwanted(&events[index])) {
+        document.set(&format!("{list}.{index}"), &Value::Null)?;
+        left -= 1;
+    }
+    Ok(left)
 }
 
 struct Editor<'a> {
@@ -165,24 +178,19 @@ impl<'a> Editor<'a> {
     }
 
     fn change(&mut self, variant: u32, at_s: f64, change: Value) -> Result<()> {
-        let events = &self.variant(variant)?.events;
-        if change.get("policy").is_some() {
-            // A new policy starts a new future: later settings belonged to the old one.
-            let superseded = |event: &EventSpec| {
-                event.at_s >= at_s && (event.policy.is_some() || !event.parameters.is_empty())
-            };
-            let kept: Vec<EventSpec> = events.iter().filter(|event| !superseded(event)).cloned().collect();
-            for (index, _) in events.iter().enumerate().rev().filter(|(_, event)| superseded(event)) {
-                self.document.set(&format!("variants.{variant}.events.{index}"), &Value::Null)?;
-            }
-            return self.add_event(&format!("variants.{variant}.events"), &kept, at_s, change);
-        }
-        self.add_event(&format!("variants.{variant}.events"), events, at_s, change)
+        let (list, events) = (format!("variants.{variant}.events"), &self.variant(variant)?.events);
+        // A new policy starts a new future: later settings belonged to the old one.
+        let swaps = change.get("policy").is_some();
+        let superseded = |event: &EventSpec| {
+            swaps && event.at_s >= at_s && (event.policy.is_some() || !event.parameters.is_empty())
+        };
+        let length = remove_events(self.document, &list, events, superseded)?;
+        self.add_event(&list, length, at_s, change)
     }
 
-    fn add_event(&mut self, list: &str, events: &[EventSpec], at_s: f64, change: Value) -> Result<()> {
+    fn add_event(&mut self, list: &str, length: usize, at_s: f64, change: Value) -> Result<()> {
         let mut event = json!({ "at_s": (at_s * 1e6).round() / 1e6 });
         change.as_object().into_iter().flatten().for_each(|(key, value)| event[key] = value.clone());
-        self.document.set(&format!("{list}.{}", events.len()), &event)
+        self.document.set(&format!("{list}.{length}"), &event)
     }
 }

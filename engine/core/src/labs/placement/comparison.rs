@@ -2,9 +2,12 @@
 
 use super::fidelity::ENOUGH_KNOWN_PCT;
 use super::plan::{Experiment, Variant, Work};
+use super::policies::Choice;
 use super::run::Run;
 use super::{headline, metrics, verdict};
-use crate::api::views::{Comparison, ComparisonRow, Metrics};
+use crate::api::views::{ClaimResult, Comparison, ComparisonRow, Metrics};
+use crate::problem::Result;
+use crate::scenario::claims;
 use crate::traffic::tally::ratio;
 
 /// A finished run under its label.
@@ -21,6 +24,16 @@ impl<'a> Contender<'a> {
 
     pub fn metric(&self, key: &str) -> Option<f64> {
         self.metrics.get(key).copied().flatten()
+    }
+
+    /// The policy that it starts with.
+    pub fn policy(&self) -> &'a Choice {
+        &self.run.plan.stages[0].policy
+    }
+
+    /// For a run that has been scored.
+    pub fn local_pct(&self) -> f64 {
+        self.metric("local_pct").unwrap_or(0.0)
     }
 
     /// What a policy should lower: the run time or, for a trace, the stall per request. Without a sampling
@@ -57,6 +70,16 @@ pub fn contenders<'a>(
         .as_ref()
         .map(|plan| Contender::new(format!("{}, unchanged", variant.ghost_label), finished(&plan.id)));
     (Contender::new(variant.label.clone(), finished(&variant.plan.id)), ghost)
+}
+
+/// The scenario's published figures beside the model's.
+pub fn judge_claims<'a>(
+    experiment: &Experiment,
+    finished: impl Fn(&str) -> &'a Run,
+) -> Result<Vec<ClaimResult>> {
+    let results: Vec<Metrics> =
+        experiment.variants.iter().map(|variant| metrics::of_run(finished(&variant.plan.id))).collect();
+    claims::judge(&experiment.scenario, &results, metrics::METRICS)
 }
 
 pub fn compare<'a>(experiment: &Experiment, finished: impl Fn(&str) -> &'a Run) -> Comparison {

@@ -1,6 +1,7 @@
 //! What a replay can and cannot tell. Metrics, headlines, verdicts and warnings all go by this.
 
 use super::plan::Work;
+use super::policies::Choice;
 use crate::api::views::Basis;
 use crate::scenario::spec::{TraceSpec, TraceThreads};
 use crate::workload::recording::Recording;
@@ -37,6 +38,11 @@ impl Fidelity {
             too_sparse: recording.scored_samples < ENOUGH_SAMPLES,
             too_short: recording.duration_s() < ENOUGH_SECONDS,
         }
+    }
+
+    /// Where first samples are not first touches, "first-touch" already knows who uses each page.
+    pub fn flatters(&self, policy: &Choice) -> bool {
+        policy.entry.info.id == "first-touch" && !self.first_touches_known
     }
 
     pub fn of(work: &Work) -> Option<Self> {

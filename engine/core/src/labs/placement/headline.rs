@@ -112,9 +112,7 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
         (false, true) => format!("finishes {factor:.1}× sooner"),
         (false, false) => format!("finishes {factor:.2}× sooner"),
     };
-    let guessed = fidelity.is_some_and(|fidelity| !fidelity.first_touches_known)
-        && winner.run.plan.stages[0].policy.entry.info.id == "first-touch";
-    if guessed {
+    if fidelity.is_some_and(|fidelity| fidelity.flatters(winner.policy())) {
         let reason =
             "A bound: the trace may lack the first touches, so each page goes to its first sampled user.";
         return (format!("At best, {} {margin}{than}.", winner.label), reason.into());
@@ -128,13 +126,7 @@ fn alone(only: &Contender) -> (String, String) {
         Some(runtime_s) => format!("{} takes {runtime_s:.1} s.", only.label),
         None => format!("{}: {latency} ns a request.", only.label),
     };
-    (
-        headline,
-        format!(
-            "{:.0}% of its requests are local. Add a policy to compare.",
-            only.metric("local_pct").unwrap_or(0.0)
-        ),
-    )
+    (headline, format!("{:.0}% of its requests are local. Add a policy to compare.", only.local_pct()))
 }
 
 /// Names the part of the threads' time in which the rival loses most.
@@ -143,17 +135,20 @@ fn why(winner: &Contender, rival: &Contender) -> String {
         part(&contender.run.total.time) / contender.run.total.traffic.requests
     };
     let lost = |part| each(rival, part) - each(winner, part);
-    let local = |contender: &Contender| contender.metric("local_pct").unwrap_or(0.0);
     let (rival_name, how) = (&rival.label, method(winner));
     // Links queue because requests are remote, so far better locality is the deeper cause.
     let queues = Some(queueing(winner, rival, how))
-        .filter(|(on_link, _)| !(*on_link && local(winner) > local(rival) + 20.0));
+        .filter(|(on_link, _)| !(*on_link && winner.local_pct() > rival.local_pct() + 20.0));
     let queue_loss = lost(|time| time.queues);
     let causes = [
         queues.clone().map_or((0.0, String::new()), |(_, reason)| (queue_loss, reason)),
         (
             lost(|time| time.distance) + if queues.is_none() { queue_loss } else { 0.0 },
-            format!("{how}{:.0}% of its requests are local, against {:.0}%.", local(winner), local(rival)),
+            format!(
+                "{how}{:.0}% of its requests are local, against {:.0}%.",
+                winner.local_pct(),
+                rival.local_pct()
+            ),
         ),
         (
             if rival.metric("stall_s").is_some() { lost(|time| time.kernel) } else { 0.0 },

@@ -25,9 +25,14 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     // What the whole run cannot tell, no part of it can.
     let hidden = FRAME_KEYS.map(|key| run.failure.is_none() && whole_run.get(key) == Some(&None));
     let frame_values = frames.iter().scan(Frame::new(machine), |so_far, frame| {
-        so_far.merge(frame);
         // Faults come in bursts with nothing between, so their shares are those of the run so far.
-        let mut values = values(frame, if timed { frame } else { so_far }, machine, timed, placed);
+        let window = if timed {
+            frame
+        } else {
+            so_far.merge(frame);
+            so_far
+        };
+        let mut values = values(frame, window, machine, timed, placed);
         values.iter_mut().zip(hidden).filter(|(_, hidden)| *hidden).for_each(|(value, _)| *value = None);
         Some(values)
     });

@@ -61,6 +61,13 @@ pub struct Experiment {
     pub variants: Vec<Variant>,
 }
 
+impl Variant {
+    /// Its own, and that of its old future.
+    pub fn plans(&self) -> impl Iterator<Item = &Rc<Plan>> {
+        [&self.plan].into_iter().chain(&self.ghost)
+    }
+}
+
 impl Work {
     pub fn layout(&self) -> &Rc<Layout> {
         match self {

@@ -25,20 +25,12 @@ pub fn verdict(recording: &Recording, spec: &TraceSpec, all: &[Contender]) -> Ve
     verdict
 }
 
-fn policy<'a>(contender: &Contender<'a>) -> &'a Choice {
-    &contender.run.plan.stages[0].policy
-}
-
-fn local(contender: &Contender) -> f64 {
-    contender.metric("local_pct").unwrap_or(0.0)
-}
-
 fn no_change(text: String) -> Verdict {
     Verdict { policy: None, text, commands: Vec::new() }
 }
 
 fn advise(contender: &Contender, text: String) -> Verdict {
-    let choice = policy(contender);
+    let choice = contender.policy();
     Verdict {
         policy: Some(choice.typed.clone()),
         text,
@@ -74,11 +66,12 @@ fn judge(recording: &Recording, fidelity: Fidelity, plain: &[&Contender]) -> Ver
         );
     }
     let id = todays_policy(recording);
-    let Some(&today) = plain.iter().find(|contender| policy(contender).entry.info.id == id) else {
+    let Some(&today) = plain.iter().find(|contender| contender.policy().entry.info.id == id) else {
         return no_change(format!("Cannot tell: add the policy `{id}`, which stands for the host as it is."));
     };
-    let scored =
-        plain.iter().filter(|other| policy(other).entry.info.id != id && other.metric("local_pct").is_some());
+    let scored = plain
+        .iter()
+        .filter(|other| other.policy().entry.info.id != id && other.metric("local_pct").is_some());
     let others: Vec<&Contender> = scored.copied().collect();
     match recording.is_faults() {
         true => judge_faults(today, &others),
@@ -95,7 +88,7 @@ fn best<'a, 'b>(
     contenders: &[&'a Contender<'b>],
     admit: impl Fn(&Choice) -> bool,
 ) -> Option<(&'a Contender<'b>, f64)> {
-    let admitted = contenders.iter().filter(|contender| admit(policy(contender)));
+    let admitted = contenders.iter().filter(|contender| admit(contender.policy()));
     let gains = admitted.filter_map(|&contender| Some((contender, 1.0 - contender.cost()? / today.cost()?)));
     gains
         .filter(|(_, gain)| *gain >= WORTHWHILE_GAIN)
@@ -103,8 +96,7 @@ fn best<'a, 'b>(
 }
 
 fn judge_accesses(today: &Contender, others: &[&Contender], fidelity: Fidelity) -> Verdict {
-    // Where first samples are not first touches, "first-touch" already knows who uses each page.
-    let foresees = |choice: &Choice| choice.entry.info.id == "first-touch" && !fidelity.first_touches_known;
+    let foresees = |choice: &Choice| fidelity.flatters(choice);
     let cost = if fidelity.load_known { "memory stall" } else { "latency" };
     let ideal = best(today, others, foresees);
     let mut verdict = match best(today, others, |choice| !choice.entry.info.research && !foresees(choice)) {
@@ -114,14 +106,14 @@ fn judge_accesses(today: &Contender, others: &[&Contender], fidelity: Fidelity) 
         None if ideal.is_some() => {
             no_change(format!("None of the stock policies replayed cuts {cost} by 5%."))
         }
-        None if foresees(policy(today)) => cannot_tell(
+        None if foresees(today.policy()) => cannot_tell(
             "the trace does not show where its pages are and may lack their first touches, so today's placement \
              is a guess. Record with physical addresses.",
         ),
         None if !fidelity.load_known => cannot_tell(
             "no stock policy replayed shortens the distances, and without a sampling period the trace cannot show congestion.",
         ),
-        None if fidelity.too_short && local(today) < WELL_PLACED_PCT => cannot_tell(
+        None if fidelity.too_short && today.local_pct() < WELL_PLACED_PCT => cannot_tell(
             "no fixed policy replayed helps, and the trace is too short for balancing to act. Record ten seconds or more.",
         ),
         None if others.is_empty() => no_change("Cannot tell: no other policy was replayed.".into()),
@@ -156,7 +148,7 @@ fn recommend(today: &Contender, winner: &Contender, gain: &str, fidelity: Fideli
         ns(winner, "latency_low_ns"),
         ns(winner, "latency_high_ns"),
     );
-    if !fidelity.load_known && policy(winner).entry.adaptive {
+    if !fidelity.load_known && winner.policy().entry.adaptive {
         prediction += " Without a sampling period, what its page moves cost cannot be set against that.";
     }
     let holds_at = |key| winner.metric(key) < today.metric(key);
@@ -171,10 +163,10 @@ fn recommend(today: &Contender, winner: &Contender, gain: &str, fidelity: Fideli
 fn judge_faults(today: &Contender, others: &[&Contender]) -> Verdict {
     let congestion =
         "Faults do not show congestion, which is what interleaving cures; for that, record accesses.";
-    let (now, fixed) = (local(today), others.iter().filter(|other| !policy(other).entry.adaptive));
+    let (now, fixed) = (today.local_pct(), others.iter().filter(|other| !other.policy().entry.adaptive));
     match fixed
-        .reduce(|best, next| if local(next) > local(best) { next } else { best })
-        .map(|fixed| (fixed, local(fixed)))
+        .reduce(|best, next| if next.local_pct() > best.local_pct() { next } else { best })
+        .map(|fixed| (fixed, fixed.local_pct()))
     {
         Some((fixed, then)) if then > now + WORTHWHILE_LOCAL_POINTS => {
             let gain = format!(

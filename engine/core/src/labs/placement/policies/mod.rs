@@ -34,7 +34,7 @@ pub const REGISTRY: &[&Entry] = &[
 
 pub struct Entry {
     pub info: PolicyInfo,
-    /// Whether `id:NODES` may narrow it to some nodes, although it needs none.
+    /// Whether it can be written `id:NODES`, as one that `takes_node` must be.
     pub accepts_nodes: bool,
     /// Whether it watches how pages are used, and moves them.
     pub adaptive: bool,
@@ -140,7 +140,7 @@ impl Choice {
                     .hint(format!("Write it as `{id}:{example}`.")));
             }
             None => (machine.memory_nodes().collect(), entry.info.label.to_owned()),
-            Some(list) if entry.info.takes_node || entry.accepts_nodes => {
+            Some(list) if entry.accepts_nodes => {
                 let nodes = memory_nodes(list, machine)?;
                 let label =
                     format!("{} ({})", entry.info.label, prose::nodes(&machine.ids(nodes.iter().copied())));
