@@ -2,6 +2,7 @@
 //! bits natively and in WebAssembly.
 
 pub mod api;
+pub mod graph;
 pub mod input;
 pub mod labs;
 pub mod limits;

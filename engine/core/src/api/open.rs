@@ -7,7 +7,7 @@ use crate::labs::placement::trace_scenario;
 use crate::machine::cpu_list;
 use crate::machine::spec::MachineSpec;
 use crate::playback::KeepGoing;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::scenario::document::{Document, locate};
 use crate::scenario::spec::ScenarioSpec;
 use crate::scenario::{self, Scenario, builtin, edit};
@@ -48,6 +48,7 @@ impl Opening {
                                 continue;
                             }
                             Content::Unusable(problem, _) => return Err(problem),
+                            Content::Graph(_) => return Err(Problem::new("this is a graph, not a trace")),
                             Content::Toml(text) => with_toml(on_screen, text)?,
                             Content::Machine(topology) => {
                                 let machine = MachineSpec::from_topology(name, &topology)?.to_brief_json();

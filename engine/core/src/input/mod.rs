@@ -10,6 +10,7 @@ mod toml;
 
 pub use registry::formats;
 
+use crate::graph::Graph;
 use crate::machine::topology::Topology;
 use crate::problem::{Problem, Result};
 use crate::trace::Trace;
@@ -65,6 +66,7 @@ pub struct Inspection {
 
 pub enum Content {
     Trace(Trace),
+    Graph(Graph),
     Machine(Topology),
     /// A scenario or a machine file, not yet checked.
     Toml(String),
@@ -85,7 +87,7 @@ impl Opened {
             Content::Machine(topology) => Some(topology),
             Content::Trace(trace) => trace.topology.as_ref(),
             Content::Unusable(_, topology) => topology.as_ref(),
-            Content::Toml(_) => None,
+            Content::Graph(_) | Content::Toml(_) => None,
         }
     }
 }

@@ -20,12 +20,16 @@ pub struct Trace {
     pub kind: TraceKind,
     /// In time order, never empty, each with a data address.
     pub samples: Vec<Sample>,
+    /// Instruction fetches, which count only where [`Trace::with_fetches`] asks for them.
+    pub fetches: Vec<Fetch>,
     /// Those that have a sample, by process and thread id.
     pub threads: Vec<Thread>,
     pub mappings: Vec<Mapping>,
     pub topology: Option<Topology>,
     /// Whether the file says how many events a sample stands for. If not, every weight is 1.
     pub weighted: bool,
+    /// Whether a sampler wrote the file, whatever periods it gives.
+    pub from_sampler: bool,
     /// Major and minor version of the recording kernel.
     pub kernel: Option<(u32, u32)>,
     pub command_line: Vec<String>,
@@ -37,14 +41,54 @@ impl Trace {
         Self {
             kind,
             samples: Vec::new(),
+            fetches: Vec::new(),
             threads: Vec::new(),
             mappings: Vec::new(),
             topology: None,
             weighted: false,
+            from_sampler: false,
             kernel: None,
             command_line: Vec::new(),
         }
     }
+
+    /// Whether it holds anything less than every access.
+    pub fn is_sampled(&self) -> bool {
+        self.from_sampler
+            || self.kind == TraceKind::Faults
+            || self.samples.iter().any(|sample| sample.weight > 1.0)
+    }
+
+    /// The same trace with its instruction fetches among the samples, as reads, in the file's order.
+    pub fn with_fetches(&self) -> Trace {
+        let mut samples = Vec::with_capacity(self.samples.len() + self.fetches.len());
+        let mut copied = 0;
+        for fetch in &self.fetches {
+            samples.extend_from_slice(&self.samples[copied..fetch.after as usize]);
+            copied = fetch.after as usize;
+            // An instruction is fetched just before the access that it makes.
+            let near = self.samples[copied.min(self.samples.len() - 1)];
+            let (thread, weight) = (near.thread, near.weight);
+            samples.push(Sample { thread, weight, op: Op::Read, ..Sample::new(near.time_ns, fetch.address) });
+        }
+        samples.extend_from_slice(&self.samples[copied..]);
+        Trace {
+            samples,
+            fetches: Vec::new(),
+            threads: self.threads.clone(),
+            mappings: self.mappings.clone(),
+            topology: self.topology.clone(),
+            command_line: self.command_line.clone(),
+            ..*self
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fetch {
+    pub address: u64,
+    /// How many of [`Trace::samples`] come before it.
+    pub after: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -61,7 +61,7 @@ fn check(content: &Content) {
                     .all(|rows| rows.len() == count && rows.iter().all(|row| row.len() == count))
             );
         }
-        Content::Toml(_) | Content::Unusable(..) => {}
+        Content::Graph(_) | Content::Toml(_) | Content::Unusable(..) => {}
     }
 }
 

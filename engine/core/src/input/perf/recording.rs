@@ -161,6 +161,7 @@ impl Recording {
         }
         let kind = if self.tally.accesses > 0 { TraceKind::Accesses } else { TraceKind::Faults };
         let outline = Trace {
+            from_sampler: true,
             topology: self.topology(),
             weighted: self.kept.period < self.used(),
             kernel: self.features.kernel,

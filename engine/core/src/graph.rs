@@ -1,0 +1,9 @@
+//! A directed graph, as an edge list gives it.
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Graph {
+    /// The label of each vertex, ascending. A vertex is known by its place here.
+    pub ids: Vec<u64>,
+    /// From and to, in the file's order. No edge repeats; one may join a vertex to itself.
+    pub edges: Vec<(u32, u32)>,
+}
