@@ -16,8 +16,17 @@ pub fn catalog() -> Result<Catalog> {
         let text = |key: &str| machine[key].as_str().unwrap_or_default().to_owned();
         Ok(MachineEntry { id: id.into(), name: text("name"), summary: text("summary") })
     });
-    Ok(Catalog {
+    let placement = super::views::LabEntry {
+        id: "placement",
+        name: "Page placement",
         scenarios: scenarios.collect::<Result<_>>()?,
+        policies: policies::REGISTRY.iter().map(|entry| entry.info.clone()).collect(),
+        metrics: metrics::METRICS.to_vec(),
+        schema: schema::SCHEMA.clone(),
+    };
+    Ok(Catalog {
+        scenarios: placement.scenarios.clone(),
+        labs: vec![placement],
         machines: machines.collect::<Result<_>>()?,
         policies: policies::REGISTRY.iter().map(|entry| entry.info.clone()).collect(),
         metrics: metrics::METRICS.to_vec(),

@@ -3,6 +3,7 @@
 mod catalog;
 pub mod library;
 mod open;
+pub mod paging_views;
 pub mod protocol;
 mod runs;
 mod session;

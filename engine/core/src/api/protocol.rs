@@ -1,5 +1,6 @@
 //! Requests and replies. A reply has the `kind` of its request, or is `pending` or `failed`.
 
+use super::paging_views::{Study, StudyKind};
 use super::views::*;
 use crate::problem::Problem;
 use serde::{Deserialize, Serialize};
@@ -52,6 +53,11 @@ pub enum Request {
     Claims {
         text: String,
     },
+    /// Sweeps one thing around a run of the paging lab.
+    Study {
+        run: String,
+        study: StudyKind,
+    },
 }
 
 /// `variant` is an index into the scenario's variants. With `at_s` a change takes effect in mid-run,
@@ -74,6 +80,18 @@ pub enum Edit {
         value: Value,
         at_s: f64,
     },
+    /// Overrides a key in one variant, from the start or from `at_s` on. `null` removes the override.
+    SetVariant {
+        variant: u32,
+        key: String,
+        #[ts(type = "unknown")]
+        value: Value,
+        at_s: Option<f64>,
+    },
+    /// In one variant, or in all.
+    Server { variant: Option<u32>, server: u32, action: ServerAction, at_s: f64 },
+    /// Starts a scenario of another lab on this one's trace.
+    MoveToLab { lab: String },
     /// `policy` as typed on the command line: `interleave`, `bind:1`.
     SwapPolicy { variant: u32, policy: String, at_s: Option<f64> },
     SetParameter {
@@ -91,6 +109,18 @@ pub enum Edit {
     AddPolicy { policy: String },
     /// Chooses the one to four variants on stage. The first is the baseline.
     Show { variants: Vec<u32> },
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ServerAction {
+    Fail,
+    /// With an empty server, which is then rebuilt.
+    Replace,
+    /// A delay of 0 brings it back to speed.
+    Slow {
+        delay_us: f64,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -133,5 +163,8 @@ pub enum Reply {
     },
     Claims {
         claims: Vec<ClaimResult>,
+    },
+    Study {
+        study: Study,
     },
 }

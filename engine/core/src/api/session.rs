@@ -88,6 +88,7 @@ impl Session {
             Request::ExplainPage { run, region, cell, time_s } => {
                 self.explain_page(run, (*region, *cell), *time_s, keep_going)?
             }
+            Request::Study { .. } => return Err(Problem::new("this lab has no studies")),
             Request::Open { file, name, text } => self.open(*file, name, text.as_deref(), keep_going)?,
         })
     }

@@ -1,5 +1,6 @@
 //! What replies carry. A field called `node` in a view is an index into [`MachineView::nodes`].
 
+use super::paging_views::{PagingCloseUp, PagingResult, Setup};
 use crate::input::Inspection;
 use crate::parameters::PolicyInfo;
 use serde::Serialize;
@@ -30,13 +31,28 @@ pub enum Basis {
     Unknown,
 }
 
+/// All but `labs` is the placement lab's.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Catalog {
+    pub labs: Vec<LabEntry>,
     pub scenarios: Vec<ScenarioEntry>,
     pub machines: Vec<MachineEntry>,
     pub policies: Vec<PolicyInfo>,
     pub metrics: Vec<MetricInfo>,
     /// JSON Schema of a scenario, with every definition inlined. Forms are built from it.
+    #[ts(type = "unknown")]
+    pub schema: Value,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct LabEntry {
+    /// A scenario's key `lab`.
+    pub id: &'static str,
+    pub name: &'static str,
+    pub scenarios: Vec<ScenarioEntry>,
+    pub policies: Vec<PolicyInfo>,
+    pub metrics: Vec<MetricInfo>,
+    /// JSON Schema of its scenarios. A key with `x-when` applies only while its siblings have those values.
     #[ts(type = "unknown")]
     pub schema: Value,
 }
@@ -89,6 +105,7 @@ pub enum LoadOutcome {
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct ScenarioView {
+    pub lab: &'static str,
     pub title: String,
     pub question: String,
     /// What the workload is and is not.
@@ -157,6 +174,8 @@ pub struct VariantView {
     pub run: String,
     /// The same run without its latest mid-run change: the old future.
     pub ghost: Option<Ghost>,
+    /// In the paging lab: by time, the first at 0.
+    pub setups: Vec<Setup>,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -203,10 +222,12 @@ pub struct RunResult {
     pub basis: Basis,
     pub frames: Frames,
     pub events: Vec<RunEvent>,
+    pub paging: Option<Box<PagingResult>>,
 }
 
 /// Frame `i` covers the time from `i * frame_s`. Its values are the metrics, then the fields of each
-/// node in turn, then those of each link.
+/// node in turn, then those of each link. The fields below are placement's; `labs::paging::outcome` lists
+/// paging's.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Frames {
     pub frame_s: f64,
@@ -281,6 +302,7 @@ pub struct CloseUp {
     pub regions: Vec<RegionView>,
     /// The policy's inner state, such as Carrefour's switches.
     pub readings: Vec<Reading>,
+    pub paging: Option<Box<PagingCloseUp>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -344,6 +366,7 @@ pub enum FileRole {
     Scenario,
     Machine,
     Trace,
+    Graph,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]

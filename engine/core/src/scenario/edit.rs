@@ -17,6 +17,9 @@ pub fn apply(document: &mut Document, edit: &Edit) -> Result<()> {
     let mut editor = Editor { scenario: &scenario, document };
     match edit {
         Edit::Set { .. } => Ok(()),
+        Edit::SetVariant { .. } | Edit::Server { .. } | Edit::MoveToLab { .. } => {
+            Err(Problem::new("this lab has no such edit"))
+        }
         Edit::SetFrom { key, value, at_s } => {
             if value.is_null() {
                 return Err(Problem::at_key(key, "a value cannot be removed in mid-run"));

@@ -34,6 +34,7 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> CloseUp {
             .map(|region| region_view(run, region, floats))
             .collect(),
         readings: run.policy.readings(kernel),
+        paging: None,
     }
 }
 

@@ -55,6 +55,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
             values: Span::push(floats, frame_values),
         },
         events,
+        paging: None,
     }
 }
 

@@ -27,6 +27,7 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
     let sizes_differ =
         scenario.shown.iter().any(|&variant| spec.variants[variant].set.contains_key("page_size"));
     ScenarioView {
+        lab: "placement",
         title: spec.title.clone(),
         question: spec.question.clone(),
         note: spec.note.clone(),
@@ -93,6 +94,7 @@ fn variant_view(name: &str, variant: &Variant) -> VariantView {
             from_s: last.at_s,
             change: last.change.clone(),
         }),
+        setups: Vec::new(),
     }
 }
 
