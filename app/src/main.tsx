@@ -2,15 +2,15 @@
 import "./styles.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { placement } from "./labs/placement";
+import { LABS } from "./labs";
 import { report } from "./state/session";
 import { start } from "./state/start";
 import { App } from "./workbench/App";
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <App lab={placement} />
+    <App labs={LABS} />
   </StrictMode>,
 );
 
-start(placement.opening).catch(report("numalab could not start"));
+start(LABS[0].opening).catch(report("numalab could not start"));

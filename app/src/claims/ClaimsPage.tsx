@@ -1,18 +1,22 @@
 // Every published figure that a built-in scenario lists, beside the model's, misses included.
 
+import { Fragment, useMemo } from "react";
 import type { Catalog, ClaimResult, ScenarioEntry } from "../engine/generated";
+import type { BuiltIn } from "../state/catalog";
 import { ClaimTable, RangeKey } from "./ClaimTable";
 import { type Outcome, useClaims } from "./useClaims";
 import "./claims.css";
 
 export interface ClaimsPageProps {
   catalog: Catalog;
-  onOpenScenario(id: string): void;
+  onOpenScenario(scenario: BuiltIn): void;
 }
 
 export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps) {
-  const { outcomes, progress } = useClaims(catalog.scenarios);
-  const done = outcomes.length === catalog.scenarios.length;
+  const scenarios = useMemo(() => catalog.labs.flatMap((lab) => lab.scenarios), [catalog]);
+  const { outcomes, progress } = useClaims(scenarios);
+  const outcomeOf = (scenario: ScenarioEntry) => outcomes[scenarios.indexOf(scenario)];
+  const done = outcomes.length === scenarios.length;
   const claims = outcomes.flatMap((outcome) => ("claims" in outcome ? outcome.claims : []));
   return (
     <div className="claims">
@@ -34,17 +38,25 @@ export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps)
         </p>
         <RangeKey />
       </div>
-      {catalog.scenarios.map((scenario, index) => (
-        <ScenarioClaims
-          key={scenario.id}
-          scenario={scenario}
-          outcome={outcomes[index]}
-          onOpen={onOpenScenario}
-        />
+      {catalog.labs.map((lab) => (
+        <Fragment key={lab.id}>
+          {lab.scenarios.map(outcomeOf).some(hasFigures) && <h2 className="claims-lab">{lab.name}</h2>}
+          {lab.scenarios.map((scenario) => (
+            <ScenarioClaims
+              key={scenario.id}
+              scenario={scenario}
+              outcome={outcomeOf(scenario)}
+              onOpen={(id) => onOpenScenario({ id, lab: lab.id })}
+            />
+          ))}
+        </Fragment>
       ))}
     </div>
   );
 }
+
+const hasFigures = (outcome: Outcome | undefined): outcome is Outcome =>
+  outcome !== undefined && !("claims" in outcome && outcome.claims.length === 0);
 
 function Tally({ claims }: { claims: ClaimResult[] }) {
   const held = (some: ClaimResult[]) => `${some.filter((claim) => claim.holds).length} of ${some.length}`;
@@ -65,12 +77,12 @@ interface ScenarioClaimsProps {
 }
 
 function ScenarioClaims({ scenario, outcome, onOpen }: ScenarioClaimsProps) {
-  if (!outcome || ("claims" in outcome && outcome.claims.length === 0)) return null;
+  if (!hasFigures(outcome)) return null;
   return (
     <section className="claims-scenario" aria-label={scenario.title}>
       <header>
         <div>
-          <h2>{scenario.title}</h2>
+          <h3>{scenario.title}</h3>
           <p className="muted">{scenario.question}</p>
         </div>
         <button type="button" className="button" onClick={() => onOpen(scenario.id)}>

@@ -4,7 +4,7 @@ import { type ReactNode, use, useState } from "react";
 import { addRow, removeRow } from "./changes";
 import { FormContext, useChanges } from "./form";
 import { ProblemNote, Prose } from "./Prose";
-import { type Field, type FieldOf, is } from "./schema";
+import { applies, type Field, type FieldOf, is } from "./schema";
 import { rowDetails, rowTitle, singular } from "./summary";
 import { ValueField } from "./ValueField";
 import { asArray, asTable, valueAt } from "./values";
@@ -13,7 +13,10 @@ import { asArray, asTable, valueAt } from "./values";
 const ROWS_AT_A_TIME = 40;
 
 export function Fields({ fields, parent }: { fields: Field[]; parent?: string }) {
+  const { document } = use(FormContext);
+  const siblings = asTable(parent ? valueAt(document, parent) : document);
   return fields.map((field) => {
+    if (!applies(field, siblings)) return null;
     const path = parent ? `${parent}.${field.name}` : field.name;
     if (is(field, "rows")) return <Rows key={path} field={field} path={path} />;
     if (!is(field, "group")) return <ValueField key={path} field={field} path={path} />;

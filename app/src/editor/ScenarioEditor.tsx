@@ -1,11 +1,12 @@
 // The scenario as forms built from its schema, or as text.
 
 import { useCallback, useId, useLayoutEffect, useRef, useState } from "react";
-import type { Catalog, Edit, ScenarioView } from "../engine/generated";
+import type { Edit, ScenarioView } from "../engine/generated";
 import type { Change } from "./changes";
 import { useDraft } from "./draft";
 import { Cross } from "./Fields";
 import { FormTab } from "./FormTab";
+import type { FormPage } from "./form";
 import { Tabs } from "./Tabs";
 import { TextTab } from "./TextTab";
 import "./editor.css";
@@ -13,7 +14,10 @@ import "./editor.css";
 export interface ScenarioEditorProps {
   text: string;
   scenario: ScenarioView;
-  schema: Catalog["schema"];
+  schema: unknown;
+  pages: [FormPage, ...FormPage[]];
+  /** The playhead, as the clock writes it. */
+  playhead: string;
   playheadS: number;
   /** Rejects with an `EngineError` if the edits are refused. */
   onEdits(edits: Edit[]): Promise<void>;
@@ -21,9 +25,6 @@ export interface ScenarioEditorProps {
   onText(text: string): void;
   onClose(): void;
 }
-
-const TABS = ["Machine", "Workload", "Text"] as const;
-type Tab = (typeof TABS)[number];
 
 /** A function that keeps its identity while the playhead moves. Without `atS`, changes hold from the start. */
 function useApply(onEdits: ScenarioEditorProps["onEdits"], atS: number | undefined) {
@@ -42,15 +43,15 @@ function useApply(onEdits: ScenarioEditorProps["onEdits"], atS: number | undefin
 }
 
 export default function ScenarioEditor(props: ScenarioEditorProps) {
-  const { text, scenario, schema, playheadS, onEdits, onText, onClose } = props;
+  const { text, scenario, schema, pages, playhead, playheadS, onEdits, onText, onClose } = props;
   const id = useId();
   const refused = useDraft((draft) => draft.problem !== null);
-  const [tab, setTab] = useState<Tab>(refused ? "Text" : "Machine");
+  const [tab, setTab] = useState(refused ? "Text" : pages[0].label);
   const [midRun, setMidRun] = useState(false);
   const apply = useApply(onEdits, midRun ? playheadS : undefined);
-  const table = tab === "Machine" ? "machine" : scenario.trace ? "trace" : "workload";
+  const page = pages.find(({ label }) => label === tab);
 
-  const label = (each: Tab) => (
+  const label = (each: string) => (
     <>
       {each}
       {each === "Text" && refused && <span className="editor-flag">not applied</span>}
@@ -59,17 +60,29 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
   return (
     <section className="editor" aria-label="Scenario editor">
       <div className="editor-bar">
-        <Tabs id={id} tabs={TABS} current={tab} label={label} onChoose={setTab} />
+        <Tabs
+          id={id}
+          tabs={[...pages.map((each) => each.label), "Text"]}
+          current={tab}
+          label={label}
+          onChoose={setTab}
+        />
         <button type="button" className="button quiet icon" aria-label="Close the editor" onClick={onClose}>
           <Cross />
         </button>
       </div>
       <div className="editor-panel" role="tabpanel" id={`${id}-panel`} aria-labelledby={`${id}-${tab}`}>
-        {tab === "Text" ? (
+        {!page ? (
           <TextTab text={text} onText={onText} />
         ) : (
           <>
-            <FormTab key={table} schema={schema} table={table} document={scenario.document} apply={apply} />
+            <FormTab
+              key={page.tables.join()}
+              schema={schema}
+              page={page}
+              document={scenario.document}
+              apply={apply}
+            />
             <label className="editor-when">
               <input
                 type="checkbox"
@@ -78,7 +91,7 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
                 aria-checked={midRun}
                 onChange={(event) => setMidRun(event.target.checked)}
               />
-              <span>Apply from the playhead ({playheadS.toFixed(1)} s)</span>
+              <span>Apply from the playhead ({playhead})</span>
               <span className="editor-help">
                 {midRun ? "The old future stays for comparison." : "Off: a change holds for the whole run."}
               </span>

@@ -3,6 +3,7 @@
 import { type KeyboardEvent, type ReactNode, use, useId, useRef, useState } from "react";
 import type { Problem } from "../engine/generated";
 import { plainProblem } from "../engine/transport";
+import { duration } from "../ui/format";
 import { FormContext, useValue } from "./form";
 import { ProblemNote, Prose } from "./Prose";
 import { type Field, type FieldOf, is } from "./schema";
@@ -39,7 +40,7 @@ interface FrameProps extends Props {
 function Frame({ field, path, problem, wide, children }: FrameProps) {
   const id = useId();
   const later = laterValues(use(FormContext).document, path).map(({ atS, value }) =>
-    `From ${Number(atS.toFixed(2))} s: ${formatValue(value)} ${field.unit ?? ""}`.trim(),
+    `From ${atS >= 1 ? `${Number(atS.toFixed(2))} s` : duration(atS)}: ${formatValue(value)} ${field.unit ?? ""}`.trim(),
   );
   const described = `${id}-unit ${id}-help ${id}-problem`;
   return (

@@ -4,6 +4,15 @@ import type { Problem } from "../engine/generated";
 import { type Change, setValue } from "./changes";
 import { laterValues, valueAt } from "./values";
 
+/** One tab of forms. */
+export interface FormPage {
+  label: string;
+  /** The scenario's tables that it edits. All but the first get a heading. */
+  tables: string[];
+  /** Keys of the scenario itself, shown last. */
+  runKeys?: string[];
+}
+
 export interface Form {
   document: unknown;
   apply(changes: Change[]): Promise<void>;

@@ -25,6 +25,8 @@ export interface Field<S extends Shape = Shape> {
   required: boolean;
   readOnly: boolean;
   default: unknown;
+  /** It applies only while each of these siblings has the value given, or one of those listed. */
+  when?: Record<string, unknown>;
   shape: S;
 }
 
@@ -48,6 +50,7 @@ interface Schema {
   minimum?: number;
   maximum?: number;
   "x-unit"?: string;
+  "x-when"?: Record<string, unknown>;
 }
 
 export function is<T extends Shape["type"]>(field: Field, type: T): field is FieldOf<T> {
@@ -70,10 +73,14 @@ export function readFields(schema: unknown): Field[] {
       required: required.includes(name),
       readOnly: plain.readOnly ?? false,
       default: plain.default ?? undefined,
+      when: plain["x-when"],
       shape,
     };
   });
 }
+
+export const applies = ({ when = {} }: Field, siblings: Record<string, unknown>) =>
+  Object.entries(when).every(([name, values]) => [values].flat().includes(siblings[name]));
 
 export function words(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[-_]/g, " ");

@@ -60,7 +60,7 @@ class Client implements Engine {
   private readonly waiting = new Map<number, Waiting>();
   private readonly files: Blob[] = [];
   // What a restarted engine must hear again before the runs on screen mean anything to it.
-  private openedTraces: Request[] = [];
+  private openedInputs: Request[] = [];
   private lastLoad: Request | undefined;
 
   constructor(private readonly connect: Connect) {}
@@ -81,8 +81,8 @@ class Client implements Engine {
     const transport = this.connect((message) => this.receive(message));
     for (const [file, blob] of this.files.entries()) transport.send({ type: "attach", file, blob });
     // Forgotten until they succeed again, so that a request that crashes the engine is not retried forever.
-    const history = [...this.openedTraces, ...(this.lastLoad ? [this.lastLoad] : [])];
-    this.openedTraces = [];
+    const history = [...this.openedInputs, ...(this.lastLoad ? [this.lastLoad] : [])];
+    this.openedInputs = [];
     this.lastLoad = undefined;
     this.restored = history.reduce<Promise<void>>(
       (earlier, request) => earlier.then(() => this.send(request, {})).then(ignore, ignore),
@@ -106,7 +106,8 @@ class Client implements Engine {
         this.waiting.set(id, { resolve, reject, onProgress });
         transport.send({ type: "request", id, request });
       });
-      if (answer.kind === "open" && answer.opened.what === "trace") this.openedTraces.push(request);
+      if (answer.kind === "open" && ["trace", "graph"].includes(answer.opened.what))
+        this.openedInputs.push(request);
       if (answer.kind === "load") this.lastLoad = request;
       return answer;
     } finally {

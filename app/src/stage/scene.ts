@@ -15,16 +15,12 @@ export interface Scene {
   context: Context;
   palette: Palette;
   machine: MachineView;
-  faults: boolean;
   run: Run;
   frame: number;
   detail: Detail | undefined;
   selection: Selection | undefined;
   hits: Hit[];
 }
-
-/** A lab's own close-up, drawn in the room that each node's card has left. */
-export type BodyPainter = (scene: Scene, node: number, area: Rect) => void;
 
 /** `count` cells, as large as fits, in rows that fill the area. */
 export function packCells(area: Rect, count: number) {

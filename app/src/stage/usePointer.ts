@@ -1,14 +1,12 @@
-// Clicking things on the stage, and dragging a thread to another node.
+// Clicking things on the stage, and dragging them to another node.
 import { type PointerEvent, type RefObject, useRef, useState } from "react";
-import { edit, playheadForEdit } from "../state/actions";
 import { useEnded } from "../state/ended";
 import type { Selection } from "../state/selection";
-import type { Lane, Picture } from "../state/session";
+import type { Lane } from "../state/session";
 import { select } from "../state/view";
 import { contains, type Point } from "../ui/canvas";
 import { pointIn, type Size } from "../ui/useSize";
 import type { Flow } from "./flows";
-import type { Layout } from "./layout";
 import { distanceTo } from "./polyline";
 import type { Hit } from "./scene";
 
@@ -20,8 +18,16 @@ export interface Painted {
   flows: Flow[];
 }
 
+/** What may be dragged, and where to. Targets are node indexes. */
+export interface Dragging {
+  movable: (thing: Selection) => boolean;
+  targetAt: (at: Point, origin: Point) => number | null;
+  caption: (target: number | null) => string;
+  drop: (thing: Selection, target: number) => void;
+}
+
 interface Drag extends Point {
-  thread: number;
+  thing: Selection;
   target: number | null;
 }
 
@@ -34,23 +40,10 @@ function thingAt({ hits, flows }: Painted, point: Point): Selection | undefined 
   return nearest && nearest.distance < LINK_REACH ? { kind: "link", link: nearest.link } : undefined;
 }
 
-export function usePointer(
-  { scenario }: Picture,
-  lane: Lane,
-  size: Size,
-  layout: Layout,
-  painted: RefObject<Painted>,
-) {
+export function usePointer(lane: Lane, size: Size, painted: RefObject<Painted>, dragging?: Dragging) {
   const press = useRef<{ at: Point; thing: Selection | undefined } | null>(null);
   const [drag, setDrag] = useState<Drag | null>(null);
   const ended = useEnded(lane);
-  const { nodes } = scenario.machine;
-  const movable = (thing?: Selection) => (thing?.kind === "thread" && !scenario.trace ? thing.thread : null);
-
-  function targetAt(at: Point, origin: Point): number | null {
-    const node = layout.cards.findIndex((card) => contains(card, at) && !contains(card, origin));
-    return !ended && nodes[node]?.cpu_count ? node : null;
-  }
 
   function release(): void {
     press.current = null;
@@ -69,27 +62,19 @@ export function usePointer(
       if (!press.current) {
         const thing = thingAt(painted.current, at);
         event.currentTarget.style.cursor =
-          movable(thing) !== null && !ended ? "grab" : thing ? "pointer" : "";
+          thing && dragging?.movable(thing) && !ended ? "grab" : thing ? "pointer" : "";
         return;
       }
       const { at: origin, thing } = press.current;
-      const thread = movable(thing);
-      if (thread === null || (!drag && Math.hypot(at.x - origin.x, at.y - origin.y) < DRAG_THRESHOLD)) return;
-      setDrag({ ...at, thread, target: targetAt(at, origin) });
+      if (!thing || !dragging?.movable(thing)) return;
+      if (drag || Math.hypot(at.x - origin.x, at.y - origin.y) >= DRAG_THRESHOLD)
+        setDrag({ ...at, thing, target: dragging.targetAt(at, origin) });
     },
     onPointerUp(event: PointerEvent<HTMLElement>) {
       if (!press.current) return;
-      const node = nodes[targetAt(pointIn(event, size), press.current.at) ?? -1];
+      const target = dragging?.targetAt(pointIn(event, size), press.current.at) ?? null;
       if (!drag) select(press.current.thing, lane.index);
-      else if (node) {
-        edit({
-          kind: "move_thread",
-          variant: lane.index,
-          thread: drag.thread,
-          node: node.id,
-          at_s: playheadForEdit(),
-        });
-      }
+      else if (target !== null) dragging?.drop(drag.thing, target);
       release();
     },
     onPointerCancel: release,

@@ -1,10 +1,11 @@
 // Everything that changes the scenario. Each action ends in new text, which is recorded and shown.
 import type { Edit } from "../engine/generated";
 import { engine } from "../engine/instance";
+import { type BuiltIn, builtInText } from "./catalog";
 import { clock, useClock } from "./clock";
 import { type FileSource, readFile, sampleSource } from "./files";
 import { record } from "./history";
-import { type Cue, present } from "./present";
+import { type Cue, FROM_THE_TOP, present } from "./present";
 import { isCancellation, type Notice, report, type Sample, useSession } from "./session";
 import { useView } from "./view";
 
@@ -12,6 +13,8 @@ import { useView } from "./view";
 let head: string | null = null;
 /** The cue of a link that is waiting for its trace. */
 let awaitedCue: Cue | undefined;
+/** The latest text of each lab, which coming back to the lab restores. */
+const latestOfLab = new Map<string, string>();
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Changes run one after another, so that quick clicks build on each other. */
@@ -38,6 +41,7 @@ async function adopt(text: string, cue?: Cue): Promise<void> {
     return;
   }
   head = text;
+  latestOfLab.set(outcome.scenario.lab, text);
   record(text);
   void present({ text, scenario: outcome.scenario, cue, onAbandon: backToPicture });
 }
@@ -62,21 +66,34 @@ export function openText(text: string): void {
   showText(text).catch(report("The scenario could not be opened"));
 }
 
-export function openBuiltIn(id: string): void {
-  const entry = useSession.getState().catalog?.scenarios.find((each) => each.id === id);
-  if (entry) openText(entry.text);
+export function openBuiltIn(builtIn: BuiltIn): void {
+  const text = builtInText(builtIn);
+  if (text !== undefined) openText(text);
+}
+
+export function openLab(lab: string, opening: string): void {
+  const latest = latestOfLab.get(lab);
+  if (latest === undefined) openBuiltIn({ id: opening, lab });
+  else if (latest === head) useView.setState({ page: "lab" });
+  else openText(latest);
 }
 
 /** Rejects with the engine's problem, for callers that show it in place. */
-export const applyEdits = (edits: Edit[]) =>
+export const applyEdits = (edits: Edit[], cue?: Cue) =>
   inTurn(async () => {
     if (head === null) return;
-    await adopt((await engine.request({ kind: "edit", text: head, edits })).text);
+    await adopt((await engine.request({ kind: "edit", text: head, edits })).text, cue);
   });
 
 export function edit(...edits: Edit[]): void {
   dismissNotice();
   applyEdits(edits).catch(report("That change could not be made"));
+}
+
+/** For a change after which the old playhead means nothing. */
+export function editAndReplay(...edits: Edit[]): void {
+  dismissNotice();
+  applyEdits(edits, FROM_THE_TOP).catch(report("That change could not be made"));
 }
 
 /** The playhead, rounded down so that it reads well in the scenario's text and is never in the future. */
@@ -88,6 +105,12 @@ export function playheadForEdit(): number {
 /** The `at_s` of a change, as the user has chosen: null for the start. */
 export const changeTime = () =>
   useView.getState().fromNow && playheadForEdit() > 0 ? playheadForEdit() : null;
+
+/** Sets a key in all variants, from the time that the user has chosen. */
+export function setInAll(key: string, value: unknown): void {
+  const at_s = changeTime();
+  edit(at_s === null ? { kind: "set", key, value } : { kind: "set_from", key, value, at_s });
+}
 
 async function open(name: string, source: FileSource): Promise<void> {
   const { notice } = useSession.getState();

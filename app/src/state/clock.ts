@@ -1,11 +1,13 @@
 // The one playhead. It lives outside React: canvases follow every frame, text follows a slower beat.
 import { create } from "zustand";
+import { playOn, stopAfter } from "./stops";
 
 const TEXT_BEAT_MS = 160;
 const STEPS_PER_RUN = 200;
 /** A run shorter than this is slowed so that it plays for this long. */
 const SHORTEST_PLAY_S = 10;
 const LONGEST_PLAY_S = 120;
+export const STOPS_PER_S = 1;
 
 /** What React sees of the clock. `time` lags the true time by at most one beat. */
 export const useClock = create(() => ({
@@ -14,13 +16,15 @@ export const useClock = create(() => ({
   playing: false,
   /** The speed is `naturalSpeed(duration)` doubled this many times. */
   doublings: 0,
+  /** If there are any, the run is played and stepped from one to the next. They include both its ends. */
+  stops: [] as number[],
 }));
 
 export const SPEED_DOUBLINGS = { min: -6, max: 4 };
 
 export function naturalSpeed(duration: number): number {
   if (duration <= 0) return 1;
-  if (duration < SHORTEST_PLAY_S) return 1 / Math.round(SHORTEST_PLAY_S / duration);
+  if (duration < SHORTEST_PLAY_S) return 1 / Number(Math.round(SHORTEST_PLAY_S / duration).toPrecision(2));
   return duration > 2 * LONGEST_PLAY_S ? Math.round(duration / LONGEST_PLAY_S) : 1;
 }
 
@@ -36,11 +40,14 @@ function moveTo(next: number): void {
 }
 
 function tick(nowMs: number): void {
-  const { duration, doublings } = useClock.getState();
+  const { duration, doublings, stops } = useClock.getState();
   // A hidden tab gets no frames; it resumes where it was instead of leaping ahead.
   const elapsed = Math.min(0.25, (nowMs - (lastFrameMs ?? nowMs)) / 1000);
   lastFrameMs = nowMs;
-  moveTo(time + elapsed * naturalSpeed(duration) * 2 ** doublings);
+  const played = elapsed * 2 ** doublings;
+  moveTo(
+    stops.length > 0 ? playOn(stops, time, played * STOPS_PER_S) : time + played * naturalSpeed(duration),
+  );
   if (time >= duration) {
     clock.pause();
     return;
@@ -89,13 +96,21 @@ export const clock = {
   },
 
   step(steps: number): void {
-    const stride = 10 ** Math.floor(Math.log10(useClock.getState().duration / STEPS_PER_RUN || 1));
-    clock.visit((Math.round(time / stride) + steps) * stride);
+    const { duration, stops } = useClock.getState();
+    const stride = 10 ** Math.floor(Math.log10(duration / STEPS_PER_RUN || 1));
+    clock.visit(
+      stops.length > 0 ? stopAfter(stops, time, steps) : (Math.round(time / stride) + steps) * stride,
+    );
   },
 
   setDuration(duration: number): void {
-    useClock.setState({ duration });
+    useClock.setState({ duration, stops: [] });
     clock.seek(time);
+  },
+
+  setStops(moments: number[]): void {
+    const all = moments.length > 0 ? [0, ...moments, useClock.getState().duration] : [];
+    useClock.setState({ stops: [...new Set(all)].sort((a, b) => a - b) });
   },
 
   setDoublings(doublings: number): void {

@@ -1,5 +1,6 @@
 // Undo is the browser's history: each scenario text is an entry, so Back and Ctrl+Z are one mechanism.
 import { create } from "zustand";
+import { builtInOf } from "./catalog";
 import { clock, useClock } from "./clock";
 import { encodeLink, fitsInLink, type LinkState } from "./link";
 import { useSession } from "./session";
@@ -25,9 +26,8 @@ export function currentEntry(): Entry | null {
 export function linkState(text: string, exact: boolean): LinkState {
   const { view, dock, metric, focus, selection } = useView.getState();
   const { playing } = useClock.getState();
-  const builtIn = useSession.getState().catalog?.scenarios.find((entry) => entry.text === text);
   const moment = exact || !playing ? { time: clock.now(), playing } : {};
-  return { source: builtIn ? { id: builtIn.id } : { text }, ...moment, view, dock, metric, focus, selection };
+  return { source: builtInOf(text) ?? { text }, ...moment, view, dock, metric, focus, selection };
 }
 
 function address(text: string): string {

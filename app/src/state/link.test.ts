@@ -34,6 +34,12 @@ it("names a built-in scenario instead of packing it", () => {
   expect(encodeLink({ source: { id: "streamcluster" } })).toBe("#v=1&s=streamcluster");
 });
 
+it("names the lab of a built-in scenario", () => {
+  const source = { id: "raid", lab: "paging" };
+  expect(encodeLink({ source })).toBe("#v=1&lab=paging&s=raid");
+  expect(decodeLink("#v=1&lab=paging&s=raid")?.source).toEqual(source);
+});
+
 it("refuses a small link that unpacks to megabytes", () => {
   const packed = Buffer.from(deflateSync(new Uint8Array(8 * 2 ** 20))).toString("base64url");
   expect(() => decodeLink(`#v=1&z=${packed}.0`)).toThrow("at most 64 KiB");

@@ -1,6 +1,7 @@
 // The URL's hash: a scenario, a moment and a view. docs/workbench.md describes the format.
 import { deflateSync, Inflate, strToU8 } from "fflate";
 import { EngineError } from "../engine/client";
+import type { BuiltIn } from "./catalog";
 import { parseSelection, type Selection, selectionKey } from "./selection";
 
 const VERSION = 1;
@@ -8,7 +9,7 @@ export const LINK_LIMIT_BYTES = 64 * 1024;
 /** Deflate expands at most about 1,000 times, so a piece this small cannot overshoot the limit by much. */
 const PIECE_BYTES = 256;
 
-export type LinkSource = { id: string } | { text: string };
+export type LinkSource = BuiltIn | { text: string };
 
 export interface LinkState {
   source: LinkSource;
@@ -88,6 +89,7 @@ export function encodeLink({
 }: LinkState): string {
   const fields = {
     v: VERSION,
+    lab: "id" in source ? source.lab : undefined,
     s: "id" in source ? source.id : undefined,
     z: "text" in source ? pack(source.text) : undefined,
     t: time === undefined ? undefined : Number(time.toPrecision(7)),
@@ -114,7 +116,7 @@ export function decodeLink(hash: string): LinkState | null {
     );
   }
   const [id, packed] = [fields.get("s"), fields.get("z")];
-  const source = packed ? { text: unpack(packed) } : id ? { id } : null;
+  const source = packed ? { text: unpack(packed) } : id ? { id, lab: fields.get("lab") ?? undefined } : null;
   if (version !== VERSION || !source) throw damaged();
   const amount = (key: string) => {
     const value = Number(fields.get(key) || Number.NaN);

@@ -1,6 +1,7 @@
 // From a checked scenario to the screen: variants on stage first, then the rest and the comparison.
 import type { ScenarioView } from "../engine/generated";
 import { engine } from "../engine/instance";
+import { labEntry } from "./catalog";
 import { clock, useClock } from "./clock";
 import { type Detail, fetchCloseUp, followCloseUps } from "./closeUps";
 import type { Run } from "./run";
@@ -26,7 +27,8 @@ interface Presentation {
 
 let latest = new AbortController();
 
-const sameWork = (a: ScenarioView, b: ScenarioView) => a.title === b.title && a.trace?.hash === b.trace?.hash;
+const sameWork = (a: ScenarioView, b: ScenarioView) =>
+  a.lab === b.lab && a.title === b.title && a.trace?.hash === b.trace?.hash;
 
 async function computeLanes(
   scenario: ScenarioView,
@@ -61,6 +63,8 @@ async function show(picture: Picture, given: Cue | undefined, signal: AbortSigna
   if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {
     useView.setState({ selection: undefined, focus: undefined });
   }
+  if (before && before.lab !== picture.scenario.lab && !given)
+    useView.setState({ view: undefined, metric: undefined });
   followCloseUps(details);
   useSession.setState(continues ? { picture, headline } : { picture, headline, comparison: null });
   const runs = picture.lanes.flatMap(({ run, ghost }) => (ghost ? [run, ghost] : [run]));
@@ -107,7 +111,13 @@ export async function present({ text, scenario, cue, onAbandon }: Presentation):
   };
   try {
     const lanes = await computeLanes(scenario, signal, announce("Computing the runs", onAbandon));
-    const picture = { text, scenario, lanes, faults: scenario.trace?.faults ?? false };
+    const picture = {
+      text,
+      scenario,
+      entry: labEntry(scenario.lab),
+      lanes,
+      faults: scenario.trace?.faults ?? false,
+    };
     await show(picture, cue, signal);
     await compare(picture, signal, announce("Comparing all variants"));
   } catch (error) {

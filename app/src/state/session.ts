@@ -1,7 +1,7 @@
 // What is on screen, and what the app is busy with or has to say.
 import { create } from "zustand";
 import { problemOf } from "../engine/client";
-import type { Catalog, Comparison, Problem, ScenarioView, VariantView } from "../engine/generated";
+import type { Catalog, Comparison, LabEntry, Problem, ScenarioView, VariantView } from "../engine/generated";
 import type { Run } from "./run";
 
 /** A variant on stage. */
@@ -16,9 +16,11 @@ export interface Lane {
 export interface Picture {
   text: string;
   scenario: ScenarioView;
+  /** The catalog's entry for the scenario's lab. */
+  entry: LabEntry;
   /** The first is the baseline. */
   lanes: Lane[];
-  /** Page faults: there is no bandwidth, load or latency to show. */
+  /** A recording of page faults, not of accesses. */
   faults: boolean;
 }
 
@@ -27,6 +29,8 @@ export interface Sample {
   title: string;
   summary: string;
   method: string;
+  /** The lab that offers it; unset for the first. */
+  lab?: string;
 }
 
 export interface Task {

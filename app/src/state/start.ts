@@ -1,6 +1,7 @@
 // Start-up and navigation: from the address to a scenario on screen.
 import { engine } from "../engine/instance";
 import { hasScenario, showText } from "./actions";
+import { builtInText } from "./catalog";
 import { fetchSamples } from "./files";
 import { arriveAt, currentEntry, keepAddressCurrent } from "./history";
 import { decodeLink, LinkError, type LinkSource } from "./link";
@@ -10,8 +11,8 @@ import { useView } from "./view";
 
 function textOf(source: LinkSource): string {
   if ("text" in source) return source.text;
-  const entry = useSession.getState().catalog?.scenarios.find(({ id }) => id === source.id);
-  if (entry) return entry.text;
+  const text = builtInText(source);
+  if (text !== undefined) return text;
   throw new LinkError(
     `There is no built-in scenario called “${source.id.slice(0, 60)}”.`,
     "Choose one from the list.",

@@ -25,6 +25,18 @@ it("picks units and digits", () => {
   expect([1, 1.2, 3e6, 51].map(roundUp)).toEqual([1, 2, 5e6, 100]);
 });
 
+it("reads times from microseconds to minutes", () => {
+  expect([moment(42e-6, 90e-6), moment(42e-6, 1.2e-3), moment(754.2, 900), moment(59.7, 900)]).toEqual([
+    "42.0 µs",
+    "42 µs",
+    "12:34 min",
+    "1:00 min",
+  ]);
+  expect([duration(750), quantity(48.2, "µs"), quantity(2500, "µs"), quantity(3 * 2 ** 20, "bytes")]).toEqual(
+    ["12.5 min", "48.2 µs", "2.5 ms", "3 MiB"],
+  );
+});
+
 it("compares percentages in points and the rest as ratios", () => {
   expect([change(97, 26, "%"), change(165, 520, "ns"), change(0.32, 0.15, "")]).toEqual([
     "+71 pt",

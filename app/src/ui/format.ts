@@ -40,15 +40,22 @@ export function count(value: Maybe): string {
   return value < 999_500 ? number(value) : scaled(value / 1e6, 1000, [" million", " billion", " trillion"]);
 }
 
+const MINUTES_FROM_S = 600;
+
 /** A moment in a run that lasts `span` seconds. One span gives one unit and precision. */
 export function moment(seconds: number, span: number): string {
-  const [scale, unit] = span >= 1 ? [1, "s"] : span >= 1e-3 ? [1e3, "ms"] : [1e6, "µs"];
+  if (span >= MINUTES_FROM_S) {
+    const whole = Math.round(seconds);
+    return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")} min`;
+  }
+  const [scale, unit] = span >= 1 ? [1, "s"] : span >= 5e-3 ? [1e3, "ms"] : [1e6, "µs"];
   const whole = span * scale;
   return `${(seconds * scale).toFixed(whole >= 200 ? 0 : whole >= 10 ? 1 : 2)} ${unit}`;
 }
 
 export function duration(seconds: Maybe): string {
   if (!known(seconds)) return UNKNOWN;
+  if (seconds >= MINUTES_FROM_S) return `${number(seconds / 60)} min`;
   if (seconds === 0 || seconds >= 1) return `${number(seconds)} s`;
   return seconds >= 1e-3 ? `${number(seconds * 1e3)} ms` : `${number(seconds * 1e6)} µs`;
 }
@@ -57,6 +64,8 @@ export function quantity(value: Maybe, unit: string): string {
   if (!known(value)) return UNKNOWN;
   if (unit === "%") return percent(value);
   if (unit === "s") return duration(value);
+  if (unit === "bytes") return bytes(value);
+  if (unit === "µs" && value >= 1000) return duration(value / 1e6);
   if (unit === "ns" && value >= 10) return `${number(Math.round(value))} ns`;
   const digits = Math.abs(value) >= 1e5 ? shortCount(value) : number(value);
   return unit ? `${digits} ${unit}` : digits;
@@ -83,6 +92,8 @@ export function speed(factor: number): string {
   const times = number(factor > 1 ? factor : 1 / factor).replace(/\.0$/, "");
   return `${times}× ${factor > 1 ? "faster" : "slower"}`;
 }
+
+export const stepRate = (perS: number) => (perS >= 1 ? `${plural(perS, "step")}/s` : `${1 / perS} s a step`);
 
 export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 

@@ -1,5 +1,6 @@
-import { lazy } from "react";
+import { lazy, useEffect } from "react";
 import { openBuiltIn } from "../state/actions";
+import { clock } from "../state/clock";
 import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Boundary } from "../ui/Boundary";
@@ -10,7 +11,7 @@ import { DropZone } from "./FileInput";
 import { Header } from "./Header";
 import { Headline } from "./Headline";
 import { Inspector } from "./inspector/Inspector";
-import { type Lab, LabContext } from "./lab";
+import { type Lab, LabContext, useLab } from "./lab";
 import { Notices } from "./Notices";
 import { Pane } from "./Pane";
 import { Sentence } from "./Sentence";
@@ -20,6 +21,8 @@ const ClaimsPage = lazy(() => import("../claims/ClaimsPage"));
 
 function Workbench({ picture }: { picture: Picture }) {
   const side = useView((view) => view.side);
+  const lab = useLab();
+  useEffect(() => clock.setStops(lab.stops?.(picture) ?? []), [lab, picture]);
   return (
     <div className="workbench">
       <main className="bench">
@@ -50,7 +53,7 @@ function Page() {
       </main>
     );
   }
-  if (picture) return <Workbench picture={picture} />;
+  if (picture) return <Workbench key={picture.scenario.lab} picture={picture} />;
   return (
     <main className="empty">
       <h1>{stalled ? "Nothing to show yet" : "Starting the model…"}</h1>
@@ -63,13 +66,15 @@ function Page() {
   );
 }
 
-export function App({ lab }: { lab: Lab }) {
+export function App({ labs }: { labs: [Lab, ...Lab[]] }) {
+  const shown = useSession((session) => session.picture?.scenario.lab);
+  const lab = labs.find(({ id }) => id === shown) ?? labs[0];
   const dialog = useView((view) => view.dialog);
   const page = useView((view) => view.page);
   useShortcuts(lab);
   return (
     <LabContext value={lab}>
-      <Header />
+      <Header labs={labs} />
       <Boundary key={page}>
         <Page />
       </Boundary>

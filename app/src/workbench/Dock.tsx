@@ -11,7 +11,6 @@ import { useView } from "../state/view";
 import { count, moment } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
 import { useSize } from "../ui/useSize";
-import { shortLabel } from "./Figures";
 import { metricsOverTime, useLab } from "./lab";
 import { Transport } from "./Transport";
 import { VariantTable } from "./VariantTable";
@@ -61,9 +60,7 @@ export function Dock({ picture }: { picture: Picture }) {
   const tab = useView((view) => (view.dock === "table" ? "table" : "time"));
   const chosen = useView((view) => view.metric);
   const metrics = useMemo((): Charted[] => {
-    const known = metricsOverTime(lab, picture).map((each) =>
-      picture.faults ? { ...each, label: shortLabel(each, true) } : each,
-    );
+    const known = metricsOverTime(lab, picture);
     return known.some(({ key }) => key === PROGRESS.key) ? known : [...known, PROGRESS];
   }, [lab, picture]);
   // A curve that never leaves zero makes a poor opening.
@@ -107,7 +104,7 @@ export function Dock({ picture }: { picture: Picture }) {
         {tab === "time" && <ChartKey curves={curves} />}
         {peakPerS > 0 && (
           <p>
-            1 dot = {count(perDot)} {picture.faults ? "remote fault" : "request"}
+            1 dot = {count(perDot)} {lab.dot(picture)}
             {perDot > 1 && "s"}
           </p>
         )}

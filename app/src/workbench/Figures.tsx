@@ -1,6 +1,5 @@
 // The key figures at the foot of a pane, against the baseline's.
 import { useEffect, useMemo, useState } from "react";
-import type { MetricInfo } from "../engine/generated";
 import { clock } from "../state/clock";
 import { followBeat } from "../state/closeUps";
 import type { Run } from "../state/run";
@@ -9,9 +8,6 @@ import { figure, known } from "../ui/format";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
 import { FOOT_FIGURES, metricsOverTime, useLab } from "./lab";
-
-export const shortLabel = ({ key, short_label }: MetricInfo, faults: boolean) =>
-  faults && key === "local_pct" ? "Local repeat faults" : short_label;
 
 /** The time at which the pane's picture was last painted, so that figures and picture agree. */
 function useBeat(run: Run): number {
@@ -49,7 +45,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
           const value = read(lane, metric.key);
           return (
             <div key={metric.key} title={metric.help}>
-              <dt>{shortLabel(metric, picture.faults)}</dt>
+              <dt>{metric.short_label}</dt>
               <dd>
                 <strong className={known(value) ? undefined : "unknown"}>{figure(value, metric.unit)}</strong>{" "}
                 {comparable && <Change metric={metric} value={value} baseline={read(first, metric.key)} />}
@@ -59,7 +55,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
         })}
       </dl>
       <p className="provenance">
-        {whole ? "whole run · " : picture.faults && "so far · "}
+        {whole ? "whole run · " : lab.cumulative?.(picture) && "so far · "}
         <Basis basis={lane.run.result.basis} />
       </p>
     </div>

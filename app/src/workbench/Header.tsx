@@ -1,4 +1,5 @@
-import { openSample } from "../state/actions";
+import { openLab, openSample } from "../state/actions";
+import { samplesOf } from "../state/catalog";
 import { clock } from "../state/clock";
 import { saveScenario } from "../state/files";
 import { redo, undo, useHistory } from "../state/history";
@@ -7,10 +8,11 @@ import { useView } from "../state/view";
 import { toggleTheme, useTheme } from "../theme/theme";
 import { Icon, IconButton } from "../ui/Icon";
 import { OpenButton } from "./FileInput";
-import { useLab } from "./lab";
+import { type Lab, useLab } from "./lab";
 
-function Pages() {
-  const { name } = useLab();
+function Pages({ labs }: { labs: Lab[] }) {
+  const current = useLab();
+  const entries = useSession((session) => session.catalog?.labs);
   const page = useView((view) => view.page);
   const showClaims = () => {
     clock.pause();
@@ -18,10 +20,22 @@ function Pages() {
   };
   return (
     <nav className="tabs" aria-label="Pages">
-      <button type="button" aria-current={page === "lab"} onClick={() => useView.setState({ page: "lab" })}>
-        {name}
-      </button>
-      <button type="button" aria-current={page === "claims"} onClick={showClaims}>
+      {labs.map(({ id, opening }) => {
+        const name = entries?.find((entry) => entry.id === id)?.name;
+        return (
+          name && (
+            <button
+              key={id}
+              type="button"
+              aria-current={page === "lab" && id === current.id}
+              onClick={() => openLab(id, opening)}
+            >
+              {name}
+            </button>
+          )
+        );
+      })}
+      <button type="button" className="apart" aria-current={page === "claims"} onClick={showClaims}>
         Published figures
       </button>
     </nav>
@@ -29,7 +43,10 @@ function Pages() {
 }
 
 function Samples() {
-  const samples = useSession((session) => session.samples);
+  const samples = samplesOf(
+    useSession((session) => session.samples),
+    useLab().id,
+  );
   const shown = useSession((session) => session.picture?.scenario.trace?.name);
   if (samples.length === 0) return null;
   return (
@@ -52,14 +69,14 @@ function Samples() {
   );
 }
 
-export function Header() {
+export function Header({ labs }: { labs: Lab[] }) {
   const { position, newest } = useHistory();
   const idle = useSession((session) => session.picture === null);
   const light = useTheme(({ theme }) => theme === "light");
   return (
     <header className="masthead">
       <span className="wordmark">numalab</span>
-      <Pages />
+      <Pages labs={labs} />
       <Samples />
       <div className="tools">
         <IconButton icon="undo" label="Undo" disabled={position <= 0} onClick={undo} />

@@ -2,21 +2,16 @@
 import { dashOf } from "../charts/curves";
 import { edit, showVariants } from "../state/actions";
 import { useClock } from "../state/clock";
-import type { Lane, Picture } from "../state/session";
+import type { Lane } from "../state/session";
 import { duration, moment, percent } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { useSize } from "../ui/useSize";
 import { Figures } from "./Figures";
-import { usePaneView } from "./lab";
+import { type PaneProps, useLab, usePaneView } from "./lab";
 import { PolicyMenu } from "./PolicyMenu";
 import { Settings } from "./Settings";
 
-interface Props {
-  picture: Picture;
-  lane: Lane;
-}
-
-function Status({ picture, lane }: Props) {
+function Status({ picture, lane }: PaneProps) {
   const { run } = lane;
   const { duration_s, failure } = run.result;
   const done = useClock(({ time }) =>
@@ -61,14 +56,15 @@ function Remarks({ lane: { index, variant } }: { lane: Lane }) {
   );
 }
 
-export function Pane({ picture, lane }: Props) {
-  const { View } = usePaneView();
+export function Pane({ picture, lane }: PaneProps) {
+  const { PaneMenus = PolicyMenu } = useLab();
+  const { View, tellsFailure } = usePaneView();
   const [ref, size] = useSize<HTMLDivElement>();
   const others = picture.scenario.shown.filter((index) => index !== lane.index);
   return (
     <section className="pane" aria-label={`Pane ${picture.lanes.indexOf(lane) + 1}: ${lane.variant.label}`}>
       <div className="pane-head">
-        <PolicyMenu picture={picture} lane={lane} />
+        <PaneMenus picture={picture} lane={lane} />
         <Settings picture={picture} lane={lane} />
         <Status picture={picture} lane={lane} />
         {others.length > 0 && (
@@ -81,7 +77,7 @@ export function Pane({ picture, lane }: Props) {
       </div>
       <div ref={ref} className="pane-view">
         {size && <View picture={picture} lane={lane} size={size} />}
-        {lane.run.result.failure && <p className="failure">{lane.run.result.failure}</p>}
+        {lane.run.result.failure && !tellsFailure && <p className="failure">{lane.run.result.failure}</p>}
       </div>
       <Figures picture={picture} lane={lane} />
       {picture.lanes.some(({ ghost }) => ghost) && <Remarks lane={lane} />}

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PolicyInfo, ScenarioView } from "../engine/generated";
+import type { PolicyInfo } from "../engine/generated";
 import { changeTime, edit } from "../state/actions";
 import { useClock } from "../state/clock";
 import { TOO_LATE, useEnded } from "../state/ended";
@@ -8,6 +8,7 @@ import { useView } from "../state/view";
 import { moment } from "../ui/format";
 import { Popover } from "../ui/Popover";
 import { Segmented } from "../ui/Segmented";
+import type { PaneProps } from "./lab";
 
 /** Whether a change rewrites the run or branches it at the playhead. */
 export function When({ tooLate = false }: { tooLate?: boolean }) {
@@ -51,13 +52,13 @@ const Research = () => (
 );
 
 interface ListProps {
-  scenario: ScenarioView;
+  picture: Picture;
   /** As typed: `bind:1`. */
   current?: string;
   onChoose: (policy: string) => void;
 }
 
-function Entry({ policy, scenario, current, onChoose }: ListProps & { policy: PolicyInfo }) {
+function Entry({ policy, picture, current, onChoose }: ListProps & { policy: PolicyInfo }) {
   const words = (
     <>
       <strong>{policy.label}</strong> {policy.research && <Research />}
@@ -81,7 +82,7 @@ function Entry({ policy, scenario, current, onChoose }: ListProps & { policy: Po
       {words}
       <div className="chips">
         <span className="muted">Node</span>
-        {scenario.machine.nodes
+        {picture.scenario.machine.nodes
           .filter((node) => node.memory_bytes > 0)
           .map(({ id }) => (
             <button
@@ -101,11 +102,11 @@ function Entry({ policy, scenario, current, onChoose }: ListProps & { policy: Po
 }
 
 export function PolicyList(props: ListProps) {
-  const policies = useSession((session) => session.catalog?.policies) ?? [];
+  const { entry, scenario } = props.picture;
   return (
     <div className="entries">
-      {policies
-        .filter((policy) => !policy.needs_trace || props.scenario.trace)
+      {entry.policies
+        .filter((policy) => !policy.needs_trace || scenario.trace)
         .sort((a, b) => Number(a.takes_node) - Number(b.takes_node))
         .map((policy) => (
           <Entry key={policy.id} policy={policy} {...props} />
@@ -116,17 +117,18 @@ export function PolicyList(props: ListProps) {
 
 export function usePolicy({ variant }: Lane, atPlayhead: boolean) {
   const period = useClock(({ time }) => periodAt(variant, atPlayhead ? time : 0));
-  const info = useSession((session) => session.catalog?.policies.find(({ id }) => id === period.id));
+  const info = useSession((session) => session.picture?.entry.policies.find(({ id }) => id === period.id));
   return { period, info };
 }
 
-export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) {
+/** It bears the variant's name, unless `plain`, for a pane that names the variant elsewhere. */
+export function PolicyMenu({ picture, lane, plain }: PaneProps & { plain?: boolean }) {
   const { period, info } = usePolicy(lane, true);
   const edited = usePolicy(
     lane,
     useView((view) => view.fromNow),
   ).period;
-  const label = lane.variant.policies.length > 1 ? period.label : lane.variant.label;
+  const label = plain || lane.variant.policies.length > 1 ? period.label : lane.variant.label;
   const face = (
     <>
       <span className="clipped">{label}</span> {info?.research && <Research />}
@@ -141,7 +143,7 @@ export function PolicyMenu({ picture, lane }: { picture: Picture; lane: Lane }) 
       {(close) => (
         <Changes lane={lane}>
           <PolicyList
-            scenario={picture.scenario}
+            picture={picture}
             current={edited.policy}
             onChoose={(policy) => {
               if (policy !== edited.policy)

@@ -1,5 +1,6 @@
 // "Run [work] on [machine] with […]": the few choices that shape a scenario.
 import { edit, openBuiltIn, openSample } from "../state/actions";
+import { samplesOf } from "../state/catalog";
 import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Icon, IconButton } from "../ui/Icon";
@@ -10,16 +11,19 @@ import { toggleSide } from "./shortcuts";
 
 export const MOST_PANES = 4;
 
-function WorkChoice({ picture: { scenario } }: { picture: Picture }) {
-  const scenarios = useSession((session) => session.catalog?.scenarios) ?? [];
-  const samples = useSession((session) => session.samples);
+function WorkChoice({ picture: { scenario, entry } }: { picture: Picture }) {
+  const { scenarios } = entry;
+  const samples = samplesOf(
+    useSession((session) => session.samples),
+    entry.id,
+  );
   const current = scenario.trace
     ? samples.find(({ file }) => file === scenario.trace?.name)?.file
     : scenarios.find(({ title }) => title === scenario.title)?.id;
   const choose = (value: string) => {
     const sample = samples.find(({ file }) => file === value);
     if (sample) openSample(sample);
-    else openBuiltIn(value);
+    else openBuiltIn({ id: value, lab: entry.id });
   };
   return (
     <label>
@@ -38,35 +42,13 @@ function WorkChoice({ picture: { scenario } }: { picture: Picture }) {
             </option>
           ))}
         </optgroup>
-        <optgroup label="Real recordings">
+        <optgroup label="Real recordings" hidden={samples.length === 0}>
           {samples.map(({ file, title }) => (
             <option key={file} value={file}>
               {title}
             </option>
           ))}
         </optgroup>
-      </select>
-    </label>
-  );
-}
-
-function MachineChoice({ picture: { scenario } }: { picture: Picture }) {
-  const machines = useSession((session) => session.catalog?.machines) ?? [];
-  return (
-    <label>
-      on
-      <select
-        className="select"
-        aria-label="Machine"
-        value={scenario.machine_id ?? ""}
-        onChange={(event) => edit({ kind: "set", key: "machine", value: event.target.value })}
-      >
-        {scenario.machine_id === null && <option value="">{scenario.machine.name}</option>}
-        {machines.map(({ id, name, summary }) => (
-          <option key={id} value={id} title={summary}>
-            {name}
-          </option>
-        ))}
       </select>
     </label>
   );
@@ -87,7 +69,7 @@ function AddPolicy({ picture }: { picture: Picture }) {
     >
       {(close) => (
         <PolicyList
-          scenario={picture.scenario}
+          picture={picture}
           onChoose={(policy) => {
             edit({ kind: "add_policy", policy });
             close();
@@ -104,7 +86,6 @@ export function Sentence({ picture }: { picture: Picture }) {
   return (
     <div className="sentence">
       <WorkChoice picture={picture} />
-      <MachineChoice picture={picture} />
       <Options picture={picture} />
       <div className="tools">
         <AddPolicy picture={picture} />

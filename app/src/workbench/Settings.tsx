@@ -6,6 +6,7 @@ import { useView } from "../state/view";
 import { Field, Switch } from "../ui/Field";
 import { Icon } from "../ui/Icon";
 import { Popover } from "../ui/Popover";
+import { useLab } from "./lab";
 import { Changes, usePolicy } from "./PolicyMenu";
 
 type Value = number | boolean | string;
@@ -44,7 +45,7 @@ function Parameters({ lane }: { lane: Lane }) {
   const current = ({ name, kind }: ParameterInfo) => period.parameters[name] ?? kind.default;
   const changed = info.parameters.filter((parameter) => current(parameter) !== parameter.kind.default);
   return (
-    <Changes lane={lane}>
+    <>
       {info.parameters.map((parameter) => (
         <Parameter
           key={parameter.name}
@@ -61,12 +62,13 @@ function Parameters({ lane }: { lane: Lane }) {
       >
         Restore the defaults
       </button>
-    </Changes>
+    </>
   );
 }
 
 export function Settings({ picture, lane }: { picture: Picture; lane: Lane }) {
   const { shown } = picture.scenario;
+  const { PaneSettings } = useLab();
   return (
     <Popover
       label={`Settings of ${lane.variant.label}`}
@@ -90,7 +92,10 @@ export function Settings({ picture, lane }: { picture: Picture; lane: Lane }) {
               </button>
             )}
           </div>
-          <Parameters lane={lane} />
+          <Changes lane={lane}>
+            <Parameters lane={lane} />
+            {PaneSettings && <PaneSettings picture={picture} lane={lane} />}
+          </Changes>
         </div>
       )}
     </Popover>

@@ -1,5 +1,5 @@
-import { clock, naturalSpeed, SPEED_DOUBLINGS, useClock } from "../state/clock";
-import { moment, speed } from "../ui/format";
+import { clock, naturalSpeed, SPEED_DOUBLINGS, STOPS_PER_S, useClock } from "../state/clock";
+import { moment, speed, stepRate } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
 
 function Readout() {
@@ -10,7 +10,11 @@ function Readout() {
 export function Transport() {
   const playing = useClock((state) => state.playing);
   const doublings = useClock((state) => state.doublings);
-  const pace = speed(naturalSpeed(useClock((state) => state.duration)) * 2 ** doublings);
+  const pace = useClock(({ duration, stops }) =>
+    stops.length > 0
+      ? stepRate(STOPS_PER_S * 2 ** doublings)
+      : speed(naturalSpeed(duration) * 2 ** doublings),
+  );
   return (
     <div className="transport">
       <button

@@ -4,21 +4,21 @@ import type { ComparisonRow, MetricInfo } from "../engine/generated";
 import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
 import { type Picture, useSession } from "../state/session";
-import { bytes, figure, known, UNKNOWN } from "../ui/format";
+import { figure, known, UNKNOWN } from "../ui/format";
 import { useOverflow } from "../ui/useOverflow";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
-import { shortLabel } from "./Figures";
-import { rankedMetrics, useLab } from "./lab";
+import { type Column, rankedMetrics, useLab } from "./lab";
 import { MOST_PANES } from "./Sentence";
 
-const MOST_NODE_COLUMNS = 16;
-
-/** What a short head leaves unsaid. */
-const SUBHEADS: Record<string, string> = {
-  stall_s: "sum over threads",
-  controller_imbalance_pct: "of controllers",
-};
+function Head({ words: [head, subhead], title }: { words: [string, string?]; title?: string }) {
+  return (
+    <th title={title}>
+      {head}
+      {subhead && <small>{subhead}</small>}
+    </th>
+  );
+}
 
 function Staging({ row, shown }: { row: ComparisonRow; shown: number[] }) {
   if (row.ghost) return null;
@@ -42,11 +42,11 @@ interface RowProps {
   row: ComparisonRow;
   baseline: ComparisonRow | undefined;
   run: Run | null | undefined;
-  columns: { metrics: MetricInfo[]; nodes: number[]; speedup: boolean };
+  columns: { metrics: MetricInfo[]; extra: Column[]; speedup: boolean };
   shown: number[];
 }
 
-function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }: RowProps) {
+function Row({ row, baseline, run, columns: { metrics, extra, speedup }, shown }: RowProps) {
   return (
     <tr className={row.ghost ? "ghost" : undefined}>
       <th scope="row">
@@ -58,7 +58,7 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
       </td>
       <td className="basis-column">{run && <Basis basis={run.result.basis} />}</td>
       {row.failure ? (
-        <td className="failure" colSpan={metrics.length + nodes.length + Number(speedup)}>
+        <td className="failure" colSpan={metrics.length + extra.length + Number(speedup)}>
           {row.failure}
         </td>
       ) : (
@@ -76,8 +76,8 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
               />
             </td>
           ))}
-          {nodes.map((node) => (
-            <td key={node}>{bytes(row.bytes_per_node[node])}</td>
+          {extra.map(({ head, read }) => (
+            <td key={head}>{read(row)}</td>
           ))}
         </>
       )}
@@ -85,22 +85,20 @@ function Row({ row, baseline, run, columns: { metrics, nodes, speedup }, shown }
   );
 }
 
-export function VariantTable({ picture: { text, scenario, lanes, faults } }: { picture: Picture }) {
+export function VariantTable({ picture }: { picture: Picture }) {
+  const { text, scenario, lanes } = picture;
   const comparison = useSession((session) => session.comparison);
-  const all = rankedMetrics(useLab());
+  const lab = useLab();
+  const all = rankedMetrics(lab, picture);
+  const heads = lab.heads?.(picture) ?? {};
   const { ref, scrolls, more } = useOverflow();
   if (!comparison) return <p className="empty">Comparing the variants…</p>;
   const { rows } = comparison.result;
-  const { shown, machine, trace } = scenario;
+  const { shown } = scenario;
   const baseline = rows.find((row) => row.variant === shown[0] && !row.ghost);
   const columns = {
     metrics: all.filter(({ key }) => rows.some((row) => known(row.metrics[key]))),
-    // Faults cannot tell time, so policies are compared by where they leave the pages.
-    nodes: faults
-      ? [...machine.nodes.keys()]
-          .filter((node) => machine.nodes[node]?.memory_bytes)
-          .slice(0, MOST_NODE_COLUMNS)
-      : [],
+    extra: lab.columns?.(picture) ?? [],
     speedup: rows.some((row) => known(row.speedup)),
   };
   const runOf = (row: ComparisonRow) =>
@@ -121,20 +119,12 @@ export function VariantTable({ picture: { text, scenario, lanes, faults } }: { p
               <th>Whole run</th>
               <th>Pane</th>
               <th className="basis-column">Basis</th>
-              {columns.speedup && (
-                <th>
-                  {trace ? "Less stall" : "Speed-up"}
-                  {trace && <small>baseline’s ÷ this</small>}
-                </th>
-              )}
-              {columns.metrics.map((metric) => (
-                <th key={metric.key} title={`${metric.label}. ${metric.help}`}>
-                  {metric.key === "link_usage_pct" ? metric.label : shortLabel(metric, faults)}
-                  {SUBHEADS[metric.key] && <small>{SUBHEADS[metric.key]}</small>}
-                </th>
+              {columns.speedup && <Head words={heads.speedup ?? ["Speed-up"]} />}
+              {columns.metrics.map(({ key, label, short_label, help }) => (
+                <Head key={key} words={heads[key] ?? [short_label]} title={`${label}. ${help}`} />
               ))}
-              {columns.nodes.map((node) => (
-                <th key={node}>On node {machine.nodes[node]?.id}</th>
+              {columns.extra.map(({ head }) => (
+                <th key={head}>{head}</th>
               ))}
             </tr>
           </thead>

@@ -1,28 +1,75 @@
 // What a lab brings to the workbench. The player, the charts and the comparison are shared.
-import { type ComponentType, createContext, useContext } from "react";
-import type { MetricInfo } from "../engine/generated";
-import type { PaneViewProps } from "../stage/Stage";
-import { type Lane, type Picture, useSession } from "../state/session";
+import { type ComponentType, createContext, type ReactNode, useContext } from "react";
+import type { FormPage } from "../editor/form";
+import type { ComparisonRow, MetricInfo, ScenarioView } from "../engine/generated";
+import type { Selection } from "../state/selection";
+import type { Lane, Picture } from "../state/session";
 import { useView } from "../state/view";
+import type { Size } from "../ui/useSize";
+
+export interface PaneProps {
+  picture: Picture;
+  lane: Lane;
+}
+
+export interface PaneViewProps extends PaneProps {
+  size: Size;
+}
 
 export interface PaneView {
   id: string;
   label: string;
   View: ComponentType<PaneViewProps>;
   Key: ComponentType<{ picture: Picture }>;
+  /** It shows a stopped run in its own way, so the pane does not lay the failure's message over it. */
+  tellsFailure?: boolean;
+}
+
+/** A selection's heading and details. */
+export type Details = [string, ReactNode];
+
+export interface Column {
+  head: string;
+  read: (row: ComparisonRow) => string;
 }
 
 export interface Lab {
-  name: string;
-  /** The built-in scenario that the app opens on. */
+  /** A scenario's key `lab`. The catalog has its name, scenarios, policies, metrics and schema. */
+  id: string;
+  /** The built-in scenario that it opens on. */
   opening: string;
   /** What the panes can show. The first is the default. */
   views: [PaneView, ...PaneView[]];
   /** Metric keys for the foot of each pane, most telling first. Those that a run cannot know are skipped. */
   figures: string[];
-  /** Ends the sentence "Run … on …". */
+  /** Ends the sentence "Run …". */
   Options: ComponentType<{ picture: Picture }>;
-  PageDetails: ComponentType<{ lane: Lane; region: number; cell: number }>;
+  /** The editor's tabs, before that of the text. */
+  forms: (scenario: ScenarioView) => [FormPage, ...FormPage[]];
+  /** A hook. Null if the scenario has no such thing. The workbench explains pages itself. */
+  useDetails: (pane: PaneProps, selection: Selection | undefined) => Details | null;
+  /** Tells a newcomer what can be clicked. */
+  hint: (picture: Picture) => string;
+  /** What the dots on stage count, in the singular. */
+  dot: (picture: Picture) => string;
+
+  /** Takes the place of the policy menu at the head of a pane. */
+  PaneMenus?: ComponentType<PaneProps>;
+  /** A variant's settings beyond its policy's parameters. */
+  PaneSettings?: ComponentType<PaneProps>;
+  /** Opens the inspector while nothing is selected. */
+  Summary?: ComponentType<PaneProps>;
+  /** Follows the facts of a recording. */
+  TraceOptions?: ComponentType<{ picture: Picture }>;
+  /** The moments that the player steps between, for a run short enough to follow one by one. */
+  stops?: (picture: Picture) => number[];
+  /** Whether the figures in mid-run cover all of the run so far. */
+  cumulative?: (picture: Picture) => boolean;
+  relabel?: (metric: MetricInfo, picture: Picture) => MetricInfo;
+  /** A head and a subhead for the table, by metric key or `speedup`, where the short label says too little. */
+  heads?: (picture: Picture) => Record<string, [string, string?]>;
+  /** The table's columns after the metrics. */
+  columns?: (picture: Picture) => Column[];
 }
 
 export const LabContext = createContext<Lab | null>(null);
@@ -42,13 +89,15 @@ export function usePaneView(): PaneView {
 /** How many figures fit at the foot of a pane. */
 export const FOOT_FIGURES = 4;
 
-/** The catalog's metrics: run time, which every lab has, then the lab's main figures, then the rest. */
-export function rankedMetrics(lab: Lab): MetricInfo[] {
+/** The lab's metrics: run time, which every lab has, then its main figures, then the rest. */
+export function rankedMetrics(lab: Lab, picture: Picture): MetricInfo[] {
   const first = ["runtime_s", ...lab.figures.slice(0, FOOT_FIGURES)];
   const rank = ({ key }: MetricInfo) => (first.includes(key) ? first.indexOf(key) : first.length);
-  return (useSession.getState().catalog?.metrics ?? []).toSorted((a, b) => rank(a) - rank(b));
+  return picture.entry.metrics
+    .map((metric) => lab.relabel?.(metric, picture) ?? metric)
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 /** Those that this picture's frames know. */
-export const metricsOverTime = (lab: Lab, { lanes }: Picture) =>
-  rankedMetrics(lab).filter(({ key }) => lanes.some(({ run }) => run.has(key)));
+export const metricsOverTime = (lab: Lab, picture: Picture) =>
+  rankedMetrics(lab, picture).filter(({ key }) => picture.lanes.some(({ run }) => run.has(key)));

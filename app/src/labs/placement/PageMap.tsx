@@ -2,7 +2,6 @@
 import { useState } from "react";
 import { CanvasView } from "../../charts/CanvasView";
 import type { MachineView, RegionView } from "../../engine/generated";
-import type { PaneViewProps } from "../../stage/Stage";
 import { type Detail, useCloseUp } from "../../state/closeUps";
 import type { Picture } from "../../state/session";
 import { useView } from "../../state/view";
@@ -11,6 +10,7 @@ import { useTheme } from "../../theme/theme";
 import { type Context, clamp, contains, fillBox, type Rect, write } from "../../ui/canvas";
 import { bytes } from "../../ui/format";
 import { rem, type Size } from "../../ui/useSize";
+import type { PaneViewProps } from "../../workbench/lab";
 import { type Pages, pagesOf, paintPage, ringPage } from "./pages";
 import { pickCells } from "./pickCells";
 

@@ -1,13 +1,13 @@
 // The placement lab: what it adds to the workbench.
-import { Matrix, MatrixKey } from "../../charts/Matrix";
-import { Stage } from "../../stage/Stage";
-import { KeyItem, StageKey } from "../../stage/StageKey";
-import { edit } from "../../state/actions";
-import type { Picture } from "../../state/session";
+import { KeyItem } from "../../stage/Key";
 import type { Lab } from "../../workbench/lab";
-import { PageDetails } from "./PageDetails";
+import { useDetails } from "./inspector/useDetails";
+import { Matrix, MatrixKey } from "./Matrix";
+import { MachineKey } from "./machine/MachineKey";
+import { MachineStage } from "./machine/MachineStage";
+import { Options } from "./Options";
 import { PageMap } from "./PageMap";
-import { paintCardPages } from "./pages";
+import { columns, heads, relabel } from "./wording";
 import "./placement.css";
 
 function PageKey() {
@@ -21,43 +21,32 @@ function PageKey() {
   );
 }
 
-function PageSize({ picture: { scenario } }: { picture: Picture }) {
-  const perVariant = !scenario.trace && !scenario.page_size;
-  return (
-    <label>
-      {" "}
-      with
-      <select
-        className="select"
-        aria-label="Page size"
-        value={scenario.page_size ?? ""}
-        disabled={perVariant}
-        onChange={(event) => edit({ kind: "set", key: "page_size", value: event.target.value || null })}
-      >
-        {scenario.trace && <option value="">recorded pages</option>}
-        {perVariant && <option value="">each variant’s page size</option>}
-        <option value="4K">4 KiB pages</option>
-        <option value="2M">2 MiB pages</option>
-      </select>
-    </label>
-  );
-}
-
 export const placement: Lab = {
-  name: "Placement",
+  id: "placement",
   opening: "streamcluster",
-  Options: PageSize,
-  PageDetails,
+  Options,
+  useDetails,
+  relabel,
+  heads,
+  columns,
+  cumulative: ({ faults }) => faults,
+  dot: ({ faults }) => (faults ? "remote fault" : "request"),
+  hint: ({ scenario }) =>
+    `Click a node, link, thread or page to inspect it.${scenario.trace ? "" : " Drag a thread to another node."}`,
+  forms: ({ trace }) => [
+    { label: "Machine", tables: ["machine"] },
+    { label: "Workload", tables: [trace ? "trace" : "workload"], runKeys: ["seed", "epoch_ms"] },
+  ],
   figures: ["latency_ns", "local_pct", "controller_imbalance_pct", "ipc", "page_imbalance_pct", "migrations"],
   views: [
     {
       id: "machine",
       label: "Machine",
-      View: (props) => <Stage {...props} body={paintCardPages} />,
+      View: MachineStage,
       Key: ({ picture }) => (
-        <StageKey picture={picture}>
+        <MachineKey picture={picture}>
           <PageKey />
-        </StageKey>
+        </MachineKey>
       ),
     },
     { id: "matrix", label: "Matrix", View: Matrix, Key: MatrixKey },

@@ -1,6 +1,6 @@
 // Pages as small squares. Colour says who uses a page; where it is drawn says where it lives.
 import type { RegionView } from "../../engine/generated";
-import type { BodyPainter } from "../../stage/scene";
+import type { Scene } from "../../stage/scene";
 import type { Detail } from "../../state/closeUps";
 import type { Palette } from "../../theme/palette";
 import { type Context, clamp, fillBox, inset, type Rect, strokeBox } from "../../ui/canvas";
@@ -57,11 +57,11 @@ export function ringPage(context: Context, palette: Palette, box: Rect): void {
 }
 
 /** Every card shows the same pages in the same slots, so a page that moves keeps its place. */
-export const paintCardPages: BodyPainter = (
-  { context, palette, machine, detail, selection, hits },
-  node,
-  area,
-) => {
+export function paintCardPages(
+  { context, palette, machine, detail, selection, hits }: Scene,
+  node: number,
+  area: Rect,
+): void {
   if (!detail) return;
   const wanted = clamp(Math.sqrt((area.w * area.h) / 64), 7, 17);
   const rows = Math.max(1, Math.round(area.h / wanted));
@@ -84,4 +84,4 @@ export const paintCardPages: BodyPainter = (
     if (selection?.kind === "page" && selection.region === region && selection.cell === cell) ringed = box;
   }
   if (ringed) ringPage(context, palette, ringed);
-};
+}

@@ -3,8 +3,10 @@ import type { TraceView } from "../../engine/generated";
 import { type Picture, useSession } from "../../state/session";
 import { Command, Prose } from "../../ui/Command";
 import { count, duration } from "../../ui/format";
+import { type PaneProps, useLab } from "../lab";
 
-function Recording({ trace }: { trace: TraceView }) {
+function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
+  const { TraceOptions } = useLab();
   const sample = useSession((session) => session.samples.find(({ file }) => file === trace.name));
   const { format, samples, samples_with_address } = trace.inspection;
   const facts = {
@@ -32,6 +34,7 @@ function Recording({ trace }: { trace: TraceView }) {
           </div>
         ))}
       </dl>
+      {TraceOptions && <TraceOptions picture={picture} />}
       {sample && (
         <details>
           <summary>How it was recorded</summary>
@@ -60,13 +63,16 @@ function Verdict() {
   );
 }
 
-export function About({ picture: { scenario } }: { picture: Picture }) {
+export function About({ picture, lane }: PaneProps) {
+  const { Summary, hint } = useLab();
+  const { scenario } = picture;
   const { trace, question, title, note } = scenario;
   const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])];
   return (
     <>
+      {Summary && <Summary picture={picture} lane={lane} />}
       <Verdict />
-      {trace && <Recording trace={trace} />}
+      {trace && <Recording picture={picture} trace={trace} />}
       <section>
         {!trace && <h2>{question || title}</h2>}
         {note && !trace && (
@@ -74,9 +80,7 @@ export function About({ picture: { scenario } }: { picture: Picture }) {
             <Prose text={note} />
           </p>
         )}
-        <p className="muted small">
-          Click a node, link, thread or page to inspect it.{!trace && " Drag a thread to another node."}
-        </p>
+        <p className="muted small">{hint(picture)}</p>
         {note && trace && (
           <details>
             <summary>About this workload</summary>

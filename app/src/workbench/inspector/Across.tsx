@@ -13,12 +13,10 @@ export interface Moment {
 export interface Line {
   label: string;
   read: (moment: Moment) => string;
-  /** Needs load or timing, which a fault trace does not have. */
-  timed?: boolean;
 }
 
 /** The selected thing's numbers at the playhead, in every pane. */
-export function Across({ picture: { lanes, faults }, lines }: { picture: Picture; lines: Line[] }) {
+export function Across({ picture: { lanes }, lines }: { picture: Picture; lines: Line[] }) {
   const time = useClock((state) => state.time);
   const details = useCloseUps();
   const moments = lanes.map(({ index, run }) => ({
@@ -40,16 +38,14 @@ export function Across({ picture: { lanes, faults }, lines }: { picture: Picture
         </tr>
       </thead>
       <tbody>
-        {lines
-          .filter(({ timed }) => !(timed && faults))
-          .map(({ label, read }) => (
-            <tr key={label}>
-              <th scope="row">{label}</th>
-              {moments.map((moment) => (
-                <td key={moment.index}>{read(moment)}</td>
-              ))}
-            </tr>
-          ))}
+        {lines.map(({ label, read }) => (
+          <tr key={label}>
+            <th scope="row">{label}</th>
+            {moments.map((moment) => (
+              <td key={moment.index}>{read(moment)}</td>
+            ))}
+          </tr>
+        ))}
         <tr>
           <th scope="row">Basis</th>
           {lanes.map(({ index, run }) => (

@@ -1,66 +1,26 @@
 // The side panel: the selection or the scenario, then the policy's inner state, then the key.
-import { type ReactNode, useEffect, useRef } from "react";
-import { linkName, nodeName } from "../../stage/groups";
-import { useCloseUp, useCloseUps } from "../../state/closeUps";
+import { useEffect, useRef } from "react";
+import { useCloseUp } from "../../state/closeUps";
 import type { Selection } from "../../state/selection";
 import { focusedLane, type Lane, type Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { IconButton } from "../../ui/Icon";
 import { Segmented } from "../../ui/Segmented";
-import { useLab, usePaneView } from "../lab";
+import { type Details, type PaneProps, useLab, usePaneView } from "../lab";
 import { usePolicy } from "../PolicyMenu";
 import { About } from "./About";
-import { LinkDetails, NodeDetails, PairDetails } from "./Hardware";
+import { PageDetails } from "./PageDetails";
 import { Steps } from "./Steps";
-import { ThreadDetails } from "./ThreadDetails";
-
-interface Props {
-  picture: Picture;
-  lane: Lane;
-}
 
 const MOST_EVENTS = 100;
 
-/** The selection's heading and details, or null if this scenario has no such thing. */
-function useDetails({ picture, lane }: Props, selection: Selection | undefined): [string, ReactNode] | null {
-  const { PageDetails } = useLab();
-  const { machine } = picture.scenario;
-  const threadName = useCloseUps((all) =>
-    selection?.kind === "thread" ? all[lane.run.id]?.threads[selection.thread]?.name : undefined,
-  );
-  const shared = { picture, lane };
-  switch (selection?.kind) {
-    case "node":
-      if (!machine.nodes[selection.node]) return null;
-      return [
-        nodeName(machine, selection.node),
-        <NodeDetails key="node" {...shared} node={selection.node} />,
-      ];
-    case "link":
-      if (!machine.links[selection.link]) return null;
-      return [
-        linkName(machine, selection.link),
-        <LinkDetails key="link" picture={picture} link={selection.link} />,
-      ];
-    case "pair": {
-      const [from, to] = [machine.nodes[selection.from], machine.nodes[selection.to]];
-      if (!from || !to) return null;
-      return [
-        `Node ${from.id} asking node ${to.id}`,
-        <PairDetails key="pair" picture={picture} {...selection} />,
-      ];
-    }
-    case "thread":
-      if (threadName === undefined) return null;
-      return [threadName, <ThreadDetails key="thread" {...shared} thread={selection.thread} />];
-    case "page":
-      return ["Why is this page here?", <PageDetails key="page" lane={lane} {...selection} />];
-    default:
-      return null;
-  }
+function useDetails(pane: PaneProps, selection: Selection | undefined): Details | null {
+  const ofLab = useLab().useDetails(pane, selection);
+  if (selection?.kind !== "page") return ofLab;
+  return ["Why is this page here?", <PageDetails key="page" lane={pane.lane} {...selection} />];
 }
 
-function Focus({ picture, lane }: Props) {
+function Focus({ picture, lane }: PaneProps) {
   if (picture.lanes.length < 2) return null;
   const options = picture.lanes.map(({ index, variant }) => ({ id: index, label: variant.label }));
   return (
@@ -119,7 +79,7 @@ export function Inspector({ picture }: { picture: Picture }) {
           {details[1]}
         </section>
       ) : (
-        <About picture={picture} />
+        <About picture={picture} lane={lane} />
       )}
       <section>
         <h2>Policy: {lane.variant.label}</h2>

@@ -1,7 +1,7 @@
-import { fillBox, inset, type Rect, strokeBox } from "../ui/canvas";
-import { known } from "../ui/format";
+import { packCells, type Scene } from "../../../stage/scene";
+import { fillBox, inset, type Rect, strokeBox } from "../../../ui/canvas";
+import { known } from "../../../ui/format";
 import type { CardRole } from "./card";
-import { packCells, type Scene } from "./scene";
 
 const WIDEST_CHIP = 66;
 const NARROWEST_CHIP = 9;

@@ -1,9 +1,9 @@
-import { edit, playheadForEdit } from "../../state/actions";
-import { useCloseUps } from "../../state/closeUps";
-import { TOO_LATE, useEnded } from "../../state/ended";
-import type { Lane, Picture } from "../../state/session";
-import { percent, quantity, shortCount, UNKNOWN } from "../../ui/format";
-import { Across, type Line, type Moment } from "./Across";
+import { edit, playheadForEdit } from "../../../state/actions";
+import { useCloseUps } from "../../../state/closeUps";
+import { TOO_LATE, useEnded } from "../../../state/ended";
+import type { Lane, Picture } from "../../../state/session";
+import { percent, quantity, shortCount, UNKNOWN } from "../../../ui/format";
+import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 
 interface Props {
   picture: Picture;
@@ -56,6 +56,7 @@ export function ThreadDetails(props: Props) {
     { label: "In the kernel", read: (at) => percent(of(at)?.kernel_pct) },
     { label: "IPC", read: (at) => quantity(of(at)?.ipc, "") },
   ];
+  const latency: Line = { label: "Latency", read: (at) => quantity(of(at)?.latency_ns, "ns") };
   const lines: Line[] = [
     { label: "On node", read: (at) => String(machine.nodes[of(at)?.node ?? -1]?.id ?? UNKNOWN) },
     {
@@ -63,7 +64,7 @@ export function ThreadDetails(props: Props) {
       read: (at) => shortCount(of(at)?.requests_per_s),
     },
     { label: picture.faults ? "Local so far" : "Local", read: (at) => percent(of(at)?.local_pct) },
-    { label: "Latency", timed: true, read: (at) => quantity(of(at)?.latency_ns, "ns") },
+    ...(picture.faults ? [] : [latency]),
     ...(trace ? [] : pace),
   ];
   return (

@@ -1,24 +1,26 @@
 // Details of a node, a link, or the traffic between two nodes.
 import { sum } from "d3";
-import type { LinkView, NodeView } from "../../engine/generated";
-import { linkName } from "../../stage/groups";
-import { changeTime, edit } from "../../state/actions";
-import { useCloseUps } from "../../state/closeUps";
-import type { Selection } from "../../state/selection";
-import type { Lane, Picture } from "../../state/session";
-import { select } from "../../state/view";
-import { Field } from "../../ui/Field";
-import { bytes, percent, plural, quantity, shortCount } from "../../ui/format";
-import { When } from "../PolicyMenu";
-import { Across, type Line, type Moment } from "./Across";
+import type { LinkView, NodeView } from "../../../engine/generated";
+import { setInAll } from "../../../state/actions";
+import { useCloseUps } from "../../../state/closeUps";
+import type { Selection } from "../../../state/selection";
+import type { Lane, Picture } from "../../../state/session";
+import { select } from "../../../state/view";
+import { Field } from "../../../ui/Field";
+import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format";
+import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
+import { GoTo } from "../../../workbench/inspector/GoTo";
+import { When } from "../../../workbench/PolicyMenu";
+import { linkName } from "../machine/groups";
 
 const asked = ({ faults }: Picture) => (faults ? "faults so far" : "requests");
 
-function queueLines(read: (moment: Moment, field: string) => number): Line[] {
+function queueLines({ faults }: Picture, read: (moment: Moment, field: string) => number): Line[] {
+  if (faults) return [];
   return [
-    { label: "Busy", timed: true, read: (at) => percent(read(at, "busy_pct")) },
-    { label: "Wait in queue", timed: true, read: (at) => quantity(read(at, "wait_ns"), "ns") },
-    { label: "Bandwidth", timed: true, read: (at) => quantity(read(at, "bandwidth_gbps"), "GB/s") },
+    { label: "Busy", read: (at) => percent(read(at, "busy_pct")) },
+    { label: "Wait in queue", read: (at) => quantity(read(at, "wait_ns"), "ns") },
+    { label: "Bandwidth", read: (at) => quantity(read(at, "bandwidth_gbps"), "GB/s") },
   ];
 }
 
@@ -26,10 +28,6 @@ function Throttle({ part }: { part: NodeView | LinkView }) {
   const key = part.bandwidth_key;
   if (key === null)
     return <p className="muted small">An inferred link has no capacity of its own to change.</p>;
-  const set = (value: number) => {
-    const at_s = changeTime();
-    edit(at_s === null ? { kind: "set", key, value } : { kind: "set_from", key, value, at_s });
-  };
   return (
     <>
       <h3>Throttle</h3>
@@ -41,33 +39,9 @@ function Throttle({ part }: { part: NodeView | LinkView }) {
         help="Applies to every variant."
         range={{ min: 0.01, max: 10_000 }}
         value={String(Number(part.bandwidth_gbps.toPrecision(4)))}
-        onCommit={(text) => set(Number(text))}
+        onCommit={(text) => setInAll(key, Number(text))}
       />
     </>
-  );
-}
-
-/** The keyboard's way to the things that a pointer reaches on stage. */
-function GoTo({ label, choices }: { label: string; choices: [string, Selection][] }) {
-  if (choices.length === 0) return null;
-  return (
-    <details>
-      <summary>
-        {label} ({choices.length})
-      </summary>
-      <div className="chips">
-        {choices.map(([name, selection]) => (
-          <button
-            key={JSON.stringify(selection)}
-            type="button"
-            className="button"
-            onClick={() => select(selection)}
-          >
-            {name}
-          </button>
-        ))}
-      </div>
-    </details>
   );
 }
 
@@ -94,7 +68,7 @@ export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: L
   ];
   const lines: Line[] = [
     { label: `Share of ${asked(picture)}`, read: (at) => percent(read(at, "share_pct")) },
-    ...queueLines(read),
+    ...queueLines(picture, read),
     { label: "Memory used", read: (at) => bytes(read(at, "memory_bytes")) },
   ];
   const links = machine.links.flatMap(({ from, to }, link): [string, Selection][] =>
@@ -125,7 +99,7 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
       </p>
       <Across
         picture={picture}
-        lines={[{ label, read: (at) => shortCount(read(at, "events_per_s")) }, ...queueLines(read)]}
+        lines={[{ label, read: (at) => shortCount(read(at, "events_per_s")) }, ...queueLines(picture, read)]}
       />
       <button type="button" className="link" onClick={() => select({ kind: "link", link: back })}>
         The other direction

@@ -1,12 +1,12 @@
 // Who asks whom: rows are the nodes that ask, columns the nodes that hold the data.
 import { sum } from "d3";
-import type { MachineView } from "../engine/generated";
-import type { PaneViewProps } from "../stage/Stage";
-import { useCloseUp } from "../state/closeUps";
-import type { Picture } from "../state/session";
-import { useView } from "../state/view";
-import type { Palette } from "../theme/palette";
-import { useTheme } from "../theme/theme";
+import { CanvasView } from "../../charts/CanvasView";
+import type { MachineView } from "../../engine/generated";
+import { useCloseUp } from "../../state/closeUps";
+import type { Picture } from "../../state/session";
+import { useView } from "../../state/view";
+import type { Palette } from "../../theme/palette";
+import { useTheme } from "../../theme/theme";
 import {
   type Context,
   centre,
@@ -17,10 +17,10 @@ import {
   type Rect,
   strokeBox,
   write,
-} from "../ui/canvas";
-import { percent } from "../ui/format";
-import type { Size } from "../ui/useSize";
-import { CanvasView } from "./CanvasView";
+} from "../../ui/canvas";
+import { percent } from "../../ui/format";
+import type { Size } from "../../ui/useSize";
+import type { PaneViewProps } from "../../workbench/lab";
 
 const AXIS = 44;
 const MARGIN = 12;

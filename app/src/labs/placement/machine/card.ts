@@ -1,9 +1,11 @@
 // A node's card. It sheds detail as it shrinks: words first, then pages and threads, until only its load is left.
 import { sum } from "d3";
-import type { NodeView } from "../engine/generated";
-import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../ui/canvas";
-import { bytes, known, percent } from "../ui/format";
-import type { BodyPainter, Scene } from "./scene";
+import type { NodeView } from "../../../engine/generated";
+import { bar, blankCard, caption, cardRadius, edgeCard } from "../../../stage/cardParts";
+import { centre, clamp, fillBox, inset, type Rect, write } from "../../../ui/canvas";
+import { bytes, known, percent } from "../../../ui/format";
+import { paintCardPages } from "../pages";
+import type { MachineScene } from "./scene";
 import { paintThreads } from "./threads";
 
 export interface CardRole {
@@ -26,25 +28,7 @@ const SLOW_TIER = [
 
 type Reader = (field: string) => number;
 
-function bar({ context, palette }: Scene, area: Rect, share: number, colour: string): void {
-  fillBox(context, area, area.h / 2, palette.well);
-  if (!(share > 0)) return;
-  fillBox(context, { ...area, w: Math.max(area.h, area.w * Math.min(1, share)) }, area.h / 2, colour);
-}
-
-function caption({ context, palette }: Scene, area: Rect, name: string[], value: string[]): void {
-  const y = area.y + area.h / 2;
-  const used = write(
-    context,
-    palette,
-    value,
-    { x: area.x + area.w, y },
-    { align: "right", weight: 500, room: area.w },
-  );
-  write(context, palette, name, { x: area.x, y }, { colour: palette.muted, room: area.w - used - 6 });
-}
-
-function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
+function header(scene: MachineScene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
   const { context, palette, faults } = scene;
   const y = area.y + area.h / 2;
   const wide = area.w >= 104 + 10 * String(scene.machine.nodes.at(-1)?.id).length;
@@ -75,11 +59,11 @@ function header(scene: Scene, role: CardRole, view: NodeView, read: Reader, area
   );
 }
 
-const pageShare = ({ machine, run, frame }: Scene, read: Reader) =>
+const pageShare = ({ machine, run, frame }: MachineScene, read: Reader) =>
   (100 * read("memory_bytes")) / sum(machine.nodes, (_, node) => run.node(node, "memory_bytes")(frame));
 
 /** The controller's load; on a fault trace, which has none, the node's share of the pages. */
-function controller(scene: Scene, read: Reader, area: Rect, captionHeight: number): void {
+function controller(scene: MachineScene, read: Reader, area: Rect, captionHeight: number): void {
   const { palette, faults } = scene;
   const value = faults ? pageShare(scene, read) : read("busy_pct");
   bar(scene, area, value / 100, faults ? palette.shared : palette.load(value));
@@ -95,14 +79,7 @@ function controller(scene: Scene, read: Reader, area: Rect, captionHeight: numbe
     );
 }
 
-function paintDetail(
-  scene: Scene,
-  role: CardRole,
-  view: NodeView,
-  read: Reader,
-  card: Rect,
-  body: BodyPainter,
-): void {
+function paintDetail(scene: MachineScene, role: CardRole, view: NodeView, read: Reader, card: Rect): void {
   const { context, palette } = scene;
   const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.07, 4, 12));
   const gap = clamp(card.h * 0.04, 3, 9);
@@ -145,11 +122,12 @@ function paintDetail(
     const fill = [`${bytes(used)} of ${bytes(view.memory_bytes)}`, bytes(used)];
     caption(scene, { ...inner, y: bottom - 21, h: 16 }, ["memory"], fill);
   }
-  if (bottom - footer - top >= 5) body(scene, role.node, { ...inner, y: top, h: bottom - footer - top });
+  if (bottom - footer - top >= 5)
+    paintCardPages(scene, role.node, { ...inner, y: top, h: bottom - footer - top });
 }
 
 /** Too small for parts: the whole card takes the colour of its load, and a gauge repeats it. */
-function paintTile(scene: Scene, view: NodeView, read: Reader, card: Rect, radius: number): void {
+function paintTile(scene: MachineScene, view: NodeView, read: Reader, card: Rect, radius: number): void {
   const { context, palette, faults } = scene;
   const busy = read("busy_pct");
   const ink = busy > 0.5 ? palette.onLoad(busy) : palette.text;
@@ -166,28 +144,17 @@ function paintTile(scene: Scene, view: NodeView, read: Reader, card: Rect, radiu
   });
 }
 
-export function paintCard(scene: Scene, role: CardRole, card: Rect, body: BodyPainter): void {
-  const { context, palette, run, frame, selection } = scene;
+export function paintCard(scene: MachineScene, role: CardRole, card: Rect): void {
+  const { palette, run, frame } = scene;
   const view = scene.machine.nodes[role.node] as NodeView;
   const read: Reader = (field) => run.node(role.node, field)(frame);
-  const radius = clamp(Math.min(card.w, card.h) * 0.1, 2, 11);
-  if (role.worst) {
-    // Rings stand in for a blur, which is slow without a GPU.
-    context.globalAlpha = 0.06;
-    for (const reach of [0.2, 0.45, 0.7])
-      fillBox(context, inset(card, -radius * reach), radius * (1 + reach), palette.hot);
-    context.globalAlpha = 1;
-  }
-  fillBox(context, card, radius, palette.raised);
-  scene.hits.push({ ...card, selection: { kind: "node", node: role.node } });
-  if (card.w >= 36 && card.h >= 30) paintDetail(scene, role, view, read, card, body);
-  else paintTile(scene, view, read, card, radius);
-
-  if (view.slow_tier) context.setLineDash([4, 3]);
-  const edge = role.worst ? palette.hot : view.slow_tier ? palette.lineStrong : palette.line;
-  strokeBox(context, card, radius, edge, role.worst ? 2 : 1);
-  context.setLineDash([]);
-  if (role.target || (selection?.kind === "node" && selection.node === role.node)) {
-    strokeBox(context, inset(card, -3), radius + 3, palette.text, 2);
-  }
+  blankCard(scene, role.node, card, role.worst ? palette.hot : undefined);
+  if (card.w >= 36 && card.h >= 30) paintDetail(scene, role, view, read, card);
+  else paintTile(scene, view, read, card, cardRadius(card));
+  edgeCard(scene, role.node, card, {
+    colour: role.worst ? palette.hot : view.slow_tier ? palette.lineStrong : palette.line,
+    width: role.worst ? 2 : 1,
+    dashed: view.slow_tier,
+    ringed: role.target,
+  });
 }

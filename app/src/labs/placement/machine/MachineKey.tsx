@@ -1,18 +1,10 @@
 import type { ReactNode } from "react";
-import type { Picture } from "../state/session";
-import { huesRepeat } from "../theme/palette";
-
-export function KeyItem({ mark, children }: { mark: string; children: ReactNode }) {
-  return (
-    <p className="key-item">
-      <span className={`swatch ${mark}`} />
-      {children}
-    </p>
-  );
-}
+import { KeyItem, LoadRamp } from "../../../stage/Key";
+import type { Picture } from "../../../state/session";
+import { huesRepeat } from "../../../theme/palette";
 
 /** `children` explain what the lab draws inside the cards. */
-export function StageKey({ picture, children }: { picture: Picture; children: ReactNode }) {
+export function MachineKey({ picture, children }: { picture: Picture; children: ReactNode }) {
   const { faults, scenario } = picture;
   return (
     <>
@@ -21,15 +13,7 @@ export function StageKey({ picture, children }: { picture: Picture; children: Re
       <KeyItem mark="dot">
         {faults ? "a fault from that node on a remote page" : "data on its way to that node"}
       </KeyItem>
-      {!faults && (
-        <div>
-          <div className="ramp" />
-          <p className="spread">
-            <span>idle</span>
-            <span>saturated</span>
-          </p>
-        </div>
-      )}
+      {!faults && <LoadRamp />}
       <p>
         Large figure: {faults ? "memory that the pages take on a node" : "a node’s share of all requests"}.
         Thin bar: memory in use.

@@ -1,10 +1,13 @@
 // The still layer of a pane: frames, lanes, cards and notes. The dots move on a canvas above it.
-import { fillBox, type Rect, strokeBox, write } from "../ui/canvas";
-import { describeQueue, paintCallout, placeCallout, worstQueue } from "./callout";
+
+import { paintCallout, placeCallout } from "../../../stage/callout";
+import { type Flow, labelBusiest, paintLanes } from "../../../stage/flows";
+import { fillBox, type Rect, strokeBox, write } from "../../../ui/canvas";
+import { quantity } from "../../../ui/format";
 import { paintCard } from "./card";
-import { type Flow, labelBusiest, paintLanes } from "./flows";
 import type { Layout } from "./layout";
-import type { BodyPainter, Scene } from "./scene";
+import { anchorOf, describeQueue, worstQueue } from "./queue";
+import type { MachineScene } from "./scene";
 
 /** Kept free above the cards, for a callout that finds no room beside its queue. */
 export const NOTE_HEIGHT = 20;
@@ -13,12 +16,11 @@ export interface Board {
   stage: Rect;
   layout: Layout;
   flows: Flow[];
-  body: BodyPainter;
   /** The node under a dragged thread. */
   target: number | null;
 }
 
-export function paintBoard(scene: Scene, { stage, layout, flows, body, target }: Board): void {
+export function paintBoard(scene: MachineScene, { stage, layout, flows, target }: Board): void {
   const { context, palette, machine } = scene;
   for (const frame of layout.frames)
     strokeBox(context, frame, Math.min(12, layout.grid.padding * 2), palette.line);
@@ -46,16 +48,18 @@ export function paintBoard(scene: Scene, { stage, layout, flows, body, target }:
       scene,
       { node, threads: threads[node] ?? [], mostThreads, worst, target: target === node },
       card,
-      body,
     );
   });
 
-  const place = queue && placeCallout(queue, layout, flows, stage);
+  const anchor = queue && anchorOf(queue, layout, flows);
+  const place = anchor && placeCallout(anchor, layout.cards, flows, stage);
   if (queue && place) {
-    paintCallout(scene, queue, place.box, place.anchor);
+    paintCallout(scene, place, ["Requests wait", `${quantity(queue.waitNs, "ns")} here`]);
   } else if (queue) {
     const style = { weight: 600, colour: palette.hot, align: "center" } as const;
     write(context, palette, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
   }
-  labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards);
+  labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards, (gbps) =>
+    quantity(gbps, "GB/s"),
+  );
 }

@@ -6,8 +6,8 @@ import { clock, useClock } from "../../state/clock";
 import type { Run } from "../../state/run";
 import type { Lane } from "../../state/session";
 import { plural } from "../../ui/format";
-import { Basis } from "../../workbench/Basis";
-import { Steps } from "../../workbench/inspector/Steps";
+import { Basis } from "../Basis";
+import { Steps } from "./Steps";
 
 /** A story is a replay of the run, so it is asked for far less often than a close-up. */
 const REFRESH_MS = 1200;

@@ -1,0 +1,6 @@
+import type { Lab } from "../workbench/lab";
+import { paging } from "./paging";
+import { placement } from "./placement";
+
+/** The app opens on the first. */
+export const LABS: [Lab, ...Lab[]] = [placement, paging];

@@ -1,0 +1,20 @@
+// The remote paging lab: what it adds to the workbench.
+import type { Lab } from "../../workbench/lab";
+
+export const paging: Lab = {
+  id: "paging",
+  opening: "policies",
+  figures: ["faults", "fault_us", "throughput_gbit", "remote_bytes_stored"],
+  views: [{ id: "rack", label: "Rack", View: () => null, Key: () => null }],
+  Options: () => null,
+  useDetails: () => null,
+  dot: () => "packet",
+  hint: () => "Click a server to fail it, slow it down or replace it.",
+  stops: ({ lanes }) =>
+    lanes.flatMap(({ run }) => run.result.paging?.table?.map(({ time_s }) => time_s) ?? []),
+  forms: ({ trace }) => [
+    { label: "Client", tables: ["client"] },
+    { label: "Rack", tables: ["rack", "raid"] },
+    { label: "Workload", tables: [trace ? "trace" : "workload"], runKeys: ["seed"] },
+  ],
+};

@@ -1,0 +1,56 @@
+// "… on [machine] with [page size]".
+import { edit } from "../../state/actions";
+import { type Picture, useSession } from "../../state/session";
+
+function MachineChoice({ picture: { scenario } }: { picture: Picture }) {
+  const machines = useSession((session) => session.catalog?.machines) ?? [];
+  return (
+    <label>
+      on
+      <select
+        className="select"
+        aria-label="Machine"
+        value={scenario.machine_id ?? ""}
+        onChange={(event) => edit({ kind: "set", key: "machine", value: event.target.value })}
+      >
+        {scenario.machine_id === null && <option value="">{scenario.machine.name}</option>}
+        {machines.map(({ id, name, summary }) => (
+          <option key={id} value={id} title={summary}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function PageSize({ picture: { scenario } }: { picture: Picture }) {
+  const perVariant = !scenario.trace && !scenario.page_size;
+  return (
+    <label>
+      {" "}
+      with
+      <select
+        className="select"
+        aria-label="Page size"
+        value={scenario.page_size ?? ""}
+        disabled={perVariant}
+        onChange={(event) => edit({ kind: "set", key: "page_size", value: event.target.value || null })}
+      >
+        {scenario.trace && <option value="">recorded pages</option>}
+        {perVariant && <option value="">each variant’s page size</option>}
+        <option value="4K">4 KiB pages</option>
+        <option value="2M">2 MiB pages</option>
+      </select>
+    </label>
+  );
+}
+
+export function Options({ picture }: { picture: Picture }) {
+  return (
+    <>
+      <MachineChoice picture={picture} />
+      <PageSize picture={picture} />
+    </>
+  );
+}

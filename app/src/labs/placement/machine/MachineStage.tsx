@@ -1,0 +1,110 @@
+// The NUMA machine on the shared stage.
+import { useMemo } from "react";
+import type { MachineView } from "../../../engine/generated";
+import { type TrafficScale, trafficScale } from "../../../stage/dots";
+import type { Wire } from "../../../stage/flows";
+import { type Mark, paintArrows, paintDots, stream } from "../../../stage/marks";
+import { lengthOf, trim } from "../../../stage/polyline";
+import { Stage } from "../../../stage/Stage";
+import type { Scenery } from "../../../stage/usePainting";
+import type { Dragging } from "../../../stage/usePointer";
+import { edit, playheadForEdit } from "../../../state/actions";
+import { TOO_LATE, useEnded } from "../../../state/ended";
+import type { Run } from "../../../state/run";
+import { useView } from "../../../state/view";
+import { clamp, contains, type Rect } from "../../../ui/canvas";
+import { duration } from "../../../ui/format";
+import type { PaneViewProps } from "../../../workbench/lab";
+import { NOTE_HEIGHT, paintBoard } from "./board";
+import { nodeName } from "./groups";
+import { type Layout, layOut } from "./layout";
+import { chooseLinks, MOST_LINKS, route } from "./routes";
+
+const MARGIN = 12;
+const USUAL_LENGTH = 120;
+
+const isThinned = ({ links }: MachineView) => links.length > 2 * MOST_LINKS;
+
+function wire(machine: MachineView, layout: Layout, run: Run, scale: TrafficScale, link: number): Wire {
+  const { from = 0, to = 0 } = machine.links[link] ?? {};
+  const mark: Mark = { shape: "dot", colour: (palette) => palette.node(to) };
+  const ends = [layout.cards[from], layout.cards[to]] as [Rect, Rect];
+  const way = route(layout, from, to);
+  // Dots keep about one speed on all links, so equal traffic looks equally dense.
+  const crossingS = scale.crossingS * clamp(lengthOf(trim(way, ...ends)) / USUAL_LENGTH, 0.25, 1.5);
+  return {
+    link,
+    ends,
+    way,
+    crossingS,
+    streams: [stream(run, scale, run.link(link, "events_per_s"), mark, link)],
+  };
+}
+
+function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
+  const { machine, trace } = picture.scenario;
+  const selection = useView((view) => view.selection);
+  const layout = useMemo(() => {
+    const h = size.height - NOTE_HEIGHT - (isThinned(machine) ? 24 : MARGIN);
+    return layOut(machine, { x: MARGIN, y: NOTE_HEIGHT, w: size.width - 2 * MARGIN, h });
+  }, [machine, size]);
+  return useMemo(() => {
+    const scale = trafficScale(picture);
+    const { duration_s, frames } = run.result;
+    const stage = { x: 0, y: 0, w: size.width, h: size.height };
+    return {
+      cards: layout.cards,
+      name: (node) => nodeName(machine, node),
+      scale,
+      wires: chooseLinks(machine, run, selection).map((link) => wire(machine, layout, run, scale, link)),
+      widestLane: clamp(Math.min(layout.grid.x.gap || 99, layout.grid.y.gap || 99) * 0.36, 2.5, 16),
+      // The very last frame catches threads finishing one by one, so a finished run rests on the one before.
+      frameAt: (time) => run.frameAt(Math.min(time, duration_s - (trace ? 0 : frames.frame_s))),
+      paintBoard: (scene, flows, target) =>
+        paintBoard({ ...scene, faults: picture.faults }, { stage, layout, flows, target }),
+      paintTraffic: (context, palette, flows, time, moving) =>
+        moving
+          ? paintDots(context, palette, flows, frames.frame_s, time)
+          : paintArrows(context, palette, flows),
+    };
+  }, [picture, machine, trace, run, size, layout, selection]);
+}
+
+export function MachineStage(props: PaneViewProps) {
+  const { picture, lane } = props;
+  const { machine, trace } = picture.scenario;
+  const scenery = useScenery(props);
+  const ended = useEnded(lane);
+  // Where a recording's pages ended up is its result, so it stays bright.
+  const finished = ended && !trace && !lane.run.result.failure;
+  const refusal = ended ? TOO_LATE : "Drop on another node";
+  const dragging: Dragging = {
+    movable: ({ kind }) => kind === "thread" && !trace,
+    targetAt(at, origin) {
+      const node = scenery.cards.findIndex((card) => contains(card, at) && !contains(card, origin));
+      return !ended && machine.nodes[node]?.cpu_count ? node : null;
+    },
+    caption: (target) => (target === null ? refusal : `Move to node ${machine.nodes[target]?.id}`),
+    drop(thing, target) {
+      const node = machine.nodes[target]?.id;
+      if (thing.kind === "thread" && node !== undefined)
+        edit({
+          kind: "move_thread",
+          variant: lane.index,
+          thread: thing.thread,
+          node,
+          at_s: playheadForEdit(),
+        });
+    },
+  };
+  return (
+    <Stage {...props} scenery={scenery} dragging={dragging} finished={finished}>
+      {isThinned(machine) && (
+        <p className="stage-note">
+          Busiest {scenery.wires.length / 2} of {machine.links.length / 2} links
+        </p>
+      )}
+      {finished && <p className="finish">Finished in {duration(lane.run.result.duration_s)}</p>}
+    </Stage>
+  );
+}

@@ -1,0 +1,34 @@
+// Look-ups in the engine's catalog.
+import type { LabEntry } from "../engine/generated";
+import { type Sample, useSession } from "./session";
+
+/** A built-in scenario. Without `lab`, as in links made when there was one, the first lab to have it. */
+export interface BuiltIn {
+  id: string;
+  lab?: string;
+}
+
+const entries = () => useSession.getState().catalog?.labs ?? [];
+
+export function labEntry(lab: string): LabEntry {
+  const entry = entries().find(({ id }) => id === lab);
+  if (!entry) throw new Error(`The engine has no lab called “${lab}”.`);
+  return entry;
+}
+
+export const builtInText = ({ id, lab }: BuiltIn) =>
+  entries()
+    .filter((entry) => lab === undefined || entry.id === lab)
+    .flatMap(({ scenarios }) => scenarios)
+    .find((scenario) => scenario.id === id)?.text;
+
+export function builtInOf(text: string): BuiltIn | undefined {
+  for (const [position, lab] of entries().entries()) {
+    const id = lab.scenarios.find((scenario) => scenario.text === text)?.id;
+    if (id) return position === 0 ? { id } : { id, lab: lab.id };
+  }
+  return undefined;
+}
+
+export const samplesOf = (samples: Sample[], lab: string) =>
+  samples.filter((sample) => (sample.lab ?? entries()[0]?.id) === lab);
