@@ -1,0 +1,3 @@
+//! Remote paging and RAID: Camelot, with real bytes and real failures.
+
+pub mod replacement;
