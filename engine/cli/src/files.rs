@@ -18,7 +18,8 @@ const PIPE_LIMIT: u64 = 4 << 30;
 
 #[derive(clap::Args, Default)]
 pub struct ReadOptions {
-    /// Read it as this format instead of detecting one: perf.data, csv, numactl or toml
+    /// Read it as this format instead of detecting one: perf.data, csv, lackey, pinatrace, dinero, addresses,
+    /// decimal-addresses, pages, oracle-general, edge-list, numactl or toml
     #[arg(long)]
     format: Option<String>,
     /// Keep one sample in every N, for a trace beyond the limit

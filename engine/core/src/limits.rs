@@ -13,3 +13,12 @@ pub const MODEL_PAGES: usize = 1 << 20;
 /// Pairs of a page and a flow that reaches it, over all phases of a workload.
 pub const PAGE_USES: usize = 1 << 23;
 pub const KEY_DEPTH: usize = 12;
+/// Lines of an edge list.
+pub const EDGES: u64 = if cfg!(target_arch = "wasm32") { 5_000_000 } else { 20_000_000 };
+
+/// How many items a file holds, as soon as the share read so far shows that to be well beyond `limit`.
+pub fn foreseen_excess(count: u64, limit: u64, share_read: f64) -> Option<f64> {
+    let (count, limit) = (count as f64, limit as f64);
+    let expected = count / share_read.max(1e-9);
+    (count > limit || (count >= limit / 100.0 && expected >= limit * 1.25)).then_some(expected)
+}

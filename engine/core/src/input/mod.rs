@@ -1,13 +1,18 @@
 //! Opening a user's file: detection by content, then reading in slices.
 
 mod csv;
+mod edges;
 mod file;
+mod lines;
+mod listing;
 mod numactl;
 mod perf;
 mod registry;
 mod text;
 mod toml;
+mod unpack;
 
+pub use listing::{Access, Accesses, nothing_listed};
 pub use registry::formats;
 
 use crate::graph::Graph;
@@ -15,7 +20,7 @@ use crate::machine::topology::Topology;
 use crate::problem::{Problem, Result};
 use crate::trace::Trace;
 use file::File;
-use registry::{Findings, Format, Head, Reader};
+use registry::{Findings, Format, Head, Open, Reader};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -49,6 +54,12 @@ pub enum Step<T> {
     /// The share done, from 0 to 1.
     Working(f64),
     Done(T),
+}
+
+impl<T> Step<T> {
+    pub fn share(&self) -> f64 {
+        if let Self::Working(share) = self { *share } else { 1.0 }
+    }
 }
 
 /// What a file is and whether it can be used.
@@ -100,6 +111,12 @@ pub struct Opener {
     stage: Stage,
 }
 
+pub enum InOrder {
+    /// The file has its accesses in order, so they need not be kept and sorted.
+    Listed(Accesses),
+    Other(Box<Opener>),
+}
+
 enum Stage {
     Detected(Head),
     Reading(Box<dyn Reader>),
@@ -113,7 +130,7 @@ impl Opener {
     pub fn new(source: Box<dyn ByteSource>, format: Option<&str>) -> Result<Self> {
         let named = format.map(registry::by_id).transpose()?;
         let mut file = File::new(source);
-        let head = Head::read(&mut file)?;
+        let head = Head::read(&mut file, named.is_some())?;
         let format = named.map_or_else(|| registry::detect(&head), Ok)?;
         Ok(Self { file, format, keep_one_in: 1, stage: Stage::Detected(head) })
     }
@@ -124,11 +141,28 @@ impl Opener {
         self.keep_one_in = keep_one_in.max(1);
     }
 
+    /// For a host that needs only the order of accesses. Call it before the first [`Opener::advance`].
+    pub fn in_order(mut self) -> Result<InOrder> {
+        match (&self.format.open, &self.stage) {
+            (Open::Listing(open), Stage::Detected(head)) if self.keep_one_in == 1 => {
+                let scan = open(&mut self.file, head)?;
+                Ok(InOrder::Listed(Accesses::new(self.file, scan)))
+            }
+            _ => Ok(InOrder::Other(Box::new(self))),
+        }
+    }
+
     /// Does a few milliseconds of work.
     pub fn advance(&mut self) -> Result<Step<Opened>> {
         let (stage, done) = match std::mem::replace(&mut self.stage, Stage::Spent) {
             Stage::Detected(head) => {
-                (Stage::Reading((self.format.open)(&mut self.file, &head, self.keep_one_in)?), 0.0)
+                let reader = match self.format.open {
+                    Open::Reader(open) => open(&mut self.file, &head, self.keep_one_in)?,
+                    Open::Listing(open) => {
+                        Box::new(listing::TraceReader::new(open(&mut self.file, &head)?, self.keep_one_in))
+                    }
+                };
+                (Stage::Reading(reader), 0.0)
             }
             Stage::Reading(mut reader) => match reader.advance(&mut self.file)? {
                 Step::Working(done) => (Stage::Reading(reader), done),

@@ -1,13 +1,33 @@
 //! The list of readers, and what each must offer. A new format is one module and one line here.
 
 use super::file::File;
+use super::lines::Glimpse;
+use super::listing::{Scan, dinero, lackey, oracle, pin, plain};
 use super::text::Text;
-use super::{Content, RECORD_HINT, Step, csv, numactl, perf, toml};
+use super::unpack::Unpacker;
+use super::{Content, RECORD_HINT, Step, csv, edges, numactl, perf, toml};
 use crate::limits;
 use crate::problem::{Problem, Result};
 
-/// In order of detection: a scenario may quote `numactl -H`, and almost any text could be a CSV.
-static FORMATS: [Format; 4] = [perf::FORMAT, toml::FORMAT, numactl::FORMAT, csv::FORMAT];
+/// In order of detection: a scenario may quote `numactl -H`, a traced program may print anything, almost any
+/// text could be a CSV, and bare numbers say least about themselves.
+static FORMATS: [Format; 12] = [
+    perf::FORMAT,
+    oracle::FORMAT,
+    toml::FORMAT,
+    lackey::FORMAT,
+    numactl::FORMAT,
+    pin::FORMAT,
+    csv::FORMAT,
+    plain::ADDRESSES,
+    plain::DECIMAL_ADDRESSES,
+    plain::PAGES,
+    dinero::FORMAT,
+    edges::FORMAT,
+];
+
+/// Enough for many records of a binary format.
+const UNPACKED_BYTES: usize = 4096;
 
 /// The part of the progress bar that a trace reader spends on the file; the rest is for sorting.
 pub const READING_SHARE: f64 = 0.8;
@@ -20,7 +40,13 @@ pub struct Format {
     pub open: Open,
 }
 
-type Open = fn(&mut File, &Head, keep_one_in: u32) -> Result<Box<dyn Reader>>;
+pub enum Open {
+    Reader(OpenReader),
+    /// A trace that is nothing but accesses in order.
+    Listing(fn(&mut File, &Head) -> Result<Box<dyn Scan>>),
+}
+
+type OpenReader = fn(&mut File, &Head, keep_one_in: u32) -> Result<Box<dyn Reader>>;
 
 pub trait Reader {
     /// Does a few milliseconds of work. Not called again after it is done or has failed.
@@ -55,22 +81,32 @@ impl Reader for Option<Findings> {
 pub struct Head {
     /// The first few bytes, as they are.
     pub magic: Vec<u8>,
+    /// The first bytes, unpacked.
+    pub unpacked: Vec<u8>,
     /// Unpacked and decoded, with `\n` for line ends: whole lines, just beyond the limit for a text file.
     pub text: String,
     /// Whether `text` is the whole file, and within that limit.
-    whole: bool,
+    pub is_whole: bool,
+    pub glimpse: Glimpse,
+    /// Whether the user chose the format, and needs no warning that it is a guess.
+    pub format_is_named: bool,
 }
 
 impl Head {
-    pub fn read(file: &mut File) -> Result<Self> {
+    pub fn read(file: &mut File, format_is_named: bool) -> Result<Self> {
         let magic = file.read(0, 16)?;
-        let (text, whole) = Text::new(file)?.start(file)?;
-        Ok(Self { magic, text, whole })
+        let (mut unpacker, mut unpacked) = (Unpacker::new(file)?, Vec::new());
+        while unpacked.len() < UNPACKED_BYTES && !unpacker.ended {
+            unpacked.extend(unpacker.slice(file)?);
+        }
+        unpacked.truncate(UNPACKED_BYTES);
+        let (text, is_whole) = Text::new(file)?.start(file)?;
+        Ok(Self { magic, unpacked, glimpse: Glimpse::new(&text), text, is_whole, format_is_named })
     }
 
     /// The text of a format that is read in one piece.
     pub fn whole_text(&self, what: &str) -> Result<&str> {
-        if self.whole {
+        if self.is_whole {
             return Ok(&self.text);
         }
         Err(Problem::new(format!("{what} may be at most {} MiB", limits::TEXT_BYTES >> 20)))
@@ -111,6 +147,6 @@ fn describe(head: &Head) -> &'static str {
     } else if mentions(&["# Samples:", "# captured on", "Trace Event Information", "|OP ", "mem-loads"]) {
         "this is text printed by perf: open the perf.data that it came from"
     } else {
-        "this file is not a trace, a machine or a scenario"
+        "this file is not a trace, a graph, a machine or a scenario"
     }
 }

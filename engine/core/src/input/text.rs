@@ -1,28 +1,19 @@
 //! Text however it was saved: gzip, UTF-8, UTF-16 or Latin-1, with any line ends.
 
-use super::file::{CHUNK_BYTES, File, Queue};
+use super::file::{File, Queue};
+use super::unpack::Unpacker;
 use crate::limits;
 use crate::problem::{Problem, Result};
-use flate2::write::MultiGzDecoder;
 use std::borrow::Cow;
-use std::io::Write;
-
-/// Parsing text costs more than decoding records, so a slice takes less of it.
-const SLICE_BYTES: usize = CHUNK_BYTES / 4;
 
 pub struct Text {
-    offset: u64,
-    raw: Queue,
-    gzip: Option<MultiGzDecoder<Vec<u8>>>,
+    unpacker: Unpacker,
     /// Chosen when the first bytes are unpacked.
     encoding: Option<Encoding>,
     /// Half a UTF-16 unit, or half a pair, waiting for the next slice.
     undecoded: Vec<u8>,
     decoded: Queue,
     after_cr: bool,
-    ended: bool,
-    /// The gzip stream broke off, so the last line may be a part of one.
-    pub cut_off: bool,
     /// The last line has no line end.
     pub ends_in_mid_line: bool,
     /// Of the line last given.
@@ -38,15 +29,11 @@ enum Encoding {
 impl Text {
     pub fn new(file: &mut File) -> Result<Self> {
         Ok(Self {
-            offset: 0,
-            raw: Queue::default(),
-            gzip: (file.read(0, 2)? == [0x1f, 0x8b]).then(|| MultiGzDecoder::new(Vec::new())),
+            unpacker: Unpacker::new(file)?,
             encoding: None,
             undecoded: Vec::new(),
             decoded: Queue::default(),
             after_cr: false,
-            ended: false,
-            cut_off: false,
             ends_in_mid_line: false,
             line_number: 0,
         })
@@ -54,11 +41,11 @@ impl Text {
 
     /// The first lines, and whether they are the whole text and within the limit.
     pub fn start(mut self, file: &mut File) -> Result<(String, bool)> {
-        while !self.ended && self.decoded.waiting().len() <= limits::TEXT_BYTES {
+        while !self.ended() && self.decoded.waiting().len() <= limits::TEXT_BYTES {
             self.fill(file)?;
         }
         let bytes = self.decoded.waiting();
-        let whole = self.ended && !self.cut_off && bytes.len() <= limits::TEXT_BYTES;
+        let whole = self.ended() && !self.cut_off() && bytes.len() <= limits::TEXT_BYTES;
         let last_line_end = bytes.iter().rposition(|&byte| byte == b'\n').filter(|_| !whole);
         let lines = bytes[..last_line_end.unwrap_or(bytes.len())].split_inclusive(|&byte| byte == b'\n');
         Ok((lines.map(to_str).collect(), whole))
@@ -66,59 +53,54 @@ impl Text {
 
     /// The share of the file that has been decoded.
     pub fn progress(&self, file: &File) -> f64 {
-        (self.offset - self.raw.waiting().len() as u64) as f64 / file.size().max(1) as f64
+        self.unpacker.progress(file)
     }
 
     /// Whether there is nothing left for [`Text::fill`] to add.
     pub fn ended(&self) -> bool {
-        self.ended
+        self.unpacker.ended
+    }
+
+    /// Whether the gzip stream broke off, so that the last line may be a part of one.
+    pub fn cut_off(&self) -> bool {
+        self.unpacker.cut_off
     }
 
     /// Decodes one more slice.
     pub fn fill(&mut self, file: &mut File) -> Result<()> {
-        if self.raw.waiting().is_empty() {
-            self.raw.push(&file.read(self.offset, CHUNK_BYTES)?);
-            self.offset += self.raw.waiting().len() as u64;
-        }
-        self.ended = self.raw.waiting().is_empty();
-        let bytes = self.unpack();
+        let bytes = self.unpacker.slice(file)?;
         let mut bytes = self.decode(bytes);
-        bytes.retain_mut(|byte| {
-            let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';
-            *byte = if self.after_cr { b'\n' } else { *byte };
-            !second_of_crlf
-        });
+        if self.after_cr || bytes.contains(&b'\r') {
+            bytes.retain_mut(|byte| {
+                let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';
+                *byte = if self.after_cr { b'\n' } else { *byte };
+                !second_of_crlf
+            });
+        }
         self.decoded.push(&bytes);
         Ok(())
     }
 
     /// The next whole line among the slices decoded so far.
     pub fn line(&mut self) -> Result<Option<Cow<'_, str>>> {
+        Ok(self.line_bytes()?.map(to_str))
+    }
+
+    /// The same, for a format that is ASCII.
+    #[inline]
+    pub fn line_bytes(&mut self) -> Result<Option<&[u8]>> {
         let waiting = self.decoded.waiting();
         let end = waiting.iter().position(|&byte| byte == b'\n');
         let length = end.unwrap_or(waiting.len());
         if length > limits::TEXT_BYTES {
             return Err(line_too_long(self.line_number.saturating_add(1)));
         }
-        if end.is_none() && (!self.ended || self.cut_off || length == 0) {
+        if end.is_none() && (!self.ended() || self.cut_off() || length == 0) {
             return Ok(None);
         }
         self.ends_in_mid_line = end.is_none();
         self.line_number = self.line_number.saturating_add(1);
-        Ok(Some(to_str(&self.decoded.take(length + 1)[..length])))
-    }
-
-    fn unpack(&mut self) -> Vec<u8> {
-        let Some(gzip) = &mut self.gzip else { return self.raw.take(SLICE_BYTES).to_vec() };
-        // Each write yields a bounded amount, so a tiny file cannot unpack to gigabytes at once.
-        while !self.raw.waiting().is_empty() && gzip.get_ref().len() < SLICE_BYTES && !self.ended {
-            match gzip.write(self.raw.waiting()) {
-                Ok(used) if used > 0 => _ = self.raw.take(used),
-                _ => (self.ended, self.cut_off) = (true, true),
-            }
-        }
-        self.cut_off |= self.ended && gzip.try_finish().is_err();
-        std::mem::take(gzip.get_mut())
+        Ok(Some(&self.decoded.take(length + 1)[..length]))
     }
 
     fn decode(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
@@ -148,7 +130,7 @@ pub fn line_too_long(line: u32) -> Problem {
 }
 
 /// What is not UTF-8 is most likely from a Western Windows.
-fn to_str(line: &[u8]) -> Cow<'_, str> {
+pub fn to_str(line: &[u8]) -> Cow<'_, str> {
     str::from_utf8(line).map_or_else(|_| line.iter().copied().map(char::from).collect(), Cow::Borrowed)
 }
 

@@ -2,16 +2,16 @@
 //! checker can name the line at fault.
 
 use super::Content;
-use super::registry::{Format, Head, already_read};
+use super::registry::{Format, Head, Open, already_read};
 
 pub const FORMAT: Format = Format {
     id: "toml",
     summary: "scenario and machine files in TOML",
     sniff,
-    open: |_, head, _| {
+    open: Open::Reader(|_, head, _| {
         let text = head.whole_text("a scenario or machine file")?;
         Ok(already_read(Content::Toml(text.to_owned()), Vec::new()))
-    },
+    }),
 };
 
 const KEYS: [&str; 12] = [

@@ -2,7 +2,7 @@
 
 use super::finisher::Finisher;
 use super::history::History;
-use super::{Sample, Thread, Trace};
+use super::{Fetch, Sample, Thread, Trace};
 use crate::limits;
 use crate::problem::{Problem, Result};
 use rand_xoshiro::SplitMix64;
@@ -17,6 +17,7 @@ pub enum ThreadKey {
 
 pub struct Collector {
     samples: Vec<Sample>,
+    fetches: Vec<Fetch>,
     /// By process and thread: the number that its samples carry until the trace is finished.
     threads: BTreeMap<(u32, ThreadKey), u32>,
     keep_one_in: u32,
@@ -31,6 +32,7 @@ impl Collector {
     pub fn new(keep_one_in: u32) -> Self {
         Self {
             samples: Vec::new(),
+            fetches: Vec::new(),
             threads: BTreeMap::new(),
             keep_one_in,
             position: 0,
@@ -52,14 +54,7 @@ impl Collector {
         if !self.keeps_next() {
             return Ok(());
         }
-        if self.samples.len() == self.samples.capacity() {
-            // Doubling would waste up to half of a browser's address space.
-            let more = self.samples.len() / 4 + 1024;
-            self.samples.try_reserve_exact(more).map_err(|_| {
-                let message = format!("there is no memory for more than {} samples", self.samples.len());
-                Problem::new(message).hint(thin_hint(u64::from(self.keep_one_in) * 4))
-            })?;
-        }
+        make_room(&mut self.samples, self.keep_one_in)?;
         let next = self.threads.len() as u32;
         self.samples.push(Sample {
             thread: *self.threads.entry((pid, thread)).or_insert(next),
@@ -68,6 +63,14 @@ impl Collector {
             weight: sample.weight * self.keep_one_in as f32,
             ..sample
         });
+        Ok(())
+    }
+
+    pub fn push_fetch(&mut self, address: u64) -> Result<()> {
+        if self.keeps_next() {
+            make_room(&mut self.fetches, self.keep_one_in)?;
+            self.fetches.push(Fetch { address, after: self.samples.len() as u32 });
+        }
         Ok(())
     }
 
@@ -83,11 +86,9 @@ impl Collector {
 
     /// Refuses a file as soon as the share read so far shows it to be well beyond the limit.
     pub fn check_limit(&self, share_read: f64) -> Result<()> {
-        let (kept, limit) = (self.samples.len() as f64, self.limit as f64);
-        let expected = kept / share_read.max(1e-9);
-        if kept <= limit && (kept < limit / 100.0 || expected < limit * 1.25) {
-            return Ok(());
-        }
+        let kept = (self.samples.len() + self.fetches.len()) as u64;
+        let Some(expected) = limits::foreseen_excess(kept, self.limit, share_read) else { return Ok(()) };
+        let limit = self.limit as f64;
         let in_file = expected * f64::from(self.keep_one_in);
         let message = format!(
             "this file holds about {:.0} million samples, and the limit is {:.0} million",
@@ -120,9 +121,20 @@ impl Collector {
                 }
             });
         }
-        let samples = std::mem::take(&mut self.samples);
-        Finisher::new(Trace { samples, threads, ..outline }, renumbered, history)
+        let (samples, fetches) = (std::mem::take(&mut self.samples), std::mem::take(&mut self.fetches));
+        Finisher::new(Trace { samples, fetches, threads, ..outline }, renumbered, history)
     }
+}
+
+fn make_room<T>(items: &mut Vec<T>, keep_one_in: u32) -> Result<()> {
+    if items.len() < items.capacity() {
+        return Ok(());
+    }
+    // Doubling would waste up to half of a browser's address space.
+    items.try_reserve_exact(items.len() / 4 + 1024).map_err(|_| {
+        let message = format!("there is no memory for more than {} samples", items.len());
+        Problem::new(message).hint(thin_hint(u64::from(keep_one_in) * 4))
+    })
 }
 
 fn thin_hint(keep_one_in: u64) -> String {

@@ -3,6 +3,7 @@
 pub(crate) mod collector;
 pub(crate) mod finisher;
 pub(crate) mod history;
+pub mod references;
 mod sort;
 
 use crate::machine::topology::Topology;
@@ -28,6 +29,8 @@ pub struct Trace {
     pub topology: Option<Topology>,
     /// Whether the file says how many events a sample stands for. If not, every weight is 1.
     pub weighted: bool,
+    /// Whether the file has times. If not, the samples' times only keep their order.
+    pub timed: bool,
     /// Whether a sampler wrote the file, whatever periods it gives.
     pub from_sampler: bool,
     /// Major and minor version of the recording kernel.
@@ -46,6 +49,7 @@ impl Trace {
             mappings: Vec::new(),
             topology: None,
             weighted: false,
+            timed: true,
             from_sampler: false,
             kernel: None,
             command_line: Vec::new(),

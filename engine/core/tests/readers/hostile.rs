@@ -1,5 +1,6 @@
 //! Damaged files must give a problem or a sound result, never a panic.
 
+use crate::listings::{LISTINGS, oracle_general};
 use crate::{fixture, gzip, open};
 use numalab_core::input::Content;
 use numalab_core::trace::Sample;
@@ -43,7 +44,9 @@ fn check(content: &Content) {
             assert_eq!(trace.samples[0].time_ns, 0);
             assert!(trace.samples.is_sorted_by_key(|sample| sample.time_ns));
             for sample in &trace.samples {
-                assert!(sample.address != 0 && sample.weight > 0.0 && sample.weight.is_finite());
+                assert!(
+                    (sample.address != 0 || !trace.timed) && sample.weight > 0.0 && sample.weight.is_finite()
+                );
                 assert!((sample.thread as usize) < trace.threads.len());
                 if sample.mapping != Sample::NO_MAPPING {
                     let mapping = &trace.mappings[sample.mapping as usize];
@@ -61,7 +64,11 @@ fn check(content: &Content) {
                     .all(|rows| rows.len() == count && rows.iter().all(|row| row.len() == count))
             );
         }
-        Content::Graph(_) | Content::Toml(_) | Content::Unusable(..) => {}
+        Content::Graph(graph) => {
+            assert!(graph.ids.is_sorted_by(|a, b| a < b) && !graph.edges.is_empty());
+            assert!(graph.edges.iter().all(|&(from, to)| (from.max(to) as usize) < graph.ids.len()));
+        }
+        Content::Toml(_) | Content::Unusable(..) => {}
     }
 }
 
@@ -72,7 +79,11 @@ fn mutated_files_never_panic() {
     let perf = ["plain", "zstd", "pipe", "wide"].map(|name| fixture(&format!("perf-data/{name}.perf.data")));
     let text = ["access-csv/plain.csv", "access-csv/every-column.csv", "numactl/mail.txt"].map(fixture);
     let others = [gzip(&text[0]), b"time,tid,addr\n2026-12-25T09:00:00.5+01:00,1,16\n3 ms,1,32\n".to_vec()];
-    for (file, original) in perf.iter().chain(&text).chain(&others).enumerate() {
+    let listings = LISTINGS.map(|(name, _)| fixture(name));
+    let binary_and_graph = [oracle_general(&[7, 9, 7, u64::MAX]), fixture("edge-list/snap.txt")];
+    for (file, original) in
+        perf.iter().chain(&text).chain(&others).chain(&listings).chain(&binary_and_graph).enumerate()
+    {
         for seed in 0..seeds {
             let mut bytes = original.clone();
             mutate(&mut bytes, &mut SplitMix64::seed_from_u64(seed));

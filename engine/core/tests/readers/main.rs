@@ -1,7 +1,9 @@
 //! The readers, through the door that hosts use.
 
 mod csv;
+mod edges;
 mod hostile;
+mod listings;
 mod numactl;
 mod opener;
 mod perf;

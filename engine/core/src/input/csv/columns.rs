@@ -168,7 +168,8 @@ impl Columns {
     }
 }
 
-fn plain_name(cell: &str) -> String {
+/// Without case, spaces or punctuation.
+pub fn plain_name(cell: &str) -> String {
     cell.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

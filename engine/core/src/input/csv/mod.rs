@@ -6,8 +6,11 @@ mod number;
 mod row;
 mod values;
 
+pub use cells::comment;
+pub use columns::plain_name;
+
 use super::file::File;
-use super::registry::{Counts, Findings, Format, Head, READING_SHARE, Reader};
+use super::registry::{Counts, Findings, Format, Head, Open, READING_SHARE, Reader};
 use super::text::{Text, excerpt, line_too_long};
 use super::{Content, RECORD_HINT, Step};
 use crate::limits;
@@ -25,7 +28,7 @@ pub const FORMAT: Format = Format {
     id: "csv",
     summary: "a CSV of accesses (time, thread, cpu, address, op)",
     sniff: |head| Columns::find(&head.text).is_some(),
-    open,
+    open: Open::Reader(open),
 };
 
 const COLUMNS_HINT: &str = "A CSV of accesses starts like this:
@@ -160,7 +163,7 @@ impl CsvReader {
         let lacks = |roles: &[Role]| roles.iter().all(|&role| columns.place(role).is_none());
         let mut warnings = self.habits.warnings.clone();
         let mut warn = |applies: bool, text: String| warnings.extend(applies.then_some(text));
-        let cut_off = self.text.cut_off || self.short_row.is_some() || self.cells.in_quotes();
+        let cut_off = self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes();
         warn(
             cut_off,
             format!("The file is cut off at line {}; its whole rows were read.", self.text.line_number),

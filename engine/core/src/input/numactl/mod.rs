@@ -4,7 +4,7 @@ mod listing;
 mod tokens;
 
 use super::Content;
-use super::registry::{Format, Head, already_read};
+use super::registry::{Format, Head, Open, already_read};
 use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode};
@@ -16,12 +16,12 @@ pub const FORMAT: Format = Format {
     id: "numactl",
     summary: "the output of `numactl -H`",
     sniff,
-    open: |_, head, _| {
+    open: Open::Reader(|_, head, _| {
         let listing = Listing::parse(&tokens::split(head.whole_text("the output of `numactl -H`")?))?;
         let mut warnings = Vec::new();
         let topology = topology(listing, &mut warnings)?;
         Ok(already_read(Content::Machine(topology), warnings))
-    },
+    }),
 };
 
 fn sniff(head: &Head) -> bool {

@@ -14,7 +14,7 @@ mod stream;
 mod zstd;
 
 use super::file::File;
-use super::registry::{Findings, Format, READING_SHARE, Reader};
+use super::registry::{Findings, Format, Open, READING_SHARE, Reader};
 use super::{Content, Step};
 use crate::problem::Result;
 use crate::trace::finisher::Finisher;
@@ -25,11 +25,11 @@ pub const FORMAT: Format = Format {
     id: "perf.data",
     summary: "perf.data with data addresses",
     sniff: |head| [b"PERFILE2", b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.magic.starts_with(*magic)),
-    open: |file, _, keep_one_in| {
+    open: Open::Reader(|file, _, keep_one_in| {
         let mut recording = Recording::new(keep_one_in);
         let stream = Stream::new(header::read(file, &mut recording)?);
         Ok(Box::new(PerfReader { stream, recording, finisher: None }))
-    },
+    }),
 };
 
 struct PerfReader {

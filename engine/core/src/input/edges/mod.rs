@@ -1,0 +1,148 @@
+//! A graph as SNAP publishes it: `#` comments, and then the two ends of an edge on each line.
+
+mod builder;
+
+use super::Step;
+use super::file::File;
+use super::lines::fields::{decimal, fields};
+use super::lines::{Glimpse, Grammar, Lines, repeats};
+use super::registry::{Findings, Format, Head, Open, READING_SHARE, Reader};
+use crate::input::Content;
+use crate::limits;
+use crate::problem::{Problem, Result};
+use builder::Builder;
+
+pub const FORMAT: Format =
+    Format { id: "edge-list", summary: "a graph's edge list", sniff, open: Open::Reader(open) };
+
+/// The names of the first two columns, in plain form.
+const HEADERS: [(&str, &str); 2] = [
+    (
+        "from fromnodeid fromnode fromid source sourceid sourcenode src srcid start",
+        "to tonodeid tonode toid target targetid targetnode destination dest dst dstid end",
+    ),
+    ("node1 id1 numericid1 vertex1 u", "node2 id2 numericid2 vertex2 v"),
+];
+
+struct EdgeList {
+    preamble: u32,
+    header: Vec<String>,
+    /// Whether a weight or a time follows each edge.
+    has_more: bool,
+    notes: Vec<&'static str>,
+}
+
+impl EdgeList {
+    fn new(glimpse: &Glimpse) -> Self {
+        let is_in = |names: &str, name: &String| names.split(' ').any(|known| known == name);
+        let names_ends = |names: &[String]| {
+            names.len() >= 2
+                && HEADERS.iter().any(|(from, to)| is_in(from, &names[0]) && is_in(to, &names[1]))
+        };
+        let (preamble, header) = glimpse.headers().find(|(_, names)| names_ends(names)).unwrap_or_default();
+        Self { preamble, header, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }
+    }
+}
+
+fn sniff(head: &Head) -> bool {
+    let (glimpse, list) = (&head.glimpse, EdgeList::new(&head.glimpse));
+    // Without a header, a wider table must look like edges with a weight and a time from its first line on.
+    let is_weighted_edge = |line: &[u8]| {
+        let is_number = |field: &[u8]| str::from_utf8(field).is_ok_and(|text| text.parse::<f64>().is_ok());
+        // NetworkX writes an edge's attributes in braces.
+        let mut rest = fields(line).skip(2).take_while(|field| !field.starts_with(b"{"));
+        list.parse(line).is_some() && rest.by_ref().take(2).all(is_number) && rest.next().is_none()
+    };
+    let plausible =
+        !list.header.is_empty() || !list.has_more || glimpse.after(0).take(1).all(is_weighted_edge);
+    // Matrix Market's first row gives sizes, and would pass for an edge.
+    plausible
+        && !glimpse.mentions("%%matrixmarket")
+        && glimpse.mostly(list.preamble, |line| list.parse(line).is_some())
+}
+
+impl Grammar for EdgeList {
+    type Record = (u64, u64);
+
+    fn parse(&self, line: &[u8]) -> Option<(u64, u64)> {
+        let mut fields = fields(line);
+        let edge = (decimal(fields.next()?)?, decimal(fields.next()?)?);
+        (fields.next().is_some() == self.has_more).then_some(edge)
+    }
+
+    fn expected(&self) -> String {
+        match self.has_more {
+            true => "an edge: two vertex ids and a further column, as in `30 1412 0.5`".into(),
+            false => "an edge: two vertex ids, as in `30 1412`".into(),
+        }
+    }
+
+    fn excuses(&mut self, line: &str, _: &mut Vec<(u64, u64)>) -> bool {
+        repeats(&self.header, line)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.notes.iter().map(|&note| note.into()).collect()
+    }
+}
+
+fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader>> {
+    if keep_one_in > 1 {
+        return Err(Problem::new("a graph cannot be thinned"));
+    }
+    let (glimpse, mut list) = (&head.glimpse, EdgeList::new(&head.glimpse));
+    let could_be_dinero = !head.format_is_named
+        && list.header.is_empty()
+        && glimpse.after(0).filter_map(|line| list.parse(line)).all(|(from, _)| from <= 2);
+    let notes = [
+        (could_be_dinero, "Read as a graph. If it is a Dinero trace, use `--format dinero`."),
+        (list.has_more, "Only the first two columns are read: edges have no weights or times."),
+        (
+            glimpse.mentions("undirected"),
+            "The file calls itself undirected, but each edge is read one way, as listed.",
+        ),
+    ];
+    list.notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+    let preamble = list.preamble;
+    let lines = Lines::new(file, list, preamble)?;
+    Ok(Box::new(GraphReader { lines, builder: Builder::default(), warnings: None }))
+}
+
+struct GraphReader {
+    lines: Lines<EdgeList>,
+    builder: Builder,
+    /// Once every line is read.
+    warnings: Option<Vec<String>>,
+}
+
+impl Reader for GraphReader {
+    fn advance(&mut self, file: &mut File) -> Result<Step<Findings>> {
+        if let Some(warnings) = &mut self.warnings {
+            return Ok(match self.builder.finish() {
+                Step::Working(done) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * done),
+                Step::Done(graph) => {
+                    warnings.extend(self.builder.warning());
+                    let content = match graph.edges.is_empty() {
+                        true => Content::Unusable(Problem::new("This file lists no edge."), None),
+                        false => Content::Graph(graph),
+                    };
+                    Step::Done(Findings { content, counts: None, warnings: std::mem::take(warnings) })
+                }
+            });
+        }
+        let mut edges = Vec::new();
+        let step = self.lines.advance(file, &mut edges)?;
+        edges.into_iter().for_each(|(from, to)| self.builder.add(from, to));
+        let share = step.share();
+        if let Some(expected) = limits::foreseen_excess(self.builder.listed(), limits::EDGES, share) {
+            let (expected, limit) = (expected / 1e6, limits::EDGES / 1_000_000);
+            let message =
+                format!("this graph has about {expected:.0} million edges, and the limit is {limit} million");
+            return Err(Problem::new(message).hint("Use a smaller graph, or the first lines of this one."));
+        }
+        if let Step::Done(warnings) = step {
+            self.warnings = Some(warnings);
+        }
+        Ok(Step::Working(READING_SHARE * share))
+    }
+}

@@ -1,0 +1,98 @@
+//! Builds a trace from a listing, and says what that assumes.
+
+use super::{Access, Scan, nothing_listed};
+use crate::input::file::File;
+use crate::input::registry::{Counts, Findings, READING_SHARE, Reader};
+use crate::input::{Content, Step};
+use crate::problem::Result;
+use crate::prose;
+use crate::trace::collector::{Collector, ThreadKey};
+use crate::trace::finisher::Finisher;
+use crate::trace::history::History;
+use crate::trace::{Sample, Trace, TraceKind};
+
+/// About the pace of one thread that waits for memory each time.
+const SPACING_NS: u64 = 100;
+
+pub struct TraceReader {
+    scan: Box<dyn Scan>,
+    slice: Vec<Access>,
+    collector: Collector,
+    accesses: u64,
+    fetches: u64,
+    warnings: Vec<String>,
+    finisher: Option<Finisher>,
+}
+
+impl TraceReader {
+    pub fn new(scan: Box<dyn Scan>, keep_one_in: u32) -> Self {
+        let collector = Collector::new(keep_one_in);
+        Self {
+            scan,
+            slice: Vec::new(),
+            collector,
+            accesses: 0,
+            fetches: 0,
+            warnings: Vec::new(),
+            finisher: None,
+        }
+    }
+
+    fn collect(&mut self) -> Result<()> {
+        for Access { address, tid, op, is_fetch } in self.slice.drain(..) {
+            if is_fetch {
+                self.fetches += 1;
+                self.collector.push_fetch(address)?;
+            } else {
+                let sample = Sample { op, ..Sample::new(self.accesses * SPACING_NS, address) };
+                self.accesses += 1;
+                self.collector.push(0, ThreadKey::Id(tid), sample)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn assumptions(&self) -> impl Iterator<Item = String> {
+        let pace = format!(
+            "The file has no times or CPUs. Where they matter, accesses are taken to be {SPACING_NS} ns apart \
+             and all to miss the caches, so times and bandwidths are not the program's."
+        );
+        let fetches = (self.fetches > 0).then(|| {
+            format!(
+                "Instruction fetches are left out unless asked for: {}.",
+                prose::whole(self.fetches as f64)
+            )
+        });
+        [Some(pace), fetches, self.collector.warning()].into_iter().flatten()
+    }
+
+    fn done(&mut self, content: Content) -> Step<Findings> {
+        let counts = Some(Counts { samples: self.accesses, with_address: self.accesses });
+        Step::Done(Findings { content, counts, warnings: std::mem::take(&mut self.warnings) })
+    }
+}
+
+impl Reader for TraceReader {
+    fn advance(&mut self, file: &mut File) -> Result<Step<Findings>> {
+        if let Some(finisher) = &mut self.finisher {
+            return Ok(match finisher.advance() {
+                Step::Working(done) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * done),
+                Step::Done(trace) => self.done(Content::Trace(trace)),
+            });
+        }
+        let step = self.scan.scan(file, &mut self.slice)?;
+        self.collect()?;
+        self.collector.check_limit(step.share())?;
+        let share = step.share();
+        if let Step::Done(warnings) = step {
+            self.warnings = warnings;
+            if self.collector.is_empty() {
+                return Ok(self.done(Content::Unusable(nothing_listed(self.fetches), None)));
+            }
+            self.warnings.extend(self.assumptions().collect::<Vec<_>>());
+            let outline = Trace { timed: false, ..Trace::outline(TraceKind::Accesses) };
+            self.finisher = Some(self.collector.finish(outline, History::new()));
+        }
+        Ok(Step::Working(READING_SHARE * share))
+    }
+}
