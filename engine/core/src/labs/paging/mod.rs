@@ -1,3 +1,4 @@
 //! Remote paging and RAID: Camelot, with real bytes and real failures.
 
 pub mod replacement;
+pub mod work;

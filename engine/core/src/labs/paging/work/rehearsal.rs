@@ -1,0 +1,218 @@
+//! Turns a job into work, in slices: makes the input, and runs the programs once on plain memory to
+//! learn their references and their answer.
+
+use super::job::{Job, Task};
+use super::layout::Layout;
+use super::pagerank::{self, Generator, Grouping};
+use super::patterns::Pattern;
+use super::program::{Code, Memory, Program, Progress, Stopped};
+use super::recorded::Numbering;
+use super::script::Script;
+use super::typed::Typed;
+use super::{Names, PAGE_BYTES, PAGE_WORDS, SLICE, WORD_BYTES, Work, sort};
+use crate::input::Step;
+use crate::trace::Trace;
+use std::mem::take;
+use std::rc::Rc;
+
+pub struct Rehearsal {
+    stage: Stage,
+    log: Log,
+    expected_references: u64,
+}
+
+enum Stage {
+    Generating(Generator, pagerank::Settings),
+    Grouping(Grouping, pagerank::Settings),
+    Running(DryRun),
+    Drawing(Pattern),
+    Copying(Typed),
+    Numbering(Rc<Trace>, Numbering),
+}
+
+impl Rehearsal {
+    pub fn new(job: Job) -> Self {
+        let Job { task, threads, seed, references } = job;
+        let stage = match task {
+            Task::PageRank { spec, graph, iterations } => {
+                let settings = pagerank::Settings { iterations, damping: spec.damping, threads };
+                match graph {
+                    Some(graph) => Stage::Grouping(Grouping::new(graph), settings),
+                    None => Stage::Generating(Generator::new(&spec, seed), settings),
+                }
+            }
+            Task::Sort { items } => Stage::Running(DryRun::new(sort::programs(items, threads, seed))),
+            Task::Pattern(spec) => Stage::Drawing(Pattern::new(&spec, seed)),
+            Task::Typed(typed) => Stage::Copying(typed),
+            Task::Trace(trace) => Stage::Numbering(trace.clone(), Numbering::new(&trace, threads, None)),
+        };
+        Self { stage, log: Log::new(threads), expected_references: references }
+    }
+
+    /// Yields the work once, after which it is spent.
+    pub fn advance(&mut self) -> Step<Work> {
+        match self.slice() {
+            Some(work) => Step::Done(work),
+            None => Step::Working((self.log.length as f64 / self.expected_references as f64).min(1.0)),
+        }
+    }
+
+    fn slice(&mut self) -> Option<Work> {
+        let log = &mut self.log;
+        let threads = log.references.len();
+        match &mut self.stage {
+            Stage::Generating(generator, settings) => {
+                self.stage = Stage::Grouping(Grouping::new(Rc::new(generator.advance()?)), *settings);
+                None
+            }
+            Stage::Grouping(grouping, settings) => {
+                self.stage = Stage::Running(DryRun::new(pagerank::programs(grouping.advance()?, *settings)));
+                None
+            }
+            Stage::Running(run) => run.advance(log),
+            Stage::Drawing(pattern) => {
+                let whole = !pattern.prepare()
+                    && log.fill_evenly(pattern.references, |thread, position| {
+                        pattern.reference(thread, position)
+                    });
+                whole.then(|| log.scripted(pattern.layout(threads), pattern.activity(), Names::Numbers))
+            }
+            Stage::Copying(Typed { names, references }) => {
+                let private =
+                    |thread, position: usize| references[position] + (((thread * names.len()) as u32) << 1);
+                log.fill_evenly(references.len(), private).then(|| {
+                    let mut layout = Layout::default();
+                    (0..threads).for_each(|thread| layout.add_private("pages", names.len(), thread, threads));
+                    log.scripted(layout, "Following the string", Names::Typed(take(names)))
+                })
+            }
+            Stage::Numbering(trace, numbering) => {
+                for sample in trace.samples[log.length..].iter().take(SLICE) {
+                    let (thread, reference) = numbering.refer(sample);
+                    log.push(thread, reference);
+                }
+                (log.length == trace.samples.len()).then(|| {
+                    let mut layout = Layout::default();
+                    layout.add_pages("trace", numbering.addresses.len());
+                    log.scripted(
+                        layout,
+                        "Replaying the trace",
+                        Names::Recorded(take(&mut numbering.addresses)),
+                    )
+                })
+            }
+        }
+    }
+}
+
+/// The references so far.
+struct Log {
+    /// By thread.
+    references: Vec<Vec<u32>>,
+    /// By thread: a bit for each page that it has referred to.
+    touched: Vec<Vec<u64>>,
+    length: usize,
+}
+
+impl Log {
+    fn new(threads: usize) -> Self {
+        Self { references: vec![Vec::new(); threads], touched: vec![Vec::new(); threads], length: 0 }
+    }
+
+    #[inline]
+    fn push(&mut self, thread: usize, reference: u32) {
+        self.references[thread].push(reference);
+        self.length += 1;
+        let (touched, page) = (&mut self.touched[thread], (reference >> 1) as usize);
+        if page / 64 >= touched.len() {
+            touched.resize(page / 64 + 1, 0);
+        }
+        touched[page / 64] |= 1 << (page % 64);
+    }
+
+    /// Adds a slice, thread after thread; true once all have `each` references.
+    fn fill_evenly(&mut self, each: usize, mut reference: impl FnMut(usize, usize) -> u32) -> bool {
+        let total = each * self.references.len();
+        for index in self.length..total.min(self.length + SLICE) {
+            self.push(index / each, reference(index / each, index % each));
+        }
+        self.length == total
+    }
+
+    /// Work whose programs follow the log.
+    fn scripted(&mut self, layout: Layout, activity: &'static str, names: Names) -> Work {
+        let references: Vec<Rc<[u32]>> = take(&mut self.references).into_iter().map(Rc::from).collect();
+        let script =
+            |references: &Rc<[u32]>| Program(Code::Script(Script::new(references.clone(), activity)));
+        let footprint = |touched: &Vec<u64>| touched.iter().map(|bits| bits.count_ones() as usize).sum();
+        Work {
+            programs: references.iter().map(script).collect(),
+            references,
+            pages: layout.pages(),
+            footprints: self.touched.iter().map(footprint).collect(),
+            regions: layout.regions,
+            answer: None,
+            starts_zeroed: false,
+            names,
+        }
+    }
+}
+
+/// Runs each thread in turn as far as its next barrier.
+struct DryRun {
+    fresh: Vec<Program>,
+    running: Vec<Program>,
+    layout: Layout,
+    words: Vec<u32>,
+    thread: usize,
+}
+
+impl DryRun {
+    fn new((programs, layout): (Vec<Program>, Layout)) -> Self {
+        let words = vec![0; layout.pages() * PAGE_WORDS];
+        Self { fresh: programs.clone(), running: programs, layout, words, thread: 0 }
+    }
+
+    fn advance(&mut self, log: &mut Log) -> Option<Work> {
+        for _ in 0..SLICE {
+            let mut memory = Logged { words: &mut self.words, log, thread: self.thread };
+            match self.running[self.thread].step(&mut memory).expect("plain memory never stops") {
+                Progress::Working => {}
+                Progress::Done if self.thread + 1 == self.running.len() => {
+                    let logged = log.scripted(take(&mut self.layout), "", Names::Numbers);
+                    let (programs, answer) = (take(&mut self.fresh), self.running[0].answer());
+                    return Some(Work { programs, answer, starts_zeroed: true, ..logged });
+                }
+                Progress::Barrier | Progress::Done => self.thread = (self.thread + 1) % self.running.len(),
+            }
+        }
+        None
+    }
+}
+
+struct Logged<'a> {
+    words: &'a mut [u32],
+    log: &'a mut Log,
+    thread: usize,
+}
+
+impl Logged<'_> {
+    #[inline]
+    fn word(&mut self, address: u64, write: bool) -> &mut u32 {
+        self.log.push(self.thread, ((address as usize / PAGE_BYTES) as u32) << 1 | u32::from(write));
+        &mut self.words[address as usize / WORD_BYTES]
+    }
+}
+
+impl Memory for Logged<'_> {
+    #[inline]
+    fn read(&mut self, address: u64) -> Result<u32, Stopped> {
+        Ok(*self.word(address, false))
+    }
+
+    #[inline]
+    fn write(&mut self, address: u64, value: u32) -> Result<(), Stopped> {
+        *self.word(address, true) = value;
+        Ok(())
+    }
+}
