@@ -20,7 +20,6 @@ mod typed;
 pub use job::{Job, Source};
 pub use layout::Region;
 pub use program::{Answer, Memory, Program, Progress, Stopped};
-pub use recorded::{Referenced, references_of};
 pub use rehearsal::Rehearsal;
 pub use spec::{Kind, WorkloadSpec};
 

@@ -1,89 +1,60 @@
-//! A trace as references to densely numbered pages. A page is a process and an address's upper bits.
+//! A trace dealt out to the client's threads: its own threads go to them in turn.
 
-use super::PAGE_BYTES;
-use super::program::SCRAMBLE;
-use crate::trace::{Op, Sample, Trace};
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use super::{PAGE_BYTES, SLICE};
+use crate::trace::references::{Numbering, References};
+use crate::trace::{Sample, Trace};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-pub struct Referenced {
-    /// `page << 1 | write`, in the trace's order.
-    pub references: Vec<u32>,
-    /// By page, in order of appearance: where it starts.
-    pub addresses: Vec<u64>,
+/// Numbers the trace's pages in slices.
+pub(super) struct Recorded {
+    trace: Rc<Trace>,
+    threads: usize,
+    /// By thread of the trace. Client threads share no pages, so each has its own copy of a process.
+    spaces: Vec<u32>,
+    numbering: Numbering,
 }
 
-/// `page_shift` is the base-2 logarithm of the page size; pages are 4 KiB without one.
-pub fn references_of(trace: &Trace, page_shift: Option<u32>) -> Referenced {
-    let mut numbering = Numbering::new(trace, 1, page_shift);
-    let references = trace.samples.iter().map(|sample| numbering.refer(sample).1).collect();
-    Referenced { references, addresses: numbering.addresses }
+/// The numbered references, and who makes each.
+pub(super) struct Dealt {
+    trace: Rc<Trace>,
+    threads: usize,
+    pub references: References,
 }
 
-/// Deals a trace's threads to the client's in turn, and numbers pages as they appear.
-pub(super) struct Numbering {
-    /// By thread of the trace.
-    seats: Vec<Seat>,
-    /// By address space. They are only looked into, so their order cannot matter.
-    spaces: Vec<HashMap<u64, u32, BuildHasherDefault<PageHasher>>>,
-    shift: u32,
-    pub addresses: Vec<u64>,
-}
-
-#[derive(Clone, Copy)]
-struct Seat {
-    client_thread: usize,
-    /// Client threads share no pages, so each has its own copy of a process.
-    space: usize,
-}
-
-impl Numbering {
-    pub fn new(trace: &Trace, threads: usize, page_shift: Option<u32>) -> Self {
-        let mut spaces = HashMap::new();
-        let seat = |(index, thread): (usize, &crate::trace::Thread)| {
-            let (client_thread, unused) = (index % threads, spaces.len());
-            Seat { client_thread, space: *spaces.entry((client_thread, thread.pid)).or_insert(unused) }
+impl Recorded {
+    pub fn new(trace: Rc<Trace>, threads: usize) -> Self {
+        let mut known = BTreeMap::new();
+        let space = |thread: usize| {
+            let unused = known.len() as u32;
+            *known.entry((thread % threads, trace.threads[thread].pid)).or_insert(unused)
         };
-        Self {
-            seats: trace.threads.iter().enumerate().map(seat).collect(),
-            spaces: vec![HashMap::default(); spaces.len()],
-            shift: page_shift.unwrap_or(PAGE_BYTES.ilog2()),
-            addresses: Vec::new(),
-        }
+        let spaces = (0..trace.threads.len()).map(space).collect();
+        Self { trace, threads, spaces, numbering: Numbering::default() }
     }
 
-    /// The client thread that makes the access, and its reference.
-    #[inline]
-    pub fn refer(&mut self, sample: &Sample) -> (usize, u32) {
-        let Seat { client_thread, space } = self.seats[sample.thread as usize];
-        let number = sample.address >> self.shift;
-        let page = *self.spaces[space].entry(number).or_insert_with(|| {
-            self.addresses.push(number << self.shift);
-            self.addresses.len() as u32 - 1
-        });
-        (client_thread, page << 1 | u32::from(sample.op == Op::Write))
+    pub fn advance(&mut self) -> Option<Dealt> {
+        let left = &self.trace.samples[self.numbering.count()..];
+        let space = |sample: &Sample| self.spaces[sample.thread as usize];
+        for run in left[..left.len().min(SLICE)].chunk_by(|a, b| space(a) == space(b)) {
+            let accesses = run.iter().map(|sample| (sample.address / PAGE_BYTES as u64, sample.op));
+            self.numbering.push(space(&run[0]), accesses);
+        }
+        (left.len() <= SLICE).then(|| Dealt {
+            trace: self.trace.clone(),
+            threads: self.threads,
+            references: std::mem::take(&mut self.numbering).finish(),
+        })
     }
 }
 
-/// The standard hasher would take longer than the replay itself.
-#[derive(Default)]
-struct PageHasher(u64);
-
-impl Hasher for PageHasher {
-    #[inline]
-    fn write_u64(&mut self, number: u64) {
-        // Folding twice keeps strided page numbers apart in the low bits, which choose the bucket.
-        let once = (self.0 ^ number).wrapping_mul(SCRAMBLE);
-        let twice = (once ^ once >> 32).wrapping_mul(SCRAMBLE);
-        self.0 = twice ^ twice >> 32;
+impl Dealt {
+    pub fn thread_at(&self, position: usize) -> usize {
+        self.trace.samples[position].thread as usize % self.threads
     }
 
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
+    /// By page: where it starts in the trace.
+    pub fn addresses(&self) -> Vec<u64> {
+        self.references.pages.iter().map(|(_, number)| number * PAGE_BYTES as u64).collect()
     }
 }

@@ -6,12 +6,11 @@ use super::layout::Layout;
 use super::pagerank::{self, Generator, Grouping};
 use super::patterns::Pattern;
 use super::program::{Code, Memory, Program, Progress, Stopped};
-use super::recorded::Numbering;
+use super::recorded::{Dealt, Recorded};
 use super::script::Script;
 use super::typed::Typed;
 use super::{Names, PAGE_BYTES, PAGE_WORDS, SLICE, WORD_BYTES, Work, sort};
 use crate::input::Step;
-use crate::trace::Trace;
 use std::mem::take;
 use std::rc::Rc;
 
@@ -27,7 +26,8 @@ enum Stage {
     Running(DryRun),
     Drawing(Pattern),
     Copying(Typed),
-    Numbering(Rc<Trace>, Numbering),
+    Numbering(Recorded),
+    Dealing(Dealt),
 }
 
 impl Rehearsal {
@@ -44,7 +44,7 @@ impl Rehearsal {
             Task::Sort { items } => Stage::Running(DryRun::new(sort::programs(items, threads, seed))),
             Task::Pattern(spec) => Stage::Drawing(Pattern::new(&spec, seed)),
             Task::Typed(typed) => Stage::Copying(typed),
-            Task::Trace(trace) => Stage::Numbering(trace.clone(), Numbering::new(&trace, threads, None)),
+            Task::Trace(trace) => Stage::Numbering(Recorded::new(trace, threads)),
         };
         Self { stage, log: Log::new(threads), expected_references: references }
     }
@@ -86,19 +86,19 @@ impl Rehearsal {
                     log.scripted(layout, "Following the string", Names::Typed(take(names)))
                 })
             }
-            Stage::Numbering(trace, numbering) => {
-                for sample in trace.samples[log.length..].iter().take(SLICE) {
-                    let (thread, reference) = numbering.refer(sample);
-                    log.push(thread, reference);
+            Stage::Numbering(recorded) => {
+                self.stage = Stage::Dealing(recorded.advance()?);
+                None
+            }
+            Stage::Dealing(dealt) => {
+                let list = &dealt.references.list;
+                for (position, &reference) in list.iter().enumerate().skip(log.length).take(SLICE) {
+                    log.push(dealt.thread_at(position), reference);
                 }
-                (log.length == trace.samples.len()).then(|| {
+                (log.length == list.len()).then(|| {
                     let mut layout = Layout::default();
-                    layout.add_pages("trace", numbering.addresses.len());
-                    log.scripted(
-                        layout,
-                        "Replaying the trace",
-                        Names::Recorded(take(&mut numbering.addresses)),
-                    )
+                    layout.add_pages("trace", dealt.references.pages.len());
+                    log.scripted(layout, "Replaying the trace", Names::Recorded(dealt.addresses()))
                 })
             }
         }
