@@ -1,24 +1,25 @@
-// `npm run bench [engine|playback]`. It prints figures and fails nothing: timings depend on the machine.
+// `npm run bench [engine|paging|playback]`. It prints figures and fails nothing: timings depend on the machine.
 
 import os from "node:os";
 import { benchEngine } from "./bench/engine.mjs";
+import { benchPaging } from "./bench/paging.mjs";
 import { ensureBrowser } from "./lib/browser.mjs";
 import { main, Stop } from "./lib/run.mjs";
 import { buildNative, bundleApp, prepareApp } from "./lib/setup.mjs";
 
 await main(async () => {
   const only = process.argv[2];
-  if (only && !["engine", "playback"].includes(only))
-    throw new Stop("usage: npm run bench [engine|playback]");
-  await prepareApp();
+  if (only && !["engine", "paging", "playback"].includes(only))
+    throw new Stop("usage: npm run bench [engine|paging|playback]");
+  const wanted = (name) => !only || only === name;
+  if (only !== "paging") await prepareApp();
   console.log(
     `\n${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, Node ${process.versions.node}\n`,
   );
-  if (only !== "playback") {
-    await buildNative();
-    await benchEngine();
-  }
-  if (only !== "engine") {
+  if (only !== "playback") await buildNative();
+  if (wanted("engine")) await benchEngine();
+  if (wanted("paging")) await benchPaging();
+  if (wanted("playback")) {
     await ensureBrowser();
     await bundleApp();
     // It imports npm packages, which a fresh clone has only by now.

@@ -10,6 +10,9 @@ use numalab_core::machine::{Machine, cpu_list};
 use numalab_core::parameters::ParameterKind;
 use numalab_core::problem::{Problem, Result};
 use numalab_core::prose;
+use numalab_core::trace::references::References;
+use numalab_core::workload::layout::BASE_SHIFT;
+use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct FileArgs {
@@ -19,11 +22,34 @@ pub struct FileArgs {
     read: ReadOptions,
 }
 
+/// What a trace or a graph holds, each with its JSON key and its label.
+fn counts(content: &Content) -> Vec<(&'static str, &'static str, Option<usize>)> {
+    match content {
+        Content::Trace(trace) => {
+            let References { list, pages, knows_writes } = References::of(trace, BASE_SHIFT);
+            let writes = list.iter().filter(|&&reference| reference & 1 == 1).count();
+            vec![
+                ("threads", "Threads", Some(trace.threads.len())),
+                ("pages", "Pages of 4 KiB", Some(pages.len())),
+                ("writes", "Writes", knows_writes.then_some(writes)),
+                ("instruction_fetches", "Instruction fetches", Some(trace.fetches.len())),
+            ]
+        }
+        Content::Graph(graph) => {
+            vec![("vertices", "Vertices", Some(graph.ids.len())), ("edges", "Edges", Some(graph.edges.len()))]
+        }
+        _ => Vec::new(),
+    }
+}
+
 pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
     let opened = files::open(&args.file, &args.read)?;
     let inspection = &opened.inspection;
+    let counts = counts(&opened.content);
     if json {
-        return output::json(inspection);
+        let mut document = json!(inspection);
+        counts.iter().for_each(|(key, _, count)| document[key] = json!(count));
+        return output::json(&document);
     }
     let count = |count: Option<u64>| output::number(count.map(|count| count as f64));
     let mut rows = vec![("Format", inspection.format.clone())];
@@ -34,14 +60,17 @@ pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
         ]);
     }
     if let Content::Trace(trace) = &opened.content {
-        let duration_s = trace.samples.last().map(|sample| sample.time_ns as f64 / 1e9);
+        let last = trace.samples.last().filter(|_| trace.timed);
+        let duration = last.map(|sample| format!("{} s", output::number(Some(sample.time_ns as f64 / 1e9))));
         rows.extend([
             ("Kind", format!("{:?}", trace.kind).to_lowercase()),
-            ("Duration", format!("{} s", output::number(duration_s))),
-            ("Threads", trace.threads.len().to_string()),
+            ("Duration", duration.unwrap_or("unknown".into())),
         ]);
     }
-    rows.push(("Nodes", count(opened.topology().map(|topology| topology.nodes.len() as u64))));
+    rows.extend(counts.iter().map(|&(_, label, value)| (label, count(value.map(|value| value as u64)))));
+    if !matches!(opened.content, Content::Graph(_)) {
+        rows.push(("Nodes", count(opened.topology().map(|topology| topology.nodes.len() as u64))));
+    }
     rows.push(("Can be replayed", if inspection.usable { "yes" } else { "no" }.into()));
     output::table(&rows.into_iter().map(|(label, value)| vec![label.into(), value]).collect::<Vec<_>>(), 2)?;
     output::warn(&inspection.warnings);

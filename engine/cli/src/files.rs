@@ -64,15 +64,25 @@ pub fn source(path: &str) -> Outcome<Box<dyn ByteSource>> {
     opened().map_err(|error| Failure::Input(format!("{path}: {error}")))
 }
 
-pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
-    let named = |problem| Failure::of(path, &problem);
-    let mut opener = Opener::new(source(path)?, options.format.as_deref()).map_err(named)?;
+pub fn opener(path: &str, options: &ReadOptions) -> Outcome<Opener> {
+    let opener = Opener::new(source(path)?, options.format.as_deref());
+    let mut opener = opener.map_err(|problem| Failure::of(path, &problem))?;
     opener.thin(options.thin.unwrap_or(1));
+    Ok(opener)
+}
+
+pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
+    let mut opener = opener(path, options)?;
+    read(path, || opener.advance())
+}
+
+/// Advances until the reading is done, showing its progress.
+pub fn read<T>(path: &str, mut advance: impl FnMut() -> Result<Step<T>>) -> Outcome<T> {
     let mut progress = Progress::start();
     loop {
-        match opener.advance().map_err(named)? {
+        match advance().map_err(|problem| Failure::of(path, &problem))? {
             Step::Working(share) => progress.show(&format!("Reading {path}"), share),
-            Step::Done(opened) => return Ok(opened),
+            Step::Done(result) => return Ok(result),
         }
     }
 }

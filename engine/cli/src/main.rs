@@ -5,6 +5,7 @@ mod describe;
 mod failure;
 mod files;
 mod output;
+mod page;
 mod progress;
 mod report;
 mod reproduce;
@@ -31,6 +32,8 @@ enum Command {
     Run(simulate::RunArgs),
     /// Replay a trace under placement policies and say what to do
     Replay(simulate::ReplayArgs),
+    /// Count a trace's page faults and write-backs under replacement policies
+    Page(page::Args),
     /// Say what a file is and whether it can be replayed
     Inspect(describe::FileArgs),
     /// Show the nodes of a machine: `numactl -H` text, a perf.data, a TOML file or a built-in's name
@@ -49,6 +52,7 @@ fn dispatch(Cli { command, json }: Cli) -> Outcome<()> {
     match command {
         Command::Run(args) => simulate::run(&args, json),
         Command::Replay(args) => simulate::replay(&args, json),
+        Command::Page(args) => page::page(args, json),
         Command::Inspect(args) => describe::inspect(&args, json),
         Command::Machine(args) => describe::machine(&args, json),
         Command::Reproduce(args) => reproduce::reproduce(&args, json),

@@ -1,0 +1,91 @@
+//! From a file to its page references, and what must be said about counts made from them.
+
+use super::Args;
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use numalab_core::input::{Accesses, Content, InOrder, Opened, nothing_listed};
+use numalab_core::problem::Problem;
+use numalab_core::trace::references::{Numbering, References};
+use numalab_core::workload::layout::BASE_SHIFT;
+use numalab_core::{limits, prose};
+
+const SAMPLED: &str = "This trace is sampled, so these counts are not the program's: it lacks most \
+                       accesses, and with them most reuse of pages.";
+const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructions changes nothing.";
+
+pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<String>)> {
+    let order = files::opener(path, &args.read)?.in_order().map_err(|problem| Failure::of(path, &problem))?;
+    let (references, mut warnings) = match order {
+        InOrder::Listed(accesses) => listed(path, accesses, args)?,
+        InOrder::Other(mut opener) => recorded(path, files::read(path, || opener.advance())?, args)?,
+    };
+    if !references.knows_writes {
+        warnings.push("The file does not tell writes from reads, so write-backs are unknown.".into());
+    }
+    Ok((references, warnings))
+}
+
+fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(References, Vec<String>)> {
+    let shift = if accesses.names_pages() { BASE_SHIFT } else { args.page_shift };
+    let (mut numbering, mut slice, mut fetches) = (Numbering::default(), Vec::new(), 0);
+    let mut warnings = files::read(path, || {
+        let step = accesses.advance(&mut slice)?;
+        fetches += slice.iter().filter(|access| access.is_fetch).count() as u64;
+        let counted = slice.iter().filter(|access| args.instructions || !access.is_fetch);
+        numbering.push(0, counted.map(|access| (access.address >> shift, access.op)));
+        match limits::foreseen_excess(numbering.count() as u64, limits::SAMPLES, step.share()) {
+            Some(expected) => Err(too_long(expected)),
+            None => Ok(step),
+        }
+    })?;
+    if numbering.count() == 0 {
+        return Err(Failure::of(path, &nothing_listed(fetches)));
+    }
+    match (args.instructions, fetches) {
+        (true, 0) => warnings.push(NO_FETCHES.into()),
+        (false, 1..) => warnings.push(format!(
+            "Instruction fetches are left out unless --instructions asks for them: {}.",
+            prose::whole(fetches as f64)
+        )),
+        _ => {}
+    }
+    if shift != args.page_shift {
+        warnings.push("The file names pages and not addresses, so --page-size changes nothing.".into());
+    }
+    Ok((numbering.finish(), warnings))
+}
+
+fn too_long(expected: f64) -> Problem {
+    let (expected, limit) = (expected / 1e6, limits::SAMPLES / 1_000_000);
+    Problem::new(format!(
+        "this file holds about {expected:.0} million accesses, and the limit is {limit} million"
+    ))
+    .hint("Replay a part of it, such as its first lines. Thinning it would change the counts.")
+}
+
+fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec<String>)> {
+    let Opened { inspection, content, .. } = opened;
+    let mut warnings = inspection.warnings;
+    let trace = match content {
+        Content::Trace(trace) if !args.instructions => trace,
+        Content::Trace(trace) if trace.fetches.is_empty() => {
+            warnings.push(NO_FETCHES.into());
+            trace
+        }
+        Content::Trace(trace) => trace.with_fetches(),
+        Content::Unusable(problem, _) => return Err(Failure::of(path, &problem)),
+        Content::Graph(_) => {
+            let hint = "To rank it through paged memory, give it to `numalab run` with --input. If its lines are \
+                        accesses, name their --format.";
+            return Err(Failure::of(path, &Problem::new("this is a graph, not a trace").hint(hint)));
+        }
+        _ => {
+            return Err(Failure::of(
+                path,
+                &Problem::new(format!("this is a {} file, not a trace", inspection.format)),
+            ));
+        }
+    };
+    warnings.extend(trace.is_sampled().then(|| SAMPLED.into()));
+    Ok((References::of(&trace, args.page_shift), warnings))
+}
