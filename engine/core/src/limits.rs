@@ -15,6 +15,11 @@ pub const PAGE_USES: usize = 1 << 23;
 pub const KEY_DEPTH: usize = 12;
 /// Lines of an edge list.
 pub const EDGES: u64 = if cfg!(target_arch = "wasm32") { 5_000_000 } else { 20_000_000 };
+/// Of a generated paging workload or of PageRank on a graph, over all threads.
+pub const PAGING_REFERENCES: u64 = 60_000_000;
+pub const PAGING_PAGES: u64 = 1 << 20;
+/// The name of a page in a typed reference string.
+pub const PAGE_NAME_CHARS: usize = 16;
 
 /// How many items a file holds, as soon as the share read so far shows that to be well beyond `limit`.
 pub fn foreseen_excess(count: u64, limit: u64, share_read: f64) -> Option<f64> {
@@ -22,8 +27,3 @@ pub fn foreseen_excess(count: u64, limit: u64, share_read: f64) -> Option<f64> {
     let expected = count / share_read.max(1e-9);
     (count > limit || (count >= limit / 100.0 && expected >= limit * 1.25)).then_some(expected)
 }
-/// Of a generated paging workload or of PageRank on a graph, over all threads.
-pub const PAGING_REFERENCES: u64 = 60_000_000;
-pub const PAGING_PAGES: u64 = 1 << 20;
-/// The name of a page in a typed reference string.
-pub const PAGE_NAME_CHARS: usize = 16;
