@@ -3,6 +3,7 @@
 export interface Option {
   value: string;
   label: string;
+  help?: string;
 }
 
 export type Shape =
@@ -79,6 +80,17 @@ export function readFields(schema: unknown): Field[] {
   });
 }
 
+/** The field at a dotted key, such as `client.frames`. */
+export function fieldAt(schema: unknown, key: string): Field | undefined {
+  let fields = readFields(schema);
+  let field: Field | undefined;
+  for (const part of key.split(".")) {
+    field = fields.find(({ name }) => name === part);
+    fields = field && is(field, "group") ? field.shape.fields : [];
+  }
+  return field;
+}
+
 export const applies = ({ when = {} }: Field, siblings: Record<string, unknown>) =>
   Object.entries(when).every(([name, values]) => [values].flat().includes(siblings[name]));
 
@@ -106,7 +118,11 @@ function withoutAlternatives(schema: Schema): Schema {
 function optionsOf(schema: Schema): Option[] {
   const own = (schema.enum ?? [schema.const])
     .filter((value) => typeof value === "string")
-    .map((value) => ({ value, label: (schema.enum ? undefined : schema.title) ?? words(value) }));
+    .map((value) => ({
+      value,
+      label: (schema.enum ? undefined : schema.title) ?? words(value),
+      help: schema.enum ? undefined : schema.description,
+    }));
   return [...own, ...alternatives(schema).flatMap(optionsOf)];
 }
 

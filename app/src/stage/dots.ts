@@ -17,13 +17,15 @@ export interface TrafficScale {
   crossingS: number;
 }
 
-export function trafficScale({ lanes }: Picture): TrafficScale {
+/** A run that is played step by step shows every event. */
+export function trafficScale({ lanes }: Picture, stepped = false): TrafficScale {
   const peakPerS = Math.max(
     ...lanes.map(({ run }) => run.linkPeaks("events_per_s").reduce((a, b) => Math.max(a, b), 0)),
   );
   const crossingS =
     CROSSING_WALL_S * naturalSpeed(Math.max(...lanes.map(({ run }) => run.result.duration_s)));
-  return { peakPerS, crossingS, perDot: roundUp(Math.max(1, (peakPerS * crossingS) / DOTS_ON_BUSIEST_LINK)) };
+  const perDot = stepped ? 1 : roundUp(Math.max(1, (peakPerS * crossingS) / DOTS_ON_BUSIEST_LINK));
+  return { peakPerS, crossingS, perDot };
 }
 
 /** The dots that have left by the start of each frame. `phase`, below 1, keeps equal links out of step. */

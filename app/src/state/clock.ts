@@ -7,7 +7,7 @@ const STEPS_PER_RUN = 200;
 /** A run shorter than this is slowed so that it plays for this long. */
 const SHORTEST_PLAY_S = 10;
 const LONGEST_PLAY_S = 120;
-export const STOPS_PER_S = 1;
+export const STOPS_PER_S = 0.5;
 
 /** What React sees of the clock. `time` lags the true time by at most one beat. */
 export const useClock = create(() => ({

@@ -1,28 +1,42 @@
 import { useId, useState } from "react";
 
+interface Range {
+  min: number;
+  max: number;
+  whole?: boolean;
+}
+
+const within = (value: number, { min, max, whole }: Range) =>
+  value >= min && value <= max && (!whole || Number.isInteger(value));
+
+const request = ({ min, max, whole }: Range) =>
+  `Enter a ${whole ? "whole " : ""}number ${Number.isFinite(max) ? `from ${min} to ${max}` : `of at least ${min}`}.`;
+
 interface Props {
   label: string;
   value: string;
   unit?: string;
   help?: string;
   /** Present for a number. */
-  range?: { min: number; max: number };
+  range?: Range;
+  /** For a long text. */
+  wide?: boolean;
   onCommit: (text: string) => void;
 }
 
 /** A value that is committed by Enter or by leaving it, so that each change is one step to undo. */
-export function Field({ label, value, unit, help, range, onCommit }: Props) {
+export function Field({ label, value, unit, help, range, wide, onCommit }: Props) {
   const id = useId();
   const [draft, setDraft] = useState<string | null>(null);
   const typed = draft?.trim() ? Number(draft) : Number.NaN;
-  const invalid = draft !== null && range !== undefined && !(typed >= range.min && typed <= range.max);
+  const invalid = draft !== null && range !== undefined && !within(typed, range);
   const commit = () => {
     if (draft === null || invalid) return;
     if (draft !== value) onCommit(draft);
     setDraft(null);
   };
   return (
-    <div className="setting">
+    <div className={wide ? "setting wide" : "setting"}>
       <label htmlFor={id}>
         {label} {unit && <span className="muted">({unit})</span>}
       </label>
@@ -38,7 +52,7 @@ export function Field({ label, value, unit, help, range, onCommit }: Props) {
         onKeyDown={(event) => event.key === "Enter" && commit()}
       />
       <p id={`${id}-help`} className={invalid ? "worse" : "muted"}>
-        {invalid ? `Enter a number from ${range.min} to ${range.max}.` : help}
+        {invalid ? request(range) : help}
       </p>
     </div>
   );

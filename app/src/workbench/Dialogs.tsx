@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { valueAt } from "../editor/values";
 import { saveScenario } from "../state/files";
 import { linkState } from "../state/history";
 import { encodeLink, fitsInLink } from "../state/link";
@@ -61,7 +62,8 @@ function Link({ text }: { text: string }) {
 export function ShareDialog() {
   const { picture, samples } = useSession();
   if (!picture) return null;
-  const { trace } = picture.scenario;
+  const { trace, document } = picture.scenario;
+  const graph = valueAt(document, "graph.name");
   return (
     <Dialog title="Share" onClose={close}>
       {fitsInLink(picture.text) ? (
@@ -78,6 +80,9 @@ export function ShareDialog() {
       )}
       {trace && !samples.some(({ file }) => file === trace.name) && (
         <p className="muted">It names {trace.name} but does not hold it: send the recording too.</p>
+      )}
+      {typeof graph === "string" && (
+        <p className="muted">It names {graph} but does not hold it: send the graph too.</p>
       )}
     </Dialog>
   );

@@ -70,7 +70,8 @@ export function Dock({ picture }: { picture: Picture }) {
   );
   const metric = metrics.find(({ key }) => key === chosen) ?? opening ?? PROGRESS;
   const curves = useMemo(() => curvesOf(picture, metric.key), [picture, metric.key]);
-  const { perDot, peakPerS } = useMemo(() => trafficScale(picture), [picture]);
+  const stepped = useClock(({ stops }) => stops.length > 0);
+  const { perDot, peakPerS } = useMemo(() => trafficScale(picture, stepped), [picture, stepped]);
   return (
     <section className={`dock ${tab}`} aria-label="Timeline">
       <div className="dock-head">

@@ -55,7 +55,10 @@ export function DropZone() {
   return (
     <div className="drop-zone">
       <strong>Drop to open</strong>
-      <p>A perf.data, a CSV of accesses, the output of numactl -H, or a scenario; or several at once.</p>
+      <p>
+        A perf.data or another trace, a graph’s edge list, the output of numactl -H, or a scenario; or several
+        at once.
+      </p>
       <p className="muted">It is read in this browser and sent nowhere.</p>
     </div>
   );

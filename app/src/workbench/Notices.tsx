@@ -44,7 +44,7 @@ function Message({ notice }: { notice: Notice }) {
   return (
     <div className={`notice ${notice.kind}`} role={notice.kind === "news" ? "status" : "alert"}>
       <div className="spread">
-        <h2>{notice.kind === "needs_trace" ? `This scenario replays ${notice.name}` : notice.title}</h2>
+        <h2>{notice.kind === "needs_trace" ? `This scenario needs ${notice.name}` : notice.title}</h2>
         <IconButton icon="close" label="Dismiss" onClick={() => useSession.setState({ notice: null })} />
       </div>
       {notice.kind === "problem" && <Explanation problem={notice.problem} />}
@@ -57,7 +57,8 @@ function Message({ notice }: { notice: Notice }) {
       {notice.kind === "needs_trace" && (
         <>
           <p>
-            Links and scenario files name a recording but do not hold it. Drop the file here, or choose it.
+            Links and scenario files name a recording or a graph but do not hold it. Drop the file here, or
+            choose it.
           </p>
           <OpenButton className="button primary">Choose the file</OpenButton>
         </>

@@ -56,8 +56,10 @@ function Remarks({ lane: { index, variant } }: { lane: Lane }) {
   );
 }
 
+const Message = ({ lane }: PaneProps) => <p className="failure">{lane.run.result.failure}</p>;
+
 export function Pane({ picture, lane }: PaneProps) {
-  const { PaneMenus = PolicyMenu } = useLab();
+  const { PaneMenus = PolicyMenu, Failure = Message } = useLab();
   const { View, tellsFailure } = usePaneView();
   const [ref, size] = useSize<HTMLDivElement>();
   const others = picture.scenario.shown.filter((index) => index !== lane.index);
@@ -77,7 +79,7 @@ export function Pane({ picture, lane }: PaneProps) {
       </div>
       <div ref={ref} className="pane-view">
         {size && <View picture={picture} lane={lane} size={size} />}
-        {lane.run.result.failure && !tellsFailure && <p className="failure">{lane.run.result.failure}</p>}
+        {lane.run.result.failure && !tellsFailure && <Failure picture={picture} lane={lane} />}
       </div>
       <Figures picture={picture} lane={lane} />
       {picture.lanes.some(({ ghost }) => ghost) && <Remarks lane={lane} />}

@@ -57,10 +57,10 @@ export interface Lab {
   PaneMenus?: ComponentType<PaneProps>;
   /** A variant's settings beyond its policy's parameters. */
   PaneSettings?: ComponentType<PaneProps>;
-  /** Opens the inspector while nothing is selected. */
+  /** Follows the scenario's question in the inspector, while nothing is selected. */
   Summary?: ComponentType<PaneProps>;
-  /** Follows the facts of a recording. */
-  TraceOptions?: ComponentType<{ picture: Picture }>;
+  /** Lies over the view of a run that stops, in place of its bare message. */
+  Failure?: ComponentType<PaneProps>;
   /** The moments that the player steps between, for a run short enough to follow one by one. */
   stops?: (picture: Picture) => number[];
   /** Whether the figures in mid-run cover all of the run so far. */
@@ -80,9 +80,12 @@ export function useLab(): Lab {
   return lab;
 }
 
+/** A view may keep the part that it shows after a dot, as in `fault.repair`. */
+export const viewId = (view: string | undefined) => view?.split(".")[0];
+
 export function usePaneView(): PaneView {
   const { views } = useLab();
-  const chosen = useView((view) => view.view);
+  const chosen = useView((view) => viewId(view.view));
   return views.find(({ id }) => id === chosen) ?? views[0];
 }
 

@@ -5,7 +5,7 @@ import { saveScenario } from "../state/files";
 import { redo, undo } from "../state/history";
 import { useSession } from "../state/session";
 import { select, useView } from "../state/view";
-import type { Lab } from "./lab";
+import { type Lab, viewId } from "./lab";
 
 interface Shortcut {
   does: string;
@@ -32,7 +32,7 @@ const toEvent = (direction: 1 | -1) => () => {
 function nextView(_: KeyboardEvent, { views }: Lab): void {
   const current = Math.max(
     0,
-    views.findIndex(({ id }) => id === useView.getState().view),
+    views.findIndex(({ id }) => id === viewId(useView.getState().view)),
   );
   useView.setState({ view: views[(current + 1) % views.length]?.id });
 }

@@ -1,13 +1,26 @@
 // The remote paging lab: what it adds to the workbench.
 import type { Lab } from "../../workbench/lab";
+import { Options } from "./controls/Options";
+import { PaneMenus } from "./controls/PaneMenus";
+import { PaneSettings } from "./controls/PaneSettings";
+import { Loss } from "./Ending";
+import { details } from "./inspector/details";
+import { Summary } from "./inspector/Summary";
+import { Rack } from "./rack/Rack";
+import { RackKey } from "./rack/RackKey";
+import "./paging.css";
 
 export const paging: Lab = {
   id: "paging",
   opening: "policies",
   figures: ["faults", "fault_us", "throughput_gbit", "remote_bytes_stored"],
-  views: [{ id: "rack", label: "Rack", View: () => null, Key: () => null }],
-  Options: () => null,
-  useDetails: () => null,
+  views: [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }],
+  Options,
+  PaneMenus,
+  PaneSettings,
+  Summary,
+  Failure: Loss,
+  useDetails: details,
   dot: () => "packet",
   hint: () => "Click a server to fail it, slow it down or replace it.",
   stops: ({ lanes }) =>

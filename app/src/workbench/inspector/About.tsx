@@ -1,12 +1,29 @@
 // What the scenario asks and assumes, and for a recording what it holds and what to do about it.
 import type { TraceView } from "../../engine/generated";
+import { edit } from "../../state/actions";
 import { type Picture, useSession } from "../../state/session";
 import { Command, Prose } from "../../ui/Command";
 import { count, duration } from "../../ui/format";
 import { type PaneProps, useLab } from "../lab";
+import { Facts } from "./Facts";
+
+function OtherLabs({ picture }: { picture: Picture }) {
+  const labs = useSession((session) => session.catalog?.labs) ?? [];
+  return labs
+    .filter(({ id }) => id !== picture.entry.id)
+    .map(({ id, name }) => (
+      <button
+        key={id}
+        type="button"
+        className="link small"
+        onClick={() => edit({ kind: "move_to_lab", lab: id })}
+      >
+        Replay it in the {name.toLowerCase()} lab
+      </button>
+    ));
+}
 
 function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
-  const { TraceOptions } = useLab();
   const sample = useSession((session) => session.samples.find(({ file }) => file === trace.name));
   const { format, samples, samples_with_address } = trace.inspection;
   const facts = {
@@ -26,15 +43,8 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
           Page faults show where pages went and who touched them, not bandwidth or latency.
         </p>
       )}
-      <dl className="facts">
-        {Object.entries(facts).map(([name, value]) => (
-          <div key={name} className="spread">
-            <dt className="muted">{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
-      {TraceOptions && <TraceOptions picture={picture} />}
+      <Facts facts={Object.entries(facts)} />
+      <OtherLabs picture={picture} />
       {sample && (
         <details>
           <summary>How it was recorded</summary>
@@ -70,7 +80,6 @@ export function About({ picture, lane }: PaneProps) {
   const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])];
   return (
     <>
-      {Summary && <Summary picture={picture} lane={lane} />}
       <Verdict />
       {trace && <Recording picture={picture} trace={trace} />}
       <section>
@@ -100,6 +109,7 @@ export function About({ picture, lane }: PaneProps) {
           </details>
         )}
       </section>
+      {Summary && <Summary picture={picture} lane={lane} />}
     </>
   );
 }

@@ -1,0 +1,70 @@
+// The head of a pane: its replacement policy and its RAID level.
+import { is } from "../../../editor/schema";
+import { edit } from "../../../state/actions";
+import type { Lane } from "../../../state/session";
+import { Popover } from "../../../ui/Popover";
+import { useField } from "../../../workbench/KeySetting";
+import type { PaneProps } from "../../../workbench/lab";
+import { PolicyMenu } from "../../../workbench/PolicyMenu";
+import { setupAt } from "../setup";
+
+function LevelMenu({ picture, lane }: PaneProps) {
+  const field = useField(picture, "raid.level");
+  const { level, level_label } = setupAt(lane.variant, 0);
+  const choose = (value: string) =>
+    value !== level &&
+    edit({ kind: "set_variant", variant: lane.index, key: "raid.level", value, at_s: null });
+  return (
+    <Popover
+      label={`RAID level: ${level_label}`}
+      className="select policy"
+      face={<span className="clipped">{level_label}</span>}
+    >
+      {(close) => (
+        <div className="entries">
+          {field &&
+            is(field, "choice") &&
+            field.shape.options.map(({ value, label, help }) => (
+              <button
+                key={value}
+                type="button"
+                className="entry"
+                aria-current={value === level}
+                onClick={() => {
+                  choose(value);
+                  close();
+                }}
+              >
+                <strong>{label}</strong> <span className="summary">{help}</span>
+              </button>
+            ))}
+        </div>
+      )}
+    </Popover>
+  );
+}
+
+/** What the variant's name says beyond its two menus. */
+function remainder({ variant }: Lane): string {
+  const said = [variant.policies[0]?.label, setupAt(variant, 0).level_label];
+  return variant.label
+    .split(", ")
+    .filter((part) => !said.includes(part))
+    .join(", ");
+}
+
+export function PaneMenus(pane: PaneProps) {
+  return (
+    <>
+      <div className="pane-menus">
+        <PolicyMenu {...pane} plain />
+        <LevelMenu {...pane} />
+      </div>
+      {pane.picture.lanes.some(remainder) && (
+        <p className="pane-name clipped" title={pane.lane.variant.label}>
+          {pane.lane.variant.label}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+// One variant's own client and RAID settings.
+import { changeTime, edit } from "../../../state/actions";
+import { useView } from "../../../state/view";
+import { KeySetting } from "../../../workbench/KeySetting";
+import type { PaneProps } from "../../../workbench/lab";
+import { useSetup } from "../setup";
+
+export function PaneSettings({ picture, lane }: PaneProps) {
+  const setup = useSetup(
+    lane,
+    useView((view) => view.fromNow),
+  );
+  const setting = (key: string, value: unknown, midRun: boolean) => (
+    <KeySetting
+      picture={picture}
+      name={key}
+      value={value}
+      onChange={(value) =>
+        edit({ kind: "set_variant", variant: lane.index, key, value, at_s: midRun ? changeTime() : null })
+      }
+    />
+  );
+  return (
+    <>
+      {setting("client.frames", setup.frames, true)}
+      {setting("raid.detector", setup.detector, true)}
+      <h3 className="from-start">Always from the start</h3>
+      {setting("raid.stripes", setup.padded ? "padded" : "ideal", false)}
+      {setting("client.seeing", setup.seeing, false)}
+      {setting("client.threads", setup.threads, false)}
+    </>
+  );
+}

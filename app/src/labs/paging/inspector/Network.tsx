@@ -1,0 +1,87 @@
+// Details of the switch and of a link.
+import { setInAll } from "../../../state/actions";
+import { useCloseUps } from "../../../state/closeUps";
+import type { Selection } from "../../../state/selection";
+import type { Picture } from "../../../state/session";
+import { select } from "../../../state/view";
+import { percent, quantity, shortCount } from "../../../ui/format";
+import { Across, type Line } from "../../../workbench/inspector/Across";
+import { GoTo } from "../../../workbench/inspector/GoTo";
+import { KeySetting } from "../../../workbench/KeySetting";
+import type { PaneProps } from "../../../workbench/lab";
+import { When } from "../../../workbench/PolicyMenu";
+import { ratesOf } from "../rack/traffic";
+import { linkName, nodeName, SWITCH, serverNode } from "../setup";
+
+export function Links({ picture, node }: { picture: Picture; node: number }) {
+  const { machine } = picture.scenario;
+  const choices = machine.links.flatMap(({ from, to }, link): [string, Selection][] =>
+    from === node || to === node ? [[linkName(machine, link), { kind: "link", link }]] : [],
+  );
+  return <GoTo label="Links" choices={choices} />;
+}
+
+export function SwitchDetails({ picture, lane }: PaneProps) {
+  const routes = useCloseUps((details) =>
+    details[lane.run.id]?.paging?.servers.map(({ route }) => route).join(" "),
+  );
+  const lines: Line[] = [
+    { label: "Requests/s", read: ({ run, frame }) => shortCount(run.node(SWITCH, "requests_per_s")(frame)) },
+  ];
+  return (
+    <>
+      <p className="muted small">
+        A pointer to remote memory is an IPv6 address, so the switch needs only these routes to find a page.
+      </p>
+      <Across picture={picture} lines={lines} />
+      <ul className="routes" aria-label="Routes">
+        {routes?.split(" ").map((route, server) => (
+          <li key={route} className="spread">
+            <code>{route}</code>
+            <button
+              type="button"
+              className="link"
+              onClick={() => select({ kind: "node", node: serverNode(server) })}
+            >
+              {nodeName(serverNode(server))}
+            </button>
+          </li>
+        ))}
+      </ul>
+      <Links picture={picture} node={SWITCH} />
+    </>
+  );
+}
+
+const CARGO = [
+  ["data", "Data packets/s"],
+  ["parity", "Parity packets/s"],
+  ["rebuild", "Rebuild packets/s"],
+  ["request", "Other packets/s"],
+] as const;
+
+export function LinkDetails({ picture, link }: { picture: Picture; link: number }) {
+  const lines: Line[] = [
+    { label: "Busy", read: ({ run, frame }) => percent(run.link(link, "busy_pct")(frame)) },
+    { label: "Gbit/s", read: ({ run, frame }) => quantity(8 * run.link(link, "bandwidth_gbps")(frame), "") },
+    ...CARGO.map(
+      ([kind, label]): Line => ({
+        label,
+        read: ({ run, frame }) => shortCount(ratesOf(run, link)[kind](frame)),
+      }),
+    ),
+  ];
+  return (
+    <>
+      <Across picture={picture} lines={lines} />
+      <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
+        The other direction
+      </button>
+      <h3>Throttle</h3>
+      <When />
+      {["rack.link_gbps", "rack.round_trip_us"].map((key) => (
+        <KeySetting key={key} picture={picture} name={key} onChange={(value) => setInAll(key, value)} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+// A server: what can be done to it, and how it fares in every pane.
+import { useState } from "react";
+import type { ServerAction } from "../../../engine/generated";
+import { edit, playheadForEdit } from "../../../state/actions";
+import { useClock } from "../../../state/clock";
+import { useCloseUps } from "../../../state/closeUps";
+import { TOO_LATE } from "../../../state/ended";
+import { useView } from "../../../state/view";
+import { Field } from "../../../ui/Field";
+import { bytes, moment, shortCount, UNKNOWN } from "../../../ui/format";
+import { Segmented } from "../../../ui/Segmented";
+import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
+import type { PaneProps } from "../../../workbench/lab";
+import { statusWords } from "../rack/status";
+import { serverNode } from "../setup";
+import { Links } from "./Network";
+
+const ALL = -1;
+const DELAY_US = { min: 1, max: 100_000, first: 200 };
+
+type Props = PaneProps & { server: number };
+
+function Actions({ picture: { lanes }, lane, server }: Props) {
+  const [inAll, setInAll] = useState(false);
+  const [delay, setDelay] = useState(DELAY_US.first);
+  const reached = inAll ? lanes : [lane];
+  const now = useClock(({ time, duration }) => moment(time, duration));
+  const ended = useClock(({ time }) => reached.every(({ run }) => time >= run.result.duration_s));
+  const states = useCloseUps((details) =>
+    reached.map(({ run }) => details[run.id]?.paging?.servers[server]?.state).join(),
+  ).split(",");
+  const all = (state: string) => states.every((each) => each === state);
+  const action = (label: string, action: ServerAction, possible: boolean) => (
+    <button
+      type="button"
+      className="button"
+      disabled={ended || !possible}
+      onClick={() =>
+        edit({ kind: "server", variant: inAll ? null : lane.index, server, action, at_s: playheadForEdit() })
+      }
+    >
+      {label}
+    </button>
+  );
+  const options = [
+    ...lanes.map(({ index, variant }) => ({ id: index, label: variant.label })),
+    { id: ALL, label: "All variants" },
+  ];
+  return (
+    <>
+      <p className="muted small">At the playhead ({now}), in:</p>
+      <Segmented
+        label="Where the change applies"
+        options={options}
+        value={inAll ? ALL : lane.index}
+        onChange={(id) => {
+          setInAll(id === ALL);
+          if (id !== ALL) useView.setState({ focus: id });
+        }}
+      />
+      <div className="server-actions">
+        {action("Fail", { kind: "fail" }, !all("failed"))}
+        {all("slow")
+          ? action("Back to speed", { kind: "slow", delay_us: 0 }, true)
+          : action("Slow down", { kind: "slow", delay_us: delay }, !all("failed"))}
+        {action("Replace", { kind: "replace" }, true)}
+      </div>
+      {ended ? (
+        <p className="small">{TOO_LATE}. Go back in time to change a server.</p>
+      ) : (
+        <Field
+          label="Slow down by"
+          unit="µs"
+          help="Added to each reply."
+          range={DELAY_US}
+          value={String(delay)}
+          onCommit={(text) => setDelay(Number(text))}
+        />
+      )}
+    </>
+  );
+}
+
+export function ServerDetails(props: Props) {
+  const { picture, lane, server } = props;
+  const node = serverNode(server);
+  const route = useCloseUps((details) => details[lane.run.id]?.paging?.servers[server]?.route);
+  const of = ({ detail }: Moment) => detail?.paging?.servers[server];
+  const state = (at: Moment) => {
+    const view = of(at);
+    return view ? (statusWords(view)[0] ?? "up") : UNKNOWN;
+  };
+  const lines: Line[] = [
+    { label: "State", read: state },
+    { label: "Stored", read: (at) => bytes(of(at)?.stored_bytes) },
+    { label: "Requests/s", read: ({ run, frame }) => shortCount(run.node(node, "requests_per_s")(frame)) },
+  ];
+  return (
+    <>
+      <Actions {...props} />
+      <Across picture={picture} lines={lines} />
+      <p className="muted small">
+        The switch routes <code>{route}</code> here.
+      </p>
+      <Links picture={picture} node={node} />
+    </>
+  );
+}

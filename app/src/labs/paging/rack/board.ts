@@ -1,0 +1,88 @@
+// The still layer of the rack: lanes, cards and notes.
+import type { Setup } from "../../../engine/generated";
+import { blankCard, edgeCard } from "../../../stage/cardParts";
+import { type Flow, paintLanes } from "../../../stage/flows";
+import type { Scene } from "../../../stage/scene";
+import { centre, type Rect, write } from "../../../ui/canvas";
+import { quantity } from "../../../ui/format";
+import { CLIENT, linksOf, SWITCH, serverNode } from "../setup";
+import { paintClient } from "./clientCard";
+import type { RackLayout } from "./layout";
+import { paintServer } from "./serverCard";
+
+function paintSwitch(scene: Scene, { across, cards }: RackLayout): void {
+  const { context, palette } = scene;
+  const card = cards[SWITCH] as Rect;
+  blankCard(scene, SWITCH, card);
+  context.save();
+  context.translate(centre(card).x, centre(card).y);
+  if (across) context.rotate(-Math.PI / 2);
+  const style = { align: "center", colour: palette.muted, room: Math.max(card.w, card.h) - 12 } as const;
+  write(context, palette, ["Switch · routes by IPv6 pointer", "Switch"], { x: 0, y: 0 }, style);
+  context.restore();
+  edgeCard(scene, SWITCH, card, { colour: palette.line });
+}
+
+/** The client's link carries everything, so its two rates are printed beside it. */
+function labelRates({ context, palette, run, frame }: Scene, { across, cards }: RackLayout): void {
+  const [client, hub] = [cards[CLIENT], cards[SWITCH]] as [Rect, Rect];
+  const { out, back } = linksOf(CLIENT);
+  for (const [link, side, arrow] of [
+    [out, 1, across ? "→" : "↓"],
+    [back, -1, across ? "←" : "↑"],
+  ] as const) {
+    const rate = quantity(8 * run.link(link, "bandwidth_gbps")(frame), "Gbit/s");
+    const room = across ? hub.x - client.x - client.w - 4 : client.w / 2 - 24;
+    const at = across
+      ? { x: (client.x + client.w + hub.x) / 2, y: centre(client).y + side * 29 }
+      : { x: centre(client).x - side * 26, y: (client.y + client.h + hub.y) / 2 };
+    const align = across ? "center" : side > 0 ? "right" : "left";
+    write(context, palette, [`${rate} ${arrow}`, rate], at, { align, room, colour: palette.muted });
+  }
+}
+
+/** Says what becomes of the requests to a failed server, in the place of its lane home. */
+function labelSilence(
+  scene: Scene,
+  { visible, length }: Flow,
+  { across, pitch }: RackLayout,
+  detected: boolean,
+): void {
+  const [from, to] = visible;
+  if (!from || !to || !across || pitch < 34) return;
+  const words = detected ? ["no longer awaited", "not awaited", "skipped"] : ["no answer", "silent"];
+  const style = { align: "center", weight: 600, colour: scene.palette.danger, room: length - 4 } as const;
+  write(scene.context, scene.palette, words, { x: (from.x + to.x) / 2, y: from.y - 4 }, style);
+}
+
+export interface Board {
+  layout: RackLayout;
+  flows: Flow[];
+  setup: Setup;
+  /** The stored bytes that fill a server's bar, the same in all panes. */
+  full: number;
+  stepped: boolean;
+}
+
+export function paintBoard(scene: Scene, { layout, flows, setup, full, stepped }: Board): void {
+  const servers = scene.detail?.paging?.servers ?? [];
+  const silent = new Map(
+    servers.flatMap((server, number) =>
+      server.state === "failed" ? [[linksOf(serverNode(number)).out, server]] : [],
+    ),
+  );
+  paintLanes(
+    scene,
+    flows.filter(({ link }) => !silent.has(link)),
+  );
+  for (const flow of flows) {
+    const server = silent.get(flow.link);
+    if (server) labelSilence(scene, flow, layout, server.suspected);
+  }
+  // One packet in a frame of microseconds is no rate worth printing.
+  if (!stepped) labelRates(scene, layout);
+  paintClient(scene, setup, layout.cards[CLIENT] as Rect);
+  paintSwitch(scene, layout);
+  for (const [number, server] of servers.entries())
+    paintServer(scene, number, server, layout.cards[serverNode(number)] as Rect, full);
+}

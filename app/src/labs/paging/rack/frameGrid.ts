@@ -1,0 +1,99 @@
+// The frame cache on the client's card: every frame if there are few, otherwise its shares.
+import { sum } from "d3";
+import type { FrameView, SliceView } from "../../../engine/generated";
+import type { Scene } from "../../../stage/scene";
+import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
+
+const LEAST_PITCH = 7;
+const WIDEST_CELL = 72;
+
+/** The rows and columns that make `count` cells largest. */
+function gridOf(area: Rect, count: number) {
+  let [pitch, columns] = [0, 1];
+  for (let across = 1; across <= count; across++) {
+    const size = Math.min(area.w / across, area.h / Math.ceil(count / across), WIDEST_CELL);
+    if (size >= pitch) [pitch, columns] = [size, across];
+  }
+  return { pitch, columns };
+}
+
+function paintFrame({ context, palette }: Scene, box: Rect, state: "empty" | "clean" | "dirty"): void {
+  const side = Math.min(box.w, box.h);
+  const colour = { empty: palette.well, clean: palette.shared, dirty: palette.hot }[state];
+  if (state !== "dirty") {
+    fillBox(context, box, side >= 12 ? side / 8 : 0, colour);
+    return;
+  }
+  const [right, bottom, cut] = [box.x + box.w, box.y + box.h, Math.min(side * 0.45, 14)];
+  context.fillStyle = colour;
+  context.beginPath();
+  context.moveTo(box.x, box.y);
+  context.lineTo(right - cut, box.y);
+  context.lineTo(right, box.y + cut);
+  context.lineTo(right, bottom);
+  context.lineTo(box.x, bottom);
+  context.fill();
+}
+
+function bySlot({ frames, order }: SliceView): (FrameView | undefined)[] {
+  const slots = new Map(order.map((frame) => [frame.slot, frame]));
+  return Array.from({ length: frames }, (_, slot) => slots.get(slot));
+}
+
+function paintEach(scene: Scene, frames: (FrameView | undefined)[], area: Rect): void {
+  const { context, palette, hits, selection } = scene;
+  const { pitch, columns } = gridOf(area, frames.length);
+  const gap = clamp(pitch * 0.12, 1.5, 5);
+  frames.forEach((frame, i) => {
+    const [x, y] = [area.x + (i % columns) * pitch, area.y + Math.floor(i / columns) * pitch];
+    const box = { x, y, w: pitch - gap, h: pitch - gap };
+    paintFrame(scene, box, !frame ? "empty" : frame.dirty ? "dirty" : "clean");
+    if (!frame) return;
+    const style = {
+      size: clamp(box.h * 0.42, 11, 24),
+      weight: 700,
+      align: "center",
+      colour: palette.panel,
+      room: box.w - 2,
+    } as const;
+    if (box.h >= 14) write(context, palette, frame.name, centre(box), style);
+    hits.push({ ...box, selection: { kind: "page", region: 0, cell: frame.page } });
+    if (selection?.kind === "page" && selection.cell === frame.page)
+      strokeBox(context, inset(box, -2), 3, palette.text, 2);
+  });
+}
+
+/** Cells in the proportions of dirty, clean and empty frames. A kind that exists gets at least one. */
+function paintShares(scene: Scene, slices: SliceView[], area: Rect): void {
+  const total = sum(slices, ({ frames }) => frames);
+  const wanted = clamp(Math.sqrt((area.w * area.h) / Math.min(total, 160)), LEAST_PITCH, 22);
+  const [columns, rows] = [area.w, area.h].map((length) => Math.max(1, Math.round(length / wanted))) as [
+    number,
+    number,
+  ];
+  const cells = (amount: number) => Math.ceil((amount / total) * columns * rows);
+  const [dirty, used] = [
+    cells(sum(slices, (slice) => slice.dirty)),
+    cells(sum(slices, (slice) => slice.used)),
+  ];
+  const gap = wanted >= 10 ? 2.4 : 1.5;
+  const [across, down] = [(area.w + gap) / columns, (area.h + gap) / rows];
+  for (let i = 0; i < columns * rows; i++) {
+    const box = {
+      x: area.x + (i % columns) * across,
+      y: area.y + Math.floor(i / columns) * down,
+      w: across - gap,
+      h: down - gap,
+    };
+    paintFrame(scene, box, i < dirty ? "dirty" : i < used ? "clean" : "empty");
+  }
+}
+
+export function paintFrames(scene: Scene, slices: SliceView[], area: Rect): void {
+  const total = sum(slices, ({ frames }) => frames);
+  const listed = slices.every(({ order, used }) => order.length === used);
+  // Few enough that the close-up lists them all even when the cache is full.
+  if (listed && total <= 64 && (area.w * area.h) / total >= LEAST_PITCH ** 2)
+    paintEach(scene, slices.flatMap(bySlot), area);
+  else paintShares(scene, slices, area);
+}

@@ -1,0 +1,48 @@
+// Reading a paging scenario: what is in force in a variant, and what its nodes and links are.
+import { asArray, asTable, valueAt } from "../../editor/values";
+import type { Edit, MachineView, ScenarioView, Setup, VariantView } from "../../engine/generated";
+import { useClock } from "../../state/clock";
+import type { Lane } from "../../state/session";
+
+export const CLIENT = 0;
+export const SWITCH = 1;
+export const serverNode = (server: number) => 2 + server;
+export const serverOf = (node: number) => node - 2;
+export const serverCount = ({ nodes }: MachineView) => nodes.length - 2;
+
+/** The links from the client or a server to the switch, and back. */
+export function linksOf(node: number): { out: number; back: number } {
+  const out = node === CLIENT ? 0 : 2 * (1 + serverOf(node));
+  return { out, back: out + 1 };
+}
+
+export const nodeName = (node: number) =>
+  node === CLIENT ? "Client" : node === SWITCH ? "Switch" : `Server ${serverOf(node)}`;
+
+export function linkName({ links }: MachineView, link: number): string {
+  const { from = CLIENT, to = SWITCH } = links[link] ?? {};
+  return `${nodeName(from)} → ${nodeName(to).toLowerCase()}`;
+}
+
+export const setupAt = ({ setups }: VariantView, time: number) =>
+  setups.findLast(({ from_s }) => from_s <= time) ?? (setups[0] as Setup);
+
+export const useSetup = ({ variant }: Lane, atPlayhead = true) =>
+  useClock(({ time }) => setupAt(variant, atPlayhead ? time : 0));
+
+/** Setting one of these takes the place of the other. */
+export const MEMORY_KEYS = ["client.frames", "client.local_pct"];
+
+/** Whether a variant has its own value, which a change for all variants does not reach. */
+export function overrides({ document }: ScenarioView, variant: number, key: string): boolean {
+  const own = asTable(asTable(asArray(valueAt(document, "variants"))[variant]).set);
+  return (MEMORY_KEYS.includes(key) ? MEMORY_KEYS : [key]).some(
+    (each) => (own[each] ?? valueAt(own, each)) !== undefined,
+  );
+}
+
+/** Sets a key from the start so that it reaches this variant: for all, unless the variant has its own. */
+export const reaching = (scenario: ScenarioView, variant: number, key: string, value: unknown): Edit =>
+  overrides(scenario, variant, key)
+    ? { kind: "set_variant", variant, key, value, at_s: null }
+    : { kind: "set", key, value };
