@@ -1,12 +1,6 @@
-import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, drop, openPaused, pane, playhead, table, trafficPicture } from "./workbench";
-
-async function violations(page: Page): Promise<string[]> {
-  const results: axe.AxeResults = await page.evaluate("axe.run()");
-  return results.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-}
+import { button, drop, openPaused, pane, playhead, table, trafficPicture, violations } from "./workbench";
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing in the ${colorScheme} theme`, async ({ page }) => {

@@ -13,7 +13,7 @@ import {
   table,
 } from "./workbench";
 
-const samples: { file: string; title: string; method: string }[] = JSON.parse(
+const samples: { file: string; title: string; method: string; lab?: string }[] = JSON.parse(
   readFileSync("public/samples/index.json", "utf8"),
 );
 
@@ -54,9 +54,10 @@ for (const paths of [TOGETHER, TOGETHER.toReversed()]) {
   });
 }
 
-for (const { file, title, method } of samples) {
+for (const { file, title, method, lab } of samples) {
   test(`${file} is one click away, with its method, and survives a reload`, async ({ page }) => {
-    await openPaused(page, 5);
+    await page.goto(`./#v=1&s=${lab === "paging" ? "belady" : "streamcluster"}&t=0`);
+    await settled(page);
     await button(page, title).click();
     await page.getByText("How it was recorded").click();
     await expect(page.getByText(method)).toBeVisible();

@@ -1,6 +1,7 @@
 // What a user does at the workbench, for the tests to share.
 import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
+import type axe from "axe-core";
 import { expect } from "./fixtures";
 
 export const pane = (page: Page, position: number) => page.getByRole("region", { name: `Pane ${position}:` });
@@ -66,3 +67,9 @@ export async function onCard(
 
 export const trafficPicture = (within: Locator) =>
   within.locator("canvas.traffic").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+
+/** What axe objects to. The page must have been given `axe.source`. */
+export async function violations(page: Page): Promise<string[]> {
+  const results: axe.AxeResults = await page.evaluate("axe.run()");
+  return results.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
