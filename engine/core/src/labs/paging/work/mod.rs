@@ -30,7 +30,7 @@ const WORD_BYTES: usize = size_of::<u32>();
 const PAGE_WORDS: usize = PAGE_BYTES / WORD_BYTES;
 
 /// How many references, edges or steps one call of [`Rehearsal::advance`] deals with.
-const SLICE: usize = 1 << 16;
+const SLICE: usize = 1 << 14;
 
 /// A workload that is ready to run, and what an unpaged run of it does.
 #[derive(Clone)]
