@@ -1,15 +1,20 @@
-//! The commands that describe and compute nothing: `inspect`, `machine` and `list`.
+//! The commands that describe and compute nothing: `inspect`, `machine`, `list` and `schema`.
 
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
 use numalab_core::api::catalog;
 use numalab_core::input::Content;
+use numalab_core::labs::paging::spec::PagingKeys;
 use numalab_core::machine::topology::Topology;
 use numalab_core::machine::{Machine, cpu_list};
-use numalab_core::parameters::ParameterKind;
+use numalab_core::parameters::{ParameterKind, PolicyInfo};
 use numalab_core::problem::{Problem, Result};
 use numalab_core::prose;
+use numalab_core::scenario::{
+    self,
+    spec::{Lab, LabKeys},
+};
 use numalab_core::trace::references::References;
 use numalab_core::workload::layout::BASE_SHIFT;
 use serde_json::json;
@@ -130,28 +135,40 @@ pub fn list(json: bool) -> Outcome<()> {
     if json {
         return output::json(&catalog);
     }
-    let entry = |name: &str, text: &str| vec![format!("  {name}"), text.to_owned()];
-    let mut rows = vec![vec!["Scenarios".to_owned()]];
-    rows.extend(catalog.scenarios.iter().map(|scenario| entry(&scenario.id, &scenario.question)));
-    rows.extend([vec![], vec!["Machines".into()]]);
+    let mut rows = vec![vec!["Machines".to_owned()]];
     rows.extend(catalog.machines.iter().map(|machine| entry(&machine.id, &machine.summary)));
-    rows.extend([vec![], vec!["Policies".into()]]);
-    for policy in &catalog.policies {
-        rows.push(entry(
-            &format!("{}{}", policy.id, if policy.takes_node { ":N" } else { "" }),
-            policy.summary,
-        ));
-        rows.extend(policy.parameters.iter().map(|parameter| {
-            let default = match parameter.kind {
-                ParameterKind::Number { default, unit, .. } => format!("{default} {unit}"),
-                ParameterKind::Switch { default } => default.to_string(),
-                ParameterKind::Text { default } => format!("{default:?}"),
-            };
-            entry(
-                &format!("  {}", parameter.name),
-                &format!("{} ({default}). {}", parameter.label, parameter.help),
-            )
-        }));
+    for lab in &catalog.labs {
+        rows.extend([vec![], vec![format!("Scenarios ({})", lab.id)]]);
+        rows.extend(lab.scenarios.iter().map(|scenario| entry(&scenario.id, &scenario.question)));
+        rows.extend([vec![], vec![format!("Policies ({})", lab.id)]]);
+        rows.extend(lab.policies.iter().flat_map(policy_rows));
     }
     output::table(&rows, 2)
+}
+
+fn entry(name: &str, text: &str) -> Vec<String> {
+    vec![format!("  {name}"), text.to_owned()]
+}
+
+fn policy_rows(policy: &PolicyInfo) -> Vec<Vec<String>> {
+    let parameters = policy.parameters.iter().map(|parameter| {
+        let default = match parameter.kind {
+            ParameterKind::Number { default, unit, .. } => format!("{default} {unit}"),
+            ParameterKind::Switch { default } => default.to_string(),
+            ParameterKind::Text { default } => format!("{default:?}"),
+        };
+        entry(
+            &format!("  {}", parameter.name),
+            &format!("{} ({default}). {}", parameter.label, parameter.help),
+        )
+    });
+    let name = format!("{}{}", policy.id, if policy.takes_node { ":N" } else { "" });
+    [entry(&name, policy.summary)].into_iter().chain(parameters).collect()
+}
+
+pub fn schema(lab: &str) -> Outcome<()> {
+    match Lab::named(lab)? {
+        Lab::Placement => output::json(&scenario::schema::for_files()),
+        Lab::Paging => output::json(PagingKeys::schema()),
+    }
 }

@@ -106,7 +106,7 @@ fn built_in(name: &str, known: &[(&'static str, &'static str)]) -> Outcome<Optio
 }
 
 pub fn scenario_text(name: &str) -> Outcome<String> {
-    if let Some(text) = built_in(name, builtin::SCENARIOS)? {
+    if let Some(text) = built_in(name, &builtin::scenarios())? {
         return Ok(text.into());
     }
     let hint = "To compare policies on a trace, use `numalab replay`; to run on a machine, use `--machine`.";

@@ -43,7 +43,11 @@ enum Command {
     /// List the built-in scenarios and machines, and the policies with their parameters
     List,
     /// Print the JSON Schema of a scenario file
-    Schema,
+    Schema {
+        /// placement or paging
+        #[arg(default_value = "placement")]
+        lab: String,
+    },
     /// Answer engine API requests, one JSON document a line, from standard input
     Api(api::Args),
 }
@@ -57,7 +61,7 @@ fn dispatch(Cli { command, json }: Cli) -> Outcome<()> {
         Command::Machine(args) => describe::machine(&args, json),
         Command::Reproduce(args) => reproduce::reproduce(&args, json),
         Command::List => describe::list(json),
-        Command::Schema => output::json(&numalab_core::scenario::schema::for_files()),
+        Command::Schema { lab } => describe::schema(&lab),
         Command::Api(args) => api::serve_lines(&args),
     }
 }

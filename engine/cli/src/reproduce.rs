@@ -4,10 +4,11 @@ use crate::failure::{Failure, Outcome};
 use crate::{files, output, report};
 use numalab_core::api::library::Library;
 use numalab_core::api::views::ClaimResult;
-use numalab_core::labs::placement::comparison;
+use numalab_core::labs::{self, Lab};
 use numalab_core::problem::Result;
 use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::{Scenario, builtin};
+use numalab_core::scenario::{Scenario, builtin, lab_of};
+use numalab_core::with_lab;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -17,12 +18,17 @@ pub struct Args {
 }
 
 fn judge(text: &str) -> Result<Vec<ClaimResult>> {
-    let experiment = Library::default().experiment(Scenario::new(Document::parse(text)?)?)?;
-    if experiment.scenario.spec.claims.is_empty() {
+    let document = Document::parse(text)?;
+    with_lab!(lab_of(&document)?, L => judge_in::<L>(document))
+}
+
+fn judge_in<L: Lab>(document: Document) -> Result<Vec<ClaimResult>> {
+    let experiment = L::default().experiment(Scenario::read(document)?, &Library::default())?;
+    if L::scenario(&experiment).spec.claims.is_empty() {
         return Ok(Vec::new());
     }
-    let runs = report::compute(&experiment);
-    comparison::judge_claims(&experiment, |id| &runs[id])
+    let runs = report::compute::<L>(&experiment);
+    labs::judge_claims::<L>(&experiment, &|id| &runs[id])
 }
 
 pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
@@ -32,7 +38,7 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
         .map(|name| Ok((name.as_str(), files::scenario_text(name)?)))
         .collect::<Outcome<Vec<_>>>()?;
     if texts.is_empty() {
-        texts = builtin::SCENARIOS.iter().map(|&(id, text)| (id, text.to_owned())).collect();
+        texts = builtin::scenarios().into_iter().map(|(id, text)| (id, text.to_owned())).collect();
     }
     let mut claims = Vec::new();
     for (name, text) in &texts {
@@ -45,7 +51,7 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
         vec![["Claim", "Role", "Result", "Published", "Model", "Holds within"].map(String::from).to_vec()];
     rows.extend(claims.iter().map(|claim| {
         let figure = |value: Option<f64>| {
-            format!("{} {}", output::number(value), claim.unit).trim().replace(" %", "%")
+            format!("{} {}", output::number(value), claim.unit).trim().replace(" %", "%").replace(" ×", "×")
         };
         let bounds = match (claim.low, claim.high) {
             (low, None) => format!("at least {}", figure(low)),

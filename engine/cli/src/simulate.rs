@@ -3,21 +3,25 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
-use crate::report::report;
+use crate::report;
 use numalab_core::api::library::Library;
-use numalab_core::input::{Content, Opened, RECORD_HINT};
-use numalab_core::labs::placement::{fidelity, trace_scenario};
+use numalab_core::input::{Content, Inspection, Opened, RECORD_HINT};
+use numalab_core::labs::Lab;
+use numalab_core::labs::paging::{Paging, file_scenario};
+use numalab_core::labs::placement::{Placement, fidelity, trace_scenario};
 use numalab_core::limits;
 use numalab_core::problem::Problem;
-use numalab_core::scenario::Scenario;
 use numalab_core::scenario::document::{Document, locate, parse_value};
+use numalab_core::scenario::spec::{self, LabKeys, MachineKeys};
+use numalab_core::scenario::{self, Scenario};
+use numalab_core::trace::Trace;
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
     /// A scenario file, or a built-in's name (see `numalab list`)
     scenario: String,
-    /// Replace the workload with this trace
+    /// Replace the workload with this trace or, in a paging scenario, with PageRank on this edge list
     #[arg(long, value_name = "FILE")]
     input: Option<String>,
     #[command(flatten)]
@@ -60,7 +64,18 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
     args.common.protect(&[Some(&args.scenario), args.input.as_ref()])?;
     let text = files::scenario_text(&args.scenario)?;
     let named = |problem| Failure::of(&args.scenario, &locate(problem, &text));
-    let (mut document, mut library) = (Document::parse(&text).map_err(named)?, Library::default());
+    let document = Document::parse(&text).map_err(named)?;
+    match scenario::lab_of(&document).map_err(named)? {
+        spec::Lab::Placement => run_placement(args, document, &named, json),
+        spec::Lab::Paging => run_paging(args, document, &named, json),
+    }
+}
+
+/// Places a problem in the scenario's file.
+type Named<'a> = &'a dyn Fn(Problem) -> Failure;
+
+fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
+    let mut library = Library::default();
     if let Some(path) = &args.input {
         let own = open_trace(path, &args.common.read, &mut library)?.0.to_json();
         let before = document.to_json();
@@ -72,17 +87,58 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
             trace_scenario::set_machine(&mut document, &before["machine"])?;
         }
     }
-    args.common.apply(&mut document)?;
-    let scenario = Scenario::new(document).map_err(|problem| args.common.blame(problem, named))?;
-    if let Some(trace) = scenario.spec.trace.as_ref().filter(|_| args.input.is_none()) {
-        return Err(named(
-            Problem::at_key("trace", format!("the scenario replays “{}”", trace.name))
-                .hint("Name that file with --input."),
-        ));
+    let (experiment, names) = resolve::<Placement>(args, document, &library, named)?;
+    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
+}
+
+fn run_paging(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
+    let Common { machine, page_size, pages_csv, .. } = &args.common;
+    let flags = [("--machine", machine), ("--page-size", page_size), ("--pages-csv", pages_csv)];
+    if let Some((flag, _)) = flags.into_iter().find(|(_, value)| value.is_some()) {
+        let problem =
+            Problem::new("this is for placement scenarios; a paging one has a rack and pages of 4 KiB");
+        return Err(Failure::of(flag, &problem.hint("Change it with --set, as in --set rack.servers=8.")));
     }
-    let experiment = library.experiment(scenario).map_err(|problem| args.common.blame(problem, named))?;
-    let names = experiment.scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
-    report(experiment, names, args.common.pages_csv.as_deref(), json)
+    let mut library = Library::default();
+    if let Some(path) = &args.input {
+        let Opened { inspection, hash, content, .. } = files::open(path, &args.common.read)?;
+        output::warn(&inspection.warnings);
+        let table = match content {
+            Content::Graph(graph) => {
+                library.add_graph(&hash, graph);
+                "graph"
+            }
+            other => {
+                let trace = trace_in(path, other, &inspection)?;
+                library.add(&hash, inspection, trace);
+                "trace"
+            }
+        };
+        file_scenario::run_on(&mut document, table, &files::file_name(path), &hash)?;
+    }
+    let (experiment, names) = resolve::<Paging>(args, document, &library, named)?;
+    report::paging::report(experiment, &names, &library, json)
+}
+
+/// Applies the command line to the scenario. Also returns the names of its variants.
+fn resolve<L: Lab>(
+    args: &RunArgs,
+    mut document: Document,
+    library: &Library,
+    named: Named,
+) -> Outcome<(L::Experiment, Vec<String>)> {
+    args.common.apply::<L::Keys>(&mut document)?;
+    let scenario =
+        Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
+    if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {
+        let problem = Problem::at_key("trace", format!("the scenario replays “{name}”"));
+        return Err(named(problem.hint("Name that file with --input.")));
+    }
+    let names = scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
+    Ok((
+        L::default().experiment(scenario, library).map_err(|problem| args.common.blame(problem, named))?,
+        names,
+    ))
 }
 
 pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
@@ -107,7 +163,7 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         )?;
     }
     document.set("show", &Value::Null)?;
-    args.common.apply(&mut document)?;
+    args.common.apply::<MachineKeys>(&mut document)?;
     let experiment =
         Scenario::new(document).and_then(|scenario| library.experiment(scenario)).map_err(|problem| {
             let about_policy =
@@ -119,7 +175,7 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
             }
         })?;
     let asked = if args.policies.is_empty() { usize::MAX } else { args.policies.len() };
-    let names = experiment
+    let names: Vec<_> = experiment
         .scenario
         .spec
         .variants
@@ -127,28 +183,30 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         .take(asked)
         .map(|variant| variant.policy().to_owned())
         .collect();
-    report(experiment, names, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
 }
 
 /// Adds the trace to the library, and returns the scenario that replays it and the policy in force when it
 /// was recorded.
 fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<(Document, &'static str)> {
     let Opened { inspection, hash, content, .. } = files::open(path, options)?;
-    let trace = match content {
-        Content::Trace(trace) => trace,
-        Content::Unusable(problem, _) => return Err(Failure::of(path, &problem)),
-        _ => {
-            return Err(Failure::of(
-                path,
-                &Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(RECORD_HINT),
-            ));
-        }
-    };
+    let trace = trace_in(path, content, &inspection)?;
     output::warn(&inspection.warnings);
     library.add(&hash, inspection, trace);
     let recording = library.recording(&hash, None)?;
     let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
     Ok((document.map_err(|problem| Failure::of(path, &problem))?, fidelity::todays_policy(&recording)))
+}
+
+fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcome<Trace> {
+    let problem = match content {
+        Content::Trace(trace) => return Ok(trace),
+        Content::Unusable(problem, _) => problem,
+        Content::Graph(_) => Problem::new("this is a graph, not a trace")
+            .hint("Page through it with: numalab run policies --input FILE"),
+        _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(RECORD_HINT),
+    };
+    Err(Failure::of(path, &problem))
 }
 
 impl Common {
@@ -167,7 +225,7 @@ impl Common {
         }
     }
 
-    fn apply(&self, document: &mut Document) -> Outcome<()> {
+    fn apply<K: LabKeys>(&self, document: &mut Document) -> Outcome<()> {
         if let Some(name) = &self.machine {
             trace_scenario::set_machine(document, &files::machine(name)?)?;
         }
@@ -182,7 +240,7 @@ impl Common {
                 .split_once('=')
                 .ok_or_else(|| Problem::new(format!("expected KEY=VALUE, found `{setting}`")));
             parts
-                .and_then(|(key, value)| document.set(key.trim(), &parse_value(value)))
+                .and_then(|(key, value)| scenario::set::<K>(document, key.trim(), &parse_value(value)))
                 .map_err(|problem| Failure::of("--set", &problem))
         })
     }

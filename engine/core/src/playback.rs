@@ -1,5 +1,8 @@
 //! What every lab's runs share: computing in slices, a bounded number of frames, and seeking.
 
+use crate::input::Step;
+use crate::problem::Result;
+
 const MAX_FRAMES: usize = 2000;
 /// Wide frames, as on 128 nodes, are fewer.
 const MAX_FRAME_VALUES: usize = 4_000_000;
@@ -25,6 +28,16 @@ pub trait Frame: Clone {
 
 /// Polled between steps; `false` ends the slice. The host supplies the clock.
 pub type KeepGoing<'a> = &'a mut dyn FnMut() -> bool;
+
+/// Calls `advance` until it is done or the slice ends.
+pub fn in_slice<T>(keep_going: KeepGoing, mut advance: impl FnMut() -> Result<Step<T>>) -> Result<Step<T>> {
+    loop {
+        match advance()? {
+            Step::Working(_) if keep_going() => {}
+            step => return Ok(step),
+        }
+    }
+}
 
 pub struct Playback<S: Simulation> {
     head: S,
@@ -125,6 +138,11 @@ impl<S: Simulation> Playback<S> {
             }
         }
     }
+}
+
+/// How many steps it takes to finish the epoch that holds the time.
+pub fn steps_through(time_s: f64, epoch_s: f64) -> u64 {
+    ((time_s / epoch_s + 1e-6).floor().max(0.0) as u64).saturating_add(1)
 }
 
 /// Steps `simulation` to `steps` or to its end, and says whether it got there within the slice.

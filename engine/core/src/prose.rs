@@ -21,16 +21,43 @@ pub fn counted(count: f64, noun: &str) -> String {
     format!("{} {noun}{}", whole(count), if count == 1.0 { "" } else { "s" })
 }
 
-/// `node 1`, `nodes 1, 2 and 3`, or a count when the list would not fit a sentence.
-pub fn nodes(ids: &[u32]) -> String {
-    match ids {
-        [] => "no node".into(),
-        [only] => format!("node {only}"),
-        [first @ .., last] if ids.len() <= 8 => {
-            format!("nodes {} and {last}", first.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
-        }
-        _ => format!("{} nodes", ids.len()),
+/// Three significant digits, in the unit that suits.
+pub fn duration(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
+    let (scale, unit) = units
+        .into_iter()
+        .find(|(scale, _)| seconds >= 0.9995 * scale || seconds == 0.0)
+        .unwrap_or((1e-9, "ns"));
+    let value = seconds / scale;
+    let digits = format!("{value:.*}", usize::from(value < 99.95) + usize::from(value < 9.995));
+    format!(
+        "{} {unit}",
+        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits }
+    )
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn and(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
     }
+}
+
+/// `node 1`, `nodes 1, 2 and 3`, or a count when the list would not fit a sentence.
+pub fn listed(noun: &str, ids: &[u32]) -> String {
+    match ids {
+        [] => format!("no {noun}"),
+        [only] => format!("{noun} {only}"),
+        _ if ids.len() <= 8 => {
+            format!("{noun}s {}", and(&ids.iter().map(u32::to_string).collect::<Vec<_>>()))
+        }
+        _ => format!("{} {noun}s", ids.len()),
+    }
+}
+
+pub fn nodes(ids: &[u32]) -> String {
+    listed("node", ids)
 }
 
 #[cfg(test)]
@@ -43,6 +70,10 @@ mod tests {
         assert_eq!(bytes(1.5 * (1u64 << 30) as f64), "1.5 GiB");
         assert_eq!(bytes((100 << 20) as f64), "100 MiB");
         assert_eq!(counted(1234567.0, "page"), "1,234,567 pages");
+        assert_eq!(
+            [0.0, 1e-4, 0.99996, 0.01234, 250.0].map(duration),
+            ["0 s", "100 µs", "1 s", "12.3 ms", "250 s"]
+        );
         assert_eq!(nodes(&[1, 2, 8]), "nodes 1, 2 and 8");
     }
 }

@@ -4,13 +4,12 @@ use super::Args;
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use numalab_core::input::{Accesses, Content, InOrder, Opened, nothing_listed};
+use numalab_core::labs::paging::caveats;
 use numalab_core::problem::Problem;
 use numalab_core::trace::references::{Numbering, References};
 use numalab_core::workload::layout::BASE_SHIFT;
 use numalab_core::{limits, prose};
 
-const SAMPLED: &str = "This trace is sampled, so these counts are not the program's: it lacks most \
-                       accesses, and with them most reuse of pages.";
 const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructions changes nothing.";
 
 pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<String>)> {
@@ -86,6 +85,6 @@ fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec
             ));
         }
     };
-    warnings.extend(trace.is_sampled().then(|| SAMPLED.into()));
+    warnings.extend(trace.is_sampled().then(|| caveats::SAMPLED.into()));
     Ok((References::of(&trace, args.page_shift), warnings))
 }

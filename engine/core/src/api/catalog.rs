@@ -1,35 +1,43 @@
-//! What ships with the engine: scenarios, machines, policies and metrics.
+//! What ships with the engine: labs with their scenarios, policies and metrics, and machines.
 
-use super::views::{Catalog, MachineEntry, ScenarioEntry};
-use crate::labs::placement::{metrics, policies};
+use super::views::{Catalog, LabEntry, MachineEntry, ScenarioEntry};
+use crate::labs::Lab;
+use crate::labs::placement::Placement;
 use crate::problem::Result;
 use crate::scenario::document::Document;
-use crate::scenario::{Scenario, builtin, schema};
+use crate::scenario::spec::{self, LabKeys};
+use crate::scenario::{Scenario, builtin};
+use crate::with_lab;
 
 pub fn catalog() -> Result<Catalog> {
-    let scenarios = builtin::SCENARIOS.iter().map(|&(id, text)| {
-        let spec = Scenario::new(Document::parse(text)?)?.spec;
-        Ok(ScenarioEntry { id: id.into(), title: spec.title, question: spec.question, text: text.into() })
-    });
     let machines = builtin::MACHINES.iter().map(|&(id, _)| {
         let machine = builtin::machine(id)?;
         let text = |key: &str| machine[key].as_str().unwrap_or_default().to_owned();
         Ok(MachineEntry { id: id.into(), name: text("name"), summary: text("summary") })
     });
-    let placement = super::views::LabEntry {
-        id: "placement",
-        name: "Page placement",
-        scenarios: scenarios.collect::<Result<_>>()?,
-        policies: policies::REGISTRY.iter().map(|entry| entry.info.clone()).collect(),
-        metrics: metrics::METRICS.to_vec(),
-        schema: schema::SCHEMA.clone(),
-    };
+    let labs = spec::Lab::ALL.into_iter().map(|lab| with_lab!(lab, L => entry::<L>()));
+    let LabEntry { scenarios, policies, metrics, schema, .. } = entry::<Placement>()?;
     Ok(Catalog {
-        scenarios: placement.scenarios.clone(),
-        labs: vec![placement],
+        labs: labs.collect::<Result<_>>()?,
+        scenarios,
         machines: machines.collect::<Result<_>>()?,
-        policies: policies::REGISTRY.iter().map(|entry| entry.info.clone()).collect(),
-        metrics: metrics::METRICS.to_vec(),
-        schema: schema::SCHEMA.clone(),
+        policies,
+        metrics,
+        schema,
+    })
+}
+
+fn entry<L: Lab>() -> Result<LabEntry> {
+    let scenarios = L::SCENARIOS.iter().map(|&(id, text)| {
+        let spec = Scenario::<L::Keys>::read(Document::parse(text)?)?.spec;
+        Ok(ScenarioEntry { id: id.into(), title: spec.title, question: spec.question, text: text.into() })
+    });
+    Ok(LabEntry {
+        id: L::Keys::LAB.id(),
+        name: L::NAME,
+        scenarios: scenarios.collect::<Result<_>>()?,
+        policies: L::policies(),
+        metrics: L::METRICS.to_vec(),
+        schema: L::Keys::schema().clone(),
     })
 }

@@ -1,5 +1,6 @@
-//! The traces that have been opened, by hash. Their samples never leave the engine.
+//! The traces and graphs that have been opened, by hash. Their contents never leave the engine.
 
+use crate::graph::Graph;
 use crate::input::{Inspection, Step};
 use crate::labs::placement::plan::Experiment;
 use crate::playback::KeepGoing;
@@ -9,24 +10,28 @@ use crate::scenario::spec::TraceSpec;
 use crate::trace::Trace;
 use crate::workload::recording::{Builder, Recording};
 use crate::workload::spec::PageSize;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Older traces are forgotten once they hold this many samples; a scenario then asks for its file.
 const KEPT_SAMPLES: usize = 10_000_000;
+const KEPT_GRAPHS: usize = 4;
 
 #[derive(Default)]
 pub struct Library {
     /// Latest last.
     shelves: Vec<Shelf>,
+    graphs: Vec<(String, Rc<Graph>)>,
 }
 
 struct Shelf {
     hash: String,
     inspection: Inspection,
     trace: Rc<Trace>,
-    /// With the recorded, small and huge page sizes, each laid out when first needed.
-    layouts: RefCell<[Option<Laid>; 3]>,
+    with_fetches: OnceCell<Rc<Trace>>,
+    /// Without and with instruction fetches; with the recorded, small and huge page sizes. Each is laid out
+    /// when first needed.
+    layouts: RefCell<[[Option<Laid>; 3]; 2]>,
 }
 
 enum Laid {
@@ -46,9 +51,31 @@ impl Library {
                 hash: hash.into(),
                 inspection,
                 trace: Rc::new(trace),
+                with_fetches: OnceCell::new(),
                 layouts: RefCell::default(),
             });
         }
+    }
+
+    pub fn add_graph(&mut self, hash: &str, graph: Graph) {
+        self.graphs.retain(|(known, _)| known != hash);
+        self.graphs.drain(..self.graphs.len().saturating_sub(KEPT_GRAPHS - 1));
+        self.graphs.push((hash.into(), Rc::new(graph)));
+    }
+
+    pub fn has(&self, hash: &str) -> bool {
+        self.shelf(hash).is_ok() || self.graph(hash).is_ok()
+    }
+
+    pub fn graph(&self, hash: &str) -> Result<Rc<Graph>> {
+        let graph = self.graphs.iter().find(|(known, _)| known == hash).map(|(_, graph)| graph.clone());
+        graph.ok_or_else(|| Problem::at_key("graph", "the scenario's graph has not been opened"))
+    }
+
+    pub fn trace(&self, hash: &str, instructions: bool) -> Result<Rc<Trace>> {
+        let Shelf { trace, with_fetches, .. } = self.shelf(hash)?;
+        let wanted = instructions && !trace.fetches.is_empty();
+        Ok(if wanted { with_fetches.get_or_init(|| Rc::new(trace.with_fetches())) } else { trace }.clone())
     }
 
     fn shelf(&self, hash: &str) -> Result<&Shelf> {
@@ -60,17 +87,28 @@ impl Library {
         self.shelf(hash).ok().map(|shelf| &shelf.inspection)
     }
 
-    /// Works on the layout for as long as the slice lasts.
+    /// [`Self::lay_out`], without instruction fetches.
     pub fn prepare(
         &self,
         hash: &str,
         page_size: Option<PageSize>,
         keep_going: KeepGoing,
     ) -> Result<Step<Rc<Recording>>> {
-        let shelf = self.shelf(hash)?;
-        let slot = &mut shelf.layouts.borrow_mut()[page_size.map_or(0, |size| 1 + size as usize)];
-        let laid =
-            slot.get_or_insert_with(|| Laid::Partly(Box::new(Builder::new(shelf.trace.clone(), page_size))));
+        self.lay_out(hash, false, page_size, keep_going)
+    }
+
+    /// Works on the layout for as long as the slice lasts.
+    pub fn lay_out(
+        &self,
+        hash: &str,
+        instructions: bool,
+        page_size: Option<PageSize>,
+        keep_going: KeepGoing,
+    ) -> Result<Step<Rc<Recording>>> {
+        let (shelf, trace) = (self.shelf(hash)?, self.trace(hash, instructions)?);
+        let slot = &mut shelf.layouts.borrow_mut()[usize::from(instructions)]
+            [page_size.map_or(0, |size| 1 + size as usize)];
+        let laid = slot.get_or_insert_with(|| Laid::Partly(Box::new(Builder::new(trace, page_size))));
         loop {
             match laid {
                 Laid::Fully(recording) => return Ok(Step::Done(recording.clone())),
@@ -84,14 +122,21 @@ impl Library {
     }
 
     pub fn recording(&self, hash: &str, page_size: Option<PageSize>) -> Result<Rc<Recording>> {
+        self.laid_out(hash, false, page_size)
+    }
+
+    fn laid_out(&self, hash: &str, instructions: bool, page_size: Option<PageSize>) -> Result<Rc<Recording>> {
         loop {
-            if let Step::Done(recording) = self.prepare(hash, page_size, &mut || true)? {
+            if let Step::Done(recording) = self.lay_out(hash, instructions, page_size, &mut || true)? {
                 return Ok(recording);
             }
         }
     }
 
+    /// Of the placement lab.
     pub fn experiment(&self, scenario: Scenario) -> Result<Experiment> {
-        Experiment::new(scenario, &|spec: &TraceSpec, page_size| self.recording(&spec.hash, page_size))
+        Experiment::new(scenario, &|spec: &TraceSpec, page_size| {
+            self.laid_out(&spec.hash, spec.instructions, page_size)
+        })
     }
 }

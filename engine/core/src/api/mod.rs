@@ -1,6 +1,7 @@
 //! The one engine API: typed requests and replies, whatever transport carries them.
 
 mod catalog;
+mod desk;
 pub mod library;
 mod open;
 pub mod paging_views;

@@ -3,15 +3,16 @@
 use super::library::Library;
 use super::views::{FileRole, OpenedFile};
 use crate::input::{Content, Opened, Opener, Step};
+use crate::labs::paging::file_scenario;
 use crate::labs::placement::trace_scenario;
-use crate::machine::cpu_list;
+use crate::labs::{self, Lab as _};
 use crate::machine::spec::MachineSpec;
-use crate::playback::KeepGoing;
+use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::scenario::document::{Document, locate};
-use crate::scenario::spec::ScenarioSpec;
+use crate::scenario::spec::{Lab, LabKeys};
 use crate::scenario::{self, Scenario, builtin, edit};
-use crate::workload::recording::Recording;
+use crate::with_lab;
 use serde_json::Value;
 
 /// Reading takes about this share of the time that opening a trace does.
@@ -19,8 +20,8 @@ const READING_SHARE: f64 = 0.7;
 
 pub enum Opening {
     Reading(Box<Opener>),
-    /// The library has the trace, and lays it out in pages.
-    LayingOut {
+    /// The library has the trace, and the lab on screen takes it up.
+    Joining {
         hash: String,
         warnings: Vec<String>,
     },
@@ -34,21 +35,32 @@ impl Opening {
         on_screen: Option<&str>,
         keep_going: KeepGoing,
     ) -> Result<Step<OpenedFile>> {
+        let on_screen = on_screen.and_then(|text| Document::parse(text).ok());
+        let on_screen = on_screen.as_ref();
         loop {
             match self {
-                Self::Reading(opener) => match opener.advance()? {
-                    Step::Working(share) if !keep_going() => return Ok(Step::Working(READING_SHARE * share)),
-                    Step::Working(_) => {}
+                Self::Reading(opener) => match playback::in_slice(keep_going, || opener.advance())? {
+                    Step::Working(share) => return Ok(Step::Working(READING_SHARE * share)),
                     Step::Done(Opened { inspection, hash, content, .. }) => {
                         let warnings = inspection.warnings.clone();
                         let (what, text) = match content {
                             Content::Trace(trace) => {
                                 library.add(&hash, inspection, trace);
-                                *self = Self::LayingOut { hash, warnings };
+                                *self = Self::Joining { hash, warnings };
                                 continue;
                             }
                             Content::Unusable(problem, _) => return Err(problem),
-                            Content::Graph(_) => return Err(Problem::new("this is a graph, not a trace")),
+                            Content::Graph(graph) => {
+                                library.add_graph(&hash, graph);
+                                let own =
+                                    || file_scenario::of_graph(name, &hash, checked(on_screen).as_ref());
+                                (
+                                    FileRole::Graph,
+                                    awaiting::<labs::paging::Paging>(on_screen, &hash)
+                                        .map_or_else(own, Ok)?
+                                        .text(),
+                                )
+                            }
                             Content::Toml(text) => with_toml(on_screen, text)?,
                             Content::Machine(topology) => {
                                 let machine = MachineSpec::from_topology(name, &topology)?.to_brief_json();
@@ -58,13 +70,19 @@ impl Opening {
                         return Ok(Step::Done(OpenedFile { what, text, warnings }));
                     }
                 },
-                Self::LayingOut { hash, warnings } => {
-                    return Ok(match library.prepare(hash, None, keep_going)? {
+                Self::Joining { hash, warnings } => {
+                    let lab = on_screen.and_then(|document| scenario::lab_of(document).ok());
+                    let step = with_lab!(lab.unwrap_or(Lab::Placement), L => match awaiting::<L>(on_screen, hash) {
+                        Some(document) => Step::Done(document),
+                        None => L::on_trace(name, hash, checked(on_screen).as_ref(), library, keep_going)?,
+                    });
+                    return Ok(match step {
                         Step::Working(share) => Step::Working(READING_SHARE + (1.0 - READING_SHARE) * share),
-                        Step::Done(recording) => {
-                            let text = with_trace(on_screen, name, hash, &recording)?;
-                            Step::Done(OpenedFile { what: FileRole::Trace, text, warnings: warnings.clone() })
-                        }
+                        Step::Done(document) => Step::Done(OpenedFile {
+                            what: FileRole::Trace,
+                            text: document.text(),
+                            warnings: warnings.clone(),
+                        }),
                     });
                 }
             }
@@ -72,7 +90,31 @@ impl Opening {
     }
 }
 
-fn with_toml(on_screen: Option<&str>, text: String) -> Result<(FileRole, String)> {
+/// The scenario of another lab for this one's trace.
+pub fn moved(
+    document: &Document,
+    lab: Lab,
+    library: &Library,
+    keep_going: KeepGoing,
+) -> Result<Step<Document>> {
+    let trace = &document.to_json()["trace"];
+    let (name, hash) = (trace["name"].as_str().unwrap_or_default(), trace["hash"].as_str());
+    let hash = hash.ok_or_else(|| Problem::new("only a scenario with a trace can move to another lab"))?;
+    with_lab!(lab, L => L::on_trace(name, hash, None, library, keep_going))
+}
+
+/// The scenario on screen, if it is a valid one of this lab.
+fn checked<K: LabKeys>(on_screen: Option<&Document>) -> Option<Scenario<K>> {
+    Scenario::read(on_screen?.clone()).ok()
+}
+
+/// The scenario on screen, if it runs on this file.
+fn awaiting<L: labs::Lab>(on_screen: Option<&Document>, hash: &str) -> Option<Document> {
+    let scenario = checked::<L::Keys>(on_screen)?;
+    (L::file(&scenario.spec)?.1 == hash).then_some(scenario.document)
+}
+
+fn with_toml(on_screen: Option<&Document>, text: String) -> Result<(FileRole, String)> {
     let document = Document::parse(&text)?;
     if !scenario::is_machine_file(&document) {
         return Ok((FileRole::Scenario, text));
@@ -81,42 +123,13 @@ fn with_toml(on_screen: Option<&str>, text: String) -> Result<(FileRole, String)
     Ok((FileRole::Machine, on_machine(on_screen, &machine)?))
 }
 
-fn on_machine(on_screen: Option<&str>, machine: &Value) -> Result<String> {
-    let mut document = Document::parse(on_screen.unwrap_or(builtin::SCENARIOS[0].1))?;
+fn on_machine(on_screen: Option<&Document>, machine: &Value) -> Result<String> {
+    let has_machine = |document: &&Document| scenario::lab_of(document) == Ok(Lab::Placement);
+    let mut document = on_screen
+        .filter(has_machine)
+        .cloned()
+        .map_or_else(|| Document::parse(builtin::SCENARIOS[0].1), Ok)?;
     edit::drop_machine_events(&mut document)?;
     trace_scenario::set_machine(&mut document, machine)?;
     Ok(document.text())
-}
-
-fn with_trace(on_screen: Option<&str>, name: &str, hash: &str, recording: &Recording) -> Result<String> {
-    let current = on_screen.and_then(|text| Scenario::new(Document::parse(text).ok()?).ok());
-    let mut document = trace_scenario::document(name, hash, recording)?;
-    match &current {
-        Some(current) if current.spec.trace.as_ref().is_some_and(|awaited| awaited.hash == hash) => {
-            return Ok(current.document.text());
-        }
-        Some(current) if is_its_host(&current.spec, recording) => {
-            trace_scenario::set_machine(&mut document, &current.spec.machine.to_brief_json())?;
-        }
-        _ => {}
-    }
-    Ok(document.text())
-}
-
-/// Whether the machine on screen is one that the user brought, with its distances, and fits the trace.
-fn is_its_host(current: &ScenarioSpec, recording: &Recording) -> bool {
-    let nodes =
-        current.machine.nodes.iter().map(|node| (node.id, cpu_list::parse(&node.cpus).unwrap_or_default()));
-    let nodes: Vec<(u32, Vec<u32>)> = nodes.collect();
-    let has = |cpu: &u16| nodes.iter().any(|(_, cpus)| cpus.contains(&u32::from(*cpu)));
-    current.machine.distances.is_some()
-        && match &recording.trace.topology {
-            Some(topology) => topology
-                .nodes
-                .iter()
-                .map(|node| (node.id, node.cpus.clone().unwrap_or_default()))
-                .eq(nodes.iter().cloned()),
-            // The host of another trace is kept only if this one's CPUs speak for it.
-            None => recording.cpus.iter().all(has) && (current.trace.is_none() || !recording.cpus.is_empty()),
-        }
 }

@@ -1,7 +1,7 @@
 //! The runs of recent scenarios, by id, so that an edit recomputes only the variants that it changes.
 
-use crate::labs::placement::plan::{Experiment, Plan, Variant};
-use crate::labs::placement::run::Run;
+use crate::labs::Lab;
+use crate::labs::variant::{Plan, Variant};
 use crate::limits;
 use crate::playback::{KeepGoing, Playback};
 use crate::problem::{Problem, Result};
@@ -12,26 +12,29 @@ const KEPT_RUNS: usize = 4 * limits::VARIANTS;
 /// Older runs hold on to their traces and snapshots, so fewer stay when they are large.
 const KEPT_BYTES: usize = 512 << 20;
 
+/// A run starts when first asked for.
+type Entry<L> = (Rc<<L as Lab>::Plan>, Option<Playback<<L as Lab>::Run>>);
+
 #[derive(Default)]
-pub struct Runs {
-    /// Latest last. A run starts when first asked for.
-    entries: Vec<(Rc<Plan>, Option<Playback<Run>>)>,
+pub struct Runs<L: Lab> {
+    /// Latest last.
+    entries: Vec<Entry<L>>,
 }
 
 /// Those of the variants, and of their old futures.
-pub fn plans<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> Vec<&'a Rc<Plan>> {
+pub fn plans<'a, P>(variants: impl IntoIterator<Item = &'a Variant<P>>) -> Vec<&'a Rc<P>> {
     variants.into_iter().flat_map(Variant::plans).collect()
 }
 
-impl Runs {
-    pub fn register(&mut self, experiment: &Experiment) {
-        let current = plans(&experiment.variants);
+impl<L: Lab> Runs<L> {
+    pub fn register(&mut self, experiment: &L::Experiment) {
+        let current = plans(L::variants(experiment));
         for &plan in &current {
-            let known = self.entries.iter().position(|(known, _)| known.id == plan.id);
+            let known = self.entries.iter().position(|(known, _)| known.id() == plan.id());
             let entry = known.map_or_else(|| (plan.clone(), None), |index| self.entries.remove(index));
             self.entries.push(entry);
         }
-        let bytes = |entries: &[(_, Option<Playback<Run>>)]| {
+        let bytes = |entries: &[Entry<L>]| {
             entries.iter().flat_map(|entry| &entry.1).map(Playback::size_bytes).sum::<usize>()
         };
         while self.entries.len() > KEPT_RUNS
@@ -41,27 +44,31 @@ impl Runs {
         }
     }
 
-    pub fn playback(&mut self, id: &str) -> Result<&mut Playback<Run>> {
-        let entry = self.entries.iter_mut().find(|(plan, _)| plan.id == id);
+    pub fn has(&self, id: &str) -> bool {
+        self.entries.iter().any(|(plan, _)| plan.id() == id)
+    }
+
+    pub fn playback(&mut self, id: &str) -> Result<&mut Playback<L::Run>> {
+        let entry = self.entries.iter_mut().find(|(plan, _)| plan.id() == id);
         let (plan, playback) = entry.ok_or_else(|| Problem::new("this run belongs to no loaded scenario"))?;
-        Ok(playback.get_or_insert_with(|| Playback::new(Run::new(plan.clone()))))
+        Ok(playback.get_or_insert_with(|| Playback::new(L::start(plan.clone()))))
     }
 
     /// Computes the runs in turn. Returns the share done if the slice ran out.
-    pub fn finish_all(&mut self, plans: &[&Rc<Plan>], keep_going: KeepGoing) -> Result<Option<f64>> {
+    pub fn finish_all(&mut self, plans: &[&Rc<L::Plan>], keep_going: KeepGoing) -> Result<Option<f64>> {
         for (index, plan) in plans.iter().enumerate() {
-            let playback = self.playback(&plan.id)?;
+            let playback = self.playback(plan.id())?;
             if !playback.finish(keep_going) {
-                return Ok(Some((index as f64 + playback.head().total.progress) / plans.len() as f64));
+                return Ok(Some((index as f64 + L::progress(playback.head())) / plans.len() as f64));
             }
         }
         Ok(None)
     }
 
     /// For a run that [`Self::finish_all`] has been through.
-    pub fn finished(&self, id: &str) -> &Run {
+    pub fn finished(&self, id: &str) -> &L::Run {
         let playback =
-            self.entries.iter().find(|(plan, _)| plan.id == id).and_then(|(_, playback)| playback.as_ref());
+            self.entries.iter().find(|(plan, _)| plan.id() == id).and_then(|(_, playback)| playback.as_ref());
         playback.expect("the run has been computed").head()
     }
 }

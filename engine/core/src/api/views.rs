@@ -83,6 +83,17 @@ pub struct MetricInfo {
     pub better: Option<Direction>,
 }
 
+/// `labels` are the long one and the short one.
+pub const fn metric(
+    key: &'static str,
+    labels: [&'static str; 2],
+    unit: &'static str,
+    better: Option<Direction>,
+    help: &'static str,
+) -> MetricInfo {
+    MetricInfo { key, label: labels[0], short_label: labels[1], unit, help, better }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {

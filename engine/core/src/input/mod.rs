@@ -60,6 +60,13 @@ impl<T> Step<T> {
     pub fn share(&self) -> f64 {
         if let Self::Working(share) = self { *share } else { 1.0 }
     }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Step<U> {
+        match self {
+            Self::Working(share) => Step::Working(share),
+            Self::Done(value) => Step::Done(convert(value)),
+        }
+    }
 }
 
 /// What a file is and whether it can be used.

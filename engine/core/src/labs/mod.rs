@@ -1,4 +1,26 @@
 //! The labs. Each builds on the shared modules and never on another lab.
 
+mod history;
+mod lab;
 pub mod paging;
 pub mod placement;
+pub mod variant;
+
+pub use lab::{Finished, Lab, Task, judge_claims};
+
+/// Evaluates `$body` with `$name` as the type of the lab that a scenario's key `lab` names.
+#[macro_export]
+macro_rules! with_lab {
+    ($lab:expr, $name:ident => $body:expr) => {
+        match $lab {
+            $crate::scenario::spec::Lab::Placement => {
+                type $name = $crate::labs::placement::Placement;
+                $body
+            }
+            $crate::scenario::spec::Lab::Paging => {
+                type $name = $crate::labs::paging::Paging;
+                $body
+            }
+        }
+    };
+}

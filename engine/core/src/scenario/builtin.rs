@@ -10,7 +10,7 @@ macro_rules! files {
     };
 }
 
-/// Ids and texts, in the order of the menu.
+/// The placement lab's ids and texts, in the order of the menu.
 pub const SCENARIOS: &[(&str, &str)] = files!("placement":
     "streamcluster",
     "pca",
@@ -25,6 +25,13 @@ pub const SCENARIOS: &[(&str, &str)] = files!("placement":
     "handoff",
     "cxl-tiering",
 );
+
+pub const PAGING: &[(&str, &str)] = files!("paging": "policies", "raid", "rebuild", "belady", "threads", "sort", "scan", "scanning", "storage");
+
+/// Of every lab. No two have the same id.
+pub fn scenarios() -> Vec<(&'static str, &'static str)> {
+    [SCENARIOS, PAGING].concat()
+}
 
 pub const MACHINES: &[(&str, &str)] = files!("machines": "opteron", "two-socket", "eight-node", "cxl");
 

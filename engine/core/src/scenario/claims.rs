@@ -1,14 +1,15 @@
 //! Published figures set beside the model's.
 
 use super::Scenario;
-use super::spec::{ClaimRole, ClaimSpec};
+use super::spec::{ClaimComparison, ClaimRole, ClaimSpec, LabKeys};
 use crate::api::views::{ClaimResult, MetricInfo, Metrics};
 use crate::problem::{Problem, Result};
+use crate::traffic::tally::ratio;
 
 const GAIN: &str = "gain_pct";
 
 /// Checks that each claim names real variants and a real metric, and says what would make it hold.
-pub fn check(scenario: &Scenario, known: &[MetricInfo]) -> Result<()> {
+pub fn check<K: LabKeys>(scenario: &Scenario<K>, known: &[MetricInfo]) -> Result<()> {
     scenario.spec.claims.iter().enumerate().try_for_each(|(index, claim)| {
         let place = format!("claims.{index}");
         let keys = known.iter().map(|metric| metric.key).chain([GAIN]);
@@ -16,6 +17,9 @@ pub fn check(scenario: &Scenario, known: &[MetricInfo]) -> Result<()> {
             return Err(Problem::at_key("metric", "there is no such metric")
                 .suggest(&claim.metric, keys)
                 .under(&place));
+        }
+        if claim.metric == GAIN && claim.compare.is_some() {
+            return Err(Problem::at_key("compare", "`gain_pct` is a comparison already").under(&place));
         }
         if bounds(claim) == (None, None) {
             return Err(Problem::at_key(
@@ -28,15 +32,24 @@ pub fn check(scenario: &Scenario, known: &[MetricInfo]) -> Result<()> {
 }
 
 /// `metrics` has an entry for each variant.
-pub fn judge(scenario: &Scenario, metrics: &[Metrics], known: &[MetricInfo]) -> Result<Vec<ClaimResult>> {
+pub fn judge<K: LabKeys>(
+    scenario: &Scenario<K>,
+    metrics: &[Metrics],
+    known: &[MetricInfo],
+) -> Result<Vec<ClaimResult>> {
     let judged = scenario.spec.claims.iter().map(|claim| {
         let (variant, against) = variants(scenario, claim)?;
         let value = |variant: usize, key: &str| metrics[variant].get(key).copied().flatten();
-        let model = match claim.metric.as_str() {
-            GAIN => value(against, "runtime_s")
-                .zip(value(variant, "runtime_s"))
-                .map(|(base, own)| 100.0 * (base / own - 1.0)),
-            key => value(variant, key),
+        let over = |top: usize, bottom: usize, key: &str| ratio(value(top, key)?, value(bottom, key)?);
+        let excess_pct = |ratio: f64| 100.0 * (ratio - 1.0);
+        let (model, unit) = match (claim.metric.as_str(), claim.compare) {
+            (GAIN, _) => (over(against, variant, "runtime_s").map(excess_pct), "%"),
+            (key, Some(ClaimComparison::Ratio)) => (over(variant, against, key), "×"),
+            (key, Some(ClaimComparison::ExcessPct)) => (over(variant, against, key).map(excess_pct), "%"),
+            (key, None) => (
+                value(variant, key),
+                known.iter().find(|metric| metric.key == key).map_or("", |metric| metric.unit),
+            ),
         };
         let (low, high) = bounds(claim);
         let holds = model
@@ -45,11 +58,7 @@ pub fn judge(scenario: &Scenario, metrics: &[Metrics], known: &[MetricInfo]) -> 
             id: claim.id.clone(),
             text: claim.text.clone(),
             source: claim.source.clone(),
-            unit: known
-                .iter()
-                .find(|metric| metric.key == claim.metric)
-                .map_or("%", |metric| metric.unit)
-                .into(),
+            unit: unit.into(),
             published: claim.published,
             model,
             low,
@@ -62,7 +71,7 @@ pub fn judge(scenario: &Scenario, metrics: &[Metrics], known: &[MetricInfo]) -> 
     judged.collect()
 }
 
-fn variants(scenario: &Scenario, claim: &ClaimSpec) -> Result<(usize, usize)> {
+fn variants<K: LabKeys>(scenario: &Scenario<K>, claim: &ClaimSpec) -> Result<(usize, usize)> {
     let find = |name: &str, key| scenario.variant_named(name).map_err(|problem| problem.under(key));
     Ok((
         find(&claim.variant, "variant")?,
@@ -73,11 +82,10 @@ fn variants(scenario: &Scenario, claim: &ClaimSpec) -> Result<(usize, usize)> {
 fn bounds(claim: &ClaimSpec) -> (Option<f64>, Option<f64>) {
     let relative =
         claim.tolerance_pct.zip(claim.published).map(|(pct, published)| published.abs() * pct / 100.0);
+    let signed = claim.metric == GAIN || claim.compare == Some(ClaimComparison::ExcessPct);
     let band = claim.published.zip(claim.tolerance.or(relative));
     (
-        claim
-            .at_least
-            .or(band.map(|(mid, by)| if claim.metric == GAIN { mid - by } else { (mid - by).max(0.0) })),
+        claim.at_least.or(band.map(|(mid, by)| if signed { mid - by } else { (mid - by).max(0.0) })),
         claim.at_most.or(band.map(|(mid, by)| mid + by)),
     )
 }

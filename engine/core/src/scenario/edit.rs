@@ -1,30 +1,50 @@
 //! What users do on screen, as changes to the scenario's text.
 
 use super::document::Document;
-use super::spec::{EventSpec, VariantSpec};
+use super::spec::{EventSpec, LabKeys, MachineKeys, VariantSpec};
 use super::{Scenario, flatten};
-use crate::api::protocol::Edit;
+use crate::api::protocol::{Edit, ServerAction};
 use crate::limits;
 use crate::problem::{Problem, Result};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+/// To a scenario of the placement lab.
 pub fn apply(document: &mut Document, edit: &Edit) -> Result<()> {
+    apply_in::<MachineKeys>(document, edit)
+}
+
+pub fn apply_in<K: LabKeys>(document: &mut Document, edit: &Edit) -> Result<()> {
     // Plain settings need no valid scenario, so that several can pass through an invalid one.
     if let Edit::Set { key, value } = edit {
-        return document.set(key, value);
+        return super::set::<K>(document, key, value);
     }
-    let scenario = Scenario::new(document.clone())?;
+    let scenario = Scenario::<K>::read(document.clone())?;
     let mut editor = Editor { scenario: &scenario, document };
     match edit {
         Edit::Set { .. } => Ok(()),
-        Edit::SetVariant { .. } | Edit::Server { .. } | Edit::MoveToLab { .. } => {
-            Err(Problem::new("this lab has no such edit"))
+        Edit::MoveToLab { .. } => Err(Problem::new("moving to another lab takes an opened trace")),
+        Edit::SetFrom { key, value, .. } | Edit::SetVariant { key, value, at_s: Some(_), .. }
+            if value.is_null() =>
+        {
+            Err(Problem::at_key(key, "a value cannot be removed in mid-run"))
         }
-        Edit::SetFrom { key, value, at_s } => {
-            if value.is_null() {
-                return Err(Problem::at_key(key, "a value cannot be removed in mid-run"));
+        Edit::SetFrom { key, value, at_s } => editor.change_all(*at_s, json!({ "set": { key: value } })),
+        Edit::SetVariant { variant, key, value, at_s: None } => editor.set_override(*variant, key, value),
+        Edit::SetVariant { variant, key, value, at_s: Some(at_s) } => {
+            editor.change(*variant, *at_s, json!({ "set": { key: value } }))
+        }
+        Edit::Server { variant, server, action, at_s } => {
+            let change = match action {
+                ServerAction::Fail => json!({ "fail_server": server }),
+                ServerAction::Replace => json!({ "replace_server": server }),
+                ServerAction::Slow { delay_us } => {
+                    json!({ "slow_server": { "server": server, "delay_us": delay_us } })
+                }
+            };
+            match variant {
+                Some(variant) => editor.change(*variant, *at_s, change),
+                None => editor.change_all(*at_s, change),
             }
-            editor.add_event("events", scenario.spec.events.len(), *at_s, json!({ "set": { key: value } }))
         }
         Edit::SwapPolicy { variant, policy, at_s: None } => editor.swap(*variant, policy),
         Edit::SwapPolicy { variant, policy, at_s: Some(at_s) } => {
@@ -76,11 +96,11 @@ pub fn drop_machine_events(document: &mut Document) -> Result<()> {
 }
 
 /// Returns how many of the list's `events` are left.
-fn remove_events(
+fn remove_events<A>(
     document: &mut Document,
     list: &str,
-    events: &[EventSpec],
-    unwanted: impl Fn(&EventSpec) -> bool,
+    events: &[EventSpec<A>],
+    unwanted: impl Fn(&EventSpec<A>) -> bool,
 ) -> Result<usize> {
     let mut left = events.len();
     for index in (0..events.len()).rev().filter(|&index| unwanted(&events[index])) {
@@ -90,17 +110,17 @@ fn remove_events(
     Ok(left)
 }
 
-struct Editor<'a> {
-    scenario: &'a Scenario,
+struct Editor<'a, K: LabKeys> {
+    scenario: &'a Scenario<K>,
     document: &'a mut Document,
 }
 
-fn is_plain(variant: &VariantSpec) -> bool {
+fn is_plain<A>(variant: &VariantSpec<A>) -> bool {
     variant.events.is_empty() && variant.set.is_empty() && variant.parameters.is_empty()
 }
 
-impl<'a> Editor<'a> {
-    fn variant(&self, index: u32) -> Result<&'a VariantSpec> {
+impl<'a, K: LabKeys> Editor<'a, K> {
+    fn variant(&self, index: u32) -> Result<&'a VariantSpec<K::Action>> {
         self.scenario
             .spec
             .variants
@@ -153,7 +173,11 @@ impl<'a> Editor<'a> {
         waiting.map_or_else(|| self.add_variant(policy, None), |(_, variant)| Ok(variant.name.clone()))
     }
 
-    fn add_variant(&mut self, policy: &str, overrides_from: Option<&VariantSpec>) -> Result<String> {
+    fn add_variant(
+        &mut self,
+        policy: &str,
+        overrides_from: Option<&VariantSpec<K::Action>>,
+    ) -> Result<String> {
         let count = self.scenario.spec.variants.len();
         if count == limits::VARIANTS {
             return Err(Problem::new(format!("a scenario holds at most {count} variants"))
@@ -180,11 +204,23 @@ impl<'a> Editor<'a> {
         self.document.set(&format!("{holder}.parameters.{name}"), value)
     }
 
+    fn set_override(&mut self, variant: u32, key: &str, value: &Value) -> Result<()> {
+        let old = flatten(&self.variant(variant)?.set).into_iter();
+        let mut values: Map<String, Value> = old.map(|(key, value)| (key, value.clone())).collect();
+        values.insert(key.into(), value.clone());
+        values.retain(|known, value| !value.is_null() && Some(known.as_str()) != super::rival::<K>(key));
+        self.document.set(&format!("variants.{variant}.set"), &json!((!values.is_empty()).then_some(values)))
+    }
+
+    fn change_all(&mut self, at_s: f64, change: Value) -> Result<()> {
+        self.add_event("events", self.scenario.spec.events.len(), at_s, change)
+    }
+
     fn change(&mut self, variant: u32, at_s: f64, change: Value) -> Result<()> {
         let (list, events) = (format!("variants.{variant}.events"), &self.variant(variant)?.events);
         // A new policy starts a new future: later settings belonged to the old one.
         let swaps = change.get("policy").is_some();
-        let superseded = |event: &EventSpec| {
+        let superseded = |event: &EventSpec<K::Action>| {
             swaps && event.at_s >= at_s && (event.policy.is_some() || !event.parameters.is_empty())
         };
         let length = remove_events(self.document, &list, events, superseded)?;

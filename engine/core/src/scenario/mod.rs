@@ -4,6 +4,7 @@ pub mod builtin;
 pub mod claims;
 pub mod document;
 pub mod edit;
+mod machine_keys;
 pub mod schema;
 pub mod spec;
 
@@ -13,25 +14,35 @@ use crate::problem::{Problem, Result};
 use document::Document;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use spec::{ScenarioSpec, VERSION};
+use spec::{EventSpec, Lab, LabKeys, MachineKeys, ScenarioSpec, VERSION};
 
 /// A scenario whose keys, types and ranges are right. Its lab checks what they mean.
 #[derive(Debug, Clone)]
-pub struct Scenario {
+pub struct Scenario<K: LabKeys = MachineKeys> {
     pub document: Document,
-    pub spec: ScenarioSpec,
+    pub spec: ScenarioSpec<K>,
     /// Indexes of the variants on stage.
     pub shown: Vec<usize>,
 }
 
 impl Scenario {
+    /// One of the placement lab.
     pub fn new(document: Document) -> Result<Self> {
+        Self::read(document)
+    }
+}
+
+impl<K: LabKeys> Scenario<K> {
+    pub fn read(document: Document) -> Result<Self> {
         let mut json = document.to_json();
         check_version(&json)?;
+        if lab_of(&document)? != K::LAB {
+            return Err(Problem::at_key("lab", format!("this takes a scenario of the {} lab", K::LAB.id())));
+        }
         if let Some(id) = document.machine_id() {
             json["machine"] = builtin::machine(id).map_err(|problem| problem.under("machine"))?;
         }
-        schema::check(&json, &schema::SCHEMA)?;
+        schema::check(&json, K::schema())?;
         let mut scenario = Self { document, spec: typed(json)?, shown: Vec::new() };
         let variants = &scenario.spec.variants;
         if let Some(index) =
@@ -64,14 +75,51 @@ impl Scenario {
     pub fn with(&self, values: &Map<String, Value>) -> Result<Self> {
         let mut document = self.document.clone();
         for (key, value) in flatten(values) {
-            if key != "page_size"
-                && !["machine.", "workload.", "trace."].iter().any(|part| key.starts_with(part))
-            {
+            if !K::SETTABLE.iter().any(|part| key == *part || part.ends_with('.') && key.starts_with(part)) {
                 return Err(Problem::at_key(key, "this key holds for all variants and for the whole run"));
             }
-            document.set(&key, value)?;
+            set::<K>(&mut document, &key, value)?;
         }
-        Self::new(document)
+        Self::read(document)
+    }
+
+    /// A variant's own events and those of all, by time, each with its key.
+    pub fn events_of(&self, variant: usize) -> Vec<(String, &EventSpec<K::Action>)> {
+        let shared = self.spec.events.iter().enumerate().map(|(at, event)| (format!("events.{at}"), event));
+        let own = self.spec.variants[variant].events.iter().enumerate();
+        let mut events: Vec<_> =
+            shared.chain(own.map(|(at, event)| (format!("variants.{variant}.events.{at}"), event))).collect();
+        events.sort_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
+        events
+    }
+
+    /// The key that names a variant's policy.
+    pub fn policy_key(&self, variant: usize) -> String {
+        format!(
+            "variants.{variant}.{}",
+            if self.spec.variants[variant].policy.is_some() { "policy" } else { "name" }
+        )
+    }
+}
+
+/// [`Document::set`], which also removes the key's rival.
+pub fn set<K: LabKeys>(document: &mut Document, key: &str, value: &Value) -> Result<()> {
+    document.set(key, value)?;
+    rival::<K>(key).filter(|_| !value.is_null()).map_or(Ok(()), |rival| document.set(rival, &Value::Null))
+}
+
+fn rival<K: LabKeys>(key: &str) -> Option<&'static str> {
+    K::RIVALS.iter().find(|pair| pair.contains(&key))?.iter().copied().find(|other| *other != key)
+}
+
+/// The lab that must check the rest of a document.
+pub fn lab_of(document: &Document) -> Result<Lab> {
+    let json = document.to_json();
+    check_version(&json)?;
+    match &json["lab"] {
+        Value::String(id) => Lab::named(id).map_err(|problem| problem.under("lab")),
+        // Its check says what is wrong with the key.
+        _ => Ok(Lab::Placement),
     }
 }
 

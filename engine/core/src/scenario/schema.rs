@@ -1,16 +1,21 @@
 //! The scenario's JSON Schema, and the check of a document against it. Ranges are declared once, on
 //! the spec types, and serve the forms and this check alike.
 
-use super::spec::ScenarioSpec;
+use super::spec::{LabKeys, MachineKeys, ScenarioSpec};
 use crate::problem::{Problem, Result};
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 use std::sync::LazyLock;
 
-pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+/// The placement lab's.
+pub static SCHEMA: LazyLock<Value> = LazyLock::new(generate::<MachineKeys>);
+
+pub fn generate<K: LabKeys>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<ScenarioSpec>().to_value()
-});
+    let mut schema = settings.into_generator().into_root_schema_for::<ScenarioSpec<K>>().to_value();
+    schema["properties"]["lab"]["enum"] = serde_json::json!([K::LAB.id()]);
+    schema
+}
 
 /// For editors: in a file, `machine` may also be the name of a built-in one.
 pub fn for_files() -> Value {
@@ -84,7 +89,10 @@ fn check_range(value: &Value, schema: &Value, widest: f64) -> Result<()> {
     let (min, max) =
         (schema["minimum"].as_f64().unwrap_or(-widest), schema["maximum"].as_f64().unwrap_or(widest));
     match value.as_f64() {
-        Some(number) if number < min => Err(Problem::new(format!("{value} is below the minimum of {min}"))),
+        Some(number) if number < min => {
+            let hint = schema["x-too-low"].as_str().map(str::to_owned);
+            Err(Problem { hint, ..Problem::new(format!("{value} is below the minimum of {min}")) })
+        }
         Some(number) if number > max => Err(Problem::new(format!("{value} is above the maximum of {max}"))),
         _ => Ok(()),
     }

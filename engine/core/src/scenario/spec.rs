@@ -1,17 +1,34 @@
 //! A scenario as its file writes it. Doc comments here become the labels and help of the forms.
 
-use crate::machine::spec::MachineSpec;
-use crate::workload::spec::{PageSize, WorkloadSpec};
+pub use super::machine_keys::{MachineAction, MachineKeys, ThreadMove, TraceSpec, TraceThreads};
+use crate::problem::{Problem, Result};
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::fmt::Debug;
+use std::ops::Deref;
 
 pub const VERSION: u32 = 1;
 
+/// The top-level keys that a lab adds to those of every scenario.
+pub trait LabKeys: Debug + Clone + Serialize + DeserializeOwned + JsonSchema {
+    const LAB: Lab;
+    /// The keys that a variant or an event may set; one that ends in a dot stands for a table's keys.
+    const SETTABLE: &[&str];
+    /// Pairs of keys that say the same in two ways. Setting one removes the other.
+    const RIVALS: &[[&str; 2]] = &[];
+    /// The keys that it adds to an event.
+    type Action: Debug + Clone + PartialEq + Serialize + DeserializeOwned + JsonSchema;
+    /// Of the whole scenario.
+    fn schema() -> &'static Value;
+}
+
 /// # Scenario
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ScenarioSpec {
+#[serde(bound = "")]
+#[schemars(deny_unknown_fields, bound = "K: LabKeys")]
+pub struct ScenarioSpec<K: LabKeys = MachineKeys> {
     /// # Format version
     #[schemars(range(min = 1))]
     pub version: u32,
@@ -31,89 +48,60 @@ pub struct ScenarioSpec {
     /// With the scenario, it fixes every random choice.
     #[serde(default)]
     pub seed: u32,
-    /// # Epoch
-    /// The model's time step.
-    #[serde(default = "default_epoch_ms")]
-    #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "ms"))]
-    pub epoch_ms: f64,
-    /// # Page size
-    /// 4K if left out; a trace then keeps its recorded sizes.
-    pub page_size: Option<PageSize>,
     /// # On stage
     /// The variants shown side by side; the first is the baseline. The first four if left out.
     #[serde(default)]
     #[schemars(length(max = 4))]
     pub show: Vec<String>,
-    pub machine: MachineSpec,
-    pub workload: Option<WorkloadSpec>,
-    pub trace: Option<TraceSpec>,
+    #[serde(flatten)]
+    pub keys: K,
     /// # Events for all variants
     #[serde(default)]
     #[schemars(length(max = 256))]
-    pub events: Vec<EventSpec>,
+    pub events: Vec<EventSpec<K::Action>>,
     /// # Variants
     #[schemars(length(min = 1, max = 16))]
-    pub variants: Vec<VariantSpec>,
+    pub variants: Vec<VariantSpec<K::Action>>,
     /// # Published figures
     #[serde(default)]
     pub claims: Vec<ClaimSpec>,
 }
 
-fn default_epoch_ms() -> f64 {
-    50.0
+impl<K: LabKeys> Deref for ScenarioSpec<K> {
+    type Target = K;
+
+    fn deref(&self) -> &K {
+        &self.keys
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Lab {
     Placement,
+    Paging,
 }
 
-/// # Trace
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct TraceSpec {
-    /// # File name
-    #[schemars(extend("readOnly" = true))]
-    pub name: String,
-    /// # Hash of the file
-    #[schemars(extend("readOnly" = true))]
-    pub hash: String,
-    /// # Where threads run
-    /// On the nodes of their recorded CPUs, or spread evenly over the machine.
-    pub threads: TraceThreads,
-    /// # Weight scale
-    /// Multiplies what each sample stands for: the sampling period, if the file has none.
-    #[schemars(range(min = 0.001, max = 1_000_000_000))]
-    pub scale: f64,
-    /// # Outstanding misses
-    /// How many requests a thread is assumed to overlap.
-    #[schemars(range(min = 1, max = 256))]
-    pub outstanding_misses: f64,
-}
+impl Lab {
+    pub const ALL: [Self; 2] = [Self::Placement, Self::Paging];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum TraceThreads {
-    Recorded,
-    Spread,
-}
-
-impl Default for TraceSpec {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            hash: String::new(),
-            threads: TraceThreads::Recorded,
-            scale: 1.0,
-            outstanding_misses: 4.0,
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Placement => "placement",
+            Self::Paging => "paging",
         }
+    }
+
+    pub fn named(id: &str) -> Result<Self> {
+        let unknown = || Problem::new(format!("there is no lab `{id}`")).suggest(id, Self::ALL.map(Self::id));
+        Self::ALL.into_iter().find(|lab| lab.id() == id).ok_or_else(unknown)
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct VariantSpec {
+#[serde(deny_unknown_fields, bound(deserialize = "A: Deserialize<'de>"))]
+#[schemars(bound = "A: JsonSchema + Serialize")]
+pub struct VariantSpec<A = MachineAction> {
     /// # Name
     pub name: String,
     /// # Label
@@ -126,24 +114,24 @@ pub struct VariantSpec {
     #[serde(default)]
     pub parameters: Map<String, Value>,
     /// # Overrides
-    /// Values for `page_size` or for keys of the machine, workload or trace, in this variant alone.
+    /// Values for keys of the scenario's tables, or for `page_size`, in this variant alone.
     #[serde(default)]
     pub set: Map<String, Value>,
     /// # Events
     #[serde(default)]
     #[schemars(length(max = 256))]
-    pub events: Vec<EventSpec>,
+    pub events: Vec<EventSpec<A>>,
 }
 
-impl VariantSpec {
+impl<A> VariantSpec<A> {
     pub fn policy(&self) -> &str {
         self.policy.as_deref().unwrap_or(&self.name)
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct EventSpec {
+#[schemars(deny_unknown_fields)]
+pub struct EventSpec<A = MachineAction> {
     /// # Time
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     pub at_s: f64,
@@ -153,20 +141,19 @@ pub struct EventSpec {
     #[serde(default)]
     pub parameters: Map<String, Value>,
     /// # New values
-    /// For keys of the machine, workload or trace that leave their shape alone.
+    /// For keys that leave the shape of the run alone.
     #[serde(default)]
     pub set: Map<String, Value>,
-    pub move_thread: Option<ThreadMove>,
+    #[serde(flatten)]
+    pub action: A,
 }
 
-/// # Move a thread
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ThreadMove {
-    /// # Thread
-    pub thread: u32,
-    /// # To node
-    pub node: u32,
+impl<A> Deref for EventSpec<A> {
+    type Target = A;
+
+    fn deref(&self) -> &A {
+        &self.action
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -179,6 +166,8 @@ pub struct ClaimSpec {
     /// A metric's key, or `gain_pct`: how much faster the variant is than `against`.
     pub metric: String,
     pub against: Option<String>,
+    /// Sets the metric against that of `against`, instead of taking it as it is.
+    pub compare: Option<ClaimComparison>,
     /// Left out when the source gives the finding in words only.
     pub published: Option<f64>,
     /// Either side of `published`, in the metric's unit.
@@ -199,4 +188,11 @@ pub struct ClaimSpec {
 pub enum ClaimRole {
     Fitted,
     Predicted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ClaimComparison {
+    Ratio,
+    ExcessPct,
 }

@@ -3,6 +3,7 @@
 use super::memory::Home;
 use super::run::Run;
 use crate::api::views::{Basis, CloseUp, PageStory, RegionView, Span, ThreadView};
+use crate::labs::history;
 use crate::limits;
 use crate::problem::{Problem, Result};
 use crate::prose;
@@ -11,7 +12,6 @@ use crate::workload::layout::{Layout, Region};
 
 const REGIONS: usize = 64;
 const CELLS: usize = 256;
-const STORY_STEPS: usize = 30;
 const UNALLOCATED: f64 = -1.0;
 const NO_USER: f64 = -1.0;
 const SEVERAL_USERS: f64 = -2.0;
@@ -75,17 +75,9 @@ pub fn story(run: &Run) -> Option<PageStory> {
             prose::bytes(f64::from(1 << page.shift))
         );
     }
-    let left_out = steps.len().saturating_sub(STORY_STEPS);
-    let kept = steps.iter().take(1).chain(steps.iter().skip(1 + left_out));
     let basis =
         if kernel.memory.state(*index) == Home::Unknown { Some(Basis::Unknown) } else { run.policy_basis() };
-    Some(PageStory {
-        title,
-        summary,
-        basis: basis.unwrap_or(Basis::Modelled),
-        steps: kept.cloned().collect(),
-        steps_left_out: left_out as u32,
-    })
+    Some(history::page_story(title, summary, basis.unwrap_or(Basis::Modelled), steps))
 }
 
 fn bytes(layout: &Layout, region: &Region) -> f64 {

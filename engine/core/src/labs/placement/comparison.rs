@@ -4,10 +4,10 @@ use super::fidelity::ENOUGH_KNOWN_PCT;
 use super::plan::{Experiment, Variant, Work};
 use super::policies::Choice;
 use super::run::Run;
-use super::{headline, metrics, verdict};
+use super::{Placement, headline, metrics, verdict};
 use crate::api::views::{ClaimResult, Comparison, ComparisonRow, Metrics};
+use crate::labs::{self, variant};
 use crate::problem::Result;
-use crate::scenario::claims;
 use crate::traffic::tally::ratio;
 
 /// A finished run under its label.
@@ -65,11 +65,7 @@ pub fn contenders<'a>(
     variant: &Variant,
     finished: &impl Fn(&str) -> &'a Run,
 ) -> (Contender<'a>, Option<Contender<'a>>) {
-    let ghost = variant
-        .ghost
-        .as_ref()
-        .map(|plan| Contender::new(format!("{}, unchanged", variant.ghost_label), finished(&plan.id)));
-    (Contender::new(variant.label.clone(), finished(&variant.plan.id)), ghost)
+    variant.with_ghost(|label, plan| Contender::new(label, finished(&plan.id)))
 }
 
 /// The scenario's published figures beside the model's.
@@ -77,9 +73,7 @@ pub fn judge_claims<'a>(
     experiment: &Experiment,
     finished: impl Fn(&str) -> &'a Run,
 ) -> Result<Vec<ClaimResult>> {
-    let results: Vec<Metrics> =
-        experiment.variants.iter().map(|variant| metrics::of_run(finished(&variant.plan.id))).collect();
-    claims::judge(&experiment.scenario, &results, metrics::METRICS)
+    labs::judge_claims::<Placement>(experiment, &finished)
 }
 
 pub fn compare<'a>(experiment: &Experiment, finished: impl Fn(&str) -> &'a Run) -> Comparison {
@@ -96,17 +90,10 @@ pub fn compare<'a>(experiment: &Experiment, finished: impl Fn(&str) -> &'a Run) 
         bytes_per_node: contender.bytes_per_node(),
         failure: contender.run.failure.as_ref().map(|problem| problem.message.clone()),
     };
-    let with_ghost = |variant: usize| {
-        [
-            Some(row(variant, &all[variant], false)),
-            ghosts[variant].as_ref().map(|ghost| row(variant, ghost, true)),
-        ]
-    };
-    let rows = (0..all.len()).flat_map(with_ghost).flatten().collect();
     Comparison {
         headline,
         reason,
-        rows,
+        rows: variant::rows(&all, &ghosts, row),
         verdict: match &experiment.work {
             Work::Recording(recording, spec) => Some(verdict::verdict(recording, spec, &all)),
             Work::Program(_) => None,

@@ -4,21 +4,11 @@ use super::fidelity::{ENOUGH_KNOWN_PCT, Fidelity};
 use super::frame::Frame;
 use super::plan::Work;
 use super::run::Run;
-use crate::api::views::Direction::{self, Higher, Lower};
-use crate::api::views::{MetricInfo, Metrics};
+use crate::api::views::Direction::{Higher, Lower};
+use crate::api::views::{MetricInfo, Metrics, metric};
 use crate::machine::Machine;
 use crate::traffic::imbalance_pct;
 use crate::traffic::tally::ratio;
-
-const fn metric(
-    key: &'static str,
-    labels: [&'static str; 2],
-    unit: &'static str,
-    better: Option<Direction>,
-    help: &'static str,
-) -> MetricInfo {
-    MetricInfo { key, label: labels[0], short_label: labels[1], unit, help, better }
-}
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[

@@ -7,6 +7,7 @@ pub mod frame;
 mod generated;
 pub mod headline;
 pub mod kernel;
+mod lab;
 pub mod memory;
 pub mod metrics;
 pub mod outcome;
@@ -17,3 +18,5 @@ mod replayed;
 pub mod run;
 pub mod trace_scenario;
 pub mod verdict;
+
+pub use lab::Placement;

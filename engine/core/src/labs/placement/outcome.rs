@@ -3,24 +3,16 @@
 use super::frame::Frame;
 use super::metrics::{self, FRAME_KEYS};
 use super::run::Run;
-use crate::api::views::{Basis, EventSource, Frames, RunEvent, RunResult, Span};
+use crate::api::views::{Basis, Frames, RunResult, Span};
+use crate::labs::history;
 use crate::machine::Machine;
 use crate::playback::{Frame as _, Playback};
 use crate::traffic::tally::{StationTally, ratio};
-
-/// The timeline has room for no more marks from each source.
-const EVENTS_PER_SOURCE: usize = 100;
 
 pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let run = playback.head();
     let (machine, timed) = (&run.plan.stages[0].machine, metrics::is_timed(&run.plan.stages[0].work));
     let (frames, placed) = (playback.frames(), run.policy_basis() != Some(Basis::Unknown));
-    let all_events = frames.iter().flat_map(|frame| &frame.events);
-    let of_source =
-        |source| all_events.clone().filter(move |event| event.source == source).take(EVENTS_PER_SOURCE);
-    let sources = [EventSource::Scenario, EventSource::Workload, EventSource::Policy];
-    let mut events: Vec<RunEvent> = sources.into_iter().flat_map(of_source).cloned().collect();
-    events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     let whole_run = metrics::of_run(run);
     // What the whole run cannot tell, no part of it can.
     let hidden = FRAME_KEYS.map(|key| run.failure.is_none() && whole_run.get(key) == Some(&None));
@@ -54,7 +46,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
             link_fields: vec!["events_per_s", "busy_pct", "wait_ns", "bandwidth_gbps"],
             values: Span::push(floats, frame_values),
         },
-        events,
+        events: history::timeline(frames.iter().flat_map(|frame| &frame.events)),
         paging: None,
     }
 }

@@ -1,11 +1,10 @@
 //! A checked scenario as the app shows it before anything is computed.
 
-use super::plan::{Experiment, Stage, Variant, Work};
+use super::plan::{Experiment, Work};
 use super::trace_scenario;
-use crate::api::views::{
-    Ghost, LinkView, MachineView, NodeView, PolicyPeriod, ScenarioView, TraceView, VariantView,
-};
+use crate::api::views::{LinkView, MachineView, NodeView, ScenarioView, TraceView};
 use crate::input::Inspection;
+use crate::labs::variant;
 use crate::machine::{Machine, cpu_list};
 use serde_json::json;
 
@@ -27,27 +26,15 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
     let sizes_differ =
         scenario.shown.iter().any(|&variant| spec.variants[variant].set.contains_key("page_size"));
     ScenarioView {
-        lab: "placement",
-        title: spec.title.clone(),
-        question: spec.question.clone(),
-        note: spec.note.clone(),
-        document: json!(spec),
         machine_id: scenario.document.machine_id().map(str::to_owned),
-        machine: machine_view(&experiment.machine),
         page_size: json!(spec.page_size)
             .as_str()
             .or(spec.workload.as_ref().map(|_| "4K"))
             .filter(|_| !sizes_differ)
             .map(str::to_owned),
-        variants: experiment
-            .variants
-            .iter()
-            .zip(&spec.variants)
-            .map(|(variant, spec)| variant_view(&spec.name, variant))
-            .collect(),
-        shown: scenario.shown.iter().map(|&variant| variant as u32).collect(),
         trace,
         warnings: warnings(experiment),
+        ..variant::scenario_view(scenario, &experiment.variants, machine_view(&experiment.machine))
     }
 }
 
@@ -69,33 +56,6 @@ pub fn warnings(experiment: &Experiment) -> Vec<String> {
         });
     }
     warnings
-}
-
-fn variant_view(name: &str, variant: &Variant) -> VariantView {
-    let stages = &variant.plan.stages;
-    let same = |a: &Stage, b: &Stage| {
-        a.policy.typed == b.policy.typed && a.policy.settings.parameters == b.policy.settings.parameters
-    };
-    let policies = stages.chunk_by(same).map(|run| &run[0]).map(|stage| PolicyPeriod {
-        from_s: stage.at_s,
-        policy: stage.policy.typed.clone(),
-        id: stage.policy.entry.info.id.into(),
-        label: stage.policy.label.clone(),
-        parameters: json!(stage.policy.settings.parameters),
-    });
-    let ghost = variant.ghost.as_ref().zip(stages.last());
-    VariantView {
-        name: name.into(),
-        label: variant.label.clone(),
-        policies: policies.collect(),
-        run: variant.plan.id.clone(),
-        ghost: ghost.map(|(plan, last)| Ghost {
-            run: plan.id.clone(),
-            from_s: last.at_s,
-            change: last.change.clone(),
-        }),
-        setups: Vec::new(),
-    }
 }
 
 fn machine_view(machine: &Machine) -> MachineView {

@@ -1,12 +1,15 @@
 //! Resolves a scenario's variants into plans: checked machines, workloads and policies over time.
 
 use super::policies::Choice;
+use crate::api::views::PolicyPeriod;
+use crate::labs::variant;
 use crate::limits;
 use crate::machine::Machine;
 use crate::parameters::Parameters;
+use crate::playback;
 use crate::problem::{Problem, Result};
+use crate::scenario::Scenario;
 use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec};
-use crate::scenario::{Scenario, flatten};
 use crate::workload::layout::Layout;
 use crate::workload::program::Program;
 use crate::workload::recording::Recording;
@@ -46,13 +49,7 @@ pub enum Work {
 /// Finds an opened trace and lays it out in pages.
 pub type Recordings<'a> = &'a dyn Fn(&TraceSpec, Option<PageSize>) -> Result<Rc<Recording>>;
 
-pub struct Variant {
-    pub label: String,
-    pub plan: Rc<Plan>,
-    /// The plan without its latest change.
-    pub ghost: Option<Rc<Plan>>,
-    pub ghost_label: String,
-}
+pub type Variant = variant::Variant<Plan>;
 
 pub struct Experiment {
     pub scenario: Scenario,
@@ -61,10 +58,26 @@ pub struct Experiment {
     pub variants: Vec<Variant>,
 }
 
-impl Variant {
-    /// Its own, and that of its old future.
-    pub fn plans(&self) -> impl Iterator<Item = &Rc<Plan>> {
-        [&self.plan].into_iter().chain(&self.ghost)
+impl variant::Plan for Plan {
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn epoch_s(&self) -> f64 {
+        self.epoch_s
+    }
+
+    fn stages(&self) -> impl Iterator<Item = (PolicyPeriod, &str)> {
+        self.stages.iter().map(|Stage { at_s, policy, change, .. }| {
+            let period = PolicyPeriod {
+                from_s: *at_s,
+                policy: policy.typed.clone(),
+                id: policy.entry.info.id.into(),
+                label: policy.label.clone(),
+                parameters: json!(policy.settings.parameters),
+            };
+            (period, change.as_str())
+        })
     }
 }
 
@@ -125,7 +138,7 @@ impl Plan {
 
     /// How many steps it takes to finish the epoch that holds the time.
     pub fn steps_through(&self, time_s: f64) -> u64 {
-        ((time_s / self.epoch_s + 1e-6).floor().max(0.0) as u64).saturating_add(1)
+        playback::steps_through(time_s, self.epoch_s)
     }
 
     fn new(spec: &ScenarioSpec, stages: Vec<Stage>) -> Rc<Self> {
@@ -155,8 +168,7 @@ impl Plan {
             ])
         });
         let identity = json!([spec.seed, epoch_s, spec.page_size, described.collect::<Vec<_>>()]);
-        let id = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.to_string().as_bytes()));
-        Rc::new(Self { id, seed: spec.seed.into(), epoch_s, stages })
+        Rc::new(Self { id: variant::plan_id(&identity), seed: spec.seed.into(), epoch_s, stages })
     }
 }
 
@@ -165,13 +177,8 @@ impl Experiment {
         let (machine, work) = setting(&scenario.spec, recordings)?;
         let mut experiment = Self { scenario, machine, work, variants: Vec::new() };
         for index in 0..experiment.scenario.spec.variants.len() {
-            let mut variant = experiment.variant(index, recordings)?;
-            let taken = |label: &String| experiment.variants.iter().any(|other| other.label == *label);
-            let mut labels = [variant.label.clone()]
-                .into_iter()
-                .chain((2..).map(|number| format!("{} ({number})", variant.label)));
-            variant.label = labels.find(|label| !taken(label)).unwrap_or_default();
-            experiment.variants.push(variant);
+            let variant = experiment.variant(index, recordings)?;
+            variant.join(&mut experiment.variants);
         }
         crate::scenario::claims::check(&experiment.scenario, super::metrics::METRICS)?;
         Ok(experiment)
@@ -196,9 +203,8 @@ impl Experiment {
             scenario = scenario.with(&Map::from_iter([("page_size".into(), Value::Null)]))?;
             (machine, work) = setting(&scenario.spec, recordings)?;
         }
-        let policy_key = format!("{place}.{}", if spec.policy.is_some() { "policy" } else { "name" });
         let policy = Choice::new(spec.policy(), &machine, work.recording().is_some())
-            .map_err(|problem| problem.under(&policy_key))?;
+            .map_err(|problem| problem.under(&scenario.policy_key(index)))?;
         let policy = policy
             .with(&spec.parameters, &machine)
             .map_err(|problem| problem.under(&format!("{place}.parameters")))?;
@@ -206,12 +212,7 @@ impl Experiment {
             vec![Stage { at_s: 0.0, machine, work, policy, thread_move: None, change: String::new() }];
         let first = scenario.spec.clone();
 
-        let shared =
-            self.scenario.spec.events.iter().enumerate().map(|(at, event)| (format!("events.{at}"), event));
-        let own = spec.events.iter().enumerate().map(|(at, event)| (format!("{place}.events.{at}"), event));
-        let mut events: Vec<_> = shared.chain(own).collect();
-        events.sort_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
-        for (place, event) in events {
+        for (place, event) in self.scenario.events_of(index) {
             let next = next_stage(&stages[stages.len() - 1], event, &mut scenario, recordings);
             stages.push(next.map_err(|problem| problem.under(&place))?);
         }
@@ -273,8 +274,7 @@ fn next_stage(
         .policy
         .with(&event.parameters, &stage.machine)
         .map_err(|problem| problem.under("parameters"))?;
-    let values = flatten(&event.set).into_iter().chain(flatten(&event.parameters));
-    changes.extend(values.map(|(key, value)| format!("Set {key} to {value}")));
+    changes.extend(variant::settings_in_words(event));
     if let Some(order) = event.move_thread {
         let refuse = |key: &str, message: String| Problem::at_key(format!("move_thread.{key}"), message);
         let threads = &stage.work.layout().threads;

@@ -2,11 +2,11 @@
 
 use super::fidelity::Fidelity;
 use crate::api::views::Basis;
-use crate::machine::Machine;
 use crate::machine::spec::MachineSpec;
+use crate::machine::{Machine, cpu_list};
 use crate::problem::Result;
 use crate::scenario::document::Document;
-use crate::scenario::spec::{TraceSpec, TraceThreads, VERSION};
+use crate::scenario::spec::{ScenarioSpec, TraceSpec, TraceThreads, VERSION};
 use crate::trace::Trace;
 use crate::workload::recording::Recording;
 use serde_json::{Value, json};
@@ -64,6 +64,24 @@ pub fn set_machine(document: &mut Document, machine: &Value) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Whether the machine on screen is one that the user brought, with its distances, and fits the trace.
+pub fn is_its_host(current: &ScenarioSpec, recording: &Recording) -> bool {
+    let nodes =
+        current.machine.nodes.iter().map(|node| (node.id, cpu_list::parse(&node.cpus).unwrap_or_default()));
+    let nodes: Vec<(u32, Vec<u32>)> = nodes.collect();
+    let has = |cpu: &u16| nodes.iter().any(|(_, cpus)| cpus.contains(&u32::from(*cpu)));
+    current.machine.distances.is_some()
+        && match &recording.trace.topology {
+            Some(topology) => topology
+                .nodes
+                .iter()
+                .map(|node| (node.id, node.cpus.clone().unwrap_or_default()))
+                .eq(nodes.iter().cloned()),
+            // The host of another trace is kept only if this one's CPUs speak for it.
+            None => recording.cpus.iter().all(has) && (current.trace.is_none() || !recording.cpus.is_empty()),
+        }
 }
 
 pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, built_in: bool) -> Vec<String> {

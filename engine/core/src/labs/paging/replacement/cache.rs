@@ -53,6 +53,11 @@ impl Cache {
         self.table.frames
     }
 
+    /// How many frames hold a page.
+    pub fn occupied(&self) -> usize {
+        self.table.occupied()
+    }
+
     /// How many accesses it has served.
     pub fn accesses(&self) -> usize {
         self.table.now

@@ -1,0 +1,97 @@
+//! Computes a scenario of any lab and prints its comparison, as a table or as JSON.
+
+pub mod paging;
+pub mod placement;
+
+use crate::failure::Outcome;
+use crate::output;
+use crate::progress::Progress;
+use numalab_core::api::views::{Comparison, ComparisonRow, MetricInfo};
+use numalab_core::labs::Lab;
+use numalab_core::labs::variant::Plan;
+use numalab_core::playback;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+/// Runs each variant, and each old future, to its end. Keyed by the plan's id.
+pub fn compute<L: Lab>(experiment: &L::Experiment) -> BTreeMap<String, L::Run> {
+    let mut progress = Progress::start();
+    let mut runs = BTreeMap::new();
+    for variant in L::variants(experiment) {
+        for plan in variant.plans() {
+            runs.entry(plan.id().to_owned()).or_insert_with(|| {
+                let mut run = L::start(plan.clone());
+                while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
+                    progress.show(&format!("Running {}", variant.label), L::progress(&run));
+                }
+                run
+            });
+        }
+    }
+    runs
+}
+
+/// There is no stage here: the first `count` variants compete, and the scenario's baseline stays.
+fn show_all(shown: &mut Vec<usize>, count: usize) {
+    let baseline = shown[0];
+    *shown = [baseline].into_iter().chain((0..count).filter(|&other| other != baseline)).collect();
+}
+
+/// A comparison with a row for each name, and none for old futures.
+struct Report<'a> {
+    comparison: Comparison,
+    names: &'a [String],
+}
+
+impl<'a> Report<'a> {
+    fn new(mut comparison: Comparison, names: &'a [String]) -> Self {
+        comparison.rows.retain(|row| !row.ghost && (row.variant as usize) < names.len());
+        Self { comparison, names }
+    }
+
+    /// `own` gives an object with the lab's further keys for a variant.
+    fn json(&self, own: impl Fn(&ComparisonRow) -> Value) -> Value {
+        let number = |value: f64| {
+            if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) }
+        };
+        let variants = self.comparison.rows.iter().zip(self.names).map(|(row, name)| {
+            let metrics: BTreeMap<_, _> =
+                row.metrics.iter().map(|(key, value)| (key, value.map(number))).collect();
+            let mut variant = json!({ "name": name, "metrics": metrics, "speedup": row.speedup });
+            own(row).as_object().into_iter().flatten().for_each(|(key, value)| variant[key] = value.clone());
+            variant["failure"] = json!(row.failure);
+            variant
+        });
+        let Comparison { headline, reason, .. } = &self.comparison;
+        json!({ "variants": variants.collect::<Vec<_>>(), "headline": headline, "reason": reason })
+    }
+
+    fn line(&self, label: String, cell: impl Fn(&ComparisonRow) -> String) -> Vec<String> {
+        [label].into_iter().chain(self.comparison.rows.iter().map(cell)).collect()
+    }
+
+    /// The headline, a table of the metrics and `more` lines, the `basis` of its figures, and any failures.
+    fn print<'m>(
+        &self,
+        metrics: impl Iterator<Item = &'m MetricInfo>,
+        more: Vec<Vec<String>>,
+        basis: &str,
+    ) -> Outcome<()> {
+        let mut lines = vec![self.line(String::new(), |row| self.names[row.variant as usize].clone())];
+        for metric in metrics {
+            let unit = if metric.unit.is_empty() { String::new() } else { format!(" ({})", metric.unit) };
+            lines.push(
+                self.line(format!("{}{unit}", metric.label), |row| output::number(row.metrics[metric.key])),
+            );
+        }
+        lines.push(self.line("Against the baseline (×)".into(), |row| output::number(row.speedup)));
+        lines.extend(more);
+        output::line(&format!("{} {}\n", self.comparison.headline, self.comparison.reason))?;
+        output::table(&lines, 1)?;
+        output::line(&format!("\n{basis}"))?;
+        let mut rows = self.names.iter().zip(&self.comparison.rows);
+        rows.try_for_each(|(name, row)| {
+            row.failure.iter().try_for_each(|failure| output::line(&format!("{name}: {failure}")))
+        })
+    }
+}

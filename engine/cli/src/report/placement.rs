@@ -1,0 +1,89 @@
+//! What a placement scenario adds to a report: where the pages end up, and the verdict on a trace.
+
+use super::{Report, compute, show_all};
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use numalab_core::api::views::ComparisonRow;
+use numalab_core::labs::placement::plan::Experiment;
+use numalab_core::labs::placement::run::Run;
+use numalab_core::labs::placement::{Placement, comparison, metrics, overview};
+use numalab_core::prose;
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+/// Variants beyond `names` serve the verdict alone.
+pub fn report(
+    mut experiment: Experiment,
+    names: &[String],
+    pages_csv: Option<&str>,
+    json: bool,
+) -> Outcome<()> {
+    output::warn(&overview::warnings(&experiment));
+    show_all(&mut experiment.scenario.shown, names.len());
+    let runs = compute::<Placement>(&experiment);
+    let report = Report::new(comparison::compare(&experiment, |id| &runs[id]), names);
+    if let Some(path) = pages_csv {
+        write_pages(&runs[&experiment.variants[0].plan.id], path)?;
+    }
+    let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
+    if !json {
+        return print(&report, &ids);
+    }
+    let mut document = report.json(|row| json!({ "bytes_by_node": bytes_by_node(row, &ids) }));
+    if let Some(verdict) = &report.comparison.verdict {
+        document["verdict"] = json!(verdict);
+    }
+    output::json(&document)
+}
+
+fn bytes_by_node(row: &ComparisonRow, node_ids: &[u32]) -> Option<Value> {
+    let bytes = node_ids
+        .iter()
+        .zip(&row.bytes_per_node)
+        .map(|(id, &bytes)| Some((id.to_string(), json!(bytes? as u64))));
+    bytes.collect::<Option<_>>().map(Value::Object)
+}
+
+fn print(report: &Report, node_ids: &[u32]) -> Outcome<()> {
+    let (all, verdict) = (&report.comparison.rows, &report.comparison.verdict);
+    let telling = |key| {
+        key != "latency_cycles"
+            && (key != "known_home_pct"
+                || all.iter().any(|row| row.metrics[key].is_some_and(|pct| pct < 100.0)))
+    };
+    let pages = node_ids.iter().enumerate().filter(|_| verdict.is_some()).map(|(node, id)| {
+        report.line(format!("Pages on node {id}"), |row| {
+            row.bytes_per_node[node].map_or("unknown".into(), prose::bytes)
+        })
+    });
+    let basis = match report.names.iter().any(|name| name == "recorded") {
+        true => "All figures are modelled, but for the placement under `recorded`.",
+        false => "All figures are modelled.",
+    };
+    report.print(metrics::METRICS.iter().filter(|metric| telling(metric.key)), pages.collect(), basis)?;
+    verdict.iter().try_for_each(|verdict| {
+        output::line(&format!("\n{}", verdict.text))?;
+        verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))
+    })
+}
+
+fn write_pages(run: &Run, path: &str) -> Outcome<()> {
+    if let Some(problem) = &run.failure {
+        output::warn(&[format!(
+            "{path} holds only the pages placed before the run stopped. {}",
+            problem.message
+        )]);
+    }
+    let file = File::create(path).map_err(|error| Failure::Input(format!("--pages-csv: {path}: {error}")))?;
+    let (mut out, layout) = (BufWriter::new(file), &run.kernel.layout);
+    writeln!(out, "pid,address,node")?;
+    for (index, page) in layout.pages.iter().enumerate() {
+        let Some(node) = run.kernel.memory.home(index) else { continue };
+        let (pid, id) = (layout.processes[layout.region_of(index).process].pid, run.kernel.id(node));
+        (0..page.bytes())
+            .step_by(4096)
+            .try_for_each(|offset| writeln!(out, "{pid},{:#x},{id}", page.address + offset))?;
+    }
+    Ok(out.flush()?)
+}

@@ -1,0 +1,213 @@
+//! Who wins and why, in sentences built from the results alone.
+
+use super::comparison::{Contender, contenders};
+use super::plan::Experiment;
+use super::run::Run;
+use crate::api::paging_views::SpanKind;
+use crate::labs::Finished;
+use crate::prose::{self, counted, duration, whole};
+use crate::traffic::tally::ratio;
+
+/// Differences below this share are ties.
+const TIE: f64 = 0.01;
+
+pub fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, String) {
+    let shown: Vec<_> = experiment
+        .scenario
+        .shown
+        .iter()
+        .map(|&variant| contenders(&experiment.variants[variant], finished))
+        .collect();
+    let stage: Vec<&Contender> = match &shown[..] {
+        [(only, Some(ghost))] => vec![ghost, only],
+        _ => shown.iter().map(|(contender, _)| contender).collect(),
+    };
+    if let Some(sentences) = loss(&stage).or_else(|| anomaly(&stage)) {
+        return sentences;
+    }
+    let (headline, reason) = race(&stage);
+    // Whoever has just changed a run wants to know what that did.
+    let changed = shown
+        .iter()
+        .filter(|_| shown.len() > 1)
+        .filter_map(|(own, ghost)| effect_of_change(own, ghost.as_ref()?));
+    (headline, changed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(reason, |(_, effect)| effect))
+}
+
+fn time(contender: &Contender) -> String {
+    duration(contender.run.time_us() / 1e6)
+}
+
+/// When the latest change took place, and what came of it.
+fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, String)> {
+    let last = changed.run.plan.stages.last()?;
+    let (at, change) = (duration(last.at_s), &last.change);
+    let effect = match ghost.cost() {
+        _ if 1e6 * last.at_s > changed.run.time_us() => {
+            format!("The change at {at} comes after its run has ended, and does nothing.")
+        }
+        Some(_) => format!(
+            "{change} at {at}: that run takes {}, against {} without.{}",
+            time(changed),
+            time(ghost),
+            survival(changed.run)
+        ),
+        None => format!("{change} at {at}, without which that run loses pages."),
+    };
+    Some((last.at_s, effect))
+}
+
+fn survival(run: &Run) -> String {
+    match run.rack.repairs {
+        0.0 => String::new(),
+        repairs => format!(" Parity repairs {}, and nothing is lost.", counted(repairs, "stripe")),
+    }
+}
+
+fn loss(stage: &[&Contender]) -> Option<(String, String)> {
+    let (loser, loss) = stage.iter().find_map(|contender| Some((contender, contender.run.loss.as_ref()?)))?;
+    let hit = |run: &Run| {
+        run.plan
+            .stages
+            .iter()
+            .any(|stage| stage.servers.fail_server.is_some() && 1e6 * stage.at_s < run.time_us())
+    };
+    let survivor = stage.iter().find(|contender| contender.run.loss.is_none() && hit(contender.run));
+    let level = |contender: &Contender| {
+        contender.run.plan.layout.level.label().replace("No RAID", "Plain remote memory")
+    };
+    let lost = format!("{} loses {}", level(loser), counted(loss.pages.len() as f64, "page"));
+    Some(match survivor.filter(|survivor| level(survivor) != level(loser)) {
+        Some(survivor) => (format!("{lost}; {} loses none.", level(survivor)), loss.message.clone()),
+        None => (format!("{lost}."), loss.message.clone()),
+    })
+}
+
+/// The same policy on the same work faults more with more frames.
+fn anomaly(stage: &[&Contender]) -> Option<(String, String)> {
+    let pairs = stage.iter().flat_map(|small| stage.iter().map(move |large| (small.run, large.run)));
+    let (small, large) =
+        pairs.into_iter().find(|(small, large)| match (&small.plan.stages[..], &large.plan.stages[..]) {
+            ([a], [b]) => {
+                small.plan.job.identity == large.plan.job.identity
+                    && (a.policy.entry.info.id, &a.policy.parameters, a.client.seeing)
+                        == (b.policy.entry.info.id, &b.policy.parameters, b.client.seeing)
+                    && a.frames < b.frames
+                    && small.counts.faults < large.counts.faults
+            }
+            _ => false,
+        })?;
+    let with = |run: &Run| {
+        format!(
+            "{} with {}",
+            counted(run.counts.faults, "fault"),
+            counted(run.stage().frames as f64, "frame")
+        )
+    };
+    Some((
+        format!("With more memory, {} faults more: Belady's anomaly.", small.stage().policy.entry.info.label),
+        format!(
+            "{}, but {}. The larger cache does not always hold all that the smaller one does.",
+            with(small),
+            with(large)
+        ),
+    ))
+}
+
+/// No run on stage has lost pages.
+fn race(stage: &[&Contender]) -> (String, String) {
+    let mut ranked: Vec<(f64, &Contender)> =
+        stage.iter().filter_map(|contender| Some((contender.cost()?, *contender))).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let [(best_cost, winner), .., worst] = ranked[..] else { return alone(stage[0]) };
+    // Against the baseline, unless the baseline is as good as any.
+    let baseline = stage[0].cost().filter(|cost| cost / best_cost > 1.0 + TIE);
+    let (rival_cost, rival) = baseline.map_or(worst, |cost| (cost, stage[0]));
+    let factor = rival_cost / best_cost;
+    if factor <= 1.0 + TIE {
+        let names = if stage.len() == 2 {
+            format!("{} and {}", stage[0].label, stage[1].label)
+        } else {
+            "The variants".into()
+        };
+        return (
+            format!("{names} tie."),
+            format!(
+                "Each takes about {}, with {}.",
+                time(winner),
+                counted(winner.run.counts.faults, "fault")
+            ),
+        );
+    }
+    let factor = if factor >= 1.95 { format!("{factor:.1}×") } else { format!("{factor:.2}×") };
+    let same_work = winner.run.plan.job.identity == rival.run.plan.job.identity
+        || winner.run.slices.len() != rival.run.slices.len() && winner.run.plan.job.work.answer.is_some();
+    let headline = match same_work {
+        true => format!("{} finishes {factor} sooner than {}.", winner.label, rival.label),
+        false => format!("{}: {factor} the references a second of {}.", winner.label, rival.label),
+    };
+    (headline, why(winner.run, rival.run))
+}
+
+fn alone(only: &Contender) -> (String, String) {
+    let counts = &only.run.counts;
+    let paging_us: f64 = counts.spent_us.iter().sum();
+    let computing_us = counts.references * only.run.stage().client.access_ns / 1e3;
+    let share = ratio(100.0 * paging_us, paging_us + computing_us).unwrap_or(0.0);
+    (
+        format!("{} takes {}.", only.label, time(only)),
+        format!(
+            "{} in {} take {share:.0}% of the time.",
+            counted(counts.faults, "fault"),
+            counted(counts.references, "reference")
+        ),
+    )
+}
+
+/// Names the largest of three factors: cores at work, transfers for each reference, and time for each transfer.
+fn why(winner: &Run, rival: &Run) -> String {
+    let transfers = |run: &Run| run.counts.faults + run.counts.write_backs;
+    let spent = |run: &Run, kinds: &[SpanKind]| {
+        kinds.iter().map(|&kind| run.counts.spent_us[kind as usize]).sum::<f64>() / transfers(run)
+    };
+    let each_us = |run: &Run| run.counts.spent_us.iter().sum::<f64>() / transfers(run);
+    let busy_cores = |run: &Run| {
+        (each_us(run) * transfers(run) + run.counts.references * run.stage().client.access_ns / 1e3)
+            / run.time_us()
+    };
+    let more_transfers =
+        transfers(rival) / rival.counts.references / (transfers(winner) / winner.counts.references);
+    let (slower, more_cores) = (each_us(rival) / each_us(winner), busy_cores(winner) / busy_cores(rival));
+    if more_cores >= more_transfers.max(slower) {
+        return format!(
+            "It keeps {:.1} cores busy, against {:.1}. A thread holds its core while it waits.",
+            busy_cores(winner),
+            busy_cores(rival)
+        );
+    }
+    if more_transfers >= slower {
+        let [own, other] =
+            [winner, rival].map(|run| (whole(run.counts.faults), whole(run.counts.write_backs)));
+        return format!(
+            "{} faults against {}, and {} write-backs against {}.",
+            own.0, other.0, own.1, other.1
+        );
+    }
+    let causes: [(&[SpanKind], &str); 5] = [
+        (&[SpanKind::Requests], "each server's request costs CPU time"),
+        (&[SpanKind::Timeout], "the client waits out the timeout"),
+        (&[SpanKind::Parity, SpanKind::Repair], "parity takes time"),
+        (&[SpanKind::Network], "replies take longer"),
+        (&[SpanKind::Evict], "choosing a victim takes longer"),
+    ];
+    let extra = |kinds| spent(rival, kinds) - spent(winner, kinds);
+    let cause =
+        causes.into_iter().max_by(|a, b| extra(a.0).total_cmp(&extra(b.0))).map_or("", |(_, cause)| cause);
+    let each = |run| prose::duration(each_us(run) / 1e6);
+    format!(
+        "Moving a page takes {} against {}, mostly because {cause}.{}",
+        each(winner),
+        each(rival),
+        survival(rival)
+    )
+}

@@ -1,0 +1,169 @@
+//! The rehearsed work of recent scenarios, so that changing a policy or a rack does not rehearse again.
+
+use super::caveats;
+use super::replacement::Future;
+use super::spec::PagingKeys;
+use super::work::{Job, Kind, PAGE_BYTES, Rehearsal, Source, Work};
+use crate::api::library::Library;
+use crate::input::Step;
+use crate::limits;
+use crate::playback::{self, KeepGoing};
+use crate::problem::{Problem, Result};
+use crate::prose;
+use serde_json::json;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// Work that no scenario uses is forgotten beyond this many references.
+const KEPT_REFERENCES: f64 = 30e6;
+/// The pages of a pattern or a trace are shortened so that their real bytes stay within this.
+const CONTENT_BYTES: usize = 16 << 20;
+/// Two bytes a stripe on the largest rack.
+const SHORTEST_PAGE: usize = 32;
+
+/// Work with what a run needs to know of it.
+pub struct Rehearsed {
+    /// All that the work depends on.
+    pub identity: String,
+    pub label: String,
+    pub work: Work,
+    /// A list of page ids does not, and then has no write-backs to count.
+    pub knows_writes: bool,
+    futures: Vec<OnceCell<Rc<Future>>>,
+}
+
+impl Rehearsed {
+    pub fn references(&self) -> f64 {
+        self.work.references.iter().map(|own| own.len() as f64).sum()
+    }
+
+    pub fn future(&self, thread: usize) -> Rc<Future> {
+        let work = &self.work;
+        self.futures[thread]
+            .get_or_init(|| Rc::new(Future::sharing(work.references[thread].clone(), work.pages)))
+            .clone()
+    }
+
+    /// How many real bytes a page has. On the wire and in every figure it has them all.
+    pub fn page_length(&self) -> usize {
+        match self.work.starts_zeroed {
+            true => PAGE_BYTES,
+            false => (1 << (CONTENT_BYTES / self.work.pages).max(1).ilog2()).clamp(SHORTEST_PAGE, PAGE_BYTES),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Jobs {
+    /// Latest last.
+    done: Vec<Rc<Rehearsed>>,
+    under_way: Option<(String, Rehearsal)>,
+}
+
+impl Jobs {
+    pub fn rehearse(
+        &mut self,
+        spec: &PagingKeys,
+        seed: u64,
+        library: &Library,
+        keep_going: KeepGoing,
+    ) -> Result<Step<Rc<Rehearsed>>> {
+        let threads = spec.client.threads as usize;
+        let identity = json!([seed, threads, spec.workload, spec.trace, spec.graph]).to_string();
+        if let Some(known) = self.done.iter().position(|known| known.identity == identity) {
+            self.done[known..].rotate_left(1);
+            return Ok(Step::Done(self.done[self.done.len() - 1].clone()));
+        }
+        let (source, label) = source(spec, library)?;
+        let trace = if let Source::Trace(trace) = &source { Some(trace.clone()) } else { None };
+        let mut rehearsal = match self.under_way.take() {
+            Some((known, rehearsal)) if known == identity => rehearsal,
+            _ => {
+                Rehearsal::new(Job::new(source, threads, seed).map_err(|problem| problem.under("workload"))?)
+            }
+        };
+        let work = match playback::in_slice(keep_going, || Ok(rehearsal.advance()))? {
+            Step::Done(work) => work,
+            Step::Working(share) => {
+                self.under_way = Some((identity, rehearsal));
+                return Ok(Step::Working(share));
+            }
+        };
+        check_size(&work)
+            .map_err(|problem| problem.under(if spec.trace.is_some() { "trace" } else { "workload" }))?;
+        let knows_writes = trace.as_deref().is_none_or(caveats::knows_writes);
+        let rehearsed = Rc::new(Rehearsed {
+            identity,
+            label,
+            work,
+            knows_writes,
+            futures: vec![OnceCell::new(); threads],
+        });
+        self.done.push(rehearsed.clone());
+        Ok(Step::Done(rehearsed))
+    }
+
+    pub fn finish(&mut self, spec: &PagingKeys, seed: u64, library: &Library) -> Result<Rc<Rehearsed>> {
+        loop {
+            if let Step::Done(rehearsed) = self.rehearse(spec, seed, library, &mut || true)? {
+                return Ok(rehearsed);
+            }
+        }
+    }
+
+    /// Forgets the oldest work, but never the `latest` pieces.
+    pub fn tidy(&mut self, latest: usize) {
+        let held = |done: &[Rc<Rehearsed>]| done.iter().map(|work| work.references()).sum::<f64>();
+        while self.done.len() > latest
+            && (self.done.len() > 4 * limits::VARIANTS || held(&self.done) > KEPT_REFERENCES)
+        {
+            self.done.remove(0);
+        }
+    }
+}
+
+/// With its label.
+fn source(keys: &PagingKeys, library: &Library) -> Result<(Source, String)> {
+    let count = |count: u32, noun| prose::counted(count.into(), noun);
+    match (&keys.workload, &keys.trace, &keys.graph) {
+        (None, None, None) => Err(Problem::at_key("workload", "a scenario needs a workload or a trace")),
+        (None, Some(trace), None) => {
+            Ok((Source::Trace(library.trace(&trace.hash, trace.instructions)?), trace.name.clone()))
+        }
+        (_, Some(_), _) => Err(Problem::at_key("trace", "a scenario has a workload or a trace, not both")),
+        (Some(workload), None, Some(_)) if workload.kind != Kind::Pagerank => {
+            Err(Problem::at_key("workload.kind", "only PageRank runs on a graph")
+                .hint("Remove the table `graph` first."))
+        }
+        (workload, None, Some(graph)) => Ok((
+            Source::Graph(workload.clone().unwrap_or_default(), library.graph(&graph.hash)?),
+            format!("PageRank on {}", graph.name),
+        )),
+        (Some(workload), None, None) => {
+            let label = match workload.kind {
+                Kind::Pagerank => format!("PageRank on {}", count(workload.edges, "edge")),
+                Kind::Sort => format!("Sort of {}", count(workload.items, "key")),
+                Kind::Scan => format!("Scan of {}", count(workload.pages, "page")),
+                Kind::Loop => format!("Loop over {}", count(workload.pages, "page")),
+                Kind::Zipf => format!("Zipf over {}", count(workload.pages, "page")),
+                Kind::String => "Reference string".into(),
+            };
+            Ok((Source::Generated(workload.clone()), label))
+        }
+    }
+}
+
+fn check_size(work: &Work) -> Result<()> {
+    let (pages, threads) = (work.pages as u64, work.programs.len() as u64);
+    let limit = match work.starts_zeroed {
+        true => limits::PROGRAM_PAGES,
+        false => limits::PAGING_PAGES.min(limits::PAGE_TABLE_ENTRIES / threads),
+    };
+    if pages <= limit {
+        return Ok(());
+    }
+    let (pages, team) = (prose::counted(pages as f64, "page"), prose::counted(threads as f64, "thread"));
+    let message =
+        format!("the work has {pages}, and with {team} the rack holds up to {}", prose::whole(limit as f64));
+    Err(Problem::new(message).hint("Use less data. `numalab page` counts the faults of a trace of any size."))
+}

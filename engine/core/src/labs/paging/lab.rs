@@ -1,0 +1,155 @@
+//! The paging lab as the API meets it.
+
+use super::jobs::Jobs;
+use super::plan::{self, Experiment, Plan, Variant};
+use super::run::Run;
+use super::spec::PagingKeys;
+use super::{
+    close_up, comparison, file_scenario, headline, metrics, outcome, overview, replacement, stories, studies,
+};
+use crate::api::library::Library;
+use crate::api::paging_views::{Study, StudyKind};
+use crate::api::protocol::Edit;
+use crate::api::views::{CloseUp, Comparison, MetricInfo, Metrics, PageStory, RunResult, ScenarioView};
+use crate::input::Step;
+use crate::labs::{Finished, Lab, Task};
+use crate::limits;
+use crate::parameters::PolicyInfo;
+use crate::playback::{KeepGoing, Playback};
+use crate::problem::{Problem, Result};
+use crate::prose;
+use crate::scenario::document::Document;
+use crate::scenario::{Scenario, builtin, edit};
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Paging {
+    jobs: Jobs,
+}
+
+impl Lab for Paging {
+    const NAME: &str = "Remote paging";
+    const SCENARIOS: &[(&str, &str)] = builtin::PAGING;
+    const METRICS: &[MetricInfo] = metrics::METRICS;
+    type Keys = PagingKeys;
+    type Plan = Plan;
+    type Run = Run;
+    type Experiment = Experiment;
+
+    fn policies() -> Vec<PolicyInfo> {
+        replacement::REGISTRY.iter().map(|entry| entry.info.clone()).collect()
+    }
+
+    fn file(keys: &PagingKeys) -> Option<(&str, &str)> {
+        let trace = keys.trace.as_ref().map(|trace| (trace.name.as_str(), trace.hash.as_str()));
+        trace.or(keys.graph.as_ref().map(|graph| (graph.name.as_str(), graph.hash.as_str())))
+    }
+
+    fn prepare(
+        &mut self,
+        scenario: &Scenario<PagingKeys>,
+        library: &Library,
+        keep_going: KeepGoing,
+    ) -> Result<Step<()>> {
+        let (variants, mut jobs) = (plan::overridden(scenario)?, Vec::new());
+        for (index, Scenario { spec, .. }) in variants.iter().enumerate() {
+            let step = self.jobs.rehearse(spec, spec.seed.into(), library, keep_going);
+            match step.map_err(|problem| plan::blame(scenario, index, problem))? {
+                Step::Working(share) => {
+                    return Ok(Step::Working((index as f64 + share) / variants.len() as f64));
+                }
+                Step::Done(job) if jobs.iter().any(|known| Rc::ptr_eq(known, &job)) => {}
+                Step::Done(job) => jobs.push(job),
+            }
+            if jobs.len() > 1
+                && jobs.iter().map(|job| job.references()).sum::<f64>() > limits::SCENARIO_REFERENCES as f64
+            {
+                let limit = prose::whole(limits::SCENARIO_REFERENCES as f64);
+                return Err(Problem::at_key(
+                    "variants",
+                    format!("their different workloads have more than {limit} references together"),
+                ));
+            }
+        }
+        self.jobs.tidy(jobs.len());
+        Ok(Step::Done(()))
+    }
+
+    fn experiment(&mut self, scenario: Scenario<PagingKeys>, library: &Library) -> Result<Experiment> {
+        self.prepare(&scenario, library, &mut || true)?;
+        Experiment::new(scenario, &mut |spec| self.jobs.finish(spec, spec.seed.into(), library))
+    }
+
+    fn scenario(experiment: &Experiment) -> &Scenario<PagingKeys> {
+        &experiment.scenario
+    }
+
+    fn variants(experiment: &Experiment) -> &[Variant] {
+        &experiment.variants
+    }
+
+    fn view(experiment: &Experiment, library: &Library) -> ScenarioView {
+        overview::view(experiment, library)
+    }
+
+    fn edit(document: &mut Document, edit: &Edit) -> Result<()> {
+        edit::apply_in::<PagingKeys>(document, edit)
+    }
+
+    fn on_trace(
+        name: &str,
+        hash: &str,
+        on_screen: Option<&Scenario<PagingKeys>>,
+        _: &Library,
+        _: KeepGoing,
+    ) -> Result<Step<Document>> {
+        file_scenario::of_trace(name, hash, on_screen).map(Step::Done)
+    }
+
+    fn start(plan: Rc<Plan>) -> Run {
+        Run::new(plan)
+    }
+
+    fn plan(run: &Run) -> &Rc<Plan> {
+        &run.plan
+    }
+
+    fn progress(run: &Run) -> f64 {
+        run.progress()
+    }
+
+    fn metrics(run: &Run) -> Metrics {
+        metrics::of_run(run)
+    }
+
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
+    }
+
+    fn close_up(run: &Run, floats: &mut Vec<f32>) -> CloseUp {
+        close_up::close_up(run, floats)
+    }
+
+    fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, String) {
+        headline::headline(experiment, finished)
+    }
+
+    fn compare(experiment: &Experiment, finished: Finished<Run>) -> Comparison {
+        comparison::compare(experiment, finished)
+    }
+
+    fn watching(start: &Run, region: u32, page: u32) -> Result<Run> {
+        match region == 0 && page < start.rack.store.page_count() {
+            true => Ok(start.watching(page)),
+            false => Err(Problem::new("this run has no such page")),
+        }
+    }
+
+    fn story(watching: &Run) -> Option<PageStory> {
+        stories::page(watching)
+    }
+
+    fn study(plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
+        studies::start(plan, kind)
+    }
+}

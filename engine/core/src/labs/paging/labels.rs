@@ -1,0 +1,75 @@
+//! Names a variant by what sets it apart from the others, so that the name stays true through edits.
+
+use super::plan::{Plan, server_changes};
+use super::replacement::Seeing;
+use super::spec::{Level, PagingKeys};
+use crate::parameters::Parameters;
+use crate::prose;
+use crate::scenario::{Scenario, flatten};
+
+/// The overrides that [`aspects`] speaks for.
+const NAMED_KEYS: [&str; 7] = [
+    "raid.level",
+    "raid.stripes",
+    "raid.detector",
+    "client.threads",
+    "client.frames",
+    "client.local_pct",
+    "client.seeing",
+];
+
+/// `all` are the plans of the scenario's variants; `plan` is this variant's, or that of its old future.
+pub fn label(scenario: &Scenario<PagingKeys>, index: usize, plan: &Plan, all: &[&Plan]) -> String {
+    let spec = &scenario.spec.variants[index];
+    let (own, others) = (aspects(plan), all.iter().map(|other| aspects(other)).collect::<Vec<_>>());
+    let differs = |at: &usize| others.iter().any(|other| other[*at].0 != own[*at].0);
+    let mut telling: Vec<_> = (0..own.len()).filter(differs).map(|at| own[at].clone()).collect();
+    if telling.iter().any(|(_, notable)| *notable) {
+        telling.retain(|(_, notable)| *notable);
+    } else {
+        telling.truncate(1);
+    }
+    let mut parts: Vec<String> = telling.into_iter().map(|(text, _)| text).collect();
+    if parts.is_empty() {
+        parts.push(own[usize::from(own[1].1)].0.clone());
+    }
+    let unnamed = flatten(&spec.set).into_iter().filter(|(key, _)| !NAMED_KEYS.contains(&key.as_str()));
+    parts.extend(
+        unnamed.map(|(key, value)| format!("{} {value}", key.rsplit('.').next().unwrap_or_default())),
+    );
+    let mut label = spec.label.clone().unwrap_or_else(|| parts.join(", "));
+    for pair in
+        plan.stages.windows(2).filter(|pair| pair[0].policy.entry.info.id != pair[1].policy.entry.info.id)
+    {
+        label += &format!(" → {}", pair[1].policy.entry.info.label);
+    }
+    let stages = scenario.events_of(index).into_iter().zip(&plan.stages[1..]);
+    let own_stages = stages.filter(|((place, _), _)| place.starts_with("variants.") && spec.label.is_none());
+    match &own_stages.flat_map(|(_, stage)| server_changes(&stage.servers)).collect::<Vec<_>>()[..] {
+        [] => label,
+        [(_, server, what)] | [("fail_server", ..), ("replace_server", server, what)] => {
+            format!("{label}, server {server} {what}")
+        }
+        several => format!("{label}, {} server changes", several.len()),
+    }
+}
+
+/// Each in words, and whether it is worth saying beside another.
+fn aspects(plan: &Plan) -> [(String, bool); 7] {
+    let (first, level) = (&plan.stages[0], plan.layout.level);
+    let (policy, client) = (&first.policy, &first.client);
+    let tuned = if policy.parameters == Parameters::defaults(&policy.entry.info) { "" } else { " (tuned)" };
+    let either = |on: bool, yes: &str, no: &str| (if on { yes } else { no }.to_owned(), on);
+    let memory = client
+        .frames
+        .map_or(format!("{}% local", client.local_pct), |frames| prose::counted(frames.into(), "frame"));
+    [
+        (format!("{}{tuned}", policy.entry.info.label), true),
+        (level.label().into(), level != Level::None),
+        (prose::counted(client.threads.into(), "thread"), true),
+        (memory, true),
+        either(client.seeing == Seeing::FaultsOnly, "faults only", "every access"),
+        either(plan.layout.padded, "padded", "ideal stripes"),
+        either(first.raid.detector, "detector", "no detector"),
+    ]
+}

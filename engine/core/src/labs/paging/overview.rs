@@ -1,0 +1,94 @@
+//! A checked scenario as the app shows it before anything is computed.
+
+use super::plan::Experiment;
+use super::work::PAGE_BYTES;
+use crate::api::library::Library;
+use crate::api::views::{LinkView, MachineView, NodeView, ScenarioView, TraceView};
+use crate::labs::variant;
+use crate::prose;
+use crate::trace::TraceKind;
+
+pub fn view(experiment: &Experiment, library: &Library) -> ScenarioView {
+    ScenarioView {
+        trace: trace_view(experiment, library),
+        warnings: warnings(experiment, library),
+        ..variant::scenario_view(&experiment.scenario, &experiment.variants, rack_view(experiment))
+    }
+}
+
+pub fn warnings(experiment: &Experiment, library: &Library) -> Vec<String> {
+    let spec = &experiment.scenario.spec;
+    let trace = spec.trace.as_ref().and_then(|trace| library.trace(&trace.hash, false).ok());
+    let mut warnings = trace.as_deref().map(super::caveats::of_trace).unwrap_or_default();
+    if trace.is_some() {
+        warnings.push(format!(
+            "A trace gives only the order of references. Each is assumed to take {} ns of work.",
+            spec.client.access_ns
+        ));
+    }
+    let length = experiment.variants.iter().map(|variant| variant.plan.job.page_length()).min();
+    warnings.extend(length.filter(|length| *length < PAGE_BYTES).map(|length| {
+        format!(
+            "To fit in memory, each page carries {} of real contents. Traffic and storage count all 4 KiB.",
+            prose::counted(length as f64, "byte")
+        )
+    }));
+    warnings
+}
+
+fn trace_view(experiment: &Experiment, library: &Library) -> Option<TraceView> {
+    let spec = experiment.scenario.spec.trace.as_ref()?;
+    let trace = library.trace(&spec.hash, false).ok()?;
+    Some(TraceView {
+        name: spec.name.clone(),
+        hash: spec.hash.clone(),
+        faults: trace.kind == TraceKind::Faults,
+        inspection: library.inspection(&spec.hash)?.clone(),
+        duration_s: trace.samples.last()?.time_ns as f64 / 1e9,
+        threads: trace.threads.len() as u32,
+        pages: experiment.variants[experiment.scenario.shown[0]].plan.job.work.pages as u32,
+    })
+}
+
+/// Each node has room for the most that a variant on stage puts there.
+fn rack_view(experiment: &Experiment) -> MachineView {
+    let (client, rack) = (&experiment.scenario.spec.client, &experiment.scenario.spec.rack);
+    let plans = experiment.scenario.shown.iter().map(|&variant| &experiment.variants[variant].plan);
+    let frames =
+        plans.clone().flat_map(|plan| &plan.stages).map(|stage| stage.frames as f64).fold(0.0, f64::max);
+    let share = plans.map(|plan| {
+        let (layout, pages) = (plan.layout, plan.job.work.pages);
+        let per_piece = layout.servers / layout.holders(0).count_ones() as usize;
+        pages.div_ceil(per_piece) as f64
+            * if layout.padded { PAGE_BYTES } else { PAGE_BYTES.div_ceil(layout.needed()) } as f64
+    });
+    let (share, bandwidth_gbps) = (share.fold(0.0, f64::max), rack.link_gbps / 8.0);
+    let node = |id: u32| NodeView {
+        id,
+        cpu_count: if id == 0 { client.cores } else { 0 },
+        cpu_list: String::new(),
+        memory_bytes: [frames * PAGE_BYTES as f64, 0.0].get(id as usize).copied().unwrap_or(share),
+        socket: id,
+        server: id,
+        slow_tier: false,
+        latency_ns: if id == 0 { client.access_ns } else { 1e3 * rack.round_trip_us },
+        bandwidth_gbps,
+        bandwidth_key: "rack.link_gbps".into(),
+    };
+    let link = |(from, to)| LinkView {
+        from,
+        to,
+        latency_ns: 1e3 * rack.round_trip_us / 4.0,
+        bandwidth_gbps,
+        bandwidth_key: Some("rack.link_gbps".into()),
+    };
+    let ids = 0..2 + rack.servers;
+    MachineView {
+        name: format!("A rack of {} memory servers", rack.servers),
+        clock_ghz: f64::NAN,
+        nodes: ids.clone().map(node).collect(),
+        links: ids.filter(|&id| id != 1).flat_map(|id| [(id, 1), (1, id)]).map(link).collect(),
+        links_inferred: false,
+        distances: Vec::new(),
+    }
+}

@@ -1,0 +1,61 @@
+//! Studies: many runs around one variant, as it starts.
+
+mod fault_curves;
+mod threads;
+mod tradeoff;
+
+use super::plan::Plan;
+use super::run::Run;
+use crate::api::paging_views::{Study, StudyKind};
+use crate::input::Step;
+use crate::labs::Task;
+use crate::playback::Simulation;
+use crate::problem::Result;
+use std::rc::Rc;
+
+pub fn start(plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
+    match kind {
+        StudyKind::FaultCurves => Ok(fault_curves::start(plan.clone())),
+        StudyKind::Threads => Ok(threads::start(plan.clone())),
+        StudyKind::Tradeoff => tradeoff::start(plan),
+    }
+}
+
+/// Does `count` parts in turn, each begun by `begin`, and gives their results to `conclude`.
+fn in_turn<T: 'static>(
+    count: usize,
+    mut begin: impl FnMut(usize) -> Result<Task<T>> + 'static,
+    conclude: impl Fn(&[T]) -> Study + 'static,
+) -> Task<Study> {
+    let (mut results, mut current) = (Vec::new(), None);
+    Box::new(move || {
+        let mut part = current.take().map_or_else(|| begin(results.len()), Ok)?;
+        let share = match part()? {
+            Step::Done(result) => {
+                results.push(result);
+                0.0
+            }
+            Step::Working(share) => {
+                current = Some(part);
+                share
+            }
+        };
+        Ok(match results.len() == count {
+            true => Step::Done(conclude(&results)),
+            false => Step::Working((results.len() as f64 + share) / count as f64),
+        })
+    })
+}
+
+/// Runs a plan to its end for one metric.
+fn measure(plan: Rc<Plan>, key: &'static str) -> Task<Option<f64>> {
+    let mut run = Run::new(plan);
+    Box::new(move || {
+        run.step();
+        Ok(if run.is_over() {
+            Step::Done(super::metrics::of_run(&run)[key])
+        } else {
+            Step::Working(run.progress())
+        })
+    })
+}

@@ -1,0 +1,99 @@
+//! The keys of a scenario that runs on a NUMA machine.
+
+use super::schema;
+use super::spec::{Lab, LabKeys};
+use crate::machine::spec::MachineSpec;
+use crate::workload::spec::{PageSize, WorkloadSpec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct MachineKeys {
+    /// # Epoch
+    /// The model's time step.
+    #[serde(default = "default_epoch_ms")]
+    #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "ms"))]
+    pub epoch_ms: f64,
+    /// # Page size
+    /// 4K if left out; a trace then keeps its recorded sizes.
+    pub page_size: Option<PageSize>,
+    pub machine: MachineSpec,
+    pub workload: Option<WorkloadSpec>,
+    pub trace: Option<TraceSpec>,
+}
+
+impl LabKeys for MachineKeys {
+    const LAB: Lab = Lab::Placement;
+    const SETTABLE: &[&str] = &["page_size", "machine.", "workload.", "trace."];
+    type Action = MachineAction;
+
+    fn schema() -> &'static Value {
+        &schema::SCHEMA
+    }
+}
+
+fn default_epoch_ms() -> f64 {
+    50.0
+}
+
+/// # Trace
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TraceSpec {
+    /// # File name
+    #[schemars(extend("readOnly" = true))]
+    pub name: String,
+    /// # Hash of the file
+    #[schemars(extend("readOnly" = true))]
+    pub hash: String,
+    /// # Where threads run
+    /// On the nodes of their recorded CPUs, or spread evenly over the machine.
+    pub threads: TraceThreads,
+    /// # Weight scale
+    /// Multiplies what each sample stands for: the sampling period, if the file has none.
+    #[schemars(range(min = 0.001, max = 1_000_000_000))]
+    pub scale: f64,
+    /// # Outstanding misses
+    /// How many requests a thread is assumed to overlap.
+    #[schemars(range(min = 1, max = 256))]
+    pub outstanding_misses: f64,
+    /// # Include instruction fetches
+    /// For a trace that has them.
+    pub instructions: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TraceThreads {
+    Recorded,
+    Spread,
+}
+
+impl Default for TraceSpec {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            hash: String::new(),
+            threads: TraceThreads::Recorded,
+            scale: 1.0,
+            outstanding_misses: 4.0,
+            instructions: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MachineAction {
+    pub move_thread: Option<ThreadMove>,
+}
+
+/// # Move a thread
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ThreadMove {
+    /// # Thread
+    pub thread: u32,
+    /// # To node
+    pub node: u32,
+}
