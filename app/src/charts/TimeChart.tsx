@@ -1,41 +1,28 @@
 // A metric over time. The curves are drawn once; only the playhead moves, and it does so outside React.
-import { line, max, type ScaleLinear, scaleLinear } from "d3";
+import { line, max, scaleLinear } from "d3";
 import { memo, type PointerEvent, useEffect, useRef } from "react";
 import { clock, useClock } from "../state/clock";
 import { figure, moment } from "../ui/format";
 import { rem, type Size } from "../ui/useSize";
+import { Axes, type Scale } from "./Axes";
 import { type Curve, lastKnown, lonePoints } from "./curves";
-import { spreadOut } from "./labels";
-
-type Scale = ScaleLinear<number, number>;
+import { LETTER_WIDTH, shortened, spreadOut } from "./labels";
 
 const MARGIN = { left: 62, top: 8, bottom: 20 };
-const LETTER_WIDTH = 6.9;
 /** Events of one kind closer than this on one curve share a mark. */
 const MARK_SPACING = 20;
 
-function Axes({ x, y, unit, duration }: { x: Scale; y: Scale; unit: string; duration: number }) {
+function TimeAxes({ x, y, unit, duration }: { x: Scale; y: Scale; unit: string; duration: number }) {
   const [left = 0, right = 0] = x.range();
-  const [bottom = 0] = y.range();
   const [, top = 0] = y.domain();
+  const times = x.ticks(Math.max(2, (right - left) / 110));
   // There is no half of a page.
-  const ticks = [0, top / 2, top].filter((tick) => unit !== "pages" || Number.isInteger(tick));
+  const levels = [0, top / 2, top].filter((tick) => unit !== "pages" || Number.isInteger(tick));
   return (
-    <g className="axes">
-      {ticks.map((tick) => (
-        <g key={tick} transform={`translate(0 ${y(tick)})`}>
-          <line x1={left} x2={right} />
-          <text x={left - 9} dy="0.35em" textAnchor="end">
-            {tick === 0 ? "0" : figure(tick, unit)}
-          </text>
-        </g>
-      ))}
-      {x.ticks(Math.max(2, (right - left) / 110)).map((tick) => (
-        <text key={tick} x={x(tick)} y={bottom + 16} textAnchor="middle">
-          {moment(tick, duration).replace(/\.0+ /, " ")}
-        </text>
-      ))}
-    </g>
+    <Axes
+      x={{ scale: x, ticks: times, text: (tick) => moment(tick, duration).replace(/\.0+ /, " ") }}
+      y={{ scale: y, ticks: levels, text: (tick) => figure(tick, unit) }}
+    />
   );
 }
 
@@ -67,7 +54,7 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
         <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
         <path d={`M${x(time)} ${y(value) - 4}v8`} />
         <text x={right + 14} y={levels[i]} dy="0.35em">
-          {label.length > letters ? `${label.slice(0, letters - 1)}…` : label}
+          {shortened(label, letters)}
         </text>
       </g>
     );
@@ -153,7 +140,7 @@ export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
   return (
     <>
       <svg viewBox={`0 0 ${size.width} ${size.height}`} role="img" aria-label={`${label} over time`}>
-        <Axes x={x} y={y} unit={unit} duration={duration} />
+        <TimeAxes x={x} y={y} unit={unit} duration={duration} />
         <Lines curves={drawn} x={x} y={y} letters={letters} />
       </svg>
       <Scrubber x={x} zoom={size.zoom} duration={duration} />

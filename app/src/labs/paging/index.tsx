@@ -8,13 +8,14 @@ import { details } from "./inspector/details";
 import { Summary } from "./inspector/Summary";
 import { Rack } from "./rack/Rack";
 import { RackKey } from "./rack/RackKey";
+import { views } from "./views";
 import "./paging.css";
 
 export const paging: Lab = {
   id: "paging",
   opening: "policies",
   figures: ["faults", "fault_us", "throughput_gbit", "remote_bytes_stored"],
-  views: [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }],
+  views: [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }, ...views],
   Options,
   PaneMenus,
   PaneSettings,

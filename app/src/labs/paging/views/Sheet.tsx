@@ -1,0 +1,61 @@
+// The frame that all of these views share: a caption, a body that takes the room left, and a foot.
+import type { ReactNode } from "react";
+import { useEnded } from "../../../state/ended";
+import type { Lane } from "../../../state/session";
+import { type Size, useSize } from "../../../ui/useSize";
+import "./views.css";
+
+export function Sheet({ children }: { children: ReactNode }) {
+  return <div className="sheet">{children}</div>;
+}
+
+export function Body({ children }: { children: (size: Size) => ReactNode }) {
+  const [ref, size] = useSize<HTMLDivElement>();
+  return (
+    <div ref={ref} className="sheet-body">
+      {size && children(size)}
+    </div>
+  );
+}
+
+/** Fills a body, and scrolls where the content is larger. */
+export function Scroll({ children }: { children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+    <div className="sheet-scroll" tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+/** Why the run stopped, once the playhead has come that far. */
+export function Stopped({ lane }: { lane: Lane }) {
+  const { failure } = lane.run.result;
+  return (
+    useEnded(lane) &&
+    failure && (
+      <p className="failure clipped" title={failure}>
+        {failure}
+      </p>
+    )
+  );
+}
+
+export interface Remedy {
+  label: string;
+  act: () => void;
+}
+
+/** Takes the place of a view that has nothing to show. */
+export function Unavailable({ children, remedy }: { children: ReactNode; remedy?: Remedy }) {
+  return (
+    <div className="unavailable">
+      <p>{children}</p>
+      {remedy && (
+        <button type="button" className="button" onClick={remedy.act}>
+          {remedy.label}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+// A 128-bit pointer taken apart, with the prefix that the switch routes on.
+import { cumsum } from "d3";
+import { type CSSProperties, useState } from "react";
+import type { PointerView, ServerView } from "../../../../engine/generated";
+import { nodeColour } from "../../../../theme/palette";
+import { clamp } from "../../../../ui/canvas";
+import { rem, type Size } from "../../../../ui/useSize";
+import { PIECE_NOUNS } from "../pieces";
+import { Body, Scroll } from "../Sheet";
+import "./pointer.css";
+
+/** The width of an address, in em. */
+const ADDRESS = 24;
+
+const hue = (field: number) => ({ "--hue": nodeColour(field) }) as CSSProperties;
+
+/** The address in stretches, one for each field. A digit goes with the field of its first bit. */
+function stretches({ text, fields }: PointerView): string[] {
+  const ends = cumsum(fields, ({ bits }) => bits);
+  const cuts = [0, ...ends].map((bit) => {
+    const digit = Math.ceil(bit / 4);
+    return digit + Math.floor(digit / 4);
+  });
+  return fields.map((_, i) => text.slice(cuts[i], cuts[i + 1]));
+}
+
+function Parts({ pointer, route, size }: { pointer: PointerView; route: string; size: Size }) {
+  const routed = Number(route.split("/")[1]);
+  const ends = cumsum(pointer.fields, ({ bits }) => bits);
+  const font = clamp(Math.min(size.width / 40, size.height / (pointer.fields.length * 1.7 + 7)), 11.5, 17);
+  const large = clamp((size.width - 16) / ADDRESS, 9, 2 * font);
+  const parts = stretches(pointer);
+  const inRoute = (field: number) => (ends[field] ?? 0) <= routed;
+  const stretch = (wanted: boolean) =>
+    pointer.fields.map(
+      ({ label }, i) =>
+        inRoute(i) === wanted && (
+          <span key={label} style={hue(i)} title={label}>
+            {parts[i]}
+          </span>
+        ),
+    );
+  return (
+    <div className="pointer" style={{ fontSize: rem(font) }}>
+      <p className="routed-on">The switch routes on {routed} bits</p>
+      <p className="address" style={{ fontSize: rem(large) }}>
+        <span className="routed">{stretch(true)}</span>
+        {stretch(false)}
+      </p>
+      <table aria-label="Fields of the pointer">
+        <thead>
+          <tr>
+            <th>Field</th>
+            <th>Bits</th>
+            <th>Hex</th>
+            <th className="meaning">Meaning</th>
+          </tr>
+        </thead>
+        <tbody>
+          {pointer.fields.map(({ label, bits, hex, meaning }, i) => (
+            <tr key={label} style={hue(i)} title={meaning}>
+              <th scope="row">{label}</th>
+              <td>{bits}</td>
+              <td>
+                <code>{hex}</code>
+              </td>
+              <td className="meaning">{meaning}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Pointer({ pointers, servers }: { pointers: PointerView[]; servers: ServerView[] }) {
+  const [chosen, setChosen] = useState<number>();
+  const pointer = pointers.find(({ server }) => server === chosen) ?? pointers[0];
+  const route = pointer && servers[pointer.server]?.route;
+  if (!pointer || !route) return <p className="sheet-body caption">This fault asked no server.</p>;
+  return (
+    <>
+      <Body>
+        {(size) => (
+          <Scroll>
+            <Parts pointer={pointer} route={route} size={size} />
+          </Scroll>
+        )}
+      </Body>
+      <label className="pointer-choice caption">
+        <span className="aside">Request for</span>
+        <select
+          className="select"
+          aria-label="Request"
+          value={pointer.server}
+          onChange={({ target }) => setChosen(Number(target.value))}
+        >
+          {pointers.map(({ server, kind }) => (
+            <option key={server} value={server}>
+              {PIECE_NOUNS[kind]} on server {server}
+            </option>
+          ))}
+        </select>
+        <span className="route clipped">
+          route <code>{route}</code>
+        </span>
+      </label>
+    </>
+  );
+}
+
+export function PointerKey() {
+  return (
+    <p>
+      A pointer into remote memory is an IPv6 address, and the request is sent to it. The switch needs only
+      the prefix under the bracket; the server reads the rest. Underlines part the fields, in the order of the
+      table.
+    </p>
+  );
+}

@@ -1,0 +1,145 @@
+// A fault's spans: the client's line, and one for each server asked.
+import { group, max, min, scaleLinear, sum } from "d3";
+import { fitting } from "../../../../charts/labels";
+import type { FaultSpan, FaultStory, SpanKind } from "../../../../engine/generated";
+import { KeyItem } from "../../../../stage/Key";
+import { clamp } from "../../../../ui/canvas";
+import { number, quantity } from "../../../../ui/format";
+import { rem, type Size } from "../../../../ui/useSize";
+import { Body } from "../Sheet";
+import "./timeline.css";
+
+const CLIENT_WORDS: Record<SpanKind, string> = {
+  evict: "evict",
+  parity: "parity",
+  requests: "requests",
+  network: "network",
+  parity_trip: "parity",
+  unanswered: "no reply",
+  timeout: "timeout",
+  repair: "repair",
+};
+
+const wordFor = ({ kind, server }: FaultSpan) =>
+  kind === "network" && server !== null ? "data" : CLIENT_WORDS[kind];
+const lengthOf = ({ start_us, end_us }: FaultSpan) => end_us - start_us;
+
+function phasesOf({ spans, victim, page }: FaultStory) {
+  const own = spans.filter(({ server, kind }) => server === null && kind !== "evict");
+  return [...group(own, ({ write_back }) => write_back)].map(([back, members]) => ({
+    from: min(members, ({ start_us }) => start_us) ?? 0,
+    to: max(members, ({ end_us }) => end_us) ?? 0,
+    wordings: back
+      ? [`write back page ${victim?.name}`, "write back", "write"]
+      : [`fetch page ${page.name}`, "fetch"],
+  }));
+}
+
+function Lines({ story, longestUs, size }: { story: FaultStory; longestUs: number; size: Size }) {
+  const lines = [...group(story.spans, ({ server }) => server ?? -1)].sort(([a], [b]) => a - b);
+  const font = clamp(Math.min(size.width / 40, size.height / 14), 11.5, 17);
+  // In em.
+  const head = size.width < 400 ? 3.2 : 5.2;
+  const width = size.width / font - head - 1.8;
+  const phased = size.height / font > 4.6 + 0.9 * lines.length;
+  const room = size.height / font - (phased ? 3.1 : 1.6);
+  const own = clamp((1.3 * room) / lines.length, 1.4, 3.6);
+  const pitch = Math.min((room - own) / Math.max(1, lines.length - 1), 2.8);
+  // Thin lines share labels, which keep clear of the client's.
+  const every = Math.ceil(0.95 / pitch);
+  const x = scaleLinear([0, longestUs], [0, width]).nice(8);
+  const ticks = x.ticks(Math.max(2, width / 7));
+  const stretch = (from: number, to: number) => ({ left: `${x(from)}em`, width: `${x(to) - x(from)}em` });
+  return (
+    <div className="timeline" style={{ fontSize: rem(font) }}>
+      <div className="phases" hidden={!phased} style={{ marginLeft: `${head}em` }} aria-hidden="true">
+        {phasesOf(story).map(({ from, to, wordings }) => (
+          <span key={from} style={stretch(from, to)}>
+            {fitting(wordings, x(to) - x(from))}
+          </span>
+        ))}
+      </div>
+      <table aria-label="Time line of the fault">
+        <tbody>
+          {lines.map(([server, spans], i) => (
+            <tr key={server} style={{ height: `${server < 0 ? own : pitch}em` }}>
+              <th
+                scope="row"
+                style={{ width: `${head}em` }}
+                aria-label={server < 0 ? "Client" : `Server ${server}`}
+              >
+                <span>
+                  {server < 0
+                    ? "Client"
+                    : (i - Math.ceil(every / 2)) % every === 0 && `${head > 4 ? "Server " : "S"}${server}`}
+                </span>
+              </th>
+              <td>
+                {spans.map((span) => {
+                  const [word, length] = [wordFor(span), quantity(lengthOf(span), "µs")];
+                  const words = `${word}${span.write_back ? " for the write-back" : ""}: ${length} from ${quantity(span.start_us, "µs")}`;
+                  return (
+                    <span
+                      key={`${span.kind} ${span.start_us}`}
+                      role="img"
+                      className={`span ${span.kind}`}
+                      style={stretch(span.start_us, span.end_us)}
+                      aria-label={words}
+                      title={words}
+                    >
+                      {(server < 0 || pitch >= 1.35) &&
+                        fitting([`${word} ${length}`, word], x(lengthOf(span)))}
+                    </span>
+                  );
+                })}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <div className="ticks" style={{ marginLeft: `${head}em`, width: `${width}em` }} aria-hidden="true">
+        {ticks.map((tick) => (
+          <span key={tick} style={{ left: `${x(tick)}em` }}>
+            {number(tick)}
+            {tick === ticks.at(-1) && " µs"}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Timeline({ story, longestUs }: { story: FaultStory; longestUs: number }) {
+  const parts = group(
+    story.spans.filter(({ server }) => server === null),
+    ({ kind }) => kind,
+  );
+  return (
+    <>
+      <Body>{(size) => <Lines story={story} longestUs={longestUs} size={size} />}</Body>
+      <ul className="legend" aria-label="Where the client’s time goes">
+        {[...parts].map(([kind, spans]) => (
+          <li key={kind}>
+            <span className={`swatch span ${kind}`} />
+            {CLIENT_WORDS[kind]} <strong>{quantity(sum(spans, lengthOf), "µs")}</strong>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+export function TimelineKey() {
+  return (
+    <>
+      <p>From the trap to the thread’s next instruction, on one scale in all panes.</p>
+      <KeyItem mark="span evict">take the fault, choose a victim</KeyItem>
+      <KeyItem mark="span requests">prepare the requests</KeyItem>
+      <KeyItem mark="span network">wait for the network; a trip with data</KeyItem>
+      <KeyItem mark="span parity">compute or check parity; a trip with it</KeyItem>
+      <KeyItem mark="span unanswered">a request with no reply</KeyItem>
+      <KeyItem mark="span timeout">wait for the timeout</KeyItem>
+      <KeyItem mark="span repair">rebuild the missing stripe</KeyItem>
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+// The frame cache in its policy's order, a slice for each thread.
+import { max, sum } from "d3";
+import { type CSSProperties, useState } from "react";
+import type { PageRegion, SliceView } from "../../../../engine/generated";
+import { KeyItem } from "../../../../stage/Key";
+import { useCloseUp, useCloseUps } from "../../../../state/closeUps";
+import { nodeColour } from "../../../../theme/palette";
+import { count, plural } from "../../../../ui/format";
+import type { PaneViewProps } from "../../../../workbench/lab";
+import { setupAt } from "../../setup";
+import { regionLetter, regionOf, useSelectedPage } from "../pages";
+import { Body, Sheet, Stopped } from "../Sheet";
+import { frameFacts, isVictim } from "./cache";
+import { DenseFrames } from "./DenseFrames";
+import { gridFor } from "./layout";
+import { NamedFrames } from "./NamedFrames";
+import "./frames.css";
+
+const NAMED = { aspect: 1.4, width: 44, height: 26 };
+/** A slice of up to this many frames shows the free ones too. */
+const MOST_FREE = 64;
+const MOST_REGIONS = 6;
+
+/** The places that a slice would like. */
+const placesOf = ({ frames, used, order }: SliceView) =>
+  order.length < used ? order.length + 1 : Math.max(used, Math.min(frames, MOST_FREE));
+
+interface Props {
+  slices: SliceView[];
+  regions: PageRegion[];
+}
+
+/** Speaks of the given page if it is in sight, or else of the next victim. */
+function Caption({ slices, regions, page }: Props & { page: number | undefined }) {
+  const slice = slices.find(({ order }) => order.some((frame) => frame.page === page)) ?? slices[0];
+  const frame = slice?.order.find((each) => each.page === page) ?? slice?.order[0];
+  if (!slice) return null;
+  const thread = slices.length > 1 ? ` of thread ${slices.indexOf(slice)}` : "";
+  if (!frame || (frame.page !== page && !isVictim(slice, frame)))
+    return `No victim yet: ${plural(slice.frames - slice.used, "frame")}${thread} free`;
+  return (
+    <>
+      {isVictim(slice, frame) ? "Next victim" : `Number ${count(frame.rank + 1)} in line`}
+      {thread}: <strong>page {frame.name}</strong>, {frameFacts(frame, regions)}
+    </>
+  );
+}
+
+function Legend({ slices, regions }: Props) {
+  const inSight = new Set(slices.flatMap(({ order }) => order.map(({ page }) => regionOf(regions, page))));
+  const named = [...regions.entries()].filter(([i]) => regions.length <= MOST_REGIONS || inSight.has(i));
+  return (
+    regions.length > 1 && (
+      <ul className="legend" aria-label="Regions">
+        {named.slice(0, MOST_REGIONS).map(([i, { name }]) => (
+          <li key={i}>
+            <span className="region-letter tinted" style={{ "--hue": nodeColour(i) } as CSSProperties}>
+              {regionLetter(i)}
+            </span>
+            <span className="clipped">{name}</span>
+          </li>
+        ))}
+        {named.length > MOST_REGIONS && <li>and {named.length - MOST_REGIONS} more</li>}
+      </ul>
+    )
+  );
+}
+
+export function Frames({ picture, lane }: PaneViewProps) {
+  const detail = useCloseUp(lane.run);
+  // A few frames have one size in all panes, so that more memory looks like more.
+  const widest = useCloseUps((details) =>
+    max(
+      picture.lanes.flatMap(({ run }) => details[run.id]?.paging?.slices ?? []),
+      placesOf,
+    ),
+  );
+  const selected = useSelectedPage();
+  const [hovered, setHovered] = useState<number>();
+  if (!detail?.paging) return null;
+  const { slices } = detail.paging;
+  const { regions, frames } = setupAt(lane.variant, detail.asked);
+  const places = max(slices, placesOf) ?? 1;
+  return (
+    <Sheet>
+      <Stopped lane={lane} />
+      <p className="caption changing clipped">
+        <Caption slices={slices} regions={regions} page={hovered ?? selected} />
+      </p>
+      <Body>
+        {(size) => {
+          const shared = { lane, slices, regions, size };
+          const grid = gridFor(
+            size,
+            slices.length,
+            widest && widest <= 2 * places ? widest : places,
+            NAMED.aspect,
+          );
+          return grid.w >= NAMED.width && grid.h >= NAMED.height ? (
+            <NamedFrames {...shared} grid={grid} />
+          ) : (
+            <DenseFrames {...shared} grid={gridFor(size, slices.length, places, 1)} onHover={setHovered} />
+          );
+        }}
+      </Body>
+      <p className="spread muted frames-foot aside">
+        <span>first to go → last{slices.length > 1 && ", by thread"}</span>
+        <span>
+          {count(sum(slices, ({ used }) => used))} of {plural(frames, "frame")},{" "}
+          {count(sum(slices, ({ dirty }) => dirty))} dirty
+        </span>
+      </p>
+      <Legend slices={slices} regions={regions} />
+    </Sheet>
+  );
+}
+
+export function FramesKey() {
+  return (
+    <>
+      <p>
+        Each cell is a frame of local memory. They read like text, in the order in which the policy would
+        evict.
+      </p>
+      <KeyItem mark="tinted victim">next victim</KeyItem>
+      <KeyItem mark="tinted dirty-page">dirty: written back when evicted</KeyItem>
+      <KeyItem mark="free-frame">free frame</KeyItem>
+      <p>
+        Colour and letter name the page’s region. Of a long order both ends are shown, and “···” or “+” marks
+        the frames between. Click a page for its history.
+      </p>
+    </>
+  );
+}

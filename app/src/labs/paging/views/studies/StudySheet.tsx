@@ -1,0 +1,54 @@
+// What surrounds a study: its progress or its problem, and its method.
+import type { ReactNode } from "react";
+import type { StudyKind } from "../../../../engine/generated";
+import { capitalised } from "../../../../ui/format";
+import { Popover } from "../../../../ui/Popover";
+import type { Size } from "../../../../ui/useSize";
+import { Basis } from "../../../../workbench/Basis";
+import { Body, Sheet, Unavailable } from "../Sheet";
+import type { Studying, StudyOf } from "./useStudy";
+import "./studies.css";
+
+interface Props<K extends StudyKind> {
+  title: string;
+  studying: Studying<K>;
+  size: Size;
+  children: (study: StudyOf<K>, size: Size) => ReactNode;
+}
+
+export function StudySheet<K extends StudyKind>({ title, studying, size, children }: Props<K>) {
+  const { study, busy, progress, problem, retry } = studying;
+  if (problem !== undefined)
+    return <Unavailable remedy={{ label: "Try again", act: retry }}>{capitalised(problem)}</Unavailable>;
+  const roomy = size.width * size.height > 130_000;
+  const method = study && (
+    <p className="method">
+      {study.method} <Basis basis="modelled" />
+    </p>
+  );
+  return (
+    <Sheet>
+      <div className="caption spread">
+        <strong className="clipped">{title}</strong>
+        {busy && <progress aria-label={`Working out: ${title}`} value={progress} />}
+        {!busy && !roomy && (
+          <Popover label="Method" face="Method" className="link">
+            {() => method}
+          </Popover>
+        )}
+      </div>
+      <Body>
+        {(room) =>
+          study ? (
+            <div className="study" aria-busy={busy}>
+              {children(study, room)}
+            </div>
+          ) : (
+            <Unavailable>Running the model many times…</Unavailable>
+          )
+        }
+      </Body>
+      {roomy && method}
+    </Sheet>
+  );
+}

@@ -1,0 +1,45 @@
+// Throughput over the number of threads.
+import { LineChart } from "../../../../charts/LineChart";
+import { edit } from "../../../../state/actions";
+import { number, plural } from "../../../../ui/format";
+import type { PaneViewProps } from "../../../../workbench/lab";
+import { reaching, setupAt } from "../../setup";
+import { StudySheet } from "./StudySheet";
+import { useStudy } from "./useStudy";
+
+export function Threads({ picture, lane, size }: PaneViewProps) {
+  const studying = useStudy("threads", picture, lane);
+  return (
+    <StudySheet title="Throughput over threads" studying={studying} size={size}>
+      {({ curves, here, cores }, room) => (
+        <LineChart
+          label="Throughput over threads"
+          lines={curves}
+          own={setupAt(lane.variant, 0).level}
+          scaleTo={studying.all.flatMap((study) => study.curves)}
+          x={{ name: "threads", tick: number, value: (threads) => plural(threads, "thread") }}
+          y={{ name: "Gbit/s", tick: number, value: number }}
+          here={here}
+          guide={{ at: cores, label: plural(cores, "core") }}
+          pick={{
+            label: "Threads",
+            act: (threads) => edit(reaching(picture.scenario, lane.index, "client.threads", threads)),
+          }}
+          size={room}
+        />
+      )}
+    </StudySheet>
+  );
+}
+
+export function ThreadsKey() {
+  return (
+    <>
+      <p>
+        Pages moved a second, in Gbit/s. The thick curve is the pane’s RAID level, and the upright line its
+        threads. Beyond the dashed line, threads share cores.
+      </p>
+      <p>Point, or use the arrow keys, to read other counts. Click, drag or press Enter to run with one.</p>
+    </>
+  );
+}

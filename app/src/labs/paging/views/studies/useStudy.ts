@@ -1,0 +1,62 @@
+// Studies by run. One is worked on only while a pane shows it, and kept once it is done.
+import { useEffect, useState } from "react";
+import { create } from "zustand";
+import { problemOf } from "../../../../engine/client";
+import type { Study, StudyKind } from "../../../../engine/generated";
+import { engine } from "../../../../engine/instance";
+import type { Lane, Picture } from "../../../../state/session";
+
+export type StudyOf<K extends StudyKind> = Extract<Study, { kind: K }>;
+
+const MOST_KEPT = 64;
+
+/** Oldest first. */
+const useKept = create<Record<string, Study>>(() => ({}));
+
+const keyOf = (kind: StudyKind, { run }: Lane) => `${kind} ${run.id}`;
+
+function keep(key: string, study: Study): void {
+  useKept.setState(
+    (kept) => Object.fromEntries([...Object.entries(kept).slice(1 - MOST_KEPT), [key, study]]),
+    true,
+  );
+}
+
+export interface Studying<K extends StudyKind> {
+  /** While `busy`, that of the pane's run before, so that a change does not blank the chart. */
+  study: StudyOf<K> | undefined;
+  /** Those of all panes, for a common scale. */
+  all: StudyOf<K>[];
+  busy: boolean;
+  progress: number;
+  problem: string | undefined;
+  retry: () => void;
+}
+
+export function useStudy<K extends StudyKind>(kind: K, { lanes }: Picture, lane: Lane): Studying<K> {
+  const kept = useKept() as Record<string, StudyOf<K>>;
+  const [key, run] = [keyOf(kind, lane), lane.run.id];
+  const done = kept[key];
+  const [last, setLast] = useState(done);
+  const [progress, setProgress] = useState(0);
+  const [failure, setFailure] = useState<{ key: string; message: string }>();
+  const problem = failure?.key === key ? failure.message : undefined;
+  const busy = !done && problem === undefined;
+  if (done && done !== last) setLast(done);
+
+  useEffect(() => {
+    if (!busy) return;
+    const controller = new AbortController();
+    const { signal } = controller;
+    setProgress(0);
+    engine.request({ kind: "study", run, study: kind }, { signal, onProgress: setProgress }).then(
+      ({ study }) => keep(key, study),
+      (error) => signal.aborted || setFailure({ key, message: problemOf(error).message }),
+    );
+    return () => controller.abort();
+  }, [busy, key, kind, run]);
+
+  const study = done ?? last;
+  const all = lanes.flatMap((each) => (each === lane ? study : kept[keyOf(kind, each)]) ?? []);
+  return { study, all, busy, progress, problem, retry: () => setFailure(undefined) };
+}

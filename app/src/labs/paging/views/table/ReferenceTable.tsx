@@ -1,0 +1,73 @@
+// The textbook's table: references across, frames down, filled in as far as the playhead has come.
+import { max } from "d3";
+import type { TableColumn } from "../../../../engine/generated";
+import { KeyItem } from "../../../../stage/Key";
+import { openBuiltIn } from "../../../../state/actions";
+import { useClock } from "../../../../state/clock";
+import { plural } from "../../../../ui/format";
+import type { PaneViewProps } from "../../../../workbench/lab";
+import { setupAt } from "../../setup";
+import { Body, Scroll, Sheet, Stopped, Unavailable } from "../Sheet";
+import { hasStarted } from "../started";
+import { Grid } from "./Grid";
+import "./table.css";
+
+const EXAMPLE = "belady";
+
+function tell({ page, write, fault, victim, slot }: TableColumn): string {
+  const access = `${write ? "Writing" : "Reading"} ${page.name}`;
+  if (!fault) return `${access} hits.`;
+  if (!victim) return `${access} faults, and takes free frame ${slot}.`;
+  return `${access} faults, and ${victim.dirty ? "writes back" : "evicts"} ${victim.name}.`;
+}
+
+export function ReferenceTable({ picture, lane }: PaneViewProps) {
+  const columns = lane.run.result.paging?.table;
+  const shown = useClock(({ time }) => columns?.filter(({ time_s }) => hasStarted(time_s, time)).length ?? 0);
+  if (!columns) {
+    const { references, frames, threads } = setupAt(lane.variant, 0);
+    const example = picture.entry.scenarios.find(({ id }) => id === EXAMPLE);
+    const act = () => openBuiltIn({ id: EXAMPLE, lab: picture.entry.id });
+    return (
+      <Unavailable remedy={example && { label: `Open “${example.title}”`, act }}>
+        The table is for one thread with a short string and a few frames. This run has{" "}
+        {plural(threads, "thread")}, {plural(references, "reference")} and {plural(frames, "frame")}.
+      </Unavailable>
+    );
+  }
+  const [last, next] = [columns[shown - 1], columns[shown]];
+  const faults = columns.slice(0, shown).filter(({ fault }) => fault).length;
+  const everyColumn = picture.lanes.flatMap(({ run }) => run.result.paging?.table ?? []);
+  const mostFrames = max(everyColumn, ({ frames }) => frames.length) ?? 0;
+  return (
+    <Sheet>
+      <Stopped lane={lane} />
+      <p className="caption changing clipped">
+        {last && tell(last)}{" "}
+        <strong>
+          {next
+            ? `Next: ${next.page.name}. Hit or fault?`
+            : `${plural(faults, "fault")} in ${plural(shown, "reference")}.`}
+        </strong>
+      </p>
+      <Body>
+        {(size) => (
+          <Scroll>
+            <Grid columns={columns} shown={shown} mostFrames={mostFrames} size={size} />
+          </Scroll>
+        )}
+      </Body>
+    </Sheet>
+  );
+}
+
+export function ReferenceTableKey() {
+  return (
+    <>
+      <p>Each column shows the frames after one reference; “w” marks a write. Click a column to go there.</p>
+      <KeyItem mark="loaded">page brought in by a fault (F)</KeyItem>
+      <KeyItem mark="hit">page found in its frame</KeyItem>
+      <KeyItem mark="tinted dirty-page">dirty; as a victim, written back</KeyItem>
+    </>
+  );
+}
