@@ -79,10 +79,19 @@ impl<'a> Report<'a> {
     ) -> Outcome<()> {
         let mut lines = vec![self.line(String::new(), |row| self.names[row.variant as usize].clone())];
         for metric in metrics {
-            let unit = if metric.unit.is_empty() { String::new() } else { format!(" ({})", metric.unit) };
-            lines.push(
-                self.line(format!("{}{unit}", metric.label), |row| output::number(row.metrics[metric.key])),
-            );
+            let is_brief = |row: &ComparisonRow| row.metrics[metric.key].is_some_and(|value| value < 0.1);
+            let (scale, unit) = match metric.unit {
+                "s" if metric.key == "runtime_s" && self.comparison.rows.iter().any(is_brief) => {
+                    (1e3, " (ms)".into())
+                }
+                unit if unit.is_empty() || metric.label.to_lowercase().starts_with(unit) => {
+                    (1.0, String::new())
+                }
+                unit => (1.0, format!(" ({unit})")),
+            };
+            let cell =
+                |row: &ComparisonRow| output::number(row.metrics[metric.key].map(|value| scale * value));
+            lines.push(self.line(format!("{}{unit}", metric.label), cell));
         }
         lines.push(self.line("Against the baseline (×)".into(), |row| output::number(row.speedup)));
         lines.extend(more);

@@ -85,7 +85,7 @@ impl<L: Lab> Desk for LabDesk<L> {
                 let steps = playback::steps_through(*time_s, L::plan(playback.start()).epoch_s());
                 let run = playback.seek(steps, keep_going);
                 run.map_or(Step::Working(0.0), |run| {
-                    Step::Done(Reply::CloseUp { close_up: L::close_up(run, floats) })
+                    Step::Done(Reply::CloseUp { close_up: L::close_up(run, *time_s, floats) })
                 })
             }
             Request::ExplainPage { run, region, cell, time_s } => {

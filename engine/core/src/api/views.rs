@@ -218,6 +218,10 @@ pub struct TraceView {
     pub duration_s: f64,
     pub threads: u32,
     pub pages: u32,
+    /// Instruction fetches in the file, which count only if `trace.instructions` is set.
+    pub fetches: f64,
+    /// The one of the scenario's warnings that no reader of its figures may miss.
+    pub caution: Option<String>,
 }
 
 /// Whole-run values by metric key; `null` is unknown.

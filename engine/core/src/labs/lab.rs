@@ -64,7 +64,8 @@ pub trait Lab: Default + 'static {
     fn progress(run: &Self::Run) -> f64;
     fn metrics(run: &Self::Run) -> Metrics;
     fn result(playback: &Playback<Self::Run>, floats: &mut Vec<f32>) -> RunResult;
-    fn close_up(run: &Self::Run, floats: &mut Vec<f32>) -> CloseUp;
+    /// `run` has finished the step that holds the time.
+    fn close_up(run: &Self::Run, time_s: f64, floats: &mut Vec<f32>) -> CloseUp;
     /// Who wins on stage, and why. It needs only the variants on stage.
     fn headline(experiment: &Self::Experiment, finished: Finished<Self::Run>) -> (String, String);
     fn compare(experiment: &Self::Experiment, finished: Finished<Self::Run>) -> Comparison;

@@ -44,6 +44,10 @@ impl Cores {
         self.cores.iter().map(|core| core.clock_us).fold(0.0, f64::max)
     }
 
+    pub fn has_finished(&self, thread: usize) -> bool {
+        !self.at_barrier.contains(&thread) && !self.cores[self.core_of(thread)].ready.contains(&thread)
+    }
+
     pub fn is_done(&self) -> bool {
         self.at_barrier.is_empty() && self.cores.iter().all(|core| core.ready.is_empty())
     }

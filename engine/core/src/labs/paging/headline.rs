@@ -26,35 +26,41 @@ pub fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, St
         return sentences;
     }
     let (headline, reason) = race(&stage);
-    // Whoever has just changed a run wants to know what that did.
-    let changed = shown
-        .iter()
-        .filter(|_| shown.len() > 1)
-        .filter_map(|(own, ghost)| effect_of_change(own, ghost.as_ref()?));
-    (headline, changed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(reason, |(_, effect)| effect))
+    (headline, effect_of_latest_change(&shown).filter(|_| shown.len() > 1).unwrap_or(reason))
 }
 
 fn time(contender: &Contender) -> String {
     duration(contender.run.time_us() / 1e6)
 }
 
-/// When the latest change took place, and what came of it.
-fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, String)> {
-    let last = changed.run.plan.stages.last()?;
-    let (at, change) = (duration(last.at_s), &last.change);
-    let effect = match ghost.cost() {
-        _ if 1e6 * last.at_s > changed.run.time_us() => {
-            format!("The change at {at} comes after its run has ended, and does nothing.")
-        }
-        Some(_) => format!(
-            "{change} at {at}: that run takes {}, against {} without.{}",
-            time(changed),
-            time(ghost),
-            survival(changed.run)
-        ),
-        None => format!("{change} at {at}, without which that run loses pages."),
-    };
-    Some((last.at_s, effect))
+/// A label of several parts needs quotes to read as one name.
+fn name(contender: &Contender) -> String {
+    if contender.label.contains(", ") {
+        format!("“{}”", contender.label)
+    } else {
+        contender.label.clone()
+    }
+}
+
+/// Whoever has just changed a run wants to know what that did.
+fn effect_of_latest_change(shown: &[(Contender, Option<Contender>)]) -> Option<String> {
+    let changed =
+        shown.iter().filter_map(|(own, ghost)| Some((own.run.plan.stages.last()?, own, ghost.as_ref()?)));
+    let (latest, ..) = changed.clone().max_by(|a, b| a.0.at_s.total_cmp(&b.0.at_s))?;
+    let alike: Vec<_> =
+        changed.filter(|(last, ..)| (last.at_s, &last.change) == (latest.at_s, &latest.change)).collect();
+    let effects = alike.iter().take(2).map(|(_, own, ghost)| match ghost.cost() {
+        _ if 1e6 * latest.at_s > own.run.time_us() => format!("{} has finished by then", name(own)),
+        Some(_) => format!("{} takes {} instead of {}", name(own), time(own), time(ghost)),
+        None => format!("{} would lose pages without that", name(own)),
+    });
+    let survival = if let [(_, only, _)] = alike[..] { survival(only.run) } else { String::new() };
+    Some(format!(
+        "{} at {}: {}.{survival}",
+        latest.change,
+        duration(latest.at_s),
+        effects.collect::<Vec<_>>().join("; ")
+    ))
 }
 
 fn survival(run: &Run) -> String {
@@ -124,27 +130,23 @@ fn race(stage: &[&Contender]) -> (String, String) {
     let baseline = stage[0].cost().filter(|cost| cost / best_cost > 1.0 + TIE);
     let (rival_cost, rival) = baseline.map_or(worst, |cost| (cost, stage[0]));
     let factor = rival_cost / best_cost;
+    // More threads share a program's work, but each brings its own pattern.
+    let [own, other] = [winner, rival].map(|contender| &contender.run.plan.job.work);
+    let same_work = winner.run.counts.references == rival.run.counts.references
+        || own.answer.is_some() && own.answer == other.answer;
     if factor <= 1.0 + TIE {
-        let names = if stage.len() == 2 {
-            format!("{} and {}", stage[0].label, stage[1].label)
-        } else {
-            "The variants".into()
+        let names =
+            if let [a, b] = stage { format!("{} and {}", name(a), name(b)) } else { "The variants".into() };
+        let reason = match same_work {
+            true => format!("Each takes about {}.", time(winner)),
+            false => format!("Each makes about {} references a second.", whole(1e6 / best_cost)),
         };
-        return (
-            format!("{names} tie."),
-            format!(
-                "Each takes about {}, with {}.",
-                time(winner),
-                counted(winner.run.counts.faults, "fault")
-            ),
-        );
+        return (format!("{names} tie."), reason);
     }
     let factor = if factor >= 1.95 { format!("{factor:.1}×") } else { format!("{factor:.2}×") };
-    let same_work = winner.run.plan.job.identity == rival.run.plan.job.identity
-        || winner.run.slices.len() != rival.run.slices.len() && winner.run.plan.job.work.answer.is_some();
     let headline = match same_work {
-        true => format!("{} finishes {factor} sooner than {}.", winner.label, rival.label),
-        false => format!("{}: {factor} the references a second of {}.", winner.label, rival.label),
+        true => format!("{} finishes {factor} sooner than {}.", name(winner), name(rival)),
+        false => format!("The work goes {factor} as fast with {} as with {}.", name(winner), name(rival)),
     };
     (headline, why(winner.run, rival.run))
 }
@@ -155,7 +157,7 @@ fn alone(only: &Contender) -> (String, String) {
     let computing_us = counts.references * only.run.stage().client.access_ns / 1e3;
     let share = ratio(100.0 * paging_us, paging_us + computing_us).unwrap_or(0.0);
     (
-        format!("{} takes {}.", only.label, time(only)),
+        format!("{} takes {}.", name(only), time(only)),
         format!(
             "{} in {} take {share:.0}% of the time.",
             counted(counts.faults, "fault"),

@@ -11,7 +11,8 @@ use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::prose;
 use serde_json::json;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// Work that no scenario uses is forgotten beyond this many references.
@@ -29,6 +30,8 @@ pub struct Rehearsed {
     pub work: Work,
     /// A list of page ids does not, and then has no write-backs to count.
     pub knows_writes: bool,
+    /// What the fault curves have counted so far.
+    pub(super) fault_counts: RefCell<BTreeMap<String, Vec<u64>>>,
     futures: Vec<OnceCell<Rc<Future>>>,
 }
 
@@ -97,6 +100,7 @@ impl Jobs {
             label,
             work,
             knows_writes,
+            fault_counts: RefCell::default(),
             futures: vec![OnceCell::new(); threads],
         });
         self.done.push(rehearsed.clone());
@@ -140,12 +144,13 @@ fn source(keys: &PagingKeys, library: &Library) -> Result<(Source, String)> {
             format!("PageRank on {}", graph.name),
         )),
         (Some(workload), None, None) => {
+            let each = if keys.client.threads > 1 { " a thread" } else { "" };
             let label = match workload.kind {
                 Kind::Pagerank => format!("PageRank on {}", count(workload.edges, "edge")),
                 Kind::Sort => format!("Sort of {}", count(workload.items, "key")),
-                Kind::Scan => format!("Scan of {}", count(workload.pages, "page")),
-                Kind::Loop => format!("Loop over {}", count(workload.pages, "page")),
-                Kind::Zipf => format!("Zipf over {}", count(workload.pages, "page")),
+                Kind::Scan => format!("Scan of {}{each}", count(workload.pages, "page")),
+                Kind::Loop => format!("Loop over {}{each}", count(workload.pages, "page")),
+                Kind::Zipf => format!("Zipf over {}{each}", count(workload.pages, "page")),
                 Kind::String => "Reference string".into(),
             };
             Ok((Source::Generated(workload.clone()), label))

@@ -126,8 +126,10 @@ impl Lab for Paging {
         outcome::result(playback, floats)
     }
 
-    fn close_up(run: &Run, floats: &mut Vec<f32>) -> CloseUp {
-        close_up::close_up(run, floats)
+    fn close_up(run: &Run, time_s: f64, floats: &mut Vec<f32>) -> CloseUp {
+        // A class steps through a small case by reference, and one step can hold several.
+        let exact = run.journal.table.is_some().then(|| Run::through(run.plan.clone(), time_s));
+        close_up::close_up(exact.as_ref().unwrap_or(run), floats)
     }
 
     fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, String) {

@@ -24,14 +24,13 @@ pub fn label(scenario: &Scenario<PagingKeys>, index: usize, plan: &Plan, all: &[
     let (own, others) = (aspects(plan), all.iter().map(|other| aspects(other)).collect::<Vec<_>>());
     let differs = |at: &usize| others.iter().any(|other| other[*at].0 != own[*at].0);
     let mut telling: Vec<_> = (0..own.len()).filter(differs).map(|at| own[at].clone()).collect();
-    if telling.iter().any(|(_, notable)| *notable) {
-        telling.retain(|(_, notable)| *notable);
-    } else {
-        telling.truncate(1);
-    }
+    // "No RAID" is worth saying only if nothing else is.
+    let any_notable = telling.iter().any(|(_, notable)| *notable);
+    telling.retain(|(text, notable)| *notable || !any_notable && text == Level::None.label());
     let mut parts: Vec<String> = telling.into_iter().map(|(text, _)| text).collect();
-    if parts.is_empty() {
-        parts.push(own[usize::from(own[1].1)].0.clone());
+    // A mere attribute, such as "padded", needs something to follow: the level or else the policy.
+    if parts.first().is_none_or(|first| first.starts_with(char::is_lowercase)) {
+        parts.insert(0, own[usize::from(own[1].1)].0.clone());
     }
     let unnamed = flatten(&spec.set).into_iter().filter(|(key, _)| !NAMED_KEYS.contains(&key.as_str()));
     parts.extend(
@@ -59,7 +58,7 @@ fn aspects(plan: &Plan) -> [(String, bool); 7] {
     let (first, level) = (&plan.stages[0], plan.layout.level);
     let (policy, client) = (&first.policy, &first.client);
     let tuned = if policy.parameters == Parameters::defaults(&policy.entry.info) { "" } else { " (tuned)" };
-    let either = |on: bool, yes: &str, no: &str| (if on { yes } else { no }.to_owned(), on);
+    let attribute = |on: bool, text: &str| (if on { text } else { "" }.to_owned(), on);
     let memory = client
         .frames
         .map_or(format!("{}% local", client.local_pct), |frames| prose::counted(frames.into(), "frame"));
@@ -68,8 +67,8 @@ fn aspects(plan: &Plan) -> [(String, bool); 7] {
         (level.label().into(), level != Level::None),
         (prose::counted(client.threads.into(), "thread"), true),
         (memory, true),
-        either(client.seeing == Seeing::FaultsOnly, "faults only", "every access"),
-        either(plan.layout.padded, "padded", "ideal stripes"),
-        either(first.raid.detector, "detector", "no detector"),
+        attribute(client.seeing == Seeing::FaultsOnly, "faults only"),
+        attribute(plan.layout.padded, "padded"),
+        attribute(first.raid.detector, "detector"),
     ]
 }

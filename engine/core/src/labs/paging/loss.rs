@@ -12,6 +12,9 @@ pub struct Loss {
     pub pages: Vec<u32>,
     /// Those whose pieces of these pages are gone.
     pub servers: ServerSet,
+    /// Why the level could not bear it.
+    pub cause: String,
+    /// The count, the first pages and the cause.
     pub message: String,
 }
 
@@ -44,14 +47,10 @@ impl Loss {
             }
         };
         let gone: Vec<u32> = members(servers).map(|server| server as u32).collect();
-        let message = format!(
-            "{} lost at {}: {}. {tolerance}, and {} lost {} memory.",
-            prose::counted(pages.len() as f64, "page"),
-            prose::duration(time_us / 1e6),
-            prose::and(&names),
-            prose::listed("server", &gone),
-            if gone.len() == 1 { "its" } else { "their" },
-        );
-        Self { time_us, pages, servers, message }
+        let own = if gone.len() == 1 { "its" } else { "their" };
+        let cause = format!("{tolerance}, and {} lost {own} memory.", prose::listed("server", &gone));
+        let (count, time) = (prose::counted(pages.len() as f64, "page"), prose::duration(time_us / 1e6));
+        let message = format!("{count} lost at {time}: {}. {cause}", prose::and(&names));
+        Self { time_us, pages, servers, cause, message }
     }
 }

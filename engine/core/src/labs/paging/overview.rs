@@ -1,5 +1,6 @@
 //! A checked scenario as the app shows it before anything is computed.
 
+use super::caveats;
 use super::plan::Experiment;
 use super::work::PAGE_BYTES;
 use crate::api::library::Library;
@@ -19,7 +20,7 @@ pub fn view(experiment: &Experiment, library: &Library) -> ScenarioView {
 pub fn warnings(experiment: &Experiment, library: &Library) -> Vec<String> {
     let spec = &experiment.scenario.spec;
     let trace = spec.trace.as_ref().and_then(|trace| library.trace(&trace.hash, false).ok());
-    let mut warnings = trace.as_deref().map(super::caveats::of_trace).unwrap_or_default();
+    let mut warnings = trace.as_deref().map(caveats::of_trace).unwrap_or_default();
     if trace.is_some() {
         warnings.push(format!(
             "A trace gives only the order of references. Each is assumed to take {} ns of work.",
@@ -46,6 +47,8 @@ fn trace_view(experiment: &Experiment, library: &Library) -> Option<TraceView> {
         inspection: library.inspection(&spec.hash)?.clone(),
         duration_s: trace.samples.last()?.time_ns as f64 / 1e9,
         threads: trace.threads.len() as u32,
+        fetches: trace.fetches.len() as f64,
+        caution: trace.is_sampled().then(|| caveats::SAMPLED.into()),
         pages: experiment.variants[experiment.scenario.shown[0]].plan.job.work.pages as u32,
     })
 }

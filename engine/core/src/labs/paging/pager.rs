@@ -101,8 +101,9 @@ impl Pager<'_> {
         self.journal.reference(start_us, page, write, outcome, &self.slice.cache);
         self.counts.references += 1.0;
         *self.clock_us += self.client.access_ns / 1e3;
-        // A page's length is a power of two, and a shortened page wraps round.
-        let at = self.frame(slot).start + (address as usize & (self.rack.store.page_length() - 1));
+        // In a shortened page, neighbouring words fall together.
+        let frame = self.frame(slot);
+        let at = frame.start + (address % PAGE_BYTES as u64) as usize * frame.len() / PAGE_BYTES / 4 * 4;
         Ok(self.slice.bytes[at..].first_chunk_mut().expect("words are aligned"))
     }
 

@@ -32,6 +32,8 @@ pub struct Run {
     /// Index of the plan's stage in force.
     stage: usize,
     steps: u64,
+    /// All that starts before this time has been done.
+    reached_us: f64,
     /// Those that an event has announced.
     suspected: ServerSet,
     phase: String,
@@ -83,11 +85,20 @@ impl Run {
             loss: None,
             stage: 0,
             steps: 0,
+            reached_us: 0.0,
             suspected: 0,
             phase: work.programs[0].phase(),
             events: Vec::new(),
             plan,
         }
+    }
+
+    /// A run from the start to just past a time, which need not be the end of a step.
+    pub fn through(plan: Rc<Plan>, time_s: f64) -> Self {
+        let mut run = Self::new(plan);
+        // Links round their times.
+        run.run_until(1e6 * time_s * (1.0 + 1e-6) + 1e-9);
+        run
     }
 
     /// The same run, writing down what happens to one page from now on.
@@ -103,7 +114,7 @@ impl Run {
 
     /// The end of the latest step, or of the run.
     pub fn time_us(&self) -> f64 {
-        self.end_us().unwrap_or(f64::INFINITY).min(self.steps as f64 * self.plan.epoch_us)
+        self.end_us().unwrap_or(f64::INFINITY).min(self.reached_us)
     }
 
     pub fn progress(&self) -> f64 {
@@ -139,6 +150,7 @@ impl Run {
     }
 
     fn run_until(&mut self, end_us: f64) {
+        self.reached_us = end_us;
         while self.loss.is_none() {
             let (turn, chore) = (self.cores.next_turn(self.stage().client.time_slice_us), self.next_chore());
             let chore_us = chore.map_or(f64::INFINITY, |(time_us, _)| time_us);
@@ -261,7 +273,7 @@ impl Run {
             });
         }
         let title = format!("{} lost", prose::counted(loss.pages.len() as f64, "page"));
-        self.event(loss.time_us, EventSource::Policy, title, loss.message.clone());
+        self.event(loss.time_us, EventSource::Policy, title, loss.cause.clone());
         self.loss = Some(Rc::new(loss));
     }
 
@@ -278,20 +290,15 @@ impl Simulation for Run {
     }
 
     fn is_over(&self) -> bool {
-        self.steps > 0 && self.end_us().is_some_and(|end_us| end_us <= self.steps as f64 * self.plan.epoch_us)
+        self.steps > 0 && self.end_us().is_some_and(|end_us| end_us <= self.reached_us)
     }
 
     fn step(&mut self) -> Frame {
         self.steps += 1;
         self.run_until(self.steps as f64 * self.plan.epoch_us);
         let phase = self.programs[0].phase();
-        if phase != self.phase && self.end_us().is_none() {
-            self.event(
-                self.time_us(),
-                EventSource::Workload,
-                phase.clone(),
-                "The program's next phase.".into(),
-            );
+        if phase != self.phase && self.end_us().is_none() && !self.cores.has_finished(0) {
+            self.event(self.time_us(), EventSource::Workload, phase.clone(), String::new());
             self.phase = phase;
         }
         Frame { events: std::mem::take(&mut self.events), ..self.frame() }

@@ -55,7 +55,12 @@ impl Lab for Placement {
 
     fn view(experiment: &Experiment, library: &Library) -> ScenarioView {
         let trace = experiment.scenario.spec.trace.as_ref();
-        overview::view(experiment, trace.and_then(|trace| library.inspection(&trace.hash)))
+        let mut view = overview::view(experiment, trace.and_then(|trace| library.inspection(&trace.hash)));
+        // Once they are included, the replayed trace no longer has its fetches apart.
+        if let Some(trace) = &mut view.trace {
+            trace.fetches = library.trace(&trace.hash, false).map_or(0.0, |plain| plain.fetches.len() as f64);
+        }
+        view
     }
 
     fn edit(document: &mut Document, edit: &Edit) -> Result<()> {
@@ -108,7 +113,7 @@ impl Lab for Placement {
         outcome::result(playback, floats)
     }
 
-    fn close_up(run: &Run, floats: &mut Vec<f32>) -> CloseUp {
+    fn close_up(run: &Run, _: f64, floats: &mut Vec<f32>) -> CloseUp {
         close_up::close_up(run, floats)
     }
 

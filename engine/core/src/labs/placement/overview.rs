@@ -20,6 +20,8 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
             duration_s: recording.duration_s(),
             threads: recording.layout.threads.len() as u32,
             pages: recording.layout.pages.len() as u32,
+            fetches: recording.trace.fetches.len() as f64,
+            caution: None,
         }),
         _ => None,
     };

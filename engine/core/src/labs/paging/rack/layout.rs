@@ -12,7 +12,9 @@ pub const MOST_SERVERS: usize = 16;
 pub type ServerSet = u16;
 
 pub fn members(set: ServerSet) -> impl Iterator<Item = usize> + Clone {
-    (0..MOST_SERVERS).filter(move |server| set >> server & 1 == 1)
+    let without_lowest = |rest: &ServerSet| Some(rest & (rest - 1)).filter(|rest| *rest != 0);
+    std::iter::successors((set != 0).then_some(set), without_lowest)
+        .map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl Level {

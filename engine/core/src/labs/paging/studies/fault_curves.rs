@@ -7,106 +7,141 @@ use crate::labs::Task;
 use crate::labs::paging::plan::{Plan, slice_of};
 use crate::labs::paging::replacement::{Choice, LruCurve, REGISTRY, Replay, Seeing};
 use crate::labs::paging::run;
+use crate::problem::Result;
 use crate::prose;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Sizes for a policy that needs a replay for each: as many as this many references allow, within the range.
-const REPLAYED_REFERENCES: f64 = 40e6;
-const SIZES: [f64; 2] = [8.0, 48.0];
+/// A policy that needs a replay for each size gets as many sizes as this many references allow.
+const REPLAYED_REFERENCES: f64 = 60e6;
+const FEWEST_SIZES: f64 = 6.0;
+const MOST_SIZES: f64 = 48.0;
 const ONE_PASS_SIZES: usize = 200;
 const REFERENCES_PER_CALL: usize = 1 << 16;
 
-pub fn start(plan: Rc<Plan>) -> Task<Study> {
-    let (first, threads) = (plan.stages[0].clone(), plan.job.work.programs.len());
-    let most = threads * plan.job.work.footprints.iter().copied().max().unwrap_or(1);
-    let sizes = |count: usize| {
-        // Curves change fastest where memory is small.
-        let spread = (0..=count).map(|step| {
-            (threads as f64 + (most - threads) as f64 * (step as f64 / count as f64).powi(2)).round() as usize
-        });
-        let mut sizes: Vec<usize> = if most / threads <= count {
-            (threads..=most).step_by(threads).collect()
-        } else {
-            spread.collect()
-        };
-        sizes.push(first.frames.min(most));
-        sizes.sort_unstable();
-        sizes.dedup();
-        sizes
-    };
-    let replayed = sizes((REPLAYED_REFERENCES / plan.job.references()).clamp(SIZES[0], SIZES[1]) as usize);
-    let choice = |id: &str| {
-        Choice::new(id)
-            .into_iter()
-            .map(|plain| if id == first.policy.entry.info.id { first.policy.clone() } else { plain })
-            .next()
-    };
-    let choices: Vec<Choice> = REGISTRY.iter().filter_map(|entry| choice(entry.info.id)).collect();
-    // A part is one thread's faults under one policy, at one size or, for LRU that sees all, at every size.
+/// One thread's faults under one policy, at the sizes that one pass gives.
+#[derive(Clone)]
+struct Part {
+    policy: Choice,
+    thread: usize,
+    /// Frames of all threads together.
+    sizes: Vec<usize>,
+}
+
+pub fn start(plan: Rc<Plan>) -> Result<Task<Study>> {
+    let (first, threads) = (&plan.stages[0], plan.job.work.programs.len());
+    let replays = (REPLAYED_REFERENCES / plan.job.references()).clamp(FEWEST_SIZES, MOST_SIZES) as usize;
     let mut parts = Vec::new();
-    for (curve, choice) in choices.iter().enumerate() {
-        let one_pass = choice.entry.info.id == "lru" && first.client.seeing == Seeing::EveryAccess;
-        let groups = if one_pass {
-            vec![sizes(ONE_PASS_SIZES)]
-        } else {
-            replayed.iter().map(|&size| vec![size]).collect()
+    for entry in REGISTRY {
+        let is_own = entry.info.id == first.policy.entry.info.id;
+        let policy = if is_own { first.policy.clone() } else { Choice::new(entry.info.id)? };
+        let passes = match has_one_pass_curve(&plan, &policy) {
+            true => vec![sizes(&plan, ONE_PASS_SIZES)],
+            false => sizes(&plan, replays).into_iter().map(|size| vec![size]).collect(),
         };
-        parts.extend(
-            groups
-                .into_iter()
-                .flat_map(|sizes| (0..threads).map(move |thread| (curve, thread, sizes.clone(), one_pass))),
-        );
+        for sizes in passes {
+            parts.extend((0..threads).map(|thread| Part {
+                policy: policy.clone(),
+                thread,
+                sizes: sizes.clone(),
+            }));
+        }
     }
-    let seeing =
-        if first.client.seeing == Seeing::FaultsOnly { "seeing faults only" } else { "seeing every access" };
-    let refetches =
-        if threads > 1 { " Fetches of pages that another thread changed are left out." } else { "" };
-    let method = format!(
-        "Each policy replays the run's {}, {seeing}.{refetches}",
-        prose::counted(plan.job.references(), "reference")
-    );
-    let (here, pages, policies) = (first.frames as u32, plan.job.work.pages as u32, choices.clone());
-    in_turn(
+    let (here, pages, method) = (first.frames as u32, plan.job.work.pages as u32, method(&plan));
+    let listed = parts.clone();
+    Ok(in_turn(
         parts.len(),
-        move |index| {
-            let (curve, thread, sizes, one_pass) = parts[index].clone();
-            let (references, frames) =
-                (plan.job.work.references[thread].clone(), move |size| slice_of(size, threads, thread));
-            if one_pass {
-                let mut pass = LruCurve::new(references, plan.job.work.pages);
-                return Ok(Box::new(move || {
-                    Ok(match pass.advance(REFERENCES_PER_CALL).is_some() {
-                        true => Step::Done(
-                            sizes.iter().map(|&size| (curve, size, pass.faults(frames(size)))).collect(),
-                        ),
-                        false => Step::Working(0.0),
-                    })
-                }));
-            }
-            let mut replay =
-                Replay::through(run::cache(&plan, &choices[curve], sizes[0], thread), references);
-            Ok(Box::new(move || {
-                Ok(match replay.advance(REFERENCES_PER_CALL) {
-                    Some(counts) => Step::Done(vec![(curve, sizes[0], counts.faults)]),
-                    None => Step::Working(replay.progress()),
-                })
-            }))
+        move |index| Ok(remembered(plan.clone(), parts[index].clone())),
+        move |faults| Study::FaultCurves {
+            method: method.clone(),
+            curves: curves(&listed, faults),
+            here,
+            pages,
         },
-        move |results: &[Vec<(usize, usize, u64)>]| {
-            let curve = |(index, choice): (usize, &Choice)| {
-                let mut faults = std::collections::BTreeMap::new();
-                for &(_, size, count) in results.iter().flatten().filter(|(curve, ..)| *curve == index) {
-                    *faults.entry(size).or_insert(0) += count;
-                }
-                let points = faults.into_iter().map(|(size, count)| (size as f64, count as f64)).collect();
-                Curve { id: choice.entry.info.id.into(), label: choice.entry.info.label.into(), points }
-            };
-            Study::FaultCurves {
-                method: method.clone(),
-                curves: policies.iter().enumerate().map(curve).collect(),
-                here,
-                pages,
-            }
-        },
+    ))
+}
+
+fn has_one_pass_curve(plan: &Plan, policy: &Choice) -> bool {
+    policy.entry.info.id == "lru" && plan.stages[0].client.seeing == Seeing::EveryAccess
+}
+
+/// About `count` of them, and the variant's own. They lie closer where memory is small.
+fn sizes(plan: &Plan, count: usize) -> Vec<usize> {
+    let footprints = &plan.job.work.footprints;
+    let (threads, most) = (footprints.len(), footprints.iter().copied().max().unwrap_or(1));
+    let spread = |step: usize| {
+        1 + ((most - 1) as f64 * (step * step) as f64 / (count * count) as f64).round() as usize
+    };
+    let each: Vec<usize> =
+        if most <= count { (1..=most).collect() } else { (0..=count).map(spread).collect() };
+    let own = plan.stages[0].frames.min(most * threads);
+    let mut sizes: Vec<usize> = each.into_iter().map(|frames| frames * threads).chain([own]).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    sizes
+}
+
+fn method(plan: &Plan) -> String {
+    let client = &plan.stages[0].client;
+    let seeing = if client.seeing == Seeing::FaultsOnly { "faults only" } else { "every access" };
+    let shares_pages = client.threads > 1 && plan.job.work.answer.is_some();
+    let refetches =
+        if shares_pages { " Fetches of pages that another thread changed are left out." } else { "" };
+    format!(
+        "Each policy replays the run's {}, seeing {seeing}.{refetches}",
+        prose::counted(plan.job.references(), "reference")
     )
+}
+
+/// The counts stay with the work, so that another pane, rack or memory size replays only what is new.
+fn remembered(plan: Rc<Plan>, part: Part) -> Task<Vec<u64>> {
+    let key = format!("{:?}", (&part.policy, plan.stages[0].client.seeing, part.thread, &part.sizes));
+    if let Some(known) = plan.job.fault_counts.borrow().get(&key).cloned() {
+        return Box::new(move || Ok(Step::Done(known.clone())));
+    }
+    let mut pass = count(&plan, part);
+    Box::new(move || {
+        let step = pass()?;
+        if let Step::Done(faults) = &step {
+            plan.job.fault_counts.borrow_mut().insert(key.clone(), faults.clone());
+        }
+        Ok(step)
+    })
+}
+
+fn count(plan: &Plan, Part { policy, thread, sizes }: Part) -> Task<Vec<u64>> {
+    let (references, threads) = (plan.job.work.references[thread].clone(), plan.job.work.programs.len());
+    if has_one_pass_curve(plan, &policy) {
+        let mut pass = LruCurve::new(references, plan.job.work.pages);
+        return Box::new(move || {
+            Ok(match pass.advance(REFERENCES_PER_CALL).is_some() {
+                true => Step::Done(
+                    sizes.iter().map(|&size| pass.faults(slice_of(size, threads, thread))).collect(),
+                ),
+                false => Step::Working(0.0),
+            })
+        });
+    }
+    let mut replay = Replay::through(run::cache(plan, &policy, sizes[0], thread), references);
+    Box::new(move || {
+        Ok(match replay.advance(REFERENCES_PER_CALL) {
+            Some(counts) => Step::Done(vec![counts.faults]),
+            None => Step::Working(replay.progress()),
+        })
+    })
+}
+
+fn curves(parts: &[Part], faults: &[Vec<u64>]) -> Vec<Curve> {
+    let counted: Vec<_> = parts.iter().zip(faults).collect();
+    let curves =
+        counted.chunk_by(|a, b| a.0.policy.entry.info.id == b.0.policy.entry.info.id).map(|of_policy| {
+            let mut by_size = BTreeMap::new();
+            for (size, faults) in of_policy.iter().flat_map(|(part, faults)| part.sizes.iter().zip(*faults)) {
+                *by_size.entry(*size).or_insert(0) += faults;
+            }
+            let info = &of_policy[0].0.policy.entry.info;
+            let points = by_size.into_iter().map(|(size, faults)| (size as f64, faults as f64)).collect();
+            Curve { id: info.id.into(), label: info.label.into(), points }
+        });
+    curves.collect()
 }

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub fn start(plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
     match kind {
-        StudyKind::FaultCurves => Ok(fault_curves::start(plan.clone())),
+        StudyKind::FaultCurves => fault_curves::start(plan.clone()),
         StudyKind::Threads => Ok(threads::start(plan.clone())),
         StudyKind::Tradeoff => tradeoff::start(plan),
     }
