@@ -36,7 +36,8 @@ async function compareEveryView(ask, text) {
 }
 
 const lister = await wasmEngine();
-const { scenarios } = (await lister.request({ kind: "catalog" })).reply.catalog;
+const { labs } = (await lister.request({ kind: "catalog" })).reply.catalog;
+const scenarios = labs.flatMap((lab) => lab.scenarios);
 lister.close();
 
 const samples = path.join(root, "public/samples");
@@ -64,9 +65,27 @@ test("a run changed midway", async (context) => {
   await compareEveryView(ask, (await ask({ kind: "edit", text: scenarios[0].text, edits })).text);
 });
 
+test("a rack changed midway, and its studies", async (context) => {
+  const ask = await bothEngines(context);
+  const edits = [
+    { kind: "set", key: "raid.level", value: "raid5" },
+    { kind: "set", key: "client.threads", value: 3 },
+    { kind: "server", variant: 0, server: 1, action: { kind: "replace" }, at_s: 0.01 },
+    { kind: "swap_policy", variant: 0, policy: "random", at_s: 0.02 },
+  ];
+  const { text } = await ask({ kind: "edit", text: scenarios.find(({ id }) => id === "scan").text, edits });
+  await compareEveryView(ask, text);
+  const [{ run }] = (await ask({ kind: "load", text })).outcome.scenario.variants;
+  for (const study of ["fault_curves", "threads", "tradeoff"])
+    assert.equal((await ask({ kind: "study", run, study })).study.kind, study);
+});
+
 for (const name of recordings) {
   test(`recording ${name}`, async (context) => {
     const ask = await bothEngines(context, [path.join(samples, name)]);
-    await compareEveryView(ask, (await ask({ kind: "open", file: 0, name, text: null })).opened.text);
+    const { text } = (await ask({ kind: "open", file: 0, name, text: null })).opened;
+    await compareEveryView(ask, text);
+    const edits = [{ kind: "move_to_lab", lab: "paging" }];
+    await compareEveryView(ask, (await ask({ kind: "edit", text, edits })).text);
   });
 }

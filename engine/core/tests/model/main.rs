@@ -1,5 +1,7 @@
 //! The model against its oracles, and the engine API as the app uses it.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod dynamic_policies;
 mod errors;
 mod fixed_policies;

@@ -1,4 +1,4 @@
-use numalab_core::api::Session;
+pub use crate::common::{ask, assert_near, open, repository_file};
 use numalab_core::api::library::Library;
 use numalab_core::labs::placement::metrics;
 use numalab_core::labs::placement::plan::Experiment;
@@ -8,7 +8,7 @@ use numalab_core::playback;
 use numalab_core::problem::Result;
 use numalab_core::scenario::document::{Document, locate, parse_value};
 use numalab_core::scenario::{Scenario, builtin};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub fn built_in(id: &str) -> &'static str {
     builtin::SCENARIOS.iter().find(|(known, _)| *known == id).unwrap().1
@@ -56,38 +56,4 @@ pub fn metric(run: &Run, key: &str) -> f64 {
 pub fn mib_per_node(run: &Run) -> Vec<u64> {
     let nodes = run.kernel.machine.nodes.iter().enumerate();
     nodes.map(|(index, node)| (run.kernel.memory.used_bytes(index) - node.reserved_bytes) >> 20).collect()
-}
-
-#[track_caller]
-pub fn assert_near(found: f64, expected: f64, share: f64, what: &str) {
-    assert!(
-        (found - expected).abs() <= share * expected.abs(),
-        "{what}: {found} is not within {share} of {expected}"
-    );
-}
-
-/// The reply as JSON, with its `floats`. Every slice is as short as can be, as on a slow device.
-pub fn ask(session: &mut Session, request: Value) -> Value {
-    let request = serde_json::from_value(request).unwrap();
-    let mut polls = 0;
-    loop {
-        let answer = session.handle(&request, &mut || {
-            polls += 1;
-            polls % 50 != 0
-        });
-        let mut reply = json!(answer.reply);
-        if reply["kind"] != "pending" {
-            reply["floats"] = json!(answer.floats);
-            return reply;
-        }
-    }
-}
-
-pub fn open(session: &mut Session, name: &str, bytes: impl Into<Vec<u8>>, on_screen: Option<&str>) -> Value {
-    session.attach(0, Box::new(bytes.into()));
-    ask(session, json!({ "kind": "open", "file": 0, "name": name, "text": on_screen }))
-}
-
-pub fn repository_file(path: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

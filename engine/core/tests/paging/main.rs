@@ -1,6 +1,14 @@
 //! The paging lab.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod failures;
 mod replacement;
+mod scenarios;
+mod session;
+mod store;
+mod support;
+mod timing;
 mod twins;
 mod work_programs;
 mod work_references;
