@@ -3,10 +3,9 @@ import axe from "axe-core";
 import { expect, test } from "./fixtures";
 import { button, openPaused, settled } from "./workbench";
 
-const FOLDER = "scenarios/placement";
-const LISTED = readdirSync(FOLDER).flatMap(
-  (name) => readFileSync(`${FOLDER}/${name}`, "utf8").match(/^\[\[claims\]\]/gm) ?? [],
-).length;
+const LISTED = readdirSync("scenarios", { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".toml"))
+  .flatMap((name) => readFileSync(`scenarios/${name}`, "utf8").match(/^\[\[claims\]\]/gm) ?? []).length;
 
 test.beforeEach(async ({ page }) => {
   await openPaused(page, 10);
