@@ -26,7 +26,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
   const metrics = useMemo(
     () =>
       metricsOverTime(lab, picture)
-        .filter(({ key }) => lab.figures.includes(key))
+        .filter(({ key }) => lab.figures(picture).includes(key))
         .slice(0, FOOT_FIGURES),
     [lab, picture],
   );
@@ -43,12 +43,15 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
       <dl className="figures">
         {metrics.map((metric) => {
           const value = read(lane, metric.key);
+          const soFar = !whole && lab.counts?.includes(metric.key);
           return (
             <div key={metric.key} title={metric.help}>
               <dt>{metric.short_label}</dt>
               <dd>
                 <strong className={known(value) ? undefined : "unknown"}>{figure(value, metric.unit)}</strong>{" "}
-                {comparable && <Change metric={metric} value={value} baseline={read(first, metric.key)} />}
+                {comparable && !soFar && (
+                  <Change metric={metric} value={value} baseline={read(first, metric.key)} />
+                )}
               </dd>
             </div>
           );

@@ -41,7 +41,7 @@ export interface Lab {
   /** What the panes can show. The first is the default. */
   views: [PaneView, ...PaneView[]];
   /** Metric keys for the foot of each pane, most telling first. Those that a run cannot know are skipped. */
-  figures: string[];
+  figures: (picture: Picture) => string[];
   /** Ends the sentence "Run …". */
   Options: ComponentType<{ picture: Picture }>;
   /** The editor's tabs, before that of the text. */
@@ -65,6 +65,8 @@ export interface Lab {
   stops?: (picture: Picture) => number[];
   /** Whether the figures in mid-run cover all of the run so far. */
   cumulative?: (picture: Picture) => boolean;
+  /** Metrics that add up over time. A slower run has less of them so far, so in mid-run they are not compared. */
+  counts?: string[];
   relabel?: (metric: MetricInfo, picture: Picture) => MetricInfo;
   /** A head and a subhead for the table, by metric key or `speedup`, where the short label says too little. */
   heads?: (picture: Picture) => Record<string, [string, string?]>;
@@ -94,7 +96,7 @@ export const FOOT_FIGURES = 4;
 
 /** The lab's metrics: run time, which every lab has, then its main figures, then the rest. */
 export function rankedMetrics(lab: Lab, picture: Picture): MetricInfo[] {
-  const first = ["runtime_s", ...lab.figures.slice(0, FOOT_FIGURES)];
+  const first = ["runtime_s", ...lab.figures(picture).slice(0, FOOT_FIGURES)];
   const rank = ({ key }: MetricInfo) => (first.includes(key) ? first.indexOf(key) : first.length);
   return picture.entry.metrics
     .map((metric) => lab.relabel?.(metric, picture) ?? metric)

@@ -4,6 +4,7 @@ import { Options } from "./controls/Options";
 import { PaneMenus } from "./controls/PaneMenus";
 import { PaneSettings } from "./controls/PaneSettings";
 import { Loss } from "./Ending";
+import { COUNTS, figures, relabel } from "./figures";
 import { details } from "./inspector/details";
 import { Summary } from "./inspector/Summary";
 import { Rack } from "./rack/Rack";
@@ -14,8 +15,11 @@ import "./paging.css";
 export const paging: Lab = {
   id: "paging",
   opening: "policies",
-  figures: ["faults", "fault_us", "throughput_gbit", "remote_bytes_stored"],
   views: [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }, ...views],
+  opening: "raid",
+  figures,
+  relabel,
+  counts: COUNTS,
   Options,
   PaneMenus,
   PaneSettings,
@@ -23,7 +27,7 @@ export const paging: Lab = {
   Failure: Loss,
   useDetails: details,
   dot: () => "packet",
-  hint: () => "Click a server to fail it, slow it down or replace it.",
+  hint: () => "Click a server to fail, slow or replace it.",
   stops: ({ lanes }) =>
     lanes.flatMap(({ run }) => run.result.paging?.table?.map(({ time_s }) => time_s) ?? []),
   forms: ({ trace }) => [

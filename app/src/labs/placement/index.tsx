@@ -37,7 +37,14 @@ export const placement: Lab = {
     { label: "Machine", tables: ["machine"] },
     { label: "Workload", tables: [trace ? "trace" : "workload"], runKeys: ["seed", "epoch_ms"] },
   ],
-  figures: ["latency_ns", "local_pct", "controller_imbalance_pct", "ipc", "page_imbalance_pct", "migrations"],
+  figures: () => [
+    "latency_ns",
+    "local_pct",
+    "controller_imbalance_pct",
+    "ipc",
+    "page_imbalance_pct",
+    "migrations",
+  ],
   views: [
     {
       id: "machine",

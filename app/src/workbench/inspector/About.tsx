@@ -4,6 +4,7 @@ import { edit } from "../../state/actions";
 import { type Picture, useSession } from "../../state/session";
 import { Command, Prose } from "../../ui/Command";
 import { count, duration } from "../../ui/format";
+import { KeySetting } from "../KeySetting";
 import { type PaneProps, useLab } from "../lab";
 import { Facts } from "./Facts";
 
@@ -37,6 +38,11 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
   return (
     <section>
       <h2>{trace.name}</h2>
+      {trace.caution && (
+        <p className="caution small" role="note">
+          <Prose text={trace.caution} />
+        </p>
+      )}
       {sample && <p className="muted small">{sample.summary}</p>}
       {trace.faults && (
         <p className="muted small">
@@ -44,6 +50,14 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
         </p>
       )}
       <Facts facts={Object.entries(facts)} />
+      {trace.fetches > 0 && (
+        <KeySetting
+          picture={picture}
+          name="trace.instructions"
+          help={`It has ${count(trace.fetches)}.`}
+          onChange={(value) => edit({ kind: "set", key: "trace.instructions", value })}
+        />
+      )}
       <OtherLabs picture={picture} />
       {sample && (
         <details>

@@ -58,6 +58,8 @@ export function Inspector({ picture }: { picture: Picture }) {
     useView((view) => view.focus),
   );
   const details = useDetails({ picture, lane }, selection);
+  const { PaneMenus } = useLab();
+  const { period } = usePolicy(lane, true);
   const { Key } = usePaneView();
   const { events } = lane.run.result;
   const ofPage = selection?.kind === "page";
@@ -82,7 +84,7 @@ export function Inspector({ picture }: { picture: Picture }) {
         <About picture={picture} lane={lane} />
       )}
       <section>
-        <h2>Policy: {lane.variant.label}</h2>
+        <h2>Policy: {PaneMenus ? period.label : lane.variant.label}</h2>
         {!ofPage && <Focus picture={picture} lane={lane} />}
         <Readings lane={lane} />
         {events.length > 0 && (

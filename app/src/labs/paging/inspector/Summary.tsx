@@ -42,8 +42,9 @@ export function Summary(pane: PaneProps) {
   const facts = {
     "Pages of 4 KiB": count(setup.pages),
     References: count(setup.references),
-    [`${setup.level_label}: bytes stored per byte`]: number(setup.storage_factor),
-    [`${setup.level_label}: failures survived`]: count(setup.failures_survived),
+    "RAID level": setup.level_label,
+    "Bytes stored per byte": number(setup.storage_factor),
+    "Failures survived": count(setup.failures_survived),
   };
   return (
     <section aria-label="Work">

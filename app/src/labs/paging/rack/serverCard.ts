@@ -46,6 +46,7 @@ function gauge(scene: Scene, { view, full }: Server, area: Rect): void {
 function pieces({ context, palette, detail, hits }: Scene, { number }: Server, area: Rect): void {
   const rows = detail?.paging?.stripes.slice(0, Math.floor(area.w / PIECE_PITCH)) ?? [];
   const pitch = Math.min(area.w / rows.length, 1.5 * PIECE_PITCH);
+  const named = area.h >= 44 && rows.every(({ page }) => page.name.length <= 2);
   for (const [column, { page, pieces }] of rows.entries()) {
     const piece = pieces[number];
     const cell = { ...area, x: area.x + column * pitch, w: 9 };
@@ -56,6 +57,14 @@ function pieces({ context, palette, detail, hits }: Scene, { number }: Server, a
     context.globalAlpha = piece.missing ? 0.22 : 1;
     paintMark(context, palette, piece.kind === "parity" ? MARKS.parity : MARKS.data, centre(cell), 4.5);
     context.globalAlpha = 1;
+    if (named)
+      write(
+        context,
+        palette,
+        page.name,
+        { x: centre(cell).x, y: centre(cell).y + 14 },
+        { align: "center", colour: palette.muted },
+      );
     hits.push({ ...cell, selection: { kind: "page", region: 0, cell: page.page } });
   }
 }

@@ -1,0 +1,22 @@
+// Which numbers stand at the foot of a pane, and under what names.
+import type { MetricInfo } from "../../engine/generated";
+import type { Picture } from "../../state/session";
+
+export const COUNTS = ["faults", "write_backs", "repairs", "timeouts", "pages_lost", "network_bytes"];
+
+export function figures({ lanes }: Picture): string[] {
+  const any = (key: string) => lanes.some(({ run }) => run.result.metrics[key]);
+  // A rate says nothing over a handful of references.
+  const few = lanes.every(({ run }) => run.result.paging?.table);
+  const trouble = ["pages_lost", "repairs", "timeouts"].filter(any).slice(0, 2);
+  const usual = few
+    ? ["write_backs", "remote_bytes_stored", "network_bytes"]
+    : ["remote_bytes_stored", "throughput_gbit"];
+  return ["faults", ...(few ? [] : ["fault_us"]), ...trouble, ...usual];
+}
+
+/** The unit is too long to stand beside the number in a narrow pane. */
+export const relabel = (metric: MetricInfo): MetricInfo =>
+  metric.unit === "Gbit/s"
+    ? { ...metric, label: `${metric.label} (Gbit/s)`, short_label: "Gbit/s", unit: "" }
+    : metric;
