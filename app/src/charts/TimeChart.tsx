@@ -9,6 +9,7 @@ import { type Curve, lastKnown, lonePoints } from "./curves";
 import { LETTER_WIDTH, shortened, spreadOut } from "./labels";
 
 const MARGIN = { left: 62, top: 8, bottom: 20 };
+const LABEL_PITCH = 14;
 /** Events of one kind closer than this on one curve share a mark. */
 const MARK_SPACING = 20;
 
@@ -33,14 +34,17 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
     .y(([, value]) => y(value));
   const [, right = 0] = x.range();
   const ends = curves.map((curve) => lastKnown(curve) ?? ([0, 0] as const));
+  const crowded = (curves.length - 1) * LABEL_PITCH > y(0) - 7;
+  const named = [...curves.keys()].filter((i) => !(crowded && curves[i]?.ghost));
   const levels = spreadOut(
-    ends.map(([, value]) => y(value)),
-    14,
+    named.map((i) => y(ends[i]?.[1] ?? 0)),
+    LABEL_PITCH,
     7,
     y(0),
   );
   return curves.map((curve, i) => {
     const [time, value] = ends[i] ?? [0, 0];
+    const level = levels[named.indexOf(i)];
     const label = curve.label.length > letters ? (curve.brief ?? curve.label) : curve.label;
     return (
       <g key={curve.key} className={curve.ghost ? "curve ghost" : "curve"}>
@@ -51,11 +55,15 @@ function Lines({ curves, x, y, letters }: { curves: Curve[]; x: Scale; y: Scale;
             .map(([at, level]) => `M${x(at)} ${y(level)}h0`)
             .join("")}
         />
-        <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${levels[i]}`} />
         <path d={`M${x(time)} ${y(value) - 4}v8`} />
-        <text x={right + 14} y={levels[i]} dy="0.35em">
-          {shortened(label, letters)}
-        </text>
+        {level !== undefined && (
+          <>
+            <path className="leader" d={`M${x(time)} ${y(value)}H${right}L${right + 10} ${level}`} />
+            <text x={right + 14} y={level} dy="0.35em">
+              {shortened(label, letters)}
+            </text>
+          </>
+        )}
       </g>
     );
   });

@@ -35,6 +35,13 @@ function sample(run: Run, metric: string, from: number): [number, number][] {
   return [...points, [run.result.duration_s, points.at(-1)?.[1] ?? Number.NaN]];
 }
 
+/** "RAID 5, server 1 fails" without "Server 1 fails". */
+const without = (label: string, change: string) =>
+  label
+    .split(", ")
+    .filter((part) => part.toLowerCase() !== change.toLowerCase())
+    .join(", ") || label;
+
 export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
   return lanes.flatMap(({ index, variant, run, ghost }, position) => {
     const dash = dashOf(position, lanes.length);
@@ -50,11 +57,11 @@ export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
       events: run.result.events,
     };
     if (!ghost || !variant.ghost) return [curve];
-    const { from_s } = variant.ghost;
+    const { from_s, change } = variant.ghost;
     const old = sample(ghost, metric, from_s);
     // The variant's own label may tell of the very change that the old future lacks.
     const before = variant.policies.findLast((period) => period.from_s < from_s);
-    const name = before && variant.policies.length > 1 ? before.label : variant.label;
+    const name = before && variant.policies.length > 1 ? before.label : without(variant.label, change);
     const names = { label: `${name}, old future`, brief: `old ${name}` };
     return [{ key: `${index} old`, ...names, dash, ghost: true, points: old, events: [] }, curve];
   });

@@ -7,7 +7,7 @@ import { duration } from "../ui/format";
 import { FormContext, useValue } from "./form";
 import { ProblemNote, Prose } from "./Prose";
 import { type Field, type FieldOf, is } from "./schema";
-import { formatValue, laterValues, parseValue } from "./values";
+import { formatValue, laterValues, parseValue, variantsSetting } from "./values";
 
 interface Props<F = Field> {
   field: F;
@@ -39,7 +39,9 @@ interface FrameProps extends Props {
 
 function Frame({ field, path, problem, wide, children }: FrameProps) {
   const id = useId();
-  const later = laterValues(use(FormContext).document, path).map(({ atS, value }) =>
+  const { document } = use(FormContext);
+  const own = variantsSetting(document, path).length;
+  const later = laterValues(document, path).map(({ atS, value }) =>
     `From ${atS >= 1 ? `${Number(atS.toFixed(2))} s` : duration(atS)}: ${formatValue(value)} ${field.unit ?? ""}`.trim(),
   );
   const described = `${id}-unit ${id}-help ${id}-problem`;
@@ -60,6 +62,11 @@ function Frame({ field, path, problem, wide, children }: FrameProps) {
         </p>
       )}
       {later.length > 0 && <p className="editor-later">{later.join(" · ")}</p>}
+      {own > 0 && (
+        <p className="editor-later">
+          {own === 1 ? "One variant has its own." : `${own} variants have their own.`}
+        </p>
+      )}
       <ProblemNote problem={problem} id={`${id}-problem`} />
     </div>
   );

@@ -27,6 +27,13 @@ export function laterValues(document: unknown, key: string): { atS: number; valu
     .sort((a, b) => a.atS - b.atS);
 }
 
+/** The variants that have their own value for a key, which a change for all does not reach. */
+export const variantsSetting = (document: unknown, key: string): number[] =>
+  asArray(valueAt(document, "variants")).flatMap((variant, index) => {
+    const own = asTable(asTable(variant).set);
+    return (own[key] ?? valueAt(own, key)) === undefined ? [] : index;
+  });
+
 export function formatValue(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "number") {

@@ -33,8 +33,11 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
   const [first = lane] = picture.lanes;
   // A finished run has no present.
   const whole = time >= lane.run.result.duration_s;
-  const read = ({ run }: Lane, key: string) =>
-    whole ? run.result.metrics[key] : run.metric(key)(run.frameAt(time));
+  const read = ({ run }: Lane, key: string) => {
+    const now = run.metric(key)(run.frameAt(time));
+    // A stopped run has no totals, but it has counted up to its stop.
+    return whole ? (run.result.metrics[key] ?? (lab.counts?.includes(key) ? now : null)) : now;
+  };
   const comparable =
     lane !== first &&
     (whole ? !first.run.result.failure && !lane.run.result.failure : time < first.run.result.duration_s);
@@ -58,7 +61,11 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
         })}
       </dl>
       <p className="provenance">
-        {whole ? "whole run · " : lab.cumulative?.(picture) && "so far · "}
+        {whole
+          ? lane.run.result.failure
+            ? "until it stopped · "
+            : "whole run · "
+          : lab.cumulative?.(picture) && "so far · "}
         <Basis basis={lane.run.result.basis} />
       </p>
     </div>

@@ -8,7 +8,7 @@ import { count, duration, plural } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import type { PaneProps } from "../../workbench/lab";
 
-const MOST_NAMED = 8;
+const MOST_NAMED = 6;
 
 export function Answer({ answer }: { answer: AnswerView }) {
   return (
@@ -58,14 +58,14 @@ export function LostPages({ lane, most = Infinity }: { lane: Lane; most?: number
 
 /** Appears when the playhead reaches the loss. `room` is the part of the view that it may cover. */
 export function Loss({ lane, room }: PaneProps & { room?: CSSProperties }) {
-  const { failure, metrics } = lane.run.result;
+  const { failure, metrics, events } = lane.run.result;
   if (!useEnded(lane)) return null;
   return (
     <div className="ending loss" style={room}>
       <div role="status">
         <strong>{metrics.pages_lost ? `${plural(metrics.pages_lost, "page")} lost` : "Stopped"}</strong>
-        <p className="small">{failure}</p>
         <LostPages lane={lane} most={MOST_NAMED} />
+        <p className="small">{metrics.pages_lost ? events.at(-1)?.reason : failure}</p>
       </div>
     </div>
   );

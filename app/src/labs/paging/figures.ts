@@ -9,10 +9,13 @@ export function figures({ lanes }: Picture): string[] {
   // A rate says nothing over a handful of references.
   const few = lanes.every(({ run }) => run.result.paging?.table);
   const trouble = ["pages_lost", "repairs", "timeouts"].filter(any).slice(0, 2);
-  const usual = few
-    ? ["write_backs", "remote_bytes_stored", "network_bytes"]
-    : ["remote_bytes_stored", "throughput_gbit"];
-  return ["faults", ...(few ? [] : ["fault_us"]), ...trouble, ...usual];
+  if (few) return ["faults", ...trouble, "write_backs", "network_bytes", "remote_bytes_stored"];
+  return [
+    "faults",
+    "fault_us",
+    ...(trouble.length > 0 ? trouble : ["throughput_gbit"]),
+    "remote_bytes_stored",
+  ];
 }
 
 /** The unit is too long to stand beside the number in a narrow pane. */

@@ -14,7 +14,6 @@ import "./paging.css";
 
 export const paging: Lab = {
   id: "paging",
-  opening: "policies",
   views: [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }, ...views],
   opening: "raid",
   figures,

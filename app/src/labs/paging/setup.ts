@@ -1,5 +1,5 @@
 // Reading a paging scenario: what is in force in a variant, and what its nodes and links are.
-import { asArray, asTable, valueAt } from "../../editor/values";
+import { variantsSetting } from "../../editor/values";
 import type { Edit, MachineView, ScenarioView, Setup, VariantView } from "../../engine/generated";
 import { useClock } from "../../state/clock";
 import type { Lane } from "../../state/session";
@@ -33,13 +33,10 @@ export const useSetup = ({ variant }: Lane, atPlayhead = true) =>
 /** Setting one of these takes the place of the other. */
 export const MEMORY_KEYS = ["client.frames", "client.local_pct"];
 
-/** Whether a variant has its own value, which a change for all variants does not reach. */
-export function overrides({ document }: ScenarioView, variant: number, key: string): boolean {
-  const own = asTable(asTable(asArray(valueAt(document, "variants"))[variant]).set);
-  return (MEMORY_KEYS.includes(key) ? MEMORY_KEYS : [key]).some(
-    (each) => (own[each] ?? valueAt(own, each)) !== undefined,
+export const overrides = ({ document }: ScenarioView, variant: number, key: string) =>
+  (MEMORY_KEYS.includes(key) ? MEMORY_KEYS : [key]).some((each) =>
+    variantsSetting(document, each).includes(variant),
   );
-}
 
 /** Sets a key from the start so that it reaches this variant: for all, unless the variant has its own. */
 export const reaching = (scenario: ScenarioView, variant: number, key: string, value: unknown): Edit =>

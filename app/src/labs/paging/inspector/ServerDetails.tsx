@@ -16,6 +16,8 @@ import { serverNode } from "../setup";
 import { Links } from "./Network";
 
 const ALL = -1;
+/** Of a state, in a table with several panes. */
+const MOST_LETTERS = 13;
 const DELAY_US = { min: 1, max: 100_000, first: 200 };
 
 type Props = PaneProps & { server: number };
@@ -88,7 +90,9 @@ export function ServerDetails(props: Props) {
   const of = ({ detail }: Moment) => detail?.paging?.servers[server];
   const state = (at: Moment) => {
     const view = of(at);
-    return view ? (statusWords(view)[0] ?? "up") : UNKNOWN;
+    return view
+      ? (statusWords(view).find((words) => picture.lanes.length < 2 || words.length <= MOST_LETTERS) ?? "up")
+      : UNKNOWN;
   };
   const lines: Line[] = [
     { label: "State", read: state },
@@ -100,7 +104,7 @@ export function ServerDetails(props: Props) {
       <Actions {...props} />
       <Across picture={picture} lines={lines} />
       <p className="muted small">
-        The switch routes <code>{route}</code> here.
+        Route: <code>{route}</code>
       </p>
       <Links picture={picture} node={node} />
     </>

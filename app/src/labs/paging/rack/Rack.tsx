@@ -81,8 +81,8 @@ export function Rack(props: PaneViewProps) {
   // A loss is told over the client, which leaves the failed servers in sight.
   const [client, hub] = [layout.cards[CLIENT], layout.cards[SWITCH]] as [Rect, Rect];
   const room = layout.across
-    ? { left: rem(client.x), width: rem(hub.x - client.x - 8) }
-    : { bottom: rem(size.height - hub.y - hub.h) };
+    ? { left: rem(client.x), width: rem(hub.x - client.x - 2), placeContent: "stretch" }
+    : { bottom: rem(size.height - hub.y - hub.h - 12), placeContent: "stretch" };
   return (
     <Stage {...props} scenery={scenery} finished={finished}>
       {finished && <Finish lane={lane} />}

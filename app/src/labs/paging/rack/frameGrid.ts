@@ -6,6 +6,8 @@ import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../.
 
 const LEAST_PITCH = 7;
 const WIDEST_CELL = 72;
+/** As a share of the type's size. */
+const LETTER_WIDTH = 0.66;
 
 /** The rows and columns that make `count` cells largest. */
 function gridOf(area: Rect, count: number) {
@@ -44,19 +46,17 @@ function paintEach(scene: Scene, frames: (FrameView | undefined)[], area: Rect):
   const { context, palette, hits, selection } = scene;
   const { pitch, columns } = gridOf(area, frames.length);
   const gap = clamp(pitch * 0.12, 1.5, 5);
+  const across = Math.min((area.w + gap) / columns, 1.6 * pitch);
+  const letters = Math.max(1, ...frames.map((frame) => frame?.name.length ?? 0));
+  // All frames are named, or none.
+  const size = Math.min(clamp(pitch * 0.4, 11, 24), (across - gap - 2) / (letters * LETTER_WIDTH));
   frames.forEach((frame, i) => {
-    const [x, y] = [area.x + (i % columns) * pitch, area.y + Math.floor(i / columns) * pitch];
-    const box = { x, y, w: pitch - gap, h: pitch - gap };
+    const [x, y] = [area.x + (i % columns) * across, area.y + Math.floor(i / columns) * pitch];
+    const box = { x, y, w: across - gap, h: pitch - gap };
     paintFrame(scene, box, !frame ? "empty" : frame.dirty ? "dirty" : "clean");
     if (!frame) return;
-    const style = {
-      size: clamp(box.h * 0.42, 11, 24),
-      weight: 700,
-      align: "center",
-      colour: palette.panel,
-      room: box.w - 2,
-    } as const;
-    if (box.h >= 14) write(context, palette, frame.name, centre(box), style);
+    const style = { size, weight: 700, align: "center", colour: palette.panel } as const;
+    if (box.h >= 14 && size >= 10.5) write(context, palette, frame.name, centre(box), style);
     hits.push({ ...box, selection: { kind: "page", region: 0, cell: frame.page } });
     if (selection?.kind === "page" && selection.cell === frame.page)
       strokeBox(context, inset(box, -2), 3, palette.text, 2);

@@ -28,7 +28,7 @@ function slots(from: number, length: number, count: number, most: number) {
 function layOutAcross(area: Rect, servers: number): RackLayout {
   const w = Math.min(area.w, WIDEST);
   const x = area.x + (area.w - w) / 2;
-  const [clientW, serverW, switchW] = [w * 0.35, clamp(w * 0.28, 112, 230), 22];
+  const [clientW, serverW, switchW] = [w * 0.34, clamp(w * 0.28, 126, 230), 22];
   const lane = (w - clientW - serverW - switchW) / 2;
   const { pitch, size, starts } = slots(area.y, area.h, servers, 124);
   const h = Math.min(area.h, 440);
@@ -42,7 +42,7 @@ function layOutAcross(area: Rect, servers: number): RackLayout {
 }
 
 function layOutDown(area: Rect, servers: number): RackLayout {
-  const [clientH, serverH, switchH] = [area.h * 0.38, clamp(area.h * 0.25, 48, 96), 16];
+  const [clientH, serverH, switchH] = [area.h * 0.35, clamp(area.h * 0.23, 44, 96), 16];
   const lane = (area.h - clientH - serverH - switchH) / 2;
   const { pitch, size, starts } = slots(area.x, area.w, servers, 200);
   const cards = [

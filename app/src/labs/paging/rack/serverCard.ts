@@ -43,10 +43,11 @@ function gauge(scene: Scene, { view, full }: Server, area: Rect): void {
 }
 
 /** What it holds of a few neighbouring pages. Each page has the same column on every server. */
-function pieces({ context, palette, detail, hits }: Scene, { number }: Server, area: Rect): void {
+function pieces({ context, palette, run, detail, hits }: Scene, { number }: Server, area: Rect): void {
   const rows = detail?.paging?.stripes.slice(0, Math.floor(area.w / PIECE_PITCH)) ?? [];
   const pitch = Math.min(area.w / rows.length, 1.5 * PIECE_PITCH);
-  const named = area.h >= 44 && rows.every(({ page }) => page.name.length <= 2);
+  const named =
+    area.h >= 44 && Boolean(run.result.paging?.table) && rows.every(({ page }) => page.name.length <= 2);
   for (const [column, { page, pieces }] of rows.entries()) {
     const piece = pieces[number];
     const cell = { ...area, x: area.x + column * pitch, w: 9 };
@@ -92,7 +93,7 @@ function paintWide(scene: Scene, server: Server, card: Rect): void {
   if (colour && !twoLines)
     write(context, palette, status, { x: x + w, y }, { ...right, weight: 700, colour });
   else if (view.state !== "failed")
-    write(context, palette, [`${stored} stored`, stored], { x: x + w, y }, right);
+    write(context, palette, w >= 160 ? `${stored} stored` : stored, { x: x + w, y }, right);
 
   const thick = roomy ? 5 : 3;
   const bottom = card.y + card.h - (roomy ? pad * 0.8 : 3.5);

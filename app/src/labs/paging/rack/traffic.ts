@@ -17,6 +17,8 @@ export const MARKS = {
   rebuild: { shape: "cross", colour: (palette) => palette.rebuild },
 } satisfies Record<string, Mark>;
 
+const KINDS = Object.keys(MARKS) as (keyof typeof MARKS)[];
+
 /** A journey is two hops, and the rack's lanes are short. */
 const HOP_SHARE = 0.55;
 
@@ -32,8 +34,8 @@ export function wiresOf({ links }: MachineView, layout: RackLayout, run: Run, sc
   const crossingS = scale.crossingS * HOP_SHARE;
   return links.map(({ from, to }, link) => {
     const rates = ratesOf(run, link);
-    const streams = (Object.keys(MARKS) as (keyof typeof MARKS)[]).map((kind, i) =>
-      stream(run, scale, rates[kind], MARKS[kind], link * MARKS_PER_LINK + i),
+    const streams = KINDS.map((kind, i) =>
+      stream(run, scale, rates[kind], MARKS[kind], link * KINDS.length + i),
     );
     const ends = [layout.cards[from], layout.cards[to]] as [Rect, Rect];
     return {
@@ -47,22 +49,23 @@ export function wiresOf({ links }: MachineView, layout: RackLayout, run: Run, sc
   });
 }
 
-const MARKS_PER_LINK = Object.keys(MARKS).length;
-
-/** When nothing moves: one mark for each kind that a lane carries, and an arrow for its direction. */
+/** When nothing moves: one mark for each kind that a lane carries and, if there is room, an arrow. */
 export function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: number): void {
   for (const { active, visible, length } of flows) {
-    if (active.length === 0) continue;
-    const pitch = Math.min(radius * 4.2, length / (active.length + 1.3));
-    const at = (place: number) => along(visible, length / 2 + (place - active.length / 2) * pitch);
-    for (const [place, mark] of active.entries()) paintMark(context, palette, mark, at(place), radius);
-    const { x, y, angle } = at(active.length + 0.15);
+    const laden = active.filter(({ shape }) => shape !== MARKS.request.shape);
+    const marks = laden.length > 0 ? laden : active;
+    if (marks.length === 0) continue;
+    const arrow = length >= (marks.length + 1) * radius * 3;
+    const places = marks.length + Number(arrow);
+    const pitch = Math.min(radius * 4, length / places);
+    const at = (place: number) => along(visible, length / 2 + (place - (places - 1) / 2) * pitch);
+    for (const [place, mark] of marks.entries()) paintMark(context, palette, mark, at(place), radius);
+    if (!arrow) continue;
+    const { x, y, angle } = at(marks.length);
     context.beginPath();
-    for (const turn of [2.4, undefined, -2.4]) {
-      const reach = turn === undefined ? 0 : radius * 1.5;
-      context.lineTo(x + reach * Math.cos(angle + (turn ?? 0)), y + reach * Math.sin(angle + (turn ?? 0)));
-    }
-    Object.assign(context, { lineWidth: 1.5, strokeStyle: palette.text });
+    for (const turn of [1.9, 0, -1.9])
+      context.lineTo(x + radius * Math.cos(angle + turn), y + radius * Math.sin(angle + turn));
+    Object.assign(context, { lineWidth: 1.5, strokeStyle: palette.muted });
     context.stroke();
   }
 }
