@@ -6,7 +6,7 @@ use crate::output;
 use numalab_core::api::library::Library;
 use numalab_core::api::views::ComparisonRow;
 use numalab_core::labs::Lab;
-use numalab_core::labs::paging::plan::Experiment;
+use numalab_core::labs::paging::experiment::Experiment;
 use numalab_core::labs::paging::{Paging, outcome, overview};
 use serde_json::json;
 

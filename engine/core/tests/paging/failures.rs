@@ -84,8 +84,7 @@ fn a_rebuilt_server_bears_the_next_failure() {
             }))
         };
         assert!(has_the_unpaged_answer(&after(0.01, true)), "{level}");
-        let [early, never] =
-            [after(0.003, true), after(0.003, false)].map(|run| metric(&run, "pages_lost"));
+        let [early, never] = [after(0.003, true), after(0.003, false)].map(|run| metric(&run, "pages_lost"));
         assert!(0.0 < early && early < never, "{level}: {early} and {never}");
     }
 }

@@ -1,7 +1,7 @@
 use numalab_core::api::library::Library;
 use numalab_core::labs::Lab;
 use numalab_core::labs::paging::Paging;
-use numalab_core::labs::paging::plan::Experiment;
+use numalab_core::labs::paging::experiment::Experiment;
 use numalab_core::labs::paging::run::Run;
 use numalab_core::playback;
 use numalab_core::problem::Result;

@@ -1,6 +1,6 @@
 //! Finished runs side by side: the table of all variants against the baseline.
 
-use super::plan::{Experiment, Variant};
+use super::experiment::{Experiment, Variant};
 use super::run::Run;
 use super::{headline, metrics};
 use crate::api::views::{Comparison, ComparisonRow};

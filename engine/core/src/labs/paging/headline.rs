@@ -1,7 +1,7 @@
 //! Who wins and why, in sentences built from the results alone.
 
 use super::comparison::{Contender, contenders};
-use super::plan::Experiment;
+use super::experiment::Experiment;
 use super::run::Run;
 use crate::api::paging_views::SpanKind;
 use crate::labs::Finished;

@@ -1,7 +1,8 @@
 //! The paging lab as the API meets it.
 
+use super::experiment::{self, Experiment, Variant};
 use super::jobs::Jobs;
-use super::plan::{self, Experiment, Plan, Variant};
+use super::plan::Plan;
 use super::run::Run;
 use super::spec::PagingKeys;
 use super::{
@@ -51,10 +52,10 @@ impl Lab for Paging {
         library: &Library,
         keep_going: KeepGoing,
     ) -> Result<Step<()>> {
-        let (variants, mut jobs) = (plan::overridden(scenario)?, Vec::new());
+        let (variants, mut jobs) = (experiment::overridden(scenario)?, Vec::new());
         for (index, Scenario { spec, .. }) in variants.iter().enumerate() {
             let step = self.jobs.rehearse(spec, spec.seed.into(), library, keep_going);
-            match step.map_err(|problem| plan::blame(scenario, index, problem))? {
+            match step.map_err(|problem| experiment::blame(scenario, index, problem))? {
                 Step::Working(share) => {
                     return Ok(Step::Working((index as f64 + share) / variants.len() as f64));
                 }

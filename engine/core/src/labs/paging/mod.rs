@@ -4,6 +4,7 @@ pub mod caveats;
 mod close_up;
 mod comparison;
 mod cores;
+pub mod experiment;
 pub mod file_scenario;
 pub mod frame;
 mod headline;

@@ -1,7 +1,7 @@
 //! A checked scenario as the app shows it before anything is computed.
 
 use super::caveats;
-use super::plan::Experiment;
+use super::experiment::Experiment;
 use super::work::PAGE_BYTES;
 use crate::api::library::Library;
 use crate::api::views::{LinkView, MachineView, NodeView, ScenarioView, TraceView};

@@ -1,0 +1,112 @@
+//! `run` and `replay`, which both build one scenario from their arguments, and the options that they share.
+
+mod replay;
+mod run;
+
+pub use replay::{ReplayArgs, replay};
+pub use run::{RunArgs, run};
+
+use crate::failure::{Failure, Outcome};
+use crate::files::{self, ReadOptions};
+use crate::output;
+use numalab_core::api::library::Library;
+use numalab_core::input::{Content, Inspection, Opened, RECORD_HINT};
+use numalab_core::labs::placement::{fidelity, trace_scenario};
+use numalab_core::problem::Problem;
+use numalab_core::scenario;
+use numalab_core::scenario::document::{Document, parse_value};
+use numalab_core::scenario::spec::LabKeys;
+use numalab_core::trace::Trace;
+
+#[derive(clap::Args)]
+struct Common {
+    /// `numactl -H` text, a perf.data, a machine's TOML file or a built-in's name
+    #[arg(long, value_name = "FILE")]
+    machine: Option<String>,
+    /// 4K or 2M. Without it, a trace keeps the sizes that it shows
+    #[arg(long, value_parser = ["4K", "2M"], ignore_case = true)]
+    page_size: Option<String>,
+    /// Set a key of the scenario, such as workload.mpki=5 or variants.carrefour.parameters.replication=false
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write the first variant's final placement as pid,address,node
+    #[arg(long, value_name = "OUT")]
+    pages_csv: Option<String>,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+/// Adds the trace to the library, and returns the scenario that replays it and the policy in force when it
+/// was recorded.
+fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<(Document, &'static str)> {
+    let Opened { inspection, hash, content, .. } = files::open(path, options)?;
+    let trace = trace_in(path, content, &inspection)?;
+    output::warn(&inspection.warnings);
+    library.add(&hash, inspection, trace);
+    let recording = library.recording(&hash, None)?;
+    let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
+    Ok((document.map_err(|problem| Failure::of(path, &problem))?, fidelity::todays_policy(&recording)))
+}
+
+fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcome<Trace> {
+    let problem = match content {
+        Content::Trace(trace) => return Ok(trace),
+        Content::Unusable(problem, _) => problem,
+        Content::Graph(_) => Problem::new("this is a graph, not a trace")
+            .hint("Page through it with: numalab run policies --input FILE"),
+        _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(RECORD_HINT),
+    };
+    Err(Failure::of(path, &problem))
+}
+
+impl Common {
+    fn protect(&self, inputs: &[Option<&String>]) -> Outcome<()> {
+        let real = |path: &String| std::fs::canonicalize(path).ok();
+        let out = self.pages_csv.as_ref().and_then(real);
+        match inputs
+            .iter()
+            .copied()
+            .flatten()
+            .chain(&self.machine)
+            .find(|input| out.is_some() && real(input) == out)
+        {
+            Some(input) => Err(Failure::Input(format!("--pages-csv would overwrite the input {input}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn apply<K: LabKeys>(&self, document: &mut Document) -> Outcome<()> {
+        if let Some(name) = &self.machine {
+            trace_scenario::set_machine(document, &files::machine(name)?)?;
+        }
+        if let Some(size) = &self.page_size {
+            document.set("page_size", &size.to_uppercase().into())?;
+        }
+        if let Some(seed) = self.seed {
+            document.set("seed", &seed.into())?;
+        }
+        self.settings.iter().try_for_each(|setting| {
+            let parts = setting
+                .split_once('=')
+                .ok_or_else(|| Problem::new(format!("expected KEY=VALUE, found `{setting}`")));
+            parts
+                .and_then(|(key, value)| scenario::set::<K>(document, key.trim(), &parse_value(value)))
+                .map_err(|problem| Failure::of("--set", &problem))
+        })
+    }
+
+    /// A value from the command line has no line in the scenario's file.
+    fn blame(&self, problem: Problem, in_file: impl Fn(Problem) -> Failure) -> Failure {
+        let leaf = problem.key.as_ref().and_then(|key| key.rsplit('.').next());
+        let mut keys = self.settings.iter().filter_map(|setting| setting.split('=').next());
+        match leaf {
+            Some(leaf) if keys.any(|key| key.trim().split('.').any(|part| part == leaf)) => {
+                Failure::of("--set", &problem)
+            }
+            Some("seed") if self.seed.is_some() => Failure::of("--seed", &problem),
+            _ => in_file(problem),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! `replay`: a trace under placement policies.
+
+use super::{Common, open_trace};
+use crate::failure::{Failure, Outcome};
+use crate::report;
+use numalab_core::api::library::Library;
+use numalab_core::limits;
+use numalab_core::problem::Problem;
+use numalab_core::scenario::Scenario;
+use numalab_core::scenario::spec::MachineKeys;
+use serde_json::{Value, json};
+
+#[derive(clap::Args)]
+pub struct ReplayArgs {
+    /// A perf.data or a CSV of accesses; `-` is standard input
+    trace: String,
+    /// recorded, first-touch, interleave, weighted-interleave, bind:N, preferred:N, autonuma, tiering or
+    /// carrefour. Repeat to compare; the first is the baseline
+    #[arg(long = "policy", value_name = "P")]
+    policies: Vec<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
+    let mut library = Library::default();
+    args.common.protect(&[Some(&args.trace)])?;
+    let (mut document, today) = open_trace(&args.trace, &args.common.read, &mut library)?;
+    if !args.policies.is_empty() {
+        let repeated = |index: usize| args.policies[..index].contains(&args.policies[index]);
+        let name = |index: usize, policy: &String| {
+            if repeated(index) { format!("{policy}-{index}") } else { policy.clone() }
+        };
+        let variants = args
+            .policies
+            .iter()
+            .enumerate()
+            .map(|(index, policy)| json!({ "name": name(index, policy), "policy": policy }));
+        // Advice is measured against the host as it is, whether or not that was asked for.
+        let unasked = (!args.policies.iter().any(|policy| policy == today)).then(|| json!({ "name": today }));
+        document.set(
+            "variants",
+            &variants.chain(unasked).take(limits::VARIANTS.max(args.policies.len())).collect(),
+        )?;
+    }
+    document.set("show", &Value::Null)?;
+    args.common.apply::<MachineKeys>(&mut document)?;
+    let experiment =
+        Scenario::new(document).and_then(|scenario| library.experiment(scenario)).map_err(|problem| {
+            let about_policy =
+                problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
+            if about_policy {
+                Failure::of("--policy", &Problem { key: None, ..problem })
+            } else {
+                args.common.blame(problem, Failure::from)
+            }
+        })?;
+    let asked = if args.policies.is_empty() { usize::MAX } else { args.policies.len() };
+    let names: Vec<_> = experiment
+        .scenario
+        .spec
+        .variants
+        .iter()
+        .take(asked)
+        .map(|variant| variant.policy().to_owned())
+        .collect();
+    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
+}

@@ -1,0 +1,106 @@
+//! `run`: a scenario of any lab, changed by the command line.
+
+use super::{Common, open_trace, trace_in};
+use crate::failure::{Failure, Outcome};
+use crate::{files, output, report};
+use numalab_core::api::library::Library;
+use numalab_core::input::{Content, Opened};
+use numalab_core::labs::Lab;
+use numalab_core::labs::paging::{Paging, file_scenario};
+use numalab_core::labs::placement::{Placement, trace_scenario};
+use numalab_core::problem::Problem;
+use numalab_core::scenario::document::{Document, locate};
+use numalab_core::scenario::{self, Scenario, spec};
+use serde_json::{Value, json};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A scenario file, or a built-in's name (see `numalab list`)
+    scenario: String,
+    /// Replace the workload with this trace or, in a paging scenario, with PageRank on this edge list
+    #[arg(long, value_name = "FILE")]
+    input: Option<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
+    args.common.protect(&[Some(&args.scenario), args.input.as_ref()])?;
+    let text = files::scenario_text(&args.scenario)?;
+    let named = |problem| Failure::of(&args.scenario, &locate(problem, &text));
+    let document = Document::parse(&text).map_err(named)?;
+    match scenario::lab_of(&document).map_err(named)? {
+        spec::Lab::Placement => run_placement(args, document, &named, json),
+        spec::Lab::Paging => run_paging(args, document, &named, json),
+    }
+}
+
+/// Places a problem in the scenario's file.
+type Named<'a> = &'a dyn Fn(Problem) -> Failure;
+
+fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
+    let mut library = Library::default();
+    if let Some(path) = &args.input {
+        let own = open_trace(path, &args.common.read, &mut library)?.0.to_json();
+        let before = document.to_json();
+        if before["trace"]["hash"] != own["trace"]["hash"] {
+            document.set("workload", &Value::Null)?;
+            document.set("claims", &Value::Null)?;
+            document.set("trace", &json!({ "name": own["trace"]["name"], "hash": own["trace"]["hash"] }))?;
+            // The scenario's machine stays, and CPU numbers from another host mean nothing on a built-in.
+            trace_scenario::set_machine(&mut document, &before["machine"])?;
+        }
+    }
+    let (experiment, names) = resolve::<Placement>(args, document, &library, named)?;
+    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
+}
+
+fn run_paging(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
+    let Common { machine, page_size, pages_csv, .. } = &args.common;
+    let flags = [("--machine", machine), ("--page-size", page_size), ("--pages-csv", pages_csv)];
+    if let Some((flag, _)) = flags.into_iter().find(|(_, value)| value.is_some()) {
+        let problem =
+            Problem::new("this is for placement scenarios; a paging one has a rack and pages of 4 KiB");
+        return Err(Failure::of(flag, &problem.hint("Change it with --set, as in --set rack.servers=8.")));
+    }
+    let mut library = Library::default();
+    if let Some(path) = &args.input {
+        let Opened { inspection, hash, content, .. } = files::open(path, &args.common.read)?;
+        output::warn(&inspection.warnings);
+        let table = match content {
+            Content::Graph(graph) => {
+                library.add_graph(&hash, graph);
+                "graph"
+            }
+            other => {
+                let trace = trace_in(path, other, &inspection)?;
+                library.add(&hash, inspection, trace);
+                "trace"
+            }
+        };
+        file_scenario::run_on(&mut document, table, &files::file_name(path), &hash)?;
+    }
+    let (experiment, names) = resolve::<Paging>(args, document, &library, named)?;
+    report::paging::report(experiment, &names, &library, json)
+}
+
+/// Applies the command line to the scenario. Also returns the names of its variants.
+fn resolve<L: Lab>(
+    args: &RunArgs,
+    mut document: Document,
+    library: &Library,
+    named: Named,
+) -> Outcome<(L::Experiment, Vec<String>)> {
+    args.common.apply::<L::Keys>(&mut document)?;
+    let scenario =
+        Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
+    if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {
+        let problem = Problem::at_key("trace", format!("the scenario replays “{name}”"));
+        return Err(named(problem.hint("Name that file with --input.")));
+    }
+    let names = scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
+    Ok((
+        L::default().experiment(scenario, library).map_err(|problem| args.common.blame(problem, named))?,
+        names,
+    ))
+}
