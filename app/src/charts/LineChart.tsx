@@ -57,12 +57,12 @@ export function LineChart(props: Props) {
   const xs = sort(union(lines.flatMap(({ points }) => points.map(([at]) => at))));
   const at = pointed ?? here;
   const values = lines.map((each) => valueAt(each, at));
-  const gap = Math.min(16, (bottom - 4) / lines.length);
+  const gap = Math.min(16, bottom / lines.length);
   const levels = spreadOut(
     values.map((each) => (each === undefined ? bottom : toY(each))),
     gap,
-    Math.min(MARGIN.top + 2, bottom - gap * lines.length + gap - 2),
-    bottom - 2,
+    0,
+    bottom - 4,
   );
   const path = line()
     .x(([each]) => toX(each))
@@ -70,11 +70,13 @@ export function LineChart(props: Props) {
   const yName = logY ? `${y.name}, log` : y.name;
   const reading = x.value(at);
   const half = (reading.length * LETTER_WIDTH) / 2;
+  const clear = guide ? (guide.label.length / 2 + 1.5) * LETTER_WIDTH : 0;
+  const ticks = across.ticks.filter((tick) => Math.abs(toX(tick) - toX(guide?.at ?? 0)) >= clear);
   const drawn = sort([...lines.entries()], ([, { id }]) => id === own);
   return (
     <div className="line-chart">
       <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-        <Axes x={{ ...across, text: x.tick }} y={{ ...up, text: y.tick }} />
+        <Axes x={{ scale: toX, ticks, text: x.tick }} y={{ ...up, text: y.tick }} />
         <g className="axes">
           <text y={10}>{yName}</text>
           <text x={labels + 6} y={bottom + 16}>
@@ -82,8 +84,8 @@ export function LineChart(props: Props) {
           </text>
           {guide && (
             <g className="guide" transform={`translate(${toX(guide.at)} 0)`}>
-              <path d={`M0 ${MARGIN.top}V${bottom}`} />
-              <text x={5} y={bottom - 6}>
+              <path d={`M0 ${MARGIN.top}V${bottom + 4}`} />
+              <text y={bottom + 16} textAnchor="middle">
                 {guide.label}
               </text>
             </g>
@@ -93,7 +95,7 @@ export function LineChart(props: Props) {
         {at !== here && <path className="cursor" d={`M${toX(at)} ${MARGIN.top - 6}V${bottom}`} />}
         <text
           className="at"
-          x={Math.min(width - half, Math.max(toX(at), (yName.length + 1) * LETTER_WIDTH + half))}
+          x={Math.max(Math.min(labels - 8 - half, toX(at)), yName.length * LETTER_WIDTH + 4 + half)}
           y={10}
         >
           {reading}

@@ -7,7 +7,7 @@ import { KeyItem } from "../../../stage/Key";
 import type { Lane } from "../../../state/session";
 import { select } from "../../../state/view";
 import { clamp } from "../../../ui/canvas";
-import { bytes, number, plural } from "../../../ui/format";
+import { bytes, plural } from "../../../ui/format";
 import { rem, type Size } from "../../../ui/useSize";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { statusWords } from "../rack/status";
@@ -17,6 +17,7 @@ import { selectPage, shortName, useSelectedPage } from "./pages";
 import { pieceCode, pieceName } from "./pieces";
 import { roving } from "./roving";
 import { Body, Scroll, Sheet, Stopped } from "./Sheet";
+import { times } from "./times";
 import "./stripes.css";
 
 const MOST_LETTERS = 8;
@@ -135,7 +136,7 @@ export function Stripes({ lane }: PaneViewProps) {
     <Sheet>
       <Stopped lane={lane} />
       <p className="caption">
-        <strong>{level_label}</strong> stores {number(storage_factor)}× the data{padded && ", padded,"} and
+        <strong>{level_label}</strong> stores {times(storage_factor)} the data{padded && ", padded,"} and
         survives {failures_survived === 0 ? "no failure" : plural(failures_survived, "failure")}.
       </p>
       <Body>

@@ -1,6 +1,6 @@
 // A 128-bit pointer taken apart, with the prefix that the switch routes on.
 import { cumsum } from "d3";
-import { type CSSProperties, useState } from "react";
+import { type CSSProperties, type ReactNode, useState } from "react";
 import type { PointerView, ServerView } from "../../../../engine/generated";
 import { nodeColour } from "../../../../theme/palette";
 import { clamp } from "../../../../ui/canvas";
@@ -24,11 +24,19 @@ function stretches({ text, fields }: PointerView): string[] {
   return fields.map((_, i) => text.slice(cuts[i], cuts[i + 1]));
 }
 
-function Parts({ pointer, route, size }: { pointer: PointerView; route: string; size: Size }) {
+interface Props {
+  pointer: PointerView;
+  route: string;
+  size: Size;
+  /** Chooses the pointer. */
+  children: ReactNode;
+}
+
+function Parts({ pointer, route, size, children }: Props) {
   const routed = Number(route.split("/")[1]);
   const ends = cumsum(pointer.fields, ({ bits }) => bits);
   const font = clamp(Math.min(size.width / 40, size.height / (pointer.fields.length * 1.7 + 7)), 11.5, 17);
-  const large = clamp((size.width - 16) / ADDRESS, 9, 2 * font);
+  const large = clamp(Math.min((size.width - 4) / ADDRESS, size.height / 7.5), 9, 2.4 * font);
   const parts = stretches(pointer);
   const inRoute = (field: number) => (ends[field] ?? 0) <= routed;
   const stretch = (wanted: boolean) =>
@@ -42,7 +50,10 @@ function Parts({ pointer, route, size }: { pointer: PointerView; route: string; 
     );
   return (
     <div className="pointer" style={{ fontSize: rem(font) }}>
-      <p className="routed-on">The switch routes on {routed} bits</p>
+      <div className="spread">
+        <p className="muted">The switch routes on {routed} bits</p>
+        {children}
+      </div>
       <p className="address" style={{ fontSize: rem(large) }}>
         <span className="routed">{stretch(true)}</span>
         {stretch(false)}
@@ -79,33 +90,26 @@ export function Pointer({ pointers, servers }: { pointers: PointerView[]; server
   const route = pointer && servers[pointer.server]?.route;
   if (!pointer || !route) return <p className="sheet-body caption">This fault asked no server.</p>;
   return (
-    <>
-      <Body>
-        {(size) => (
-          <Scroll>
-            <Parts pointer={pointer} route={route} size={size} />
-          </Scroll>
-        )}
-      </Body>
-      <label className="pointer-choice caption">
-        <span className="aside">Request for</span>
-        <select
-          className="select"
-          aria-label="Request"
-          value={pointer.server}
-          onChange={({ target }) => setChosen(Number(target.value))}
-        >
-          {pointers.map(({ server, kind }) => (
-            <option key={server} value={server}>
-              {PIECE_NOUNS[kind]} on server {server}
-            </option>
-          ))}
-        </select>
-        <span className="route clipped">
-          route <code>{route}</code>
-        </span>
-      </label>
-    </>
+    <Body>
+      {(size) => (
+        <Scroll>
+          <Parts pointer={pointer} route={route} size={size}>
+            <select
+              className="select"
+              aria-label="Request"
+              value={pointer.server}
+              onChange={({ target }) => setChosen(Number(target.value))}
+            >
+              {pointers.map(({ server, kind }) => (
+                <option key={server} value={server}>
+                  {size.width < 400 ? `S${server}` : `${PIECE_NOUNS[kind]} on server ${server}`}
+                </option>
+              ))}
+            </select>
+          </Parts>
+        </Scroll>
+      )}
+    </Body>
   );
 }
 

@@ -98,7 +98,16 @@ function Sum({ repair, size }: { repair: RepairView; size: Size }) {
         </tr>
       </thead>
       <tbody>{survivors.map((row, i) => line(row, i > 0 ? "⊕" : ""))}</tbody>
-      <tfoot>{line(rebuilt, "=")}</tfoot>
+      <tfoot>
+        {rows * ROW.least * font > size.height && (
+          <tr>
+            <td className="more" colSpan={room + 2}>
+              <small>⋮ {survivors.length} survivors in all: scroll for the rest</small>
+            </td>
+          </tr>
+        )}
+        {line(rebuilt, "=")}
+      </tfoot>
     </table>
   );
 }

@@ -85,7 +85,7 @@ function Lines({ story, longestUs, size }: { story: FaultStory; longestUs: numbe
                       className={`span ${span.kind}`}
                       style={stretch(span.start_us, span.end_us)}
                       aria-label={words}
-                      title={words}
+                      title={server < 0 ? words : `Server ${server}, ${words}`}
                     >
                       {(server < 0 || pitch >= 1.35) &&
                         fitting([`${word} ${length}`, word], x(lengthOf(span)))}

@@ -57,7 +57,7 @@ export function noRepair(picture: Picture, lane: Lane): Absence {
       remedy: { label: "Go to the first repair", act: () => clock.visit(time) },
     };
 
-  const { level, level_label } = setupAt(lane.variant, 0);
+  const { level } = setupAt(lane.variant, 0);
   const hasParity = level === "raid4" || level === "raid5";
   const servers = serverCount(picture.scenario.machine);
   const failed = range(servers).some((server) => run.peak(run.node(serverNode(server), "state")) >= FAILED);
@@ -72,7 +72,7 @@ export function noRepair(picture: Picture, lane: Lane): Absence {
 
   if (!hasParity) {
     const label = `Use RAID 5${servers < FEWEST_FOR_PARITY ? " on three servers" : ""}${failed ? "" : " and fail server 0"}`;
-    return { reason: `A repair needs parity, and ${level_label} keeps none.`, remedy: { label, act } };
+    return { reason: "A repair needs parity, which only RAID 4 and 5 keep.", remedy: { label, act } };
   }
   return failed
     ? {

@@ -3,7 +3,7 @@ import { max, sum } from "d3";
 import { type CSSProperties, useState } from "react";
 import type { PageRegion, SliceView } from "../../../../engine/generated";
 import { KeyItem } from "../../../../stage/Key";
-import { useCloseUp, useCloseUps } from "../../../../state/closeUps";
+import { useCloseUps } from "../../../../state/closeUps";
 import { nodeColour } from "../../../../theme/palette";
 import { count, plural } from "../../../../ui/format";
 import type { PaneViewProps } from "../../../../workbench/lab";
@@ -67,20 +67,28 @@ function Legend({ slices, regions }: Props) {
 }
 
 export function Frames({ picture, lane }: PaneViewProps) {
-  const detail = useCloseUp(lane.run);
-  // A few frames have one size in all panes, so that more memory looks like more.
-  const widest = useCloseUps((details) =>
-    max(
-      picture.lanes.flatMap(({ run }) => details[run.id]?.paging?.slices ?? []),
-      placesOf,
-    ),
-  );
+  const details = useCloseUps();
   const selected = useSelectedPage();
   const [hovered, setHovered] = useState<number>();
+  const detail = details[lane.run.id];
   if (!detail?.paging) return null;
   const { slices } = detail.paging;
-  const { regions, frames } = setupAt(lane.variant, detail.asked);
+  const { regions: all, frames } = setupAt(lane.variant, detail.asked);
+  // Where each thread has a region of its own, the slices already tell them apart.
+  const own = slices.every(({ order }, thread) => order.every(({ page }) => regionOf(all, page) === thread));
+  const regions = own && all.length === slices.length ? [] : all;
   const places = max(slices, placesOf) ?? 1;
+  // A few frames have one size in all panes, so that more memory looks like more.
+  const alike = picture.lanes
+    .map(({ run }) => details[run.id]?.paging?.slices ?? [])
+    .filter(({ length }) => length === slices.length);
+  const widest =
+    max(
+      alike
+        .flat()
+        .map(placesOf)
+        .filter((each) => each <= 2 * places),
+    ) ?? places;
   return (
     <Sheet>
       <Stopped lane={lane} />
@@ -90,12 +98,7 @@ export function Frames({ picture, lane }: PaneViewProps) {
       <Body>
         {(size) => {
           const shared = { lane, slices, regions, size };
-          const grid = gridFor(
-            size,
-            slices.length,
-            widest && widest <= 2 * places ? widest : places,
-            NAMED.aspect,
-          );
+          const grid = gridFor(size, slices.length, widest, NAMED.aspect);
           return grid.w >= NAMED.width && grid.h >= NAMED.height ? (
             <NamedFrames {...shared} grid={grid} />
           ) : (

@@ -17,7 +17,7 @@ export function FaultCurves({ picture, lane, size }: PaneViewProps) {
           label="Faults over local memory"
           lines={curves}
           own={periodAt(lane.variant, 0).id}
-          scaleTo={studying.all.flatMap((study) => study.curves)}
+          scaleTo={studying.all.flatMap((study) => (study.pages === pages ? study.curves : []))}
           x={{
             name: "frames",
             tick: shortCount,

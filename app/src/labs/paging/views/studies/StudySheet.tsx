@@ -21,11 +21,6 @@ export function StudySheet<K extends StudyKind>({ title, studying, size, childre
   if (problem !== undefined)
     return <Unavailable remedy={{ label: "Try again", act: retry }}>{capitalised(problem)}</Unavailable>;
   const roomy = size.width * size.height > 130_000;
-  const method = study && (
-    <p className="method">
-      {study.method} <Basis basis="modelled" />
-    </p>
-  );
   return (
     <Sheet>
       <div className="caption spread">
@@ -33,7 +28,11 @@ export function StudySheet<K extends StudyKind>({ title, studying, size, childre
         {busy && <progress aria-label={`Working out: ${title}`} value={progress} />}
         {!busy && !roomy && (
           <Popover label="Method" face="Method" className="link">
-            {() => method}
+            {() => (
+              <p>
+                {study?.method} <Basis basis="modelled" />
+              </p>
+            )}
           </Popover>
         )}
       </div>
@@ -48,7 +47,7 @@ export function StudySheet<K extends StudyKind>({ title, studying, size, childre
           )
         }
       </Body>
-      {roomy && method}
+      {roomy && <p className="muted small">{study?.method}</p>}
     </Sheet>
   );
 }

@@ -18,7 +18,7 @@ export function Threads({ picture, lane, size }: PaneViewProps) {
           own={setupAt(lane.variant, 0).level}
           scaleTo={studying.all.flatMap((study) => study.curves)}
           x={{ name: "threads", tick: number, value: (threads) => plural(threads, "thread") }}
-          y={{ name: "Gbit/s", tick: number, value: number }}
+          y={{ name: "Gbit/s", tick: (rate) => number(rate).replace(/(\.\d)0$/, "$1"), value: number }}
           here={here}
           guide={{ at: cores, label: plural(cores, "core") }}
           pick={{

@@ -8,11 +8,9 @@ import { rem, type Size } from "../../../../ui/useSize";
 import type { PaneViewProps } from "../../../../workbench/lab";
 import { setupAt } from "../../setup";
 import { Scroll } from "../Sheet";
+import { times } from "../times";
 import { StudySheet } from "./StudySheet";
 import { useStudy } from "./useStudy";
-
-/** Two decimals, since the levels differ by a few per cent. */
-const times = (factor: number) => `${factor.toFixed(factor < 10 ? 2 : 1)}×`;
 
 function Bar({ value, full, text, kind }: { value: number; full: number; text: string; kind: string }) {
   return (
