@@ -51,18 +51,18 @@ function Values({ label, lines, xs, x, y }: Props & { xs: number[] }) {
 export function LineChart(props: Props) {
   const { lines, own, x, y, here, guide, pick } = props;
   const [pointed, setPointed] = useState<number>();
-  const { zoom, width, height, narrow, value, letters, labels, logY, across, up } = layOut(props);
+  const { zoom, width, height, narrow, stacked, value, letters, labels, logY, across, up } = layOut(props);
   const [toX, toY] = [across.scale, up.scale];
   const [[left = 0, right = 0], [bottom = 0]] = [toX.range(), toY.range()];
   const xs = sort(union(lines.flatMap(({ points }) => points.map(([at]) => at))));
   const at = pointed ?? here;
   const values = lines.map((each) => valueAt(each, at));
-  const gap = Math.min(16, bottom / lines.length);
+  const gap = Math.min(stacked ? 30 : 16, bottom / lines.length);
   const levels = spreadOut(
     values.map((each) => (each === undefined ? bottom : toY(each))),
     gap,
     0,
-    bottom - 4,
+    bottom - (stacked ? 18 : 4),
   );
   const path = line()
     .x(([each]) => toX(each))
@@ -121,7 +121,12 @@ export function LineChart(props: Props) {
               <text x={labels + (narrow ? 2 : SAMPLE)} y={level} dy="0.35em">
                 {shortened(label, letters)}
               </text>
-              <text x={width} y={level} dy="0.35em" textAnchor="end">
+              <text
+                x={stacked ? labels + 2 : width}
+                y={level}
+                dy={stacked ? "1.45em" : "0.35em"}
+                textAnchor={stacked ? "start" : "end"}
+              >
                 {known === undefined ? "" : value(known)}
               </text>
             </g>

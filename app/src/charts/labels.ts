@@ -6,7 +6,7 @@ export const shortened = (label: string, letters: number) =>
 
 /** The first wording that fits in a width given in em. */
 export const fitting = (wordings: string[], room: number) =>
-  wordings.find(({ length }) => length * 0.58 + 0.5 <= room);
+  wordings.find(({ length }) => length * 0.55 + 0.4 <= room);
 
 /** Moves labels apart until they are `gap` from each other, keeping their order and staying within bounds. */
 export function spreadOut(wanted: number[], gap: number, low: number, high: number): number[] {

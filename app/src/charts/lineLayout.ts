@@ -31,7 +31,7 @@ export const MARGIN = { left: 42, top: 22, bottom: 20 };
 /** The width of the piece of line before a label. */
 export const SAMPLE = 22;
 /** A large chart is drawn as one of this size, and magnified. */
-const AMPLE = { width: 760, height: 270 };
+const AMPLE = { width: 760, height: 220 };
 
 export function layOut({ lines, scaleTo, y, size }: Plot) {
   const zoom = clamp(Math.min(size.width / AMPLE.width, size.height / AMPLE.height), 1, 1.35);
@@ -43,14 +43,17 @@ export function layOut({ lines, scaleTo, y, size }: Plot) {
   const value = narrow ? y.tick : y.value;
   const digits = max(points, ([, each]) => value(each).length) ?? 0;
   const letters = Math.min(max(lines, ({ label }) => label.length) ?? 0, narrow ? 7 : 16);
-  const labels = width - (letters + digits + 1) * LETTER_WIDTH - (narrow ? 0 : SAMPLE);
-  const across: [number, number] = [MARGIN.left, labels - 14];
+  // A few labels can have their values beneath them, which leaves more width to the plot.
+  const stacked = narrow && lines.length <= 3;
+  const columnWidth = (stacked ? Math.max(letters, digits) + 0.5 : letters + digits + 1.5) * LETTER_WIDTH;
+  const labels = width - columnWidth - (narrow ? 0 : SAMPLE);
+  const across: [number, number] = [narrow ? (digits + 1.5) * LETTER_WIDTH : MARGIN.left, labels - 14];
   const up: [number, number] = [height - MARGIN.bottom, MARGIN.top];
   const [columns, rows] = [Math.max(2, (across[1] - across[0]) / 60), Math.max(2, (up[0] - up[1]) / 34)];
   const logY = y.mayBeLog && wantsLog(low, high);
   const whole = points.every(([, each]) => Number.isInteger(each));
   return {
-    ...{ zoom, width, height, narrow, value, letters, labels, logY },
+    ...{ zoom, width, height, narrow, stacked, value, letters, labels, logY },
     across: fitLinear(right, across, columns, true),
     up: logY ? fitLog(low, high, up, rows) : fitLinear(high * 1.04, up, rows, whole),
   };

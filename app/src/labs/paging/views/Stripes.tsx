@@ -87,12 +87,14 @@ function Layout({ lane, paging, size }: { lane: Lane; paging: PagingCloseUp; siz
               <th key={server.route} className={server.state}>
                 <button
                   {...roving(s === 0)}
-                  aria-label={name}
                   title={name}
                   onClick={() => select({ kind: "node", node: serverNode(s) }, lane.index)}
                 >
-                  <strong>{pitch >= 5 ? `Server ${s}` : pitch >= 2.4 ? `S${s}` : s}</strong>
-                  <span>{fitting(wordings, pitch)}</span>
+                  <strong aria-hidden="true">
+                    {pitch >= 5 ? `Server ${s}` : pitch >= 2.4 ? `S${s}` : s}
+                  </strong>
+                  <span aria-hidden="true">{fitting(wordings, pitch)}</span>
+                  <span className="visually-hidden">{name}</span>
                 </button>
               </th>
             );

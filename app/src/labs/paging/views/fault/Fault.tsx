@@ -22,7 +22,7 @@ const PARTS = [TIMELINE, REPAIR, POINTER];
 
 const usePart = () => useView(({ view }) => PARTS.find(({ id }) => id === view) ?? TIMELINE);
 
-export function Fault({ picture, lane }: PaneViewProps) {
+export function Fault({ picture, lane, size }: PaneViewProps) {
   const part = usePart();
   const subject = part === REPAIR ? "repair" : "fault";
   const { story, longestUs, steps } = useTelling(picture, lane, subject);
@@ -73,7 +73,7 @@ export function Fault({ picture, lane }: PaneViewProps) {
           <Unavailable remedy={absence.remedy}>{absence.reason}</Unavailable>
         </div>
       )}
-      {story && part === TIMELINE && <Timeline story={story} longestUs={longestUs} />}
+      {story && part === TIMELINE && <Timeline story={story} longestUs={longestUs} size={size} />}
       {story?.repair && part === REPAIR && <Repair repair={story.repair} />}
       {story && part === POINTER && <Pointer pointers={story.pointers} servers={servers} />}
     </Sheet>

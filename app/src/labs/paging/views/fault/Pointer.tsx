@@ -35,8 +35,9 @@ interface Props {
 function Parts({ pointer, route, size, children }: Props) {
   const routed = Number(route.split("/")[1]);
   const ends = cumsum(pointer.fields, ({ bits }) => bits);
-  const font = clamp(Math.min(size.width / 40, size.height / (pointer.fields.length * 1.7 + 7)), 11.5, 17);
-  const large = clamp(Math.min((size.width - 4) / ADDRESS, size.height / 7.5), 9, 2.4 * font);
+  const font = clamp(Math.min(size.width / 40, size.height / (pointer.fields.length * 1.7 + 7)), 11.5, 20);
+  // In a narrow pane the address breaks after the prefix.
+  const large = clamp(Math.min((size.width - 4) / ADDRESS, size.height / 7.5), 13, 2.8 * font);
   const parts = stretches(pointer);
   const inRoute = (field: number) => (ends[field] ?? 0) <= routed;
   const stretch = (wanted: boolean) =>
@@ -56,7 +57,7 @@ function Parts({ pointer, route, size, children }: Props) {
       </div>
       <p className="address" style={{ fontSize: rem(large) }}>
         <span className="routed">{stretch(true)}</span>
-        {stretch(false)}
+        <span>{stretch(false)}</span>
       </p>
       <table aria-label="Fields of the pointer">
         <thead>

@@ -84,7 +84,7 @@ function Sum({ repair, size }: { repair: RepairView; size: Size }) {
             <th key={i} className={i === chosen ? "chosen" : undefined} style={{ width: `${BYTE}em` }}>
               <button
                 {...roving(i === chosen)}
-                aria-label={`Byte ${offset + i}`}
+                aria-label={`Byte ${offset} +${i}`}
                 aria-pressed={i === chosen}
                 onClick={() => setPicked(i)}
               >

@@ -9,19 +9,26 @@ import { rem, type Size } from "../../../../ui/useSize";
 import { Body } from "../Sheet";
 import "./timeline.css";
 
-const CLIENT_WORDS: Record<SpanKind, string> = {
+type Look = SpanKind | "unawaited";
+
+const WORDS: Record<Look, string> = {
   evict: "evict",
   parity: "parity",
   requests: "requests",
   network: "network",
   parity_trip: "parity",
   unanswered: "no reply",
+  unawaited: "not awaited",
   timeout: "timeout",
   repair: "repair",
 };
 
-const wordFor = ({ kind, server }: FaultSpan) =>
-  kind === "network" && server !== null ? "data" : CLIENT_WORDS[kind];
+/** A reply that the client goes on without, as for a spare copy, is no sign of trouble. */
+function lookOf({ kind, write_back }: FaultSpan, { spans }: FaultStory): Look {
+  const waited = spans.some((span) => span.kind === "timeout" && span.write_back === write_back);
+  return kind === "unanswered" && !waited ? "unawaited" : kind;
+}
+
 const lengthOf = ({ start_us, end_us }: FaultSpan) => end_us - start_us;
 
 function phasesOf({ spans, victim, page }: FaultStory) {
@@ -35,14 +42,21 @@ function phasesOf({ spans, victim, page }: FaultStory) {
   }));
 }
 
-function Lines({ story, longestUs, size }: { story: FaultStory; longestUs: number; size: Size }) {
+interface Props {
+  story: FaultStory;
+  longestUs: number;
+  /** That of the whole view, which is the same in all panes. */
+  size: Size;
+}
+
+function Lines({ story, longestUs, size, height }: Props & { height: number }) {
   const lines = [...group(story.spans, ({ server }) => server ?? -1)].sort(([a], [b]) => a - b);
-  const font = clamp(Math.min(size.width / 40, size.height / 14), 11.5, 17);
+  const font = clamp(Math.min(size.width / 40, size.height / 17), 11.5, 17);
   // In em.
   const head = size.width < 400 ? 3.2 : 5.2;
   const width = size.width / font - head - 1.8;
-  const phased = size.height / font > 4.6 + 0.9 * lines.length;
-  const room = size.height / font - (phased ? 3.1 : 1.6);
+  const phased = height / font > 4.6 + 0.9 * lines.length;
+  const room = height / font - (phased ? 3.1 : 1.6);
   const own = clamp((1.3 * room) / lines.length, 1.4, 3.6);
   const pitch = Math.min((room - own) / Math.max(1, lines.length - 1), 2.8);
   // Thin lines share labels, which keep clear of the client's.
@@ -76,13 +90,14 @@ function Lines({ story, longestUs, size }: { story: FaultStory; longestUs: numbe
               </th>
               <td>
                 {spans.map((span) => {
-                  const [word, length] = [wordFor(span), quantity(lengthOf(span), "µs")];
+                  const [look, length] = [lookOf(span, story), quantity(lengthOf(span), "µs")];
+                  const word = look === "network" && server >= 0 ? "data" : WORDS[look];
                   const words = `${word}${span.write_back ? " for the write-back" : ""}: ${length} from ${quantity(span.start_us, "µs")}`;
                   return (
                     <span
                       key={`${span.kind} ${span.start_us}`}
                       role="img"
-                      className={`span ${span.kind}`}
+                      className={`span ${look}`}
                       style={stretch(span.start_us, span.end_us)}
                       aria-label={words}
                       title={server < 0 ? words : `Server ${server}, ${words}`}
@@ -109,19 +124,19 @@ function Lines({ story, longestUs, size }: { story: FaultStory; longestUs: numbe
   );
 }
 
-export function Timeline({ story, longestUs }: { story: FaultStory; longestUs: number }) {
+export function Timeline(props: Props) {
   const parts = group(
-    story.spans.filter(({ server }) => server === null),
+    props.story.spans.filter(({ server }) => server === null),
     ({ kind }) => kind,
   );
   return (
     <>
-      <Body>{(size) => <Lines story={story} longestUs={longestUs} size={size} />}</Body>
+      <Body>{({ height }) => <Lines {...props} height={height} />}</Body>
       <ul className="legend" aria-label="Where the client’s time goes">
         {[...parts].map(([kind, spans]) => (
           <li key={kind}>
             <span className={`swatch span ${kind}`} />
-            {CLIENT_WORDS[kind]} <strong>{quantity(sum(spans, lengthOf), "µs")}</strong>
+            {WORDS[kind]} <strong>{quantity(sum(spans, lengthOf), "µs")}</strong>
           </li>
         ))}
       </ul>
@@ -138,6 +153,7 @@ export function TimelineKey() {
       <KeyItem mark="span network">wait for the network; a trip with data</KeyItem>
       <KeyItem mark="span parity">compute or check parity; a trip with it</KeyItem>
       <KeyItem mark="span unanswered">a request with no reply</KeyItem>
+      <KeyItem mark="span unawaited">a reply that is not awaited</KeyItem>
       <KeyItem mark="span timeout">wait for the timeout</KeyItem>
       <KeyItem mark="span repair">rebuild the missing stripe</KeyItem>
     </>

@@ -11,9 +11,10 @@ import { itemsOf, placeOf } from "./layout";
 
 export function NamedFrames({ lane, slices, regions, grid, size }: CacheProps) {
   const selected = useSelectedPage();
-  const roomy = grid.h >= 62 && grid.w >= 72;
+  const roomy = grid.h >= 58 && grid.w >= 70;
   const longest = Math.max(1, ...slices.flatMap(({ order }) => order.map(({ name }) => name.length)));
-  const font = clamp(Math.min(grid.h * 0.36, (grid.w - 14) / longest / 0.65), 12, 32);
+  const font = clamp(Math.min(grid.h * 0.36, (grid.w - 14) / longest / 0.65), 12, 52);
+  const small = clamp(Math.min(grid.h, grid.w) / 7.5, 11.5, 19);
   const letters = Math.floor((grid.w - 8) / font / 0.62);
   return slices.map((slice, thread) => {
     const items = itemsOf(slice, grid.rows * grid.columns);
@@ -49,8 +50,7 @@ export function NamedFrames({ lane, slices, regions, grid, size }: CacheProps) {
                 <button
                   {...roving(frame === current)}
                   className={`tinted${frame.dirty ? " dirty-page" : ""}${victim ? " victim" : ""}`}
-                  style={{ "--hue": nodeColour(Math.max(0, region)) } as CSSProperties}
-                  aria-label={words}
+                  style={{ "--hue": nodeColour(Math.max(0, region)), fontSize: rem(small) } as CSSProperties}
                   aria-pressed={frame.page === selected}
                   title={words}
                   onClick={() => selectPage(frame.page, lane)}
@@ -63,6 +63,10 @@ export function NamedFrames({ lane, slices, regions, grid, size }: CacheProps) {
                   {(roomy || (grid.h >= 36 && frame.note)) && (
                     <small className="clipped">{frame.note ?? " "}</small>
                   )}
+                  <span className="visually-hidden">
+                    , {frame.dirty ? "dirty" : "clean"}
+                    {victim && !roomy && ", next victim"}
+                  </span>
                 </button>
               </li>
             );

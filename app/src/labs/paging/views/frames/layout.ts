@@ -44,7 +44,7 @@ const GUTTER = 10;
 const SLICE_GAP = 0.2;
 const LABEL = 22;
 const SMALLEST = 7;
-const LARGEST = 96;
+const LARGEST = 160;
 /** Both ends and the mark between them. */
 const FEWEST_PLACES = 3;
 

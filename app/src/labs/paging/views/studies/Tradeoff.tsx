@@ -44,7 +44,7 @@ function Costs({ lane, levels, all, size }: Props) {
         ["Run", "time"],
         ["One", "down"],
         ["Bytes", "stored"],
-        ["Sur-", "vives"],
+        ["Can", "lose"],
       ]
     : [
         ["Run time", "× plain"],

@@ -119,7 +119,7 @@ export function Grid({ columns, shown, mostFrames, size }: Props) {
             <th key={place} ref={now ? current : undefined} className={now ? "current" : undefined}>
               <button
                 {...roving(place === Math.max(0, shown - 1))}
-                aria-label={`Reference ${place + 1}: ${write ? "write" : "read"} ${page.name}`}
+                aria-label={`Reference ${place + 1}: ${page.name}${write ? "w, a write" : ""}`}
                 aria-current={now && "step"}
                 onClick={() => clock.visit(time_s)}
               >

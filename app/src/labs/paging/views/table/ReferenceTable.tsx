@@ -42,8 +42,8 @@ export function ReferenceTable({ picture, lane }: PaneViewProps) {
   return (
     <Sheet>
       <Stopped lane={lane} />
-      <p className="caption changing clipped">
-        {last && tell(last)}{" "}
+      <p className="caption commentary">
+        <span className="clipped">{last && tell(last)}</span>{" "}
         <strong>
           {next
             ? `Next: ${next.page.name}. Hit or fault?`
