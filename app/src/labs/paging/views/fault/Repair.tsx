@@ -34,7 +34,8 @@ function Sum({ repair, size }: { repair: RepairView; size: Size }) {
   const rows = survivors.length + 2;
   const font = clamp(Math.min(size.width / 38, size.height / rows / 1.6), 11.5, 22);
   const brief = size.width / font < 34;
-  const head = brief ? 4.6 : 9.8;
+  // Numbers from 10 on are wider.
+  const head = (brief ? 4.6 : 9.8) + (survivors.length >= 10 ? 1.3 : 0);
   const room = clamp(Math.floor((size.width / font - head - BITS - 0.9) / BYTE), 2, rebuilt.bytes.length);
   const first = clamp(chosen - Math.floor(room / 2), 0, rebuilt.bytes.length - room);
   const columns = range(first, first + room);

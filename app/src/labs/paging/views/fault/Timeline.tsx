@@ -49,14 +49,14 @@ interface Props {
   size: Size;
 }
 
-function Lines({ story, longestUs, size, height }: Props & { height: number }) {
+function Lines({ story, longestUs, size, body }: Props & { body: Size }) {
   const lines = [...group(story.spans, ({ server }) => server ?? -1)].sort(([a], [b]) => a - b);
-  const font = clamp(Math.min(size.width / 40, size.height / 17), 11.5, 17);
+  const font = clamp(Math.min(size.width / 44, size.height / 18), 11.5, 17);
   // In em.
   const head = size.width < 400 ? 3.2 : 5.2;
-  const width = size.width / font - head - 1.8;
-  const phased = height / font > 4.6 + 0.9 * lines.length;
-  const room = height / font - (phased ? 3.1 : 1.6);
+  const width = body.width / font - head - 1.8;
+  const phased = body.height / font > 4.6 + 0.9 * lines.length;
+  const room = body.height / font - (phased ? 3.1 : 1.6);
   const own = clamp((1.3 * room) / lines.length, 1.4, 3.6);
   const pitch = Math.min((room - own) / Math.max(1, lines.length - 1), 2.8);
   // Thin lines share labels, which keep clear of the client's.
@@ -131,7 +131,7 @@ export function Timeline(props: Props) {
   );
   return (
     <>
-      <Body>{({ height }) => <Lines {...props} height={height} />}</Body>
+      <Body>{(body) => <Lines {...props} body={body} />}</Body>
       <ul className="legend" aria-label="Where the client’s time goes">
         {[...parts].map(([kind, spans]) => (
           <li key={kind}>
