@@ -7,13 +7,13 @@ import { nativeBinary } from "../lib/rust.mjs";
 
 const VERSION = "0.3.5";
 const REQUESTS = 5_000_000;
-const REPEATS = 5;
+const REPEATS = 3;
 const TARGET_RATIO = 2;
 const ZIPF_EXPONENT = 0.9;
 /** One whose tables fit the processor's caches, and one whose tables do not. */
 const CASES = [
-  { ids: 50_000, frames: 4096, hashpowers: [12, 14, 16] },
-  { ids: 1_000_000, frames: 100_000, hashpowers: [16, 18, 20] },
+  { ids: 50_000, frames: 4096, hashpowers: [14, 16] },
+  { ids: 1_000_000, frames: 100_000, hashpowers: [18, 20] },
 ];
 
 const folder = path.join(root, "target", "bench");

@@ -18,7 +18,8 @@ def libcachesim(trace, policy, frames, hashpower=None):
     start = time.process_time()
     options = {} if hashpower is None else {"hashpower": int(hashpower)}
     cache = getattr(lcs, policy.upper())(cache_size=int(frames), **options)
-    reader = lcs.TraceReader(trace, lcs.TraceType.PLAIN_TXT_TRACE, lcs.ReaderInitParam(ignore_obj_size=True))
+    numeric_pages = lcs.ReaderInitParam(ignore_obj_size=True, obj_id_is_num=True, obj_id_is_num_set=True)
+    reader = lcs.TraceReader(trace, lcs.TraceType.PLAIN_TXT_TRACE, numeric_pages)
     miss_ratio, _ = cache.process_trace(reader)
     seconds = time.process_time() - start
     return {"seconds": seconds, "faults": round(miss_ratio * reader.get_num_of_req())}

@@ -4,6 +4,7 @@ use super::file::{File, Queue};
 use super::unpack::Unpacker;
 use crate::limits;
 use crate::problem::{Problem, Result};
+use memchr::memchr;
 use std::borrow::Cow;
 
 pub struct Text {
@@ -70,7 +71,7 @@ impl Text {
     pub fn fill(&mut self, file: &mut File) -> Result<()> {
         let bytes = self.unpacker.slice(file)?;
         let mut bytes = self.decode(bytes);
-        if self.after_cr || bytes.contains(&b'\r') {
+        if self.after_cr || memchr(b'\r', &bytes).is_some() {
             bytes.retain_mut(|byte| {
                 let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';
                 *byte = if self.after_cr { b'\n' } else { *byte };
@@ -90,7 +91,7 @@ impl Text {
     #[inline]
     pub fn line_bytes(&mut self) -> Result<Option<&[u8]>> {
         let waiting = self.decoded.waiting();
-        let end = waiting.iter().position(|&byte| byte == b'\n');
+        let end = memchr(b'\n', waiting);
         let length = end.unwrap_or(waiting.len());
         if length > limits::TEXT_BYTES {
             return Err(line_too_long(self.line_number.saturating_add(1)));

@@ -4,6 +4,9 @@ use super::{Op, Trace};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// Accesses whose slots are fetched from memory together.
+const BATCH: usize = 64;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct References {
     /// Each is `page << 1 | write`.
@@ -38,16 +41,24 @@ impl Numbering {
     }
 
     /// Adds accesses of one process, each with its address over the page size.
-    pub fn push(&mut self, pid: u32, accesses: impl Iterator<Item = (u64, Op)>) {
+    pub fn push(&mut self, pid: u32, mut accesses: impl Iterator<Item = (u64, Op)>) {
         let table = self.processes.entry(pid).or_default();
         let References { list, pages, knows_writes } = &mut self.references;
-        for (page, op) in accesses {
-            let number = table.get_or_insert(page, pages.len() as u32);
-            if number as usize == pages.len() {
-                pages.push((pid, page));
+        let mut batch = Vec::with_capacity(BATCH);
+        loop {
+            batch.extend(accesses.by_ref().take(BATCH));
+            if batch.is_empty() {
+                return;
             }
-            *knows_writes |= op != Op::Unknown;
-            list.push(number << 1 | u32::from(op == Op::Write));
+            table.warm(batch.iter().map(|(page, _)| *page));
+            for (page, op) in batch.drain(..) {
+                let number = table.get_or_insert(page, pages.len() as u32);
+                if number as usize == pages.len() {
+                    pages.push((pid, page));
+                }
+                *knows_writes |= op != Op::Unknown;
+                list.push(number << 1 | u32::from(op == Op::Write));
+            }
         }
     }
 
@@ -60,8 +71,8 @@ impl Numbering {
     }
 }
 
-/// From pages to their numbers. Looking them up is most of the cost of a replay, so a key and its value
-/// share a cache line, which the standard map's do not with the byte that finds them.
+/// From pages to their numbers. Looking them up is most of the cost of a replay, and the standard map
+/// offers no way to fetch slots ahead.
 struct PageTable {
     /// A power of two of them, at most half in use.
     slots: Vec<Slot>,
@@ -98,14 +109,24 @@ impl PageTable {
         next
     }
 
-    /// The slot that holds the page, or the free one that would.
+    /// Loads that no branch waits for overlap their cache misses, where look-ups would take them in turn.
     #[inline]
-    fn place(&self, page: u64) -> usize {
+    fn warm(&self, pages: impl Iterator<Item = u64>) {
+        std::hint::black_box(pages.fold(0, |all, page| all ^ self.slots[self.home(page)].number));
+    }
+
+    #[inline]
+    fn home(&self, page: u64) -> usize {
         // Two rounds, since one leaves pages at a regular stride in clusters.
         const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let mixed = page.wrapping_mul(GOLDEN);
-        let hash = (mixed ^ mixed >> 32).wrapping_mul(GOLDEN);
-        let mut place = (hash >> (64 - self.slots.len().trailing_zeros())) as usize;
+        ((mixed ^ mixed >> 32).wrapping_mul(GOLDEN) >> (64 - self.slots.len().trailing_zeros())) as usize
+    }
+
+    /// The slot that holds the page, or the free one that would.
+    #[inline]
+    fn place(&self, page: u64) -> usize {
+        let mut place = self.home(page);
         while self.slots[place].number != FREE.number && self.slots[place].page != page {
             place = (place + 1) & (self.slots.len() - 1);
         }

@@ -166,6 +166,7 @@ fn bare_numbers_are_guessed_aloud_and_a_header_or_a_format_settles_them() {
         assert!(pages(&trace) == expected && !warnings.contains("--format"), "{expected:?}: {warnings}");
     }
     assert_eq!(refusal("age\n36\n41\n").line, Some(1));
+    assert_eq!(refusal("page\n1.2E+07\n1.000\n").line, Some(2));
 }
 
 #[test]

@@ -15,11 +15,11 @@ use builder::Builder;
 pub const FORMAT: Format =
     Format { id: "edge-list", summary: "a graph's edge list", sniff, open: Open::Reader(open) };
 
-/// The names of the first two columns, in plain form.
+/// The names of the two ends' columns, in plain form.
 const HEADERS: [(&str, &str); 2] = [
     (
-        "from fromnodeid fromnode fromid source sourceid sourcenode src srcid start",
-        "to tonodeid tonode toid target targetid targetnode destination dest dst dstid end",
+        "from fromnodeid fromnode fromid source sourceid sourcenode src srcid",
+        "to tonodeid tonode toid target targetid targetnode destination dest dst dstid",
     ),
     ("node1 id1 numericid1 vertex1 u", "node2 id2 numericid2 vertex2 v"),
 ];
@@ -27,20 +27,29 @@ const HEADERS: [(&str, &str); 2] = [
 struct EdgeList {
     preamble: u32,
     header: Vec<String>,
-    /// Whether a weight or a time follows each edge.
+    /// The places of the two ends.
+    ends: (usize, usize),
+    /// Whether a weight or a time comes with each edge.
     has_more: bool,
     notes: Vec<&'static str>,
 }
 
 impl EdgeList {
     fn new(glimpse: &Glimpse) -> Self {
-        let is_in = |names: &str, name: &String| names.split(' ').any(|known| known == name);
-        let names_ends = |names: &[String]| {
-            names.len() >= 2
-                && HEADERS.iter().any(|(from, to)| is_in(from, &names[0]) && is_in(to, &names[1]))
+        let ends_in = |names: &[String]| {
+            let place =
+                |known: &str| names.iter().position(|name| known.split(' ').any(|known| known == name));
+            HEADERS.iter().find_map(|(from, to)| place(from).zip(place(to)))
         };
-        let (preamble, header) = glimpse.headers().find(|(_, names)| names_ends(names)).unwrap_or_default();
-        Self { preamble, header, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }
+        // A comment may be prose, with a "from" and a "to" in it.
+        let fits = |line: u32, names: &[String]| match glimpse.is_content(line) {
+            true => names.len() <= glimpse.width(line).max(2),
+            false => ends_in(names).is_some_and(|(from, to)| from + to == 1),
+        };
+        let found = glimpse.headers().find(|(line, names)| ends_in(names).is_some() && fits(*line, names));
+        let (preamble, header) = found.unwrap_or_default();
+        let ends = ends_in(&header).unwrap_or((0, 1));
+        Self { preamble, header, ends, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }
     }
 }
 
@@ -65,9 +74,9 @@ impl Grammar for EdgeList {
     type Record = (u64, u64);
 
     fn parse(&self, line: &[u8]) -> Option<(u64, u64)> {
-        let mut fields = fields(line);
-        let edge = (decimal(fields.next()?)?, decimal(fields.next()?)?);
-        (fields.next().is_some() == self.has_more).then_some(edge)
+        let end = |place| decimal(fields(line).nth(place)?);
+        let edge = (end(self.ends.0)?, end(self.ends.1)?);
+        (fields(line).nth(2).is_some() == self.has_more).then_some(edge)
     }
 
     fn expected(&self) -> String {
@@ -96,7 +105,7 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
         && glimpse.after(0).filter_map(|line| list.parse(line)).all(|(from, _)| from <= 2);
     let notes = [
         (could_be_dinero, "Read as a graph. If it is a Dinero trace, use `--format dinero`."),
-        (list.has_more, "Only the first two columns are read: edges have no weights or times."),
+        (list.has_more, "Only two columns are read: edges have no weights or times."),
         (
             glimpse.mentions("undirected"),
             "The file calls itself undirected, but each edge is read one way, as listed.",

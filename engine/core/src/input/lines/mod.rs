@@ -83,9 +83,10 @@ impl<G: Grammar> Lines<G> {
             self.cut_short = true;
         } else if !self.grammar.excuses(line, records) {
             let message = format!("expected {}, found {}", self.grammar.expected(), excerpt(line.trim()));
-            let hint = self.grammar.hint(&tidied).or_else(|| {
-                self.example.is_empty().then(|| "If this is a title, start it with `#`.".to_owned())
-            });
+            let may_be_title =
+                self.example.is_empty() && self.preamble == 0 && !tidied.starts_with(char::is_numeric);
+            let title_hint = may_be_title.then(|| "If this is a title, start it with `#`.".to_owned());
+            let hint = self.grammar.hint(&tidied).or(title_hint);
             return Err(Problem { hint, ..Problem::at_line(self.text.line_number, message) });
         }
         Ok(())

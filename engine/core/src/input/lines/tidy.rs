@@ -1,6 +1,6 @@
 //! Lines without what editors and spreadsheets add to them, and the first such lines of a file.
 
-use super::fields::fields;
+use super::fields::{decimal, fields};
 use crate::input::csv::{comment, plain_name};
 
 /// The lines that detection looks at, not counting blank ones and comments.
@@ -24,7 +24,18 @@ pub fn tidy(line: &str) -> Option<String> {
     if is_filler || comment(text).is_some() || text.starts_with('%') {
         return None;
     }
-    Some(text.split_once(" # ").map_or(text, |(record, _)| record).to_owned())
+    let record = text.split_once(" # ").map_or(text, |(record, _)| record);
+    Some(record.split_inclusive([' ', ',', ';', '|']).flat_map(without_zero_fraction).collect())
+}
+
+/// Data frames write whole numbers as `12.0`. Three zeros could be a thousand.
+fn without_zero_fraction(field: &str) -> [&str; 2] {
+    let number = field.trim_end_matches([' ', ',', ';', '|']);
+    let whole = number
+        .strip_suffix(".0")
+        .or(number.strip_suffix(".00"))
+        .filter(|whole| decimal(whole.as_bytes()).is_some());
+    [whole.unwrap_or(number), &field[number.len()..]]
 }
 
 /// Such as `1,234,567`.
@@ -57,6 +68,11 @@ impl Glimpse {
     /// The lines after a preamble of so many.
     pub fn after(&self, preamble: u32) -> impl Iterator<Item = &[u8]> {
         self.lines.iter().filter(move |(number, _)| *number > preamble).map(|(_, line)| line.as_bytes())
+    }
+
+    /// Whether the line is neither blank nor a comment.
+    pub fn is_content(&self, line: u32) -> bool {
+        self.lines.iter().any(|(number, _)| *number == line)
     }
 
     /// Half is enough, so that a malformed line is reported as such and does not hide the format.

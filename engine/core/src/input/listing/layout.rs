@@ -60,15 +60,22 @@ impl Layout {
     }
 
     pub fn find(glimpse: &Glimpse) -> Option<Self> {
-        let named = glimpse.headers().filter_map(|(line, names)| Self::named(glimpse, line, names));
+        let named = || glimpse.headers().filter_map(|(line, names)| Self::named(glimpse, line, names));
         // The third field of `R 7ffc10 8` is a size.
         let bare = [(2, 0, Some(1)), (2, 1, Some(0)), (3, 1, Some(0)), (1, 0, None)];
         let bare = bare.map(|(width, number, op)| Self::bare(width, number, op));
-        named.chain(bare).find(|layout| {
-            glimpse.mostly(layout.preamble, |line| {
+        let fitting = named().chain(bare).find(|layout| {
+            let is_row = |line: &[u8]| {
                 layout
                     .split(line)
                     .is_some_and(|(number, ..)| hexadecimal(number).or(decimal(number)).is_some())
+            };
+            glimpse.mostly(layout.preamble, is_row)
+        });
+        // Under a header that leaves no doubt, rows that do not fit deserve an error that names one.
+        fitting.or_else(|| {
+            named().find(|layout| {
+                (layout.width == 1 || layout.op.is_some()) && glimpse.is_content(layout.preamble)
             })
         })
     }
