@@ -142,7 +142,8 @@ fn pin_keeps_threads_and_dinero_its_escapes() {
 
 #[test]
 fn bare_numbers_are_guessed_aloud_and_a_header_or_a_format_settles_them() {
-    let guesses: [(&str, &[u64], &str); 5] = [
+    let guesses: [(&str, &[u64], &str); 6] = [
+        ("00000001\n00000010\n", &[1, 10], "--format addresses"),
         ("0\n8192\n", &[0, 8192], "--format decimal-addresses"),
         ("0x2000\n0x3fff\n", &[2, 3], "--format pages"),
         ("2000 R\n10000 W\n", &[2, 16], "--format decimal-addresses"),
@@ -158,7 +159,7 @@ fn bare_numbers_are_guessed_aloud_and_a_header_or_a_format_settles_them() {
         (read("My run\n\n\"op\";\"address\"\n\"read\";\"0x2000\"\n"), &[2]),
         (read("7, 0, 1, 2, 0\n"), &[7, 0, 1, 2, 0]),
         (read_as("pages", "0x20\n0x1f\n"), &[32, 31]),
-        (read_as("pages", "00000010\n00000011\n"), &[10, 11]),
+        (read_as("pages", "00000010 R\n00000011 W\n"), &[10, 11]),
         (read_as("decimal-addresses", "0\n8192\n"), &[0, 2]),
         (read_as("addresses", "R 8192\nW 10000\n"), &[8, 16]),
     ];

@@ -5,7 +5,12 @@ use numalab_core::problem::Result;
 
 #[test]
 fn what_is_no_input_is_named_and_comes_with_the_record_command() {
-    let cases: [(Vec<u8>, &str); 7] = [
+    let cases: [(Vec<u8>, &str); 8] = [
+        (
+            "ls 7 1.5: 1 mem-loads: ffa0 |OP LOAD|BLK Addr\nls 7 1.6: 1 mem-loads: ffa8 |OP LOAD|BLK N/A\n"
+                .into(),
+            "printed by perf",
+        ),
         (Vec::new(), "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into(), "image"),
         ("Give me the time and the address, and a thread to sew with.\n".into(), "not a trace"),

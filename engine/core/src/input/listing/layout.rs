@@ -73,11 +73,11 @@ impl Layout {
             glimpse.mostly(layout.preamble, is_row)
         });
         // Under a header that leaves no doubt, rows that do not fit deserve an error that names one.
-        fitting.or_else(|| {
-            named().find(|layout| {
-                (layout.width == 1 || layout.op.is_some()) && glimpse.is_content(layout.preamble)
-            })
-        })
+        let is_sure = |layout: &Self| {
+            let only_words = !layout.header.iter().any(|name| name.starts_with(char::is_numeric));
+            only_words && (layout.width == 1 || layout.op.is_some()) && glimpse.is_content(layout.preamble)
+        };
+        fitting.or_else(|| named().find(is_sure))
     }
 
     fn named(glimpse: &Glimpse, preamble: u32, header: Vec<String>) -> Option<Self> {
@@ -121,10 +121,16 @@ impl Layout {
     }
 
     /// One odd number among many is a mistake, and must not change how the others are read.
-    pub fn shows_hexadecimal(&self, glimpse: &Glimpse) -> bool {
+    fn shows_hexadecimal(&self, glimpse: &Glimpse) -> bool {
         let numbers = self.numbers(glimpse);
         let showing = numbers.iter().filter(|number| looks_hexadecimal(number)).count();
         showing > 0 && showing * if self.op.is_some() { 4 } else { 2 } >= numbers.len()
+    }
+
+    /// Zeros alone do not show it, since ids are padded too.
+    pub fn shows_hexadecimal_ids(&self, glimpse: &Glimpse) -> bool {
+        self.shows_hexadecimal(glimpse)
+            && self.numbers(glimpse).iter().any(|number| decimal(number).is_none())
     }
 
     /// What the numbers most likely are, and a warning if the file does not settle it.
@@ -133,13 +139,14 @@ impl Layout {
         let small = distinct.iter().all(|number| number.len() <= 3);
         match (self.named_address, self.op, self.shows_hexadecimal(glimpse)) {
             (Some(false), ..) => (Meaning::Page, None),
-            (None, None, false) => (
+            (None, None, _) if !self.shows_hexadecimal_ids(glimpse) => (
                 Meaning::Page,
                 Some(
-                    "Each number is read as a page id. If they are addresses, use `--format decimal-addresses`.",
+                    "Each number is read as a page id. If they are addresses, use `--format decimal-addresses`, or \
+                     `--format addresses` for hexadecimal.",
                 ),
             ),
-            (None, None, true) => (
+            (None, None, _) => (
                 Meaning::HexAddress,
                 Some(
                     "Hexadecimal numbers are read as addresses. If they are page ids, use `--format pages`.",

@@ -47,18 +47,13 @@ fn open(file: &mut File, head: &Head, meaning: Meaning) -> Result<Box<dyn Scan>>
         _ => Layout::bare(1, 0, None),
     });
     let is_hexadecimal = match meaning {
-        Meaning::Page => layout.shows_hexadecimal(glimpse) && !is_padded_decimal(&layout, head),
+        Meaning::Page => layout.shows_hexadecimal_ids(glimpse),
         _ => meaning == Meaning::HexAddress,
     };
     let doubt = layout.guess(glimpse).1.filter(|_| !head.format_is_named);
     let preamble = layout.preamble;
     let lines = Lines::new(file, Plain { layout, meaning, is_hexadecimal, doubt }, preamble)?;
     Ok(if meaning == Meaning::Page { Box::new(Ids::new(lines)) } else { Box::new(lines) })
-}
-
-fn is_padded_decimal(layout: &Layout, head: &Head) -> bool {
-    let mut rows = head.glimpse.after(layout.preamble).filter_map(|line| layout.split(line));
-    rows.all(|(number, ..)| decimal(number).is_some())
 }
 
 struct Plain {
