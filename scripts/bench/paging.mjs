@@ -12,7 +12,7 @@ const TARGET_RATIO = 2;
 const ZIPF_EXPONENT = 0.9;
 /** One whose tables fit the processor's caches, and one whose tables do not. */
 const CASES = [
-  { ids: 50_000, frames: 4096, hashpowers: [14, 16] },
+  { ids: 50_000, frames: 4096, hashpowers: [16, 18] },
   { ids: 1_000_000, frames: 100_000, hashpowers: [18, 20] },
 ];
 
