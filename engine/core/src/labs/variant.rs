@@ -108,6 +108,14 @@ pub fn scenario_view<K: LabKeys, P: Plan>(
     }
 }
 
+/// Of the variants on stage and their old futures, those that a headline compares: one alone meets its own.
+pub fn rivals<T>(shown: &[(T, Option<T>)]) -> Vec<&T> {
+    match shown {
+        [(only, Some(ghost))] => vec![ghost, only],
+        _ => shown.iter().map(|(own, _)| own).collect(),
+    }
+}
+
 /// Each variant's row, followed by that of its old future. `row` gets the index, and whether it is a ghost.
 pub fn rows<T>(
     all: &[T],

@@ -4,7 +4,7 @@ use super::comparison::{Contender, contenders};
 use super::experiment::Experiment;
 use super::run::Run;
 use crate::api::paging_views::SpanKind;
-use crate::labs::Finished;
+use crate::labs::{Finished, variant};
 use crate::prose::{self, counted, duration, whole};
 use crate::traffic::tally::ratio;
 
@@ -18,10 +18,7 @@ pub fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, St
         .iter()
         .map(|&variant| contenders(&experiment.variants[variant], finished))
         .collect();
-    let stage: Vec<&Contender> = match &shown[..] {
-        [(only, Some(ghost))] => vec![ghost, only],
-        _ => shown.iter().map(|(contender, _)| contender).collect(),
-    };
+    let stage = variant::rivals(&shown);
     if let Some(sentences) = loss(&stage).or_else(|| anomaly(&stage)) {
         return sentences;
     }

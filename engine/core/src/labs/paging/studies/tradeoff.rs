@@ -27,8 +27,8 @@ pub fn start(plan: &Plan) -> Result<Task<Study>> {
     }
     let layouts: Vec<Layout> = plans.iter().map(|plan| plan.layout).collect();
     let method = format!(
-        "{} runs under each level on {} servers, and again with server 0 down from the start.",
-        plan.job.label, first.rack.servers
+        "The variant's work runs under each level on {} servers, and again with server 0 down from the start.",
+        first.rack.servers
     );
     Ok(in_turn(
         plans.len(),
