@@ -140,7 +140,7 @@ test("under RAID 0 a failed server loses pages, which are named and explained", 
   await open(page, SMALL_PAGERANK);
   await seek(page, 0.3);
   await button(pane(page, 1), "Server 2").press("Enter");
-  await button(inspector(page), "All variants").click();
+  await button(inspector(page), "Every variant").click();
   await act(page, 1, 2, "Fail");
   await expect(cells(page, "State")).toHaveText(["failed", "failed"]);
   await seek(page, 1);
@@ -157,7 +157,7 @@ test("a replaced server is rebuilt, after which another may fail", async ({ page
   await act(page, 2, 1, "Fail");
   await seek(page, 0.25);
   await button(inspector(page), "Replace").click();
-  await expect(cells(page, "State").last()).toContainText("rebuilding");
+  await expect(cells(page, "State").last()).toHaveText(/\d+% rebuilt/);
   await seek(page, 0.8);
   await expect(cells(page, "State").last()).toHaveText("up");
   await act(page, 2, 3, "Fail");

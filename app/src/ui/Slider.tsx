@@ -35,6 +35,7 @@ export function Slider({ label, value, min, max, describe, onCommit }: Props) {
         min={min}
         max={max}
         value={shown}
+        onBlur={() => setDraft(null)}
         aria-valuetext={describe(shown)}
         onChange={(event) => setDraft({ value: event.target.valueAsNumber, over: value })}
       />

@@ -8,10 +8,10 @@ import { trafficScale } from "../stage/dots";
 import { useClock } from "../state/clock";
 import type { Picture } from "../state/session";
 import { useView } from "../state/view";
-import { count, moment } from "../ui/format";
+import { count, known, moment } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
 import { useSize } from "../ui/useSize";
-import { metricsOverTime, useLab } from "./lab";
+import { type Lab, metricsOverTime, useLab } from "./lab";
 import { Transport } from "./Transport";
 import { VariantTable } from "./VariantTable";
 
@@ -55,18 +55,26 @@ function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
   );
 }
 
+/** A curve that never leaves zero makes a poor opening, and so does a count on which all runs agree. */
+function opensWell(lab: Lab, { lanes }: Picture, key: string): boolean {
+  const totals = lanes
+    .flatMap(({ run, ghost }) => [run, ghost].map((each) => each?.result.metrics[key]))
+    .filter(known);
+  const agreed = lab.counts?.includes(key) && totals.length > 1 && new Set(totals).size === 1;
+  return !agreed && lanes.some(({ run }) => run.peak(run.metric(key)) > 0);
+}
+
 export function Dock({ picture }: { picture: Picture }) {
   const lab = useLab();
   const tab = useView((view) => (view.dock === "table" ? "table" : "time"));
   const chosen = useView((view) => view.metric);
   const metrics = useMemo((): Charted[] => {
-    const known = metricsOverTime(lab, picture);
-    return known.some(({ key }) => key === PROGRESS.key) ? known : [...known, PROGRESS];
+    const timed = metricsOverTime(lab, picture);
+    return timed.some(({ key }) => key === PROGRESS.key) ? timed : [...timed, PROGRESS];
   }, [lab, picture]);
-  // A curve that never leaves zero makes a poor opening.
   const opening = useMemo(
-    () => metrics.find(({ key }) => picture.lanes.some(({ run }) => run.peak(run.metric(key)) > 0)),
-    [metrics, picture],
+    () => metrics.find(({ key }) => opensWell(lab, picture, key)),
+    [lab, metrics, picture],
   );
   const metric = metrics.find(({ key }) => key === chosen) ?? opening ?? PROGRESS;
   const curves = useMemo(() => curvesOf(picture, metric.key), [picture, metric.key]);

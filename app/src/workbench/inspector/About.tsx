@@ -91,7 +91,9 @@ export function About({ picture, lane }: PaneProps) {
   const { Summary, hint } = useLab();
   const { scenario } = picture;
   const { trace, question, title, note } = scenario;
-  const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])];
+  const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])].filter(
+    (each) => each !== trace?.caution,
+  );
   return (
     <>
       <Verdict />

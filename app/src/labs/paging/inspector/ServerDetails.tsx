@@ -46,7 +46,7 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
   );
   const options = [
     ...lanes.map(({ index, variant }) => ({ id: index, label: variant.label })),
-    { id: ALL, label: "All variants" },
+    { id: ALL, label: "Every variant" },
   ];
   return (
     <>

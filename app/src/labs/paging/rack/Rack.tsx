@@ -60,6 +60,12 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
           else paintCargo(context, palette, living(flows), radius);
           return;
         }
+        // A rebuild belongs to no fault.
+        const rebuilds = flows.map((flow) => ({
+          ...flow,
+          streams: flow.streams.filter(({ shape }) => shape === MARKS.rebuild.shape),
+        }));
+        paintDots(context, palette, living(rebuilds), frames.frame_s, time, radius);
         for (const { link, share, cargo } of packetsAt(paging?.faults ?? [], time)) {
           const flow = flows.find((each) => each.link === link);
           if (flow)

@@ -37,7 +37,11 @@ function labelRates({ context, palette, run, frame }: Scene, { across, cards }: 
       ? { x: (client.x + client.w + hub.x) / 2, y: centre(client).y + side * 29 }
       : { x: centre(client).x - side * 26, y: (client.y + client.h + hub.y) / 2 };
     const align = across ? "center" : side > 0 ? "right" : "left";
-    write(context, palette, [`${rate} ${arrow}`, rate], at, { align, room, colour: palette.muted });
+    write(context, palette, room >= 96 ? `${rate} ${arrow}` : rate, at, {
+      align,
+      room,
+      colour: palette.muted,
+    });
   }
 }
 

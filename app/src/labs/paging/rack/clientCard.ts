@@ -64,7 +64,7 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
     caption(scene, take(16, 8), [`${threads} on ${plural(setup.cores, "core")}`, threads], []);
   } else {
     const beside = { ...head, x: head.x + named + 10, w: head.w - named - figure - 20 };
-    paintCores(scene, setup.cores, slices, beside);
+    if (beside.w >= 5 * setup.cores) paintCores(scene, setup.cores, slices, beside);
   }
 
   const [used, dirty] = [

@@ -79,7 +79,7 @@ function paintWide(scene: Scene, server: Server, card: Rect): void {
   const y = roomy ? card.y + pad + 6 : centre(card).y - (card.h >= 20 ? 2.5 : 0);
   const size = card.h >= 70 ? 14 : card.h >= 15 ? 12 : 11;
   const status = statusWords(view);
-  const twoLines = card.h >= 52;
+  const twoLines = card.h >= 46;
   const names = [`Server ${number}`, `${number}`];
   const named = write(
     context,
