@@ -15,10 +15,10 @@ import "./table.css";
 const EXAMPLE = "belady";
 
 function tell({ page, write, fault, victim, slot }: TableColumn): string {
-  const access = `${write ? "Writing" : "Reading"} ${page.name}`;
-  if (!fault) return `${access} hits.`;
-  if (!victim) return `${access} faults, and takes free frame ${slot}.`;
-  return `${access} faults, and ${victim.dirty ? "writes back" : "evicts"} ${victim.name}.`;
+  const access = `${write ? "Write to" : "Read of"} page ${page.name}:`;
+  if (!fault) return `${access} a hit.`;
+  if (!victim) return `${access} a fault, into free frame ${slot}.`;
+  return `${access} a fault that ${victim.dirty ? "writes back" : "evicts"} ${victim.name}.`;
 }
 
 export function ReferenceTable({ picture, lane }: PaneViewProps) {
