@@ -99,7 +99,7 @@ test("a replaced server is rebuilt, after which another may fail", async ({ page
   await seek(page, 0.25);
   await button(inspector(page), "Replace").click();
   await expect(cells(page, "State").last()).toHaveText(/\d+% rebuilt/);
-  await page.getByRole("button", { name: /: Server 1 .*rebuilt\./ }).click();
+  await page.getByRole("button", { name: "The rebuild is done" }).click();
   await page.keyboard.press("PageDown");
   await expect(cells(page, "State").last()).toHaveText("up");
   await act(page, 2, 3, "Fail");
