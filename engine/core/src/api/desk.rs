@@ -196,7 +196,7 @@ impl<L: Lab> LabDesk<L> {
 
     fn study(&mut self, key: (String, StudyKind), keep_going: KeepGoing) -> Result<Step<Reply>> {
         let plan = L::plan(self.runs.playback(&key.0)?.start());
-        let mut task = self.studies.take(&key).map_or_else(|| L::study(plan, key.1), Ok)?;
+        let mut task = self.studies.take(&key).map_or_else(|| self.lab.study(plan, key.1), Ok)?;
         let step = playback::in_slice(keep_going, &mut task)?;
         if let Step::Working(_) = step {
             self.studies.keep(key, task);

@@ -100,7 +100,7 @@ pub struct PagingCloseUp {
     pub stripes: Vec<StripeRow>,
     /// The latest fault to have started.
     pub fault: Option<FaultStory>,
-    /// The latest fault that repaired a stripe.
+    /// The latest fault that repaired a stripe, passing over stripes of zeros.
     pub repair: Option<FaultStory>,
 }
 

@@ -74,7 +74,7 @@ pub trait Lab: Default + 'static {
     fn watching(start: &Self::Run, region: u32, cell: u32) -> Result<Self::Run>;
     fn story(watching: &Self::Run) -> Option<PageStory>;
 
-    fn study(_plan: &Rc<Self::Plan>, _kind: StudyKind) -> Result<Task<Study>> {
+    fn study(&self, _plan: &Rc<Self::Plan>, _kind: StudyKind) -> Result<Task<Study>> {
         Err(Problem::new("this lab has no studies"))
     }
 }

@@ -28,7 +28,7 @@ fn every_byte_read_is_the_byte_written_or_the_page_is_refused() {
     for (level, servers, survived) in racks() {
         let mut random = Random::new(servers as u64, level);
         let mut twin = Vec::new();
-        let store = Store::new(layout(level, servers), PAGES, 4096, |contents| {
+        let store = Store::new(layout(level, servers), PAGES, 4096, |_, contents| {
             random.fill(contents);
             twin.push(contents.to_vec());
         });
@@ -86,7 +86,7 @@ fn every_byte_read_is_the_byte_written_or_the_page_is_refused() {
 fn a_repair_shows_bytes_whose_xor_is_the_missing_stripe() {
     for servers in 3..=16 {
         let (mut random, mut written) = (Random::new(1, "bytes"), Vec::new());
-        let mut store = Store::new(layout("raid5", servers), 1, 4096, |contents| {
+        let mut store = Store::new(layout("raid5", servers), 1, 4096, |_, contents| {
             random.fill(contents);
             written = contents.to_vec();
         });

@@ -148,7 +148,7 @@ fn the_seed_chooses_the_input_and_stopped_memory_stops_the_program() {
     for table in [json!({ "vertices": 50, "edges": 300 }), json!({ "kind": "sort", "items": 200 })] {
         let [first, again, other] =
             [1, 1, 2].map(|seed| rehearse(Source::Generated(spec(table.clone())), 1, seed));
-        assert!(first.starts_zeroed && first.answer == again.answer && first.answer != other.answer);
+        assert!(first.answer == again.answer && first.answer != other.answer);
         for patience in (0..first.references[0].len()).step_by(97) {
             let mut memory = Watched::new(&first);
             memory.patience = patience;

@@ -53,7 +53,7 @@ fn threads_keep_to_their_own_pages_and_digest_what_they_read() {
         };
         assert_eq!(digests(0, 1), digests(0, 2), "{kind}");
         assert_ne!(digests(0, 1), digests(7, 1), "{kind}");
-        assert!(!work.starts_zeroed && work.answer.is_none());
+        assert!(work.answer.is_none());
     }
 }
 

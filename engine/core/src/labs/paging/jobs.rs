@@ -11,8 +11,7 @@ use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::prose;
 use serde_json::json;
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Work that no scenario uses is forgotten beyond this many references.
@@ -30,8 +29,6 @@ pub struct Rehearsed {
     pub work: Work,
     /// A list of page ids does not, and then has no write-backs to count.
     pub knows_writes: bool,
-    /// What the fault curves have counted so far.
-    pub(super) fault_counts: RefCell<BTreeMap<String, Vec<u64>>>,
     futures: Vec<OnceCell<Rc<Future>>>,
 }
 
@@ -49,7 +46,7 @@ impl Rehearsed {
 
     /// How many real bytes a page has. On the wire and in every figure it has them all.
     pub fn page_length(&self) -> usize {
-        match self.work.starts_zeroed {
+        match self.work.answer.is_some() {
             true => PAGE_BYTES,
             false => (1 << (CONTENT_BYTES / self.work.pages).max(1).ilog2()).clamp(SHORTEST_PAGE, PAGE_BYTES),
         }
@@ -100,7 +97,7 @@ impl Jobs {
             label,
             work,
             knows_writes,
-            fault_counts: RefCell::default(),
+
             futures: vec![OnceCell::new(); threads],
         });
         self.done.push(rehearsed.clone());
@@ -160,7 +157,7 @@ fn source(keys: &PagingKeys, library: &Library) -> Result<(Source, String)> {
 
 fn check_size(work: &Work) -> Result<()> {
     let (pages, threads) = (work.pages as u64, work.programs.len() as u64);
-    let limit = match work.starts_zeroed {
+    let limit = match work.answer.is_some() {
         true => limits::PROGRAM_PAGES,
         false => limits::PAGING_PAGES.min(limits::PAGE_TABLE_ENTRIES / threads),
     };

@@ -70,7 +70,9 @@ impl Journal {
             ..=FEW => self.faults.push(fault.clone()),
             _ => self.faults.clear(),
         }
-        if fault.repair.is_some() {
+        // An XOR of zeros shows nothing, so it displaces no other.
+        let is_telling = |repair: &RepairView| repair.rebuilt.bytes.iter().any(|byte| *byte != 0);
+        if fault.repair.as_ref().is_some_and(|repair| is_telling(repair) || self.latest_repair.is_none()) {
             self.latest_repair = Some(fault.clone());
         }
         self.latest = Some(fault);

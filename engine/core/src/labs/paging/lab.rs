@@ -26,6 +26,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Paging {
     jobs: Jobs,
+    ledger: studies::Ledger,
 }
 
 impl Lab for Paging {
@@ -152,7 +153,7 @@ impl Lab for Paging {
         stories::page(watching)
     }
 
-    fn study(plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
-        studies::start(plan, kind)
+    fn study(&self, plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
+        studies::start(plan, kind, self.ledger.clone())
     }
 }

@@ -36,16 +36,14 @@ pub struct Lost;
 
 impl Store {
     /// `fill` gives each page its first contents; it gets zeros.
-    pub fn new(layout: Layout, pages: usize, length: usize, mut fill: impl FnMut(&mut [u8])) -> Self {
+    pub fn new(layout: Layout, pages: usize, length: usize, mut fill: impl FnMut(u32, &mut [u8])) -> Self {
         let mut store = Self { layout, length, pages: Vec::new(), stored_bytes: [0; _], due_bytes: [0; _] };
         for page in 0..pages as u32 {
             let mut contents = vec![0; length];
-            fill(&mut contents);
+            fill(page, &mut contents);
             let stored = store.encode(page, &contents, layout.holders(page), 0);
             store.account(page, 0, stored.held);
-            let twin =
-                store.pages.last().filter(|last| last.held == stored.held && last.bytes == stored.bytes);
-            store.pages.push(twin.cloned().unwrap_or_else(|| Rc::new(stored)));
+            store.pages.push(Rc::new(stored));
         }
         Self { due_bytes: store.stored_bytes, ..store }
     }

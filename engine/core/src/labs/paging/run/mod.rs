@@ -59,8 +59,9 @@ impl Run {
         let (job, first) = (&plan.job, &plan.stages[0]);
         let (work, threads) = (&job.work, job.work.programs.len());
         let mut random = Random::new(plan.seed, "contents");
-        let store = Store::new(plan.layout, work.pages, job.page_length(), |contents| {
-            if !work.starts_zeroed {
+        let zeroed: Vec<_> = work.regions.iter().filter(|region| region.zeroed).collect();
+        let store = Store::new(plan.layout, work.pages, job.page_length(), |page, contents| {
+            if !zeroed.iter().any(|region| region.pages.contains(&page)) {
                 random.fill(contents);
             }
         });

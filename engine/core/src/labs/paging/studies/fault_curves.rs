@@ -1,6 +1,6 @@
 //! Every policy's faults over the size of local memory.
 
-use super::in_turn;
+use super::{Figures, Ledger, in_turn};
 use crate::api::paging_views::{Curve, Study};
 use crate::input::Step;
 use crate::labs::Task;
@@ -20,7 +20,7 @@ const ONE_PASS_SIZES: usize = 200;
 const REFERENCES_PER_CALL: usize = 1 << 16;
 
 /// One thread's faults under one policy, at the sizes that one pass gives.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 struct Part {
     policy: Choice,
     thread: usize,
@@ -28,7 +28,7 @@ struct Part {
     sizes: Vec<usize>,
 }
 
-pub fn start(plan: Rc<Plan>) -> Result<Task<Study>> {
+pub fn start(plan: Rc<Plan>, ledger: Ledger) -> Result<Task<Study>> {
     let (first, threads) = (&plan.stages[0], plan.job.work.programs.len());
     let replays = (REPLAYED_REFERENCES / plan.job.references()).clamp(FEWEST_SIZES, MOST_SIZES) as usize;
     let mut parts = Vec::new();
@@ -51,7 +51,11 @@ pub fn start(plan: Rc<Plan>) -> Result<Task<Study>> {
     let listed = parts.clone();
     Ok(in_turn(
         parts.len(),
-        move |index| Ok(remembered(plan.clone(), parts[index].clone())),
+        move |index| {
+            let (plan, part) = (plan.clone(), parts[index].clone());
+            let identity = format!("{:?}", (&plan.job.identity, plan.stages[0].client.seeing, &part));
+            Ok(ledger.part(&identity, move || count(&plan, part.clone())))
+        },
         move |faults| Study::FaultCurves {
             method: method.clone(),
             curves: curves(&listed, faults),
@@ -93,30 +97,17 @@ fn method(plan: &Plan) -> String {
     )
 }
 
-/// The counts stay with the work, so that another pane, rack or memory size replays only what is new.
-fn remembered(plan: Rc<Plan>, part: Part) -> Task<Vec<u64>> {
-    let key = format!("{:?}", (&part.policy, plan.stages[0].client.seeing, part.thread, &part.sizes));
-    if let Some(known) = plan.job.fault_counts.borrow().get(&key).cloned() {
-        return Box::new(move || Ok(Step::Done(known.clone())));
-    }
-    let mut pass = count(&plan, part);
-    Box::new(move || {
-        let step = pass()?;
-        if let Step::Done(faults) = &step {
-            plan.job.fault_counts.borrow_mut().insert(key.clone(), faults.clone());
-        }
-        Ok(step)
-    })
-}
-
-fn count(plan: &Plan, Part { policy, thread, sizes }: Part) -> Task<Vec<u64>> {
+fn count(plan: &Plan, Part { policy, thread, sizes }: Part) -> Task<Figures> {
     let (references, threads) = (plan.job.work.references[thread].clone(), plan.job.work.programs.len());
     if has_one_pass_curve(plan, &policy) {
         let mut pass = LruCurve::new(references, plan.job.work.pages);
         return Box::new(move || {
             Ok(match pass.advance(REFERENCES_PER_CALL).is_some() {
                 true => Step::Done(
-                    sizes.iter().map(|&size| pass.faults(slice_of(size, threads, thread))).collect(),
+                    sizes
+                        .iter()
+                        .map(|&size| Some(pass.faults(slice_of(size, threads, thread)) as f64))
+                        .collect(),
                 ),
                 false => Step::Working(0.0),
             })
@@ -125,22 +116,24 @@ fn count(plan: &Plan, Part { policy, thread, sizes }: Part) -> Task<Vec<u64>> {
     let mut replay = Replay::through(run::cache(plan, &policy, sizes[0], thread), references);
     Box::new(move || {
         Ok(match replay.advance(REFERENCES_PER_CALL) {
-            Some(counts) => Step::Done(vec![counts.faults]),
+            Some(counts) => Step::Done(vec![Some(counts.faults as f64)]),
             None => Step::Working(replay.progress()),
         })
     })
 }
 
-fn curves(parts: &[Part], faults: &[Vec<u64>]) -> Vec<Curve> {
+fn curves(parts: &[Part], faults: &[Figures]) -> Vec<Curve> {
     let counted: Vec<_> = parts.iter().zip(faults).collect();
     let curves =
         counted.chunk_by(|a, b| a.0.policy.entry.info.id == b.0.policy.entry.info.id).map(|of_policy| {
             let mut by_size = BTreeMap::new();
-            for (size, faults) in of_policy.iter().flat_map(|(part, faults)| part.sizes.iter().zip(*faults)) {
-                *by_size.entry(*size).or_insert(0) += faults;
+            for (size, faults) in
+                of_policy.iter().flat_map(|(part, faults)| part.sizes.iter().zip(faults.iter().flatten()))
+            {
+                *by_size.entry(*size).or_insert(0.0) += faults;
             }
             let info = &of_policy[0].0.policy.entry.info;
-            let points = by_size.into_iter().map(|(size, faults)| (size as f64, faults as f64)).collect();
+            let points = by_size.into_iter().map(|(size, faults)| (size as f64, faults)).collect();
             Curve { id: info.id.into(), label: info.label.into(), points }
         });
     curves.collect()

@@ -1,8 +1,11 @@
 //! Studies: many runs around one variant, as it starts.
 
 mod fault_curves;
+mod ledger;
 mod threads;
 mod tradeoff;
+
+pub use ledger::Ledger;
 
 use super::plan::Plan;
 use super::run::Run;
@@ -11,21 +14,22 @@ use crate::input::Step;
 use crate::labs::Task;
 use crate::playback::Simulation;
 use crate::problem::Result;
+use ledger::Figures;
 use std::rc::Rc;
 
-pub fn start(plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {
+pub fn start(plan: &Rc<Plan>, kind: StudyKind, ledger: Ledger) -> Result<Task<Study>> {
     match kind {
-        StudyKind::FaultCurves => fault_curves::start(plan.clone()),
-        StudyKind::Threads => Ok(threads::start(plan.clone())),
-        StudyKind::Tradeoff => tradeoff::start(plan),
+        StudyKind::FaultCurves => fault_curves::start(plan.clone(), ledger),
+        StudyKind::Threads => Ok(threads::start(plan.clone(), ledger)),
+        StudyKind::Tradeoff => tradeoff::start(plan, ledger),
     }
 }
 
 /// Does `count` parts in turn, each begun by `begin`, and gives their results to `conclude`.
-fn in_turn<T: 'static>(
+fn in_turn(
     count: usize,
-    mut begin: impl FnMut(usize) -> Result<Task<T>> + 'static,
-    conclude: impl Fn(&[T]) -> Study + 'static,
+    mut begin: impl FnMut(usize) -> Result<Task<Figures>> + 'static,
+    conclude: impl Fn(&[Figures]) -> Study + 'static,
 ) -> Task<Study> {
     let (mut results, mut current) = (Vec::new(), None);
     Box::new(move || {
@@ -48,14 +52,15 @@ fn in_turn<T: 'static>(
 }
 
 /// Runs a plan to its end for one metric.
-fn measure(plan: Rc<Plan>, key: &'static str) -> Task<Option<f64>> {
-    let mut run = Run::new(plan);
-    Box::new(move || {
-        run.step();
-        Ok(if run.is_over() {
-            Step::Done(super::metrics::of_run(&run)[key])
-        } else {
-            Step::Working(run.progress())
+fn measure(ledger: &Ledger, plan: Rc<Plan>, key: &'static str) -> Task<Figures> {
+    ledger.part(&format!("{} {key}", plan.id), move || {
+        let mut run = Run::new(plan.clone());
+        Box::new(move || {
+            run.step();
+            Ok(match run.is_over() {
+                true => Step::Done(vec![super::metrics::of_run(&run)[key]]),
+                false => Step::Working(run.progress()),
+            })
         })
     })
 }

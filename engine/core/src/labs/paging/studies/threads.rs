@@ -1,11 +1,12 @@
 //! Throughput against the number of threads, when every reference faults.
 
-use super::{in_turn, measure};
+use super::{Ledger, in_turn, measure};
 use crate::api::library::Library;
 use crate::api::paging_views::{Curve, Study};
 use crate::labs::Task;
 use crate::labs::paging::jobs::Jobs;
 use crate::labs::paging::plan::{Plan, Stage};
+use crate::labs::paging::replacement::Choice;
 use crate::labs::paging::spec::{ClientSpec, Level, PagingKeys, RaidSpec};
 use crate::labs::paging::work::{Kind, WorkloadSpec};
 use std::rc::Rc;
@@ -13,13 +14,13 @@ use std::rc::Rc;
 const MOST_THREADS: usize = 64;
 const READS: u32 = 60;
 
-pub fn start(plan: Rc<Plan>) -> Task<Study> {
+pub fn start(plan: Rc<Plan>, ledger: Ledger) -> Task<Study> {
     let mut levels = vec![Level::None, plan.layout.level];
     levels.dedup();
     let (here, cores, shown) = (plan.stages[0].client.threads, plan.stages[0].client.cores, levels.clone());
     let begin = move |index: usize| {
         let (first, threads) = (&plan.stages[0], (1 + index % MOST_THREADS) as u32);
-        // With one frame each, a loop over a page on every server faults every time.
+        // With one frame each, a loop over a page on every server faults every time, whatever the policy.
         let workload = WorkloadSpec {
             kind: Kind::Loop,
             pages: first.rack.servers,
@@ -36,8 +37,8 @@ pub fn start(plan: Rc<Plan>) -> Task<Study> {
             graph: None,
         };
         let job = Jobs::default().finish(&keys, plan.seed, &Library::default())?;
-        let stage = Stage::first(&keys, &job, first.policy.clone())?;
-        Ok(measure(Plan::new(plan.seed, job, vec![stage])?, "throughput_gbit"))
+        let stage = Stage::first(&keys, &job, Choice::new("fifo")?)?;
+        Ok(measure(&ledger, Plan::new(plan.seed, job, vec![stage])?, "throughput_gbit"))
     };
     in_turn(shown.len() * MOST_THREADS, begin, move |results| {
         let curve = |(level, results): (&Level, &[Option<f64>])| Curve {
@@ -53,7 +54,7 @@ pub fn start(plan: Rc<Plan>) -> Task<Study> {
         );
         Study::Threads {
             method,
-            curves: shown.iter().zip(results.chunks(MOST_THREADS)).map(curve).collect(),
+            curves: shown.iter().zip(results.concat().chunks(MOST_THREADS)).map(curve).collect(),
             here,
             cores,
         }

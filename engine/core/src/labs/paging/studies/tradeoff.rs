@@ -1,6 +1,6 @@
 //! What each RAID level costs in time and memory, and how many failures it survives.
 
-use super::{in_turn, measure};
+use super::{Ledger, in_turn, measure};
 use crate::api::paging_views::{LevelCost, Study};
 use crate::labs::Task;
 use crate::labs::paging::plan::{Plan, Stage};
@@ -9,7 +9,7 @@ use crate::labs::paging::spec::{Level, RaidSpec, ServerEvent};
 use crate::problem::Result;
 use crate::traffic::tally::ratio;
 
-pub fn start(plan: &Plan) -> Result<Task<Study>> {
+pub fn start(plan: &Plan, ledger: Ledger) -> Result<Task<Study>> {
     let first = &plan.stages[0];
     // A healthy run of each level that the rack allows, and a degraded one if the level survives that.
     let mut plans = Vec::new();
@@ -32,9 +32,10 @@ pub fn start(plan: &Plan) -> Result<Task<Study>> {
     );
     Ok(in_turn(
         plans.len(),
-        move |index| Ok(measure(plans[index].clone(), "runtime_s")),
+        move |index| Ok(measure(&ledger, plans[index].clone(), "runtime_s")),
         move |times| {
-            let runs: Vec<_> = layouts.iter().zip(times).collect();
+            let times = times.concat();
+            let runs: Vec<_> = layouts.iter().zip(&times).collect();
             let slowdown = |run: Option<&(&Layout, &Option<f64>)>| ratio((*run?.1)?, times[0]?);
             let levels = runs.chunk_by(|a, b| a.0 == b.0).filter_map(|runs| {
                 let layout = runs[0].0;

@@ -8,6 +8,8 @@ use std::ops::Range;
 pub struct Region {
     pub name: String,
     pub pages: Range<u32>,
+    /// The program relies on its starting as zeros. Any contents will do for the others.
+    pub zeroed: bool,
 }
 
 #[derive(Default)]
@@ -23,7 +25,11 @@ impl Layout {
     pub fn add_pages(&mut self, name: impl Into<String>, pages: usize) {
         let start = self.pages() as u32;
         if pages > 0 {
-            self.regions.push(Region { name: name.into(), pages: start..start + pages as u32 });
+            self.regions.push(Region {
+                name: name.into(),
+                pages: start..start + pages as u32,
+                zeroed: false,
+            });
         }
     }
 
@@ -35,6 +41,13 @@ impl Layout {
     pub fn add_array(&mut self, name: &str, words: usize) -> Array {
         let array = Array((self.pages() * PAGE_BYTES) as u64);
         self.add_pages(name, words.div_ceil(PAGE_WORDS));
+        array
+    }
+
+    /// `words` is at least 1.
+    pub fn add_zeroed_array(&mut self, name: &str, words: usize) -> Array {
+        let array = self.add_array(name, words);
+        self.regions.last_mut().into_iter().for_each(|region| region.zeroed = true);
         array
     }
 }

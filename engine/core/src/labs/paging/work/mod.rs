@@ -46,8 +46,6 @@ pub struct Work {
     /// They cover the address space, in order.
     pub regions: Vec<Region>,
     pub answer: Option<Answer>,
-    /// Whether the programs rely on memory that starts as zeros. If not, any contents will do.
-    pub starts_zeroed: bool,
     names: Names,
 }
 

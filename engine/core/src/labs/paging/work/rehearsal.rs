@@ -152,7 +152,6 @@ impl Log {
             footprints: self.touched.iter().map(footprint).collect(),
             regions: layout.regions,
             answer: None,
-            starts_zeroed: false,
             names,
         }
     }
@@ -181,7 +180,7 @@ impl DryRun {
                 Progress::Done if self.thread + 1 == self.running.len() => {
                     let logged = log.scripted(take(&mut self.layout), "", Names::Numbers);
                     let (programs, answer) = (take(&mut self.fresh), self.running[0].answer());
-                    return Some(Work { programs, answer, starts_zeroed: true, ..logged });
+                    return Some(Work { programs, answer, ..logged });
                 }
                 Progress::Barrier | Progress::Done => self.thread = (self.thread + 1) % self.running.len(),
             }

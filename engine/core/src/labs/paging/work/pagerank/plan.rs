@@ -64,7 +64,7 @@ impl Plan {
         let mut layout = Layout::default();
         let offsets = layout.add_array("row offsets", cells);
         let edges = layout.add_array("edges", edge_words);
-        let degrees = layout.add_array("out-degrees", cells);
+        let degrees = layout.add_zeroed_array("out-degrees", cells);
         let shares = ["even shares", "odd shares"].map(|name| layout.add_array(name, cells));
         let ranks = layout.add_array("ranks", cells);
         (Self { links, settings, parts, offsets, edges, degrees, shares, ranks }, layout)

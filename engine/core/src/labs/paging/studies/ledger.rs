@@ -1,0 +1,57 @@
+//! The parts of recent studies. Panes whose studies overlap share the work, and a later study repeats none.
+
+use crate::input::Step;
+use crate::labs::Task;
+use crate::problem::Result;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+const KEPT_RESULTS: usize = 50_000;
+/// Each may hold a whole run, and a study that nobody asks for again leaves one behind.
+const KEPT_UNFINISHED: usize = 2 * crate::limits::VARIANTS_ON_STAGE;
+
+/// Unknown where a run loses pages.
+pub type Figures = Vec<Option<f64>>;
+
+#[derive(Clone, Default)]
+pub struct Ledger(Rc<RefCell<Parts>>);
+
+#[derive(Default)]
+struct Parts {
+    done: BTreeMap<u64, Figures>,
+    /// Latest last.
+    unfinished: Vec<(u64, Task<Figures>)>,
+}
+
+impl Ledger {
+    /// `identity` holds all that the figures depend on.
+    pub fn part(&self, identity: &str, begin: impl Fn() -> Task<Figures> + 'static) -> Task<Figures> {
+        let (parts, key) = (self.0.clone(), xxhash_rust::xxh3::xxh3_64(identity.as_bytes()));
+        Box::new(move || parts.borrow_mut().advance(key, &begin))
+    }
+}
+
+impl Parts {
+    fn advance(&mut self, key: u64, begin: impl Fn() -> Task<Figures>) -> Result<Step<Figures>> {
+        if let Some(figures) = self.done.get(&key) {
+            return Ok(Step::Done(figures.clone()));
+        }
+        let known = self.unfinished.iter().position(|(known, _)| *known == key);
+        let mut task = known.map_or_else(begin, |index| self.unfinished.remove(index).1);
+        let step = task()?;
+        match &step {
+            Step::Working(_) => {
+                self.unfinished.drain(..self.unfinished.len().saturating_sub(KEPT_UNFINISHED - 1));
+                self.unfinished.push((key, task));
+            }
+            Step::Done(figures) => {
+                if self.done.len() == KEPT_RESULTS {
+                    self.done.clear();
+                }
+                self.done.insert(key, figures.clone());
+            }
+        }
+        Ok(step)
+    }
+}
