@@ -119,6 +119,19 @@ test("a slowed server makes faults longer, until it is brought back to speed", a
   await expect(cells(page, "State").first()).toHaveText("up");
 });
 
+test("a link throttled in mid-run shows the capacity in force at the playhead", async ({ page }) => {
+  await page.goto("./#v=1&lab=paging&s=belady&t=0.0004&sel=link.1");
+  await inspector(page).getByRole("button", { name: "From now" }).click();
+  const capacity = inspector(page).getByLabel("Link capacity");
+  const before = await capacity.inputValue();
+  await capacity.fill("0.5");
+  await capacity.press("Enter");
+  await expect(pane(page, 1).locator(".branch")).toBeVisible();
+  await expect(capacity).toHaveValue("0.5");
+  await seek(page, 0);
+  await expect(capacity).toHaveValue(before);
+});
+
 test("a dropped trace is replayed, with instruction fetches on request, and moves to placement", async ({
   page,
 }) => {

@@ -144,7 +144,12 @@ export const TimeChart = memo(({ curves, label, unit, size }: Props) => {
   const letters = Math.min(longest, Math.max(12, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
   const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
   const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);
-  const y = scaleLinear([0, peak], [size.height - MARGIN.bottom, MARGIN.top]).nice(4);
+  // Bytes are round in KiB or MiB, not in thousands.
+  const multiple = unit === "bytes" ? 1024 ** Math.floor(Math.log2(peak) / 10) : 1;
+  const [, top = 1] = scaleLinear([0, peak / multiple], [0, 1])
+    .nice(4)
+    .domain();
+  const y = scaleLinear([0, top * multiple], [size.height - MARGIN.bottom, MARGIN.top]);
   return (
     <>
       <svg viewBox={`0 0 ${size.width} ${size.height}`} role="img" aria-label={`${label} over time`}>

@@ -41,7 +41,7 @@ function Remarks({ lane: { index, variant } }: { lane: Lane }) {
       {variant.ghost && (
         <p className="branch">
           <span className="clipped" title={variant.ghost.change}>
-            At {moment(variant.ghost.from_s, span)}: {variant.ghost.change}
+            At {moment(variant.ghost.from_s, Math.max(span, variant.ghost.from_s))}: {variant.ghost.change}
           </span>
           <button
             type="button"

@@ -1,9 +1,11 @@
 // Details of the switch and of a link.
+import { laterValues } from "../../../editor/values";
 import { setInAll } from "../../../state/actions";
+import { useClock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
 import type { Selection } from "../../../state/selection";
 import type { Picture } from "../../../state/session";
-import { select } from "../../../state/view";
+import { select, useView } from "../../../state/view";
 import { percent, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line } from "../../../workbench/inspector/Across";
 import { GoTo } from "../../../workbench/inspector/GoTo";
@@ -60,6 +62,13 @@ const CARGO = [
   ["request", "Other packets/s"],
 ] as const;
 
+function Throttle({ picture, name }: { picture: Picture; name: string }) {
+  const fromNow = useView((view) => view.fromNow);
+  const later = laterValues(picture.scenario.document, name);
+  const value = useClock(({ time }) => later.findLast(({ atS }) => fromNow && atS <= time)?.value);
+  return <KeySetting picture={picture} name={name} value={value} onChange={(to) => setInAll(name, to)} />;
+}
+
 export function LinkDetails({ picture, link }: { picture: Picture; link: number }) {
   const lines: Line[] = [
     { label: "Busy", read: ({ run, frame }) => percent(run.link(link, "busy_pct")(frame)) },
@@ -80,7 +89,7 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
       <h3>Throttle</h3>
       <When />
       {["rack.link_gbps", "rack.round_trip_us"].map((key) => (
-        <KeySetting key={key} picture={picture} name={key} onChange={(value) => setInAll(key, value)} />
+        <Throttle key={key} picture={picture} name={key} />
       ))}
     </>
   );
