@@ -21,7 +21,7 @@ pub struct ReadOptions {
     /// Read it as this format instead of detecting one: perf.data, csv, lackey, pinatrace, dinero, addresses,
     /// decimal-addresses, pages, oracle-general, edge-list, numactl or toml
     #[arg(long)]
-    format: Option<String>,
+    pub format: Option<String>,
     /// Keep one sample in every N, for a trace beyond the limit
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     thin: Option<u32>,
@@ -65,7 +65,11 @@ pub fn source(path: &str) -> Outcome<Box<dyn ByteSource>> {
 }
 
 pub fn opener(path: &str, options: &ReadOptions) -> Outcome<Opener> {
-    let opener = Opener::new(source(path)?, options.format.as_deref());
+    opener_of(source(path)?, path, options)
+}
+
+pub fn opener_of(source: Box<dyn ByteSource>, path: &str, options: &ReadOptions) -> Outcome<Opener> {
+    let opener = Opener::new(source, options.format.as_deref());
     let mut opener = opener.map_err(|problem| Failure::of(path, &problem))?;
     opener.thin(options.thin.unwrap_or(1));
     Ok(opener)

@@ -55,3 +55,44 @@ fn bad_input_exits_with_2_and_says_why() {
         assert!(status == 2 && output.is_empty() && errors.contains(words), "{arguments}: {errors}");
     }
 }
+
+fn scratch(name: &str, text: &str) -> String {
+    std::fs::write(format!("{}/{name}", env!("CARGO_TARGET_TMPDIR")), text).unwrap();
+    format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))
+}
+
+#[test]
+fn page_takes_strings_as_people_type_them() {
+    for (text, expected) in [
+        ("A B C D A B E A B C D E", json!([9, null])),
+        ("[1, 2, 3, 4, 1, 2, 5,\n 1, 2, 3, 4, 5]\n", json!([9, null])),
+        ("1R 2W 3r 4 5 1*", json!([6, 1])),
+        ("7 0 1", json!([3, null])),
+    ] {
+        let report = json(&format!("page {} --policy fifo --frames 3", scratch("typed.txt", text)));
+        let metrics = &report["variants"][0]["metrics"];
+        assert_eq!(json!([metrics["faults"], metrics["write_backs"]]), expected, "{text}");
+    }
+    let (status, _, errors) = numalab(&format!("page {} --frames 3", scratch("typo.txt", "1 2 3 x 4 5")));
+    assert!(status == 2 && errors.contains("reference 4, `x`"), "{errors}");
+}
+
+#[test]
+fn overrides_of_variants_yield_to_an_input_and_are_named_when_they_beat_a_setting() {
+    let (_, _, errors) = numalab("run belady --set client.local_pct=50");
+    assert!(errors.contains("set it themselves: fifo-4, lru-4, opt-4"), "{errors}");
+    let text = "version = 1\nlab = 'paging'\nworkload.kind = 'zipf'\n\
+                variants = [{ name = 'lru', set = { workload.skew = 2, client.frames = 7 } }]";
+    let report = json(&format!("run {} --input public/samples/matrix.lackey.gz", scratch("skew.toml", text)));
+    assert_eq!(report["variants"][0]["frames"], 7);
+}
+
+#[test]
+fn a_lackey_log_of_several_processes_gets_a_warning() {
+    for (second_pid, warned) in [(7, false), (8, true)] {
+        let log =
+            format!("==7== Lackey, an example Valgrind tool\n L 04222cac,4\n=={second_pid}== Exit code: 0\n");
+        let warnings = json(&format!("inspect {}", scratch("fork.trace", &log)))["warnings"].to_string();
+        assert_eq!(warnings.contains("Several processes"), warned, "{warnings}");
+    }
+}

@@ -3,25 +3,41 @@
 use super::Args;
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use numalab_core::input::{Accesses, Content, InOrder, Opened, nothing_listed};
-use numalab_core::labs::paging::caveats;
-use numalab_core::problem::Problem;
+use numalab_core::input::{Accesses, ByteSource, Content, InOrder, Opened, nothing_listed};
+use numalab_core::labs::paging::{caveats, work};
+use numalab_core::problem::{Problem, Result};
 use numalab_core::trace::references::{Numbering, References};
 use numalab_core::workload::layout::BASE_SHIFT;
 use numalab_core::{limits, prose};
 
+/// Nobody types more.
+const TYPED_BYTES: u64 = 16 << 10;
 const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructions changes nothing.";
 
 pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<String>)> {
-    let order = files::opener(path, &args.read)?.in_order().map_err(|problem| Failure::of(path, &problem))?;
-    let (references, mut warnings) = match order {
-        InOrder::Listed(accesses) => listed(path, accesses, args)?,
-        InOrder::Other(mut opener) => recorded(path, files::read(path, || opener.advance())?, args)?,
+    let (mut source, named) = (files::source(path)?, |problem| Failure::of(path, &problem));
+    let (references, mut warnings) = match typed(&mut *source, args) {
+        Some(references) => {
+            (references.map_err(named)?, vec!["The text is read as a typed reference string.".into()])
+        }
+        None => match files::opener_of(source, path, &args.read)?.in_order().map_err(named)? {
+            InOrder::Listed(accesses) => listed(path, accesses, args)?,
+            InOrder::Other(mut opener) => recorded(path, files::read(path, || opener.advance())?, args)?,
+        },
     };
     if !references.knows_writes {
         warnings.push("The file does not tell writes from reads, so write-backs are unknown.".into());
     }
     Ok((references, warnings))
+}
+
+fn typed(source: &mut dyn ByteSource, args: &Args) -> Option<Result<References>> {
+    if args.read.format.is_some() || source.size() > TYPED_BYTES {
+        return None;
+    }
+    let mut bytes = vec![0; source.size() as usize];
+    source.read_at(0, &mut bytes).ok()?;
+    work::references_if_typed(str::from_utf8(&bytes).ok()?.trim_start_matches('\u{feff}'))
 }
 
 fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(References, Vec<String>)> {

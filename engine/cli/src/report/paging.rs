@@ -21,7 +21,7 @@ pub fn report(mut experiment: Experiment, names: &[String], library: &Library, j
             let (run, work) = (run(row), &run(row).plan.job.work);
             let lost: Vec<_> =
                 run.loss.iter().flat_map(|loss| &loss.pages).map(|&page| work.page_name(page)).collect();
-            json!({ "answer": outcome::answer(run), "lost_pages": lost })
+            json!({ "frames": run.stage().frames, "answer": outcome::answer(run), "lost_pages": lost })
         }));
     }
     let frames = report.line("Frames".into(), |row| output::number(Some(run(row).stage().frames as f64)));

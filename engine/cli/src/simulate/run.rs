@@ -98,6 +98,15 @@ fn resolve<L: Lab>(
         let problem = Problem::at_key("trace", format!("the scenario replays “{name}”"));
         return Err(named(problem.hint("Name that file with --input.")));
     }
+    for key in args.common.settings.iter().filter_map(|setting| setting.split('=').next()) {
+        let names = scenario.overriders(key.trim());
+        if !names.is_empty() {
+            output::warn(&[format!(
+                "--set {key} does not reach the variants that set it themselves: {}.",
+                names.join(", ")
+            )]);
+        }
+    }
     let names = scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
     Ok((
         L::default().experiment(scenario, library).map_err(|problem| args.common.blame(problem, named))?,

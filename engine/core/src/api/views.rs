@@ -215,7 +215,8 @@ pub struct TraceView {
     /// Page faults, not accesses: there is no bandwidth, load or latency to show.
     pub faults: bool,
     pub inspection: Inspection,
-    pub duration_s: f64,
+    /// Unknown for a file without times.
+    pub duration_s: Option<f64>,
     pub threads: u32,
     pub pages: u32,
     /// Instruction fetches in the file, which count only if `trace.instructions` is set.

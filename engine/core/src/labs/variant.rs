@@ -2,8 +2,8 @@
 
 use crate::api::paging_views::Setup;
 use crate::api::views::{ComparisonRow, Ghost, MachineView, PolicyPeriod, ScenarioView, VariantView};
-use crate::scenario::spec::{EventSpec, LabKeys};
-use crate::scenario::{Scenario, flatten};
+use crate::scenario::Scenario;
+use crate::scenario::spec::LabKeys;
 use serde_json::{Value, json};
 use std::rc::Rc;
 
@@ -76,11 +76,6 @@ pub fn plan_id(identity: &Value) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.to_string().as_bytes()))
 }
 
-pub fn settings_in_words<A>(event: &EventSpec<A>) -> impl Iterator<Item = String> {
-    let values = flatten(&event.set).into_iter().chain(flatten(&event.parameters));
-    values.map(|(key, value)| format!("Set {key} to {value}"))
-}
-
 /// Without a trace or warnings.
 pub fn scenario_view<K: LabKeys, P: Plan>(
     scenario: &Scenario<K>,
@@ -105,14 +100,6 @@ pub fn scenario_view<K: LabKeys, P: Plan>(
         shown: scenario.shown.iter().map(|&variant| variant as u32).collect(),
         trace: None,
         warnings: Vec::new(),
-    }
-}
-
-/// Of the variants on stage and their old futures, those that a headline compares: one alone meets its own.
-pub fn rivals<T>(shown: &[(T, Option<T>)]) -> Vec<&T> {
-    match shown {
-        [(only, Some(ghost))] => vec![ghost, only],
-        _ => shown.iter().map(|(own, _)| own).collect(),
     }
 }
 

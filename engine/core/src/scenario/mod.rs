@@ -14,7 +14,7 @@ use crate::problem::{Problem, Result};
 use document::Document;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use spec::{EventSpec, Lab, LabKeys, MachineKeys, ScenarioSpec, VERSION};
+use spec::{EventSpec, Lab, LabKeys, MachineKeys, ScenarioSpec, VERSION, VariantSpec};
 
 /// A scenario whose keys, types and ranges are right. Its lab checks what they mean.
 #[derive(Debug, Clone)]
@@ -91,6 +91,14 @@ impl<K: LabKeys> Scenario<K> {
             shared.chain(own.map(|(at, event)| (format!("variants.{variant}.events.{at}"), event))).collect();
         events.sort_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
         events
+    }
+
+    /// The names of the variants that have a value of their own for a key.
+    pub fn overriders(&self, key: &str) -> Vec<&str> {
+        let is_same = |own: &str| own == key || Some(own) == rival::<K>(key);
+        let overrides =
+            |variant: &&VariantSpec<K::Action>| flatten(&variant.set).iter().any(|(own, _)| is_same(own));
+        self.spec.variants.iter().filter(overrides).map(|variant| variant.name.as_str()).collect()
     }
 
     /// The key that names a variant's policy.

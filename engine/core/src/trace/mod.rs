@@ -39,6 +39,9 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// Between the samples of a file without times: about the pace of a thread that waits for memory each time.
+    pub const ASSUMED_SPACING_NS: u64 = 100;
+
     /// A trace yet to be filled.
     pub(crate) fn outline(kind: TraceKind) -> Self {
         Self {

@@ -142,3 +142,20 @@ fn changes_of_policy_and_memory_in_mid_run_change_no_byte() {
         }
     }
 }
+
+#[test]
+fn a_replacement_is_refilled_from_the_frames_of_every_thread() {
+    let scenario = |event: &str| {
+        let mut scenario = json!({
+            "client": { "threads": 2, "frames": 1000, "access_ns": 100 },
+            "raid": { "level": "raid0" },
+            "workload": { "kind": "sort", "items": 8000 },
+        });
+        // When each thread has all its own pages, and has yet to read the other's.
+        let at_s = 0.6 * metric(&run(scenario.clone()), "runtime_s");
+        scenario["events"] = json!([{ "at_s": at_s, event: 1 }]);
+        run(scenario)
+    };
+    assert!(has_the_unpaged_answer(&scenario("replace_server")));
+    assert!(scenario("fail_server").loss.is_some());
+}

@@ -3,7 +3,10 @@
 use crate::common::{ask, open, repository_file};
 use crate::support::{built_in, document, try_experiment};
 use numalab_core::api::Session;
+use numalab_core::graph::Graph;
+use numalab_core::labs::paging::work::{Job, Source, WorkloadSpec};
 use serde_json::{Value, json};
+use std::rc::Rc;
 
 fn load(session: &mut Session, text: &str) -> Value {
     let mut reply = ask(session, json!({ "kind": "load", "text": text }));
@@ -261,4 +264,31 @@ fn the_frozen_scenario_opens_whole() {
     let (result, _) = compute(&mut session, &text, 0);
     assert_eq!(each(&result["events"], "source").iter().filter(|source| **source == "scenario").count(), 5);
     assert_eq!(ask(&mut session, json!({ "kind": "claims", "text": text }))["claims"][0]["holds"], true);
+}
+
+#[test]
+fn a_lone_variants_headline_names_its_latest_change() {
+    let reason = |event: Value| {
+        let text = small(json!({ "raid": { "level": "raid5" }, "events": [event] }));
+        ask(&mut Session::default(), json!({ "kind": "headline", "text": text }))["reason"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let roomier = reason(json!({ "at_s": 0.01, "set": { "client.local_pct": 100 } }));
+    assert!(roomier.starts_with("Local memory set to 100% at 10 ms: RAID 5 takes "), "{roomier}");
+    assert_eq!(
+        reason(json!({ "at_s": 9, "fail_server": 0 })),
+        "Server 0 fails at 9 s: RAID 5 has finished by then."
+    );
+}
+
+#[test]
+fn pagerank_says_when_the_limit_cuts_it_short() {
+    let caveat = |edges: usize| {
+        let graph = Rc::new(Graph { ids: vec![0, 1], edges: vec![(0, 1); edges] });
+        Job::new(Source::Graph(WorkloadSpec::default(), graph), 1, 0).unwrap().caveat()
+    };
+    assert_eq!(caveat(100_000), None);
+    assert!(caveat(3_000_000).unwrap().contains("iterations of PageRank and not 30"));
 }

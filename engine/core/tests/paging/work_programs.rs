@@ -79,7 +79,7 @@ fn pagerank_names_its_phases_and_its_winner() {
     phases.dedup();
     let expected = "Building rows, Counting links, Setting first ranks, Iteration 1, Iteration 2, Reading the ranks, Done";
     assert_eq!(phases.join(", "), expected);
-    assert_eq!(program.answer().unwrap().summary, "Top vertex 20, rank 0.900");
+    assert_eq!(program.answer().unwrap().summary, "Top vertex 20, rank 0.900 after 2 iterations");
 }
 
 #[test]

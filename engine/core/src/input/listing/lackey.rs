@@ -13,7 +13,11 @@ pub const FORMAT: Format = Format {
     sniff,
     open: Open::Listing(|file, head| {
         let has_banner = head.text.lines().any(is_valgrinds);
-        Ok(Box::new(Lines::new(file, Lackey { has_banner, output_lines: 0 }, 0)?))
+        Ok(Box::new(Lines::new(
+            file,
+            Lackey { has_banner, output_lines: 0, first_pid: None, has_forked: false },
+            0,
+        )?))
     }),
 };
 
@@ -23,6 +27,8 @@ struct Lackey {
     /// Without it the file was cleaned or written by hand, and a foreign line is a mistake.
     has_banner: bool,
     output_lines: u64,
+    first_pid: Option<String>,
+    has_forked: bool,
 }
 
 fn sniff(head: &Head) -> bool {
@@ -44,11 +50,15 @@ fn record(line: &[u8]) -> Option<Access> {
     }
 }
 
-/// `==3194== ...`, or `--3194-- ...` with `-v`.
 fn is_valgrinds(line: &str) -> bool {
-    ["==", "--", "**"].iter().any(|mark| {
-        let pid = line.trim_start().strip_prefix(mark).and_then(|rest| rest.split_once(mark));
-        pid.is_some_and(|(pid, _)| pid.trim_end().ends_with(char::is_numeric))
+    valgrinds_pid(line).is_some()
+}
+
+/// Of `==3194== ...`, or `--3194-- ...` with `-v`. `--time-stamp` puts a time before it.
+fn valgrinds_pid(line: &str) -> Option<&str> {
+    ["==", "--", "**"].iter().find_map(|mark| {
+        let (inner, _) = line.trim_start().strip_prefix(mark)?.split_once(mark)?;
+        inner.split_whitespace().last().filter(|pid| pid.ends_with(char::is_numeric))
     })
 }
 
@@ -83,10 +93,12 @@ impl Grammar for Lackey {
     }
 
     fn excuses(&mut self, line: &str, records: &mut Vec<Access>) -> bool {
-        // `--trace-superblocks` adds the second kind.
-        if is_valgrinds(line)
-            || line.strip_prefix("SB ").is_some_and(|at| hexadecimal(at.as_bytes()).is_some())
-        {
+        if let Some(pid) = valgrinds_pid(line) {
+            self.has_forked |= self.first_pid.get_or_insert_with(|| pid.into()) != pid;
+            return true;
+        }
+        // From `--trace-superblocks`.
+        if line.strip_prefix("SB ").is_some_and(|at| hexadecimal(at.as_bytes()).is_some()) {
             return true;
         }
         if !self.has_banner || resembles_record(line) {
@@ -102,8 +114,10 @@ impl Grammar for Lackey {
 
     fn warnings(&self) -> Vec<String> {
         let count = prose::whole(self.output_lines as f64);
-        Vec::from_iter(
-            (self.output_lines > 0).then(|| format!("Lines left out as the program's own output: {count}.")),
-        )
+        let output =
+            (self.output_lines > 0).then(|| format!("Lines left out as the program's own output: {count}."));
+        let forked = "Several processes wrote to this log, and their pages cannot be told apart. Record each in a \
+                      file of its own, with `--log-file=app.%p.trace`.";
+        output.into_iter().chain(self.has_forked.then(|| forked.into())).collect()
     }
 }

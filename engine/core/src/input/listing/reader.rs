@@ -11,9 +11,6 @@ use crate::trace::finisher::Finisher;
 use crate::trace::history::History;
 use crate::trace::{Sample, Trace, TraceKind};
 
-/// About the pace of one thread that waits for memory each time.
-const SPACING_NS: u64 = 100;
-
 pub struct TraceReader {
     scan: Box<dyn Scan>,
     slice: Vec<Access>,
@@ -44,7 +41,7 @@ impl TraceReader {
                 self.fetches += 1;
                 self.collector.push_fetch(address)?;
             } else {
-                let sample = Sample { op, ..Sample::new(self.accesses * SPACING_NS, address) };
+                let sample = Sample { op, ..Sample::new(self.accesses * Trace::ASSUMED_SPACING_NS, address) };
                 self.accesses += 1;
                 self.collector.push(0, ThreadKey::Id(tid), sample)?;
             }
@@ -53,17 +50,15 @@ impl TraceReader {
     }
 
     fn assumptions(&self) -> impl Iterator<Item = String> {
-        let pace = format!(
-            "The file has no times or CPUs. Where they matter, accesses are taken to be {SPACING_NS} ns apart \
-             and all to miss the caches, so times and bandwidths are not the program's."
-        );
         let fetches = (self.fetches > 0).then(|| {
             format!(
-                "Instruction fetches are left out unless asked for: {}.",
+                "Its instruction fetches ({}) count only when asked for.",
                 prose::whole(self.fetches as f64)
             )
         });
-        [Some(pace), fetches, self.collector.warning()].into_iter().flatten()
+        [Some("The file has no times or CPUs.".into()), fetches, self.collector.warning()]
+            .into_iter()
+            .flatten()
     }
 
     fn done(&mut self, content: Content) -> Step<Findings> {

@@ -7,9 +7,9 @@ use super::spec::{PagingKeys, ServerEvent};
 use super::{labels, metrics};
 use crate::labs::variant;
 use crate::problem::{Problem, Result};
-use crate::scenario::spec::{EventSpec, ScenarioSpec};
+use crate::scenario::spec::{EventSpec, LabKeys, ScenarioSpec};
 use crate::scenario::{Scenario, claims, flatten};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::rc::Rc;
 
 pub type Variant = variant::Variant<Plan>;
@@ -124,7 +124,9 @@ fn next_stage(
         changes.push(format!("Swapped to {}", stage.policy.entry.info.label));
     }
     stage.policy = stage.policy.with(&event.parameters).map_err(|problem| problem.under("parameters"))?;
-    changes.extend(variant::settings_in_words(event));
+    changes.extend(flatten(&event.set).into_iter().map(|(key, value)| setting_in_words(&key, value)));
+    changes
+        .extend(flatten(&event.parameters).into_iter().map(|(key, value)| format!("Set {key} to {value}")));
     for (key, server, what) in server_changes(&event.action) {
         if server >= stage.rack.servers {
             return Err(Problem::at_key(
@@ -139,4 +141,15 @@ fn next_stage(
         return Err(Problem::new("the event changes nothing").hint(hint));
     }
     Ok(Stage { at_s: event.at_s, servers: event.action.clone(), change: changes.join("; "), ..stage })
+}
+
+/// By the name that the forms give the key.
+fn setting_in_words(key: &str, value: &Value) -> String {
+    let schema = key.split('.').fold(PagingKeys::schema(), |table, key| &table["properties"][key]);
+    let title = schema["title"].as_str().unwrap_or(key);
+    match (value.as_bool(), schema["x-unit"].as_str()) {
+        (Some(on), _) => format!("{title} switched {}", if on { "on" } else { "off" }),
+        (_, Some(unit)) => format!("{title} set to {value}{}{unit}", if unit == "%" { "" } else { " " }),
+        _ => format!("{title} set to {value}"),
+    }
 }

@@ -2,9 +2,9 @@
 
 use super::spec::PagingKeys;
 use crate::problem::Result;
-use crate::scenario::Scenario;
 use crate::scenario::document::Document;
 use crate::scenario::spec::VERSION;
+use crate::scenario::{Scenario, flatten};
 use serde_json::{Value, json};
 
 const POLICIES: [&str; 7] = ["fifo", "lru", "clock", "s3-fifo", "lfu", "random", "opt"];
@@ -34,6 +34,17 @@ pub fn run_on(document: &mut Document, table: &str, name: &str, hash: &str) -> R
     for key in ["trace", "graph", "claims", "note"].into_iter().chain((!keeps_workload).then_some("workload"))
     {
         document.set(key, &Value::Null)?;
+    }
+    for (index, variant) in before["variants"].as_array().into_iter().flatten().enumerate() {
+        let overrides = variant["set"].as_object().map(flatten).unwrap_or_default();
+        let is_kept = |key: &str| keeps_workload && key != "workload.kind" || !key.starts_with("workload.");
+        if overrides.iter().any(|(key, _)| !is_kept(key)) {
+            let kept = overrides
+                .into_iter()
+                .filter(|(key, _)| is_kept(key))
+                .map(|(key, value)| (key, value.clone()));
+            document.set(&format!("variants.{index}.set"), &Value::Object(kept.collect()))?;
+        }
     }
     if table == "graph" {
         document.set("workload.kind", &"pagerank".into())?;

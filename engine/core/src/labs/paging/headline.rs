@@ -4,7 +4,7 @@ use super::comparison::{Contender, contenders};
 use super::experiment::Experiment;
 use super::run::Run;
 use crate::api::paging_views::SpanKind;
-use crate::labs::{Finished, variant};
+use crate::labs::Finished;
 use crate::prose::{self, counted, duration, whole};
 use crate::traffic::tally::ratio;
 
@@ -18,12 +18,12 @@ pub fn headline(experiment: &Experiment, finished: Finished<Run>) -> (String, St
         .iter()
         .map(|&variant| contenders(&experiment.variants[variant], finished))
         .collect();
-    let stage = variant::rivals(&shown);
+    let stage = shown.iter().map(|(own, _)| own).collect::<Vec<_>>();
     if let Some(sentences) = loss(&stage).or_else(|| anomaly(&stage)) {
         return sentences;
     }
     let (headline, reason) = race(&stage);
-    (headline, effect_of_latest_change(&shown).filter(|_| shown.len() > 1).unwrap_or(reason))
+    (headline, effect_of_latest_change(&shown).unwrap_or(reason))
 }
 
 fn time(contender: &Contender) -> String {
@@ -79,7 +79,12 @@ fn loss(stage: &[&Contender]) -> Option<(String, String)> {
     let level = |contender: &Contender| {
         contender.run.plan.layout.level.label().replace("No RAID", "Plain remote memory")
     };
-    let lost = format!("{} loses {}", level(loser), counted(loss.pages.len() as f64, "page"));
+    let has_namesake = stage.iter().filter(|other| level(other) == level(loser)).count() > 1;
+    let lost = format!(
+        "{} loses {}",
+        if has_namesake { name(loser) } else { level(loser) },
+        counted(loss.pages.len() as f64, "page")
+    );
     Some(match survivor.filter(|survivor| level(survivor) != level(loser)) {
         Some(survivor) => (format!("{lost}; {} loses none.", level(survivor)), loss.message.clone()),
         None => (format!("{lost}."), loss.message.clone()),

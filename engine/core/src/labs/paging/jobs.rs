@@ -27,6 +27,7 @@ pub struct Rehearsed {
     pub identity: String,
     pub label: String,
     pub work: Work,
+    pub caveat: Option<String>,
     /// A list of page ids does not, and then has no write-backs to count.
     pub knows_writes: bool,
     futures: Vec<OnceCell<Rc<Future>>>,
@@ -76,11 +77,11 @@ impl Jobs {
         }
         let (source, label) = source(spec, library)?;
         let trace = if let Source::Trace(trace) = &source { Some(trace.clone()) } else { None };
+        let job = Job::new(source, threads, seed).map_err(|problem| problem.under("workload"))?;
+        let caveat = job.caveat();
         let mut rehearsal = match self.under_way.take() {
             Some((known, rehearsal)) if known == identity => rehearsal,
-            _ => {
-                Rehearsal::new(Job::new(source, threads, seed).map_err(|problem| problem.under("workload"))?)
-            }
+            _ => Rehearsal::new(job),
         };
         let work = match playback::in_slice(keep_going, || Ok(rehearsal.advance()))? {
             Step::Done(work) => work,
@@ -96,6 +97,7 @@ impl Jobs {
             identity,
             label,
             work,
+            caveat,
             knows_writes,
 
             futures: vec![OnceCell::new(); threads],

@@ -48,7 +48,13 @@ impl Loss {
         };
         let gone: Vec<u32> = members(servers).map(|server| server as u32).collect();
         let own = if gone.len() == 1 { "its" } else { "their" };
-        let cause = format!("{tolerance}, and {} lost {own} memory.", prose::listed("server", &gone));
+        let mut cause = format!("{tolerance}, and {} lost {own} memory.", prose::listed("server", &gone));
+        if let Some(page) = run.rack.refused.filter(|page| safe[*page as usize]) {
+            cause += &format!(
+                " Page {} is still in another thread's frame, but threads share only through the rack.",
+                work.page_name(page)
+            );
+        }
         let (count, time) = (prose::counted(pages.len() as f64, "page"), prose::duration(time_us / 1e6));
         let message = format!("{count} lost at {time}: {}. {cause}", prose::and(&names));
         Self { time_us, pages, servers, cause, message }

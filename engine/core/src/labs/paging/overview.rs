@@ -27,6 +27,7 @@ pub fn warnings(experiment: &Experiment, library: &Library) -> Vec<String> {
             spec.client.access_ns
         ));
     }
+    warnings.extend(experiment.variants.iter().find_map(|variant| variant.plan.job.caveat.clone()));
     let length = experiment.variants.iter().map(|variant| variant.plan.job.page_length()).min();
     warnings.extend(length.filter(|length| *length < PAGE_BYTES).map(|length| {
         format!(
@@ -45,7 +46,7 @@ fn trace_view(experiment: &Experiment, library: &Library) -> Option<TraceView> {
         hash: spec.hash.clone(),
         faults: trace.kind == TraceKind::Faults,
         inspection: library.inspection(&spec.hash)?.clone(),
-        duration_s: trace.samples.last()?.time_ns as f64 / 1e9,
+        duration_s: trace.samples.last().filter(|_| trace.timed).map(|last| last.time_ns as f64 / 1e9),
         threads: trace.threads.len() as u32,
         fetches: trace.fetches.len() as f64,
         caution: trace.is_sampled().then(|| caveats::SAMPLED.into()),

@@ -64,13 +64,28 @@ pub struct Pager<'a> {
 
 impl Pager<'_> {
     /// Before a barrier, so that the other threads can see what this one wrote.
-    pub fn write_back_all(&mut self) -> Result<(), Lost> {
-        let dirty: Vec<Resident> = self.slice.cache.resident().filter(|resident| resident.dirty).collect();
-        dirty.into_iter().try_for_each(|Resident { slot, page, .. }| {
+    pub fn write_back_dirty(&mut self) -> Result<(), Lost> {
+        let dirty = self.slice.cache.resident().filter(|resident| resident.dirty).collect();
+        self.write_back_each(dirty, "has reached a barrier")
+    }
+
+    /// Once the rack can take them again: the pages that only this thread's frames still have.
+    pub fn write_back_last_copies(&mut self) -> Result<(), Lost> {
+        let is_rescued =
+            |resident: &Resident| self.is_last_copy(*resident) && self.rack.can_store(resident.page);
+        let last = self.slice.cache.resident().filter(is_rescued).collect();
+        self.write_back_each(last, "had the last copy")
+    }
+
+    fn is_last_copy(&self, resident: Resident) -> bool {
+        !self.rack.store.is_readable(resident.page) && self.slice.has_latest(resident, &self.rack.store)
+    }
+
+    fn write_back_each(&mut self, residents: Vec<Resident>, why: &str) -> Result<(), Lost> {
+        residents.into_iter().try_for_each(|Resident { slot, page, .. }| {
             self.timed(|pager, watch| pager.write_back(slot, page, watch))?;
-            self.journal.note(page, *self.clock_us, || {
-                ("Written back", format!("Thread {} has reached a barrier.", self.thread))
-            });
+            self.journal
+                .note(page, *self.clock_us, || ("Written back", format!("Thread {} {why}.", self.thread)));
             self.slice.cache.clean(slot);
             Ok(())
         })
@@ -147,10 +162,7 @@ impl Pager<'_> {
         Victim { page, dirty }: Victim,
         watch: &mut Stopwatch,
     ) -> Result<Victim, Lost> {
-        let store = &self.rack.store;
-        let is_last_copy =
-            !store.is_readable(page) && self.slice.has_latest(Resident { slot, page, dirty }, store);
-        let (dirty, thread) = (dirty || is_last_copy, self.thread);
+        let (dirty, thread) = (dirty || self.is_last_copy(Resident { slot, page, dirty }), self.thread);
         self.journal.note(page, watch.now_us(), || match dirty {
             true => ("Evicted and written back", format!("It was dirty in frame {slot} of thread {thread}.")),
             false => {

@@ -6,7 +6,6 @@ use super::frame::ThreadTime;
 use super::metrics;
 use super::plan::Experiment;
 use super::run::Run;
-use crate::labs::variant;
 use crate::prose;
 use crate::traffic::tally::ratio;
 
@@ -21,7 +20,10 @@ pub fn headline<'a>(experiment: &Experiment, finished: &impl Fn(&str) -> &'a Run
         .iter()
         .map(|&variant| contenders(&experiment.variants[variant], finished))
         .collect();
-    let stage = variant::rivals(&shown);
+    let stage: Vec<&Contender> = match &shown[..] {
+        [(only, Some(ghost))] => vec![ghost, only],
+        _ => shown.iter().map(|(contender, _)| contender).collect(),
+    };
     let (headline, reason) = match Fidelity::of(&experiment.work) {
         _ if !metrics::is_timed(&experiment.work) => fault_headline(&stage),
         Some(fidelity) if fidelity.too_sparse => {

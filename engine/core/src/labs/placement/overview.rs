@@ -17,7 +17,7 @@ pub fn view(experiment: &Experiment, inspection: Option<&Inspection>) -> Scenari
             hash: spec.hash.clone(),
             faults: recording.is_faults(),
             inspection: inspection.clone(),
-            duration_s: recording.duration_s(),
+            duration_s: recording.trace.timed.then(|| recording.duration_s()),
             threads: recording.layout.threads.len() as u32,
             pages: recording.layout.pages.len() as u32,
             fetches: recording.trace.fetches.len() as f64,

@@ -8,8 +8,8 @@ use crate::machine::Machine;
 use crate::parameters::Parameters;
 use crate::playback;
 use crate::problem::{Problem, Result};
-use crate::scenario::Scenario;
 use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec};
+use crate::scenario::{Scenario, flatten};
 use crate::workload::layout::Layout;
 use crate::workload::program::Program;
 use crate::workload::recording::Recording;
@@ -274,7 +274,8 @@ fn next_stage(
         .policy
         .with(&event.parameters, &stage.machine)
         .map_err(|problem| problem.under("parameters"))?;
-    changes.extend(variant::settings_in_words(event));
+    let values = flatten(&event.set).into_iter().chain(flatten(&event.parameters));
+    changes.extend(values.map(|(key, value)| format!("Set {key} to {value}")));
     if let Some(order) = event.move_thread {
         let refuse = |key: &str, message: String| Problem::at_key(format!("move_thread.{key}"), message);
         let threads = &stage.work.layout().threads;

@@ -104,6 +104,9 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
     };
     let foreign_home = recording.measured_homes.iter().find(|&&id| machine.index_of(id.into()).is_err());
     let notes = [
+        (!recording.trace.timed).then(|| {
+            format!("Accesses are taken to be {} ns apart and all to miss the caches, so times and bandwidths are not the program's.", Trace::ASSUMED_SPACING_NS)
+        }),
         foreign_home.map(|id| format!("The trace has pages on node {id}, which the machine lacks; their place counts as unknown.")),
         (accesses && !fidelity.load_known).then(|| {
             "The file gives no sampling period, so each row counts as one access. If it is a sample, set the weight \

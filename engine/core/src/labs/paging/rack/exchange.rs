@@ -80,10 +80,14 @@ impl Rack {
         Ok(Some(self.store.repair_view(page, heard, missing, contents)))
     }
 
+    pub fn can_store(&self, page: u32) -> bool {
+        (self.store.layout.holders(page) & self.alive()).count_ones() as usize >= self.store.layout.needed()
+    }
+
     pub fn store(&mut self, page: u32, contents: &[u8], watch: &mut Stopwatch) -> Result<(), Lost> {
         let (layout, suspected) = (self.store.layout, self.suspected(watch.now_us()));
         let reached = layout.holders(page) & self.alive();
-        if (reached.count_ones() as usize) < layout.needed() {
+        if !self.can_store(page) {
             self.refused = Some(page);
             return Err(Lost);
         }

@@ -53,6 +53,10 @@ impl Run {
         self.event(time_us, EventSource::Scenario, stage.change.clone(), "A change in mid-run.".into());
         self.rack.change(&stage.rack, &stage.raid, &stage.servers, time_us);
         self.suspected &= self.rack.suspected(time_us);
+        let erased = stage.servers.fail_server.or(stage.servers.replace_server).is_some();
+        if erased && !Loss::of(self, time_us).pages.is_empty() {
+            return Err(Lost);
+        }
         let new_policy = (before.policy.entry.info.id, &before.policy.parameters)
             != (stage.policy.entry.info.id, &stage.policy.parameters);
         let threads = self.slices.len();
@@ -64,12 +68,15 @@ impl Run {
                     .cache
                     .adopt(&stage.policy, stage.policy.needs_future().then(|| plan.job.future(thread)));
             }
+            // A core whose threads wait at a barrier has fallen behind.
+            *pager.clock_us = pager.clock_us.max(time_us);
+            if stage.servers.replace_server.is_some() {
+                pager.write_back_last_copies()?;
+            }
             if stage.frames != before.frames {
-                *pager.clock_us = pager.clock_us.max(time_us);
                 pager.resize(slice_of(stage.frames, threads, thread))?;
             }
         }
-        let erased = stage.servers.fail_server.or(stage.servers.replace_server).is_some();
-        if erased && !Loss::of(self, time_us).pages.is_empty() { Err(Lost) } else { Ok(()) }
+        Ok(())
     }
 }

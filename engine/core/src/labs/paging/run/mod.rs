@@ -180,7 +180,7 @@ impl Run {
             Progress::Working => self.cores.share(thread, self.stage().client.time_slice_us),
             Progress::Done => self.cores.finish(thread),
             Progress::Barrier => {
-                pager.write_back_all().map_err(|Lost| *pager.clock_us)?;
+                pager.write_back_dirty().map_err(|Lost| *pager.clock_us)?;
                 if self.cores.wait_at_barrier(thread) {
                     self.slices.iter_mut().for_each(|slice| slice.mark_stale(&self.rack.store));
                 }

@@ -67,6 +67,18 @@ impl Job {
         };
         Ok(Self { task, threads, seed, references })
     }
+
+    /// What the user must know of work that the limits have cut short.
+    pub fn caveat(&self) -> Option<String> {
+        let Task::PageRank { spec, graph: Some(_), iterations } = &self.task else { return None };
+        (spec.iterations.is_none() && *iterations < FILE_ITERATIONS).then(|| {
+            format!(
+                "On a graph this large, the limit on references allows {} of PageRank and not {FILE_ITERATIONS}. \
+                 The ranks may not have settled, and their order may still change.",
+                prose::counted((*iterations).into(), "iteration")
+            )
+        })
+    }
 }
 
 fn plan_pagerank(spec: WorkloadSpec, graph: Option<Rc<Graph>>, threads: u64) -> Result<(Task, u64)> {
@@ -112,8 +124,13 @@ fn plan_pattern(spec: WorkloadSpec, threads: u64) -> Result<(Task, u64)> {
     let hot_pages = if spec.kind == Kind::Scan { spec.hot_pages } else { 0 };
     let pages = positive("pages", spec.pages)? + u64::from(hot_pages);
     let references = positive("references", spec.references)?;
-    check_private(pages, threads, PAGING_PAGES, "pages")
-        .map_err(|problem| problem.under(if hot_pages > spec.pages { "hot_pages" } else { "pages" }))?;
+    check_private(
+        pages,
+        threads,
+        PAGING_PAGES,
+        if hot_pages > 0 { "pages with its hot ones" } else { "pages" },
+    )
+    .map_err(|problem| problem.under(if hot_pages > spec.pages { "hot_pages" } else { "pages" }))?;
     check_private(references, threads, PAGING_REFERENCES, "references")
         .map_err(|problem| problem.under("references"))?;
     Ok((Task::Pattern(spec), references * threads))
@@ -135,7 +152,7 @@ fn positive(key: &str, value: u32) -> Result<u64> {
 fn check_private(each: u64, threads: u64, limit: u64, things: &str) -> Result<()> {
     check(each.saturating_mul(threads), limit, things).map_err(|problem| {
         let team = prose::counted(threads as f64, "thread");
-        problem.hint(format!("With {team}, each can have {}.", prose::whole((limit / threads) as f64)))
+        problem.hint(format!("With {team}, each can have {} in all.", prose::whole((limit / threads) as f64)))
     })
 }
 

@@ -22,6 +22,7 @@ pub use layout::Region;
 pub use program::{Answer, Memory, Program, Progress, Stopped};
 pub use rehearsal::Rehearsal;
 pub use spec::{Kind, WorkloadSpec};
+pub use typed::references_if_typed;
 
 use std::rc::Rc;
 

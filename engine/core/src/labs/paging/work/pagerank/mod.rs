@@ -237,7 +237,7 @@ impl PageRank {
 
     pub fn answer(&self) -> Option<Answer> {
         (self.reports && matches!(self.stage, Stage::Done))
-            .then(|| self.podium.answer(&self.plan.links.graph))
+            .then(|| self.podium.answer(&self.plan.links.graph, self.plan.settings.iterations))
     }
 
     pub fn digest(&self) -> Digest {

@@ -2,6 +2,7 @@
 
 use super::super::program::{Answer, Digest};
 use crate::graph::Graph;
+use crate::prose;
 
 const PLACES: usize = 10;
 
@@ -21,13 +22,16 @@ impl Podium {
         self.best.truncate(PLACES);
     }
 
-    pub fn answer(&self, graph: &Graph) -> Answer {
+    pub fn answer(&self, graph: &Graph, iterations: u32) -> Answer {
         let top: Vec<(String, f64)> =
             self.best.iter().map(|&(vertex, rank)| (graph.ids[vertex].to_string(), rank.into())).collect();
         let (winner, rank) = &top[0];
         // Three significant digits.
         let decimals = (2.0 - libm::log10(*rank).floor()).clamp(2.0, 12.0) as usize;
-        let summary = format!("Top vertex {winner}, rank {rank:.decimals$}");
+        let summary = format!(
+            "Top vertex {winner}, rank {rank:.decimals$} after {}",
+            prose::counted(iterations.into(), "iteration")
+        );
         Answer { digest: self.digest.value(), summary, top }
     }
 }
