@@ -67,7 +67,7 @@ pub fn apply_in<K: LabKeys>(document: &mut Document, edit: &Edit) -> Result<()> 
                 .set(&if own { format!("variants.{variant}.events") } else { "events".into() }, &Value::Null)
         }
         Edit::AddPolicy { policy } => {
-            let name = editor.variant_off_stage(policy)?;
+            let name = editor.variant_off_stage(policy, &Map::new(), &[])?;
             editor.show(editor.names_on_stage().into_iter().chain([name]).collect())
         }
         Edit::Show { variants } => {
@@ -142,11 +142,12 @@ impl<'a, K: LabKeys> Editor<'a, K> {
     /// The old variant leaves the stage but stays in the table, so a swap loses nothing.
     fn swap(&mut self, variant: u32, policy: &str) -> Result<()> {
         let old = self.variant(variant)?;
-        let new = if old.set.is_empty() {
-            self.variant_off_stage(policy)?
-        } else {
-            self.add_variant(policy, Some(old))?
+        // What befalls the machine befalls the new policy too; what tuned the old one goes with it.
+        let is_kept = |event: &&EventSpec<K::Action>| {
+            K::SWAP_KEEPS_EVENTS && event.policy.is_none() && event.parameters.is_empty()
         };
+        let events: Vec<_> = old.events.iter().filter(is_kept).cloned().collect();
+        let new = self.variant_off_stage(policy, &old.set, &events)?;
         let names =
             self.names_on_stage().into_iter().map(|name| if name == old.name { new.clone() } else { name });
         self.show(names.collect())?;
@@ -165,19 +166,21 @@ impl<'a, K: LabKeys> Editor<'a, K> {
         Ok(())
     }
 
-    /// The name of a plain variant with this policy that is not on stage, added if need be.
-    fn variant_off_stage(&mut self, policy: &str) -> Result<String> {
-        let waiting = self.scenario.spec.variants.iter().enumerate().find(|(index, variant)| {
-            is_plain(variant) && variant.policy() == policy && !self.scenario.shown.contains(index)
-        });
-        waiting.map_or_else(|| self.add_variant(policy, None), |(_, variant)| Ok(variant.name.clone()))
-    }
-
-    fn add_variant(
+    /// The name of a variant with just these that is not on stage, added if need be.
+    fn variant_off_stage(
         &mut self,
         policy: &str,
-        overrides_from: Option<&VariantSpec<K::Action>>,
+        set: &Map<String, Value>,
+        events: &[EventSpec<K::Action>],
     ) -> Result<String> {
+        let waiting = self.scenario.spec.variants.iter().enumerate().find(|(index, variant)| {
+            (variant.policy(), flatten(&variant.set), &variant.events[..]) == (policy, flatten(set), events)
+                && variant.parameters.is_empty()
+                && !self.scenario.shown.contains(index)
+        });
+        if let Some((_, variant)) = waiting {
+            return Ok(variant.name.clone());
+        }
         let count = self.scenario.spec.variants.len();
         if count == limits::VARIANTS {
             return Err(Problem::new(format!("a scenario holds at most {count} variants"))
@@ -188,7 +191,15 @@ impl<'a, K: LabKeys> Editor<'a, K> {
         let name = names.find(|name| self.scenario.variant_named(name).is_err()).unwrap_or_default();
         let variant = json!({ "name": name, "policy": (name != policy).then_some(policy) });
         self.document.set(&format!("variants.{count}"), &variant)?;
-        self.document.set(&format!("variants.{count}.set"), &json!(overrides_from.map(|old| &old.set)))?;
+        self.document.set(&format!("variants.{count}.set"), &json!((!set.is_empty()).then_some(set)))?;
+        for (index, event) in events.iter().enumerate() {
+            let mut event = json!(event);
+            event
+                .as_object_mut()
+                .into_iter()
+                .for_each(|keys| keys.retain(|_, value| !value.is_null() && *value != json!({})));
+            self.document.set(&format!("variants.{count}.events.{index}"), &event)?;
+        }
         Ok(name)
     }
 

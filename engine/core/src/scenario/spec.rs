@@ -18,6 +18,8 @@ pub trait LabKeys: Debug + Clone + Serialize + DeserializeOwned + JsonSchema {
     const SETTABLE: &[&str];
     /// Pairs of keys that say the same in two ways. Setting one removes the other.
     const RIVALS: &[[&str; 2]] = &[];
+    /// Whether a policy swapped in from the start meets the variant's events.
+    const SWAP_KEEPS_EVENTS: bool = false;
     /// The keys that it adds to an event.
     type Action: Debug + Clone + PartialEq + Serialize + DeserializeOwned + JsonSchema;
     /// Of the whole scenario.

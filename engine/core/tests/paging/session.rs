@@ -292,3 +292,26 @@ fn pagerank_says_when_the_limit_cuts_it_short() {
     assert_eq!(caveat(100_000), None);
     assert!(caveat(3_000_000).unwrap().contains("iterations of PageRank and not 30"));
 }
+
+#[test]
+fn a_swapped_policy_meets_the_same_failures_and_swapping_back_adds_nothing() {
+    let events = json!([{ "at_s": 0.01, "slow_server": { "server": 1, "delay_us": 9 } }, { "at_s": 0.02, "fail_server": 1 }]);
+    let variant = json!({ "name": "lru", "set": { "raid.level": "raid5" }, "events": events });
+    let (mut session, mut text) = (Session::default(), small(json!({ "variants": [variant] })));
+    for (variant, policy) in [(0, "fifo"), (1, "lru"), (0, "fifo")] {
+        text =
+            edit(&mut session, &text, json!({ "kind": "swap_policy", "variant": variant, "policy": policy }));
+    }
+    let view = load(&mut session, &text);
+    assert_eq!(each(&view["variants"], "label"), ["LRU, 2 server changes", "FIFO, 2 server changes"]);
+    assert_eq!(view["shown"], json!([1]));
+    assert!(compute(&mut session, &text, 1).0["metrics"]["repairs"].as_f64() > Some(0.0));
+}
+
+#[test]
+fn too_few_servers_are_blamed_on_a_level_on_stage() {
+    let edits = json!([{ "kind": "set", "key": "rack.servers", "value": 2 }]);
+    let reply =
+        ask(&mut Session::default(), json!({ "kind": "edit", "text": built_in("raid"), "edits": edits }));
+    assert!(reply["problem"]["message"].as_str().unwrap().starts_with("RAID 5 needs"), "{reply}");
+}

@@ -50,12 +50,15 @@ pub fn blame(scenario: &Scenario<PagingKeys>, variant: usize, problem: Problem) 
 
 impl Experiment {
     pub fn new(scenario: Scenario<PagingKeys>, rehearse: Rehearse) -> Result<Self> {
-        let mut plans = Vec::new();
-        for (index, own) in overridden(&scenario)?.into_iter().enumerate() {
-            plans.push(
-                variant_plans(own, index, rehearse).map_err(|problem| blame(&scenario, index, problem))?,
-            );
+        let resolve = |(index, own)| {
+            variant_plans(own, index, rehearse).map_err(|problem| blame(&scenario, index, problem))
+        };
+        let plans: Vec<_> = overridden(&scenario)?.into_iter().enumerate().map(resolve).collect();
+        // Of several problems, the user can see the cause of one on stage.
+        if let Some(problem) = scenario.shown.iter().find_map(|&index| plans[index].as_ref().err()) {
+            return Err(problem.clone());
         }
+        let plans = plans.into_iter().collect::<Result<Vec<_>>>()?;
         claims::check(&scenario, metrics::METRICS)?;
         let mut variants = Vec::new();
         let all: Vec<&Plan> = plans.iter().map(|(plan, _)| &**plan).collect();

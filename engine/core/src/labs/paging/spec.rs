@@ -26,6 +26,7 @@ impl LabKeys for PagingKeys {
     const LAB: Lab = Lab::Paging;
     const SETTABLE: &[&str] = &["client.", "rack.", "raid.", "workload.", "trace.instructions"];
     const RIVALS: &[[&str; 2]] = &[["client.frames", "client.local_pct"]];
+    const SWAP_KEEPS_EVENTS: bool = true;
     type Action = ServerEvent;
 
     fn schema() -> &'static Value {
