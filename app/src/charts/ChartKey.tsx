@@ -1,11 +1,10 @@
 import { type Curve, lastKnown } from "./curves";
 
-const MARKS = { policy: "policy decision", scenario: "change", workload: "new phase" };
-
 /** Names the marks that the chart shows, and the variants that it cannot draw. */
-export function ChartKey({ curves }: { curves: Curve[] }) {
+export function ChartKey({ curves, decision = "policy decision" }: { curves: Curve[]; decision?: string }) {
+  const names = { policy: decision, scenario: "change", workload: "new phase" };
   const missing = curves.filter((curve) => !curve.ghost && !lastKnown(curve));
-  const marks = Object.entries(MARKS).filter(([kind]) =>
+  const marks = Object.entries(names).filter(([kind]) =>
     curves.some((curve) => lastKnown(curve) && curve.events.some(({ source }) => source === kind)),
   );
   return (

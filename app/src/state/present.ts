@@ -102,15 +102,21 @@ export async function present({ text, scenario, cue, onAbandon }: Presentation):
   const controller = new AbortController();
   latest = controller;
   const { signal } = controller;
-  const announce = (label: string, afterCancel?: () => void) => (progress: number) => {
-    const cancel = () => {
-      controller.abort();
-      afterCancel?.();
+  const announce =
+    (label: string, { afterCancel, forTable }: { afterCancel?: () => void; forTable?: boolean }) =>
+    (progress: number) => {
+      const cancel = () => {
+        controller.abort();
+        afterCancel?.();
+      };
+      if (!signal.aborted) useSession.setState({ computing: { label, progress, cancel, forTable } });
     };
-    if (!signal.aborted) useSession.setState({ computing: { label, progress, cancel } });
-  };
   try {
-    const lanes = await computeLanes(scenario, signal, announce("Computing the runs", onAbandon));
+    const lanes = await computeLanes(
+      scenario,
+      signal,
+      announce("Computing the runs", { afterCancel: onAbandon }),
+    );
     const picture = {
       text,
       scenario,
@@ -119,7 +125,7 @@ export async function present({ text, scenario, cue, onAbandon }: Presentation):
       faults: scenario.trace?.faults ?? false,
     };
     await show(picture, cue, signal);
-    await compare(picture, signal, announce("Comparing all variants"));
+    await compare(picture, signal, announce("Comparing all variants", { forTable: true }));
   } catch (error) {
     if (signal.aborted) return;
     report("The scenario could not be run")(error);

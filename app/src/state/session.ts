@@ -37,6 +37,8 @@ export interface Task {
   label: string;
   progress: number;
   cancel?: () => void;
+  /** Only the table of all variants waits for it. */
+  forTable?: boolean;
 }
 
 export type Notice =

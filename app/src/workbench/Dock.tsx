@@ -55,12 +55,14 @@ function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
   );
 }
 
-/** A curve that never leaves zero makes a poor opening, and so does a count on which all runs agree. */
-function opensWell(lab: Lab, { lanes }: Picture, key: string): boolean {
+/** A curve that never leaves zero makes a poor opening, and so does a count on which all long runs agree. */
+function opensWell(lab: Lab, picture: Picture, key: string): boolean {
+  const { lanes } = picture;
+  const stepped = Boolean(lab.stops?.(picture).length);
   const totals = lanes
     .flatMap(({ run, ghost }) => [run, ghost].map((each) => each?.result.metrics[key]))
     .filter(known);
-  const agreed = lab.counts?.includes(key) && totals.length > 1 && new Set(totals).size === 1;
+  const agreed = !stepped && lab.counts?.includes(key) && totals.length > 1 && new Set(totals).size === 1;
   return !agreed && lanes.some(({ run }) => run.peak(run.metric(key)) > 0);
 }
 
@@ -110,7 +112,7 @@ export function Dock({ picture }: { picture: Picture }) {
       {tab === "table" ? <VariantTable picture={picture} /> : <Timeline curves={curves} metric={metric} />}
       <div className="dock-foot">
         <LatestEvent picture={picture} />
-        {tab === "time" && <ChartKey curves={curves} />}
+        {tab === "time" && <ChartKey curves={curves} decision={lab.decision} />}
         {peakPerS > 0 && (
           <p>
             1 dot = {count(perDot)} {lab.dot(picture)}

@@ -1,6 +1,7 @@
 // Progress and problems. They float over the run, which stays on screen.
 import type { Problem } from "../engine/generated";
 import { type Notice, type Task, useSession } from "../state/session";
+import { useView } from "../state/view";
 import { Prose } from "../ui/Command";
 import { capitalised } from "../ui/format";
 import { IconButton } from "../ui/Icon";
@@ -70,9 +71,10 @@ function Message({ notice }: { notice: Notice }) {
 export function Notices() {
   const task = useSession((session) => session.reading ?? session.computing);
   const notice = useSession((session) => session.notice);
+  const tableShown = useView((view) => view.dock === "table");
   return (
     <aside className="notices" aria-label="Messages">
-      {task && <Progress task={task} />}
+      {task && (tableShown || !task.forTable) && <Progress task={task} />}
       {notice && <Message notice={notice} />}
     </aside>
   );

@@ -95,7 +95,8 @@ export function VariantTable({ picture }: { picture: Picture }) {
   if (!comparison) return <p className="empty">Comparing the variants…</p>;
   const { rows } = comparison.result;
   const { shown } = scenario;
-  const baseline = rows.find((row) => row.variant === shown[0] && !row.ghost);
+  // What is left of a run that stopped is no measure for the others.
+  const baseline = rows.find((row) => row.variant === shown[0] && !row.ghost && !row.failure);
   const columns = {
     metrics: all.filter(({ key }) => rows.some((row) => known(row.metrics[key]))),
     extra: lab.columns?.(picture) ?? [],

@@ -61,6 +61,8 @@ export interface Lab {
   Summary?: ComponentType<PaneProps>;
   /** Lies over the view of a run that stops, in place of its bare message. */
   Failure?: ComponentType<PaneProps>;
+  /** What the chart calls the events that are neither the scenario's nor the work's. */
+  decision?: string;
   /** The moments that the player steps between, for a run short enough to follow one by one. */
   stops?: (picture: Picture) => number[];
   /** Whether the figures in mid-run cover all of the run so far. */

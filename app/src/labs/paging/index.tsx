@@ -9,6 +9,7 @@ import { details } from "./inspector/details";
 import { Summary } from "./inspector/Summary";
 import { Rack } from "./rack/Rack";
 import { RackKey } from "./rack/RackKey";
+import { stops } from "./stops";
 import { views } from "./views";
 import "./paging.css";
 
@@ -27,8 +28,9 @@ export const paging: Lab = {
   useDetails: details,
   dot: () => "packet",
   hint: () => "Click a server to fail, slow or replace it.",
+  decision: "detection, rebuild or loss",
   stops: ({ lanes }) =>
-    lanes.flatMap(({ run }) => run.result.paging?.table?.map(({ time_s }) => time_s) ?? []),
+    stops(lanes.map(({ run }) => run.result.paging?.table?.map(({ time_s }) => time_s) ?? [])),
   forms: ({ trace }) => [
     { label: "Client", tables: ["client"] },
     { label: "Rack", tables: ["rack", "raid"] },

@@ -7,6 +7,8 @@ import { Basis } from "../Basis";
 export interface Moment {
   run: Run;
   frame: number;
+  /** The run is over, and `frame` is its last. */
+  ended: boolean;
   detail: Detail | undefined;
 }
 
@@ -23,6 +25,7 @@ export function Across({ picture: { lanes }, lines }: { picture: Picture; lines:
     index,
     run,
     frame: run.frameAt(time),
+    ended: time >= run.result.duration_s,
     detail: details[run.id],
   }));
   return (

@@ -26,7 +26,8 @@ function describe(setups: Setup[]): string {
     ? `${frames} frame${frames === "1" ? "" : "s"}`
     : `${span((setup) => Math.round(localPct(setup)))}% local`;
   const threads = span((setup) => setup.threads);
-  return threads === "1" ? memory : `${memory}, ${threads} threads`;
+  const blind = setups.every(({ seeing }) => seeing === "faults-only");
+  return [memory, threads !== "1" && `${threads} threads`, blind && "faults only"].filter(Boolean).join(", ");
 }
 
 function MemorySlider({ setup, onChange }: { setup: Setup; onChange: (key: string, value: number) => void }) {

@@ -22,7 +22,14 @@ export function WorkMenu({ picture }: { picture: Picture }) {
       : [];
   const dropGraph = { kind: "set", key: "graph", value: null } as const;
   const choose = (value: string) =>
-    editAndReplay(...(graph ? [dropGraph] : []), { kind: "set", key: "workload.kind", value });
+    editAndReplay(
+      ...(graph ? [dropGraph] : []),
+      // A typed string is a textbook's, whose policies see every access.
+      ...(value === "string" ? [{ kind: "set", key: "client.seeing", value: "every-access" } as const] : []),
+      // The note speaks of the old work.
+      ...(value === workload.kind ? [] : [{ kind: "set", key: "note", value: null } as const]),
+      { kind: "set", key: "workload.kind", value },
+    );
   return (
     <span className="phrase">
       as

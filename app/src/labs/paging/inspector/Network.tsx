@@ -15,6 +15,12 @@ import { When } from "../../../workbench/PolicyMenu";
 import { ratesOf } from "../rack/traffic";
 import { linkName, nodeName, SWITCH, serverNode } from "../setup";
 
+/** A run's last rates say nothing of the time after it. */
+export const whileRunning =
+  (read: Line["read"]): Line["read"] =>
+  (moment) =>
+    moment.ended ? "ended" : read(moment);
+
 export function Links({ picture, node }: { picture: Picture; node: number }) {
   const { machine } = picture.scenario;
   const choices = machine.links.flatMap(({ from, to }, link): [string, Selection][] =>
@@ -28,7 +34,10 @@ export function SwitchDetails({ picture, lane }: PaneProps) {
     details[lane.run.id]?.paging?.servers.map(({ route }) => route).join(" "),
   );
   const lines: Line[] = [
-    { label: "Requests/s", read: ({ run, frame }) => shortCount(run.node(SWITCH, "requests_per_s")(frame)) },
+    {
+      label: "Requests/s",
+      read: whileRunning(({ run, frame }) => shortCount(run.node(SWITCH, "requests_per_s")(frame))),
+    },
   ];
   return (
     <>
@@ -82,7 +91,10 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
   ];
   return (
     <>
-      <Across picture={picture} lines={lines} />
+      <Across
+        picture={picture}
+        lines={lines.map(({ label, read }) => ({ label, read: whileRunning(read) }))}
+      />
       <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
         The other direction
       </button>

@@ -13,7 +13,7 @@ import { Across, type Line, type Moment } from "../../../workbench/inspector/Acr
 import type { PaneProps } from "../../../workbench/lab";
 import { statusWords } from "../rack/status";
 import { serverNode } from "../setup";
-import { Links } from "./Network";
+import { Links, whileRunning } from "./Network";
 
 const ALL = -1;
 /** Of a state, in a table with several panes. */
@@ -37,9 +37,11 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
       type="button"
       className="button"
       disabled={ended || !possible}
-      onClick={() =>
-        edit({ kind: "server", variant: inAll ? null : lane.index, server, action, at_s: playheadForEdit() })
-      }
+      onClick={() => {
+        edit({ kind: "server", variant: inAll ? null : lane.index, server, action, at_s: playheadForEdit() });
+        // On a phone the inspector lies far below the rack where this shows.
+        document.querySelectorAll(".pane")[lanes.indexOf(lane)]?.scrollIntoView({ block: "nearest" });
+      }}
     >
       {label}
     </button>
@@ -97,7 +99,10 @@ export function ServerDetails(props: Props) {
   const lines: Line[] = [
     { label: "State", read: state },
     { label: "Stored", read: (at) => bytes(of(at)?.stored_bytes) },
-    { label: "Requests/s", read: ({ run, frame }) => shortCount(run.node(node, "requests_per_s")(frame)) },
+    {
+      label: "Requests/s",
+      read: whileRunning(({ run, frame }) => shortCount(run.node(node, "requests_per_s")(frame))),
+    },
   ];
   return (
     <>

@@ -43,11 +43,17 @@ function gauge(scene: Scene, { view, full }: Server, area: Rect): void {
 }
 
 /** What it holds of a few neighbouring pages. Each page has the same column on every server. */
-function pieces({ context, palette, run, detail, hits }: Scene, { number }: Server, area: Rect): void {
+function pieces(
+  { context, palette, run, detail, hits, selection }: Scene,
+  { number }: Server,
+  area: Rect,
+): void {
   const rows = detail?.paging?.stripes.slice(0, Math.floor(area.w / PIECE_PITCH)) ?? [];
   const pitch = Math.min(area.w / rows.length, 1.5 * PIECE_PITCH);
   const named =
     area.h >= 44 && Boolean(run.result.paging?.table) && rows.every(({ page }) => page.name.length <= 2);
+  // The pieces fill much of the card, and a first click is meant for the server.
+  const inReach = selection?.kind === "node" && selection.node === serverNode(number);
   for (const [column, { page, pieces }] of rows.entries()) {
     const piece = pieces[number];
     const cell = { ...area, x: area.x + column * pitch, w: 9 };
@@ -66,7 +72,7 @@ function pieces({ context, palette, run, detail, hits }: Scene, { number }: Serv
         { x: centre(cell).x, y: centre(cell).y + 14 },
         { align: "center", colour: palette.muted },
       );
-    hits.push({ ...cell, selection: { kind: "page", region: 0, cell: page.page } });
+    if (inReach) hits.push({ ...cell, selection: { kind: "page", region: 0, cell: page.page } });
   }
 }
 
