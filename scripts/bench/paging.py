@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 
 def libcachesim(trace, policy, frames, hashpower=None):
@@ -22,7 +23,9 @@ def libcachesim(trace, policy, frames, hashpower=None):
     reader = lcs.TraceReader(trace, lcs.TraceType.PLAIN_TXT_TRACE, numeric_pages)
     miss_ratio, _ = cache.process_trace(reader)
     seconds = time.process_time() - start
-    return {"seconds": seconds, "faults": round(miss_ratio * reader.get_num_of_req())}
+    # Asking the reader for its length takes longer than the replay.
+    requests = Path(trace).read_bytes().count(b"\n")
+    return {"seconds": seconds, "faults": round(miss_ratio * requests)}
 
 
 def numalab(*command):

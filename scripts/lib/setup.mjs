@@ -57,7 +57,8 @@ export async function buildWasm() {
 export function generateTypes() {
   return step("Generating TypeScript types from Rust", async () => {
     fs.rmSync(typesDir, { recursive: true, force: true });
-    await cargo(["run", "--locked", "-p", "numalab-core", "--example", "export_types", "--", typesDir]);
+    // Naming the package would change its dependencies' features, and the tests would compile them again.
+    await cargo(["run", "--locked", "--example", "export_types", "--", typesDir]);
     const exports = fs
       .readdirSync(typesDir)
       .filter((name) => name.endsWith(".ts"))
