@@ -39,6 +39,15 @@ pub fn in_slice<T>(keep_going: KeepGoing, mut advance: impl FnMut() -> Result<St
     }
 }
 
+/// Calls `advance` until it is done.
+pub fn complete<T>(mut advance: impl FnMut() -> Result<Step<T>>) -> Result<T> {
+    loop {
+        if let Step::Done(result) = advance()? {
+            return Ok(result);
+        }
+    }
+}
+
 pub struct Playback<S: Simulation> {
     head: S,
     frames: Vec<S::Frame>,
@@ -112,7 +121,25 @@ impl<S: Simulation> Playback<S> {
         let snapshot = self.snapshots.iter().rfind(|snapshot| snapshot.steps() <= steps)?;
         self.cursor.take_if(|cursor| !(snapshot.steps()..=steps).contains(&cursor.steps()));
         let cursor = self.cursor.get_or_insert_with(|| snapshot.clone());
-        advance(cursor, steps, keep_going).then_some(cursor)
+        while cursor.steps() < steps && !cursor.is_over() {
+            cursor.step();
+            let due = self.snapshots[self.snapshots.len() - 1].steps() + self.steps_per_snapshot;
+            if cursor.steps() == due && self.head.is_over() {
+                self.snapshots.push(cursor.clone());
+            }
+            if !keep_going() {
+                break;
+            }
+        }
+        (cursor.steps() >= steps || cursor.is_over()).then_some(cursor)
+    }
+
+    /// Keeps only the start, the end and the frames of a finished run. Seeking takes the snapshots again.
+    pub fn shed_snapshots(&mut self) {
+        if self.head.is_over() {
+            self.snapshots.truncate(1);
+            self.cursor = None;
+        }
     }
 
     fn thin_frames(&mut self) {
@@ -201,5 +228,20 @@ mod tests {
         for steps in [9000, 3, 4, 0] {
             assert_eq!(playback.seek(steps, &mut || true).map(Counter::steps), Some(steps));
         }
+    }
+
+    #[test]
+    fn seeking_takes_shed_snapshots_again() {
+        let mut playback = Playback::new(Counter(0));
+        playback.finish(&mut || true);
+        let taken =
+            |playback: &Playback<Counter>| Vec::from_iter(playback.snapshots.iter().map(Counter::steps));
+        let before = taken(&playback);
+        playback.shed_snapshots();
+        assert_eq!(taken(&playback), [0]);
+        for steps in [5000, 100, 10_000, 7000] {
+            assert_eq!(playback.seek(steps, &mut || true).map(Counter::steps), Some(steps));
+        }
+        assert_eq!(taken(&playback), before);
     }
 }

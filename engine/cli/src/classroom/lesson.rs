@@ -5,8 +5,7 @@ use crate::{files, output};
 use numalab_classroom::lesson::{Lesson, Task};
 use numalab_core::api::Session;
 use numalab_core::api::protocol::{Reply, Request};
-use numalab_core::input::Step;
-use numalab_core::problem::Result;
+use numalab_core::playback::complete;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -33,11 +32,11 @@ pub fn check(args: &Args, json: bool) -> Outcome<()> {
     let (view, mut steps, mut count) = (lesson.view(), Vec::new(), 0);
     let mut rows = vec![vec!["Step".into(), view.title.clone(), "Right answer".into(), "Check".into()]];
     for (index, outline) in view.steps.iter().enumerate() {
-        let step = whole(|| lesson.step(index, &mut session, &mut || true)).map_err(named)?;
+        let step = complete(|| lesson.step(index, &mut session, &mut || true)).map_err(named)?;
         let mut flaws = step.flaws.clone();
         if let Some(Task::Goal { solution }) = &outline.task {
             let mut judge =
-                |text| whole(|| lesson.goal(index, text, &mut session, &mut || true)).map_err(named);
+                |text| complete(|| lesson.goal(index, text, &mut session, &mut || true)).map_err(named);
             flaws.extend(judge(&outline.scene)?.met.then(|| "The goal is met at the start.".into()));
             let solved = judge(solution)?;
             let missed = solved.needs.iter().filter(|need| !need.met);
@@ -71,13 +70,5 @@ pub fn check(args: &Args, json: bool) -> Outcome<()> {
         Ok(())
     } else {
         Err(Failure::Input(format!("{}: the engine contradicts the lesson", args.file)))
-    }
-}
-
-fn whole<T>(mut advance: impl FnMut() -> Result<Step<T>>) -> Result<T> {
-    loop {
-        if let Step::Done(value) = advance()? {
-            return Ok(value);
-        }
     }
 }

@@ -4,10 +4,10 @@ use super::{Report, compute, show_all};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 use numalab_core::api::persistence_views::CrashSearch;
-use numalab_core::input::Step;
 use numalab_core::labs::Lab;
 use numalab_core::labs::persistence::experiment::{Experiment, Variant};
 use numalab_core::labs::persistence::{Persistence, outcome, studies};
+use numalab_core::playback;
 use numalab_core::problem::Result;
 use numalab_core::prose;
 use serde_json::json;
@@ -82,10 +82,5 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
 }
 
 fn search_one(variant: &Variant) -> Result<CrashSearch> {
-    let mut task = studies::search::start(&variant.plan)?;
-    loop {
-        if let Step::Done(search) = task()? {
-            return Ok(search);
-        }
-    }
+    playback::complete(studies::search::start(&variant.plan)?)
 }

@@ -4,7 +4,7 @@ use super::views::TraceView;
 use crate::graph::Graph;
 use crate::input::{Inspection, Step};
 use crate::labs::placement::plan::Experiment;
-use crate::playback::KeepGoing;
+use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::scenario::spec::TraceSpec;
 use crate::scenario::{Scenario, file_keys};
@@ -175,11 +175,7 @@ impl Library {
     }
 
     fn laid_out(&self, hash: &str, instructions: bool, page_size: Option<PageSize>) -> Result<Rc<Recording>> {
-        loop {
-            if let Step::Done(recording) = self.lay_out(hash, instructions, page_size, &mut || true)? {
-                return Ok(recording);
-            }
-        }
+        playback::complete(|| self.lay_out(hash, instructions, page_size, &mut || true))
     }
 
     /// Of the placement lab.

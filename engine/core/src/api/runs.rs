@@ -3,14 +3,14 @@
 use crate::labs::Lab;
 use crate::labs::variant::{Plan, Variant};
 use crate::limits;
-use crate::playback::{KeepGoing, Playback};
+use crate::playback::{KeepGoing, Playback, Simulation};
 use crate::problem::{Problem, Result};
 use std::rc::Rc;
 
 /// A scenario's variants and their ghosts, and as many again to undo into.
 const KEPT_RUNS: usize = 4 * limits::VARIANTS;
 /// Older runs hold on to their traces and snapshots, so fewer stay when they are large.
-const KEPT_BYTES: usize = 512 << 20;
+const KEPT_BYTES: usize = 192 << 20;
 
 /// A run starts when first asked for.
 type Entry<L> = (Rc<<L as Lab>::Plan>, Option<Playback<<L as Lab>::Run>>);
@@ -23,6 +23,8 @@ pub struct Runs<L: Lab> {
     latest: (Option<String>, Vec<String>),
     /// The same of the last one that differed from it.
     before: (Option<String>, Vec<String>),
+    /// The latest scenario's runs that a user can seek in.
+    on_stage: Vec<String>,
 }
 
 /// Those of the variants, and of their old futures.
@@ -43,22 +45,33 @@ impl<L: Lab> Runs<L> {
         if latest != self.latest {
             self.before = std::mem::replace(&mut self.latest, latest);
         }
+        let shown = L::scenario(experiment).shown.iter().map(|&variant| &L::variants(experiment)[variant]);
+        self.on_stage = plans(shown).iter().map(|plan| plan.id().to_owned()).collect();
         self.trim(KEPT_BYTES);
     }
 
-    /// Lets go of the oldest runs, but not of the latest scenario's.
+    /// Lets go of the snapshots of runs off stage, then of the oldest runs, but not of the latest scenario's.
     pub fn trim(&mut self, kept_bytes: usize) {
-        let bytes = |entries: &[Entry<L>]| {
-            entries.iter().flat_map(|entry| &entry.1).map(Playback::size_bytes).sum::<usize>()
-        };
+        if self.size_bytes() > kept_bytes {
+            let off_stage =
+                self.entries.iter_mut().filter(|(plan, _)| self.on_stage.iter().all(|id| id != plan.id()));
+            off_stage.flat_map(|(_, playback)| playback).for_each(Playback::shed_snapshots);
+        }
         // The scenario before stays too, unless that holds another file. A lesson's goal asks about two in turn.
         let ((file, ids), (file_before, before)) = (&self.latest, &self.before);
         let spared = ids.len() + before.iter().filter(|id| file_before == file && !ids.contains(id)).count();
-        while self.entries.len() > KEPT_RUNS
-            || self.entries.len() > spared && bytes(&self.entries) > kept_bytes
+        while self.entries.len() > KEPT_RUNS || self.entries.len() > spared && self.size_bytes() > kept_bytes
         {
             self.entries.remove(0);
         }
+    }
+
+    /// A workload that several runs share counts for each.
+    fn size_bytes(&self) -> usize {
+        let bytes = |(plan, playback): &Entry<L>| {
+            L::workload_bytes(plan) + playback.as_ref().map_or(0, Playback::size_bytes)
+        };
+        self.entries.iter().map(bytes).sum()
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -75,9 +88,13 @@ impl<L: Lab> Runs<L> {
     pub fn finish_all(&mut self, plans: &[&Rc<L::Plan>], keep_going: KeepGoing) -> Result<Option<f64>> {
         for (index, plan) in plans.iter().enumerate() {
             let playback = self.playback(plan.id())?;
+            if playback.head().is_over() {
+                continue;
+            }
             if !playback.finish(keep_going) {
                 return Ok(Some((index as f64 + L::progress(playback.head())) / plans.len() as f64));
             }
+            self.trim(KEPT_BYTES);
         }
         Ok(None)
     }

@@ -114,11 +114,7 @@ impl Opener {
 
     /// Reads to the end, for a host that shows no progress.
     pub fn finish(mut self) -> Result<Opened> {
-        loop {
-            if let Step::Done(opened) = self.advance()? {
-                return Ok(opened);
-            }
-        }
+        crate::playback::complete(|| self.advance())
     }
 
     fn opened(&self, findings: Findings, hash: String) -> Opened {

@@ -9,7 +9,7 @@ use crate::api::views::{
 };
 use crate::input::Step;
 use crate::parameters::PolicyInfo;
-use crate::playback::{KeepGoing, Playback, Simulation};
+use crate::playback::{self, KeepGoing, Playback, Simulation};
 use crate::problem::{Problem, Result};
 use crate::scenario::document::Document;
 use crate::scenario::spec::LabKeys;
@@ -70,6 +70,11 @@ pub trait Lab: Default + 'static {
         Err(Problem::new("this lab runs no traces"))
     }
 
+    /// Roughly what a plan keeps alive beside its run's own state.
+    fn workload_bytes(_plan: &Self::Plan) -> usize {
+        0
+    }
+
     fn start(plan: Rc<Self::Plan>) -> Self::Run;
     fn plan(run: &Self::Run) -> &Rc<Self::Plan>;
     /// From 0 to 1.
@@ -112,11 +117,7 @@ pub fn judge_claims<L: Lab>(
     finished: Finished<L::Run>,
 ) -> Result<Vec<ClaimResult>> {
     let mut lab = L::default();
-    loop {
-        if let Step::Done(claims) = judge_claims_in_slices(&mut lab, experiment, finished, &mut || true)? {
-            return Ok(claims);
-        }
-    }
+    playback::complete(|| judge_claims_in_slices(&mut lab, experiment, finished, &mut || true))
 }
 
 pub fn judge_claims_in_slices<L: Lab>(

@@ -6,11 +6,13 @@ mod lab;
 pub mod paging;
 pub mod persistence;
 pub mod placement;
+mod preparations;
 pub mod study;
 pub mod variant;
 pub mod vm;
 
 pub use lab::{Finished, Lab, Task, judge_claims, judge_claims_in_slices};
+use preparations::Preparations;
 
 /// Evaluates `$body` with `$name` as the type of the lab that a scenario's key `lab` names.
 #[macro_export]

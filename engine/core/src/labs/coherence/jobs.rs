@@ -1,21 +1,15 @@
-//! The prepared workloads of recent scenarios, so that changing a scheme or a cost prepares nothing again.
+//! From a scenario's keys to its prepared workload.
 
 use super::spec::{CoherenceKeys, Kind};
 use super::work::Job;
 use super::{loads, pagerank, replay, structures};
 use crate::api::library::Library;
 use crate::graph::Graph;
-use crate::input::Step;
 use crate::labs::Task;
-use crate::limits;
-use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::trace::Trace;
 use serde_json::json;
 use std::rc::Rc;
-
-/// Work that no scenario uses is forgotten beyond this size.
-const KEPT_BYTES: usize = 256 << 20;
 
 /// The opened file that a scenario runs on, with its name.
 #[derive(Clone)]
@@ -74,47 +68,4 @@ pub fn prepare(keys: &CoherenceKeys, input: Input, seed: u64) -> Result<Task<Rc<
         let step = task().map_err(|problem| problem.under(table))?;
         Ok(step.map(|job| Rc::new(Prepared { identity: identity.clone(), input: input.clone(), seed, job })))
     }))
-}
-
-#[derive(Default)]
-pub struct Jobs {
-    /// Latest last.
-    done: Vec<Rc<Prepared>>,
-    under_way: Option<(String, Task<Rc<Prepared>>)>,
-}
-
-impl Jobs {
-    pub fn get(
-        &mut self,
-        keys: &CoherenceKeys,
-        seed: u64,
-        library: &Library,
-        keep_going: KeepGoing,
-    ) -> Result<Step<Rc<Prepared>>> {
-        let identity = identity(keys, seed);
-        if let Some(known) = self.done.iter().position(|known| known.identity == identity) {
-            self.done[known..].rotate_left(1);
-            return Ok(Step::Done(self.done[self.done.len() - 1].clone()));
-        }
-        let mut task = match self.under_way.take() {
-            Some((known, task)) if known == identity => task,
-            _ => prepare(keys, Input::of(keys, library)?, seed)?,
-        };
-        let step = playback::in_slice(keep_going, &mut task)?;
-        match &step {
-            Step::Working(_) => self.under_way = Some((identity, task)),
-            Step::Done(prepared) => self.done.push(prepared.clone()),
-        }
-        Ok(step)
-    }
-
-    /// Forgets the oldest work, but never the `latest` pieces.
-    pub fn tidy(&mut self, latest: usize) {
-        let held = |done: &[Rc<Prepared>]| done.iter().map(|work| work.job.size_bytes()).sum::<usize>();
-        while self.done.len() > latest
-            && (self.done.len() > 4 * limits::VARIANTS || held(&self.done) > KEPT_BYTES)
-        {
-            self.done.remove(0);
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! The coherence lab as the API meets it.
 
 use super::experiment::{self, Experiment, Own, Variant};
-use super::jobs::Jobs;
+use super::jobs::{self, Input, Prepared};
 use super::plan::Plan;
 use super::run::Run;
 use super::spec::CoherenceKeys;
@@ -11,9 +11,9 @@ use crate::api::study_views::{Study, StudyKind};
 use crate::api::views::{CloseUp, Comparison, MetricInfo, Metrics, RunResult, ScenarioView};
 use crate::input::Step;
 use crate::labs::study::Ledger;
-use crate::labs::{Finished, Lab, Task};
+use crate::labs::{Finished, Lab, Preparations, Task};
 use crate::parameters::PolicyInfo;
-use crate::playback::{KeepGoing, Playback};
+use crate::playback::{self, KeepGoing, Playback};
 use crate::problem::Result;
 use crate::scenario::document::Document;
 use crate::scenario::{Scenario, builtin, file_keys};
@@ -21,7 +21,7 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Coherence {
-    jobs: Jobs,
+    jobs: Preparations<Prepared>,
     ledger: Ledger,
 }
 
@@ -35,14 +35,15 @@ impl Coherence {
         let (count, mut all) = (scenario.spec.variants.len(), Vec::<Own>::new());
         for index in 0..count {
             let own = experiment::overridden(scenario, index)?;
-            let step = self.jobs.get(&own.spec, own.spec.seed.into(), library, keep_going);
+            let (keys, seed) = (&own.spec, own.spec.seed.into());
+            let start = || jobs::prepare(keys, Input::of(keys, library)?, seed);
+            let step = self.jobs.get(jobs::identity(keys, seed), start, keep_going);
             match step.map_err(|problem| scenario.blame(index, problem))? {
                 Step::Working(share) => return Ok(Step::Working((index as f64 + share) / count as f64)),
                 Step::Done(prepared) => all.push((own, prepared)),
             }
         }
-        let is_first = |&at: &usize| all[..at].iter().all(|(_, other)| !Rc::ptr_eq(other, &all[at].1));
-        self.jobs.tidy((0..count).filter(is_first).count());
+        self.jobs.hold_only(all.iter().map(|(_, prepared)| prepared.clone()));
         Ok(Step::Done(all))
     }
 }
@@ -74,11 +75,8 @@ impl Lab for Coherence {
     }
 
     fn experiment(&mut self, scenario: Scenario<CoherenceKeys>, library: &Library) -> Result<Experiment> {
-        loop {
-            if let Step::Done(own) = self.resolve(&scenario, library, &mut || true)? {
-                return Experiment::new(scenario, own);
-            }
-        }
+        let own = playback::complete(|| self.resolve(&scenario, library, &mut || true))?;
+        Experiment::new(scenario, own)
     }
 
     fn scenario(experiment: &Experiment) -> &Scenario<CoherenceKeys> {
@@ -101,6 +99,10 @@ impl Lab for Coherence {
         _: KeepGoing,
     ) -> Result<Step<Document>> {
         file_scenario::of_trace(name, hash, on_screen).map(Step::Done)
+    }
+
+    fn workload_bytes(plan: &Plan) -> usize {
+        plan.prepared.job.size_bytes()
     }
 
     fn start(plan: Rc<Plan>) -> Run {

@@ -1,21 +1,18 @@
-//! The rehearsed work of recent scenarios, so that changing a policy or a rack does not rehearse again.
+//! From a scenario's keys to its rehearsed work.
 
 use super::replacement::Future;
 use super::spec::PagingKeys;
 use super::work::{Job, Kind, PAGE_BYTES, Rehearsal, Source, Work};
 use crate::api::library::Library;
 use crate::input::Step;
+use crate::labs::Task;
 use crate::limits;
-use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::prose;
-use crate::trace::Trace;
 use serde_json::json;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// Work that no scenario uses is forgotten beyond this many references.
-const KEPT_REFERENCES: f64 = 30e6;
 /// The pages of a pattern or a trace are shortened so that their real bytes stay within this.
 const CONTENT_BYTES: usize = 16 << 20;
 /// Two bytes a stripe on the largest rack.
@@ -38,6 +35,11 @@ impl Rehearsed {
         self.work.references.iter().map(|own| own.len() as f64).sum()
     }
 
+    /// Roughly, with the futures that the optimum may ask for.
+    pub fn size_bytes(&self) -> usize {
+        self.references() as usize * 2 * size_of::<u32>()
+    }
+
     pub fn future(&self, thread: usize) -> Rc<Future> {
         let work = &self.work;
         self.futures[thread]
@@ -54,75 +56,29 @@ impl Rehearsed {
     }
 }
 
-#[derive(Default)]
-pub struct Jobs {
-    /// Latest last.
-    done: Vec<Rc<Rehearsed>>,
-    under_way: Option<(String, Rehearsal)>,
+pub fn identity(keys: &PagingKeys, seed: u64) -> String {
+    json!([seed, keys.client.threads, keys.workload, keys.trace, keys.graph]).to_string()
 }
 
-impl Jobs {
-    pub fn rehearse(
-        &mut self,
-        spec: &PagingKeys,
-        seed: u64,
-        library: &Library,
-        keep_going: KeepGoing,
-    ) -> Result<Step<Rc<Rehearsed>>> {
-        let threads = spec.client.threads as usize;
-        let identity = json!([seed, threads, spec.workload, spec.trace, spec.graph]).to_string();
-        if let Some(known) = self.done.iter().position(|known| known.identity == identity) {
-            self.done[known..].rotate_left(1);
-            return Ok(Step::Done(self.done[self.done.len() - 1].clone()));
-        }
-        let (source, label) = source(spec, library)?;
-        let trace = if let Source::Trace(trace) = &source { Some(trace.clone()) } else { None };
-        let job = Job::new(source, threads, seed).map_err(|problem| problem.under("workload"))?;
-        let caveat = job.caveat();
-        let mut rehearsal = match self.under_way.take() {
-            Some((known, rehearsal)) if known == identity => rehearsal,
-            _ => Rehearsal::new(job),
-        };
-        let work = match playback::in_slice(keep_going, || Ok(rehearsal.advance()))? {
+pub fn rehearse(keys: &PagingKeys, seed: u64, library: &Library) -> Result<Task<Rc<Rehearsed>>> {
+    let (threads, identity) = (keys.client.threads as usize, identity(keys, seed));
+    let (source, label) = source(keys, library)?;
+    let (table, knows_writes) = match &source {
+        Source::Trace(trace) => ("trace", trace.knows_writes()),
+        _ => ("workload", true),
+    };
+    let job = Job::new(source, threads, seed).map_err(|problem| problem.under("workload"))?;
+    let (caveat, mut rehearsal) = (job.caveat(), Rehearsal::new(job));
+    Ok(Box::new(move || {
+        let work = match rehearsal.advance() {
             Step::Done(work) => work,
-            Step::Working(share) => {
-                self.under_way = Some((identity, rehearsal));
-                return Ok(Step::Working(share));
-            }
+            Step::Working(share) => return Ok(Step::Working(share)),
         };
-        check_size(&work)
-            .map_err(|problem| problem.under(if spec.trace.is_some() { "trace" } else { "workload" }))?;
-        let knows_writes = trace.as_deref().is_none_or(Trace::knows_writes);
-        let rehearsed = Rc::new(Rehearsed {
-            identity,
-            label,
-            work,
-            caveat,
-            knows_writes,
-
-            futures: vec![OnceCell::new(); threads],
-        });
-        self.done.push(rehearsed.clone());
-        Ok(Step::Done(rehearsed))
-    }
-
-    pub fn finish(&mut self, spec: &PagingKeys, seed: u64, library: &Library) -> Result<Rc<Rehearsed>> {
-        loop {
-            if let Step::Done(rehearsed) = self.rehearse(spec, seed, library, &mut || true)? {
-                return Ok(rehearsed);
-            }
-        }
-    }
-
-    /// Forgets the oldest work, but never the `latest` pieces.
-    pub fn tidy(&mut self, latest: usize) {
-        let held = |done: &[Rc<Rehearsed>]| done.iter().map(|work| work.references()).sum::<f64>();
-        while self.done.len() > latest
-            && (self.done.len() > 4 * limits::VARIANTS || held(&self.done) > KEPT_REFERENCES)
-        {
-            self.done.remove(0);
-        }
-    }
+        check_size(&work).map_err(|problem| problem.under(table))?;
+        let (identity, label, caveat) = (identity.clone(), label.clone(), caveat.clone());
+        let futures = vec![OnceCell::new(); threads];
+        Ok(Step::Done(Rc::new(Rehearsed { identity, label, work, caveat, knows_writes, futures })))
+    }))
 }
 
 /// With its label.

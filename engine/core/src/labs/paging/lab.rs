@@ -1,7 +1,7 @@
 //! The paging lab as the API meets it.
 
 use super::experiment::{self, Experiment, Variant};
-use super::jobs::Jobs;
+use super::jobs::{self, Rehearsed};
 use super::plan::Plan;
 use super::run::Run;
 use super::spec::PagingKeys;
@@ -13,20 +13,33 @@ use crate::api::study_views::{Study, StudyKind};
 use crate::api::views::{CloseUp, Comparison, MetricInfo, Metrics, PageStory, RunResult, ScenarioView};
 use crate::input::Step;
 use crate::labs::study::Ledger;
-use crate::labs::{Finished, Lab, Task};
+use crate::labs::{Finished, Lab, Preparations, Task};
 use crate::limits;
 use crate::parameters::PolicyInfo;
-use crate::playback::{KeepGoing, Playback};
+use crate::playback::{self, KeepGoing, Playback};
 use crate::problem::{Problem, Result};
 use crate::prose;
 use crate::scenario::document::Document;
+use crate::scenario::spec::ScenarioSpec;
 use crate::scenario::{Scenario, builtin, file_keys};
 use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Paging {
-    jobs: Jobs,
+    jobs: Preparations<Rehearsed>,
     ledger: Ledger,
+}
+
+impl Paging {
+    fn job(
+        &mut self,
+        spec: &ScenarioSpec<PagingKeys>,
+        library: &Library,
+        keep_going: KeepGoing,
+    ) -> Result<Step<Rc<Rehearsed>>> {
+        let seed = spec.seed.into();
+        self.jobs.get(jobs::identity(spec, seed), || jobs::rehearse(spec, seed, library), keep_going)
+    }
 }
 
 impl Lab for Paging {
@@ -54,7 +67,7 @@ impl Lab for Paging {
     ) -> Result<Step<()>> {
         let (variants, mut jobs) = (experiment::overridden(scenario)?, Vec::new());
         for (index, Scenario { spec, .. }) in variants.iter().enumerate() {
-            let step = self.jobs.rehearse(spec, spec.seed.into(), library, keep_going);
+            let step = self.job(spec, library, keep_going);
             match step.map_err(|problem| scenario.blame(index, problem))? {
                 Step::Working(share) => {
                     return Ok(Step::Working((index as f64 + share) / variants.len() as f64));
@@ -72,13 +85,13 @@ impl Lab for Paging {
                 ));
             }
         }
-        self.jobs.tidy(jobs.len());
+        self.jobs.hold_only(jobs);
         Ok(Step::Done(()))
     }
 
     fn experiment(&mut self, scenario: Scenario<PagingKeys>, library: &Library) -> Result<Experiment> {
         self.prepare(&scenario, library, &mut || true)?;
-        Experiment::new(scenario, &mut |spec| self.jobs.finish(spec, spec.seed.into(), library))
+        Experiment::new(scenario, &mut |spec| playback::complete(|| self.job(spec, library, &mut || true)))
     }
 
     fn scenario(experiment: &Experiment) -> &Scenario<PagingKeys> {
@@ -101,6 +114,10 @@ impl Lab for Paging {
         _: KeepGoing,
     ) -> Result<Step<Document>> {
         file_scenario::of_trace(name, hash, on_screen).map(Step::Done)
+    }
+
+    fn workload_bytes(plan: &Plan) -> usize {
+        plan.job.size_bytes()
     }
 
     fn start(plan: Rc<Plan>) -> Run {

@@ -4,12 +4,13 @@ use super::measure;
 use crate::api::library::Library;
 use crate::api::paging_views::{Curve, Study};
 use crate::labs::Task;
-use crate::labs::paging::jobs::Jobs;
+use crate::labs::paging::jobs;
 use crate::labs::paging::plan::{Plan, Stage};
 use crate::labs::paging::replacement::Choice;
 use crate::labs::paging::spec::{ClientSpec, Level, PagingKeys, RaidSpec};
 use crate::labs::paging::work::{Kind, WorkloadSpec};
 use crate::labs::study::{Ledger, in_turn};
+use crate::playback;
 use std::rc::Rc;
 
 const MOST_THREADS: usize = 64;
@@ -37,7 +38,7 @@ pub fn start(plan: Rc<Plan>, ledger: Ledger) -> Task<Study> {
             trace: None,
             graph: None,
         };
-        let job = Jobs::default().finish(&keys, plan.seed, &Library::default())?;
+        let job = playback::complete(jobs::rehearse(&keys, plan.seed, &Library::default())?)?;
         let stage = Stage::first(&keys, &job, Choice::new("fifo")?)?;
         Ok(measure(&ledger, Plan::new(plan.seed, job, vec![stage])?, "throughput_gbit"))
     };
