@@ -152,7 +152,7 @@ test("all views narrow one selection, which a link restores and a lab takes", as
   await page.reload();
   await expect(selection).toHaveText(before, { useInnerText: true });
 
-  await button(page, "Paging lab").click();
+  await page.getByLabel("Selection", { exact: true }).getByRole("button", { name: "Remote paging" }).click();
   await settled(page);
   await expect(inspector(page)).toContainText("database.perf.data.gz");
   await page.goBack();

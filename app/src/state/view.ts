@@ -3,7 +3,7 @@ import { create } from "zustand";
 import type { Selection } from "./selection";
 import { readStored } from "./stored";
 
-interface View {
+export interface View {
   page: "lab" | "traces" | "live" | "claims" | "lessons" | "homework";
   /** What the panes show, and what the dock beneath them shows. Unset means the first choice. */
   view?: string;

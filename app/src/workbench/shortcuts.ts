@@ -6,7 +6,7 @@ import { EVERYTHING, useExplorer } from "../state/explorer";
 import { saveScenario } from "../state/files";
 import { redo, undo } from "../state/history";
 import { useSession } from "../state/session";
-import { isExploring, select, useView } from "../state/view";
+import { isExploring, select, useView, type View } from "../state/view";
 import { toggleProjector, useTheme } from "../theme/theme";
 import { type Lab, viewId } from "./lab";
 
@@ -19,15 +19,15 @@ interface Shortcut {
 
 export const toggleSide = () => useView.setState(({ side }) => ({ side: side ? null : "inspector" }));
 
-let projectorHidSide = false;
+let hiddenByProjector: View["side"] = null;
 
 /** In large type the side panel would take a third of the screen. A selection brings it back. */
 export function toggleProjecting(): void {
   toggleProjector();
   const [{ projector }, { selection, side }] = [useTheme.getState(), useView.getState()];
-  if (projector && !selection) useView.setState({ side: null });
-  else if (projectorHidSide && !side) useView.setState({ side: "inspector" });
-  projectorHidSide = projector && !selection && side !== null;
+  const hides = projector && !selection;
+  useView.setState({ side: hides ? null : (side ?? hiddenByProjector) });
+  hiddenByProjector = hides ? side : null;
 }
 
 /** Before a prediction there is no result to export. */

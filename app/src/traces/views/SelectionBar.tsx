@@ -4,6 +4,7 @@ import { refocus, useExplorer } from "../../state/explorer";
 import { sendSelection } from "../../state/opening";
 import { moment, plural } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
+import { useTraceLabs } from "../../workbench/traceLabs";
 
 interface Chip {
   text: string;
@@ -47,6 +48,8 @@ export function SelectionBar({ views }: { views: Exploration }) {
     useExplorer((explorer) => explorer.focus),
     views,
   );
+  // The explorer's own verdict is the placement lab's.
+  const labs = useTraceLabs().filter(({ id }) => id !== "placement");
   const title = "Takes the selected times, process, thread and pages along";
   return (
     <section className="chips selection" aria-label="Selection">
@@ -71,12 +74,11 @@ export function SelectionBar({ views }: { views: Exploration }) {
       ))}
       <span className="send-to">
         <span className="muted">Send to</span>
-        <button type="button" className="button" title={title} onClick={() => sendSelection("paging")}>
-          Paging lab
-        </button>
-        <button type="button" className="button" title={title} onClick={() => sendSelection("coherence")}>
-          Coherence lab
-        </button>
+        {labs.map(({ id, name }) => (
+          <button key={id} type="button" className="button" title={title} onClick={() => sendSelection(id)}>
+            {name}
+          </button>
+        ))}
       </span>
     </section>
   );
