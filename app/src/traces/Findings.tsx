@@ -42,7 +42,7 @@ function Abilities({ label, abilities }: { label: string; abilities: Ability[] }
 }
 
 export function Findings({
-  overview: { name, damage, facts, abilities, assumptions, findings },
+  overview: { name, damage, facts, abilities, assumptions, findings, no_findings },
 }: {
   overview: Overview;
 }) {
@@ -87,7 +87,7 @@ export function Findings({
         )}
       </section>
       <h2>Findings</h2>
-      {findings.length === 0 && <p className="muted">Nothing stands out in what this trace can tell.</p>}
+      {findings.length === 0 && <p className="muted">{no_findings}</p>}
       <ul>
         {findings.map((finding) => (
           <Found key={finding.kind} finding={finding} />

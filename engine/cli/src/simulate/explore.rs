@@ -113,6 +113,9 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
         .iter()
         .chain(&overview.assumptions)
         .try_for_each(|assumption| output::line(&format!("- {assumption}")))?;
+    if overview.findings.is_empty() {
+        output::line(&format!("\n{}", overview.no_findings))?;
+    }
     for finding in &overview.findings {
         output::line(&format!("\n{} ({})\n{}", finding.title, basis(finding.basis), finding.text))?;
     }

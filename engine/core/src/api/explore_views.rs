@@ -38,6 +38,8 @@ pub struct Overview {
     pub assumptions: Vec<String>,
     /// The weightiest first.
     pub findings: Vec<Finding>,
+    /// What to say if there are none.
+    pub no_findings: &'static str,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]

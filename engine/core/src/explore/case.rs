@@ -149,6 +149,7 @@ impl Case {
             duration_s: recording.duration_s(),
             pages: recording.layout.pages.len() as u32,
             damage,
+            no_findings: findings::none_found(self.whole()),
             facts: quality::facts(index, &self.inspection, anonymous),
             abilities: quality::abilities(index),
             assumptions,

@@ -66,14 +66,13 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
 pub fn abilities(index: &Index) -> Vec<Ability> {
     let (recording, fidelity) = (&index.recording, index.fidelity);
     let is_located = matches!(index.basis, Basis::Measured | Basis::Inferred);
-    let has_baseline = is_located || fidelity.first_touches_known && !fidelity.homes_without_threads;
     let abilities = [
         (is_located, "which node asks which"),
         (index.knows_bandwidth(), "bandwidth"),
         (recording.timed_samples > 0, "the latency of memory itself"),
         (index.knows_writes, "reads from writes"),
         (fidelity.first_touches_known, "who first touched a page"),
-        (!fidelity.too_sparse && has_baseline, "how another policy would do"),
+        (fidelity.can_compare(is_located), "how another policy would do"),
     ];
     abilities.into_iter().map(|(able, text)| Ability { able, text }).collect()
 }

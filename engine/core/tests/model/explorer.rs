@@ -214,3 +214,13 @@ fn a_hint_fault_meets_its_page_where_it_was_and_not_where_it_went() {
     assert_near(first_scan["total"]["remote_pct"].as_f64().unwrap(), 75.0, 0.02, "remote");
     assert_eq!(explored.views(json!({ "part": { "from_s": 12, "to_s": 16 } }))["total"]["remote_pct"], 0.0);
 }
+
+#[test]
+fn a_handful_of_samples_is_not_called_healthy() {
+    let accesses = private(|thread| thread, 1);
+    for (count, words) in [(20, "too few samples"), (accesses.len(), "Nothing stands out")] {
+        let mut explored = Explored::new(&accesses[..count]);
+        assert!(explored.findings().is_empty());
+        assert!(explored.ask("overview", json!({}))["no_findings"].as_str().unwrap().contains(words));
+    }
+}

@@ -18,9 +18,26 @@ struct Clues<'a> {
     labels: Labels<'a>,
 }
 
+/// Why the samples are not searched.
+fn obstacle(whole: &Survey) -> Option<&'static str> {
+    match () {
+        _ if whole.total.samples < ENOUGH_SAMPLES => {
+            Some("There are too few samples to find anything. Record for longer.")
+        }
+        _ if !whole.index.has_traffic => {
+            Some("No sample reached memory, so there is nothing to find about placement.")
+        }
+        _ => None,
+    }
+}
+
+pub fn none_found(whole: &Survey) -> &'static str {
+    obstacle(whole).unwrap_or("Nothing stands out in what this trace can tell.")
+}
+
 pub fn findings(whole: &Survey, labels: Labels) -> Vec<Finding> {
     let clues = Clues { whole, moments: whole.timeline.moments(&whole.index), labels };
-    if whole.total.samples < ENOUGH_SAMPLES || !whole.index.has_traffic {
+    if obstacle(whole).is_some() {
         return Vec::from_iter(clues.full_node());
     }
     let found = [

@@ -34,7 +34,7 @@ pub fn report(case: &Case, verdict: &Verdict, contrast: Option<&Contrast>, anony
             leaf("p", &finding.text),
         ]);
     }
-    body.extend(overview.findings.is_empty().then(|| leaf("p", "Nothing stands out.")));
+    body.extend(overview.findings.is_empty().then(|| leaf("p", overview.no_findings)));
     body.extend(what_if(verdict, anonymous));
     if let Some(contrast) = contrast {
         let rows = contrast.rows.iter().map(cells::contrast);

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const STEPS_PER_SLICE: usize = 1 << 16;
 
+/// In trees, since a hash table of millions holds up one slice each time it grows.
 #[derive(Default)]
 pub struct Builder {
     /// By id: the vertex's number in order of appearance, which edges carry until they are renumbered.

@@ -49,6 +49,11 @@ impl Fidelity {
         policy.entry.info.id == "first-touch" && !self.first_touches_known
     }
 
+    /// Whether other policies can be set against today's placement, which is recorded or else replayed.
+    pub fn can_compare(&self, homes_located: bool) -> bool {
+        !self.too_sparse && (homes_located || self.first_touches_known && !self.homes_without_threads)
+    }
+
     /// The loads, relative to the recorded one, that give a prediction its range.
     pub fn load_range(&self) -> [f64; 2] {
         if self.anchored && self.load_known { [0.8, 1.25] } else { [0.5, 2.0] }

@@ -70,6 +70,7 @@ fn served_by<'a>(trace: &'a Trace, sample: &Sample) -> Option<&'a str> {
 pub fn losses(trace: &Trace) -> Vec<String> {
     let losses = [
         (trace.topology.is_some(), "The machine's nodes are not kept; name the first file with --machine."),
+        (trace.is_simulated(), "The trace is simulated. A table cannot say so, and will read as measured."),
         (!trace.fetches.is_empty(), "Instruction fetches are not kept."),
         (
             trace.samples.iter().any(|sample| sample.address == 0),
