@@ -101,6 +101,30 @@ const piped = (bytes) => ({
   args: ["inspect", "-"],
 });
 
+/** A `perf.data` and then zeros, in zstd's raw and run-length blocks (RFC 8878). */
+function packed(bytes) {
+  const BLOCK = 128 * KIB;
+  const start = readFileSync(path.join(root, "tests/fixtures/perf-data/plain.perf.data"));
+  const head = (size, kind, isLast) => {
+    const bits = (size << 3) | (kind << 1) | Number(isLast);
+    return Buffer.from([bits, bits >> 8, bits >> 16]);
+  };
+  const parts = [Buffer.from("28b52ffd0038", "hex"), head(start.length, 0, false), start];
+  for (let left = bytes - start.length; left > 0; left -= BLOCK)
+    parts.push(head(Math.min(left, BLOCK), 1, left <= BLOCK), Buffer.alloc(1));
+  return on("inspect", Buffer.concat(parts));
+}
+
+/** Work that hardly waits for memory, at one instruction a cycle and a million cycles an epoch. */
+const computing = (epochs) =>
+  on(
+    "run",
+    `version = 1\nlab = "placement"\nepoch_ms = 1\nvariants = [{ name = "first-touch" }]\n` +
+      `machine = { clock_ghz = 1, nodes = ${nodes(1)} }\n[workload]\nthreads = 1\nbase_cpi = 1\nmpki = 0.001\n` +
+      `regions = [{ name = "r", size_mib = 1 }]\n` +
+      `phases = [{ name = "all", instructions_billion = ${epochs / 1000}, uses = [{ region = "r" }] }]`,
+  );
+
 const template = readFileSync(path.join(root, "scenarios/scripts/placement/copy.rhai"), "utf8");
 
 /** What is limited, the limit, the command for a size, and how a refusal names the limit. */
@@ -147,6 +171,7 @@ const LIMITS = [
   ],
   ["MiB beside sysfs in its tar", 255, archive, /256 MiB/],
   ["bytes of a pipe", 4096 * MIB - 1, piped, /4 GiB/],
+  ["bytes of a packed perf.data", 64 * KIB * MIB, packed, /64 GiB/],
   [
     "phases",
     64,
@@ -289,3 +314,12 @@ for (const [what, limit, command, naming] of LIMITS) {
     assert.match(beyond.stderr, naming);
   });
 }
+
+test("200,000 epochs, whether the work or its waiting goes beyond them", () => {
+  const [within, waiting, beyond] = [199_900, 200_000, 200_001].map((epochs) => capped(computing(epochs)));
+  assert.equal(within.status, 0, within.signal ?? within.stderr);
+  assert.doesNotMatch(within.stdout, /Stopped/);
+  assert.match(waiting.stdout, /Stopped after 200,000 epochs/);
+  assert.equal(beyond.status, 2);
+  assert.match(beyond.stderr, /200,000 epochs/);
+});

@@ -9,6 +9,7 @@ use crate::limits;
 use crate::machine::Machine;
 use crate::playback;
 use crate::problem::{Problem, Result};
+use crate::prose;
 use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec};
 use crate::scenario::{Scenario, flatten};
 use crate::workload::layout::Layout;
@@ -112,7 +113,10 @@ impl Work {
                     / machine.spec.clock_ghz
                     / 1e6;
                 if at_best_ms / spec.epoch_ms > limits::EPOCHS as f64 {
-                    let message = format!("the work would take more than {} epochs", limits::EPOCHS);
+                    let message = format!(
+                        "the work would take more than {} epochs",
+                        prose::whole(limits::EPOCHS as f64)
+                    );
                     return Err(Problem::at_key("workload.phases", message)
                         .hint("Raise `epoch_ms` or shorten the work."));
                 }

@@ -12,6 +12,7 @@ use crate::api::views::{Basis, EventSource, ThreadView};
 use crate::limits;
 use crate::playback::{self, Simulation};
 use crate::problem::Problem;
+use crate::prose;
 use crate::workload::program::Phase;
 use std::rc::Rc;
 
@@ -219,8 +220,10 @@ impl Simulation for Run {
         self.steps += 1;
         self.failure = self.policy.failure().cloned().or(outcome.err());
         if self.steps >= limits::EPOCHS && !self.is_over() {
-            let message =
-                format!("Stopped after {} epochs. Raise `epoch_ms` or shorten the work.", limits::EPOCHS);
+            let message = format!(
+                "Stopped after {} epochs. Raise `epoch_ms` or shorten the work.",
+                prose::whole(limits::EPOCHS as f64)
+            );
             self.failure = Some(Problem::new(message));
         }
         frame
