@@ -62,7 +62,7 @@ function AddPolicy({ picture }: { picture: Picture }) {
   const label = `Add ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`;
   const face = (
     <>
-      <Icon name="plus" /> {label}
+      <Icon name="plus" /> <span className="words">{label}</span>
     </>
   );
   return (
@@ -94,10 +94,12 @@ export function Sentence({ picture }: { picture: Picture }) {
         <button
           type="button"
           className="button quiet"
+          aria-label="Edit"
+          title="Edit"
           aria-pressed={side === "editor"}
           onClick={() => useView.setState({ side: side === "editor" ? "inspector" : "editor" })}
         >
-          <Icon name="edit" /> Edit
+          <Icon name="edit" /> <span className="words">Edit</span>
         </button>
         <SideToggle />
       </div>

@@ -21,9 +21,9 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
   const held = occupancy(machine, useCloseUp(lane.run)?.vm);
   const chosen = useView(({ selection }) => (selection?.kind === "vm" ? selection.vm : -1));
   const row = Math.min(30, (size.height - TOP - 6) / Math.max(1, vms.length));
-  // Names take turns in two columns where rows are too low for them, and beyond that are left out.
+  // Names take turns in two columns where rows are too low for them, and beyond that only some rows have one.
   const needed = Math.ceil(NAME_HEIGHT / row);
-  const nameColumns = needed <= 2 ? needed : 0;
+  const [nameColumns, namedEvery] = needed <= 2 ? [needed, 1] : [1, needed];
   const left = MARGIN + nameColumns * NAME_WIDTH;
   const column = (size.width - left - MARGIN) / machine.nodes.length;
   const cells = held.flatMap(({ cores, memory }, node) =>
@@ -42,7 +42,8 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
       if (vm % 2 === 0) fillBox(context, band, 0, palette.raised);
       if (vm === chosen) strokeBox(context, band, 0, palette.text);
     }
-    for (const [vm, { name, class: kind }] of nameColumns > 0 ? vms.entries() : []) {
+    for (const [vm, { name, class: kind }] of vms.entries()) {
+      if (vm % namedEvery !== 0) continue;
       const [x, y] = [MARGIN + (vm % nameColumns) * NAME_WIDTH, TOP + (vm + 0.5) * row];
       paintClass(context, kind, { x: x + 7, y }, 3.6, palette.muted);
       write(
@@ -105,7 +106,7 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
 export function MapKey() {
   return (
     <>
-      <p>Each row is a VM, and each column a node.</p>
+      <p>Each row is a VM, and each column a node. Click a row for its VM.</p>
       <KeyItem mark="vcpus">its vCPUs there; the area is their number</KeyItem>
       <KeyItem mark="">its memory there; the height is its share</KeyItem>
       <ClassKey />

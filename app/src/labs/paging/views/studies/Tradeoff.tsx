@@ -38,7 +38,7 @@ function Costs({ lane, levels, all, size }: Props) {
   const largest = max(all, (cost) => cost.storage_factor) ?? 1;
   const hardiest = max(all, (cost) => cost.failures_survived) || 1;
   const font = clamp(Math.min(size.width / 40, size.height / 15), 11.5, 18);
-  const brief = size.width / font < 32;
+  const brief = size.width / font < 38;
   const height = `${clamp((size.height / font - 3.2) / levels.length, 1.7, 3.6)}em`;
   const heads = brief
     ? [

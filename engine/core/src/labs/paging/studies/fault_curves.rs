@@ -92,7 +92,7 @@ fn method(plan: &Plan) -> String {
     let refetches =
         if shares_pages { " Fetches of pages that another thread changed are left out." } else { "" };
     format!(
-        "Each policy replays the run's {}, seeing {seeing}.{refetches}",
+        "Each built-in policy replays the run's {}, seeing {seeing}.{refetches}",
         prose::counted(plan.job.references(), "reference")
     )
 }
