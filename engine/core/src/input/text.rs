@@ -1,4 +1,4 @@
-//! Text however it was saved: packed or not, UTF-8, UTF-16 or Latin-1, with any line ends.
+//! Text however it was saved: packed or not, UTF-8, UTF-16 or Latin-1, with any line ends and a terminal's colours.
 
 use super::file::{File, Queue};
 use super::unpack::Unpacker;
@@ -15,6 +15,7 @@ pub struct Text {
     undecoded: Vec<u8>,
     decoded: Queue,
     after_cr: bool,
+    escape: Escape,
     /// The last line has no line end.
     pub ends_in_mid_line: bool,
     /// Of the line last given.
@@ -27,6 +28,29 @@ enum Encoding {
     Utf16(fn([u8; 2]) -> u16),
 }
 
+const ESC: u8 = 0x1b;
+
+/// How far one of a terminal's control sequences has got (ECMA-48, 5.4). It may span two slices.
+#[derive(Clone, Copy, PartialEq)]
+enum Escape {
+    Outside,
+    Begun,
+    Parameters,
+}
+
+impl Escape {
+    fn is_text(&mut self, byte: u8) -> bool {
+        let is_text;
+        (*self, is_text) = match (*self, byte) {
+            (_, ESC) => (Self::Begun, false),
+            (Self::Begun, b'[') | (Self::Parameters, 0x20..=0x3f) => (Self::Parameters, false),
+            (Self::Parameters, 0x40..=0x7e) => (Self::Outside, false),
+            _ => (Self::Outside, true),
+        };
+        is_text
+    }
+}
+
 impl Text {
     pub fn new(file: &mut File) -> Result<Self> {
         Ok(Self {
@@ -35,6 +59,7 @@ impl Text {
             undecoded: Vec::new(),
             decoded: Queue::default(),
             after_cr: false,
+            escape: Escape::Outside,
             ends_in_mid_line: false,
             line_number: 0,
         })
@@ -82,6 +107,9 @@ impl Text {
     pub fn fill(&mut self, file: &mut File) -> Result<()> {
         let bytes = self.unpacker.slice(file)?;
         let mut bytes = self.decode(bytes);
+        if self.escape != Escape::Outside || memchr(ESC, &bytes).is_some() {
+            bytes.retain(|&byte| self.escape.is_text(byte));
+        }
         if self.after_cr || memchr(b'\r', &bytes).is_some() {
             bytes.retain_mut(|byte| {
                 let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';

@@ -63,6 +63,10 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("BOM", format!("\u{feff}{text}").into()),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("CR", text.replace('\n', "\r").into()),
+        (
+            "colours",
+            String::from_iter(text.lines().map(|line| format!("\x1b[1;32m{line}\x1b[m\x1b[K\n"))).into(),
+        ),
         ("no last line end", text.trim_end().into()),
         ("UTF-16LE", utf16("\u{feff}", u16::to_le_bytes)),
         ("UTF-16BE", utf16("\u{feff}", u16::to_be_bytes)),
