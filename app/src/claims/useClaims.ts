@@ -1,7 +1,6 @@
 import { useEffect, useState } from "react";
-import { problemOf } from "../engine/client";
+import { createWorkerEngine, type Engine, problemOf } from "../engine/client";
 import type { ClaimResult, Problem, ScenarioEntry } from "../engine/generated";
-import { engine } from "../state/engine";
 
 export type Outcome = { claims: ClaimResult[] } | { problem: Problem };
 
@@ -16,23 +15,30 @@ export function useClaims(scenarios: ScenarioEntry[]): { outcomes: Outcome[]; pr
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
+    // In the labs' engine, so many scenarios would push out the runs that the user comes back to.
+    const engine = createWorkerEngine("labs");
     (async () => {
       const done: Outcome[] = [];
       for (const { text } of scenarios) {
-        const outcome = known.get(text) ?? (await check(text, signal, setShare));
+        const outcome = known.get(text) ?? (await check(engine, text, signal, setShare));
         if (signal.aborted) return;
         done.push(outcome);
         setOutcomes([...done]);
         setShare(0);
       }
+      engine.close();
     })();
-    return () => controller.abort();
+    return () => {
+      controller.abort();
+      engine.close();
+    };
   }, [scenarios]);
 
   return { outcomes, progress: (outcomes.length + share) / Math.max(scenarios.length, 1) };
 }
 
 async function check(
+  engine: Engine,
   text: string,
   signal: AbortSignal,
   onProgress: (share: number) => void,

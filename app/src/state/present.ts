@@ -67,10 +67,10 @@ async function show(picture: Picture, given: Cue | undefined, signal: AbortSigna
   const before = useSession.getState().picture?.scenario;
   const continues = before !== undefined && sameWork(before, picture.scenario);
   const cue = given ?? (continues ? restingAtEnd() : FROM_THE_TOP);
+  const headline = await engine.request({ kind: "headline", text: picture.text }, { signal });
   const details = new Map<Run, Detail>();
   for (const { run } of picture.lanes)
     details.set(run, await fetchCloseUp(run, cue?.time ?? clock.now(), signal));
-  const headline = await engine.request({ kind: "headline", text: picture.text }, { signal });
   signal.throwIfAborted();
 
   if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {

@@ -92,7 +92,7 @@ impl<L: Lab> Desk for LabDesk<L> {
                 }
             }
             Request::CloseUp { run, time_s } => {
-                let playback = self.runs.playback(run)?;
+                let playback = self.runs.watch(run)?;
                 let steps = playback::steps_through(*time_s, L::plan(playback.start()).epoch_s());
                 let run = playback.seek(steps, keep_going);
                 run.map_or(Step::Working(0.0), |run| {

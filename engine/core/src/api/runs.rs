@@ -11,9 +11,16 @@ use std::rc::Rc;
 const KEPT_RUNS: usize = 4 * limits::VARIANTS;
 /// Older runs hold on to their traces and snapshots, so fewer stay when they are large.
 const KEPT_BYTES: usize = 192 << 20;
+/// The old picture plays on until the new one is whole.
+const WATCHED_RUNS: usize = 2 * limits::VARIANTS_ON_STAGE;
 
-/// A run starts when first asked for.
-type Entry<L> = (Rc<<L as Lab>::Plan>, Option<Playback<<L as Lab>::Run>>);
+struct Entry<L: Lab> {
+    plan: Rc<L::Plan>,
+    /// The hash of the file that it runs on.
+    file: Option<String>,
+    /// A run starts when first asked for.
+    playback: Option<Playback<L::Run>>,
+}
 
 #[derive(Default)]
 pub struct Runs<L: Lab> {
@@ -25,6 +32,8 @@ pub struct Runs<L: Lab> {
     before: (Option<String>, Vec<String>),
     /// The latest scenario's runs that a user can seek in.
     on_stage: Vec<String>,
+    /// Those of the latest close-ups, with their file. They may be on screen, however many scenarios came since.
+    watched: (Option<String>, Vec<String>),
 }
 
 /// Those of the variants, and of their old futures.
@@ -32,15 +41,28 @@ pub fn plans<'a, P>(variants: impl IntoIterator<Item = &'a Variant<P>>) -> Vec<&
     variants.into_iter().flat_map(Variant::plans).collect()
 }
 
+impl<L: Lab> Entry<L> {
+    fn is_among(&self, ids: &[String]) -> bool {
+        ids.iter().any(|id| id == self.plan.id())
+    }
+
+    /// A workload that several runs share counts for each.
+    fn size_bytes(&self) -> usize {
+        L::workload_bytes(&self.plan) + self.playback.as_ref().map_or(0, Playback::size_bytes)
+    }
+}
+
 impl<L: Lab> Runs<L> {
     pub fn register(&mut self, experiment: &L::Experiment) {
         let current = plans(L::variants(experiment));
+        let file = L::file(&L::scenario(experiment).spec).map(|(_, hash)| hash.to_owned());
         for &plan in &current {
-            let known = self.entries.iter().position(|(known, _)| known.id() == plan.id());
-            let entry = known.map_or_else(|| (plan.clone(), None), |index| self.entries.remove(index));
+            let entry = match self.position(plan.id()) {
+                Some(index) => self.entries.remove(index),
+                None => Entry { plan: plan.clone(), file: file.clone(), playback: None },
+            };
             self.entries.push(entry);
         }
-        let file = L::file(&L::scenario(experiment).spec).map(|(_, hash)| hash.to_owned());
         let latest = (file, current.iter().map(|plan| plan.id().to_owned()).collect());
         if latest != self.latest {
             self.before = std::mem::replace(&mut self.latest, latest);
@@ -50,38 +72,50 @@ impl<L: Lab> Runs<L> {
         self.trim(KEPT_BYTES);
     }
 
-    /// Lets go of the snapshots of runs off stage, then of the oldest runs, but not of the latest scenario's.
+    /// Lets go of the snapshots of runs off stage, then of the oldest runs that nobody may ask for.
     pub fn trim(&mut self, kept_bytes: usize) {
-        if self.size_bytes() > kept_bytes {
-            let off_stage =
-                self.entries.iter_mut().filter(|(plan, _)| self.on_stage.iter().all(|id| id != plan.id()));
-            off_stage.flat_map(|(_, playback)| playback).for_each(Playback::shed_snapshots);
+        let size_bytes = |entries: &[Entry<L>]| entries.iter().map(Entry::size_bytes).sum::<usize>();
+        if size_bytes(&self.entries) > kept_bytes {
+            let off_stage = self.entries.iter_mut().filter(|entry| !entry.is_among(&self.on_stage));
+            off_stage.flat_map(|entry| &mut entry.playback).for_each(Playback::shed_snapshots);
         }
         // The scenario before stays too, unless that holds another file. A lesson's goal asks about two in turn.
-        let ((file, ids), (file_before, before)) = (&self.latest, &self.before);
-        let spared = ids.len() + before.iter().filter(|id| file_before == file && !ids.contains(id)).count();
-        while self.entries.len() > KEPT_RUNS || self.entries.len() > spared && self.size_bytes() > kept_bytes
-        {
-            self.entries.remove(0);
+        let is_spared = |entry: &Entry<L>| {
+            entry.is_among(&self.latest.1)
+                || entry.is_among(&self.watched.1)
+                || entry.is_among(&self.before.1) && entry.file == self.latest.0
+        };
+        while self.entries.len() > KEPT_RUNS || size_bytes(&self.entries) > kept_bytes {
+            let Some(oldest) = self.entries.iter().position(|entry| !is_spared(entry)) else { return };
+            self.entries.remove(oldest);
         }
     }
 
-    /// A workload that several runs share counts for each.
-    fn size_bytes(&self) -> usize {
-        let bytes = |(plan, playback): &Entry<L>| {
-            L::workload_bytes(plan) + playback.as_ref().map_or(0, Playback::size_bytes)
-        };
-        self.entries.iter().map(bytes).sum()
+    fn position(&self, id: &str) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.plan.id() == id)
     }
 
     pub fn has(&self, id: &str) -> bool {
-        self.entries.iter().any(|(plan, _)| plan.id() == id)
+        self.position(id).is_some()
     }
 
     pub fn playback(&mut self, id: &str) -> Result<&mut Playback<L::Run>> {
-        let entry = self.entries.iter_mut().find(|(plan, _)| plan.id() == id);
-        let (plan, playback) = entry.ok_or_else(|| Problem::new("this run belongs to no loaded scenario"))?;
+        let index =
+            self.position(id).ok_or_else(|| Problem::new("this run belongs to no loaded scenario"))?;
+        let Entry { plan, playback, .. } = &mut self.entries[index];
         Ok(playback.get_or_insert_with(|| Playback::new(L::start(plan.clone()))))
+    }
+
+    /// As [`Self::playback`], for a run that is on screen.
+    pub fn watch(&mut self, id: &str) -> Result<&mut Playback<L::Run>> {
+        if let Some(entry) = self.position(id).map(|index| &self.entries[index]) {
+            let (file, ids) = &mut self.watched;
+            ids.retain(|known| known != id && *file == entry.file);
+            ids.drain(..ids.len().saturating_sub(WATCHED_RUNS - 1));
+            ids.push(id.into());
+            file.clone_from(&entry.file);
+        }
+        self.playback(id)
     }
 
     /// Computes the runs in turn. Returns the share done if the slice ran out.
@@ -101,8 +135,7 @@ impl<L: Lab> Runs<L> {
 
     /// For a run that [`Self::finish_all`] has been through.
     pub fn finished(&self, id: &str) -> &L::Run {
-        let playback =
-            self.entries.iter().find(|(plan, _)| plan.id() == id).and_then(|(_, playback)| playback.as_ref());
+        let playback = self.position(id).and_then(|index| self.entries[index].playback.as_ref());
         playback.expect("the run has been computed").head()
     }
 }

@@ -296,3 +296,18 @@ fn too_few_servers_are_blamed_on_a_level_on_stage() {
         ask(&mut Session::default(), json!({ "kind": "edit", "text": built_in("raid"), "edits": edits }));
     assert!(reply["problem"]["message"].as_str().unwrap().starts_with("RAID 5 needs"), "{reply}");
 }
+
+#[test]
+fn a_run_on_screen_outlives_any_number_of_later_scenarios() {
+    let mut session = Session::default();
+    let [watched, unseen] = [1, 2].map(|seed| compute(&mut session, &small(json!({ "seed": seed })), 0).1);
+    let close_up =
+        |session: &mut Session, run| ask(session, json!({ "kind": "close_up", "run": run, "time_s": 0.001 }));
+    let before = close_up(&mut session, &watched);
+    assert_eq!(before["kind"], "close_up");
+    for seed in 3..80 {
+        load(&mut session, &small(json!({ "seed": seed })));
+    }
+    assert_eq!(close_up(&mut session, &watched), before);
+    assert_eq!(close_up(&mut session, &unseen)["kind"], "failed");
+}
