@@ -5,7 +5,7 @@ import { clock, useClock } from "./clock";
 import { engine } from "./engine";
 import { takeUp, useExplorer } from "./explorer";
 import { readFile, sampleSource } from "./files";
-import { record } from "./history";
+import { currentEntry, type Entry, record } from "./history";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
 import { report, useSession } from "./session";
 import { isExploring, useView } from "./view";
@@ -34,7 +34,7 @@ async function load(text: string) {
   return (await engine.request({ kind: "load", text })).outcome;
 }
 
-async function adopt(text: string, cue?: Cue): Promise<void> {
+async function adopt(text: string, cue?: Cue, isNewStep = true): Promise<void> {
   const outcome = await load(text);
   if (outcome.status === "needs_trace") {
     awaitedCue = cue;
@@ -44,7 +44,7 @@ async function adopt(text: string, cue?: Cue): Promise<void> {
   head = text;
   latestOfLab.set(outcome.scenario.lab, text);
   takeUp(text, outcome.scenario);
-  record(text);
+  if (isNewStep) record(text);
   if (isExploring()) withdraw();
   else void present({ text, scenario: outcome.scenario, cue, onAbandon: backToPicture });
 }
@@ -61,6 +61,12 @@ export const dismissNotice = () => useSession.setState({ notice: null });
 
 /** Rejects if the text is not a scenario. */
 export const showText = (text: string, cue?: Cue) => inTurn(() => adopt(text, cue));
+
+/** Shows a step that undo or redo has reached, unless they have gone on by its turn. */
+export const restoreStep = ({ position, text }: Entry) =>
+  inTurn(async () => {
+    if (currentEntry()?.position === position) await adopt(text, undefined, false);
+  });
 
 export const hasScenario = () => head !== null;
 

@@ -10,7 +10,7 @@ import { useSession } from "./session";
 import { isExploring, useView } from "./view";
 
 /** The entry holds the text too, so that a scenario too long for a link survives Back and reload. */
-interface Entry {
+export interface Entry {
   position: number;
   text: string;
   exploring?: boolean;
@@ -18,6 +18,11 @@ interface Entry {
 
 const NEWEST_KEY = "numalab.newest";
 const SYNC_DELAY_MS = 250;
+/** The browser says nothing if it has forgotten the step. */
+const LONGEST_JOURNEY_MS = 1000;
+
+/** Where undo or redo is going. */
+let journey: { to: number; untilMs: number } | null = null;
 
 export const useHistory = create(() => ({ position: -1, newest: -1 }));
 
@@ -81,21 +86,26 @@ export function record(text: string): void {
     "",
     address(text),
   );
+  journey = null;
   useHistory.setState({ position, newest: newestPosition(position) });
 }
 
 export function arriveAt({ position }: Entry): void {
+  if (journey?.to === position) journey = null;
   useHistory.setState({ position, newest: Math.max(position, newestPosition()) });
 }
 
-export function undo(): void {
-  if (useHistory.getState().position > 0) history.back();
+/** A held key repeats faster than the browser arrives, and must not go back out of the app. */
+function travel(steps: 1 | -1): void {
+  const { position, newest } = useHistory.getState();
+  const to = (journey && performance.now() < journey.untilMs ? journey.to : position) + steps;
+  if (to < 0 || to > newest) return;
+  journey = { to, untilMs: performance.now() + LONGEST_JOURNEY_MS };
+  history.go(steps);
 }
 
-export function redo(): void {
-  const { position, newest } = useHistory.getState();
-  if (position < newest) history.forward();
-}
+export const undo = () => travel(-1);
+export const redo = () => travel(1);
 
 /** Keeps the view and the paused time in the address, without adding steps. */
 export function keepAddressCurrent(): void {

@@ -1,6 +1,6 @@
 // Start-up and navigation: from the address to a scenario on screen.
 
-import { hasScenario, showText } from "./actions";
+import { hasScenario, restoreStep, showText } from "./actions";
 import { builtInText } from "./catalog";
 import { classroom, useClassroom } from "./classroom";
 import { engine } from "./engine";
@@ -74,7 +74,7 @@ function onNavigation(opening: string): void {
     if (entry.exploring && useExplorer.getState().recording?.text !== entry.text)
       useExplorer.setState({ recording: null });
   };
-  showText(entry.text).then(leaveTrace).catch(report("That step could not be restored"));
+  restoreStep(entry).then(leaveTrace).catch(report("That step could not be restored"));
 }
 
 /** `opening` is the built-in scenario shown when the address names none, or one that cannot be shown. */
