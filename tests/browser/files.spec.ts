@@ -189,3 +189,18 @@ test("a long computation can be cancelled, and later changes build on the run th
   await swap(page, 2, "Interleave");
   await expect(pane(page, 2).getByRole("button", { name: /^Node/ })).toHaveCount(4);
 });
+
+test("a pasted link opens its scene here, whichever site it names", async ({ page }) => {
+  await openPaused(page, 1);
+  for (const [site, id] of [
+    ["https://course.invalid/lab/", "pca"],
+    ["", "handoff"],
+  ]) {
+    await page.evaluate((link) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", link);
+      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }, `${site}#v=1&s=${id}&t=2\n`);
+    await expect(page.getByRole("combobox", { name: "Scenario" })).toHaveValue(id);
+  }
+});

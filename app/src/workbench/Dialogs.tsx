@@ -3,6 +3,7 @@ import { valueAt } from "../state/document";
 import { saveScenario } from "../state/files";
 import { classHash, linkState } from "../state/history";
 import { ENGINE_VERSION, encodeLink, fitsInLink } from "../state/link";
+import { isDesktop } from "../state/liveStart";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { useSession } from "../state/session";
 import { useView } from "../state/view";
@@ -56,20 +57,38 @@ function Copyable({ label, text, button }: { label: string; text: string; button
   );
 }
 
-function Links({ hash, about, children }: { hash: string; about: string; children?: ReactNode }) {
-  const [link] = useState(() => new URL(`${hash}&engine=${ENGINE_VERSION}`, location.href));
+/** The desktop app's own address leads nowhere for others. */
+function linkTo(hash: string): string {
+  const versioned = `${hash}&engine=${ENGINE_VERSION}`;
+  return isDesktop ? versioned : new URL(versioned, location.href).href;
+}
+
+function Embedding({ link }: { link: string }) {
   const embedded = Object.assign(new URL(link), { search: "embed" }).href.replaceAll("&", "&amp;");
   return (
     <>
-      <p>{about}</p>
-      <Copyable label="Link" text={link.href} button="Copy link" />
-      {children}
       <p className="muted">For a course page, without the menus:</p>
       <Copyable
         label="Embedding"
         text={`<iframe src="${embedded}" title="numalab" width="100%" height="640"></iframe>`}
         button="Copy HTML"
       />
+    </>
+  );
+}
+
+function Links({ hash, about, children }: { hash: string; about: string; children?: ReactNode }) {
+  const [link] = useState(() => linkTo(hash));
+  return (
+    <>
+      <p>{about}</p>
+      <Copyable label="Link" text={link} button="Copy link" />
+      {children}
+      {isDesktop ? (
+        <p className="muted">Paste it into any numalab, or put it after the address of your numalab site.</p>
+      ) : (
+        <Embedding link={link} />
+      )}
     </>
   );
 }
@@ -81,16 +100,12 @@ const ABOUT_CLASS: Record<string, string> = {
 
 function ClassShare({ hash, text }: { hash: string; text: string | undefined }) {
   const about = ABOUT_CLASS[useView((view) => view.page)] ?? "The link opens this lesson at this step.";
-  const [scene] = useState(
-    () => text && fitsInLink(text) && new URL(encodeLink(linkState(text, true)), location.href).href,
-  );
+  const [scene] = useState(() => text && fitsInLink(text) && linkTo(encodeLink(linkState(text, true))));
   return (
     <Dialog title="Share" onClose={close}>
       <Links hash={hash} about={about}>
         {scene && <p className="muted">The scene alone, as it is now:</p>}
-        {scene && (
-          <Copyable label="The scene alone" text={`${scene}&engine=${ENGINE_VERSION}`} button="Copy scene" />
-        )}
+        {scene && <Copyable label="The scene alone" text={scene} button="Copy scene" />}
       </Links>
     </Dialog>
   );

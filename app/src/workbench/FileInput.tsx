@@ -42,7 +42,9 @@ function onPaste(event: ClipboardEvent): void {
   if (isTyping(event.target)) return;
   const files = [...(event.clipboardData?.files ?? [])];
   const text = event.clipboardData?.getData("text/plain");
+  const link = text?.trim().match(/^[^\s#]*(#v=\d+&\S+)$/)?.[1];
   if (files.length > 0) void openFiles(files);
+  else if (link) location.hash = link;
   else if (text?.trim()) void openFiles([new File([text], "Pasted text")]);
 }
 

@@ -100,7 +100,7 @@ export const SHORTCUTS: Shortcut[] = [
     keys: { "ctrl+z": (event) => (event.shiftKey ? redo() : undo()), "ctrl+y": redo },
   },
   { does: "Save the scenario", shown: ["Ctrl+S"], keys: { "ctrl+s": saveScenario } },
-  { does: "Open pasted text, such as numactl -H", shown: ["Ctrl+V"], keys: {} },
+  { does: "Open a pasted link, or text such as numactl -H", shown: ["Ctrl+V"], keys: {} },
   { does: "This list", shown: ["?"], keys: { "?": () => useView.setState({ dialog: "shortcuts" }) } },
 ];
 
