@@ -220,3 +220,13 @@ for (const scenario of ["streamcluster", "list", "hash-table", "belady", "raid"]
     }
   });
 }
+
+test("on a projector the editor leaves the panes above the timeline", async ({ page }) => {
+  await openPaused(page, 5);
+  await page.keyboard.press("p");
+  await button(page, "Edit").click();
+  const [last, dock] = [pane(page, 2), page.getByRole("region", { name: "Timeline" })];
+  await expect(page.locator(".drawer")).toBeVisible();
+  const [above, below] = [await last.boundingBox(), await dock.boundingBox()];
+  expect(above.y + above.height).toBeLessThanOrEqual(below.y);
+});
