@@ -24,19 +24,20 @@ function overhead(processes) {
   console.log(`${processes} processes, a tick a second: ${cpu_pct}% of a core (aim: under 1%)`);
 }
 
-function slowdown() {
+function slowdown(sweeps) {
   const [program, file] = [path.join(folder, "faults"), path.join(folder, "faults.data")];
   execFileSync("cc", ["-O2", "-o", program, path.join(root, "scripts/bench/faults.c")]);
   const fields = ["-e", "minor-faults", "-c", "1", "-d", "--sample-cpu", "--phys-data", "--data-page-size"];
+  const command = [program, String(sweeps)];
   const ways = {
-    alone: [program],
-    "numalab record": [nativeBinary, "record", "--samples", "faults", "-o", file, "--", program],
-    "perf record": ["perf", "record", "-q", "--no-buildid", ...fields, "-o", file, "--", program],
+    alone: command,
+    "numalab record": [nativeBinary, "record", "--samples", "faults", "-o", file, "--", ...command],
+    "perf record": ["perf", "record", "-q", "--no-buildid", ...fields, "-o", file, "--", ...command],
   };
   const results = Object.fromEntries(Object.keys(ways).map((name) => [name, { times: [], samples: [] }]));
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [name, [command, ...args]] of Object.entries(ways)) {
-      results[name].times.push(Number(execFileSync(command, args, { stdio: ["ignore", "pipe", "ignore"] })));
+    for (const [name, [start, ...args]] of Object.entries(ways)) {
+      results[name].times.push(Number(execFileSync(start, args, { stdio: ["ignore", "pipe", "ignore"] })));
       if (name !== "alone")
         results[name].samples.push(
           JSON.parse(
@@ -56,7 +57,9 @@ function slowdown() {
 export async function bench() {
   if (process.platform !== "linux") return console.log("The benchmark of the monitor needs Linux.\n");
   mkdirSync(folder, { recursive: true });
-  console.log("A program that does nothing but fault, by its own clock");
-  slowdown();
+  for (const sweeps of [32, 320]) {
+    console.log(`A program that does nothing but fault, ${sweeps << 14} times, by its own clock`);
+    slowdown(sweeps);
+  }
   for (const processes of PROCESSES) overhead(processes);
 }

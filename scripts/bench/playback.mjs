@@ -7,6 +7,7 @@ const CASES = [
   { machine: "opteron", width: 1366, height: 768 },
   { machine: "opteron", width: 1920, height: 1080 },
   { machine: "eight-node", width: 1920, height: 1080 },
+  { machine: "numaconnect", width: 1920, height: 1080 },
   { machine: "opteron", width: 1366, height: 768, added: [], slowdown: 4 },
   // From 20 s on, all twenty VMs run.
   { scene: "s=cloud&t=20", machine: "numaconnect", width: 1366, height: 768, added: [] },
