@@ -83,6 +83,10 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
         }));
     }
     print_evidence(&overview, &whole)?;
+    // On one node every policy is the same, which the verdict says.
+    if whole.traffic.names.len() > 1 {
+        print_predictions(&verdict)?;
+    }
     print_advice(&verdict, &args.launcher, contrast.as_ref())
 }
 
@@ -125,15 +129,14 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
     Ok(())
 }
 
-fn print_advice(verdict: &Verdict, launcher: &str, contrast: Option<&Contrast>) -> Outcome<()> {
+fn print_predictions(verdict: &Verdict) -> Outcome<()> {
     let rows = verdict.predictions.iter().map(cells::prediction);
     table(&format!("What if (modelled; gains are in {})", verdict.cost), &cells::PREDICTION_HEADS, rows, 1)?;
-    for prediction in &verdict.predictions {
-        prediction
-            .remark
-            .iter()
-            .try_for_each(|remark| output::line(&format!("- {}: {remark}", prediction.label)))?;
-    }
+    let mut remarks = verdict.predictions.iter().filter_map(|own| Some((&own.label, own.remark.as_ref()?)));
+    remarks.try_for_each(|(label, remark)| output::line(&format!("- {label}: {remark}")))
+}
+
+fn print_advice(verdict: &Verdict, launcher: &str, contrast: Option<&Contrast>) -> Outcome<()> {
     output::line(&format!("\n{}", verdict.text))?;
     verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))?;
     for (lasting, when, policy) in
