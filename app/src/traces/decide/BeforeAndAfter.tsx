@@ -5,6 +5,7 @@ import { sampleSource } from "../../state/files";
 import { openLater } from "../../state/opening";
 import { useSession } from "../../state/session";
 import { quantity } from "../../ui/format";
+import { Basis } from "../../workbench/Basis";
 import { OpenButton } from "../../workbench/FileInput";
 import { Panel, Source } from "../Panel";
 import { useAnswer } from "../useAnswer";
@@ -31,7 +32,7 @@ function Contrast({ text, after, policy }: { text: string; after: string; policy
                 Predicted, <Source basis="modelled" />
               </th>
               <th>
-                After, <Source basis="measured" />
+                After, <Basis basis={contrast.after_simulated ? "modelled" : "measured"} />
               </th>
             </tr>
           </thead>

@@ -213,6 +213,8 @@ impl Sharing {
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Contrast {
     pub after_name: String,
+    /// The model wrote the later trace.
+    pub after_simulated: bool,
     /// The label of the policy that was predicted.
     pub policy: Option<String>,
     pub text: String,

@@ -41,6 +41,7 @@ pub fn contrast(before: &Case, after: &Case, verdict: &Verdict, policy: Option<&
     }
     Contrast {
         after_name: new.spec.name.clone(),
+        after_simulated: new.recording.trace.is_simulated(),
         policy: chosen.map(|chosen| chosen.label.clone()),
         text,
         rows,

@@ -136,6 +136,7 @@ fn the_baseline_meets_the_measured_latency_and_the_prediction_the_later_trace() 
         (explored.ask("verdict", json!({})), explored.ask("contrast", json!({ "after": after })));
     let latency = |key: &str| contrast["rows"][0][key].as_f64().unwrap();
     assert_eq!(verdict["policy"], "interleave");
+    assert_eq!(contrast["after_simulated"], true);
     assert_near(
         prediction(&verdict, "recorded")["latency_ns"].as_f64().unwrap(),
         latency("before"),

@@ -28,7 +28,7 @@ pub fn amount(value: Option<f64>, unit: &str) -> String {
 
 pub fn basis(basis: Basis, simulated: bool) -> &'static str {
     match basis {
-        Basis::Measured if simulated => "modelled",
+        Basis::Measured | Basis::Inferred if simulated => "modelled",
         Basis::Measured => "measured",
         Basis::Inferred => "inferred",
         Basis::Modelled => "modelled",

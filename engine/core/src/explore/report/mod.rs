@@ -7,6 +7,7 @@ use super::case::Case;
 use super::traffic::Moment;
 use crate::api::advice_views::{Fit, Launcher, Prediction, Recipe, Verdict};
 use crate::api::explore_views::{Contrast, Exploration, Overview};
+use crate::api::views::Basis;
 use crate::prose::duration;
 use html::{Html, leaf, prose, table, tag, text};
 
@@ -23,7 +24,7 @@ pub fn report(case: &Case, verdict: &Verdict, contrast: Option<&Contrast>, anony
         overview.name,
         if overview.simulated { " (simulated)" } else { "" }
     );
-    let measured = cells::basis(crate::api::views::Basis::Measured, overview.simulated);
+    let measured = cells::basis(Basis::Measured, overview.simulated);
     let mut body = vec![leaf("h1", &title), prose("p class=\"verdict\"", &verdict.text)];
     body.extend(verdict.commands.iter().map(|command| leaf("pre", command)));
     body.extend(overview.damage.iter().map(|text| leaf("p", text)));
@@ -38,8 +39,9 @@ pub fn report(case: &Case, verdict: &Verdict, contrast: Option<&Contrast>, anony
     body.extend(what_if(verdict, anonymous));
     if let Some(contrast) = contrast {
         let rows = contrast.rows.iter().map(cells::contrast);
+        let after = cells::basis(Basis::Measured, contrast.after_simulated);
         body.extend([
-            heading("h2", "Before and after", measured),
+            heading("h2", "Before and after", &format!("{measured} before, {after} after")),
             leaf("p", &contrast.text),
             table(&cells::CONTRAST_HEADS, rows),
         ]);
