@@ -20,6 +20,12 @@ test("without a monitor, Live says how to get one and plays a labelled recording
 
   for (let jumps = 0; jumps < 5; jumps++) await page.keyboard.press("Shift+ArrowRight");
   await expect(summary).toContainText("Nothing busy is seen far from its memory");
+  await page.keyboard.press("Home");
+  await page.keyboard.press("b");
+  await expect(button(page, "Pause")).toBeVisible();
+  await expect(summary).toContainText("service database are away from its memory");
+  await page.keyboard.press("End");
+  await expect(summary).toContainText("Nothing busy is seen far from its memory");
   await page.setViewportSize({ width: 390, height: 844 });
   await fitsAPhone(page);
 });

@@ -4,7 +4,7 @@ import type { Host } from "../engine/generated";
 import { Panel, Plot } from "../traces/Panel";
 import { Icon, IconButton } from "../ui/Icon";
 import { Segmented } from "../ui/Segmented";
-import { isTyping } from "../workbench/shortcuts";
+import { usePlayerKeys } from "../workbench/shortcuts";
 import { HostTimeline } from "./HostTimeline";
 import { monitorOf, shownIndex, step, togglePlaying, useLive } from "./store";
 import { clockTime, day } from "./wording";
@@ -22,22 +22,11 @@ function stepByHand(ticks: number): void {
   step(ticks);
 }
 
-function onKey(event: KeyboardEvent): void {
-  if (
-    isTyping(event.target) ||
-    document.querySelector("dialog[open]") ||
-    event.altKey ||
-    event.ctrlKey ||
-    event.metaKey
-  )
-    return;
-  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (direction) stepByHand(direction * (event.shiftKey ? 10 : 1));
-  else if (event.key === " " && !(event.target as Element).closest("button, summary, [type=checkbox]"))
-    togglePlaying();
-  else return;
-  event.preventDefault();
-}
+const KEYS = {
+  toggle: togglePlaying,
+  step: stepByHand,
+  jump: (to: "start" | "end") => stepByHand((to === "start" ? -1 : 1) * useLive.getState().ticks.length),
+};
 
 export function Player({ host }: { host: Host }) {
   const live = useLive();
@@ -48,10 +37,7 @@ export function Player({ host }: { host: Host }) {
     const timer = replaying ? setInterval(() => step(stride), 1000) : undefined;
     return () => clearInterval(timer);
   }, [replaying, stride]);
-  useEffect(() => {
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
+  usePlayerKeys(KEYS);
   const time = ticks[shownIndex(live)]?.time_s ?? 0;
   const head = (
     <div className="player">

@@ -33,8 +33,33 @@ export function toggleProjecting(): void {
 /** Before a prediction there is no result to export. */
 export const openExport = () => void (isVeiled() || useView.setState({ dialog: "export" }));
 
+interface Player {
+  toggle(): void;
+  step(steps: number): void;
+  jump(to: "start" | "end"): void;
+}
+
+const CLOCK: Player = {
+  toggle: clock.toggle,
+  step: clock.step,
+  jump: (to) => (to === "start" ? clock.seek(0) : clock.visit(Infinity)),
+};
+const PLAYER_KEYS = /^( |\.|b|Arrow(Left|Right)|Page(Up|Down)|Home|End)$/i;
+let player = CLOCK;
+
+/** Gives the player's keys to a page that has a time of its own. */
+export function usePlayerKeys(own: Player): void {
+  useEffect(() => {
+    player = own;
+    return () => {
+      player = CLOCK;
+    };
+  }, [own]);
+}
+
+const toggle = () => player.toggle();
 const step = (direction: number) => (event: KeyboardEvent) =>
-  clock.step(direction * (event.shiftKey ? 10 : 1));
+  player.step(direction * (event.shiftKey ? 10 : 1));
 const pace = (change: number) => () => clock.setDoublings(useClock.getState().doublings + change);
 
 const toEvent = (direction: 1 | -1) => () => {
@@ -68,19 +93,19 @@ export const SHORTCUTS: Shortcut[] = [
   {
     does: "Play or pause",
     shown: ["Space", ".", "B"],
-    keys: { " ": clock.toggle, ".": clock.toggle, b: clock.toggle },
+    keys: { " ": toggle, ".": toggle, b: toggle },
   },
   { does: "Step (ten with Shift)", shown: ["←", "→"], keys: { arrowleft: step(-1), arrowright: step(1) } },
   {
     does: "Ten steps, or a lesson’s last or next step",
     shown: ["Page Up", "Page Down"],
-    keys: { pageup: () => clock.step(-10), pagedown: () => clock.step(10) },
+    keys: { pageup: () => player.step(-10), pagedown: () => player.step(10) },
   },
   { does: "Previous or next event", shown: ["[", "]"], keys: { "[": toEvent(-1), "]": toEvent(1) } },
   {
     does: "Start or end",
     shown: ["Home", "End"],
-    keys: { home: () => clock.seek(0), end: () => clock.visit(Infinity) },
+    keys: { home: () => player.jump("start"), end: () => player.jump("end") },
   },
   { does: "Slower or faster", shown: ["−", "+"], keys: { "-": pace(-1), "+": pace(1), "=": pace(1) } },
   { does: "Pick who steps next, in a linked list", shown: ["1", "2", "3"], keys: {} },
@@ -117,10 +142,11 @@ let clicked: Element | null = null;
 export function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boolean {
   if (isTyping(target) || document.querySelector("dialog[open]")) return true;
   if (ctrlKey || metaKey) return false;
-  if (!["lab", "traces"].includes(useView.getState().page) || isVeiled())
-    return !/^(\?|Escape|e|p)$/i.test(key) || within(target, "select");
+  const plays =
+    ["lab", "traces"].includes(useView.getState().page) || (player !== CLOCK && PLAYER_KEYS.test(key));
+  if (!plays || isVeiled()) return !/^(\?|Escape|e|p)$/i.test(key) || within(target, "select");
   if (document.querySelector(":popover-open") || within(target, ".drawer")) return true;
-  if (key === " ") return target !== clicked && within(target, "button, summary, select");
+  if (key === " ") return target !== clicked && within(target, "button, summary, select, [type=checkbox]");
   // A clicker's keys must keep working after a menu has been used.
   if (within(target, "select")) return !/^(Page|\.|\?|Escape)/.test(key);
   return /^(Arrow|Home|End)/.test(key) && within(target, "input, .table-scroll");
