@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { atStep, lessonPanel, openLesson, saved } from "./classroom";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, headline, pane, violations } from "./workbench";
+import { button, drop, fitsAPhone, headline, openPaused, pane, violations } from "./workbench";
 
 const FROZEN = readFileSync("tests/fixtures/classroom/lesson-version-1.toml", "utf8");
 
@@ -171,4 +171,28 @@ test("a step that pauses the scene before it shows the figures of its own moment
   await expect(button(page, "Pause")).toBeVisible();
   await button(lessonPanel(page), "Next").click();
   await expect(page.locator(".figures > :first-child strong")).toHaveText(["9", "10"]);
+});
+
+test("Back leaves a lesson for the list, and Forward returns to its unanswered vote", async ({ page }) => {
+  await openPaused(page, 5);
+  await button(page, "Lessons").click();
+  await expect(page).toHaveURL(/page=lessons/);
+  await page
+    .getByRole("button", { name: /First touch/ })
+    .first()
+    .click();
+  await atStep(page, 1);
+  await page.keyboard.press("PageDown");
+  await atStep(page, 2);
+  await expect(headline(page)).toHaveText("What will happen?");
+  await page.goBack();
+  await expect(headline(page)).toHaveText("Lessons");
+  await page.goForward();
+  await atStep(page, 2);
+  await expect(headline(page)).toHaveText("What will happen?");
+  await page.goBack();
+  await expect(headline(page)).toHaveText("Lessons");
+  await button(page, "Page placement").click();
+  await expect(headline(page)).toContainText("Carrefour finishes");
+  await expect(lessonPanel(page)).toBeHidden();
 });

@@ -1,11 +1,11 @@
 // Opening lessons and assignments, and setting the scene of a step.
 import type { StepOutline } from "../engine/generated";
-import { dismissNotice, showText } from "../state/actions";
-import { type ClassFile, type OpenLesson, useClassroom } from "../state/classroom";
+import { dismissNotice, type Scene, showText } from "../state/actions";
+import { type ClassFile, type LessonLink, type OpenLesson, useClassroom } from "../state/classroom";
 import { clock } from "../state/clock";
 import { engine } from "../state/engine";
 import { EVERYTHING, expectView } from "../state/explorer";
-import { replaceNextStep } from "../state/history";
+import { forgetLesson, replaceNextStep } from "../state/history";
 import { type ClassLink, LinkError, type LinkSource } from "../state/link";
 import { FROM_THE_TOP } from "../state/present";
 import { parseSelection } from "../state/selection";
@@ -16,8 +16,8 @@ import { advance, type Outcome, outcomeOf, progressOf, settle } from "./progress
 
 export const outlineOf = ({ view, step }: OpenLesson) => view.steps[step] as StepOutline;
 
-/** `text` stands in for the step's own scene. */
-export async function setScene(lesson: OpenLesson, text = outlineOf(lesson).scene): Promise<void> {
+/** Sets the page up for a step. `text` stands in for the step's own scene. */
+function arrange(lesson: OpenLesson, text = outlineOf(lesson).scene): Scene {
   const { scene, look, task } = outlineOf(lesson);
   const veiled = task?.kind === "prediction" && !outcomeOf(lesson);
   const explores = !veiled && (look.page === "explore" || look.page === "decide");
@@ -37,7 +37,12 @@ export async function setScene(lesson: OpenLesson, text = outlineOf(lesson).scen
   });
   if (explores) expectView(text, { tab: look.page === "decide" ? "decide" : "explore", focus: EVERYTHING });
   const time = look.at_s ?? (veiled ? 0 : null);
-  await showText(veiled ? scene : text, time === null ? FROM_THE_TOP : { time, playing: false });
+  return { text: veiled ? scene : text, cue: time === null ? FROM_THE_TOP : { time, playing: false } };
+}
+
+export async function setScene(lesson: OpenLesson, made?: string): Promise<void> {
+  const { text, cue } = arrange(lesson, made);
+  await showText(text, cue);
 }
 
 const sceneFailed = report("The step’s scene could not be set");
@@ -78,6 +83,7 @@ export function answer(lesson: OpenLesson, outcome: Outcome): void {
 }
 
 export function closeLesson(): void {
+  forgetLesson();
   useClassroom.setState({ lesson: null, veiled: null });
   useView.setState(({ side }) => ({ side: side ?? "inspector" }));
 }
@@ -94,11 +100,18 @@ export function showLessons(): void {
 }
 
 /** Without a `step`, where the user left off. */
-export async function openLesson(file: ClassFile, step?: number, text?: string): Promise<void> {
+async function readLesson(file: ClassFile, step?: number): Promise<OpenLesson> {
   const { lesson: view } = await engine.request({ kind: "lesson", lesson: file.text });
   const wanted = step ?? progressOf({ ...file, view }).step;
-  await setScene({ ...file, view, step: Math.max(0, Math.min(view.steps.length - 1, wanted)) }, text);
+  return { ...file, view, step: Math.max(0, Math.min(view.steps.length - 1, wanted)) };
 }
+
+export const openLesson = async (file: ClassFile, step?: number, text?: string) =>
+  setScene(await readLesson(file, step), text);
+
+/** For undo and redo, which show the scene themselves. */
+export const resume = async ({ source, step }: LessonLink, text: string) =>
+  arrange(await readLesson(fileOf(source, LESSONS), step), text);
 
 export async function openAssignment(assignment: ClassFile): Promise<void> {
   await engine.request({ kind: "sheet", assignment: assignment.text, student: "", practice: 0 });

@@ -5,10 +5,15 @@ import { clock, useClock } from "./clock";
 import { engine } from "./engine";
 import { takeUp, useExplorer } from "./explorer";
 import { readFile, sampleSource } from "./files";
-import { currentEntry, type Entry, record } from "./history";
+import { currentEntry, record } from "./history";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
 import { report, useSession } from "./session";
 import { isExploring, useView } from "./view";
+
+export interface Scene {
+  text: string;
+  cue?: Cue;
+}
 
 /** The newest accepted text. The picture on screen may still be that of an older one. */
 let head: string | null = null;
@@ -63,9 +68,11 @@ export const dismissNotice = () => useSession.setState({ notice: null });
 export const showText = (text: string, cue?: Cue) => inTurn(() => adopt(text, cue));
 
 /** Shows a step that undo or redo has reached, unless they have gone on by its turn. */
-export const restoreStep = ({ position, text }: Entry) =>
+export const restoreStep = (position: number, arrange: () => Promise<Scene>) =>
   inTurn(async () => {
-    if (currentEntry()?.position === position) await adopt(text, undefined, false);
+    if (currentEntry()?.position !== position) return;
+    const { text, cue } = await arrange();
+    await adopt(text, cue, false);
   });
 
 export const hasScenario = () => head !== null;

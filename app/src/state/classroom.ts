@@ -32,12 +32,20 @@ export const isVeiled = () =>
 
 export const useVeiled = (text: string) => useClassroom(({ veiled }) => veiled === text);
 
+export type LessonLink = Extract<ClassLink, { kind: "lesson" }>;
+
+const source = ({ id, text }: ClassFile) => (id ? { id } : { text });
+
+export function lessonLink(): LessonLink | null {
+  const { lesson } = useClassroom.getState();
+  return lesson && { kind: "lesson", source: source(lesson), step: lesson.step };
+}
+
 /** What a link should open, if that is no bare scenario. */
 export function classLink(): ClassLink | null {
-  const { lesson, assignment } = useClassroom.getState();
+  const { assignment } = useClassroom.getState();
   const { page } = useView.getState();
-  const source = ({ id, text }: ClassFile) => (id ? { id } : { text });
   if (page === "lessons") return { kind: "lessons" };
   if (page === "homework") return assignment && { kind: "homework", source: source(assignment) };
-  return lesson && { kind: "lesson", source: source(lesson), step: lesson.step };
+  return lessonLink();
 }

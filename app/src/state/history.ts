@@ -1,7 +1,7 @@
 // Undo is the browser's history: each scenario text is an entry, so Back and Ctrl+Z are one mechanism.
 import { create } from "zustand";
 import { builtInOf } from "./catalog";
-import { classLink, useClassroom } from "./classroom";
+import { classLink, type LessonLink, lessonLink, useClassroom } from "./classroom";
 import { clock, useClock } from "./clock";
 import { useExplorer } from "./explorer";
 import { encodeClassLink, encodeLink, fitsInLink, type LinkState } from "./link";
@@ -14,6 +14,8 @@ export interface Entry {
   position: number;
   text: string;
   exploring?: boolean;
+  /** The step whose scene this is. */
+  lesson?: LessonLink | null;
 }
 
 const NEWEST_KEY = "numalab.newest";
@@ -29,6 +31,15 @@ export const useHistory = create(() => ({ position: -1, newest: -1 }));
 export function currentEntry(): Entry | null {
   const entry: Partial<Entry> | null = history.state;
   return typeof entry?.text === "string" && typeof entry.position === "number" ? (entry as Entry) : null;
+}
+
+export const isOfOpenLesson = ({ lesson = null }: Entry) =>
+  JSON.stringify(lesson) === JSON.stringify(lessonLink());
+
+/** The scene of a closed lesson stays as a bare scenario. */
+export function forgetLesson(): void {
+  const entry = currentEntry();
+  if (entry?.lesson) history.replaceState({ ...entry, lesson: null } satisfies Entry, "");
 }
 
 /** With `exact`, the time is written even while playing, as a shared link needs. */
@@ -79,10 +90,10 @@ export function record(text: string): void {
   const exploring = isExploring();
   const adds = !replaces;
   replaces = false;
-  if (entry?.text === text && (entry.exploring ?? false) === exploring) return;
+  if (entry?.text === text && (entry.exploring ?? false) === exploring && isOfOpenLesson(entry)) return;
   const position = useHistory.getState().position + Number(adds);
   history[entry && adds ? "pushState" : "replaceState"](
-    { position, text, exploring } satisfies Entry,
+    { position, text, exploring, lesson: lessonLink() } satisfies Entry,
     "",
     address(text),
   );
@@ -115,7 +126,8 @@ export function keepAddressCurrent(): void {
     timer = setTimeout(() => {
       const entry = currentEntry();
       const shown = entry?.text === textOnScreen() || classLink() !== null;
-      if (entry && shown) history.replaceState(entry, "", address(entry.text));
+      if (entry && shown && (isOfOpenLesson(entry) || !lessonLink()))
+        history.replaceState(entry, "", address(entry.text));
     }, SYNC_DELAY_MS);
   };
   useView.subscribe(sync);

@@ -1,12 +1,12 @@
 // Start-up and navigation: from the address to a scenario on screen.
 
-import { hasScenario, restoreStep, showText } from "./actions";
+import { hasScenario, restoreStep, type Scene, showText } from "./actions";
 import { builtInText } from "./catalog";
 import { classroom, useClassroom } from "./classroom";
 import { engine } from "./engine";
 import { expectView, useExplorer } from "./explorer";
 import { fetchSamples } from "./files";
-import { arriveAt, currentEntry, keepAddressCurrent } from "./history";
+import { arriveAt, currentEntry, type Entry, isOfOpenLesson, keepAddressCurrent } from "./history";
 import { decodeClassLink, decodeLink, ENGINE_VERSION, LinkError, type LinkSource } from "./link";
 import { startsLive } from "./liveStart";
 import { FROM_THE_TOP } from "./present";
@@ -52,6 +52,18 @@ async function openAddress(opening: string): Promise<void> {
   await showText(text, time === undefined ? FROM_THE_TOP : { time, playing: playing ?? false });
 }
 
+/** A lesson's words must not stand beside another scene, nor its scene give away a prediction. */
+async function sceneAt(entry: Entry): Promise<Scene> {
+  const { text, lesson } = entry;
+  if (isOfOpenLesson(entry)) return { text };
+  const cameFromList = decodeClassLink(location.hash)?.kind === "lessons";
+  const { resume, closeLesson, showLessons } = await classroom();
+  if (lesson) return resume(lesson, text);
+  closeLesson();
+  if (cameFromList) showLessons();
+  return { text, cue: cameFromList ? { time: 0, playing: false } : undefined };
+}
+
 function onNavigation(opening: string): void {
   // A restarted server prints the same address with another token.
   if (location.hash.startsWith("#token=")) {
@@ -74,7 +86,9 @@ function onNavigation(opening: string): void {
     if (entry.exploring && useExplorer.getState().recording?.text !== entry.text)
       useExplorer.setState({ recording: null });
   };
-  restoreStep(entry).then(leaveTrace).catch(report("That step could not be restored"));
+  restoreStep(entry.position, () => sceneAt(entry))
+    .then(leaveTrace)
+    .catch(report("That step could not be restored"));
 }
 
 /** `opening` is the built-in scenario shown when the address names none, or one that cannot be shown. */
