@@ -8,7 +8,10 @@ const running = process.env.NUMALAB_TEST_URL;
 const baseURL = running ?? `http://127.0.0.1:${port}/`;
 
 export default defineConfig({
-  testDir: "tests/browser",
+  projects: [
+    { name: "browser", testDir: "tests/browser" },
+    { name: "downloads", testDir: "tests/downloads" },
+  ],
   timeout: 120_000,
   expect: { timeout: 30_000 },
   // Playwright's default, half the cores, leaves a third of two cores idle.

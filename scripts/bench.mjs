@@ -3,17 +3,17 @@
 import os from "node:os";
 import { ensureBrowser } from "./lib/browser.mjs";
 import { main, Stop } from "./lib/run.mjs";
-import { buildNative, bundleApp, prepareApp } from "./lib/setup.mjs";
+import { buildNative, bundleApp, prepareShippedApp } from "./lib/setup.mjs";
 
 const [BOTH_ENGINES, PAGE] = [
-  [prepareApp, buildNative],
-  [prepareApp, ensureBrowser, bundleApp],
+  [prepareShippedApp, buildNative],
+  [prepareShippedApp, ensureBrowser, bundleApp],
 ];
 /** What each file of bench/ needs. It is loaded only then, since some import npm packages. */
 const BENCHMARKS = {
   engine: BOTH_ENGINES,
   paging: [buildNative],
-  coherence: [prepareApp],
+  coherence: [prepareShippedApp],
   persistence: BOTH_ENGINES,
   traces: BOTH_ENGINES,
   playback: PAGE,

@@ -9,13 +9,13 @@ import {
   requireWebKit,
 } from "./lib/desktop.mjs";
 import { main, run } from "./lib/run.mjs";
-import { buildNative, bundleApp, prepareApp } from "./lib/setup.mjs";
+import { buildNative, bundleApp, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
 
 await main(async () => {
   await requireWebKit();
-  await prepareApp();
-  await bundleApp();
   const [option, bundles = "deb"] = process.argv.slice(2);
+  await (["--deb", "--bundle"].includes(option) ? prepareShippedApp() : prepareApp());
+  await bundleApp();
   if (["--deb", "--bundle", "--for-tests"].includes(option)) {
     await buildNative();
     await (option === "--for-tests" ? prepareDesktopTest() : bundleDesktop(["--bundles", bundles]));

@@ -1,7 +1,7 @@
 import { checkLayers } from "./lib/layers.mjs";
 import { main, step, tool } from "./lib/run.mjs";
 import { cargo, rustfmt, testProfile } from "./lib/rust.mjs";
-import { generateTypes, prepareApp } from "./lib/setup.mjs";
+import { generateTypes, installPackages } from "./lib/setup.mjs";
 
 await main(async () => {
   await step("Layers", checkLayers);
@@ -9,7 +9,7 @@ await main(async () => {
   await step("clippy", () =>
     cargo(["clippy", "--locked", ...testProfile, "--workspace", "--all-targets", "--", "-D", "warnings"]),
   );
-  await prepareApp();
+  await installPackages();
   await generateTypes();
   await step("Biome", () => tool("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]));
   await step("tsc", () => tool("typescript/bin/tsc", []));

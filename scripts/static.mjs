@@ -4,11 +4,11 @@ import { copyFileSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { main, Stop, step } from "./lib/run.mjs";
 import { cargo, nativeBinary, targetDir } from "./lib/rust.mjs";
-import { bundleApp, prepareApp } from "./lib/setup.mjs";
+import { bundleApp, prepareShippedApp } from "./lib/setup.mjs";
 
 await main(async () => {
   if (process.platform !== "linux") throw new Stop("The static binary is built on Linux.");
-  await prepareApp();
+  await prepareShippedApp();
   await bundleApp();
   const binary = ["--locked", "--release", "-p", "numalab-cli", "--bin", "numalab"];
   await step("Linking the command line statically", () =>

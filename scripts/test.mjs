@@ -6,7 +6,7 @@ import { ensureBrowser } from "./lib/browser.mjs";
 import { prepareDesktopTest } from "./lib/desktop.mjs";
 import { main, root, run, Stop, step, tool } from "./lib/run.mjs";
 import { cargo, testProfile } from "./lib/rust.mjs";
-import { buildNative, bundleApp, prepareApp } from "./lib/setup.mjs";
+import { buildNative, bundleApp, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
 
 function once(work) {
   let result;
@@ -36,7 +36,11 @@ const suites = {
   parity: { needs: [app, native], run: (args) => nodeTests("tests/parity", args) },
   browser: {
     needs: [app, ensureBrowser, bundleApp],
-    run: (args) => tool("@playwright/test/cli.js", ["test", ...args]),
+    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=browser", ...args]),
+  },
+  downloads: {
+    needs: [prepareShippedApp, ensureBrowser, bundleApp],
+    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=downloads", ...args]),
   },
   // The binary embeds the app, so that is bundled first.
   live: { needs: [app, ensureBrowser, bundleApp, native], run: (args) => nodeTests("tests/live", args) },

@@ -5,11 +5,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { writeNotices } from "./notices.mjs";
 import { isFile, npm, root, Stop, step, tool } from "./run.mjs";
-import { cargo, targetDir, testProfile, WASM_TARGET, wasmCargo } from "./rust.mjs";
+import { cargo, targetDir, WASM_TARGET, wasmCargo } from "./rust.mjs";
 
 export const wasmDir = path.join(root, "app/src/engine/wasm");
-/** Those of engine/wasm/src/bin. */
-const PROGRAMS = ["starter", "labs", "scripts"];
 /** An npm that is packing or installing numalab passes its own settings on. */
 const AS_IF_ALONE = ["--ignore-scripts", "--global=false", "--dry-run=false"];
 const typesDir = path.join(root, "app/src/engine/generated");
@@ -40,38 +38,53 @@ export async function installPackages() {
   );
 }
 
-export async function buildWasm() {
-  const build = await wasmCargo();
+/**
+ * The builds of the browser's engine. Each step names programs of engine/wasm/src/bin, with Cargo's options for them.
+ * The app falls back on `scripts`, which holds everything, when a smaller program was not built.
+ */
+const ENGINES = {
+  quick: { profile: "quick", steps: [{ programs: ["scripts"], options: [] }] },
+  shipped: {
+    profile: "wasm",
+    steps: [
+      { programs: ["labs", "scripts"], options: [] },
+      // The first screen's download counts for more than its speed.
+      { programs: ["starter"], options: ["--config", 'profile.wasm.package.numalab-core.opt-level="s"'] },
+    ],
+  },
+};
+
+export async function buildWasm(engine = "quick") {
+  const [build, { profile, steps }] = [await wasmCargo(), ENGINES[engine]];
   // A folder of its own, and so a lock of its own, lets the bindings tool compile alongside the engine.
   const toolDir = path.join(targetDir, "bindgen");
   const bindgen = ["--locked", "-p", "numalab-bindgen", "--target-dir", toolDir];
-  const compile = ["build", "--locked", "-p", "numalab-wasm", "--profile", "wasm", "--target", WASM_TARGET];
+  const compile = ["build", "--locked", "-p", "numalab-wasm", "--profile", profile, "--target", WASM_TARGET];
   await all([
-    step("Compiling the engine to WebAssembly (the first time takes a few minutes)", async () => {
-      await build([...compile, "--bin", "labs", "--bin", "scripts"]);
-      // The first screen's download counts for more than its speed.
-      await build([
-        ...compile,
-        "--bin",
-        "starter",
-        "--config",
-        'profile.wasm.package.numalab-core.opt-level="s"',
-      ]);
+    step(`Compiling the ${engine} engine to WebAssembly`, async () => {
+      for (const { programs, options } of steps) {
+        await build([...compile, ...programs.flatMap((name) => ["--bin", name]), ...options]);
+      }
     }),
     cargo(["build", "--quiet", ...bindgen]),
   ]);
-  const modules = PROGRAMS.map((name) => path.join(targetDir, WASM_TARGET, `wasm/${name}.wasm`));
+  const modules = steps.flatMap(({ programs }) =>
+    programs.map((name) => path.join(targetDir, WASM_TARGET, profile, `${name}.wasm`)),
+  );
   const generator = path.join(root, "engine/bindgen/src/main.rs");
   await whenChanged([...modules, generator], path.join(wasmDir, ".source"), () =>
-    step("Generating the bindings", () => cargo(["run", "--quiet", ...bindgen, "--", wasmDir, ...modules])),
+    step("Generating the bindings", () => {
+      // The other build's programs would be bundled too, and be out of date.
+      fs.rmSync(wasmDir, { recursive: true, force: true });
+      return cargo(["run", "--quiet", ...bindgen, "--", wasmDir, ...modules]);
+    }),
   );
 }
 
 export function generateTypes() {
   return step("Generating TypeScript types from Rust", async () => {
     fs.rmSync(typesDir, { recursive: true, force: true });
-    // Naming the package would change its dependencies' features, and the tests would compile them again.
-    await cargo(["run", "--locked", ...testProfile, "--example", "export_types", "--", typesDir]);
+    await cargo(["run", "--locked", "--profile", "types", "-p", "numalab-typescript", "--", typesDir]);
     const exports = fs
       .readdirSync(typesDir)
       .filter((name) => name.endsWith(".ts"))
@@ -88,7 +101,13 @@ export function buildNative() {
 /** The npm packages and the engine: all that Vite needs. */
 export function prepareApp() {
   requireNode();
-  return all([installPackages(), buildWasm()]);
+  return all([installPackages(), buildWasm("quick")]);
+}
+
+/** The same with the three engines that users download, which take several times as long to compile. */
+export function prepareShippedApp() {
+  requireNode();
+  return all([installPackages(), buildWasm("shipped")]);
 }
 
 function filesIn(folder) {

@@ -135,7 +135,9 @@ test("an engineer goes from a database host's perf.data to a checked change", as
     );
     expect(await savedReport(page, true)).not.toMatch(/buffer_pool|db7|database|0x7f/);
   });
-  expect(requests.filter((url) => !url.startsWith("blob:") && !url.includes("/assets/"))).toEqual([]);
+  // A browser with a window fetches the tab's icon again whenever the address changes.
+  const ownFile = /^blob:|\/assets\/|\/icon\.svg$/;
+  expect(requests.filter((url) => !ownFile.test(url))).toEqual([]);
 });
 
 test("all views narrow one selection, which a link restores and a lab takes", async ({ page }) => {

@@ -1,55 +1,7 @@
-// Walk-through of a lecture, and what a teacher takes out of the app.
-import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { gzipSync } from "node:zlib";
 import { atStep, lessonPanel, reach, saved } from "./classroom";
+import { courseSite } from "./courseSite";
 import { expect, test } from "./fixtures";
-import { button, drop, headline, inspector, openPaused, pane, settled } from "./workbench";
-
-const TYPES = {
-  html: "text/html",
-  js: "text/javascript",
-  css: "text/css",
-  wasm: "application/wasm",
-  svg: "image/svg+xml",
-};
-
-/** A plain static host, with the build in a folder. It counts what it would send compressed. */
-async function courseSite() {
-  const sent = new Map<string, number>();
-  const server = createServer(({ url = "" }, response) => {
-    const name = url.replace(/^\/course\/week-1\/|\?.*/g, "") || "index.html";
-    const body = readFileSync(`dist/${name}`);
-    sent.set(name, gzipSync(body).length);
-    response
-      .setHeader("content-type", TYPES[name.split(".").at(-1) ?? ""] ?? "application/octet-stream")
-      .end(body);
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const close = () => {
-    server.close();
-    server.closeAllConnections();
-  };
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/course/week-1/`, sent, close };
-}
-
-test("the first screen takes at most 1 MB, and other labs and the editor come when asked for", async ({
-  page,
-}) => {
-  const { url, sent, close } = await courseSite();
-  await page.goto(url);
-  await settled(page);
-  const total = [...sent.values()].reduce((a, b) => a + b);
-  test.info().annotations.push({ type: "gzipped bytes", description: String(total) });
-  expect(total).toBeLessThanOrEqual(1_000_000);
-  const engines = () => [...sent.keys()].flatMap((name) => name.match(/(\w+)_bg.*wasm$/)?.[1] ?? []);
-  expect(engines()).toEqual(["starter"]);
-  await button(page, "Remote paging").click();
-  await expect(button(pane(page, 1), "Switch")).toBeVisible();
-  expect(engines()).toEqual(["starter", "labs"]);
-  close();
-});
+import { button, drop, headline, inspector, openPaused, pane } from "./workbench";
 
 test("pictures leave as SVG shapes and as PNG, and each has a table", async ({ page, context }) => {
   await openPaused(page, 10);

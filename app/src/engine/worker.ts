@@ -3,15 +3,21 @@
 import type { Program, Reply } from "./protocol";
 import { type Job, Scheduler, SLICE_MS } from "./scheduler";
 import { type FromEngine, NOT_LOADED, plainProblem, type ToEngine } from "./transport";
-import type { Session as Exported } from "./wasm/starter";
 
-type Session = Pick<Exported, "attach" | "handle" | "lacks" | "takeFloats">;
+/** What engine/wasm exports. It is declared here so that checking types needs no WebAssembly build. */
+interface Session {
+  attach(file: number, source: ReturnType<typeof bytesOf>): void;
+  handle(request: string, sliceMs: number): string;
+  lacks(): Program | undefined;
+  takeFloats(): Float32Array<ArrayBuffer>;
+}
 
-const PROGRAMS = {
-  starter: () => import("./wasm/starter"),
-  labs: () => import("./wasm/labs"),
-  scripts: () => import("./wasm/scripts"),
-};
+interface Bindings {
+  default(): Promise<unknown>;
+  Session: new () => Session;
+}
+
+const BUILT = import.meta.glob<Bindings>("./wasm/*.js");
 
 // Only workers have it, and the project is typed for the DOM.
 declare class FileReaderSync {
@@ -46,7 +52,7 @@ function serve(session: Session): (message: ToEngine) => void {
   const scheduler = new Scheduler(({ id, request }: Job) => {
     const reply: Reply = JSON.parse(session.handle(JSON.stringify(request), SLICE_MS));
     const floats = session.takeFloats();
-    const program = session.lacks() as Program | undefined;
+    const program = session.lacks();
     if (program) post({ type: "outgrown", program });
     else post({ type: "reply", id, reply, floats }, [floats.buffer]);
     return reply;
@@ -79,7 +85,10 @@ function serve(session: Session): (message: ToEngine) => void {
 }
 
 async function open(program: Program) {
-  const { default: init, Session } = await PROGRAMS[program]();
+  // The quick build has only the largest program.
+  const load = BUILT[`./wasm/${program}.js`] ?? BUILT["./wasm/scripts.js"];
+  if (!load) throw new Error("the engine has not been built");
+  const { default: init, Session } = await load();
   await init();
   return serve(new Session());
 }

@@ -9,10 +9,10 @@ use numalab_core::playback::KeepGoing;
 use numalab_core::problem::{Part, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::TS;
 
 /// `lesson` and `assignment` are the texts of their files.
-#[derive(Debug, Clone, Deserialize, TS)]
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ClassRequest {
     /// Its steps and their scenes. Computes nothing.
@@ -44,7 +44,8 @@ pub enum ClassRequest {
 
 const KINDS: [&str; 5] = ["lesson", "lesson_step", "lesson_goal", "sheet", "mark"];
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ClassReply {
     Lesson { lesson: LessonView },

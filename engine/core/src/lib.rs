@@ -9,6 +9,7 @@ pub mod input;
 pub mod labs;
 pub mod limits;
 pub mod machine;
+pub mod order;
 pub mod parameters;
 pub mod playback;
 pub mod problem;

@@ -3,9 +3,9 @@
 use crate::problem::{Problem, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PolicyInfo {
     pub id: &'static str,
     pub label: &'static str,
@@ -30,7 +30,8 @@ impl PolicyInfo {
     }
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ParameterInfo {
     pub name: &'static str,
     pub label: &'static str,
@@ -38,7 +39,8 @@ pub struct ParameterInfo {
     pub kind: ParameterKind,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ParameterKind {
     Number { default: f64, min: f64, max: f64, unit: &'static str },

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use std::fmt;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Problem {
     pub message: String,
     /// The remedy: a near miss, or a command that records a usable file.

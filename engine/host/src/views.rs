@@ -5,14 +5,14 @@ use numalab_core::api::views::{Basis, MachineView};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use ts_rs::TS;
 
 /// Of the lines that `live --json` prints.
 pub const VERSION: u32 = 1;
 
 pub type ByNode<T> = BTreeMap<u32, T>;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Host {
     pub version: u32,
     pub name: String,
@@ -24,7 +24,8 @@ pub struct Host {
     pub sources: Vec<HostSource>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct HostSource {
     pub id: &'static str,
     pub name: &'static str,
@@ -35,7 +36,8 @@ pub struct HostSource {
     pub fix: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Tick {
     /// Counted from 1.
     pub sequence: u64,
@@ -54,7 +56,8 @@ pub struct Tick {
     pub overhead: Overhead,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NodeTick {
     pub id: u32,
     pub memory_bytes: Option<u64>,
@@ -74,7 +77,8 @@ pub struct NodeTick {
     pub events_per_s: BTreeMap<&'static str, f64>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Balancing {
     /// `kernel.numa_balancing`: 1 is between nodes, and 2 between tiers.
     pub mode: Option<u32>,
@@ -83,7 +87,8 @@ pub struct Balancing {
     pub migrated_pages_per_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SocketTick {
     pub id: u32,
     /// The counters cover all of these together.
@@ -93,7 +98,8 @@ pub struct SocketTick {
     pub sent_bytes_per_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum TenantKind {
     #[default]
@@ -105,7 +111,8 @@ pub enum TenantKind {
 }
 
 /// A process, or a group of them.
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Tenant {
     pub kind: TenantKind,
     pub name: String,
@@ -135,7 +142,8 @@ pub struct Tenant {
     pub memory_read_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Watched {
     #[serde(flatten)]
     pub tenant: Tenant,
@@ -157,14 +165,16 @@ pub struct Watched {
     pub recorded_bytes: Option<u64>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct HeldMapping {
     pub name: String,
     pub policy: String,
     pub bytes_by_node: ByNode<u64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum SampleKind {
     Faults,
@@ -172,7 +182,8 @@ pub enum SampleKind {
 }
 
 /// One tick's samples. Rates are of the events that they stand for.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Sampled {
     pub kind: SampleKind,
     pub count: u64,
@@ -189,14 +200,16 @@ pub struct Sampled {
     pub links_per_s: Vec<f64>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SampledFlow {
     pub node: u32,
     pub home: u32,
     pub per_s: f64,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LiveFinding {
     pub kind: numalab_core::api::explore_views::FindingKind,
     pub title: String,
@@ -207,7 +220,8 @@ pub struct LiveFinding {
     pub recipes: Vec<Recipe>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Overhead {
     /// Of one core, over the last minute at most.
     pub cpu_pct: Option<f64>,

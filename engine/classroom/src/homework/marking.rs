@@ -5,14 +5,14 @@ use crate::format::check_version;
 use numalab_core::problem::{Problem, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use ts_rs::TS;
 
 const FORMAT: &str = "numalab-answers";
 
 /// Saved as JSON. It holds its assignment, so that it can be marked and reopened alone.
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Answers {
-    #[ts(type = "\"numalab-answers\"")]
+    #[cfg_attr(feature = "typescript", ts(type = "\"numalab-answers\""))]
     pub format: String,
     pub version: u32,
     pub student: String,
@@ -24,7 +24,8 @@ pub struct Answers {
     pub assignment: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Marks {
     pub assignment: String,
     pub fingerprint: String,
@@ -34,7 +35,8 @@ pub struct Marks {
     pub problems: Vec<Vec<Mark>>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Mark {
     pub given: String,
     /// The number that `given` was taken for.

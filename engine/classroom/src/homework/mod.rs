@@ -17,7 +17,6 @@ use numalab_core::scenario::document::locate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use ts_rs::TS;
 
 #[derive(Deserialize, JsonSchema)]
 struct AssignmentSpec {
@@ -55,7 +54,8 @@ enum Kind {
     Parity,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Sheet {
     pub id: String,
     pub title: String,
@@ -66,7 +66,8 @@ pub struct Sheet {
     pub exercises: Vec<Exercise>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Exercise {
     pub title: String,
     pub statement: String,
@@ -79,7 +80,8 @@ pub struct Exercise {
     pub scenario: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Question {
     pub text: String,
     pub unit: &'static str,

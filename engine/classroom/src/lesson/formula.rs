@@ -3,9 +3,9 @@
 
 use numalab_core::problem::{Problem, Result};
 use serde::Serialize;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Figure {
     pub value: Option<f64>,
     pub unit: &'static str,

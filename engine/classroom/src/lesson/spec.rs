@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LessonSpec {
@@ -53,7 +52,8 @@ pub struct Changes {
 }
 
 /// How the scene is shown. `view`, `dock`, `metric` and `select` are as in a link.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Look {
     pub page: Option<Page>,
     pub view: Option<String>,
@@ -66,7 +66,8 @@ pub struct Look {
     pub point: Option<Target>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Page {
     Lab,
@@ -74,7 +75,8 @@ pub enum Page {
     Decide,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
     Pages,

@@ -4,9 +4,9 @@ use super::formula::Figure;
 use super::spec::Look;
 use super::words::Words;
 use serde::Serialize;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LessonView {
     pub title: String,
     pub summary: String,
@@ -14,7 +14,8 @@ pub struct LessonView {
     pub steps: Vec<StepOutline>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StepOutline {
     pub title: String,
     /// A scenario's text.
@@ -23,7 +24,8 @@ pub struct StepOutline {
     pub task: Option<Task>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
     Prediction,
@@ -33,7 +35,8 @@ pub enum Task {
     },
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LessonStep {
     /// By paragraph.
     pub text: Vec<Vec<Words>>,
@@ -42,7 +45,8 @@ pub struct LessonStep {
     pub flaws: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PredictionView {
     pub question: String,
     pub choices: Vec<String>,
@@ -51,7 +55,8 @@ pub struct PredictionView {
     pub after: Vec<Vec<Words>>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct GoalView {
     pub met: bool,
     pub needs: Vec<Need>,
@@ -61,7 +66,8 @@ pub struct GoalView {
     pub after: Vec<Vec<Words>>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Need {
     pub text: String,
     pub now: Figure,

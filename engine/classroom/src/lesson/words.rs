@@ -4,9 +4,9 @@ use super::formula::{self, Figure, Lookup};
 use numalab_core::problem::{Problem, Result};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Words {
     Plain { text: String },

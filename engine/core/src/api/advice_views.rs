@@ -1,9 +1,9 @@
 //! What a replay advises, and the predictions behind it.
 
 use serde::Serialize;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verdict {
     /// As typed on the command line. `null` when no change is advised.
     pub policy: Option<String>,
@@ -19,7 +19,8 @@ pub struct Verdict {
     pub ideal_latency_ns: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Change,
@@ -30,7 +31,8 @@ pub enum Outcome {
 }
 
 /// One policy against the host as it is. All figures are modelled.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Prediction {
     pub policy: String,
     pub label: String,
@@ -46,7 +48,8 @@ pub struct Prediction {
     pub recipes: Vec<Recipe>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// The baseline.
@@ -57,7 +60,8 @@ pub enum Standing {
     Bound,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
     Fits,
@@ -66,7 +70,8 @@ pub enum Fit {
 }
 
 /// The share of the cost that is saved, with its range over resampled traces and other loads.
-#[derive(Debug, Clone, Copy, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Gain {
     pub pct: f64,
     pub low_pct: f64,
@@ -74,7 +79,8 @@ pub struct Gain {
 }
 
 /// One way to apply a policy. Nothing in it is a name from the trace.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Recipe {
     pub launcher: Launcher,
     /// It survives a restart. The others take effect at once, and end with the process or the boot.
@@ -87,7 +93,8 @@ pub struct Recipe {
     pub note: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Launcher {
     Shell,

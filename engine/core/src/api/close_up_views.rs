@@ -6,11 +6,11 @@ use super::persistence_views::PersistenceCloseUp;
 use super::views::{Basis, RunEvent, Span};
 use super::vm_views::VmCloseUp;
 use serde::Serialize;
-use ts_rs::TS;
 
 /// A run in detail, at the end of the epoch that holds the requested time. On a fault trace, the
 /// figures of the threads and the matrix are averages over the run so far.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CloseUp {
     pub time_s: f64,
     pub phase: Option<String>,
@@ -46,7 +46,8 @@ impl CloseUp {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ThreadView {
     pub name: String,
     /// Unknown until a trace first shows the thread.
@@ -61,7 +62,8 @@ pub struct ThreadView {
 }
 
 /// A region as at most a few hundred cells in address order, each a page picked from its stretch.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RegionView {
     pub name: String,
     pub bytes: f64,
@@ -74,14 +76,16 @@ pub struct RegionView {
     pub copies: Span,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Reading {
     pub label: String,
     pub detail: String,
     pub on: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PageStory {
     pub title: String,
     /// Where it is now, and who uses it.

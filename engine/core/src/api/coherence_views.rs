@@ -4,10 +4,10 @@
 //! from socket `s` to it, and link `2s + 1` back.
 
 use serde::Serialize;
-use ts_rs::TS;
 
 /// A variant's rack, runtime and work from one time on.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CoherenceSetup {
     pub from_s: f64,
     /// The key `workload.kind`, or `trace`.
@@ -22,7 +22,8 @@ pub struct CoherenceSetup {
     pub safeguards_off: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CoherenceResult {
     /// Only the bins from the first that has reads to the last.
     pub ages: Vec<AgeBin>,
@@ -33,14 +34,15 @@ pub struct CoherenceResult {
     /// The first of each kind, by time.
     pub anomalies: Vec<Anomaly>,
     /// PageRank's ten highest: id and rank.
-    #[ts(type = "[number, number][]")]
+    #[cfg_attr(feature = "typescript", ts(type = "[number, number][]"))]
     pub top_vertices: Vec<(u64, f64)>,
     pub iterations: Vec<IterationView>,
     /// PageRank's mean number of replicas for each vertex.
     pub replication_factor: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct AgeBin {
     pub from_s: f64,
     pub to_s: f64,
@@ -49,7 +51,8 @@ pub struct AgeBin {
     pub stalled_reads: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StepView {
     /// A close-up at this time shows the state after the step.
     pub time_s: f64,
@@ -63,7 +66,8 @@ pub struct StepView {
     pub anomalies: Vec<AnomalyKind>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum AnomalyKind {
     TypeInconsistency,
@@ -76,14 +80,16 @@ pub enum AnomalyKind {
     StaleRead,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Anomaly {
     pub kind: AnomalyKind,
     pub time_s: f64,
     pub text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct IterationView {
     /// When it ended.
     pub time_s: f64,
@@ -94,7 +100,8 @@ pub struct IterationView {
     pub stale_reads: f64,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CoherenceCloseUp {
     pub caches: Vec<CacheView>,
     /// Lines of shared data.
@@ -105,7 +112,8 @@ pub struct CoherenceCloseUp {
     pub runtime: Option<RuntimeView>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CacheView {
     pub capacity_lines: u32,
     pub held_lines: u32,
@@ -117,7 +125,8 @@ pub struct CacheView {
 }
 
 /// Memory beside each socket's cached view of it. An object fills one line.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Board {
     /// In a fixed order for the whole of a list's run, so that nothing moves on screen.
     pub slots: Vec<Slot>,
@@ -129,7 +138,8 @@ pub struct Board {
     pub steps_taken: u32,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Slot {
     /// "head", "A", "B": its address, as the steps' sentences name it.
     pub name: String,
@@ -140,7 +150,8 @@ pub struct Slot {
 }
 
 /// What the allocator holds to be true.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Life {
     Live,
@@ -149,7 +160,8 @@ pub enum Life {
     Free,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ObjectView {
     pub shape: Shape,
     /// An item's key, or a few characters for what another type holds.
@@ -161,7 +173,8 @@ pub struct ObjectView {
     pub dirty: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     Blank,
@@ -171,7 +184,8 @@ pub enum Shape {
     Other,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CodeView {
     /// The move that steps it.
     pub token: String,
@@ -188,14 +202,16 @@ pub struct CodeView {
     pub pointers: Vec<(String, u32)>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CodeLine {
     pub text: String,
     /// It does nothing under this scheme, or its safeguard is off.
     pub inert: bool,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Move {
     /// To append to `workload.steps`, after a space.
     pub token: String,
@@ -204,7 +220,8 @@ pub struct Move {
     pub blocked: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RuntimeView {
     /// By socket; none under a scheme without logical clocks.
     pub clocks: Vec<ClockView>,
@@ -218,7 +235,8 @@ pub struct RuntimeView {
     pub freed_by_tick: Vec<(f64, u32)>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClockView {
     /// What the socket's counter reads.
     pub now: f64,
@@ -232,7 +250,8 @@ pub struct ClockView {
     pub pending: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct WaitingObject {
     pub name: String,
     /// The socket that freed it, and its logical time then.
@@ -244,7 +263,8 @@ pub struct WaitingObject {
 }
 
 /// What a search of a small program's interleavings found.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Search {
     /// What was searched, in a sentence.
     pub method: String,
@@ -257,7 +277,8 @@ pub struct Search {
     pub failures: Vec<Counterexample>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Counterexample {
     pub kind: AnomalyKind,
     pub text: String,

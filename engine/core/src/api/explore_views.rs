@@ -3,12 +3,12 @@
 use super::views::{Basis, MachineView, RunResult, Span};
 use crate::trace::part::Part;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 /// The one selection that all views share. Nodes are indexes into the machine's.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
-#[ts(optional_fields)]
+#[cfg_attr(feature = "typescript", ts(optional_fields))]
 pub struct Focus {
     pub part: Part,
     /// The node that asks.
@@ -23,7 +23,8 @@ pub struct Focus {
 }
 
 /// What a whole trace can and cannot tell, and what it shows.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Overview {
     pub name: String,
     /// The model wrote the trace, so what reads as measured is modelled.
@@ -42,20 +43,23 @@ pub struct Overview {
     pub no_findings: &'static str,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Fact {
     pub label: &'static str,
     pub value: String,
     pub basis: Basis,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Ability {
     pub able: bool,
     pub text: &'static str,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Finding {
     pub kind: FindingKind,
     pub title: String,
@@ -66,7 +70,8 @@ pub struct Finding {
     pub table: Table,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     SwampedController,
@@ -79,7 +84,8 @@ pub enum FindingKind {
     SlowPeriod,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Table {
     Processes,
@@ -90,7 +96,8 @@ pub enum Table {
 }
 
 /// The views of one selection.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Exploration {
     /// Above 1, it was estimated from one sample in so many.
     pub stride: u32,
@@ -110,7 +117,8 @@ pub struct Exploration {
 }
 
 /// Traffic over time, for the stage and the timeline.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Traffic {
     pub machine: MachineView,
     /// Of each card.
@@ -123,7 +131,8 @@ pub struct Traffic {
     pub result: RunResult,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Heat {
     pub from_s: f64,
     pub to_s: f64,
@@ -139,14 +148,16 @@ pub struct Heat {
     pub addresses: [String; 2],
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Band {
     pub name: String,
     pub from_page: u32,
     pub to_page: u32,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SourceRow {
     pub label: &'static str,
     pub samples: u32,
@@ -158,14 +169,16 @@ pub struct SourceRow {
 }
 
 /// The busiest of `count`.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Listing {
     pub count: u32,
     pub rows: Vec<Row>,
 }
 
 /// Traffic is what the asking node's caches did not serve; in a trace of faults, each fault.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Row {
     pub name: String,
     pub detail: String,
@@ -184,7 +197,8 @@ pub struct Row {
 }
 
 /// How a page is used over the whole trace.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Sharing {
     /// One sample cannot tell.
@@ -210,7 +224,8 @@ impl Sharing {
 }
 
 /// A trace from before a change, the prediction for it, and a trace from after.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Contrast {
     pub after_name: String,
     /// The model wrote the later trace.
@@ -221,7 +236,8 @@ pub struct Contrast {
     pub rows: Vec<ContrastRow>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ContrastRow {
     pub label: &'static str,
     pub unit: &'static str,
@@ -231,7 +247,8 @@ pub struct ContrastRow {
 }
 
 /// Counters or a snapshot of placement. All figures are measured.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CountersView {
     pub tool: &'static str,
     pub findings: Vec<String>,
@@ -240,14 +257,16 @@ pub struct CountersView {
     pub tables: Vec<CounterTable>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CounterTable {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<CounterRow>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CounterRow {
     pub label: String,
     /// `bytes`, `GB/s`, `%`, a tool's own unit, or empty for a count.
@@ -256,7 +275,8 @@ pub struct CounterRow {
 }
 
 /// The start of a table whose columns the user is to name.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TablePreview {
     pub names: Vec<String>,
     pub rows: Vec<Vec<String>>,

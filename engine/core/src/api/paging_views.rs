@@ -6,10 +6,10 @@
 
 pub use super::study_views::{Curve, Study, StudyKind};
 use serde::Serialize;
-use ts_rs::TS;
 
 /// A variant's client, rack and work from one time on.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Setup {
     pub from_s: f64,
     /// Such as "PageRank on 20,000 vertices".
@@ -34,7 +34,8 @@ pub struct Setup {
     pub regions: Vec<PageRegion>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PageRegion {
     pub name: String,
     pub first_page: u32,
@@ -42,14 +43,16 @@ pub struct PageRegion {
 }
 
 /// `page` is what `explain_page` takes as its `cell`, in region 0.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NamedPage {
     pub page: u32,
     /// As typed, or as the trace has it.
     pub name: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PagingResult {
     /// What PageRank or the sort gave, if it ran to its end.
     pub answer: Option<AnswerView>,
@@ -61,7 +64,8 @@ pub struct PagingResult {
     pub faults: Vec<FaultStory>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct AnswerView {
     pub summary: String,
     /// PageRank's best vertices and their ranks.
@@ -71,7 +75,8 @@ pub struct AnswerView {
 }
 
 /// One reference in the textbook's table.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TableColumn {
     /// When the reference starts.
     pub time_s: f64,
@@ -85,14 +90,16 @@ pub struct TableColumn {
     pub frames: Vec<Option<HeldPage>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct HeldPage {
     pub page: u32,
     pub name: String,
     pub dirty: bool,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PagingCloseUp {
     /// One for each thread.
     pub slices: Vec<SliceView>,
@@ -106,7 +113,8 @@ pub struct PagingCloseUp {
 }
 
 /// A thread's slice of the frame cache.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SliceView {
     pub core: u32,
     pub frames: u32,
@@ -117,7 +125,8 @@ pub struct SliceView {
     pub order: Vec<FrameView>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FrameView {
     /// Place in the order, from 0. It skips where frames are left out.
     pub rank: u32,
@@ -129,7 +138,8 @@ pub struct FrameView {
     pub note: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ServerView {
     pub state: ServerState,
     /// Added to each of its replies.
@@ -144,7 +154,8 @@ pub struct ServerView {
 }
 
 /// In frames, the node field `state` is the position in this list.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum ServerState {
     Up,
@@ -155,7 +166,8 @@ pub enum ServerState {
 }
 
 /// Where one page's bytes lie.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StripeRow {
     pub page: NamedPage,
     /// In a frame of the client.
@@ -165,7 +177,8 @@ pub struct StripeRow {
     pub pieces: Vec<Option<PieceView>>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PieceView {
     pub kind: PieceKind,
     /// Which stripe or copy it is, from 0.
@@ -177,7 +190,8 @@ pub struct PieceView {
     pub missing: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum PieceKind {
     /// The page's only copy.
@@ -188,7 +202,8 @@ pub enum PieceKind {
 }
 
 /// One fault, from the trap to the thread's next instruction.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FaultStory {
     /// From 1.
     pub number: f64,
@@ -205,7 +220,8 @@ pub struct FaultStory {
     pub repair: Option<RepairView>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FaultSpan {
     pub kind: SpanKind,
     /// None for the client's own line.
@@ -217,7 +233,8 @@ pub struct FaultSpan {
     pub end_us: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum SpanKind {
     /// Taking the fault and choosing a victim.
@@ -237,7 +254,8 @@ pub enum SpanKind {
 }
 
 /// A 128-bit pointer, which is the IPv6 address that its request goes to.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PointerView {
     /// All eight groups, written out.
     pub text: String,
@@ -247,7 +265,8 @@ pub struct PointerView {
     pub fields: Vec<PointerField>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PointerField {
     pub label: &'static str,
     pub bits: u32,
@@ -256,7 +275,8 @@ pub struct PointerField {
 }
 
 /// A few bytes of a repair: the survivors' XOR is the missing stripe.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RepairView {
     /// Where the bytes start within each stripe.
     pub offset: u32,
@@ -264,7 +284,8 @@ pub struct RepairView {
     pub rebuilt: ByteRow,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ByteRow {
     pub server: u32,
     pub kind: PieceKind,
@@ -272,7 +293,8 @@ pub struct ByteRow {
     pub bytes: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LevelCost {
     pub level: String,
     pub label: String,

@@ -2,9 +2,9 @@
 
 use super::views::Span;
 use serde::Serialize;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PersistenceResult {
     /// Of typed transactions. Step `n` is on stage from second `n` on.
     pub steps: Vec<StepView>,
@@ -12,8 +12,9 @@ pub struct PersistenceResult {
     pub crashes: Vec<CrashView>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
-#[ts(rename = "DeviceStep")]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "DeviceStep"))]
 pub struct StepView {
     pub kind: StepKind,
     /// None before the first, and from a crash to the end of its recovery.
@@ -23,9 +24,10 @@ pub struct StepView {
     pub why: &'static str,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-#[ts(rename = "DeviceStepKind")]
+#[cfg_attr(feature = "typescript", ts(rename = "DeviceStepKind"))]
 pub enum StepKind {
     Store,
     Flush,
@@ -35,7 +37,8 @@ pub enum StepKind {
     Other,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CrashView {
     pub time_s: f64,
     /// None if another crash cut the recovery short, or the bytes made no sense.
@@ -45,7 +48,8 @@ pub struct CrashView {
     pub text: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PersistenceCloseUp {
     /// Those in use.
     pub areas: Vec<AreaView>,
@@ -58,13 +62,14 @@ pub struct PersistenceCloseUp {
     pub cell_areas: Span,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct AreaView {
     pub name: &'static str,
-    #[ts(type = r#""data" | "log" | "index""#)]
+    #[cfg_attr(feature = "typescript", ts(type = r#""data" | "log" | "index""#))]
     pub traffic: &'static str,
     /// How the engine reaches it. Recovery throws away what is `volatile`.
-    #[ts(type = r#""volatile" | "file" | "allocator""#)]
+    #[cfg_attr(feature = "typescript", ts(type = r#""volatile" | "file" | "allocator""#))]
     pub home: &'static str,
     pub bytes: f64,
     pub unsafe_lines: u32,
@@ -72,7 +77,8 @@ pub struct AreaView {
     pub blocks: Vec<BlockView>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BlockView {
     /// The number of its first line, by which pointers name it.
     pub line: u32,
@@ -85,7 +91,8 @@ pub struct BlockView {
     pub touched: bool,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct CrashSearch {
     pub steps: u32,
     pub crashes: u32,
@@ -94,7 +101,8 @@ pub struct CrashSearch {
     pub found: Option<FoundCrash>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FoundCrash {
     pub step: u32,
     pub step_text: String,

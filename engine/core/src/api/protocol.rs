@@ -8,9 +8,9 @@ use crate::trace::part::Part;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Deserialize, TS)]
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Request {
     Catalog,
@@ -53,7 +53,7 @@ pub enum Request {
         text: Option<String>,
         /// For a table: the name of the column that has each role.
         #[serde(default)]
-        #[ts(optional)]
+        #[cfg_attr(feature = "typescript", ts(optional))]
         columns: Option<BTreeMap<String, String>>,
     },
     /// The start of an attached file, if it is a table.
@@ -99,21 +99,22 @@ pub enum Request {
 
 /// `variant` is an index into the scenario's variants. With `at_s` a change takes effect in mid-run,
 /// and the run without it stays as the variant's ghost.
-#[derive(Debug, Clone, Deserialize, TS)]
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Edit {
     /// Sets a dotted key for all variants. An index one past an array's end appends; `null` removes.
     /// A key inside a built-in machine first copies that machine into the scenario.
     Set {
         key: String,
-        #[ts(type = "unknown")]
+        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
         value: Value,
     },
     /// Sets a machine or workload key from `at_s` on, in all variants. Fails for keys that change the
     /// shape of the run, such as a thread count or a region's size.
     SetFrom {
         key: String,
-        #[ts(type = "unknown")]
+        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
         value: Value,
         at_s: f64,
     },
@@ -121,7 +122,7 @@ pub enum Edit {
     SetVariant {
         variant: u32,
         key: String,
-        #[ts(type = "unknown")]
+        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
         value: Value,
         at_s: Option<f64>,
     },
@@ -131,7 +132,7 @@ pub enum Edit {
     MoveToLab {
         lab: String,
         #[serde(default)]
-        #[ts(optional)]
+        #[cfg_attr(feature = "typescript", ts(optional))]
         only: Option<Part>,
     },
     /// `policy` as typed on the command line: `interleave`, `bind:1`.
@@ -139,7 +140,7 @@ pub enum Edit {
     SetParameter {
         variant: u32,
         name: String,
-        #[ts(type = "number | boolean | string")]
+        #[cfg_attr(feature = "typescript", ts(type = "number | boolean | string"))]
         value: Value,
         at_s: Option<f64>,
     },
@@ -155,7 +156,8 @@ pub enum Edit {
     Show { variants: Vec<u32> },
 }
 
-#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ServerAction {
     Fail,
@@ -167,7 +169,8 @@ pub enum ServerAction {
     },
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Reply {
     /// The slice ran out. Send the same request again to go on, or do not, to cancel.

@@ -5,9 +5,9 @@ use super::paging_views::LevelCost;
 use super::persistence_views::CrashSearch;
 use super::vm_views::{ApplicationView, SeedRow};
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum StudyKind {
     FaultCurves,
@@ -27,7 +27,8 @@ pub enum StudyKind {
 }
 
 /// Many runs around one variant, as it starts. `method` says in a sentence what was run.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     /// Faults over frames, a curve for each policy. `here` is the variant's own frame count.
@@ -85,7 +86,8 @@ pub enum Study {
     FindCrash(CrashSearch),
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Curve {
     /// Such as a policy's id, or a RAID level's.
     pub id: String,
@@ -94,7 +96,8 @@ pub struct Curve {
 }
 
 /// One key of the scenario takes a range of values.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Sweep {
     pub method: String,
     /// What the curves show, in a sentence.
@@ -107,13 +110,15 @@ pub struct Sweep {
     pub charts: Vec<SweepChart>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SweepChart {
     pub y: Axis,
     pub curves: Vec<Curve>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Axis {
     pub label: &'static str,
     pub unit: &'static str,

@@ -11,10 +11,10 @@ use crate::input::Inspection;
 use crate::parameters::PolicyInfo;
 use serde::Serialize;
 use serde_json::Value;
-use ts_rs::TS;
 
 /// A stretch of the `Float32Array` that travels with a reply. NaN in it means unknown.
-#[derive(Debug, Clone, Copy, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Span {
     pub offset: u32,
     pub length: u32,
@@ -28,7 +28,8 @@ impl Span {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     Measured,
@@ -38,7 +39,8 @@ pub enum Basis {
 }
 
 /// All but `labs` is the placement lab's.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Catalog {
     pub labs: Vec<LabEntry>,
     pub scenarios: Vec<ScenarioEntry>,
@@ -46,11 +48,12 @@ pub struct Catalog {
     pub policies: Vec<PolicyInfo>,
     pub metrics: Vec<MetricInfo>,
     /// JSON Schema of a scenario, with every definition inlined. Forms are built from it.
-    #[ts(type = "unknown")]
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     pub schema: Value,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LabEntry {
     /// A scenario's key `lab`.
     pub id: &'static str,
@@ -59,11 +62,12 @@ pub struct LabEntry {
     pub policies: Vec<PolicyInfo>,
     pub metrics: Vec<MetricInfo>,
     /// JSON Schema of its scenarios. A key with `x-when` applies only while its siblings have those values.
-    #[ts(type = "unknown")]
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     pub schema: Value,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ScenarioEntry {
     pub id: String,
     pub title: String,
@@ -72,14 +76,16 @@ pub struct ScenarioEntry {
 }
 
 /// Chosen by setting the key `machine` to `id`.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct MachineEntry {
     pub id: String,
     pub name: String,
     pub summary: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct MetricInfo {
     pub key: &'static str,
     pub label: &'static str,
@@ -100,14 +106,16 @@ pub const fn metric(
     MetricInfo { key, label: labels[0], short_label: labels[1], unit, help, better }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Lower,
     Higher,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum LoadOutcome {
     Ready {
@@ -120,7 +128,8 @@ pub enum LoadOutcome {
     },
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ScenarioView {
     pub lab: &'static str,
     pub title: String,
@@ -128,7 +137,7 @@ pub struct ScenarioView {
     /// What the workload is and is not.
     pub note: String,
     /// The scenario as JSON, with defaults filled in and the machine written out, for forms.
-    #[ts(type = "unknown")]
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     pub document: Value,
     /// The built-in machine in use, if it is one.
     pub machine_id: Option<String>,
@@ -144,7 +153,8 @@ pub struct ScenarioView {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct MachineView {
     pub name: String,
     pub clock_ghz: f64,
@@ -155,7 +165,8 @@ pub struct MachineView {
     pub distances: Vec<Vec<u32>>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct NodeView {
     pub id: u32,
     pub cpu_count: u32,
@@ -171,7 +182,8 @@ pub struct NodeView {
     pub bandwidth_key: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LinkView {
     pub from: u32,
     pub to: u32,
@@ -181,7 +193,8 @@ pub struct LinkView {
     pub bandwidth_key: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VariantView {
     pub name: String,
     pub label: String,
@@ -197,18 +210,20 @@ pub struct VariantView {
     pub coherence: Vec<CoherenceSetup>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct PolicyPeriod {
     pub from_s: f64,
     /// As typed: `bind:1`.
     pub policy: String,
     pub id: String,
     pub label: String,
-    #[ts(type = "Record<string, number | boolean | string>")]
+    #[cfg_attr(feature = "typescript", ts(type = "Record<string, number | boolean | string>"))]
     pub parameters: Value,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Ghost {
     pub run: String,
     pub from_s: f64,
@@ -216,7 +231,8 @@ pub struct Ghost {
     pub change: String,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TraceView {
     pub name: String,
     pub hash: String,
@@ -238,7 +254,8 @@ pub struct TraceView {
 /// Whole-run values by metric key; `null` is unknown.
 pub type Metrics = std::collections::BTreeMap<&'static str, Option<f64>>;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RunResult {
     pub duration_s: f64,
     /// Why the run stopped before its work was done.
@@ -257,7 +274,8 @@ pub struct RunResult {
 /// Frame `i` covers the time from `i * frame_s`. Its values are the metrics, then the fields of each
 /// node in turn, then those of each link. The fields below are placement's; each other lab's `outcome`
 /// lists its own.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Frames {
     pub frame_s: f64,
     pub count: u32,
@@ -271,7 +289,8 @@ pub struct Frames {
     pub values: Span,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct RunEvent {
     pub time_s: f64,
     pub source: EventSource,
@@ -279,7 +298,8 @@ pub struct RunEvent {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum EventSource {
     Scenario,
@@ -287,7 +307,8 @@ pub enum EventSource {
     Policy,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Comparison {
     /// Who wins.
     pub headline: String,
@@ -298,7 +319,8 @@ pub struct Comparison {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ComparisonRow {
     pub variant: u32,
     /// The row is the variant's old future.
@@ -313,7 +335,8 @@ pub struct ComparisonRow {
 }
 
 /// A file that is recognised but of no use gives a `failed` reply that says how to get a better one.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct OpenedFile {
     pub what: FileRole,
     /// The scenario to show next, or the lesson or assignment.
@@ -322,7 +345,8 @@ pub struct OpenedFile {
     pub counters: Option<Box<CountersView>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum FileRole {
     Scenario,
@@ -334,7 +358,8 @@ pub enum FileRole {
     Assignment,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ClaimResult {
     pub id: String,
     pub text: String,

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-#[ts(rename = "VmClass")]
+#[cfg_attr(feature = "typescript", ts(rename = "VmClass"))]
 pub enum Class {
     Sheep,
     Rabbit,
@@ -22,7 +22,8 @@ impl Class {
 }
 
 // A part of the machine that a VM may have for itself. Each holds the ones before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Isolation {
     Node,
@@ -38,9 +39,10 @@ impl Isolation {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-#[ts(rename = "VmSize")]
+#[cfg_attr(feature = "typescript", ts(rename = "VmSize"))]
 pub enum Size {
     /// # Small
     /// 4 vCPUs, 16 GiB
@@ -73,7 +75,8 @@ impl Size {
     }
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VmResult {
     /// In the scenario's order.
     pub vms: Vec<VmView>,
@@ -86,7 +89,8 @@ pub struct VmResult {
     pub decisions_left_out: u32,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VmView {
     pub name: String,
     pub application: String,
@@ -107,21 +111,24 @@ pub struct VmView {
     pub remaps: u32,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ApplicationView {
     pub name: String,
     pub class: Class,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VmGroup {
     pub name: String,
     pub vms: u32,
     pub performance: Performance,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, TS)]
-#[ts(rename = "VmPerformance")]
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "VmPerformance"))]
 pub struct Performance {
     /// Instructions, over those of a solo run. It is the product of the next three.
     pub relative: f64,
@@ -137,8 +144,9 @@ pub struct Performance {
     pub off_server_pct: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-#[ts(rename = "VmDecision")]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "VmDecision"))]
 pub struct Decision {
     pub time_s: f64,
     pub step: DecisionStep,
@@ -148,7 +156,8 @@ pub struct Decision {
 }
 
 /// From `map` to `learn` they are steps of the paper's Algorithm 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum DecisionStep {
     Map,
@@ -165,7 +174,8 @@ pub enum DecisionStep {
     ByHand,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VmCloseUp {
     /// By VM; null for one that is not running.
     pub vms: Vec<Option<SeatView>>,
@@ -178,7 +188,8 @@ pub struct VmCloseUp {
     pub benefit: [[f64; 3]; 3],
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SeatView {
     /// By vCPU.
     pub cores: Vec<u32>,
@@ -196,7 +207,8 @@ pub struct SeatView {
 }
 
 /// One VM over several seeds.
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SeedRow {
     pub name: String,
     pub class: Class,

@@ -34,7 +34,6 @@ use crate::trace::Trace;
 use file::File;
 use registry::Head;
 use serde::Serialize;
-use ts_rs::TS;
 
 // In order of detection: a scenario may quote `numactl -H`, a traced program may print anything, almost any
 // text could be a CSV, and bare numbers say least about themselves.
@@ -114,12 +113,13 @@ impl<T> Step<T> {
 }
 
 /// What a file is and whether it can be used.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Inspection {
     pub format: String,
-    #[ts(type = "number | null")]
+    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
     pub samples: Option<u64>,
-    #[ts(type = "number | null")]
+    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
     pub samples_with_address: Option<u64>,
     /// Whether it can be replayed as a trace.
     pub usable: bool,

@@ -1,6 +1,7 @@
 //! What happened in a run, cut to what a screen has room for.
 
 use crate::api::views::{Basis, EventSource, PageStory, RunEvent};
+use crate::order::Order;
 
 pub const EVENTS_PER_SOURCE: usize = 100;
 pub const STORY_STEPS: usize = 30;
@@ -10,7 +11,7 @@ pub fn timeline<'a>(all: impl Iterator<Item = &'a RunEvent> + Clone) -> Vec<RunE
     let of_source = |source| all.clone().filter(move |event| event.source == source).take(EVENTS_PER_SOURCE);
     let sources = [EventSource::Scenario, EventSource::Workload, EventSource::Policy];
     let mut events: Vec<RunEvent> = sources.into_iter().flat_map(of_source).cloned().collect();
-    events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    events.order_by(|a, b| a.time_s.total_cmp(&b.time_s));
     events
 }
 

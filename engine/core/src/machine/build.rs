@@ -4,6 +4,7 @@ use super::spec::{GIB, MachineSpec};
 use super::topology::is_square;
 use super::{LINE_BYTES, Link, Machine, Node, cpu_list, index_of, infer, routes};
 use crate::limits;
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use std::collections::BTreeSet;
 
@@ -116,7 +117,7 @@ fn nodes(spec: &MachineSpec) -> Result<Vec<Node>> {
     if nodes.iter().all(|node| node.memory_bytes == 0) {
         return Err(Problem::at_key("nodes", "no node has memory"));
     }
-    nodes.sort_by_key(|node| node.id);
+    nodes.order_by_key(|node| node.id);
     Ok(nodes)
 }
 

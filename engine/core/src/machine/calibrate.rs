@@ -3,6 +3,7 @@
 use super::Machine;
 use super::spec::{LinkSpec, MachineSpec};
 use super::speeds::{Matrix, Speeds};
+use crate::order::Order;
 use crate::problem::Result;
 
 /// Beyond this share of the peak, measured latency depends on how hard the benchmark pushes.
@@ -84,7 +85,7 @@ fn distances_like(spec: &MachineSpec) -> Option<Vec<Vec<u32>>> {
     let pairs = all.clone().flat_map(|a| (0..a).map(move |b| (a, b)));
     let mut ratios: Vec<f64> =
         pairs.filter(|&(a, b)| are_hosts(a, b)).map(|(a, b)| ratio(a, b)).chain([1.0]).collect();
-    ratios.sort_by(f64::total_cmp);
+    ratios.order_by(f64::total_cmp);
     let gap = ratios.windows(2).max_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
     let near = gap.map_or(1.0, |pair| pair[0]).max(ONE_SOCKET);
     let distance = |a: usize, b: usize| match (a == b, are_hosts(a, b)) {

@@ -1,6 +1,7 @@
 //! The way from each node to each other one: for messages, and for allocations that spill.
 
 use super::{Link, Node};
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 
 /// One quickest route per ordered pair. Among equal next hops the least used wins, as static routing
@@ -54,7 +55,7 @@ pub fn spill_orders(nodes: &[Node], distances: &[Vec<u32>]) -> Vec<Vec<usize>> {
     let mut load = vec![0u32; nodes.len()];
     let orders = distances.iter().enumerate().map(|(local, distance)| {
         let mut order: Vec<usize> = (0..nodes.len()).filter(|&node| nodes[node].memory_bytes > 0).collect();
-        order.sort_by_key(|&node| {
+        order.order_by_key(|&node| {
             (node != local, u64::from(distance[node]) + u64::from(node < local), load[node])
         });
         for pair in order.windows(2).filter(|pair| distance[pair[0]] != distance[pair[1]]) {

@@ -12,6 +12,7 @@ pub mod spec;
 
 use crate::limits;
 use crate::machine::Machine;
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use document::Document;
 use serde::de::DeserializeOwned;
@@ -109,7 +110,7 @@ impl<K: LabKeys> Scenario<K> {
         let own = self.spec.variants[variant].events.iter().enumerate();
         let mut events: Vec<_> =
             shared.chain(own.map(|(at, event)| (format!("variants.{variant}.events.{at}"), event))).collect();
-        events.sort_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
+        events.order_by(|a, b| a.1.at_s.total_cmp(&b.1.at_s));
         events
     }
 

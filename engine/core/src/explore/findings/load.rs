@@ -5,6 +5,7 @@ use crate::api::explore_views::{Finding, FindingKind, Focus, Table};
 use crate::api::views::Basis;
 use crate::explore::survey::sources;
 use crate::explore::traffic::{Load, Moment};
+use crate::order::Order;
 use crate::prose;
 use crate::trace::Source;
 use crate::trace::part::Part;
@@ -113,7 +114,7 @@ impl Clues<'_> {
 
     pub(super) fn slow_period(&self) -> Option<Finding> {
         let mut latencies: Vec<f64> = self.moments.iter().filter_map(|moment| moment.latency_ns).collect();
-        latencies.sort_by(f64::total_cmp);
+        latencies.order_by(f64::total_cmp);
         let calm_ns = *latencies.get(latencies.len() / 4)?;
         let moments =
             self.longest(|moment| moment.latency_ns.is_some_and(|ns| ns >= SLOW_FACTOR * calm_ns))?;

@@ -5,6 +5,7 @@ use super::hot::Users;
 use super::tally::Tally;
 use crate::api::explore_views::{Listing, Row};
 use crate::explore::labels::Labels;
+use crate::order::Order;
 use crate::prose;
 use crate::trace::part::Part;
 use std::collections::BTreeMap;
@@ -24,7 +25,7 @@ impl Survey {
         describe: impl Fn(K) -> ([String; 2], Part),
     ) -> Listing {
         let mut all: Vec<_> = all.filter(|(_, tally)| tally.samples > 0).collect();
-        all.sort_by(|a, b| b.1.traffic.total_cmp(&a.1.traffic));
+        all.order_by(|a, b| b.1.traffic.total_cmp(&a.1.traffic));
         let row = |(key, tally): (K, &Tally)| -> Row {
             let (words, part) = describe(key);
             tally.row(words, part, &self.total, &self.index)

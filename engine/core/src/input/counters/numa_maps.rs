@@ -5,6 +5,7 @@ use crate::api::explore_views::{CounterRow, CounterTable};
 use crate::counters::Counters;
 use crate::input::registry::{Format, Open};
 use crate::limits;
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use std::collections::BTreeMap;
 
@@ -107,7 +108,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
     warnings.extend(is_assumed.then(|| {
         "It gives no page sizes, so they are taken to be 4 KiB, or 2 MiB where a line says `huge`.".into()
     }));
-    mappings.sort_by(|a, b| b.0.total_cmp(&a.0));
+    mappings.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut rest = ByNode::new();
     mappings.iter().skip(ROWS).for_each(|(.., bytes)| add(&mut rest, bytes));
     let row = |label: String, bytes: &ByNode| CounterRow {

@@ -5,6 +5,7 @@ use crate::counters::{Counters, Meaning};
 use crate::input::csv::{Cells, plain_name};
 use crate::input::registry::{Format, Open};
 use crate::input::text::excerpt;
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 
 pub const FORMAT: Format = Format {
@@ -147,7 +148,7 @@ fn spans(times_s: Vec<Option<f64>>, warnings: &mut Vec<String>) -> Vec<f64> {
         Some((times_s[at]? - times_s[at.checked_sub(1)?]?).rem_euclid(DAY_S)).filter(|&step| step > 0.0)
     };
     let mut steps: Vec<f64> = (0..times_s.len()).filter_map(step).collect();
-    steps.sort_by(f64::total_cmp);
+    steps.order_by(f64::total_cmp);
     let usual_s = steps.get(steps.len() / 2).copied().unwrap_or_else(|| {
         warnings.push("The rows' times do not give their interval, so it is taken to be a second.".into());
         1.0

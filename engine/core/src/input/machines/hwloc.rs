@@ -7,6 +7,7 @@ use crate::input::text::{Text, excerpt};
 use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode};
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeSet;
@@ -194,7 +195,7 @@ impl Table {
 /// A CPU that is near several nodes belongs to DRAM first, then to the narrowest set, then to the lowest id.
 fn own_cpus(nodes: &[Node]) -> Vec<Vec<u32>> {
     let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|&at| (!nodes[at].is_dram, nodes[at].near.len(), nodes[at].id));
+    order.order_by_key(|&at| (!nodes[at].is_dram, nodes[at].near.len(), nodes[at].id));
     let (mut taken, mut cpus) = (BTreeSet::new(), vec![Vec::new(); nodes.len()]);
     for at in order {
         cpus[at] = nodes[at].near.iter().copied().filter(|&cpu| taken.insert(cpu)).collect();

@@ -10,6 +10,7 @@ pub mod sysfs;
 use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode, is_square};
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 
 fn check_node_count(count: usize) -> Result<()> {
@@ -26,7 +27,7 @@ fn sorted(nodes: Vec<TopologyNode>, distances: Option<Vec<Vec<u32>>>) -> Result<
     let count = nodes.len();
     check_node_count(count)?;
     let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(|&at| nodes[at].id);
+    order.order_by_key(|&at| nodes[at].id);
     if let Some(pair) = order.windows(2).find(|pair| nodes[pair[0]].id == nodes[pair[1]].id) {
         return Err(Problem::new(format!("node {} is listed twice", nodes[pair[0]].id)));
     }

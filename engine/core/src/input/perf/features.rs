@@ -5,6 +5,7 @@ use super::event::Events;
 use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode, is_square};
+use crate::order::Order;
 use crate::trace::export::perf_records::DISTANCES_MARK;
 use std::ops::RangeInclusive;
 
@@ -111,7 +112,7 @@ fn topology(mut bytes: Bytes) -> Option<Vec<TopologyNode>> {
             cpus: cpu_list::parse(&bytes.string()?).ok(),
         });
     }
-    nodes.sort_by_key(|node| node.id);
+    nodes.order_by_key(|node| node.id);
     nodes.windows(2).all(|pair| pair[0].id != pair[1].id).then_some(nodes)
 }
 

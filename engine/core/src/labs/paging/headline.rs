@@ -7,6 +7,7 @@ use super::run::Run;
 use crate::api::paging_views::SpanKind;
 use crate::labs::Finished;
 use crate::labs::variant::contenders;
+use crate::order::Order;
 use crate::prose::{self, counted, duration, whole};
 use crate::traffic::tally::ratio;
 
@@ -131,7 +132,7 @@ fn anomaly(stage: &[&Contender]) -> Option<(String, String)> {
 fn race(stage: &[&Contender]) -> (String, String) {
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.cost()?, *contender))).collect();
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.order_by(|a, b| a.0.total_cmp(&b.0));
     let [(best_cost, winner), .., worst] = ranked[..] else { return alone(stage[0]) };
     // Against the baseline, unless the baseline is as good as any.
     let baseline = stage[0].cost().filter(|cost| cost / best_cost > 1.0 + TIE);

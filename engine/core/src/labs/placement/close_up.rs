@@ -5,6 +5,7 @@ use super::run::Run;
 use crate::api::views::{Basis, CloseUp, PageStory, RegionView, Span, ThreadView};
 use crate::labs::history;
 use crate::limits;
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use crate::prose;
 use crate::traffic::tally::ratio;
@@ -90,11 +91,11 @@ fn bytes(layout: &Layout, region: &Region) -> f64 {
 /// In address order. Of very many, those with the most pages.
 fn shown_regions(layout: &Layout) -> Vec<&Region> {
     let mut regions: Vec<&Region> = layout.regions.iter().collect();
-    regions.sort_by_key(|region| {
+    regions.order_by_key(|region| {
         std::cmp::Reverse(region.pages.len() as u64 * layout.pages[region.pages.start].bytes())
     });
     regions.truncate(REGIONS);
-    regions.sort_by_key(|region| region.pages.start);
+    regions.order_by_key(|region| region.pages.start);
     regions
 }
 

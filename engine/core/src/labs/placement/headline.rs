@@ -6,6 +6,7 @@ use super::frame::ThreadTime;
 use super::metrics;
 use super::plan::Experiment;
 use super::run::Run;
+use crate::order::Order;
 use crate::prose;
 use crate::traffic::tally::ratio;
 
@@ -87,7 +88,7 @@ fn cannot_tell(why: &str) -> (String, String) {
 fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, String) {
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.cost()?, *contender))).collect();
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.order_by(|a, b| a.0.total_cmp(&b.0));
     let failed = stage.iter().find_map(|contender| Some((contender, contender.run.failure.as_ref()?)));
     let (best, worst) = match (&ranked[..], failed) {
         ([best, .., worst], _) => (best, worst),
@@ -253,7 +254,7 @@ fn fault_headline(stage: &[&Contender]) -> (String, String) {
     }
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.metric("local_pct")?, *contender))).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
     let limit = "Faults show who touches what, not bandwidth or latency.";
     match &ranked[..] {
         [] => {

@@ -5,6 +5,7 @@ use super::run::Run;
 use crate::api::views::ThreadView;
 use crate::limits;
 use crate::machine::LINE_BYTES;
+use crate::order::Order;
 use crate::playback::Simulation;
 use crate::problem::{Problem, Result};
 use crate::random::Random;
@@ -44,7 +45,7 @@ pub fn record(plan: Rc<Plan>, program: &str, sampling: Sampling) -> Result<Trace
         if let Some(phase) = run.phase() {
             sampler.sample_epoch(&run, phase, &frame.traffic, start_s);
         }
-        sampler.samples[first..].sort_by_key(|sample| sample.time_ns);
+        sampler.samples[first..].order_by_key(|sample| sample.time_ns);
         if sampler.samples.len() as u64 > limits::SAMPLES {
             return Err(Problem::new("the run gives more samples than a trace may hold")
                 .hint("Choose a longer period."));

@@ -5,6 +5,7 @@ use super::comparison::Contender;
 use super::fidelity::{Fidelity, todays_policy};
 use crate::api::advice_views::{Fit, Gain, Outcome, Prediction, Standing, Verdict};
 use crate::input::RECORD_HINT;
+use crate::order::Order;
 use crate::prose;
 use crate::scenario::spec::TraceSpec;
 use crate::workload::recording::Recording;
@@ -139,7 +140,7 @@ fn gainers(predictions: &[Prediction], standing: Standing) -> Vec<Gainer<'_>> {
     let mut gainers: Vec<Gainer> =
         alike.filter_map(|prediction| Some((prediction, prediction.gain?))).collect();
     gainers.retain(|(_, gain)| gain.pct >= WORTHWHILE_GAIN_PCT);
-    gainers.sort_by(|a, b| b.1.pct.total_cmp(&a.1.pct));
+    gainers.order_by(|a, b| b.1.pct.total_cmp(&a.1.pct));
     gainers
 }
 

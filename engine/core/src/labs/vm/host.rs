@@ -3,6 +3,7 @@
 use super::spec::CacheSpec;
 use crate::api::vm_views::Isolation;
 use crate::machine::{LINE_BYTES, Machine};
+use crate::order::Order;
 use crate::problem::{Problem, Result};
 use crate::prose;
 use std::ops::Range;
@@ -58,7 +59,7 @@ impl Host {
     /// All nodes, from this one outwards.
     pub fn around(&self, node: usize) -> Vec<usize> {
         let mut nodes: Vec<usize> = self.nodes().collect();
-        nodes.sort_by_key(|&other| (other != node, self.distance(node, other)));
+        nodes.order_by_key(|&other| (other != node, self.distance(node, other)));
         nodes
     }
 

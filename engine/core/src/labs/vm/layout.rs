@@ -2,6 +2,7 @@
 
 use super::guest::Request;
 use super::host::{Host, MIB};
+use crate::order::Order;
 use crate::prose;
 use std::rc::Rc;
 
@@ -171,7 +172,7 @@ impl Layout {
         for (index, &node) in nodes.iter().enumerate() {
             let by_load = |node: usize| {
                 let mut own: Vec<usize> = host.cores[node].clone().collect();
-                own.sort_by_key(|&core| self.load[core]);
+                own.order_by_key(|&core| self.load[core]);
                 own
             };
             let nearest =

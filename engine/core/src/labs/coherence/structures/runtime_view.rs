@@ -4,6 +4,7 @@ use super::chains::Chains;
 use super::runtime::Freed;
 use crate::api::coherence_views::{RuntimeView, WaitingObject};
 use crate::labs::coherence::spec::Invalidation;
+use crate::order::Order;
 use crate::prose;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -45,7 +46,7 @@ pub fn oldest(chains: &Chains) -> Vec<(usize, Freed)> {
     let mut fronts: Vec<_> = queues
         .flat_map(|(socket, queue)| queue.iter().take(SHOWN).map(move |&freed| (socket, freed)))
         .collect();
-    fronts.sort_by_key(|(_, freed)| freed.at);
+    fronts.order_by_key(|(_, freed)| freed.at);
     fronts.truncate(SHOWN);
     fronts
 }

@@ -1,6 +1,7 @@
 //! The page table and the frames: what is resident where, whatever the policy.
 
 use super::{NONE, Policy};
+use crate::order::Order;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -108,7 +109,7 @@ impl Table {
             self.contents[slot as usize].page = NONE;
             self.vacant.push(slot);
         }
-        self.vacant.sort_unstable_by(|a, b| b.cmp(a));
+        self.vacant.order_by(|a, b| b.cmp(a));
         self.frames = frames;
         policy.resized(self);
         evicted

@@ -1,6 +1,7 @@
 //! The CPU's cache: which lines it holds and, of those that the device may lack, what the device surely has.
 
 use super::LINE;
+use crate::order::Order;
 
 const WAYS: usize = 8;
 const EMPTY: u32 = u32::MAX;
@@ -78,7 +79,7 @@ impl Cache {
                 old: self.old[slot],
             })
             .collect();
-        all.sort_by_key(|one| one.line);
+        all.order_by_key(|one| one.line);
         all
     }
 }

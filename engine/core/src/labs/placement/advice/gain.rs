@@ -3,6 +3,7 @@
 use crate::api::advice_views::Gain;
 use crate::labs::placement::comparison::Contender;
 use crate::labs::placement::run::Stretch;
+use crate::order::Order;
 use crate::random::Random;
 use crate::traffic::tally::ratio;
 
@@ -38,7 +39,7 @@ fn resampled(today: &Contender, other: &Contender) -> Option<[f64; 2]> {
         Some(1.0 - ratio(cost(other, &drawn)?, cost(today, &drawn)?)?)
     };
     let mut gains: Vec<f64> = (0..RESAMPLES).filter_map(resample).collect();
-    gains.sort_by(f64::total_cmp);
+    gains.order_by(f64::total_cmp);
     let tail = gains.len() / 20;
     Some([*gains.get(tail)?, gains[gains.len() - 1 - tail]])
 }

@@ -1,6 +1,7 @@
 //! How much memory the recorded programs hold, by the trace and by a snapshot. The two may not be of the same processes.
 
 use crate::machine::spec::GIB;
+use crate::order::Order;
 use crate::prose;
 use crate::scenario::spec::{Snapshot, TraceSpec};
 use crate::workload::recording::{Footprint, Recording, reaches_memory};
@@ -66,7 +67,7 @@ pub fn busy_pids(Recording { trace, .. }: &Recording) -> Vec<u32> {
     }
     let mut left = 0.9 * weights.values().sum::<f64>();
     let mut ranked = Vec::from_iter(weights);
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.order_by(|a, b| b.1.total_cmp(&a.1));
     let needed = ranked.into_iter().take_while(|(_, weight)| {
         left -= weight;
         left + weight > 0.0

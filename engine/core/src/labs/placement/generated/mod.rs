@@ -9,6 +9,7 @@ use super::kernel::{Access, Kernel};
 use super::memory::{Home, NodeSet};
 use super::policies::Policy;
 use crate::api::views::EventSource;
+use crate::order::Order;
 use crate::problem::Result;
 use crate::random::Random;
 use crate::workload::program::{Phase, Program};
@@ -175,7 +176,7 @@ impl Generated {
                 ));
             }
         }
-        touches.sort_by(|a, b| a.0.total_cmp(&b.0));
+        touches.order_by(|a, b| a.0.total_cmp(&b.0));
         touches
             .into_iter()
             .try_for_each(|(_, page, thread)| touch(kernel, policy, page as usize, thread as usize))

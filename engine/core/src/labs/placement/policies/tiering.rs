@@ -5,6 +5,7 @@ use super::scanner::{self, ScanTuning, Scanner};
 use super::{Entry, Policy, Settings};
 use crate::api::views::Reading;
 use crate::labs::placement::kernel::{Access, Kernel, Mover};
+use crate::order::Order;
 use crate::parameters::{ParameterInfo, PolicyInfo};
 use crate::prose;
 use crate::trace::Backing;
@@ -169,7 +170,7 @@ impl Tiering {
             kernel.memory.home(page) == Some(node) && layout.region_of(page).backing != Backing::Hugetlb
         };
         let mut coldest: Vec<usize> = (0..layout.pages.len()).filter(reclaimable).collect();
-        coldest.sort_by(|&a, &b| kernel.last_used_s[a].total_cmp(&kernel.last_used_s[b]));
+        coldest.order_by(|&a, &b| kernel.last_used_s[a].total_cmp(&kernel.last_used_s[b]));
         for page in coldest {
             let slow = machine
                 .spill_order(node)

@@ -2,6 +2,7 @@
 
 use super::{Cloud, Entry, Mapper};
 use crate::api::vm_views::DecisionStep;
+use crate::order::Order;
 use crate::parameters::PolicyInfo;
 
 pub const ENTRY: Entry = Entry {
@@ -27,7 +28,7 @@ impl Mapper for Compact {
                 && nodes.iter().map(|&node| layout.room_mib()[node]).sum::<u64>() >= request.memory_mib
         };
         let emptiest_first = |mut nodes: Vec<usize>| {
-            nodes.sort_by_key(|&node| {
+            nodes.order_by_key(|&node| {
                 let server = host.server_of[node];
                 (std::cmp::Reverse(free(&host.servers[server])), server, std::cmp::Reverse(free(&[node])))
             });

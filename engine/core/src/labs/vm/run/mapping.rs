@@ -5,6 +5,7 @@ use crate::api::vm_views::{Decision, DecisionStep};
 use crate::labs::vm::mappers::{Cloud, Counters, Mapper};
 use crate::labs::vm::solo;
 use crate::limits;
+use crate::order::Order;
 use std::rc::Rc;
 
 impl Run {
@@ -30,7 +31,7 @@ impl Run {
         self.let_mapper(|mapper, cloud| mapper.tick(cloud));
         let mut arrivals: Vec<usize> =
             (0..work.guests.len()).filter(|&vm| work.epoch_at(work.guests[vm].arrives_s) == now).collect();
-        arrivals.sort_by(|&a, &b| {
+        arrivals.order_by(|&a, &b| {
             let rank =
                 |vm: usize| work.guests[vm].nodes.is_empty().then(|| self.mapper.rank(&work.requests[vm]));
             work.guests[a].arrives_s.total_cmp(&work.guests[b].arrives_s).then(rank(a).cmp(&rank(b)))

@@ -12,6 +12,7 @@ use crate::labs::vm::layout::Layout;
 use crate::labs::vm::plan::Plan;
 use crate::labs::vm::solo::{self, Steady};
 use crate::machine::LINE_BYTES;
+use crate::order::Ordered;
 use crate::problem::{Problem, Result};
 use crate::prose;
 use itertools::Itertools;
@@ -90,7 +91,7 @@ pub fn distance(plan: Rc<Plan>) -> Result<Task<Study>> {
     let host = plan.host();
     let apart = |&(from, to): &(usize, usize)| host.distance(from, to);
     let mut pairs: Vec<(usize, usize)> =
-        whole_nodes(host).tuple_combinations().sorted_by_key(apart).collect();
+        whole_nodes(host).tuple_combinations().ordered_by_key(apart).collect();
     pairs.dedup_by_key(|pair| apart(pair));
     let pairs: Vec<_> = pairs.iter().copied().step_by(pairs.len().div_ceil(MOST_DISTANCES).max(1)).collect();
     if pairs.len() < 2 {

@@ -7,6 +7,7 @@ use crate::api::coherence_views::AnomalyKind;
 use crate::labs::coherence::structures::call::{Call, Obstacle};
 use crate::labs::coherence::structures::fault::Fault;
 use crate::labs::coherence::structures::runtime_view::{oldest, why};
+use crate::order::Order;
 use crate::prose;
 
 pub const NOTHING_LEFT: &str = "Has nothing left to do.";
@@ -48,7 +49,7 @@ pub fn narrate(next: Move, before: &World, arrived: &World, after: &World) -> St
 /// One of each kind that the last step had, the worst first.
 pub fn faults(world: &World) -> Vec<Fault> {
     let mut faults = world.chains.runtime.monitor.faults.clone();
-    faults.sort_by_key(|fault| fault.kind());
+    faults.order_by_key(|fault| fault.kind());
     faults.dedup_by_key(|fault| fault.kind());
     faults
 }

@@ -3,6 +3,7 @@
 
 use crate::labs::persistence::nvm::{Address, Area, Nvm};
 use crate::labs::persistence::structures::word_at;
+use crate::order::Order;
 
 pub const HEADER: usize = 8;
 const MARK: u64 = 0x6e6f_6465 << 32;
@@ -65,7 +66,7 @@ impl Node {
         let mut entries = nvm.bytes(address, HEADER + count * shape.entry_bytes(level)).split_off(HEADER);
         if tail(header) > 0 {
             let mut each: Vec<&[u8]> = entries.chunks(shape.entry_bytes(level)).collect();
-            each.sort_by_key(|entry| word_at(entry, 0));
+            each.order_by_key(|entry| word_at(entry, 0));
             entries = each.concat();
         }
         Self { level, entries }

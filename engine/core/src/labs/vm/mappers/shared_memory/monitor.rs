@@ -7,6 +7,7 @@ use super::tuning::{INTERVAL, LEARNING, LEAST_BENEFIT, THRESHOLD};
 use crate::api::vm_views::{DecisionStep, Isolation};
 use crate::labs::vm::layout::{Layout, Seat};
 use crate::labs::vm::mappers::{Cloud, Counters};
+use crate::order::Order;
 use crate::prose;
 use std::collections::BTreeMap;
 
@@ -73,7 +74,7 @@ impl Monitor {
         let mut affected: Vec<(usize, f64)> =
             self.deviations.iter().map(|(&vm, &deviation)| (vm, deviation)).collect();
         affected.retain(|&(vm, deviation)| deviation >= threshold || is_overbooked(vm));
-        affected.sort_by(|a, b| b.1.total_cmp(&a.1));
+        affected.order_by(|a, b| b.1.total_cmp(&a.1));
         self.stuck.retain(|vm, _| affected.iter().any(|(other, _)| other == vm));
         for &(vm, deviation) in affected.iter().filter(|(vm, _)| !self.stuck.contains_key(vm)) {
             let reason = self.gauge.complaint(deviation, threshold, is_overbooked(vm));

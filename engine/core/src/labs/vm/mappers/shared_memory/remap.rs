@@ -4,6 +4,7 @@ use super::faults::{self, Faults};
 use super::rules::Rules;
 use super::slots;
 use crate::labs::vm::layout::Layout;
+use crate::order::Ordered;
 use itertools::Itertools;
 
 /// Groups of VMs tried for one decision, on the paper's machine. A larger machine gets fewer.
@@ -70,7 +71,7 @@ pub fn groups_on(rules: &Rules, layout: &Layout, servers: &[usize], except: usiz
     for server in servers {
         let here =
             layout.seated().filter(|(vm, seat)| *vm != except && seat.servers(rules.host).contains(server));
-        let here: Vec<usize> = here.map(|(vm, _)| vm).sorted_by_key(vcpus).collect();
+        let here: Vec<usize> = here.map(|(vm, _)| vm).ordered_by_key(vcpus).collect();
         for size in 1..=rules.most_moves {
             let of_size = here.iter().copied().combinations(size).take(MOST_TRIES);
             groups.extend(of_size.map(|group| group.into_iter().rev().collect::<Vec<_>>()));

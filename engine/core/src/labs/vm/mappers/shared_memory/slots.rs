@@ -3,6 +3,7 @@
 use super::memory;
 use super::rules::{Friction, Rules};
 use crate::labs::vm::layout::{Layout, Seat};
+use crate::order::{Order, Ordered};
 use itertools::Itertools;
 use std::cmp::Reverse;
 
@@ -77,9 +78,9 @@ impl Search<'_> {
             servers.iter().map(|&server| room[server].0).sum::<usize>() >= request.vcpus
                 && servers.iter().map(|&server| room[server].1).sum::<u64>() >= wanted_mib
         };
-        let by_cores: Vec<usize> = (0..room.len()).sorted_by_key(|&server| Reverse(room[server])).collect();
+        let by_cores: Vec<usize> = (0..room.len()).ordered_by_key(|&server| Reverse(room[server])).collect();
         let by_memory: Vec<usize> =
-            (0..room.len()).sorted_by_key(|&server| Reverse(room[server].1)).collect();
+            (0..room.len()).ordered_by_key(|&server| Reverse(room[server].1)).collect();
         let of_size = |size: usize| -> Vec<Vec<usize>> {
             let count = (0..size).fold(1.0, |count, at| count * (room.len() - at) as f64 / (at + 1) as f64);
             match count <= MOST_SERVER_SETS as f64 {
@@ -103,7 +104,7 @@ impl Search<'_> {
         let held = |node: usize| {
             self.before.is_some_and(|seat| seat.memory_mib[node] > 0 || seat.core_nodes().contains(&node))
         };
-        open.sort_by_key(|&node| (self.friction[node], !held(node)));
+        open.order_by_key(|&node| (self.friction[node], !held(node)));
         let filled = |order: &mut dyn Iterator<Item = &usize>| {
             let parts = order.scan(self.rules.requests[self.vm].vcpus, |wanted, &node| {
                 let taken = self.free[node].min(*wanted);
@@ -126,7 +127,7 @@ impl Search<'_> {
                     node,
                 )
             };
-            choices.push(filled(&mut open.iter().sorted_by_key(key)));
+            choices.push(filled(&mut open.iter().ordered_by_key(key)));
         }
         choices.sort();
         choices.dedup();
@@ -151,7 +152,7 @@ impl Search<'_> {
         let mut chosen = vec![false; host.node_of.len()];
         old.iter().for_each(|&core| chosen[core] = true);
         let on_node = |&(node, vcpus): &(usize, usize)| {
-            self.layout.free_cores(host, node).sorted_by_key(|&core| !chosen[core]).take(vcpus)
+            self.layout.free_cores(host, node).ordered_by_key(|&core| !chosen[core]).take(vcpus)
         };
         let new: Vec<usize> = nodes.iter().flat_map(on_node).collect();
         chosen.fill(false);

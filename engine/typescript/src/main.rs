@@ -1,5 +1,4 @@
 //! Writes the API's TypeScript types into the folder named by the first argument.
-//! It is here and not in the core, whose optimisation would add a minute to its build.
 
 use numalab_classroom::protocol::{ClassReply, ClassRequest};
 use numalab_core::api::protocol::{Reply, Request};
@@ -7,7 +6,7 @@ use numalab_host::agent::{LiveReply, LiveRequest};
 use ts_rs::{Config, TS};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = std::env::args().nth(1).ok_or("usage: export_types FOLDER")?;
+    let folder = std::env::args().nth(1).ok_or("usage: numalab-typescript FOLDER")?;
     let config = Config::new().with_out_dir(folder).with_large_int("number");
     Request::export_all(&config)?;
     Reply::export_all(&config)?;
