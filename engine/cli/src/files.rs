@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
-use crate::{folder, parquet};
+use crate::{folder, parquet, save};
 use numalab_core::input::{
     ByteSource, COLUMN_ROLES, Content, Inspection, Opened, Opener, RECORD_HINT, Step, formats,
 };
@@ -34,6 +34,7 @@ fn pick(typed: &str) -> std::result::Result<(String, String), &'static str> {
 }
 
 pub fn source(path: &str) -> Outcome<Box<dyn ByteSource>> {
+    save::note_input(path);
     let drained = |stream: &mut dyn Read| -> io::Result<Box<dyn ByteSource>> {
         let mut bytes = Vec::new();
         // One byte more in the vector would double it.

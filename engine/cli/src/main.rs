@@ -16,6 +16,7 @@ mod parquet;
 mod progress;
 mod report;
 mod reproduce;
+mod save;
 mod scripts;
 mod simulate;
 

@@ -3,9 +3,11 @@
 pub mod agent;
 mod diagnosis;
 pub mod doctor;
+pub mod draft;
 pub mod events;
 pub mod file;
 mod history;
+pub mod interrupt;
 mod kernel;
 mod metrics;
 pub mod monitor;

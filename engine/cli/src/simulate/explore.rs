@@ -72,7 +72,7 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     let contrast = after.map(|after| contrast(&case, &after, &verdict, args.policy.as_deref()));
     if let Some(path) = &args.report {
         let html = report(&case, &verdict, contrast.as_ref(), args.strip);
-        std::fs::write(path, html).map_err(|error| Failure::Input(format!("--report: {path}: {error}")))?;
+        crate::save::bytes("--report", path, html)?;
     }
     let (overview, whole) = (case.overview(false), case.whole_view(false, &mut Vec::new()));
     if json {

@@ -44,6 +44,10 @@ pub fn page_nodes(_: u32, _: &[u64]) -> io::Result<Vec<Option<u32>>> {
 
 pub fn allow_many_files() {}
 
+pub fn is_ignored(_: i32) -> bool {
+    false
+}
+
 pub fn whereabouts() -> (u32, u32) {
     (0, u32::MAX)
 }

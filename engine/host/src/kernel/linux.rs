@@ -115,6 +115,15 @@ pub fn allow_many_files() {
     }
 }
 
+/// Whether this process ignores the signal, as it does under `nohup`.
+pub fn is_ignored(signal: i32) -> bool {
+    // SAFETY: `sigaction` is plain integers, and without a new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// Of the calling thread: its id, and its CPU.
 pub fn whereabouts() -> (u32, u32) {
     // SAFETY: neither takes an argument.

@@ -1,0 +1,46 @@
+//! Writes the files that arguments name: whole or not at all, and no more readable than what was read.
+
+use crate::failure::{Failure, Outcome};
+use crate::files;
+use numalab_host::draft::{Draft, Existing, Readers};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+/// Every file that this command has read. It is kept here so that no command can forget one.
+static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub fn note_input(path: &str) {
+    let path = if path == "-" { "/dev/stdin" } else { path };
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push(path.into());
+}
+
+/// `flag` is the argument that named the file.
+pub fn bytes(flag: &str, path: &str, bytes: impl AsRef<[u8]>) -> Outcome<()> {
+    with(flag, path, Existing::Replace, |out| out.write_all(bytes.as_ref()))
+}
+
+pub fn with(
+    flag: &str,
+    path: &str,
+    existing: Existing,
+    write: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
+) -> Outcome<()> {
+    let draft = Draft::create(Path::new(path), readers_of_inputs(flag, path)?, existing);
+    let mut out = BufWriter::new(draft.map_err(|error| Failure::Input(format!("{flag}: {path}: {error}")))?);
+    let written = write(&mut out).and_then(|()| out.into_inner()?.publish());
+    written.map(drop).map_err(|error| io::Error::new(error.kind(), format!("{path}: {error}")).into())
+}
+
+/// Those who may read all inputs. Fails if the output is one of them.
+fn readers_of_inputs(flag: &str, output: &str) -> Outcome<Readers> {
+    let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    inputs.iter().try_fold(Readers::Everyone, |readers, input| match input.metadata() {
+        Ok(about) if about.is_file() && files::are_one(output, &input.to_string_lossy()) => {
+            Err(Failure::Input(format!("{flag} would overwrite the input {}", input.display())))
+        }
+        Ok(about) if about.is_file() || about.is_dir() => Ok(readers.and(Readers::of(&about))),
+        // Nothing tells who may read what came through a pipe.
+        _ => Ok(Readers::Owner),
+    })
+}
