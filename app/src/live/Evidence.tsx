@@ -17,19 +17,14 @@ function Found({ finding: { title, text, basis, recipes } }: { finding: LiveFind
     <article>
       <strong>{title}</strong>
       <p className="muted">
-        {text} <Basis basis={basis} />
+        <Prose text={text} /> <Basis basis={basis} />
       </p>
       {recipes.length > 0 && (
         <details>
           <summary>Commands to copy</summary>
           <div className="ways">
             {recipes.map((recipe) => (
-              <Steps
-                key={`${recipe.launcher} ${recipe.lasting}`}
-                title={recipe.lasting ? "Lasting" : "Without a restart"}
-                recipe={recipe}
-                none=""
-              />
+              <Steps key={`${recipe.launcher} ${recipe.lasting}`} recipe={recipe} />
             ))}
           </div>
         </details>
@@ -69,6 +64,9 @@ function figuresOf({ balancing, nodes, sockets, overhead }: Tick): [string, stri
   ];
 }
 
+const isAdvised = ({ verdict }: Tick, pid: number) =>
+  verdict?.actions.some(({ pids }) => pids.includes(pid)) ?? false;
+
 export function Evidence({ host, tick }: { host: Host; tick: Tick }) {
   const isNow = useLive((live) => monitorOf(live) !== undefined && live.cursor === null);
   const fromPrometheus = useLive((live) => live.origin?.kind === "prometheus");
@@ -85,13 +83,13 @@ export function Evidence({ host, tick }: { host: Host; tick: Tick }) {
         <h2>Findings</h2>
         {tick.notes.map((text) => (
           <p key={text} className="caution" role="status">
-            {text}
+            <Prose text={text} />
           </p>
         ))}
         {tick.findings.map((finding) => (
           <Found key={`${finding.kind} ${finding.cgroup ?? finding.pid}`} finding={finding} />
         ))}
-        {tick.findings.length === 0 && (
+        {tick.findings.length === 0 && tick.verdict?.outcome !== "cannot_tell" && (
           <p className="muted">
             {fromPrometheus
               ? "Prometheus keeps figures of nodes and groups, but no processes, samples or advice."
@@ -105,7 +103,7 @@ export function Evidence({ host, tick }: { host: Host; tick: Tick }) {
         )}
       </section>
       {isNow && tick.process && tick.process.window_samples >= ENOUGH_SAMPLES && (
-        <SampleFindings key={tick.process.pid} />
+        <SampleFindings key={tick.process.pid} isAdvised={isAdvised(tick, tick.process.pid)} />
       )}
       <section>
         <h2>

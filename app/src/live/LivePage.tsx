@@ -24,6 +24,7 @@ import "./live.css";
 function headline({ machine }: Host, tick: Tick, origin: Origin): string {
   if (tick.findings[0]) return tick.findings[0].title;
   if (machine.nodes.length === 1) return "One node, so all memory is local";
+  if (tick.verdict?.outcome === "cannot_tell") return "Some busy memory cannot be seen";
   return origin.kind === "prometheus"
     ? `${origin.name}, as Prometheus kept it`
     : "Nothing busy is seen far from its memory";

@@ -18,8 +18,11 @@ interface Study {
   verdict: Verdict;
 }
 
-/** In an engine of its own, so that the traces which the user has open are not pushed out. */
-export function SampleFindings() {
+/**
+ * In an engine of its own, so that the traces which the user has open are not pushed out. A process gets one verdict:
+ * if the monitor, which sees the whole host, has advised it, the samples only add their findings.
+ */
+export function SampleFindings({ isAdvised }: { isAdvised: boolean }) {
   const [study, setStudy] = useState<Study>();
   useEffect(() => {
     const engine = createWorkerEngine("labs");
@@ -62,12 +65,16 @@ export function SampleFindings() {
           </p>
         </article>
       ))}
-      <p>
-        <Prose text={study.verdict.text} /> <Basis basis="modelled" />
-      </p>
-      {study.verdict.commands.map((text) => (
-        <Command key={text} text={text} />
-      ))}
+      {!isAdvised && (
+        <>
+          <p>
+            <Prose text={study.verdict.text} /> <Basis basis="modelled" />
+          </p>
+          {study.verdict.commands.map((text) => (
+            <Command key={text} text={text} />
+          ))}
+        </>
+      )}
     </section>
   );
 }

@@ -208,6 +208,7 @@ function tickOf({ machine, interval_s }: Host, points: Point[], time_s: number):
       .map((own) => tenantOf(own, time_s))
       .sort((a, b) => (b.far_bytes ?? 0) - (a.far_bytes ?? 0) || b.bytes - a.bytes),
     findings: [],
+    verdict: null,
     notes: [],
     overhead: { cpu_pct: null, memory_bytes: null },
   };

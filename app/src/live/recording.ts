@@ -26,6 +26,16 @@ function isTick(tick: Tick | undefined, host: Host): tick is Tick {
   );
 }
 
+/** The first release wrote no verdict, and a recipe for Docker whose undo deletes the container. That one is dropped. */
+function migrated(tick: Tick): Tick {
+  if (tick.verdict !== undefined) return tick;
+  const findings = tick.findings.map((finding) => ({
+    ...finding,
+    recipes: finding.recipes.filter(({ launcher }) => launcher !== "container"),
+  }));
+  return { ...tick, findings, verdict: null };
+}
+
 function parsed(line: string): (Tick & { host?: Host }) | undefined {
   try {
     return JSON.parse(line) ?? undefined;
@@ -52,7 +62,7 @@ export function parseTicks(text: string): { host: Host; ticks: Tick[]; warnings:
   )
     throw new Error("The description of the host is damaged.");
   const ticks = read
-    .flatMap(({ tick }) => (isTick(tick, host) ? [tick] : []))
+    .flatMap(({ tick }) => (isTick(tick, host) ? [migrated(tick)] : []))
     .sort((a, b) => a.time_s - b.time_s);
   if (ticks.length === 0) throw new Error("It holds no whole tick.");
   const damaged = read.filter(({ tick }) => !isTick(tick, host));

@@ -1,4 +1,4 @@
-import type { Outcome, Overview, Verdict } from "../engine/generated";
+import type { ActionKind, Outcome, Overview, Verdict } from "../engine/generated";
 import { type Recording, useExplorer } from "../state/explorer";
 import { useTables } from "../state/opening";
 import { useView } from "../state/view";
@@ -12,7 +12,7 @@ import { ReportDialog } from "./decide/ReportDialog";
 import { Findings } from "./Findings";
 import { Simulated } from "./Panel";
 import { SourceChoice } from "./SourceChoice";
-import { useAnswer } from "./useAnswer";
+import { useAnswer } from "../state/useAnswer";
 import { Explore } from "./views/Explore";
 import { Waiting } from "./Waiting";
 
@@ -29,17 +29,37 @@ const TABS = [
   { id: "decide" as const, label: "Decide" },
 ];
 
-function Ruling({ verdict: { outcome, policy, predictions, text, commands } }: { verdict: Verdict }) {
-  const advised = predictions.find((prediction) => prediction.policy === policy);
-  const title = advised ? `Try ${advised.label}` : TITLES[outcome];
+const MOVES: Partial<Record<ActionKind, string>> = {
+  move_threads: "Move the threads",
+  move_memory: "Move the memory",
+  move_both: "Bring it to one node",
+};
+
+function titleOf({ outcome, actions: [first, ...others], predictions }: Verdict): string {
+  if (!first) return TITLES[outcome];
+  if (others.length > 0) return `Make ${others.length + 1} changes`;
+  return MOVES[first.kind] ?? `Try ${predictions.find(({ policy }) => policy === first.policy)?.label}`;
+}
+
+function Ruling({ verdict }: { verdict: Verdict }) {
+  const { outcome, text, actions } = verdict;
+  const isDeciding = useExplorer((explorer) => explorer.tab === "decide");
+  const [only] = actions.length === 1 && actions[0]?.commands.length === 1 ? actions[0].commands : [];
+  // Each of several actions has its own panel, with its figures.
+  const summary = actions.length > 1 ? actions.slice(0, 3).map(({ title }) => title).join(" ") : text;
   return (
     <>
-      <h1>{title}</h1>
+      <h1>{titleOf(verdict)}</h1>
       <p>
-        <Prose text={capitalised(text.replace(new RegExp(`^${TITLES[outcome]}[:.] `), ""))} />{" "}
+        <Prose text={capitalised(summary.replace(new RegExp(`^${TITLES[outcome]}[:.] `), ""))} />{" "}
         <span className="tag">modelled</span>
       </p>
-      {advised && commands.length === 1 && commands.map((line) => <Command key={line} text={line} />)}
+      {only && <Command text={only} />}
+      {!only && actions.length > 0 && !isDeciding && (
+        <button type="button" className="button" onClick={() => useExplorer.setState({ tab: "decide" })}>
+          Show the commands
+        </button>
+      )}
     </>
   );
 }

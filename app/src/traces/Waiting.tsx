@@ -1,5 +1,5 @@
 import type { Request } from "../engine/generated";
-import type { Asking } from "./useAnswer";
+import type { Asking } from "../state/useAnswer";
 
 export function Waiting<K extends Request["kind"]>({ label, asking }: { label: string; asking: Asking<K> }) {
   const { halted, progress, stop, goOn } = asking;

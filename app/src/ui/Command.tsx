@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { Fragment, useEffect, useState } from "react";
 import { IconButton } from "./Icon";
 
 /** Resolves to false where the browser withholds the clipboard, as it does over plain HTTP. */
@@ -23,7 +23,10 @@ export function Command({ text }: { text: string }) {
       <code>
         {/* Lines break between words only: a break after a hyphen would split an option. */}
         {[...text.matchAll(/\S+\s*/g)].map((word) => (
-          <span key={word.index}>{word[0]}</span>
+          <Fragment key={word.index}>
+            <span>{word[0].replace("\n", "")}</span>
+            {word[0].includes("\n") && <br />}
+          </Fragment>
         ))}
       </code>
       <IconButton

@@ -3,6 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
+use numalab_core::api::library::Library;
 use numalab_core::input::{Content, Opened};
 use numalab_core::labs::placement::trace_scenario;
 use numalab_core::machine::spec::MachineSpec;
@@ -12,7 +13,7 @@ use numalab_core::scenario::{self, Scenario, builtin, own_machine};
 use serde_json::Value;
 
 /// Makes them the scenario's machine. Each file adds to what the ones before it said of the same host.
-pub fn adopt(document: &mut Document, names: &[String]) -> Outcome<()> {
+pub fn adopt(document: &mut Document, names: &[String], library: &Library) -> Outcome<()> {
     let mut hosts = Vec::new();
     for name in names {
         match built_in(name)? {
@@ -24,13 +25,13 @@ pub fn adopt(document: &mut Document, names: &[String]) -> Outcome<()> {
     hosts.sort_by_key(|(_, opened)| matches!(opened.content, Content::Measured(..)));
     for (name, opened) in hosts {
         warn_of(&opened);
-        let notes = adopt_file(document, &files::file_name(name), &opened);
+        let notes = adopt_file(document, &files::file_name(name), &opened, library);
         output::warn(&notes.map_err(|problem| Failure::of(name, &problem))?);
     }
     Ok(())
 }
 
-fn adopt_file(document: &mut Document, name: &str, opened: &Opened) -> Result<Vec<String>> {
+fn adopt_file(document: &mut Document, name: &str, opened: &Opened, library: &Library) -> Result<Vec<String>> {
     match (&opened.content, opened.topology()) {
         (Content::Toml(text), _) => own_machine::set_machine(document, &of_toml(text)?).map(|()| Vec::new()),
         (Content::Counters(snapshot), _)
@@ -38,14 +39,17 @@ fn adopt_file(document: &mut Document, name: &str, opened: &Opened) -> Result<Ve
         {
             trace_scenario::adopt_snapshot(document, snapshot).map(|_| Vec::new())
         }
-        (content, Some(topology)) => own_machine::adopt_host(document, name, topology, content.speeds()),
+        (content, Some(topology)) => {
+            library.check_listing(document, topology)?;
+            own_machine::adopt_host(document, name, topology, content.speeds())
+        }
         _ => Err(none_in(opened)),
     }
 }
 
 pub fn spec(names: &[String]) -> Outcome<MachineSpec> {
     let mut document = Document::parse("")?;
-    adopt(&mut document, names)?;
+    adopt(&mut document, names, &Library::default())?;
     let machine = match document.machine_id().map(built_in).transpose()?.flatten() {
         Some(text) => of_toml(text)?,
         None => document.to_json()["machine"].take(),

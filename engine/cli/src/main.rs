@@ -1,5 +1,6 @@
 //! The `numalab` command: parses arguments, reads files and prints what the engine computes.
 
+mod advice;
 mod api;
 mod classroom;
 mod convert;

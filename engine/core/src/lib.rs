@@ -1,6 +1,7 @@
 //! numalab's models and readers. No files, clocks or threads, so that the same code gives the same
 //! bits natively and in WebAssembly.
 
+pub mod advisor;
 pub mod api;
 pub mod counters;
 pub mod explore;
@@ -20,4 +21,5 @@ pub mod scenario;
 pub mod script;
 pub mod trace;
 pub mod traffic;
+pub mod tuning;
 pub mod workload;

@@ -1,6 +1,6 @@
 //! One tick after another: all that the host can tell, and what follows from it.
 
-use crate::diagnosis::Clues;
+use crate::diagnosis::{Clues, Diagnosis};
 use crate::doctor;
 use crate::events::counters::Counters;
 use crate::events::refusal::is_guest;
@@ -9,7 +9,7 @@ use crate::nodes::{self, Nodes};
 use crate::rates::{Key, Rates, percent, unix_time_s};
 use crate::root::{Root, kib_after};
 use crate::tenants::Tenants;
-use crate::views::{Host, LiveFinding, Overhead, Tenant, TenantKind, Tick, VERSION};
+use crate::views::{Host, Overhead, Tenant, Tick, VERSION};
 use crate::watch::{self, Cut, Watch};
 use numalab_core::api::machine_view::machine_view;
 use numalab_core::machine::Machine;
@@ -17,6 +17,7 @@ use numalab_core::machine::spec::MachineSpec;
 use numalab_core::problem::{Problem, Result};
 use std::collections::VecDeque;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -32,12 +33,14 @@ pub struct Monitor {
     pub host: Host,
     root: Root,
     nodes: Nodes,
-    machine: Machine,
+    machine: Rc<Machine>,
     rates: Rates,
     counters: Counters,
     tenants: Tenants,
     ranked: Arc<Vec<Tenant>>,
-    findings: Arc<Vec<LiveFinding>>,
+    diagnosis: Diagnosis,
+    /// Pages that balancing has moved since the last sweep.
+    migrated_pages: f64,
     watch: Option<Watch>,
     balances: bool,
     sequence: u64,
@@ -65,12 +68,13 @@ impl Monitor {
             host,
             root,
             nodes,
-            machine,
+            machine: machine.into(),
             rates: Rates::default(),
             counters,
             tenants,
             ranked: Arc::default(),
-            findings: Arc::default(),
+            diagnosis: Diagnosis::default(),
+            migrated_pages: 0.0,
             watch: None,
             balances: false,
             sequence: 0,
@@ -163,23 +167,35 @@ impl Monitor {
         tick.notes.extend(lost.map(|lost| {
             format!("Samples came faster than they were read, and {lost} were lost, so rates read low.")
         }));
-        let flagged = Vec::from_iter(self.findings.iter().filter_map(|finding| finding.cgroup.as_deref()));
-        let swept = self.tenants.sweep(&self.root, &self.nodes);
-        let swept = swept.or_else(|| self.tenants.reread(&self.root, &self.nodes, &self.ranked, &flagged));
-        let swept = swept.map(|ranked| self.ranked = ranked.into());
-        // The chosen process is read more closely and more often than a sweep reads it.
-        let chosen =
-            tick.process.as_ref().filter(|process| !process.has_exited).map(|process| &process.tenant);
-        if swept.is_some() || chosen.is_some() {
-            let is_other = |tenant: &&Tenant| {
-                tenant.kind != TenantKind::Process || chosen.is_none_or(|chosen| chosen.pid != tenant.pid)
-            };
-            let clues =
-                Clues { root: &self.root, nodes: &self.nodes, tenants: &self.tenants, ticks: &tick.nodes };
-            self.findings =
-                clues.findings(chosen.into_iter().chain(self.ranked.iter().filter(is_other))).into();
+        self.migrated_pages += tick.balancing.migrated_pages_per_s.unwrap_or(0.0) * span_s;
+        self.diagnose(&tick);
+        let Diagnosis { findings, verdict, blind_spots, .. } = &self.diagnosis;
+        tick.notes.extend(blind_spots.clone());
+        Tick { tenants: self.ranked.clone(), findings: findings.clone(), verdict: verdict.clone(), ..tick }
+    }
+
+    /// Reads the tenants if that is due, and judges them if anything is new.
+    fn diagnose(&mut self, tick: &Tick) {
+        let findings = &self.diagnosis.findings;
+        let flagged = Vec::from_iter(findings.iter().filter_map(|finding| finding.cgroup.as_deref()));
+        let swept = self.tenants.sweep(&self.root, &self.nodes, findings.iter().any(|own| own.pid.is_some()));
+        let migrated_pages = if swept.is_some() { std::mem::take(&mut self.migrated_pages) } else { 0.0 };
+        let ranked = swept.or_else(|| self.tenants.reread(&self.root, &self.nodes, &self.ranked, &flagged));
+        // The chosen process's memory is read more often than a sweep reads it, and at any size on request.
+        let is_fresher = self.watch.as_ref().is_some_and(|watch| self.tenants.adopt_placement(watch.process()));
+        if ranked.is_none() && !is_fresher {
+            return;
         }
-        Tick { tenants: self.ranked.clone(), findings: self.findings.clone(), ..tick }
+        self.ranked = ranked.map_or(self.ranked.clone(), Arc::new);
+        self.diagnosis.update(&Clues {
+            root: &self.root,
+            nodes: &self.nodes,
+            machine: &self.machine,
+            tenants: &self.tenants,
+            ranked: &self.ranked,
+            ticks: &tick.nodes,
+            migrated_per_s: migrated_pages / self.tenants.latest_sweep().1,
+        });
     }
 
     fn read_host(&mut self, span_s: f64) -> Tick {

@@ -1,6 +1,7 @@
 //! What a monitor reports. Nodes go by their ids, times are Unix seconds, and what the host cannot tell is `null`.
 
-use numalab_core::api::advice_views::Recipe;
+use numalab_core::advisor::Verdict;
+use numalab_core::tuning::Recipe;
 use numalab_core::api::views::{Basis, MachineView};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -52,6 +53,8 @@ pub struct Tick {
     /// Those with the most memory far from their threads come first.
     pub tenants: Arc<Vec<Tenant>>,
     pub findings: Arc<Vec<LiveFinding>>,
+    /// What to do about the findings. Recordings made by the first release lack it.
+    pub verdict: Option<Arc<Verdict>>,
     pub notes: Vec<String>,
     pub overhead: Overhead,
 }
@@ -75,6 +78,12 @@ pub struct NodeTick {
     pub demotions_per_s: Option<f64>,
     /// Hardware counts of its CPUs, by perf's name of the event.
     pub events_per_s: BTreeMap<&'static str, f64>,
+}
+
+impl NodeTick {
+    pub fn free_bytes(&self) -> Option<u64> {
+        self.memory_bytes?.checked_sub(self.memory_used_bytes?)
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize)]

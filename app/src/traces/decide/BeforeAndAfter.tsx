@@ -8,8 +8,9 @@ import { quantity } from "../../ui/format";
 import { Basis } from "../../workbench/Basis";
 import { OpenButton } from "../../workbench/FileInput";
 import { Panel, Source } from "../Panel";
-import { useAnswer } from "../useAnswer";
+import { useAnswer } from "../../state/useAnswer";
 import { Waiting } from "../Waiting";
+import { advisedRow } from "./WhatIf";
 
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
@@ -76,7 +77,7 @@ export function BeforeAndAfter({ recording, verdict }: { recording: Recording; v
             {later.name} was recorded under{" "}
             <select
               className="select"
-              value={later.policy ?? verdict.policy ?? ""}
+              value={later.policy ?? advisedRow(verdict) ?? ""}
               onChange={(event) => useExplorer.setState({ later: { ...later, policy: event.target.value } })}
             >
               <option value="">another change</option>

@@ -7,18 +7,21 @@ import { Panel } from "../Panel";
 
 const STANDINGS: Record<Standing, string | null> = {
   today: "today",
+  advised: null,
   stock: null,
   research: "research",
   bound: "upper bound",
 };
-/** Beyond this a loss would squeeze the gains out of sight. */
-const WORST_SHOWN_PCT = -100;
+
+/** The row that predicts the verdict's actions. */
+export const advisedRow = ({ predictions, policy }: Verdict) =>
+  predictions.find(({ standing }) => standing === "advised")?.policy ?? policy;
 
 const signed = (pct: number) =>
   `${Math.round(pct) < 0 ? "−" : ""}${Math.abs(Math.round(pct)).toLocaleString("en-US")}%`;
 
 function Saving({
-  prediction: { gain, standing, fit },
+  prediction: { gain, standing, fit, is_far_worse },
   x,
 }: {
   prediction: Prediction;
@@ -35,7 +38,7 @@ function Saving({
   return (
     <>
       <td className={tone}>
-        {gain ? <strong>{signed(gain.pct)}</strong> : standing === "today" ? "baseline" : UNKNOWN}
+        {gain ? <strong>{signed(gain.pct)}</strong> : standing === "today" ? "baseline" : is_far_worse ? "far worse" : UNKNOWN}
       </td>
       <td className="muted">{gain && `${signed(gain.low_pct)} to ${signed(gain.high_pct)}`}</td>
       <td className={`range ${tone}`}>
@@ -60,15 +63,13 @@ interface Props {
   onChoose: (policy: string) => void;
 }
 
-export function WhatIf({
-  verdict: { predictions, cost, ideal_latency_ns, policy: advised },
-  policy,
-  onChoose,
-}: Props) {
+export function WhatIf({ verdict, policy, onChoose }: Props) {
+  const { predictions, cost, ideal_latency_ns } = verdict;
+  const advised = advisedRow(verdict);
   const [low = 0, high = 0] = extent(
     predictions.flatMap(({ gain }) => (gain ? [gain.low_pct, gain.high_pct] : [])),
   );
-  const x = scaleLinear([Math.max(WORST_SHOWN_PCT, Math.min(-5, low)), Math.max(5, high)], [0, 100]).clamp(
+  const x = scaleLinear([Math.min(-5, low), Math.max(5, high)], [0, 100]).clamp(
     true,
   );
   const foot = (

@@ -8,7 +8,7 @@ import { type Recording, refocus, useExplorer } from "../../state/explorer";
 import type { Selection } from "../../state/selection";
 import { Transport } from "../../workbench/Transport";
 import { Panel, Plot } from "../Panel";
-import { useViews } from "../useAnswer";
+import { useViews } from "./useViews";
 import { HeatKey, HeatMap } from "./HeatMap";
 import { PeriodFields } from "./PeriodFields";
 import { SelectionBar } from "./SelectionBar";

@@ -25,7 +25,7 @@ function heatTable(
     return `${bands.find((band) => band.from_page <= page && page < band.to_page)?.name ?? "pages"}, from ${page}`;
   };
   return {
-    title: "Traffic, in % of the hottest cell",
+    title: "Samples, in % of the hottest cell",
     head: [
       "Sampled pages",
       ...range(columns).map((column) => moment(from_s + (column * (to_s - from_s)) / columns, to_s - from_s)),

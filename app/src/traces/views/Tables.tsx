@@ -5,6 +5,7 @@ import { nodeColour } from "../../theme/palette";
 import { count, percent, quantity, UNKNOWN } from "../../ui/format";
 import { Segmented } from "../../ui/Segmented";
 import { Panel } from "../Panel";
+import { counted } from "./useTraffic";
 
 const TABLES: { id: Table; label: string }[] = [
   { id: "processes", label: "Processes" },
@@ -70,7 +71,7 @@ export function Tables({ views }: { views: Exploration }) {
         <p className="empty">
           {table === "lines"
             ? "No line of the hot pages shows contention."
-            : "The selection holds no traffic."}
+            : "The selection holds no samples that reached memory."}
         </p>
       ) : (
         <div className="scrolled">
@@ -80,7 +81,7 @@ export function Tables({ views }: { views: Exploration }) {
                 <th className="left">
                   {all > rows.length ? `Busiest ${rows.length} of ${count(all)}` : "Name"}
                 </th>
-                <th>Traffic</th>
+                <th>{counted(views.traffic)}</th>
                 <th>Remote</th>
                 <th>Latency</th>
                 <th className="left">Served by</th>

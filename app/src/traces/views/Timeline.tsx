@@ -10,7 +10,7 @@ import type { Rect } from "../../ui/canvas";
 import { known, moment, percent, quantity } from "../../ui/format";
 import type { Size } from "../../ui/useSize";
 import { Brush } from "./Brush";
-import type { Played } from "./useTraffic";
+import { counted, type Played } from "./useTraffic";
 
 export type Period = [from: number, to: number];
 
@@ -23,7 +23,8 @@ interface Strip {
 
 const [LEFT, BOTTOM, GAP] = [122, 16, 6];
 
-function strips({ run, machine, amount, wording }: Played): Strip[] {
+function strips(played: Played): Strip[] {
+  const { run, machine, amount, wording } = played;
   const isKnown = ({ series }: { series: Series }) => run.peak(series) >= 0;
   const plain = (key: string) => [{ series: run.metric(key), colour: "var(--muted)" }].filter(isKnown);
   const nodes = machine.nodes
@@ -37,7 +38,7 @@ function strips({ run, machine, amount, wording }: Played): Strip[] {
     // What caches serve has no node.
     nodes.some(({ series }) => run.peak(series) > 0)
       ? { label: "Served, by node", layers: nodes, wording }
-      : { label: "Traffic", layers: plain(amount), wording },
+      : { label: counted(played), layers: plain(amount), wording },
     { label: "Latency", layers: plain("latency_ns"), wording: (ns) => quantity(ns, "ns") },
     { label: "Remote", layers: plain("remote_pct"), wording: percent },
     { label: "Arriving on links", layers: links.filter(isKnown), wording },

@@ -15,7 +15,7 @@ import { quantity } from "../../ui/format";
 import { rem, type Size } from "../../ui/useSize";
 import { Panel, Plot } from "../Panel";
 import { paintTrafficCard } from "./trafficCard";
-import type { Played } from "./useTraffic";
+import { counted, type Played } from "./useTraffic";
 
 interface Props {
   played: Played;
@@ -104,7 +104,7 @@ export function TrafficStage(props: Props) {
       ? "The trace does not say which node asks which."
       : "Large figure: a node’s share. Dots: data on its way.";
   return (
-    <Panel title="Traffic at the playhead" area="on-stage" basis={basis} foot={foot}>
+    <Panel title={`${counted(props.played)} at the playhead`} area="on-stage" basis={basis} foot={foot}>
       <Plot>{(size) => <Scenery {...props} size={size} />}</Plot>
     </Panel>
   );

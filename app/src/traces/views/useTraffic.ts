@@ -13,6 +13,9 @@ export interface Played extends Traffic {
 }
 
 /** Makes traffic playable, and gives the playhead its length. */
+/** Faults are not traffic: they say nothing of bandwidth. */
+export const counted = ({ noun }: Traffic) => (noun === "fault" ? "Faults" : "Traffic");
+
 export function useTraffic(traffic: Traffic, floats: Float32Array): Played {
   const { duration_s } = traffic.result;
   useEffect(() => {

@@ -2,6 +2,7 @@
 import type { TraceView } from "../../engine/generated";
 import { edit } from "../../state/actions";
 import { type Picture, useSession } from "../../state/session";
+import { useAnswer } from "../../state/useAnswer";
 import { Command, Prose } from "../../ui/Command";
 import { count, duration } from "../../ui/format";
 import { KeySetting } from "../KeySetting";
@@ -71,16 +72,17 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
   );
 }
 
-function Verdict() {
-  const verdict = useSession((session) => session.comparison?.result.verdict);
-  if (!verdict) return null;
+/** The explorer's verdict on the same trace and machine. It does not depend on the variants on stage. */
+function Verdict({ text }: { text: string }) {
+  const { answer, halted } = useAnswer({ kind: "verdict", text });
+  const verdict = answer?.verdict;
   return (
     <section aria-label="Verdict">
       <h2>What to do</h2>
-      <p>
-        <Prose text={verdict.text} />
+      <p className={verdict ? undefined : "muted"}>
+        <Prose text={verdict?.text ?? halted ?? "Replaying every policy…"} />
       </p>
-      {verdict.commands.map((command) => (
+      {verdict?.commands.map((command) => (
         <Command key={command} text={command} />
       ))}
     </section>
@@ -90,13 +92,15 @@ function Verdict() {
 export function About({ picture, lane }: PaneProps) {
   const { Summary, hint } = useLab();
   const { scenario } = picture;
+  // The runs on stage come first.
+  const compared = useSession((session) => session.comparison?.text);
   const { trace, question, title, note } = scenario;
   const warnings = [...new Set([...scenario.warnings, ...(trace?.inspection.warnings ?? [])])].filter(
     (each) => each !== trace?.caution,
   );
   return (
     <>
-      <Verdict />
+      {trace && scenario.lab === "placement" && compared && <Verdict text={compared} />}
       {trace && <Recording picture={picture} trace={trace} />}
       <section>
         {!trace && <h2>{question || title}</h2>}

@@ -4,7 +4,7 @@ pub mod doctor;
 pub mod live;
 pub mod record;
 pub mod serve;
-mod table;
+pub mod table;
 
 use std::time::Duration;
 

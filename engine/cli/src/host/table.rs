@@ -87,7 +87,7 @@ fn nodes(tick: &Tick) -> Vec<String> {
     let mut lines =
         vec![row(["Node", "CPU", "Size", "Free", "Cache", "Hugetlb", "Allocs/s", "Misses/s", "Promo/s"])];
     for node in &tick.nodes {
-        let free = node.memory_bytes.zip(node.memory_used_bytes).map(|(all, used)| all - used);
+        let free = node.free_bytes();
         let [all, free, cache, huge] =
             [node.memory_bytes, free, node.file_bytes, node.hugetlb_bytes].map(size);
         let [allocations, misses, promoted] =
@@ -165,7 +165,7 @@ fn tenants(tick: &Tick) -> Vec<String> {
             &age,
         ])
     };
-    let head = row(["Process or group", "CPU", "Memory", "Runs on", "Lies on", "Far", "Age"]);
+    let head = row(["Process or group", "CPU", "Memory", "Runs on", "Mem. on", "Far", "Age"]);
     [head].into_iter().chain(tick.tenants.iter().take(TENANTS).map(of_tenant)).collect()
 }
 
@@ -200,12 +200,6 @@ fn process(Watched { tenant, mappings, samples, silence, unsampled, stall_s, .. 
         .collect()
 }
 
-/// Commands are never wrapped, so that they can be copied.
 fn finding(LiveFinding { title, text, recipes, .. }: &LiveFinding) -> Vec<String> {
-    let mut lines = vec![wrapped(&format!("! {title}"), 0), wrapped(text, 2)];
-    if let Some(recipe) = recipes.first() {
-        lines.extend(recipe.setup.iter().chain(&recipe.apply).map(|command| format!("    {command}")));
-        lines.push(wrapped(&recipe.note, 2));
-    }
-    lines
+    [vec![wrapped(&format!("! {title}"), 0), wrapped(text, 2)], crate::advice::recipes(recipes)].concat()
 }

@@ -2,20 +2,26 @@
 
 use super::{Report, compute, show_all};
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{advice, files, output};
+use numalab_core::advisor::Verdict;
+use numalab_core::advisor::trace::Consultation;
+use numalab_core::api::library::Library;
+use numalab_core::input::Step;
+use numalab_core::tuning::Launcher;
+use std::collections::BTreeMap;
 use numalab_core::api::views::ComparisonRow;
 use numalab_core::labs::placement::plan::Experiment;
 use numalab_core::labs::placement::run::Run;
 use numalab_core::labs::placement::{Placement, comparison, metrics, overview};
-use numalab_core::prose;
+use numalab_core::{prose, script};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
-/// Variants beyond `names` serve the verdict alone.
 pub fn report(
     mut experiment: Experiment,
     names: &[String],
+    library: &Library,
     pages_csv: Option<&str>,
     json: bool,
 ) -> Outcome<()> {
@@ -27,14 +33,27 @@ pub fn report(
         write_pages(&runs[&experiment.variants[0].plan.id], path)?;
     }
     let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
+    let verdict = verdict(&experiment, runs, library)?;
     if !json {
-        return print(&report, &ids);
+        print(&report, &ids, verdict.is_some())?;
+        return verdict.map_or(Ok(()), |verdict| advice::print(&verdict, Launcher::Shell));
     }
     let mut document = report.json(|row| json!({ "bytes_by_node": bytes_by_node(row, &ids) }));
-    if let Some(verdict) = &report.comparison.verdict {
+    if let Some(verdict) = verdict {
         document["verdict"] = json!(verdict);
     }
     output::json(&document)
+}
+
+/// The explorer's verdict, with a row of predictions for each built-in policy that was replayed.
+fn verdict(experiment: &Experiment, runs: BTreeMap<String, Run>, library: &Library) -> Outcome<Option<Verdict>> {
+    let Some(trace) = &experiment.scenario.spec.trace else { return Ok(None) };
+    let policies = experiment.scenario.spec.variants.iter().map(|variant| variant.policy());
+    let rows = Vec::from_iter(policies.filter(|policy| *policy != script::POLICY).map(String::from));
+    let mut consultation = Consultation::new(experiment.scenario.document.clone(), library, Some(&rows))?;
+    consultation.reuse(runs);
+    files::read(&trace.name, || Ok(consultation.advance(&mut || false).map_or(Step::Done(()), Step::Working)))?;
+    Ok(Some(consultation.verdict(false)))
 }
 
 fn bytes_by_node(row: &ComparisonRow, node_ids: &[u32]) -> Option<Value> {
@@ -45,14 +64,14 @@ fn bytes_by_node(row: &ComparisonRow, node_ids: &[u32]) -> Option<Value> {
     bytes.collect::<Option<_>>().map(Value::Object)
 }
 
-fn print(report: &Report, node_ids: &[u32]) -> Outcome<()> {
-    let (all, verdict) = (&report.comparison.rows, &report.comparison.verdict);
+fn print(report: &Report, node_ids: &[u32], is_replay: bool) -> Outcome<()> {
+    let all = &report.comparison.rows;
     let telling = |key| {
         key != "latency_cycles"
             && (key != "known_home_pct"
                 || all.iter().any(|row| row.metrics[key].is_some_and(|pct| pct < 100.0)))
     };
-    let pages = node_ids.iter().enumerate().filter(|_| verdict.is_some()).map(|(node, id)| {
+    let pages = node_ids.iter().enumerate().filter(|_| is_replay).map(|(node, id)| {
         report.line(format!("Pages on node {id}"), |row| {
             row.bytes_per_node[node].map_or("unknown".into(), prose::bytes)
         })
@@ -61,11 +80,7 @@ fn print(report: &Report, node_ids: &[u32]) -> Outcome<()> {
         true => "All figures are modelled, but for the placement under `recorded`.",
         false => "All figures are modelled.",
     };
-    report.print(metrics::METRICS.iter().filter(|metric| telling(metric.key)), pages.collect(), basis)?;
-    verdict.iter().try_for_each(|verdict| {
-        output::line(&format!("\n{}", verdict.text))?;
-        verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))
-    })
+    report.print(metrics::METRICS.iter().filter(|metric| telling(metric.key)), pages.collect(), basis)
 }
 
 fn write_pages(run: &Run, path: &str) -> Outcome<()> {

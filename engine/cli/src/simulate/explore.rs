@@ -2,9 +2,10 @@
 
 use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
-use crate::{files, output};
-use numalab_core::api::advice_views::{Launcher, Verdict};
-use numalab_core::api::explore_views::{Contrast, Exploration, Overview};
+use crate::{advice, files, output};
+use numalab_core::advisor::Verdict;
+use numalab_core::tuning::Launcher;
+use numalab_core::api::explore_views::{Exploration, Overview};
 use numalab_core::api::library::Library;
 use numalab_core::explore::report::{cells, report};
 use numalab_core::explore::{Case, contrast};
@@ -26,7 +27,7 @@ pub struct ExploreArgs {
     #[arg(long, value_name = "P", requires = "after")]
     policy: Option<String>,
     /// What starts the program, for the commands
-    #[arg(long, value_parser = Launcher::ALL.map(|(_, name)| name), default_value = "shell")]
+    #[arg(long, value_parser = Launcher::ALL.map(Launcher::name), default_value = "shell")]
     launcher: String,
     /// Write a self-contained HTML report
     #[arg(long, value_name = "OUT")]
@@ -39,8 +40,8 @@ pub struct ExploreArgs {
 }
 
 fn prepared(path: &str, common: &Common, library: &mut Library) -> Outcome<Case> {
-    let (mut document, _) = open_trace(path, &common.read, library)?;
-    common.apply::<MachineKeys>(&mut document)?;
+    let mut document = open_trace(path, &common.read, library)?;
+    common.apply::<MachineKeys>(&mut document, library)?;
     let mut case = Case::new(document, library).map_err(|problem| common.blame(problem, Failure::from))?;
     files::read(path, || Ok(case.prepare(&mut || false).map_or(Step::Done(()), Step::Working)))?;
     Ok(case)
@@ -71,7 +72,7 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     }
     let contrast = after.map(|after| contrast(&case, &after, &verdict, args.policy.as_deref()));
     if let Some(path) = &args.report {
-        let html = report(&case, &verdict, contrast.as_ref(), args.strip);
+        let html = report(&case, contrast.as_ref(), args.strip);
         crate::save::bytes("--report", path, html)?;
     }
     let (overview, whole) = (case.overview(false), case.whole_view(false, &mut Vec::new()));
@@ -87,7 +88,11 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     if whole.traffic.names.len() > 1 {
         print_predictions(&verdict)?;
     }
-    print_advice(&verdict, &args.launcher, contrast.as_ref())
+    let launcher = Launcher::ALL.into_iter().find(|launcher| launcher.name() == args.launcher);
+    advice::print(&verdict, launcher.unwrap_or(Launcher::Shell))?;
+    contrast.iter().try_for_each(|contrast| {
+        table(&contrast.text, &cells::CONTRAST_HEADS, contrast.rows.iter().map(cells::contrast), 1)
+    })
 }
 
 fn table(
@@ -124,7 +129,7 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
         output::line(&format!("\n{} ({})\n{}", finding.title, basis(finding.basis), finding.text))?;
     }
     for (title, listing) in [("Processes", &whole.processes), ("Mappings", &whole.mappings)] {
-        table(title, &cells::ROW_HEADS, listing.rows.iter().take(ROWS).map(cells::row), 2)?;
+        table(title, &cells::row_heads(overview.faults), listing.rows.iter().take(ROWS).map(cells::row), 2)?;
     }
     Ok(())
 }
@@ -134,36 +139,4 @@ fn print_predictions(verdict: &Verdict) -> Outcome<()> {
     table(&format!("What if (modelled; gains are in {})", verdict.cost), &cells::PREDICTION_HEADS, rows, 1)?;
     let mut remarks = verdict.predictions.iter().filter_map(|own| Some((&own.label, own.remark.as_ref()?)));
     remarks.try_for_each(|(label, remark)| output::line(&format!("- {label}: {remark}")))
-}
-
-fn print_advice(verdict: &Verdict, launcher: &str, contrast: Option<&Contrast>) -> Outcome<()> {
-    output::line(&format!("\n{}", verdict.text))?;
-    verdict.commands.iter().try_for_each(|command| output::line(&format!("  {command}")))?;
-    for (lasting, when, policy) in
-        [(false, "Without a restart", &verdict.without_restart), (true, "To last", &verdict.policy)]
-    {
-        let Some(chosen) = verdict.predictions.iter().find(|own| policy.as_ref() == Some(&own.policy)) else {
-            continue;
-        };
-        for recipe in chosen
-            .recipes
-            .iter()
-            .filter(|own| own.lasting == lasting && Launcher::ALL[own.launcher as usize].1 == launcher)
-        {
-            output::line(&format!("\n{when}: {}. {}", chosen.label, recipe.note))?;
-            let steps = [
-                ("set", recipe.setup.as_slice()),
-                ("apply", &recipe.apply),
-                ("check", &recipe.check),
-                ("undo", &recipe.undo),
-            ];
-            let mut lines = steps
-                .iter()
-                .flat_map(|(step, lines)| lines.iter().map(move |line| format!("  {step:<6}{line}")));
-            lines.try_for_each(|line| output::line(&line))?;
-        }
-    }
-    contrast.iter().try_for_each(|contrast| {
-        table(&contrast.text, &cells::CONTRAST_HEADS, contrast.rows.iter().map(cells::contrast), 1)
-    })
 }

@@ -14,7 +14,7 @@ use crate::files::{self, ReadOptions, trace_in};
 use crate::{machines, output};
 use numalab_core::api::library::Library;
 use numalab_core::input::Opened;
-use numalab_core::labs::placement::{fidelity, trace_scenario};
+use numalab_core::labs::placement::trace_scenario;
 use numalab_core::problem::Problem;
 use numalab_core::scenario;
 use numalab_core::scenario::document::{Document, parse_value};
@@ -40,16 +40,15 @@ struct Common {
     read: ReadOptions,
 }
 
-/// Adds the trace to the library, and returns the scenario that replays it and the policy in force when it
-/// was recorded.
-fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<(Document, &'static str)> {
+/// Adds the trace to the library, and returns the scenario that replays it.
+fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<Document> {
     let Opened { inspection, hash, content, .. } = files::open(path, options)?;
     let trace = trace_in(path, content, &inspection)?;
     output::warn(&inspection.warnings);
     library.add(&hash, inspection, trace);
     let recording = library.recording(&hash, None)?;
     let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
-    Ok((document.map_err(|problem| Failure::of(path, &problem))?, fidelity::todays_policy(&recording)))
+    document.map_err(|problem| Failure::of(path, &problem))
 }
 
 impl Common {
@@ -61,8 +60,8 @@ impl Common {
         }
     }
 
-    fn apply<K: LabKeys>(&self, document: &mut Document) -> Outcome<()> {
-        machines::adopt(document, &self.machine)?;
+    fn apply<K: LabKeys>(&self, document: &mut Document, library: &Library) -> Outcome<()> {
+        machines::adopt(document, &self.machine, library)?;
         if let Some(size) = &self.page_size {
             document.set("page_size", &size.to_uppercase().into())?;
         }

@@ -4,7 +4,7 @@ use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
 use crate::{report, scripts};
 use numalab_core::api::library::Library;
-use numalab_core::explore::every_policy;
+use numalab_core::advisor::trace::every_policy;
 use numalab_core::labs::placement::plan::Work;
 use numalab_core::limits;
 use numalab_core::problem::Problem;
@@ -28,7 +28,7 @@ pub struct ReplayArgs {
 pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
     let mut library = Library::default();
     args.common.protect(&[Some(&args.trace)])?;
-    let (mut document, today) = open_trace(&args.trace, &args.common.read, &mut library)?;
+    let mut document = open_trace(&args.trace, &args.common.read, &mut library)?;
     if !args.policies.is_empty() {
         let repeated = |index: usize| args.policies[..index].contains(&args.policies[index]);
         let name = |index: usize, policy: &String| {
@@ -39,16 +39,10 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
                 true => scripts::variant(&name(index, policy), policy),
                 false => Ok(json!({ "name": name(index, policy), "policy": policy })),
             });
-        let variants = variants.collect::<Outcome<Vec<_>>>()?.into_iter();
-        // Advice is measured against the host as it is, whether or not that was asked for.
-        let unasked = (!args.policies.iter().any(|policy| policy == today)).then(|| json!({ "name": today }));
-        document.set(
-            "variants",
-            &variants.chain(unasked).take(limits::VARIANTS.max(args.policies.len())).collect(),
-        )?;
+        document.set("variants", &variants.collect::<Outcome<Value>>()?)?;
     }
     document.set("show", &Value::Null)?;
-    args.common.apply::<MachineKeys>(&mut document)?;
+    args.common.apply::<MachineKeys>(&mut document, &library)?;
     if args.policies.is_empty() {
         add_every_policy(&mut document, &library);
     }
@@ -63,17 +57,15 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
                     .unwrap_or_else(|| args.common.blame(problem, Failure::from))
             }
         })?;
-    let asked = if args.policies.is_empty() { usize::MAX } else { args.policies.len() };
     let names: Vec<_> = experiment
         .scenario
         .spec
         .variants
         .iter()
-        .take(asked)
         .enumerate()
         .map(|(index, variant)| args.policies.get(index).map_or(variant.policy(), String::as_str).to_owned())
         .collect();
-    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, &names, &library, args.common.pages_csv.as_deref(), json)
 }
 
 /// Which nodes to bind to depends on the machine. A scenario that is at fault is left for the caller to report.

@@ -108,7 +108,7 @@ type Named<'a> = &'a dyn Fn(Problem) -> Failure;
 fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
     let mut library = Library::default();
     if let Some(path) = &args.input {
-        let own = open_trace(path, &args.common.read, &mut library)?.0.to_json();
+        let own = open_trace(path, &args.common.read, &mut library)?.to_json();
         let before = document.to_json();
         if before["trace"]["hash"] != own["trace"]["hash"] {
             document.set("workload", &Value::Null)?;
@@ -120,7 +120,7 @@ fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: boo
     }
     let (experiment, names) = resolve::<Placement>(args, document, &library, named)?;
     args.recording.write(&experiment, &args.scenario)?;
-    report::placement::report(experiment, &names, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, &names, &library, args.common.pages_csv.as_deref(), json)
 }
 
 fn refuse_traces_and_pages(args: &RunArgs) -> Outcome<()> {
@@ -180,7 +180,7 @@ fn resolve<L: Lab>(
     library: &Library,
     named: Named,
 ) -> Outcome<(L::Experiment, Vec<String>)> {
-    args.common.apply::<L::Keys>(&mut document)?;
+    args.common.apply::<L::Keys>(&mut document, library)?;
     let scenario =
         Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
     if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {

@@ -82,6 +82,7 @@ pub enum FindingKind {
     ThreadsAway,
     ContendedLines,
     SlowPeriod,
+    BalancingChurn,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

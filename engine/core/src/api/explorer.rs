@@ -2,11 +2,13 @@
 
 use super::library::Library;
 use super::protocol::{Reply, Request};
+use crate::advisor::trace::Consultation;
 use crate::explore::{Case, contrast, report};
 use crate::input::Step;
 use crate::playback::KeepGoing;
 use crate::problem::{Problem, Result};
 use crate::scenario::document::Document;
+use crate::scenario::own_machine::set_machine;
 
 /// One from before a change, and one from after it.
 const KEPT_CASES: usize = 2;
@@ -43,7 +45,10 @@ impl Explorer {
             Request::Report { after, .. } => after.as_ref(),
             _ => None,
         };
-        for text in after.map(String::as_str).into_iter().chain([text]) {
+        let after = after.map(|after| key(&on_host_of(text, after)?)).transpose()?;
+        let text = &key(text)?;
+        let after = after.as_ref();
+        for text in after.map(String::as_str).into_iter().chain([text.as_str()]) {
             if let Some(progress) = self.bring_up(text, library, keep_going)? {
                 return Ok(Reply::Pending { progress });
             }
@@ -64,7 +69,7 @@ impl Explorer {
             Request::Report { policy, anonymous, .. } => case.verdict(keep_going).map(|verdict| {
                 let contrast =
                     after.map(|_| contrast(case, later.unwrap_or(case), &verdict, policy.as_deref()));
-                Reply::Report { html: report::report(case, &verdict, contrast.as_ref(), *anonymous) }
+                Reply::Report { html: report::report(case, contrast.as_ref(), *anonymous) }
             }),
             _ => return Err(Problem::new("this request is not the explorer's")),
         };
@@ -73,4 +78,19 @@ impl Explorer {
             Step::Done(reply) => reply,
         })
     }
+}
+
+/// Swapping a lab's variants leaves this unchanged, so the lab and the explorer share one case.
+fn key(text: &str) -> Result<String> {
+    Ok(Document::from_json(&Consultation::essentials(Document::parse(text)?)?.to_json()).text())
+}
+
+/// A later trace is by its nature of the same host, so one without a machine takes that of the earlier trace.
+fn on_host_of(before: &str, after: &str) -> Result<String> {
+    let (before, mut later) = (Document::parse(before)?, Document::parse(after)?);
+    if later.machine_id().is_none() || before.machine_id().is_some() {
+        return Ok(after.into());
+    }
+    set_machine(&mut later, &before.to_json()["machine"])?;
+    Ok(later.text())
 }

@@ -4,12 +4,14 @@ use super::views::TraceView;
 use crate::graph::Graph;
 use crate::input::{Inspection, Step};
 use crate::labs::placement::plan::Experiment;
+use crate::machine::topology::Topology;
+use crate::scenario::document::Document;
 use crate::playback::{self, KeepGoing};
 use crate::problem::{Problem, Result};
 use crate::scenario::spec::TraceSpec;
 use crate::scenario::{Scenario, file_keys};
 use crate::trace::part::Part;
-use crate::trace::{Trace, TraceKind};
+use crate::trace::{Trace, TraceKind, host_match};
 use crate::workload::recording::{Builder, Recording};
 use crate::workload::spec::PageSize;
 use std::cell::{OnceCell, RefCell};
@@ -107,6 +109,12 @@ impl Library {
     fn shelf(&self, hash: &str) -> Result<&Shelf> {
         let shelf = self.shelves.iter().find(|shelf| shelf.hash == hash);
         shelf.ok_or_else(|| Problem::at_key("trace", "the scenario's trace has not been opened"))
+    }
+
+    /// Refuses a host's listing if the scenario's trace was recorded on another host.
+    pub fn check_listing(&self, document: &Document, listing: &Topology) -> Result<()> {
+        let shelf = document.to_json()["trace"]["hash"].as_str().and_then(|hash| self.shelf(hash).ok());
+        shelf.map_or(Ok(()), |shelf| host_match::check_listing(&shelf.trace, listing))
     }
 
     pub fn inspection(&self, hash: &str) -> Option<&Inspection> {

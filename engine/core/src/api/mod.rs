@@ -1,6 +1,5 @@
 //! The one engine API: typed requests and replies, whatever transport carries them.
 
-pub mod advice_views;
 mod catalog;
 mod close_up_views;
 pub mod coherence_views;

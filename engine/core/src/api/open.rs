@@ -61,6 +61,7 @@ impl Opening {
                             Content::Toml(text) => with_toml(on_screen, text)?,
                             Content::Machine(ref topology) | Content::Measured(ref topology, _) => {
                                 let mut document = awaiting_machine(on_screen)?;
+                                library.check_listing(&document, topology)?;
                                 warnings.extend(own_machine::adopt_host(
                                     &mut document,
                                     name,

@@ -1,6 +1,5 @@
 //! What replies carry. A field called `node` in a view is an index into [`MachineView::nodes`].
 
-pub use super::advice_views::Verdict;
 pub use super::close_up_views::{CloseUp, PageStory, Reading, RegionView, ThreadView};
 use super::coherence_views::{CoherenceResult, CoherenceSetup};
 use super::explore_views::CountersView;
@@ -315,8 +314,6 @@ pub struct Comparison {
     /// Why.
     pub reason: String,
     pub rows: Vec<ComparisonRow>,
-    /// For a trace: what to do on the real host.
-    pub verdict: Option<Verdict>,
 }
 
 #[derive(Debug, Clone, Serialize)]

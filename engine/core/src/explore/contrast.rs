@@ -3,15 +3,17 @@
 use super::case::Case;
 use super::survey::Survey;
 use super::survey::tally::largest;
-use crate::api::advice_views::{Prediction, Standing, Verdict};
+use crate::advisor::{Prediction, Standing, Verdict};
 use crate::api::explore_views::{Contrast, ContrastRow};
 use crate::api::views::Basis;
 use crate::machine::Machine;
 use crate::traffic::tally::ratio;
+use crate::workload::recording::Role;
 
 /// Both cases are prepared, and `verdict` is that of `before`. Without a `policy`, the advised one is meant.
 pub fn contrast(before: &Case, after: &Case, verdict: &Verdict, policy: Option<&str>) -> Contrast {
-    let policy = policy.or(verdict.policy.as_deref());
+    let together = verdict.predictions.iter().find(|prediction| prediction.standing == Standing::Advised);
+    let policy = policy.or(together.map(|together| together.policy.as_str())).or(verdict.policy.as_deref());
     let chosen = verdict.predictions.iter().find(|prediction| Some(prediction.policy.as_str()) == policy);
     let chosen = chosen.filter(|chosen| chosen.standing != Standing::Today);
     let row = |label, unit, measure: fn(&Survey) -> Option<f64>, predict: fn(&Prediction) -> Option<f64>| {
@@ -25,7 +27,10 @@ pub fn contrast(before: &Case, after: &Case, verdict: &Verdict, policy: Option<&
     };
     let rows = vec![
         row("Memory latency", "ns", memory_latency_ns, |chosen| chosen.latency_ns),
-        row("Local accesses", "%", local_pct, |chosen| chosen.local_pct),
+        match before.whole().index.recording.is_faults() {
+            true => row("Local repeat faults", "%", local_repeat_faults_pct, |chosen| chosen.local_pct),
+            false => row("Local accesses", "%", local_pct, |chosen| chosen.local_pct),
+        },
         row("Busiest node’s share", "%", |whole| largest(&whole.total.by_home).map(|(_, pct)| pct), |_| None),
         row("Sampled bandwidth", "GB/s", bandwidth_gbps, |_| None),
     ];
@@ -53,8 +58,21 @@ fn memory_latency_ns(whole: &Survey) -> Option<f64> {
     whole.sources.memory_cycles().map(|cycles| whole.index.nanoseconds(cycles))
 }
 
+/// As the model counts them. A first fault is local nearly always, whoever uses the page afterwards.
+fn local_repeat_faults_pct(Survey { index, .. }: &Survey) -> Option<f64> {
+    let (recording, mut weights) = (&index.recording, [0.0; 2]);
+    for at in (0..recording.pages.len()).filter(|&at| recording.is_faults() && recording.roles[at] == Role::Repeat) {
+        let weight = recording.weight_of(&recording.trace.samples[at], recording.pages[at] as usize);
+        index.ends(at).remote.into_iter().for_each(|remote| weights[usize::from(remote)] += weight);
+    }
+    ratio(100.0 * weights[0], weights[0] + weights[1])
+}
+
 fn local_pct(whole: &Survey) -> Option<f64> {
     let (total, index) = (&whole.total, &whole.index);
+    if index.recording.is_faults() {
+        return None;
+    }
     let local: f64 = whole.matrix.iter().step_by(index.machine.nodes.len() + 1).sum();
     let located = ratio(100.0 * local, whole.matrix.iter().sum()).filter(|_| index.basis != Basis::Modelled);
     located.or(total.remote_pct().map(|remote| 100.0 - remote).filter(|_| index.recording.memory_sources))

@@ -4,11 +4,11 @@ mod case;
 mod contrast;
 mod findings;
 mod index;
-mod labels;
+pub(crate) mod labels;
 mod quality;
 pub mod report;
 mod survey;
 pub(crate) mod traffic;
 
-pub use case::{Case, every_policy};
+pub use case::Case;
 pub use contrast::contrast;

@@ -4,7 +4,7 @@ use super::index::Index;
 use crate::api::explore_views::{Ability, Fact};
 use crate::api::views::Basis;
 use crate::input::Inspection;
-use crate::labs::placement::advice;
+use crate::labs::placement::held;
 use crate::prose;
 use crate::scenario::spec::TraceThreads;
 
@@ -25,7 +25,7 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
             prose::percent(100.0 * lost / (lost + inspection.samples.unwrap_or(0) as f64))
         ),
     });
-    let held = advice::held::weighed(recording, &index.spec).0;
+    let held = held::weighed(recording, &index.spec).0;
     let [least, most] = [held.least_bytes, held.most_bytes.unwrap_or(f64::NAN)].map(prose::bytes);
     let memory = match held.most_bytes {
         None => format!("{least} or more"),

@@ -174,7 +174,7 @@ pub fn compare<L: Lab>(
         complete(row, own, &all[L::scenario(experiment).shown[0]])
     });
     let (headline, reason) = L::headline(experiment, finished);
-    Comparison { headline, reason, rows, verdict: None }
+    Comparison { headline, reason, rows }
 }
 
 pub fn parameters_in_words(policy: &PolicyInfo, values: &Map<String, Value>) -> Vec<String> {

@@ -52,6 +52,9 @@ pub fn import(
     }
     let assumptions = assume_rest(&mut whole);
     let mut spec = MachineSpec::from_topology(name, &whole)?;
+    for (node, listed) in spec.nodes.iter_mut().zip(&whole.nodes) {
+        node.free_gib = listed.free_bytes.map(|bytes| bytes as f64 / GIB);
+    }
     if let Some(earlier) = earlier.filter(|earlier| earlier.latencies_ns.is_some()) {
         keep_speeds(earlier, &mut spec);
         notes.extend(speeds.is_none().then(|| format!("The measured speeds of {} are kept.", earlier.name)));
@@ -76,6 +79,7 @@ fn fill_from(earlier: &MachineSpec, topology: &mut Topology) {
     for (node, old) in topology.nodes.iter_mut().zip(&earlier.nodes) {
         node.cpus = node.cpus.take().or_else(|| cpu_list::parse(&old.cpus).ok());
         node.memory_bytes = node.memory_bytes.or(Some((old.memory_gib * GIB) as u64));
+        node.free_bytes = node.free_bytes.or(old.free_gib.map(|gib| (gib * GIB) as u64));
     }
     topology.distances = topology.distances.take().or_else(|| earlier.distances.clone());
 }

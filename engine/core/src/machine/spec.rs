@@ -103,6 +103,10 @@ pub struct NodeSpec {
     /// Held by other programs or the page cache.
     #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
     pub used_gib: Option<f64>,
+    /// # Free on the host
+    /// What `numactl -H` showed as free. Advice never sends more than this to the node. Runs ignore it.
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
+    pub free_gib: Option<f64>,
     /// # Socket
     pub socket: Option<u32>,
     /// # Server

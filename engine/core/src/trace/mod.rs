@@ -4,6 +4,7 @@ pub(crate) mod collector;
 pub mod export;
 pub(crate) mod finisher;
 pub(crate) mod history;
+pub mod host_match;
 pub mod page_set;
 pub mod part;
 pub mod references;

@@ -1,158 +1,98 @@
-//! Findings without samples: from CPU time per node against resident memory, and from what nodes have free.
+//! Findings and a verdict without samples: from CPU time by node, from where memory lies, and from what is free.
+//!
+//! This module describes the host and notices what looks wrong. The advisor of the core chooses the actions.
 
-mod remedy;
+mod families;
+mod findings;
+mod habits;
+mod situation;
+mod starter;
+mod suspects;
 
 use crate::nodes::Nodes;
 use crate::root::Root;
-use crate::tenants::cgroups::Group;
-use crate::tenants::{Tenants, is_busy, presence};
-use crate::views::{ByNode, LiveFinding, NodeTick, Tenant, TenantKind};
-use numalab_core::api::explore_views::FindingKind;
-use numalab_core::api::views::Basis;
+use crate::tenants::Tenants;
+use crate::views::{LiveFinding, NodeTick, Tenant};
+use habits::Habits;
+use numalab_core::advisor::{Action, Outcome, Search, Verdict};
+use numalab_core::machine::Machine;
 use numalab_core::prose;
-use remedy::Case;
+use std::rc::Rc;
+use std::sync::Arc;
+use suspects::Suspect;
 
 const MOST_FINDINGS: usize = 4;
-const LEAST_FAR_BYTES: u64 = 32 << 20;
-const LEAST_FAR_SHARE: f64 = 0.4;
-/// A node with less of a tenant's time or memory is not counted among its nodes.
-const MINOR_SHARE: f64 = 0.1;
-const FULL_FREE_SHARE: f64 = 0.03;
-const ROOMY_FREE_SHARE: f64 = 0.2;
+/// A note names so many of the processes whose memory cannot be seen.
+const MOST_NAMED: usize = 3;
 
 pub struct Clues<'a> {
     pub root: &'a Root,
     pub nodes: &'a Nodes,
+    pub machine: &'a Rc<Machine>,
     pub tenants: &'a Tenants,
+    /// The largest processes and groups.
+    pub ranked: &'a [Tenant],
     pub ticks: &'a [NodeTick],
+    /// Pages a second that automatic balancing moves on the whole host.
+    pub migrated_per_s: f64,
 }
 
-impl Clues<'_> {
-    pub fn findings<'t>(&self, ranked: impl Iterator<Item = &'t Tenant>) -> Vec<LiveFinding> {
-        let ranked = Vec::from_iter(ranked);
-        let group_of = |tenant: &Tenant| tenant.cgroup.as_deref().map(|path| Group::of(path).path);
-        let together = |a: &Tenant, b: &Tenant| {
-            a.kind == TenantKind::Process && b.kind != TenantKind::Process && group_of(a) == b.cgroup
-        };
-        let is_outdated =
-            |tenant: &Tenant| ranked.iter().any(|group| together(tenant, group) && outdates(group, tenant));
-        let flagged = Vec::from_iter(
-            ranked.iter().copied().filter(|tenant| is_misplaced(tenant) && !is_outdated(tenant)),
-        );
-        // A container, service or VM speaks for its processes. A process speaks for a mere cgroup, such as a login.
-        let is_spoken_for = |tenant: &Tenant| {
-            flagged.iter().any(|other| match (tenant.kind, other.kind) {
-                (TenantKind::Cgroup, _) => together(other, tenant),
-                (_, kind) => kind != TenantKind::Cgroup && together(tenant, other),
-            })
-        };
-        let mut misplaced = flagged.iter().filter(|tenant| !is_spoken_for(tenant));
-        let mut findings =
-            Vec::from_iter(misplaced.by_ref().take(MOST_FINDINGS).map(|tenant| self.misplaced(tenant)));
-        if let (Some(last), more @ 1..) = (findings.last_mut(), misplaced.count()) {
-            last.text += &format!(" The ranking has {more} more like it.");
-        }
-        findings.extend(self.full_nodes());
-        findings
-    }
+#[derive(Default)]
+pub struct Diagnosis {
+    pub findings: Arc<Vec<LiveFinding>>,
+    pub verdict: Option<Arc<Verdict>>,
+    /// Says whose memory could not be seen, so that being blind does not look like being healthy.
+    pub blind_spots: Option<String>,
+    habits: Habits,
+}
 
-    fn misplaced(&self, tenant: &Tenant) -> LiveFinding {
-        let bytes = tenant.bytes_by_node.clone().unwrap_or_default();
-        let all = bytes.values().sum::<u64>() as f64;
-        let running = major(presence(tenant).iter().map(|(&node, &share)| (node, share)));
-        let holding = major(bytes.iter().map(|(&node, &held)| (node, held as f64 / all)));
-        let is_process = tenant.kind == TenantKind::Process;
-        let who = match is_process {
-            true => format!("{} ({})", tenant.name, tenant.pid),
-            false => format!("the {} {}", tenant.kind.noun(), tenant.name.trim_end_matches(".service")),
-        };
-        let far_bytes = tenant.far_bytes.unwrap_or(0) as f64;
-        let facts = format!(
-            "It runs on {}, and its {} lie mostly on {}, so about {} ({:.0}%) are far from its threads.",
-            prose::nodes(&running),
-            prose::bytes(all),
-            prose::nodes(&holding),
-            prose::bytes(far_bytes),
-            100.0 * far_bytes / all
-        );
-        let is_spread = holding.iter().all(|node| running.contains(node));
-        let (advice, recipes) = Case { clues: self, tenant, running, holding }.remedy(is_spread);
-        LiveFinding {
-            kind: if is_spread { FindingKind::OneNodeServes } else { FindingKind::ThreadsAway },
-            title: match is_spread {
-                true => format!("The memory of {who} is less spread than its threads"),
-                false => format!("The threads of {who} are away from its memory"),
-            },
-            text: format!("{facts} {advice}"),
-            basis: Basis::Inferred,
-            pid: Some(tenant.pid),
-            cgroup: tenant.cgroup.clone().filter(|_| !is_process),
-            recipes,
-        }
-    }
+impl Diagnosis {
+    pub fn update(&mut self, clues: &Clues) {
+        let mut suspects = if clues.nodes.only().is_some() { Vec::new() } else { suspects::busiest(clues) };
+        self.habits.observe(clues, &mut suspects);
+        let situation = situation::of(clues, &suspects);
+        let proposals = Search::new(situation.clone()).finish();
+        self.habits.remember_advice(&suspects, &proposals.changes);
+        let actions = Vec::from_iter(proposals.changes.iter().map(|proposal| Action::new(&situation, proposal)));
 
-    /// Page cache fills every node of a busy host, so a node counts only beside one with room.
-    fn full_nodes(&self) -> Option<LiveFinding> {
-        let free_share = |node: &NodeTick| {
-            Some(free_bytes(node)? as f64 / node.memory_bytes.filter(|&all| all > 0)? as f64)
+        let mut flagged = suspects.iter().enumerate().filter(|(_, suspect)| suspect.trouble.is_some());
+        let finding = |(target, suspect): (usize, &Suspect)| {
+            let action = proposals.changes.iter().position(|proposal| proposal.target == target);
+            let blocked = proposals.blocked.iter().find(|blocked| blocked.target == target);
+            findings::of_suspect(clues.machine, suspect, action.map(|at| &actions[at]), blocked)
         };
-        let among = |test: fn(f64) -> bool| {
-            Vec::from_iter(self.ticks.iter().filter(|node| free_share(node).is_some_and(test)))
-        };
-        let (full, roomy) = (among(|share| share < FULL_FREE_SHARE), among(|share| share > ROOMY_FREE_SHARE));
-        let sum = |nodes: &[&NodeTick], bytes: fn(&NodeTick) -> Option<u64>| {
-            prose::bytes(nodes.iter().filter_map(|node| bytes(node)).sum::<u64>() as f64)
-        };
-        let named = |nodes: &[&NodeTick]| prose::nodes(&Vec::from_iter(nodes.iter().map(|node| node.id)));
-        let misses: f64 = full.iter().filter_map(|node| node.misses_per_s).sum();
-        let spill = if misses >= 1.0 {
-            format!(" {} a second go to another node.", prose::counted(misses.round(), "allocation"))
+        let mut findings = Vec::from_iter(flagged.by_ref().take(MOST_FINDINGS).map(finding));
+        let is_troubled = !findings.is_empty();
+        if let (Some(last), more @ 1..) = (findings.last_mut(), flagged.count()) {
+            last.text += &format!(" There are {more} more like it.");
+        }
+        findings.extend(findings::full_nodes(clues.ticks));
+        self.findings = findings.into();
+        self.blind_spots = blind_spots(&suspects);
+
+        let without_action = |outcome, text: &str| Verdict::without_action(outcome, text.into());
+        self.verdict = Some(Arc::new(if !actions.is_empty() {
+            Verdict::with_actions(actions)
+        } else if let Some(blocked) = Verdict::blocked(&situation, &proposals.blocked) {
+            blocked
+        } else if let Some(note) = &self.blind_spots {
+            without_action(Outcome::CannotTell, &format!("Cannot tell. {note}"))
+        } else if is_troubled {
+            without_action(Outcome::Leave, "Leave it: no change would clearly help.")
+        } else if clues.nodes.only().is_some() {
+            without_action(Outcome::Leave, "Leave it: the host has one node, so placement cannot matter.")
         } else {
-            String::new()
-        };
-        (!full.is_empty() && !roomy.is_empty()).then(|| LiveFinding {
-            kind: FindingKind::FullNode,
-            title: format!("There is no room on {}", named(&full)),
-            text: format!(
-                "{} are free there and {} are page cache, while {} are free on {}.{spill} A program that is bound there may swap.",
-                sum(&full, free_bytes),
-                sum(&full, |node| node.file_bytes),
-                sum(&roomy, free_bytes),
-                named(&roomy)
-            ),
-            basis: Basis::Measured,
-            pid: None,
-            cgroup: None,
-            recipes: Vec::new(),
-        })
+            without_action(Outcome::Leave, "Leave it: no busy process is far from its memory by accident.")
+        }));
     }
 }
 
-fn free_bytes(node: &NodeTick) -> Option<u64> {
-    node.memory_bytes?.checked_sub(node.memory_used_bytes?)
-}
-
-fn is_misplaced(tenant: &Tenant) -> bool {
-    let all = tenant.bytes_by_node.iter().flat_map(|bytes| bytes.values()).sum::<u64>();
-    is_busy(tenant)
-        && tenant
-            .far_bytes
-            .is_some_and(|far| far >= LEAST_FAR_BYTES && far as f64 >= LEAST_FAR_SHARE * all as f64)
-}
-
-/// A group is read more often than its processes. It may since have come to hold less on a node than one of them did.
-fn outdates(group: &Tenant, process: &Tenant) -> bool {
-    let (Some(whole), Some(part)) = (&group.bytes_by_node, &process.bytes_by_node) else { return false };
-    let total = |bytes: &ByNode<u64>| bytes.values().sum::<u64>();
-    let gone: u64 =
-        part.iter().map(|(node, bytes)| bytes.saturating_sub(*whole.get(node).unwrap_or(&0))).sum();
-    // Shared files may be charged to another group.
-    let uncharged = total(part).saturating_sub(total(whole));
-    group.memory_read_s > process.memory_read_s && gone > uncharged + process.far_bytes.unwrap_or(0) / 4
-}
-
-/// Among many nodes none has a tenth, so the mark is relative to the largest share.
-fn major(shares: impl Iterator<Item = (u32, f64)> + Clone) -> Vec<u32> {
-    let largest = shares.clone().map(|(_, share)| share).fold(0.0, f64::max);
-    shares.filter(|(_, share)| *share >= MINOR_SHARE.min(largest / 2.0)).map(|(node, _)| node).collect()
+fn blind_spots(suspects: &[Suspect]) -> Option<String> {
+    let unseen = suspects.iter().filter(|suspect| suspect.is_large());
+    let unseen = Vec::from_iter(unseen.filter_map(|suspect| Some((&suspect.name, suspect.memory.as_ref().err()?))));
+    let mut names = Vec::from_iter(unseen.iter().take(MOST_NAMED).map(|(name, _)| (*name).clone()));
+    names.extend((unseen.len() > MOST_NAMED).then(|| format!("{} more", unseen.len() - MOST_NAMED)));
+    let (first, why) = unseen.first()?;
+    let of_first = if unseen.len() > 1 { format!(" For {first}:") } else { String::new() };
+    Some(format!("It is unknown on which nodes the memory of {} is.{of_first} {why}", prose::and(&names)))
 }

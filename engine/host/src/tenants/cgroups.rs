@@ -101,6 +101,8 @@ impl Cgroups {
             line(format!("{key} ")).map(|line| by_node(line, 1)).or_else(of_version_1)
         };
         let (anonymous, file) = (amounts("anon").unwrap_or_default(), amounts("file").unwrap_or_default());
+        // Version 1 counts locked pages apart from both of those.
+        let locked = amounts("unevictable").filter(|_| stat.contains("hierarchical_")).unwrap_or_default();
         let file_bytes = file.values().sum::<u64>();
         // Version 1 does not say on which nodes the mapped part lies.
         let mapped = amounts("file_mapped").unwrap_or_else(|| {
@@ -112,7 +114,7 @@ impl Cgroups {
         });
         let hugetlb = self.hugetlb(root, path);
         let mut bytes_by_node = ByNode::new();
-        for (&node, bytes) in [&anonymous, &file].into_iter().chain(&hugetlb).flatten() {
+        for (&node, bytes) in [&anonymous, &file, &locked].into_iter().chain(&hugetlb).flatten() {
             *bytes_by_node.entry(node).or_default() += bytes;
         }
         Some(Memory {

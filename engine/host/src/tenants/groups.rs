@@ -12,13 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 impl Tenants {
     pub(super) fn groups(&mut self, root: &Root, nodes: &Nodes, span_s: f64) -> Vec<Tenant> {
-        let mut by_cgroup: BTreeMap<&str, Vec<&Tenant>> = BTreeMap::new();
-        for Process { seen, .. } in self.processes.values() {
-            seen.cgroup.iter().for_each(|path| by_cgroup.entry(path).or_default().push(seen));
-        }
         let mut by_group: BTreeMap<String, Vec<&Tenant>> = BTreeMap::new();
-        for (path, members) in by_cgroup {
-            by_group.entry(Group::of(path).path).or_default().extend(members);
+        for Process { seen, group, .. } in self.processes.values() {
+            group.iter().for_each(|path| by_group.entry(path.clone()).or_default().push(seen));
         }
         let (before, mut groups) = (std::mem::take(&mut self.cpu_times_us), Vec::new());
         for (path, members) in by_group {

@@ -8,9 +8,9 @@ pub mod process;
 use crate::kernel;
 use crate::nodes::Nodes;
 use crate::rates::unix_time_s;
-use crate::root::Root;
-use crate::views::{Tenant, TenantKind};
-use cgroups::{Cgroups, Group};
+use crate::root::{Root, number_after};
+use crate::views::{ByNode, Tenant, TenantKind};
+use cgroups::Cgroups;
 use process::{Process, Stat};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 /// Of processes and of groups: so many of the largest, and of the largest that are busy.
 const RANKED: usize = 10;
 /// Of one core. Where idle memory lies costs nothing.
-const BUSY_PCT: f64 = 5.0;
+pub const BUSY_PCT: f64 = 5.0;
 /// A sweep is followed by a rest this many times as long.
 const REST_FACTOR: u32 = 250;
 const SHORTEST_REST: Duration = Duration::from_millis(1500);
@@ -27,16 +27,26 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 /// The share of the time that may go to the `numa_maps` of processes that nobody chose.
 const MAPS_SHARE: f64 = 0.002;
 /// No such process is stalled for longer, by estimate. Twice this can be saved up.
-const LONGEST_MAPS_S: f64 = 0.05;
+pub const LONGEST_MAPS_S: f64 = 0.05;
+
+/// A move of this many pages may be somebody's fix.
+const FIX_PAGES: u64 = 4096;
+/// Compaction moves pages too, so such a move buys extra readings only this often.
+const REFILL_EVERY: Duration = Duration::from_secs(20);
 
 pub struct Tenants {
     pub cgroups: Cgroups,
-    processes: BTreeMap<u32, Process>,
+    pub processes: BTreeMap<u32, Process>,
     /// By group, at the latest sweep.
     cpu_times_us: BTreeMap<String, u64>,
     swept_at: Instant,
     rest: Duration,
     maps_credit_s: f64,
+    /// When the latest sweep was made, and the time since the one before.
+    latest_sweep: (f64, f64),
+    /// The kernel's count of pages that something other than balancing moved, and when it last bought extra readings.
+    moved_pages: Option<u64>,
+    refilled_at: Option<Instant>,
 }
 
 impl Tenants {
@@ -48,14 +58,41 @@ impl Tenants {
             swept_at: Instant::now(),
             rest: Duration::ZERO,
             maps_credit_s: 2.0 * LONGEST_MAPS_S,
+            latest_sweep: (0.0, 1.0),
+            moved_pages: None,
+            refilled_at: None,
         };
         tenants.read_processes(root, nodes, None);
         tenants.groups(root, nodes, 1.0);
         tenants
     }
 
+    pub fn latest_sweep(&self) -> (f64, f64) {
+        self.latest_sweep
+    }
+
+    /// Takes a reading that was made elsewhere, and says whether it is newer than its own.
+    pub fn adopt_placement(&mut self, other: &Process) -> bool {
+        let own = self.processes.get_mut(&other.seen.pid).filter(|own| own.stat.started == other.stat.started);
+        let read_s = |process: &Process| process.placement.as_ref().map(|placement| placement.read_s);
+        own.filter(|own| read_s(own) < read_s(other)).map(|own| own.placement.clone_from(&other.placement)).is_some()
+    }
+
+    /// Whether so many pages were moved by hand that a finding may have been fixed, which should show at once.
+    fn notice_fix(&mut self, root: &Root) -> bool {
+        let vmstat = root.text("proc/vmstat").unwrap_or_default();
+        let [all, balanced] = ["pgmigrate_success", "numa_pages_migrated"].map(|key| number_after(&vmstat, key));
+        let moved = all.map(|all| all.saturating_sub(balanced.unwrap_or(0)));
+        let is_due = self.refilled_at.is_none_or(|at| at.elapsed() >= REFILL_EVERY);
+        let has_jumped = moved.zip(self.moved_pages).is_some_and(|(now, before)| now >= before + FIX_PAGES);
+        if is_due || !has_jumped {
+            self.moved_pages = moved;
+        }
+        is_due && has_jumped
+    }
+
     /// A new ranking, if a sweep is due.
-    pub fn sweep(&mut self, root: &Root, nodes: &Nodes) -> Option<Vec<Tenant>> {
+    pub fn sweep(&mut self, root: &Root, nodes: &Nodes, has_findings: bool) -> Option<Vec<Tenant>> {
         let rested = Some(self.swept_at.elapsed()).filter(|rested| *rested >= self.rest)?;
         self.swept_at = Instant::now();
         let (mut ranked, cost) = kernel::costed(|| {
@@ -63,6 +100,10 @@ impl Tenants {
             self.groups(root, nodes, rested.as_secs_f64())
         });
         self.rest = (cost * REST_FACTOR).clamp(SHORTEST_REST, LONGEST_REST);
+        self.latest_sweep = (unix_time_s(), rested.as_secs_f64().max(1e-3));
+        if self.notice_fix(root) && has_findings {
+            (self.maps_credit_s, self.refilled_at) = (2.0 * LONGEST_MAPS_S, Some(Instant::now()));
+        }
 
         let mut largest = foremost(self.processes.values_mut().collect(), RANKED, |process| &process.seen);
         self.maps_credit_s =
@@ -123,16 +164,6 @@ impl Tenants {
             self.processes.insert(pid, process);
         }
     }
-
-    /// Largest first.
-    pub fn members(&self, cgroup: &str) -> Vec<u32> {
-        let is_member = |process: &&Process| {
-            process.seen.cgroup.as_ref().is_some_and(|own| Group::of(own).path == cgroup)
-        };
-        let mut members = Vec::from_iter(self.processes.values().filter(is_member));
-        members.sort_by_key(|process| Reverse(process.seen.bytes));
-        members.iter().map(|process| process.seen.pid).collect()
-    }
 }
 
 pub fn is_busy(tenant: &Tenant) -> bool {
@@ -166,14 +197,19 @@ pub fn presence(tenant: &Tenant) -> BTreeMap<u32, f64> {
     weights.into_iter().map(|(node, weight)| (node, weight / all)).collect()
 }
 
-/// What each node holds beyond its share of the CPU time. Threads that each have their own memory nearby give 0.
+/// The share of the memory that nodes hold beyond their share of the CPU time. Threads that each have their own
+/// memory nearby give 0.
+pub fn far_share(bytes: &ByNode<u64>, cpus: &ByNode<f64>) -> Option<f64> {
+    let (all_bytes, all_cpus) = (bytes.values().sum::<u64>() as f64, cpus.values().sum::<f64>());
+    let excess = |(node, &held): (&u32, &u64)| {
+        (held as f64 / all_bytes.max(1.0) - cpus.get(node).unwrap_or(&0.0) / all_cpus).max(0.0)
+    };
+    (all_cpus > 0.0).then(|| bytes.iter().map(excess).sum())
+}
+
 fn far_bytes(tenant: &Tenant) -> Option<u64> {
-    let (bytes, presence) =
-        (tenant.bytes_by_node.as_ref()?, Some(presence(tenant)).filter(|shares| !shares.is_empty())?);
-    let all = bytes.values().sum::<u64>() as f64;
-    let excess =
-        |(node, &held): (&u32, &u64)| (held as f64 - all * presence.get(node).unwrap_or(&0.0)).max(0.0);
-    Some(bytes.iter().map(excess).sum::<f64>() as u64)
+    let bytes = tenant.bytes_by_node.as_ref()?;
+    Some((far_share(bytes, &presence(tenant))? * bytes.values().sum::<u64>() as f64) as u64)
 }
 
 impl TenantKind {

@@ -1,11 +1,13 @@
 //! One process, from the files that any user may read.
 
-use super::numa_maps::Placement;
+use super::cgroups::Group;
+use super::numa_maps::{self, Placement};
 use crate::kernel;
 use crate::nodes::Nodes;
 use crate::rates::{rounded, unix_time_s};
 use crate::root::{Root, kib_after, word_after};
 use crate::views::{ByNode, Tenant};
+use numalab_core::machine::cpu_list;
 use std::collections::HashMap;
 use std::time::Instant;
 
@@ -14,12 +16,18 @@ const KERNEL_THREAD: u64 = 0x20_0000;
 const PCT_PER_TICK_PER_S: f64 = 1.0;
 /// Of more threads than this, an even sample is read.
 const MOST_THREADS: usize = 512;
+/// Of the threads that ran, so many have their own affinity read.
+const MOST_CLOSE_READS: usize = 32;
+/// Recent CPU time fades with this time constant, down to this percent of a core.
+const FADING_S: f64 = 3.0;
+const FADED_PCT: f64 = 0.5;
 
 /// A line of `stat`, of a process or of a thread.
 pub struct Stat {
     pub name: String,
     /// Tells a process from a later one with the same id.
     pub started: u64,
+    pub parent: u32,
     ticks: u64,
     threads: u32,
     resident_pages: u64,
@@ -41,6 +49,7 @@ impl Stat {
         Some(Self {
             name: name.into(),
             started: field(22)?,
+            parent: field(4)? as u32,
             ticks: field(14)? + field(15)?,
             threads: field(20)? as u32,
             resident_pages: field(24)?,
@@ -54,15 +63,22 @@ pub struct Process {
     /// All of its view but what `placement` tells.
     pub seen: Tenant,
     pub placement: Option<Placement>,
+    /// The path of its container, VM, service or cgroup.
+    pub group: Option<String>,
+    /// Its CPU time in percent of a core, which rises at once and falls slowly.
+    pub recent_cpu_pct: f64,
+    shmem_bytes: u64,
     read_at: Instant,
     thread_ticks: HashMap<u32, u64>,
+    /// The threads that ran before the latest reading, each with its CPU.
+    running: Vec<(u32, u32)>,
 }
 
 impl Process {
     pub fn new(root: &Root, nodes: &Nodes, pid: u32, stat: Stat) -> Self {
         let seen = Tenant { pid, processes: 1, ..Tenant::default() };
         let mut process =
-            Self { stat, seen, placement: None, read_at: Instant::now(), thread_ticks: HashMap::new() };
+            Self { stat, seen, placement: None, group: None, recent_cpu_pct: 0.0, shmem_bytes: 0, read_at: Instant::now(), thread_ticks: HashMap::new(), running: Vec::new() };
         process.read_closely(root, nodes, None);
         process
     }
@@ -74,7 +90,7 @@ impl Process {
         let share = |(&node, &count): (&u32, &u32)| (node, rounded(pct * f64::from(count) / threads));
         self.seen.cpu_pct_by_node =
             self.seen.threads_by_node.iter().map(share).filter(|_| pct > 0.0).collect();
-        self.seen.cpu_pct = Some(pct);
+        (self.seen.cpu_pct, self.recent_cpu_pct) = (Some(pct), pct);
         self
     }
 
@@ -86,6 +102,8 @@ impl Process {
             ticks > 0 || stat.resident_pages != self.stat.resident_pages || stat.cpu != self.stat.cpu;
         self.stat = stat;
         self.seen.cpu_pct = Some(rounded(PCT_PER_TICK_PER_S * ticks as f64 / span_s));
+        let faded = self.recent_cpu_pct * (-span_s / FADING_S).exp();
+        self.recent_cpu_pct = self.seen.cpu_pct.unwrap_or(0.0).max(if faded < FADED_PCT { 0.0 } else { faded });
         self.seen.cpu_pct_by_node.clear();
         self.seen.threads_read_s = unix_time_s();
         if has_changed {
@@ -106,6 +124,8 @@ impl Process {
         seen.allowed_nodes = word_after(status, "Mems_allowed_list:").unwrap_or_default().into();
         seen.cgroup = super::cgroups::path_in(&root.text(&format!("{folder}/cgroup")).unwrap_or_default());
         seen.threads_read_s = unix_time_s();
+        self.shmem_bytes = kib_after(status, "RssShmem:").unwrap_or(0);
+        self.group = seen.cgroup.as_deref().map(|path| Group::of(path).path);
         self.read_threads(root, nodes, cpu_pct);
     }
 
@@ -116,12 +136,18 @@ impl Process {
         let tids = if self.stat.threads > 1 { root.numbered(&folder, "") } else { Vec::new() };
         let stride = tids.len().div_ceil(MOST_THREADS).max(1);
         let (mut threads, mut ticks) = (ByNode::new(), ByNode::<u64>::new());
+        let mut running = Vec::new();
         for &tid in tids.iter().step_by(stride) {
             let Some(stat) = Stat::read(root, &format!("{folder}/{tid}")) else { continue };
             let Some(node) = nodes.of_cpu(stat.cpu) else { continue };
             self.thread_ticks.insert(tid, stat.ticks);
             *threads.entry(node).or_default() += stride as u32;
-            *ticks.entry(node).or_default() += stat.ticks.saturating_sub(*before.get(&tid).unwrap_or(&0));
+            let used = stat.ticks.saturating_sub(*before.get(&tid).unwrap_or(&0));
+            *ticks.entry(node).or_default() += used;
+            running.extend((used > 0).then_some((tid, stat.cpu)));
+        }
+        if !running.is_empty() {
+            self.running = running;
         }
         if threads.is_empty() {
             threads.extend(nodes.of_cpu(self.stat.cpu).map(|node| (node, 1)));
@@ -147,8 +173,7 @@ impl Process {
                 tenant.bytes_by_node = Some([(only, tenant.bytes)].into());
                 tenant.memory_read_s = Some(tenant.threads_read_s);
             }
-            (Some(Placement { bytes_by_node: Err(why), .. }), _) => tenant.unread = Some(why.clone()),
-            (None, _) => tenant.unread = Some("Its numa_maps is read when it is chosen.".into()),
+            _ => tenant.unread = Some(self.why_unread()),
         }
         // The kernel's running count of resident pages lags by some.
         tenant.bytes = tenant.bytes.max(tenant.bytes_by_node.iter().flat_map(|bytes| bytes.values()).sum());
@@ -156,9 +181,62 @@ impl Process {
         tenant
     }
 
+    pub fn readable_placement(&self) -> Option<&Placement> {
+        self.placement.as_ref().filter(|placement| placement.bytes_by_node.is_ok())
+    }
+
+    pub fn why_unread(&self) -> String {
+        match &self.placement {
+            Some(Placement { bytes_by_node: Err(why), .. }) => why.clone(),
+            _ if self.numa_maps_cost_s() > super::LONGEST_MAPS_S => format!(
+                "Reading its numa_maps would stall it, so that is done when it is chosen: `numalab live --pid {} --stall`.",
+                self.seen.pid
+            ),
+            _ => "Its numa_maps has not been read yet. Choose it to have that done now.".into(),
+        }
+    }
+
+    /// What it has of files, shared segments and hugetlb pages, all of which other processes may map too.
+    pub fn shareable_bytes(&self) -> u64 {
+        self.seen.file_bytes.unwrap_or(0) + self.shmem_bytes + self.seen.hugetlb_bytes
+    }
+
+    /// The policy of its largest mapping, or else of the process, unless that is the default.
+    pub fn memory_policy(&self, root: &Root) -> Option<String> {
+        let largest = self.readable_placement().and_then(|placement| placement.mappings.first());
+        let policy = largest.map(|mapping| mapping.policy.clone());
+        policy.or_else(|| numa_maps::task_policy(root, self.seen.pid)).filter(|policy| policy != "default")
+    }
+
+    /// The CPUs that the threads which run may use. Each thread has its own list, and `status` shows the main one's.
+    pub fn affinity(&self, root: &Root, nodes: &Nodes) -> Vec<u32> {
+        let of_thread = |tid: u32| {
+            let status = root.text(&format!("proc/{}/task/{tid}/status", self.seen.pid))?;
+            cpu_list::parse(word_after(status.split_once('\n')?.1, "Cpus_allowed_list:")?).ok()
+        };
+        let read = self.running.iter().take(MOST_CLOSE_READS).filter_map(|(tid, _)| of_thread(*tid)).flatten();
+        let mut cpus = Vec::from_iter(read.chain(self.running.iter().skip(MOST_CLOSE_READS).map(|(_, cpu)| *cpu)));
+        if cpus.is_empty() {
+            cpus = cpu_list::parse(&self.seen.allowed_cpus).unwrap_or_default();
+        }
+        cpus.retain(|&cpu| nodes.of_cpu(cpu).is_some());
+        cpus
+    }
+
+    /// By thread: how many pages automatic balancing has moved for it.
+    pub fn migration_counts(&self, root: &Root) -> Vec<(u32, u64)> {
+        let count = |tid: u32| {
+            let text = root.text(&format!("proc/{}/task/{tid}/sched", self.seen.pid))?;
+            let line = text.lines().skip(1).find(|line| line.starts_with("numa_pages_migrated"))?;
+            Some((tid, line.rsplit(' ').next()?.parse().ok()?))
+        };
+        let threads = self.running.iter().map(|(tid, _)| *tid);
+        threads.chain(self.running.is_empty().then_some(self.seen.pid)).filter_map(count).collect()
+    }
+
     /// Walking hugetlb's page tables costs next to nothing.
     pub fn numa_maps_cost_s(&self) -> f64 {
-        super::numa_maps::cost_s(self.seen.bytes - self.seen.hugetlb_bytes)
+        numa_maps::cost_s(self.seen.bytes - self.seen.hugetlb_bytes)
     }
 }
 

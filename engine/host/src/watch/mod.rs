@@ -90,6 +90,10 @@ impl Watch {
         self.feed()?.window_recording(root, cut, &allowed)
     }
 
+    pub fn process(&self) -> &Process {
+        &self.process
+    }
+
     pub fn is_recording(&self) -> bool {
         self.feed.as_ref().is_ok_and(|feed| feed.recorder.is_some())
     }

@@ -66,10 +66,10 @@ impl Clues<'_> {
 
     pub(super) fn one_first_toucher(&self) -> Option<Finding> {
         let (index, threads) = (&self.whole.index, &self.labels.recording.trace.threads);
-        let (at, pct) = largest(&index.first_touched).filter(|(_, pct)| *pct >= NEARLY_ALL_PCT)?;
-        let (thread, bytes) = (&threads[at], prose::bytes(index.first_touched[at]));
+        let (at, bytes, pct) = index.recording.serial_first_toucher().filter(|_| index.fidelity.first_touches_known)?;
+        let (thread, bytes) = (&threads[at], prose::bytes(bytes));
         let others = threads.iter().filter(|other| other.pid == thread.pid).count() - 1;
-        (others > 0).then(|| Finding {
+        Some(Finding {
             kind: FindingKind::OneFirstToucher,
             title: "One thread first touched nearly everything".into(),
             text: format!(
@@ -99,13 +99,12 @@ impl Clues<'_> {
         away.iter().for_each(|&at| sum.merge(&whole.threads[at]));
         let share = ratio(100.0 * sum.traffic, whole.total.traffic).filter(|&pct| pct >= 10.0)?;
         let on_one_node = largest(&whole.asked()).is_some_and(|(_, pct)| pct >= NEARLY_ALL_PCT);
-        let remedy = match (sum.sharing_pct(Sharing::Private), sum.sharing_pct(Sharing::SeenOnce)) {
-            _ if on_one_node => " Nearly all requests come from one node, so the pages could move there.",
-            (private, _) if private >= 50.0 => " Their pages are mostly private, and could follow them.",
-            (private, once) if private + once < 25.0 => {
-                " Their pages are mostly shared, so no one node suits all users."
-            }
-            _ => "",
+        let remedy = if on_one_node {
+            " Nearly all requests come from one node."
+        } else if sum.sharing_pct(Sharing::Private) >= 50.0 {
+            " Most of their pages are used by one thread only."
+        } else {
+            ""
         };
         let (thread, home) = (
             &index.recording.trace.threads[worst],
@@ -127,12 +126,13 @@ impl Clues<'_> {
         Some(Finding {
             kind: FindingKind::ThreadsAway,
             title: match away.len() {
-                1 => "A thread runs away from its memory".into(),
-                count => format!("{count} threads run away from their memory"),
+                1 => "A thread runs on a different node from its memory".into(),
+                count => format!("{count} threads run on a different node from their memory"),
             },
             text: format!(
-                "{:.0}% of their traffic is remote, and it is {share:.0}% of all. The busiest is {}.{remedy}",
+                "{:.0}% of their {} are remote, and those are {share:.0}% of all. The busiest is {}.{remedy}",
                 sum.remote_pct()?,
+                if index.recording.is_faults() { "faults" } else { "requests" },
                 self.labels.thread(worst)
             ),
             basis: if index.basis == Basis::Unknown { Basis::Measured } else { index.basis },

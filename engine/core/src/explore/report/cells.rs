@@ -1,14 +1,22 @@
 //! The explorer's tables as text, for the report and the command line alike.
 
-use crate::api::advice_views::{Fit, Prediction, Standing};
+use crate::advisor::{Fit, Prediction, Standing};
 use crate::api::explore_views::{ContrastRow, Row, Sharing, SourceRow};
 use crate::api::views::Basis;
 use crate::prose;
 
-pub const ROW_HEADS: [&str; 7] = ["", "", "Traffic", "Remote", "Latency", "Served by", "Pages"];
 pub const PREDICTION_HEADS: [&str; 4] = ["Policy", "Latency", "Local", "Gain (range)"];
 pub const SOURCE_HEADS: [&str; 6] = ["Served by", "Samples", "Share", "Mean", "Median", "95th percentile"];
 pub const CONTRAST_HEADS: [&str; 4] = ["", "Before", "Predicted", "After"];
+
+/// What a trace's samples count. Faults are not traffic: they say nothing of bandwidth.
+pub fn counted(faults: bool) -> &'static str {
+    if faults { "Faults" } else { "Traffic" }
+}
+
+pub fn row_heads(faults: bool) -> [&'static str; 7] {
+    ["", "", counted(faults), "Remote", "Latency", "Served by", "Pages"]
+}
 
 pub fn amount(value: Option<f64>, unit: &str) -> String {
     match (value, unit) {
@@ -58,6 +66,7 @@ pub fn prediction(prediction: &Prediction) -> Vec<String> {
             let [pct, low, high] = [gain.pct, gain.low_pct, gain.high_pct].map(|pct| pct.round() as i64);
             format!("{pct:+}% ({low:+} to {high:+})")
         }
+        _ if prediction.is_far_worse => "far worse".into(),
         _ => "unknown".into(),
     };
     vec![

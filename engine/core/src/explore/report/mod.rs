@@ -5,7 +5,8 @@ mod html;
 
 use super::case::Case;
 use super::traffic::Moment;
-use crate::api::advice_views::{Fit, Launcher, Prediction, Recipe, Verdict};
+use crate::advisor::{Fit, Prediction, Verdict};
+use crate::tuning::Recipe;
 use crate::api::explore_views::{Contrast, Exploration, Overview};
 use crate::api::views::Basis;
 use crate::prose::duration;
@@ -16,8 +17,9 @@ const HEAD: &str = "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
     <meta name=\"viewport\" content=\"width=device-width\">\
     <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">";
 
-/// An `anonymous` report has no name, id or address from the trace.
-pub fn report(case: &Case, verdict: &Verdict, contrast: Option<&Contrast>, anonymous: bool) -> String {
+/// The case has reached its verdict. An `anonymous` report has no name, id or address from the trace.
+pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> String {
+    let verdict = &case.finished_verdict(anonymous);
     let (overview, whole) = (case.overview(anonymous), case.whole_view(anonymous, &mut Vec::new()));
     let title = format!(
         "Memory placement: {}{}",
@@ -50,9 +52,9 @@ pub fn report(case: &Case, verdict: &Verdict, contrast: Option<&Contrast>, anony
     body.extend(charts(
         &case.whole().timeline.moments(&case.whole().index),
         whole.traffic.noun,
-        overview.duration_s,
+        &overview,
     ));
-    body.extend(evidence(&whole, overview.simulated));
+    body.extend(evidence(&whole, &overview));
     body.extend(quality(&overview));
     format!(
         "{HEAD}{}<style>{}</style>{}</html>\n",
@@ -81,46 +83,23 @@ fn what_if(verdict: &Verdict, anonymous: bool) -> Vec<Html> {
     parts.extend(
         verdict.ideal_latency_ns.map(|ns| leaf("p", &format!("No placement can go below {ns:.0} ns."))),
     );
-    let named =
-        |policy: &Option<String>| verdict.predictions.iter().find(|own| policy.as_ref() == Some(&own.policy));
-    for (lasting, when, policy) in
-        [(false, "Without a restart", &verdict.without_restart), (true, "To last", &verdict.policy)]
-    {
-        match named(policy) {
-            Some(chosen) => {
-                parts.push(leaf("h2", &format!("{when}: {}", chosen.label)));
-                parts.extend(
-                    chosen
-                        .recipes
-                        .iter()
-                        .filter(|own| own.lasting == lasting)
-                        .flat_map(|own| recipe(own, anonymous)),
-                );
-            }
-            None if verdict.policy.is_some() => {
-                parts.push(leaf("p", "No policy that can be applied without a restart would help."))
-            }
-            None => {}
-        }
+    for action in &verdict.actions {
+        parts.push(leaf("h2", &action.title));
+        parts.extend(action.recipes.iter().flat_map(recipe));
     }
     parts
 }
 
-fn recipe(recipe: &Recipe, anonymous: bool) -> Vec<Html> {
-    let setup = recipe
-        .setup
-        .iter()
-        .map(|setup| if anonymous && setup.starts_with("PIDS=") { "PIDS=$(pgrep app)" } else { setup });
-    let apply: Vec<&str> = setup.chain(recipe.apply.iter().map(String::as_str)).collect();
-    let steps =
-        [("Apply", apply.join("\n")), ("Check", recipe.check.join("\n")), ("Undo", recipe.undo.join("\n"))];
+fn recipe(recipe: &Recipe) -> Vec<Html> {
+    let steps = [("Apply", recipe.commands()), ("Check", recipe.check.clone()), ("Undo", recipe.undo.clone())];
     // Apart, so that nobody pastes the undo along with the change.
-    let steps =
-        steps.into_iter().flat_map(|(step, lines)| [leaf("dt", step), tag("dd", [leaf("pre", &lines)])]);
-    vec![leaf("h3", Launcher::ALL[recipe.launcher as usize].1), prose("p", &recipe.note), tag("dl", steps)]
+    let steps = steps.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let steps = steps.flat_map(|(step, lines)| [leaf("dt", step), tag("dd", [leaf("pre", &lines.join("\n"))])]);
+    let title = format!("{} ({})", recipe.title(), recipe.launcher.name());
+    vec![leaf("h3", &title), prose("p", &recipe.note), tag("dl", steps)]
 }
 
-fn charts(moments: &[Moment], noun: &str, duration_s: f64) -> Vec<Html> {
+fn charts(moments: &[Moment], noun: &str, &Overview { duration_s, faults, .. }: &Overview) -> Vec<Html> {
     let chart = |title: &str, unit: &str, value: fn(&Moment) -> Option<f64>| {
         let peak = moments.iter().filter_map(value).reduce(f64::max).filter(|&peak| peak > 0.0)?;
         let bars = moments.iter().enumerate().filter_map(|(at, moment)| {
@@ -140,20 +119,20 @@ fn charts(moments: &[Moment], noun: &str, duration_s: f64) -> Vec<Html> {
         Some([leaf("h4", &caption), Html(svg)])
     };
     let charts = [
-        chart("Traffic", &format!("{noun}s a second"), |moment| moment.total.events_per_s),
+        chart(cells::counted(faults), &format!("{noun}s a second"), |moment| moment.total.events_per_s),
         chart("Latency", "ns", |moment| moment.latency_ns),
     ];
     charts.into_iter().flatten().flatten().collect()
 }
 
-fn evidence(whole: &Exploration, simulated: bool) -> Vec<Html> {
+fn evidence(whole: &Exploration, &Overview { simulated, faults, .. }: &Overview) -> Vec<Html> {
     let names = &whole.traffic.names;
     let heads: Vec<&str> = ["Asks ↓, holds →"].into_iter().chain(names.iter().map(String::as_str)).collect();
     let matrix = names.iter().zip(&whole.matrix).map(|(name, row)| {
         [name.clone()].into_iter().chain(row.iter().map(|&pct| cells::amount(pct, "%"))).collect()
     });
     let mut parts = vec![
-        heading("h3", "Traffic between nodes", cells::basis(whole.traffic.result.basis, simulated)),
+        heading("h3", &format!("{} between nodes", cells::counted(faults)), cells::basis(whole.traffic.result.basis, simulated)),
         table(&heads, matrix),
         leaf("h3", "Latency by source"),
         table(
@@ -176,7 +155,7 @@ fn evidence(whole: &Exploration, simulated: bool) -> Vec<Html> {
         );
         parts.extend([
             leaf("h3", &title),
-            table(&cells::ROW_HEADS, listing.rows.iter().take(ROWS).map(cells::row)),
+            table(&cells::row_heads(faults), listing.rows.iter().take(ROWS).map(cells::row)),
         ]);
     }
     parts

@@ -45,6 +45,8 @@ pub struct MapsLine {
     pub start: u64,
     pub policy: String,
     pub is_hugetlb: bool,
+    /// A file or a shared segment, which other processes may map too.
+    pub is_file: bool,
     page_kib: Option<u32>,
     pages: ByNode,
 }
@@ -57,19 +59,26 @@ impl MapsLine {
             return None;
         }
         let is_kind = |word: &&&str| ["heap", "stack"].contains(&word.to_lowercase().as_str());
-        // A policy may have a space in it, and an `=`, as in `prefer (many):0` and `bind=balancing:0`.
-        let length = if words[2].starts_with('(') || words[1] == "weighted" { 2 } else { 1 };
         let file = value(&words, "file").map(|path| path.replace("\\040", " ").replace("\\075", "="));
         Some(Self {
+            is_file: file.is_some(),
             name: file
                 .or(words.iter().find(is_kind).map(|kind| kind.to_string()))
                 .unwrap_or("anonymous".into()),
             start: u64::from_str_radix(words[0], 16).ok()?,
-            policy: words[1..=length].join(" "),
+            policy: Self::policy_in(text)?,
             is_hugetlb: words.contains(&"huge"),
             page_kib: value(&words, "kernelpagesize_kB").and_then(|kib| kib.parse().ok()),
             pages,
         })
+    }
+
+    /// A policy may have a space in it, and an `=`, as in `prefer (many):0` and `bind=balancing:0`.
+    pub fn policy_in(text: &str) -> Option<String> {
+        let mut words = text.split_whitespace().skip(1);
+        let first = words.next()?;
+        let second = words.next().filter(|second| second.starts_with('(') || first == "weighted");
+        Some(second.map_or(first.into(), |second| format!("{first} {second}")))
     }
 
     /// By node id.

@@ -1,10 +1,10 @@
 //! Finished runs side by side: the table of all variants against the baseline.
 
 use super::fidelity::ENOUGH_KNOWN_PCT;
-use super::plan::{Experiment, Variant, Work};
+use super::plan::{Experiment, Variant};
 use super::policies::Choice;
 use super::run::Run;
-use super::{Placement, metrics, verdict};
+use super::{Placement, metrics};
 use crate::api::views::{ClaimResult, Comparison, ComparisonRow};
 use crate::labs::{self, variant};
 use crate::problem::Result;
@@ -81,13 +81,10 @@ pub fn judge_claims<'a>(
 }
 
 pub fn compare<'a>(experiment: &Experiment, finished: impl Fn(&str) -> &'a Run) -> Comparison {
-    let table = variant::compare::<Placement>(experiment, &finished, |row, own, baseline| ComparisonRow {
+    variant::compare::<Placement>(experiment, &finished, |row, own, baseline| ComparisonRow {
         speedup: baseline.cost().zip(own.cost()).and_then(|(baseline, own)| ratio(baseline, own)),
         bytes_per_node: own.bytes_per_node(),
         failure: own.run.failure.as_ref().map(|problem| problem.message.clone()),
         ..row
-    });
-    let Work::Recording(recording, spec) = &experiment.work else { return table };
-    let all = Vec::from_iter(experiment.variants.iter().map(|variant| contenders(variant, &finished).0));
-    Comparison { verdict: Some(verdict::verdict(recording, spec, &all)), ..table }
+    })
 }

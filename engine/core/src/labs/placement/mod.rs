@@ -1,6 +1,5 @@
 //! The placement lab: which node holds each page, under Linux's policies and Carrefour.
 
-pub mod advice;
 mod anchor;
 pub mod close_up;
 pub mod comparison;
@@ -8,6 +7,7 @@ pub mod fidelity;
 pub mod frame;
 mod generated;
 pub mod headline;
+pub mod held;
 pub mod kernel;
 mod lab;
 pub mod memory;
@@ -21,7 +21,6 @@ pub mod run;
 pub mod sampler;
 pub mod trace_scenario;
 mod typed;
-pub mod verdict;
 pub(crate) mod witness;
 
 pub use lab::Placement;

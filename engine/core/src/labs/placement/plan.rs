@@ -10,8 +10,9 @@ use crate::machine::Machine;
 use crate::playback;
 use crate::problem::{Problem, Result};
 use crate::prose;
-use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec};
+use crate::scenario::spec::{EventSpec, ScenarioSpec, TraceSpec, TraceThreads};
 use crate::scenario::{Scenario, flatten};
+use crate::trace::host_match;
 use crate::workload::layout::Layout;
 use crate::workload::program::Program;
 use crate::workload::recording::Recording;
@@ -122,7 +123,13 @@ impl Work {
                 }
                 Ok(Self::Program(Rc::new(program)))
             }
-            (None, Some(trace)) => Ok(Self::Recording(recordings(trace, spec.page_size)?, trace.clone())),
+            (None, Some(trace)) => {
+                let recording = recordings(trace, spec.page_size)?;
+                // On another machine than the trace's own, its CPU numbers would put threads on the wrong nodes.
+                let is_foreign = host_match::contradiction(&recording.trace, &machine.topology()).is_some();
+                let threads = if is_foreign { TraceThreads::Spread } else { trace.threads };
+                Ok(Self::Recording(recording, TraceSpec { threads, ..trace.clone() }))
+            }
             (None, None) => Err(Problem::at_key("workload", "a scenario needs a workload or a trace")),
             (Some(_), Some(_)) => {
                 Err(Problem::at_key("trace", "a scenario has a workload or a trace, not both"))
@@ -191,6 +198,13 @@ impl Experiment {
         }
         crate::scenario::claims::check(&experiment.scenario, super::metrics::METRICS)?;
         Ok(experiment)
+    }
+
+    /// The scenario's machine and work under one policy throughout.
+    pub fn plan_under(&self, policy: &Choice) -> Rc<Plan> {
+        let (machine, work, policy) = (self.machine.clone(), self.work.clone(), policy.clone());
+        let stage = Stage { at_s: 0.0, machine, work, policy, thread_move: None, change: String::new() };
+        Plan::new(&self.scenario.spec, vec![stage])
     }
 
     fn variant(&self, index: usize, recordings: Recordings) -> Result<Variant> {

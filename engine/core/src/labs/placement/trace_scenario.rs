@@ -1,21 +1,22 @@
 //! The scenario that replays a trace, and what must be said about the replay.
 
-use super::advice::held;
 use super::fidelity::Fidelity;
+use super::held;
 use crate::api::views::Basis;
 use crate::counters::Counters;
 use crate::machine::spec::{GIB, MachineSpec};
-use crate::machine::{Machine, cpu_list};
+use crate::machine::Machine;
 use crate::problem::Result;
+use crate::scenario::Scenario;
 use crate::scenario::document::Document;
 pub use crate::scenario::own_machine::set_machine;
-use crate::scenario::spec::{ScenarioSpec, Snapshot, TraceSpec, TraceThreads, VERSION};
-use crate::trace::Trace;
+use crate::scenario::spec::{Snapshot, TraceSpec, TraceThreads, VERSION};
+use crate::trace::{Trace, host_match};
 use crate::workload::recording::Recording;
 use serde_json::json;
 
 /// For a trace that does not describe its machine.
-const ASSUMED_MACHINE: &str = "opteron";
+const ASSUMED_MACHINE: &str = "two-socket";
 
 /// Compares the usual policies, on the recording's own machine if it names one.
 pub fn document(name: &str, hash: &str, recording: &Recording) -> Result<Document> {
@@ -73,21 +74,15 @@ pub fn adopt_snapshot(document: &mut Document, Counters { residents, .. }: &Coun
 }
 
 /// Whether the machine on screen is one that the user brought, with its distances, and fits the trace.
-pub fn is_its_host(current: &ScenarioSpec, recording: &Recording) -> bool {
-    let nodes =
-        current.machine.nodes.iter().map(|node| (node.id, cpu_list::parse(&node.cpus).unwrap_or_default()));
-    let nodes: Vec<(u32, Vec<u32>)> = nodes.collect();
-    let has = |cpu: &u16| nodes.iter().any(|(_, cpus)| cpus.contains(&u32::from(*cpu)));
-    current.machine.distances.is_some()
-        && match &recording.trace.topology {
-            Some(topology) => topology
-                .nodes
-                .iter()
-                .map(|node| (node.id, node.cpus.clone().unwrap_or_default()))
-                .eq(nodes.iter().cloned()),
-            // The host of another trace is kept only if this one's CPUs speak for it.
-            None => recording.cpus.iter().all(has) && (current.trace.is_none() || !recording.cpus.is_empty()),
-        }
+pub fn is_its_host(current: &Scenario, recording: &Recording) -> bool {
+    let Ok(machine) = Machine::new(current.spec.machine.clone()) else { return false };
+    let has = |cpu: &u16| machine.nodes.iter().any(|node| node.cpus.contains(&u32::from(*cpu)));
+    current.document.machine_id().is_none()
+        && current.spec.machine.distances.is_some()
+        && host_match::contradiction(&recording.trace, &machine.topology()).is_none()
+        && recording.cpus.iter().all(has)
+        // Nothing says that a trace without a machine comes from the host of the trace before it.
+        && (recording.trace.topology.is_some() || current.spec.trace.is_none())
 }
 
 pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, built_in: bool) -> Vec<String> {

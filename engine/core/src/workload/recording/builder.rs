@@ -40,6 +40,7 @@ impl Builder {
             memory_sources: false,
             timed_samples: 0,
             footprint: Footprint::default(),
+            process_footprints: Vec::new(),
             scored_samples: 0,
             scored_share: 0.0,
         };
@@ -121,7 +122,10 @@ impl Builder {
         }
         recording.unsampled_first_touches = 2 * self.unsampled_pages > self.seen.len();
         let complete = recording.unsampled_first_touches && recording.trace.weighted;
-        recording.footprint = Footprint::of(&recording.trace, &recording.layout, &self.seen, complete);
+        let (trace, layout) = (recording.trace.clone(), recording.layout.clone());
+        let footprint = |regions| Footprint::of(&trace, &layout, regions, &self.seen, complete);
+        recording.footprint = footprint(&layout.regions);
+        recording.process_footprints = layout.regions.chunk_by(|a, b| a.process == b.process).map(footprint).collect();
         recording.scored_share = ratio(scored, all).unwrap_or(0.0);
         recording.placed_by_first_fault = recording.is_faults()
             && !recording.shows_balancing()

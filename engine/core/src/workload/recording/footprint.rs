@@ -12,13 +12,13 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// `counts` are each page's samples. A trace that is `complete` shows every page.
-    pub(super) fn of(trace: &Trace, layout: &Layout, counts: &[u8], complete: bool) -> Self {
+    /// Of some regions. `counts` are each page's samples. A trace that is `complete` shows every page.
+    pub(super) fn of(trace: &Trace, layout: &Layout, regions: &[Region], counts: &[u8], complete: bool) -> Self {
         let seen = |region: &Region| -> f64 {
             layout.pages[region.pages.clone()].iter().map(|page| page.bytes() as f64).sum()
         };
         if complete {
-            let bytes = layout.regions.iter().map(seen).sum();
+            let bytes = regions.iter().map(seen).sum();
             return Self { least_bytes: bytes, most_bytes: Some(bytes) };
         }
         let size = |region: &Region| {
@@ -38,10 +38,10 @@ impl Footprint {
         let nodes = trace.topology.iter().flat_map(|topology| &topology.nodes);
         let used: Option<f64> =
             nodes.map(|node| Some(node.memory_bytes?.checked_sub(node.free_bytes?)? as f64)).sum();
-        let least_bytes: f64 = layout.regions.iter().map(estimate).sum();
+        let least_bytes: f64 = regions.iter().map(estimate).sum();
         // A program that has ended by the time that perf notes the free memory is not in it.
         let used = used.filter(|&used| used >= least_bytes);
-        let mapped = layout.regions.iter().map(|region| size(region).unwrap_or(estimate(region))).sum();
+        let mapped = regions.iter().map(|region| size(region).unwrap_or(estimate(region))).sum();
         let mapped = Some(mapped).filter(|_| !trace.mappings.is_empty());
         Self { least_bytes, most_bytes: mapped.into_iter().chain(used).reduce(f64::min) }
     }

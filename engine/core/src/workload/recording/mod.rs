@@ -9,7 +9,7 @@ mod segments;
 pub use builder::Builder;
 pub use footprint::Footprint;
 
-use super::layout::Layout;
+use super::layout::{BASE_SHIFT, Layout};
 use crate::api::views::Basis;
 use crate::trace::{Sample, Source, Trace, TraceKind};
 use std::collections::BTreeSet;
@@ -17,6 +17,8 @@ use std::rc::Rc;
 
 /// Beyond this, a few scored samples would stand for bursts that never happened.
 const MAX_SCORED_SCALE: f64 = 20.0;
+
+const NEARLY_ALL_PCT: f64 = 80.0;
 
 #[derive(Debug, Clone)]
 pub struct Recording {
@@ -42,6 +44,8 @@ pub struct Recording {
     /// How many of those give their latency.
     pub timed_samples: usize,
     pub footprint: Footprint,
+    /// In the order of the layout's processes.
+    pub process_footprints: Vec<Footprint>,
     /// The samples that a policy can be scored on, and their share of the memory traffic by weight.
     pub scored_samples: usize,
     pub scored_share: f64,
@@ -78,6 +82,26 @@ impl Recording {
 
     pub fn first_located_sample(&self, page: usize) -> Option<&Sample> {
         self.trace.samples.get(self.first_located[page] as usize)
+    }
+
+    /// How much a sample counts. A fault on a huge page stands for as many base pages as the page holds.
+    #[inline]
+    pub fn weight_of(&self, sample: &Sample, page: usize) -> f64 {
+        let shift = if self.is_faults() { self.layout.pages[page].shift - BASE_SHIFT } else { 0 };
+        f64::from(sample.weight) * f64::from(1u32 << shift)
+    }
+
+    /// The thread that first touched nearly all the memory although its process has others, with the bytes that it
+    /// touched and their share in percent. It means something only if the trace holds first touches.
+    pub fn serial_first_toucher(&self) -> Option<(usize, f64, f64)> {
+        let (threads, mut touched) = (&self.trace.threads, vec![0.0; self.trace.threads.len()]);
+        for at in (0..self.pages.len()).filter(|&at| self.roles[at] == Role::First) {
+            touched[self.trace.samples[at].thread as usize] += self.layout.pages[self.pages[at] as usize].bytes() as f64;
+        }
+        let thread = (0..threads.len()).max_by(|&a, &b| touched[a].total_cmp(&touched[b]))?;
+        let pct = 100.0 * touched[thread] / touched.iter().sum::<f64>();
+        let has_others = threads.iter().filter(|other| other.pid == threads[thread].pid).count() > 1;
+        (pct >= NEARLY_ALL_PCT && has_others).then_some((thread, touched[thread], pct))
     }
 
     pub fn is_faults(&self) -> bool {

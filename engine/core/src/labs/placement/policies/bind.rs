@@ -3,6 +3,7 @@
 use super::{Entry, fixed};
 use crate::labs::placement::kernel::Wish;
 use crate::parameters::PolicyInfo;
+use crate::tuning::Command;
 
 pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
@@ -25,5 +26,5 @@ pub const ENTRY: Entry = Entry {
             rule: "Binding takes the nearest allowed node.",
         })
     },
-    commands: &["numactl --membind={nodes} -- ./app"],
+    commands: &[Command::BindMemory],
 };

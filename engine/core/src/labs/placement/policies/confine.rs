@@ -3,6 +3,7 @@
 use super::{Entry, Evidence, Policy};
 use crate::labs::placement::kernel::{Access, Kernel, Wish};
 use crate::parameters::PolicyInfo;
+use crate::tuning::Command;
 use crate::problem::{Problem, Result};
 
 pub const ENTRY: Entry = Entry {
@@ -24,7 +25,7 @@ pub const ENTRY: Entry = Entry {
             false => Ok(Box::new(Confine { nodes: settings.nodes.clone(), hosts })),
         }
     },
-    commands: &["numactl --cpunodebind={nodes} --membind={nodes} -- ./app"],
+    commands: &[Command::BindThreads, Command::BindMemory],
 };
 
 #[derive(Clone)]
@@ -34,6 +35,11 @@ struct Confine {
     hosts: Vec<usize>,
 }
 
+/// A thread that is outside `hosts` goes to one of them, and always to the same.
+pub fn seat_among(hosts: &[usize], thread: usize, node: usize) -> usize {
+    if hosts.contains(&node) { node } else { hosts[thread % hosts.len()] }
+}
+
 impl Policy for Confine {
     fn allocate(&mut self, touch: &Access, _: Option<Evidence>, kernel: &mut Kernel) -> Result<()> {
         let among = self.nodes.iter().copied().collect();
@@ -41,6 +47,10 @@ impl Policy for Confine {
             touch,
             &Wish { near: touch.node, among, strict: true, rule: "Only these nodes are allowed." },
         )
+    }
+
+    fn seat(&self, thread: usize, node: usize) -> usize {
+        seat_among(&self.hosts, thread, node)
     }
 
     fn tick(&mut self, _: f64, kernel: &mut Kernel) {

@@ -19,7 +19,7 @@ pub const ENTRY: Entry = Entry {
     accepts_nodes: false,
     adaptive: false,
     build: |_, _| Ok(Box::new(FirstTouch)),
-    commands: &["numactl --localalloc -- ./app"],
+    commands: &[],
 };
 
 pub fn wish(node: usize) -> Wish {

@@ -4,6 +4,7 @@ use super::{Entry, fixed};
 use crate::labs::placement::kernel::Wish;
 use crate::labs::placement::memory::NodeSet;
 use crate::parameters::PolicyInfo;
+use crate::tuning::Command;
 
 pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
@@ -26,5 +27,5 @@ pub const ENTRY: Entry = Entry {
             rule: "Interleaving picks the node from the page's number.",
         })
     },
-    commands: &["numactl --interleave={nodes} -- ./app"],
+    commands: &[Command::Interleave],
 };

@@ -3,6 +3,7 @@
 mod fixed;
 mod scanner;
 pub mod script;
+pub mod targeted;
 
 use super::kernel::{Access, Kernel};
 use crate::api::views::{Basis, Reading};
@@ -10,6 +11,7 @@ use crate::machine::{Machine, cpu_list};
 use crate::parameters::{Parameters, PolicyInfo};
 use crate::problem::{Problem, Result};
 use crate::prose;
+use crate::tuning::Command;
 use serde_json::{Map, Value};
 
 crate::registry::policies! {
@@ -30,6 +32,8 @@ pub fn offered() -> impl Iterator<Item = &'static Entry> {
     REGISTRY.iter().copied().chain([&script::ENTRY])
 }
 
+pub use weighted_interleave::weights;
+
 pub struct Entry {
     pub info: PolicyInfo,
     /// Whether it can be written `id:NODES`, as one that `takes_node` must be.
@@ -37,8 +41,8 @@ pub struct Entry {
     /// Whether it watches how pages are used, and moves them.
     pub adaptive: bool,
     pub build: fn(&Settings, &Machine) -> Result<Box<dyn Policy>>,
-    /// What turns it on for real; `{nodes}` stands for its node list. A line with `{weight}` is given for each `{node}`.
-    pub commands: &'static [&'static str],
+    /// What turns it on in stock Linux. The advisor takes its candidates from these.
+    pub commands: &'static [Command],
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +73,11 @@ pub trait Policy: dyn_clone::DynClone {
     /// knows where that was: a running program's first sample is not its first touch.
     fn allocate(&mut self, touch: &Access, evidence: Option<Evidence>, kernel: &mut Kernel) -> Result<()> {
         allocate_as_linux(touch, evidence, kernel)
+    }
+
+    /// In a replay: the node that a thread runs on, given the one that it would run on otherwise.
+    fn seat(&self, _thread: usize, node: usize) -> usize {
+        node
     }
 
     /// Before each epoch.
@@ -163,27 +172,6 @@ impl Choice {
         self.settings.parameters.update(&self.entry.info, parameters)?;
         self.fresh = (self.entry.build)(&self.settings, machine)?;
         Ok(self)
-    }
-
-    pub fn commands(&self, machine: &Machine) -> Vec<String> {
-        let all = self.settings.nodes.len() == machine.memory_nodes().count() && !self.entry.info.takes_node;
-        let nodes = if all {
-            "all".into()
-        } else {
-            cpu_list::format(&machine.ids(self.settings.nodes.iter().copied()))
-        };
-        let preferred = if self.settings.nodes.len() > 1 { "--preferred-many=" } else { "--preferred=" };
-        let lines = |command: &&str| {
-            if !command.contains("{weight}") {
-                return vec![command.replace("{nodes}", &nodes).replace("--preferred=", preferred)];
-            }
-            let weights = weighted_interleave::weights(&self.settings, machine).unwrap_or_default();
-            let line = |(id, weight): (u32, usize)| {
-                command.replace("{node}", &id.to_string()).replace("{weight}", &weight.to_string())
-            };
-            machine.ids(self.settings.nodes.iter().copied()).into_iter().zip(weights).map(line).collect()
-        };
-        self.entry.commands.iter().flat_map(lines).collect()
     }
 }
 

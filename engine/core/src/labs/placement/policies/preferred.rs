@@ -4,6 +4,7 @@
 use super::{Entry, fixed};
 use crate::labs::placement::kernel::Wish;
 use crate::parameters::PolicyInfo;
+use crate::tuning::Command;
 
 pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
@@ -27,5 +28,5 @@ pub const ENTRY: Entry = Entry {
             rule: "A preferred node is tried first.",
         })
     },
-    commands: &["numactl --preferred={nodes} -- ./app"],
+    commands: &[Command::Prefer],
 };

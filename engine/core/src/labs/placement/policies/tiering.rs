@@ -7,6 +7,7 @@ use crate::api::views::Reading;
 use crate::labs::placement::kernel::{Access, Kernel, Mover};
 use crate::order::Order;
 use crate::parameters::{ParameterInfo, PolicyInfo};
+use crate::tuning::Command;
 use crate::prose;
 use crate::trace::Backing;
 
@@ -83,10 +84,7 @@ pub const ENTRY: Entry = Entry {
             demoted: 0.0,
         }))
     },
-    commands: &[
-        "sudo sysctl kernel.numa_balancing=2",
-        "echo true | sudo tee /sys/kernel/mm/numa/demotion_enabled",
-    ],
+    commands: &[Command::Tier],
 };
 
 const REVIEW_S: f64 = 60.0;

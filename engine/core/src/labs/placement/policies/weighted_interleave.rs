@@ -5,6 +5,7 @@ use crate::labs::placement::kernel::Wish;
 use crate::labs::placement::memory::NodeSet;
 use crate::machine::Machine;
 use crate::parameters::{ParameterInfo, ParameterKind, PolicyInfo};
+use crate::tuning::Command;
 use crate::problem::{Problem, Result};
 
 /// Weights derived from bandwidth add up to about this.
@@ -30,10 +31,7 @@ pub const ENTRY: Entry = Entry {
     accepts_nodes: true,
     adaptive: false,
     build,
-    commands: &[
-        "echo {weight} | sudo tee /sys/kernel/mm/mempolicy/weighted_interleave/node{node}",
-        "numactl --weighted-interleave={nodes} -- ./app",
-    ],
+    commands: &[Command::WeightedInterleave],
 };
 
 /// One for each of the policy's nodes.

@@ -114,7 +114,7 @@ impl Replayed {
             let (page, role) = (recording.pages[self.next] as usize, recording.roles[self.next]);
             self.next += 1;
             kernel.now_s = sample.time_ns as f64 / 1e9;
-            let (thread, node) = (sample.thread as usize, self.locate_thread(sample, kernel));
+            let (thread, node) = (sample.thread as usize, self.locate_thread(sample, kernel, policy));
             pace.note(sample, self.witness.shown_nodes[thread].unwrap_or(node), node);
             let access = Access { page, thread, node, write: sample.op == Op::Write, time_s: kernel.now_s };
             if role == Role::First {
@@ -142,12 +142,13 @@ impl Replayed {
     }
 
     /// A thread that the policy has moved stays where it was put.
-    fn locate_thread(&mut self, sample: &Sample, kernel: &mut Kernel) -> usize {
+    fn locate_thread(&mut self, sample: &Sample, kernel: &mut Kernel, policy: &dyn Policy) -> usize {
         let (thread, shown) = (sample.thread as usize, self.witness.thread_node(sample, self.spec.threads));
         if kernel.thread_nodes[thread] == self.witness.shown_nodes[thread].replace(shown) {
             kernel.thread_nodes[thread] = Some(shown);
         }
-        kernel.thread_nodes[thread].unwrap_or(shown)
+        let node = policy.seat(thread, kernel.thread_nodes[thread].unwrap_or(shown));
+        *kernel.thread_nodes[thread].insert(node)
     }
 
     fn testify(
@@ -179,7 +180,7 @@ impl Replayed {
         demands: &mut BTreeMap<(usize, usize), Demand>,
         frame: &mut Frame,
     ) {
-        let weight = f64::from(sample.weight) * self.spec.scale;
+        let weight = self.recording.weight_of(sample, access.page) * self.spec.scale;
         let server = kernel.memory.server(access.page, access.node);
         // Dropping remote samples whose node is unknown would make the rest look local.
         let others = || kernel.machine.memory_nodes().filter(|&node| node != access.node);

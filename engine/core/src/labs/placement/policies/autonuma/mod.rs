@@ -9,6 +9,7 @@ use super::{Entry, Policy, Settings};
 use crate::api::views::Reading;
 use crate::labs::placement::kernel::{Access, Kernel, Mover};
 use crate::parameters::{ParameterInfo, PolicyInfo};
+use crate::tuning::Command;
 use crate::prose;
 use tasks::{Fault, Tasks};
 
@@ -62,7 +63,7 @@ pub const ENTRY: Entry = Entry {
             moved_any: false,
         }))
     },
-    commands: &["sudo sysctl kernel.numa_balancing=1"],
+    commands: &[Command::Balance],
 };
 
 /// A task counts as young for this many passes.

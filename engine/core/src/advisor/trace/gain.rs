@@ -1,6 +1,6 @@
 //! A policy's gain, and how far it could be off: by chance, and with more or less load.
 
-use crate::api::advice_views::Gain;
+use crate::advisor::Gain;
 use crate::labs::placement::comparison::Contender;
 use crate::labs::placement::run::Stretch;
 use crate::order::Order;

@@ -23,9 +23,31 @@ pub fn weighed(recording: &Recording, spec: &TraceSpec) -> (Footprint, Option<St
     }
 }
 
+/// Of some of the trace's processes. A snapshot that names them all, or a stated size, bounds it from above.
+pub fn of_processes(recording: &Recording, spec: &TraceSpec, pids: &[u32]) -> Footprint {
+    let processes = &recording.layout.processes;
+    let own = pids.iter().filter_map(|pid| processes.binary_search_by_key(pid, |process| process.pid).ok());
+    let own = own.map(|process| recording.process_footprints[process]);
+    let mut least_bytes: f64 = own.clone().map(|own| own.least_bytes).sum();
+    let mut bounds = vec![own.map(|own| own.most_bytes).sum(), weighed(recording, spec).0.most_bytes];
+    if let Some(snapshot) = &spec.snapshot {
+        let named = named_pids(snapshot);
+        bounds.push(pids.iter().all(|pid| named.contains(pid)).then_some(snapshot.total_gib * GIB));
+        if !named.is_empty() && named.iter().all(|pid| pids.contains(pid)) {
+            least_bytes = least_bytes.max(snapshot.largest_gib * GIB);
+        }
+    }
+    let most_bytes = bounds.into_iter().flatten().reduce(f64::min);
+    Footprint { least_bytes, most_bytes: most_bytes.map(|most| most.max(least_bytes)) }
+}
+
+fn named_pids(snapshot: &Snapshot) -> Vec<u32> {
+    snapshot.pids.split_whitespace().filter_map(|pid| pid.parse().ok()).collect()
+}
+
 fn with_snapshot(recording: &Recording, snapshot: &Snapshot) -> (Footprint, String) {
     let (seen, busy) = (recording.footprint, busy_pids(recording));
-    let named: Vec<u32> = snapshot.pids.split_whitespace().filter_map(|pid| pid.parse().ok()).collect();
+    let named = named_pids(snapshot);
     let (largest, total) = (snapshot.largest_gib * GIB, snapshot.total_gib * GIB);
     let can_match = !named.is_empty() && busy != [0];
     if can_match && recording.trace.threads.iter().all(|thread| !named.contains(&thread.pid)) {
@@ -59,7 +81,7 @@ fn with_snapshot(recording: &Recording, snapshot: &Snapshot) -> (Footprint, Stri
 }
 
 /// The processes that make nine tenths of the traffic.
-pub fn busy_pids(Recording { trace, .. }: &Recording) -> Vec<u32> {
+fn busy_pids(Recording { trace, .. }: &Recording) -> Vec<u32> {
     let mut weights = BTreeMap::new();
     let samples = trace.samples.iter().step_by(trace.samples.len().div_ceil(MOST_LOOKS) | 1);
     for sample in samples.filter(|sample| reaches_memory(sample)) {

@@ -1,0 +1,44 @@
+//! A verdict and its recipes as text, for `explore`, `replay` and `live`.
+
+use crate::failure::Outcome;
+use crate::host::table::wrapped;
+use crate::output;
+use numalab_core::advisor::{Action, Verdict};
+use numalab_core::tuning::{Launcher, Recipe};
+
+/// The verdict, and each action's recipes for one launcher.
+pub fn print(verdict: &Verdict, launcher: Launcher) -> Outcome<()> {
+    output::line(&format!("\n{}", verdict.text))?;
+    if verdict.actions.is_empty() {
+        return verdict.commands.iter().try_for_each(|command| output::line(&format!("    {command}")));
+    }
+    verdict.actions.iter().try_for_each(|action| {
+        if verdict.actions.len() > 1 {
+            output::line(&format!("\n{} {}", action.title, action.text))?;
+        }
+        output::line(&recipes(&for_launcher(action, launcher)).join("\n"))
+    })
+}
+
+/// Moving a running process works whatever started it. A launcher without a setting for the change gets the shell's.
+fn for_launcher(action: &Action, launcher: Launcher) -> Vec<Recipe> {
+    let has_own = action.recipes.iter().any(|recipe| recipe.lasting && recipe.launcher == launcher);
+    let lasting = if has_own { launcher } else { Launcher::Shell };
+    action.recipes.iter().filter(|recipe| !recipe.lasting || recipe.launcher == lasting).cloned().collect()
+}
+
+/// Only the first recipe's lines stand bare, so that copying a block never takes an undo or a restart along.
+/// Commands are not wrapped.
+pub fn recipes(recipes: &[Recipe]) -> Vec<String> {
+    let labelled = |label: &str, commands: &[String]| Vec::from_iter(commands.iter().map(|line| format!("  {label:<7}{line}")));
+    let lines = |(index, recipe): (usize, &Recipe)| {
+        let commands = recipe.commands();
+        let apply = match index {
+            0 => commands.iter().map(|line| format!("    {line}")).collect(),
+            _ => labelled("Apply:", &commands),
+        };
+        let head = vec![String::new(), wrapped(&format!("{}: {}", recipe.title(), recipe.note), 2)];
+        [head, apply, labelled("Check:", &recipe.check), labelled("Undo:", &recipe.undo)].concat()
+    };
+    recipes.iter().enumerate().flat_map(lines).collect()
+}

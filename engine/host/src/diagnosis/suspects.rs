@@ -1,0 +1,205 @@
+//! The busy programs of the host, each with what is known of its threads and its memory.
+//!
+//! A program is a family of processes. Where one family is all that a container, a VM or a service holds, the group
+//! stands for it: a cgroup tells any user where its memory lies, at no cost, and counts shared pages once.
+
+use super::Clues;
+use super::families::families;
+use super::starter;
+use crate::tenants::cgroups::Group;
+use crate::tenants::process::Process;
+use crate::tenants::{BUSY_PCT, is_busy, presence};
+use crate::views::{ByNode, Tenant, TenantKind};
+use numalab_core::tuning::{Change, Starter};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Less memory than this is not worth a finding, wherever it lies.
+pub const LEAST_BYTES: u64 = 32 << 20;
+const MOST_SUSPECTS: usize = 64;
+/// A family with less of its group's memory and CPU time is a helper, such as a shell script.
+const MINOR_SHARE: f64 = 0.1;
+/// The processes whose `numa_maps` were read must hold this share of a family's memory.
+const READ_SHARE: f64 = 0.7;
+
+pub struct Suspect<'a> {
+    pub name: String,
+    /// Ascending by id.
+    pub processes: Vec<&'a Process>,
+    /// The process that has run longest, which outlives its workers.
+    pub main: &'a Process,
+    /// The path of the group that stands for it.
+    pub cgroup: Option<String>,
+    pub starter: Starter,
+    /// Busy CPUs by node. The habits replace the latest reading with an average.
+    pub cpus: ByNode<f64>,
+    /// Or why it is unknown. Page cache that no process maps is left out: no command moves it, and it may be cold.
+    pub memory: Result<ByNode<u64>, String>,
+    pub bytes: u64,
+    pub hugetlb_bytes: u64,
+    /// The CPUs that its running threads may use.
+    pub affinity: Vec<u32>,
+    /// As `numa_maps` shows it, such as `bind:3`. `None` for the default, or if it cannot be read.
+    pub policy: Option<String>,
+    pub trouble: Option<Trouble>,
+    pub advised: Option<Change>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Trouble {
+    FarMemory,
+    /// Automatic balancing moves so many of its pages a second, without end.
+    Churn { pages_per_s: f64 },
+}
+
+/// The busiest first.
+pub fn busiest<'a>(clues: &Clues<'a>) -> Vec<Suspect<'a>> {
+    let mut by_group: BTreeMap<Option<String>, Vec<Vec<&Process>>> = BTreeMap::new();
+    for family in families(clues.root, clues.tenants) {
+        let is_in_one = family.iter().all(|process| process.group == family[0].group);
+        by_group.entry(family[0].group.clone().filter(|_| is_in_one)).or_default().push(family);
+    }
+    let mut suspects = Vec::new();
+    for (path, families) in by_group {
+        let is_its_group = |group: &&Tenant| group.kind != TenantKind::Process && group.cgroup == path;
+        match clues.ranked.iter().find(is_its_group) {
+            Some(group) => suspects.extend(in_group(clues, group, families)),
+            None => suspects.extend(families.into_iter().filter(|own| was_busy(own)).map(Suspect::of_family)),
+        }
+    }
+    suspects.sort_by(|a, b| b.busy_cpus().total_cmp(&a.busy_cpus()));
+    suspects.truncate(MOST_SUSPECTS);
+    suspects.iter_mut().for_each(|suspect| suspect.read_settings(clues));
+    // The order of the findings should not change with the load.
+    suspects.sort_by_key(|suspect| suspect.main.seen.pid);
+    suspects
+}
+
+fn cpu_pct(family: &[&Process]) -> f64 {
+    family.iter().filter_map(|process| process.seen.cpu_pct).sum()
+}
+
+/// Now, or so recently that a pause in its load should not clear a finding.
+fn was_busy(family: &[&Process]) -> bool {
+    family.iter().map(|process| process.recent_cpu_pct).sum::<f64>() >= BUSY_PCT
+}
+
+/// What the processes have to themselves, and the largest part that one of them shares.
+fn size(family: &[&Process]) -> u64 {
+    let own: u64 = family.iter().map(|process| process.seen.bytes.saturating_sub(process.shareable_bytes())).sum();
+    own + family.iter().map(|process| process.shareable_bytes()).max().unwrap_or(0)
+}
+
+fn in_group<'a>(clues: &Clues<'a>, group: &Tenant, families: Vec<Vec<&'a Process>>) -> Vec<Suspect<'a>> {
+    let everyone = families.concat();
+    let (all_pct, all_bytes) = (cpu_pct(&everyone), families.iter().map(|own| size(own)).sum::<u64>());
+    let is_major = |own: &&Vec<&Process>| {
+        cpu_pct(own) > MINOR_SHARE * all_pct || size(own) as f64 > MINOR_SHARE * all_bytes as f64
+    };
+    let majors = Vec::from_iter(families.iter().filter(is_major));
+    let path = group.cgroup.as_deref().unwrap_or_default();
+    let starter = starter::of_group(clues.root, &Group::of(path), &everyone, majors.first().map(|own| own.as_slice()));
+    // Pages count for the group that first touched them, which may not be this one.
+    let charged = mapped_memory(group).filter(|memory| 2 * memory.values().sum::<u64>() >= all_bytes / everyone.len() as u64);
+    let is_alone = majors.len() <= 1;
+    let mut busy = Vec::from_iter(families.iter().filter(|own| was_busy(own)).cloned().map(Suspect::of_family));
+    let is_blind = busy.iter().any(|suspect| suspect.is_large() && suspect.memory.is_err());
+    match starter {
+        Some(starter) if (is_alone || is_blind && charged.is_some()) && (is_busy(group) || !busy.is_empty()) => {
+            let mut whole = Suspect::of_family(everyone);
+            whole.processes.sort_by_key(|process| process.seen.pid);
+            whole.name = format!("the {} {}", group.kind.noun(), group.name.trim_end_matches(".service"));
+            // The group's time includes that of workers which came and went between two sweeps.
+            let cpus = group.cpu_pct.unwrap_or(0.0) / 100.0;
+            whole.cpus = presence(group).into_iter().map(|(node, share)| (node, share * cpus)).collect();
+            whole.take_memory(charged);
+            vec![Suspect { cgroup: group.cgroup.clone(), starter, ..whole }]
+        }
+        _ => {
+            let unseen = busy.iter_mut().filter(|suspect| suspect.is_large() && suspect.memory.is_err());
+            unseen.filter(|_| is_alone).for_each(|suspect| suspect.take_memory(charged.clone()));
+            busy
+        }
+    }
+}
+
+fn mapped_memory(group: &Tenant) -> Option<ByNode<u64>> {
+    let mapped = |(&node, &bytes): (&u32, &u64)| {
+        (node, bytes.saturating_sub(group.unmapped_by_node.get(&node).copied().unwrap_or(0)))
+    };
+    Some(group.bytes_by_node.as_ref()?.iter().map(mapped).collect())
+}
+
+/// Shared memory is counted once, from the latest reading that shows most of it.
+fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
+    let total = |bytes: &ByNode<u64>| bytes.values().sum::<u64>();
+    let read = family.iter().copied().filter(|process| process.readable_placement().is_some());
+    let placements = read.clone().filter_map(Process::readable_placement);
+    if (size(&Vec::from_iter(read)) as f64) < READ_SHARE * size(family) as f64 || placements.clone().next().is_none() {
+        let unread = family.iter().filter(|process| process.readable_placement().is_none());
+        return Err(unread.max_by_key(|process| process.seen.bytes).map_or(String::new(), |own| own.why_unread()));
+    }
+    let most_shared = placements.clone().map(|placement| total(&placement.shareable)).max().unwrap_or(0);
+    let showing_most = placements.clone().filter(|placement| 5 * total(&placement.shareable) >= 4 * most_shared);
+    let shared = showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.shareable);
+    let mut memory = ByNode::new();
+    for (&node, bytes) in placements.map(|placement| &placement.private).chain(shared).flatten() {
+        *memory.entry(node).or_default() += bytes;
+    }
+    Ok(memory)
+}
+
+impl<'a> Suspect<'a> {
+    fn of_family(processes: Vec<&'a Process>) -> Self {
+        let main = processes.iter().copied().min_by_key(|own| (own.stat.started, own.seen.pid)).unwrap_or(processes[0]);
+        let mut cpus = ByNode::new();
+        for (&node, pct) in processes.iter().flat_map(|process| &process.seen.cpu_pct_by_node) {
+            *cpus.entry(node).or_default() += pct / 100.0;
+        }
+        let workers = if processes.len() > 1 { " and its workers" } else { "" };
+        let starter = main.group.as_deref().map_or(Starter::Other, starter::of_part);
+        Self {
+            name: format!("{} ({}){workers}", main.seen.name, main.seen.pid),
+            memory: memory_of(&processes),
+            bytes: size(&processes),
+            hugetlb_bytes: processes.iter().map(|process| process.seen.hugetlb_bytes).max().unwrap_or(0),
+            cgroup: None,
+            affinity: Vec::new(),
+            policy: None,
+            trouble: None,
+            advised: None,
+            starter,
+            processes,
+            main,
+            cpus,
+        }
+    }
+
+    fn take_memory(&mut self, memory: Option<ByNode<u64>>) {
+        if let Some(memory) = memory {
+            (self.bytes, self.memory) = (memory.values().sum(), Ok(memory));
+        }
+    }
+
+    fn read_settings(&mut self, clues: &Clues) {
+        let running = Vec::from_iter(self.processes.iter().filter(|process| process.recent_cpu_pct > 0.0));
+        let running = if running.is_empty() { vec![&self.main] } else { running };
+        let cpus = running.iter().flat_map(|process| process.affinity(clues.root, clues.nodes));
+        self.affinity = Vec::from_iter(BTreeSet::from_iter(cpus));
+        let largest = self.processes.iter().max_by_key(|process| process.seen.bytes);
+        self.policy = largest.and_then(|process| process.memory_policy(clues.root));
+    }
+
+    pub fn busy_cpus(&self) -> f64 {
+        self.cpus.values().sum()
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.bytes >= LEAST_BYTES
+    }
+
+    /// The nodes that its threads are held to, unless those are all the nodes that have CPUs.
+    pub fn pinned_to(&self, clues: &Clues) -> Option<Vec<u32>> {
+        let nodes = BTreeSet::from_iter(self.affinity.iter().filter_map(|&cpu| clues.nodes.of_cpu(cpu)));
+        (1..clues.machine.cpu_nodes().count()).contains(&nodes.len()).then(|| Vec::from_iter(nodes))
+    }
+}
