@@ -19,10 +19,11 @@ const ROLES = {
   period: "Sampling period",
   node: "Node of the page",
   latency: "Latency, cycles",
+  latency_ns: "Latency, ns",
   data_src: "Data source",
 };
 
-const kindOf = (role: string) => (role.startsWith("time") ? "time" : role);
+const kindOf = (role: string) => role.replace(/_[mun]?s$/, "");
 const close = () => useTables.setState({ asking: undefined });
 
 function Picker({ table: { file, preview, columns, problem } }: { table: UserTable }) {

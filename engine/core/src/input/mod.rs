@@ -1,5 +1,6 @@
 //! Opening a user's file: detection by content, then reading in slices.
 
+mod clock;
 mod counters;
 mod file;
 mod lines;

@@ -185,3 +185,46 @@ fn a_snapshot_cut_within_a_line_or_a_table_says_so() {
         }
     }
 }
+
+/// The first row of `pcm.csv`, which holds 80 GB, once for each date and time.
+fn pcm_stamped(stamps: impl IntoIterator<Item = impl ToString>) -> String {
+    let original = text("pcm.csv");
+    let lines = Vec::from_iter(original.lines());
+    let cells = lines[2].splitn(3, ',').last().unwrap();
+    let rows = String::from_iter(stamps.into_iter().map(|stamp| format!("{},{cells}\n", stamp.to_string())));
+    format!("{}\n{}\n{rows}", lines[0], lines[1])
+}
+
+#[test]
+fn pcm_keeps_its_rates_after_a_spreadsheet_saved_it() {
+    let tenths = pcm_stamped((3..80).map(|row| format!("5/1/2026,10:00:{:02} AM", row / 10)));
+    for (saved, rate) in [
+        (pcm_stamped(["5/1/2026,59:58.0", "5/2/2026,00:00.0", "5/2/2026,00:02.0"]), "40.0"),
+        (pcm_stamped(["5/1/2026,11:59:58 PM", "5/2/2026,12:00:00 AM", "5/2/2026,12:00:02 AM"]), "40.0"),
+        (pcm_stamped(["May 1,12:59:58 PM", "May 1,1:00:00 PM"]), "40.0"),
+        (text("pcm.csv").replace("Time", "Zeit"), "40.0"),
+        (text("pcm-memory.csv").replace(",30000.00", ",\"30,000\""), "40.0"),
+        (tenths, "800"),
+    ] {
+        let (view, _, warnings) = view(saved.clone());
+        assert!(
+            view.findings[0].starts_with(&format!("Memory carries {rate}")),
+            "{saved}{:?}",
+            view.findings
+        );
+        assert!(!warnings.contains("interval"), "{warnings}");
+    }
+}
+
+#[test]
+fn pcm_times_that_lost_the_interval_are_refused() {
+    for (times, line, cause) in [
+        (["23:59", "23:59", "0:00"], 3, "hours and minutes"),
+        (["10:00:00", "10:00:00", "10:00:00"], 4, "same time"),
+        (["10:00:04", "10:00:02", "10:00:00"], 4, "time order"),
+        (["10:00:00", "0.41669", "10:00:04"], 4, "not a time"),
+    ] {
+        let problem = crate::refusal(pcm_stamped(times.map(|time| format!("5/1/2026,{time}"))));
+        assert!(problem.line == Some(line) && problem.message.contains(cause), "{problem}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod counters;
 mod csv;
+mod csv_ambiguity;
 mod edges;
 mod exports;
 mod hostile;

@@ -3,6 +3,7 @@
 pub mod numa_maps;
 pub mod numastat;
 pub mod pcm;
+mod pcm_intervals;
 mod pcm_numa;
 pub mod perf_stat;
 pub mod vmstat;

@@ -1,11 +1,11 @@
 //! The CSV of Intel's `pcm`, `pcm-memory` and `pcm-raw`: a row of groups, a row of names, and a row for each interval.
 
-use super::{Lines, id_after, number, pcm_numa, read};
+use super::{Lines, id_after, number, pcm_intervals, pcm_numa, read};
 use crate::counters::{Counters, Meaning};
+use crate::input::clock::Stamp;
 use crate::input::csv::{Cells, plain_name};
 use crate::input::registry::{Format, Open};
 use crate::input::text::excerpt;
-use crate::order::Order;
 use crate::problem::{Problem, Result};
 
 pub const FORMAT: Format = Format {
@@ -19,14 +19,10 @@ pub const FORMAT: Format = Format {
         };
         head.mentions(&["local dram accesses", "remote dram accesses"])
             || head.text.lines().take(40).any(has_group)
-                && (head.mentions(&["date", "time"]) || head.mentions(&["mem read"]))
+                && (["date", "time", "mem read"].iter().any(|name| head.mentions(&[name])))
     },
     open: Open::Reader(|file, _, _| read(file, "the output of Intel PCM, which counts traffic", parse)),
 };
-
-/// A longer step between rows, against the usual one, is a pause in the log and not an interval.
-const PAUSE_FACTOR: f64 = 10.0;
-const DAY_S: f64 = 86_400.0;
 
 struct Column {
     at: usize,
@@ -71,9 +67,24 @@ fn columns(groups: &[String], names: &[String]) -> Vec<Column> {
     groups.zip(names).enumerate().filter_map(|(at, (group, name))| column(at, group, name)).collect()
 }
 
-fn seconds_of_day(cell: &str) -> Option<f64> {
-    cell.contains(':')
-        .then(|| cell.split(':').try_fold(0.0, |sum, part| Some(60.0 * sum + number(part, false)?)))?
+/// The decimal mark, if a cell shows it. One that three digits follow may separate thousands.
+fn decimal_mark(cell: &str) -> Option<char> {
+    let at = cell.rfind(['.', ','])?;
+    cell[at..].chars().next().filter(|_| cell.len() - at != 4 && number(cell, false).is_some())
+}
+
+/// Whether PCM or a spreadsheet left the cell without a value: nothing, -1, N/A or NaN.
+fn is_uncounted(cell: &str) -> bool {
+    cell.is_empty() || cell.starts_with(['-', 'N', 'n'])
+}
+
+fn stamp(line: u32, row: &[String], clock: Option<usize>) -> Result<(u32, Option<Stamp>)> {
+    let Some((at, cell)) = clock.and_then(|at| Some((at, row.get(at).filter(|cell| !cell.is_empty())?)))
+    else {
+        return Ok((line, None));
+    };
+    let wrong = |why| Problem::at_line(line, format!("{} in column {} {why}", excerpt(cell), at + 1));
+    Ok((line, Some(Stamp::parse(cell).map_err(wrong)?)))
 }
 
 fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
@@ -99,10 +110,12 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         Some((at, columns(&groups, &names), names)).filter(|(_, columns, _)| !columns.is_empty())
     });
     let Some((at, columns, names)) = header else { return Ok(()) };
-    let (width, clock) =
-        (columns[columns.len() - 1].at + 1, names.iter().position(|name| plain_name(name) == "time"));
-    let is_row =
-        |row: &[String]| row.first().is_some_and(|first| first.starts_with(|c: char| c.is_ascii_digit()));
+    let width = columns[columns.len() - 1].at + 1;
+    // A spreadsheet may write the date with the month's name first.
+    let is_row = |row: &[String]| {
+        row.first().is_some_and(|first| first.starts_with(|c: char| c.is_ascii_digit()))
+            || row.get(1).is_some_and(|time| Stamp::parse(time).is_ok())
+    };
     let mut rows = &lines[at + 1..];
     if let [whole @ .., (line, last)] = rows
         && is_row(&split(last))
@@ -111,24 +124,30 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         warnings.push(format!("The file is cut off at line {line}; its whole rows were read."));
         rows = whole;
     }
-    let times = rows
-        .iter()
-        .map(|(_, line)| split(line))
-        .filter(|row| is_row(row))
-        .map(|row| seconds_of_day(row.get(clock?)?));
-    let mut spans_s = spans(times.collect(), warnings).into_iter();
+    let first = rows.iter().map(|(_, line)| split(line)).find(|row| is_row(row)).unwrap_or_default();
+    let named_clock = names.iter().position(|name| plain_name(name) == "time");
+    let clock = named_clock.or_else(|| first.iter().take(columns[0].at).position(|cell| cell.contains(':')));
+    let (mut stamps, mut mark) = (Vec::new(), None);
     for (line, row) in rows.iter().map(|(line, text)| (*line, split(text))).filter(|(_, row)| is_row(row)) {
-        let span_s = spans_s.next().unwrap_or(1.0);
+        stamps.push(stamp(line, &row, clock)?);
+        mark = mark.or_else(|| columns.iter().find_map(|column| decimal_mark(row.get(column.at)?)));
+    }
+    let spans_s = pcm_intervals::spans_s(&stamps)?.unwrap_or_else(|| {
+        warnings.push("The rows' times do not give their interval, so it is taken to be a second.".into());
+        vec![1.0; stamps.len()]
+    });
+    let rows = rows.iter().map(|(line, text)| (*line, split(text))).filter(|(_, row)| is_row(row));
+    for ((line, row), span_s) in rows.zip(spans_s) {
         counters.spans_s.push(Some(span_s));
         for Column { at, key, meaning, scale, is_rate } in &columns {
             let cell = row.get(*at).ok_or_else(|| {
                 Problem::at_line(line, format!("this row has {} of {width} cells", row.len()))
             })?;
-            // A channel without memory has no cells, and PCM writes -1 or N/A for what it cannot count.
-            if cell.is_empty() || cell.starts_with(['-', 'N', 'n']) {
+            if is_uncounted(cell) {
                 continue;
             }
-            let value = number(cell.trim_end_matches('%').trim_end(), false);
+            let value =
+                number(cell.trim_end_matches('%').trim_end(), mark.is_none_or(|mark| !cell.contains(mark)));
             let value = value.ok_or_else(|| {
                 Problem::at_line(line, format!("{} in column {} is not a number", excerpt(cell), at + 1))
             })?;
@@ -140,20 +159,4 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         }
     }
     Ok(())
-}
-
-/// Each row is stamped at the end of its interval.
-fn spans(times_s: Vec<Option<f64>>, warnings: &mut Vec<String>) -> Vec<f64> {
-    let step = |at: usize| {
-        Some((times_s[at]? - times_s[at.checked_sub(1)?]?).rem_euclid(DAY_S)).filter(|&step| step > 0.0)
-    };
-    let mut steps: Vec<f64> = (0..times_s.len()).filter_map(step).collect();
-    steps.order_by(f64::total_cmp);
-    let usual_s = steps.get(steps.len() / 2).copied().unwrap_or_else(|| {
-        warnings.push("The rows' times do not give their interval, so it is taken to be a second.".into());
-        1.0
-    });
-    (0..times_s.len())
-        .map(|at| step(at).filter(|&step| step < PAUSE_FACTOR * usual_s).unwrap_or(usual_s))
-        .collect()
 }

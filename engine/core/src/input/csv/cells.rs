@@ -90,9 +90,13 @@ impl Cells {
     }
 }
 
+/// Whether the text starts with what a spreadsheet shows for a failed formula.
+pub fn is_spreadsheet_error(text: &str) -> bool {
+    text.strip_prefix('#').is_some_and(|rest| SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
 /// The text of a comment line. A row that starts with a spreadsheet's error is none.
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
-    let is_error = |rest: &&str| SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error));
-    line.strip_prefix('#').filter(|rest| !is_error(rest)).or_else(|| line.strip_prefix("//"))
+    line.strip_prefix('#').filter(|_| !is_spreadsheet_error(line)).or_else(|| line.strip_prefix("//"))
 }

@@ -36,9 +36,9 @@ const NAMES: [(Role, &str); 14] = [
     ),
     (Role::Op, "op rw readwrite readorwrite operation accesstype optype loadstore access type kind mode"),
     (Role::Process, "pid processid tgid"),
-    (Role::Period, "period sampleperiod accesses count weight"),
+    (Role::Period, "period sampleperiod accesses count"),
     (Role::Home, "home homenode memorynode memnode pagenode node numanode"),
-    (Role::Latency, "latency latencycycles lat"),
+    (Role::Latency, "latency lat loadlatency memlatency memorylatency accesslatency"),
     (Role::IsWrite, "iswrite isstore write store"),
     (Role::IsRead, "isread isload read load"),
     (Role::DataSrc, "datasrc"),
@@ -58,6 +58,8 @@ pub struct Columns {
     pub has_header: bool,
     /// The power of ten that turns a time into nanoseconds, if the header gives a unit.
     pub time_power: Option<i32>,
+    /// The same for latencies. Without a unit they are in cycles.
+    pub latency_power: Option<i32>,
     /// A column with the same name as an earlier one that is read.
     pub duplicate: Option<usize>,
     places: [Option<usize>; NAMES.len()],
@@ -126,22 +128,20 @@ impl Columns {
     pub fn named(cells: &[&str], delimiter: u8, preamble: u32) -> Self {
         let plain: Vec<String> = cells.iter().map(|cell| plain_name(cell)).collect();
         let mut places = [None; NAMES.len()];
-        let mut time_power = None;
         for (role, names) in NAMES {
-            for name in names.split(' ') {
-                let unit = |cell: &str| {
-                    let rest = cell.strip_prefix(name).filter(|_| role == Role::Time)?;
-                    unit_power(rest.strip_prefix("in").unwrap_or(rest))
+            places[role as usize] = names.split(' ').find_map(|name| {
+                let with_unit = plain.iter().position(|cell| unit_after(name, role, cell).is_some());
+                let is_plain = |cell: &String| match cell.strip_prefix(name) {
+                    Some("cycles" | "incycles" | "cyc") => role == Role::Latency,
+                    rest => rest == Some(""),
                 };
-                // `ts` is a timestamp, not `t` in seconds.
-                let with_unit = plain.iter().position(|cell| cell != "ts" && unit(cell).is_some());
-                if let Some(place) = with_unit.or_else(|| plain.iter().position(|cell| cell == name)) {
-                    time_power = time_power.or(unit(&plain[place]));
-                    places[role as usize] = Some(place);
-                    break;
-                }
-            }
+                // Cycles are what a sample keeps, so they win over a latency in another unit.
+                let without = plain.iter().position(is_plain);
+                if role == Role::Latency { without.or(with_unit) } else { with_unit.or(without) }
+            });
         }
+        let power = |role| unit_in(&plain[places[role as usize]?], role);
+        let (mut time_power, latency_power) = (power(Role::Time), power(Role::Latency));
         if places[Role::Time as usize].is_none() {
             let unit_alone =
                 plain.iter().enumerate().find(|(_, cell)| cell.len() > 1 && unit_power(cell).is_some());
@@ -151,21 +151,33 @@ impl Columns {
         let duplicate =
             places.iter().flatten().find_map(|&at| (at + 1..plain.len()).find(|&n| plain[n] == plain[at]));
         let names = cells.iter().map(|&cell| cell.to_owned()).collect();
-        Self { delimiter, preamble, names, has_header: true, time_power, duplicate, places }
+        Self { delimiter, preamble, names, has_header: true, time_power, latency_power, duplicate, places }
     }
 
     pub fn place(&self, role: Role) -> Option<usize> {
         self.places[role as usize]
     }
 
+    /// The power of ten that turns the role's values into nanoseconds, if the header gives a unit.
+    pub fn power(&self, role: Role) -> Option<i32> {
+        match role {
+            Role::Time => self.time_power,
+            Role::Latency => self.latency_power,
+            _ => None,
+        }
+    }
+
     pub fn role_at(&self, place: usize) -> Option<Role> {
         NAMES.iter().map(|(role, _)| *role).find(|&role| self.place(role) == Some(place))
     }
 
-    /// Gives a role to a column, which loses any other. A time keeps its header's unit unless `power` gives one.
+    /// Gives a role to a column, which loses any other. A time or a latency keeps its header's unit unless `power` gives one.
     pub fn assign(&mut self, role: Role, place: Option<usize>, power: Option<i32>) {
         if role == Role::Time {
             self.time_power = power.or(self.time_power.filter(|_| self.place(role) == place));
+        }
+        if role == Role::Latency {
+            self.latency_power = power.or_else(|| unit_in(&plain_name(&self.names[place?]), role));
         }
         self.places.iter_mut().filter(|taken| **taken == place).for_each(|taken| *taken = None);
         self.places[role as usize] = place;
@@ -186,6 +198,18 @@ impl Columns {
         let unread = self.names.iter().enumerate().filter(|(place, _)| !self.places.contains(&Some(*place)));
         unread.map(|(_, name)| name.as_str()).filter(|name| !name.is_empty())
     }
+}
+
+/// The unit of time that follows `name` in a column's plain name, for the roles that have one.
+fn unit_after(name: &str, role: Role, plain: &str) -> Option<i32> {
+    // `ts` is a timestamp, not `t` in seconds.
+    let rest =
+        plain.strip_prefix(name).filter(|_| matches!(role, Role::Time | Role::Latency) && plain != "ts")?;
+    unit_power(rest.strip_prefix("in").unwrap_or(rest))
+}
+
+fn unit_in(plain: &str, role: Role) -> Option<i32> {
+    NAMES[role as usize].1.split(' ').find_map(|name| unit_after(name, role, plain))
 }
 
 /// Without case, spaces or punctuation.

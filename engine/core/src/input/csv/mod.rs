@@ -5,10 +5,13 @@ mod columns;
 mod number;
 mod picks;
 mod row;
+mod times;
 mod values;
+mod weight;
 
 pub use cells::{Cells, comment};
 pub use columns::plain_name;
+pub use number::Decimal;
 pub use picks::{PICK_HINT, Picks, ROLES, preview};
 
 use super::file::File;
@@ -23,7 +26,8 @@ use crate::trace::history::History;
 use crate::trace::{Source, Trace, TraceKind};
 use columns::{Columns, Role};
 use row::Row;
-use values::Habits;
+use times::Timeline;
+use values::{FirstRows, Habits};
 
 pub const FORMAT: Format = Format {
     id: "csv",
@@ -36,6 +40,8 @@ const COLUMNS_HINT: &str = "A CSV of accesses starts like this:
   time_ns,thread,cpu,address,op
   1200,1,0,0x7f2c5e400040,R";
 
+const QUOTE_HINT: &str = "Remove the quote, or close it. Within a quoted cell, a quote is written twice.";
+
 pub fn has_accesses(head: &Head) -> bool {
     Columns::find(&head.text).is_some_and(|columns| columns.missing().is_none())
 }
@@ -45,6 +51,7 @@ struct CsvReader {
     cells: Cells,
     columns: Columns,
     habits: Habits,
+    timeline: Timeline,
     collector: Collector,
     counts: Counts,
     faults: u64,
@@ -59,7 +66,7 @@ struct CsvReader {
 
 fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader>> {
     let hint = || format!("{COLUMNS_HINT}\n{PICK_HINT}\n{RECORD_HINT}");
-    let columns = match head.picks.is_empty() {
+    let mut columns = match head.picks.is_empty() {
         true => Columns::find(&head.text)
             .ok_or_else(|| Problem::new("there is no header or row of accesses in this file").hint(hint()))?,
         false => picks::columns(&head.text, &head.picks)?,
@@ -72,10 +79,14 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
         let message = format!("column {} repeats the name {}", place + 1, excerpt(&columns.names[place]));
         return Err(Problem::at_line(columns.preamble, message).hint("Rename or remove one of the two."));
     }
+    let first_rows = FirstRows::of(&head.text, &columns);
+    weight::settle(&mut columns, &first_rows, &head.picks)?;
+    let habits = Habits::learn(&first_rows, &columns)?;
     Ok(Box::new(CsvReader {
         text: Text::new(file)?,
         cells: Cells::new(columns.delimiter),
-        habits: Habits::learn(&head.text, &columns),
+        timeline: habits.timeline(),
+        habits,
         columns,
         collector: Collector::new(keep_one_in),
         counts: Counts::default(),
@@ -101,8 +112,11 @@ impl Reader for CsvReader {
         }
         self.collector.check_limit(self.text.progress(file))?;
         if self.text.ended() {
-            if self.cells.in_quotes() && self.row_line < self.text.line_number {
-                return Err(Problem::at_line(self.row_line, "a quote opens here and is never closed"));
+            if self.cells.in_quotes()
+                && (self.row_line < self.text.line_number || !self.text.ends_in_mid_line)
+            {
+                return Err(Problem::at_line(self.row_line, "a quote opens here and is never closed")
+                    .hint(QUOTE_HINT));
             }
             if let Some(problem) =
                 self.short_row.take_if(|_| !self.text.ends_in_mid_line || self.counts.samples == 0)
@@ -113,6 +127,7 @@ impl Reader for CsvReader {
                 let problem = Problem::new("This table has no row with an address.").hint(COLUMNS_HINT);
                 return Ok(self.done(Content::Unusable(problem, None)));
             }
+            self.timeline.check_precision()?;
             let weighted = self.columns.place(Role::Period).is_some();
             let kind = if self.faults > 0 { TraceKind::Faults } else { TraceKind::Accesses };
             let outline = Trace { weighted, ..Trace::outline(kind) };
@@ -120,6 +135,17 @@ impl Reader for CsvReader {
         }
         Ok(Step::Working(READING_SHARE * self.text.progress(file)))
     }
+}
+
+/// Whether a line within a quoted cell would be a whole row if it stood alone.
+fn is_row(line: &str, columns: &Columns, habits: &Habits) -> bool {
+    let line = line.replace("\"\"", "");
+    // What follows a proper closing quote is the rest of the open row.
+    let closes = |(_, rest): &(&str, &str)| rest.bytes().next().is_none_or(|next| next == columns.delimiter);
+    let quoted = line.split_once('"').filter(closes).map_or(line.as_str(), |(quoted, _)| quoted).replace('"', "");
+    let mut splitter = Cells::new(columns.delimiter);
+    let row = Row { cells: &splitter.split(&quoted), columns, habits, line: 0 };
+    !row.is_short() && row.read(&mut habits.timeline()).is_ok()
 }
 
 impl CsvReader {
@@ -136,6 +162,10 @@ impl CsvReader {
                     continue;
                 }
                 self.row_line = number;
+            } else if is_row(&line, &self.columns, &self.habits) {
+                // The next stray quote would close the cell, and the rows between would be lost unseen.
+                let message = format!("a quote opens here and is never closed: line {number} is another row");
+                return Err(Problem::at_line(self.row_line, message).hint(QUOTE_HINT));
             }
             self.cells.feed(&line);
             if self.cells.bytes_held() > limits::TEXT_BYTES {
@@ -158,8 +188,9 @@ impl CsvReader {
         if let Some(problem) = self.short_row.take() {
             return Err(problem);
         }
-        let row = Row { cells: &cells, columns: &self.columns, habits: &self.habits };
-        match row.read().map_err(|problem| Problem { line: Some(self.row_line), ..problem }) {
+        let row = Row { cells: &cells, columns: &self.columns, habits: &self.habits, line: self.row_line };
+        match row.read(&mut self.timeline).map_err(|problem| Problem { line: Some(self.row_line), ..problem })
+        {
             Err(problem) if row.is_short() => self.short_row = Some(problem),
             read => {
                 self.counts.samples += 1;
@@ -194,7 +225,9 @@ impl CsvReader {
             !columns.has_header,
             "There is no header: the columns are read as time, thread, cpu, address, op.".into(),
         );
-        if let (Some(unit), Content::Trace(trace)) = (self.habits.assumed_unit, &content) {
+        if let (Some(unit), Content::Trace(trace)) =
+            (self.habits.assumed_unit.map(|unit| unit.name), &content)
+        {
             let seconds = trace.samples.last().map_or(0, |last| last.time_ns) as f64 / 1e9;
             let remedy = "If that is wrong, name the column time_s, time_ms, time_us or time_ns.";
             warn(
@@ -209,11 +242,12 @@ impl CsvReader {
         warn(lacks(&[Role::Thread]), "There is no thread column: each CPU counts as one thread.".into());
         let no_op = lacks(&[Role::Op, Role::IsWrite, Role::IsRead, Role::DataSrc]);
         warn(no_op, "There is no op column, so reads cannot be told from writes.".into());
-        let is_weight =
-            columns.place(Role::Period).is_some_and(|at| columns.names[at].eq_ignore_ascii_case("weight"));
-        let meaning =
-            "`weight` is read as the accesses that a row stands for. If it is perf's, name it `latency`.";
-        warn(is_weight, meaning.into());
+        let weight =
+            [(Role::Period, "the accesses that a row stands for"), (Role::Latency, "a latency in cycles")];
+        for (role, meaning) in weight {
+            let is_weight = columns.place(role).is_some_and(|at| plain_name(&columns.names[at]) == "weight");
+            warn(is_weight, format!("The column `weight` is read as {meaning}."));
+        }
         let unread: Vec<String> = columns.unread().take(20).map(excerpt).collect();
         let effect =
             if self.knows_sources { "" } else { " Every row counts as an access that reached memory." };

@@ -50,6 +50,13 @@ impl Decimal {
         self.scaled(0).filter(|_| self.digits % unit == 0)
     }
 
+    /// What the last digit is worth, in a number that a spreadsheet may have cut to six digits. Zeros at
+    /// the end are not written, so `1E+12` has six too.
+    pub fn last_digit(self) -> Self {
+        let unwritten = 5_u32.saturating_sub(self.digits.unsigned_abs().checked_ilog10().unwrap_or(0));
+        Self { digits: (self.digits != 0).into(), exponent: self.exponent - unwritten as i32 }
+    }
+
     pub fn to_f64(self) -> f64 {
         let factor = libm::exp10(self.exponent.abs().into());
         if self.exponent < 0 { self.digits as f64 / factor } else { self.digits as f64 * factor }
@@ -74,43 +81,11 @@ pub fn unit_power(unit: &str) -> Option<i32> {
     }
 }
 
-/// Nanoseconds from a time that carries its own unit: `1.5 ms`, `10:15:02.25` or ISO 8601.
+/// Nanoseconds from a time that carries its own unit, such as `1.5 ms`.
 pub fn time_with_unit(text: &str, mark: char) -> Option<i128> {
-    if text.contains(':') {
-        return clock_time(text);
-    }
     let number = text.trim_end_matches(char::is_alphabetic);
     let power = unit_power(&text[number.len()..].to_lowercase())?;
     Decimal::parse(number.trim_end(), mark)?.scaled(power)
-}
-
-fn clock_time(text: &str) -> Option<i128> {
-    let (days, clock) = match text.split_once(['T', 't', ' ']) {
-        Some((date, clock)) => (day_number(date)?, clock),
-        None => (0, text),
-    };
-    let (clock, zone) = clock.split_at(clock.find(['Z', 'z', '+', '-', ' ']).unwrap_or(clock.len()));
-    let east_minutes = match zone.trim().replace(':', "").as_str() {
-        "" | "Z" | "z" | "UTC" => 0,
-        hours if hours.len() == 3 => hours.parse::<i128>().ok()? * 60,
-        both => both.parse::<i16>().ok().map(|both| i128::from(both / 100 * 60 + both % 100))?,
-    };
-    let mut parts = clock.splitn(3, ':');
-    let mut below = |limit: u8| parts.next()?.parse::<u8>().ok().filter(|&n| n < limit).map(i128::from);
-    let minutes = (days * 24 + below(24)?) * 60 + below(60)? - east_minutes;
-    let seconds_ns = Decimal::parse(&parts.next()?.replace(',', "."), '.')?.scaled(9)?;
-    (0..61_000_000_000).contains(&seconds_ns).then(|| minutes * 60_000_000_000 + seconds_ns)
-}
-
-/// Days since 1970, counting years from March so that the leap day comes last.
-fn day_number(date: &str) -> Option<i128> {
-    let mut parts = date.splitn(3, ['-', '/']).map(|part| part.parse::<u16>().ok().map(i128::from));
-    let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
-    if year < 1000 || !(1..=12).contains(&month) || !(1..=31).contains(&day) {
-        return None;
-    }
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    Some(year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469)
 }
 
 #[cfg(test)]
@@ -133,12 +108,6 @@ mod tests {
     #[test]
     fn reads_times_that_carry_their_unit() {
         assert_eq!(time_with_unit("1,5 ms", ','), Some(1_500_000));
-        assert_eq!(time_with_unit("00:01:02.5", '.'), Some(62_500_000_000));
-        // `date -ud 2024-02-29T23:30:00Z +%s`
-        assert_eq!(
-            time_with_unit("2024-03-01T01:00:00.000000001+01:30", '.'),
-            Some(1_709_249_400_000_000_001)
-        );
-        assert_eq!(time_with_unit("01/02/2024 10:00:00", '.'), None);
+        assert_eq!(time_with_unit("1.5 days", '.'), None);
     }
 }

@@ -12,9 +12,22 @@ pub type Picks = BTreeMap<String, String>;
 
 pub const PICK_HINT: &str = "If this is a table of accesses, name its columns: `--column time_us=when --column address=where --column thread=who`.";
 
-pub const ROLES: [&str; 14] = [
-    "time", "time_s", "time_ms", "time_us", "time_ns", "address", "thread", "cpu", "op", "pid", "period",
-    "node", "latency", "data_src",
+pub const ROLES: [&str; 15] = [
+    "time",
+    "time_s",
+    "time_ms",
+    "time_us",
+    "time_ns",
+    "address",
+    "thread",
+    "cpu",
+    "op",
+    "pid",
+    "period",
+    "node",
+    "latency",
+    "latency_ns",
+    "data_src",
 ];
 const SHOWN_ROWS: usize = 5;
 const MOST_COLUMNS: usize = 200;
@@ -26,7 +39,7 @@ fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> + Clone {
 /// The role that a name of [`ROLES`] stands for, and the unit that it gives.
 fn role_of(name: &str) -> Option<(Role, Option<i32>)> {
     let alone = Columns::named(&[name], b',', 0);
-    Some((alone.role_at(0)?, alone.time_power))
+    alone.role_at(0).map(|role| (role, alone.power(role)))
 }
 
 pub fn columns(text: &str, picks: &Picks) -> Result<Columns> {
@@ -83,7 +96,7 @@ pub fn preview(text: &str) -> Option<TablePreview> {
     let clear = Columns::named(&Vec::from_iter(names.iter().map(String::as_str)), b',', 0);
     let guess = |name: &'static str| {
         let (role, power) = role_of(name)?;
-        let is_meant = role != Role::Time || power == clear.time_power;
+        let is_meant = power == clear.power(role) || (name == "latency" && clear.power(role) != Some(0));
         Some((name, names[clear.place(role).filter(|_| is_meant)?].clone()))
     };
     Some(TablePreview { guesses: ROLES.into_iter().filter_map(guess).collect(), names, rows })

@@ -1,6 +1,8 @@
 //! One row of cells as one sample.
 
+use super::cells::is_spreadsheet_error;
 use super::columns::{Columns, Role};
+use super::times::Timeline;
 use super::values::{self, Habits, Parsed};
 use crate::input::perf::sample as perf;
 use crate::input::text::excerpt;
@@ -9,10 +11,14 @@ use crate::problem::{Problem, Result};
 use crate::trace::collector::ThreadKey;
 use crate::trace::{Op, Sample, Source, Trace};
 
+/// Samples keep latencies in cycles, so one in nanoseconds is counted in those of this clock.
+pub const LATENCY_CLOCK_MHZ: u32 = 2500;
+
 pub struct Row<'a> {
     pub cells: &'a [&'a str],
     pub columns: &'a Columns,
     pub habits: &'a Habits,
+    pub line: u32,
 }
 
 impl Row<'_> {
@@ -24,7 +30,7 @@ impl Row<'_> {
     }
 
     /// The process, the thread and the sample; `None` for a row without an address.
-    pub fn read(&self) -> Result<Option<(u32, ThreadKey, Sample)>> {
+    pub fn read(&self, timeline: &mut Timeline) -> Result<Option<(u32, ThreadKey, Sample)>> {
         let (found, expected) = (self.cells.len(), self.columns.names.len());
         if self.is_short() || self.cells.iter().skip(expected).any(|cell| !cell.is_empty()) {
             let start = excerpt(self.cells[0]);
@@ -33,11 +39,17 @@ impl Row<'_> {
             )));
         }
         let habits = self.habits;
-        let time_ns = self.required(Role::Time, |cell| habits.time(cell))?;
+        let time_ns = self.required(Role::Time, |cell| timeline.read(cell, self.line))?;
         let address = self.optional(Role::Address, |cell| habits.address(cell))?;
         let cpu = self.id(Role::Cpu, limits::CPUS as u32 - 1, "is not a CPU number from 0 to 8191")?;
         let period = |cell: &str| habits.amount(cell).filter(|&n| n >= 1e-6).ok_or("is not a number above 0");
-        let latency = |cell: &str| habits.amount(cell).ok_or("is not a number of cycles");
+        let latency = |cell: &str| match self.columns.latency_power {
+            Some(power) => {
+                let cycles_each = libm::exp10((power - 3).into()) * f64::from(LATENCY_CLOCK_MHZ);
+                habits.amount(cell).map(|time| time * cycles_each).ok_or("is not a latency")
+            }
+            None => habits.amount(cell).ok_or("is not a number of cycles"),
+        };
         let page_shift = |cell: &str| {
             let bytes = habits.whole(cell).and_then(|bytes| u64::try_from(bytes).ok());
             bytes
@@ -73,6 +85,10 @@ impl Row<'_> {
         }
         self.required(Role::Thread, |cell| match self.habits.whole(cell).map(u32::try_from) {
             Some(Ok(tid)) => Ok(ThreadKey::Id(tid)),
+            _ if is_spreadsheet_error(cell) => Err("is a spreadsheet's error, not a thread"),
+            _ if !cell.is_ascii() && cell.chars().all(char::is_numeric) => {
+                Err("is not written in the digits 0 to 9")
+            }
             _ => Ok(ThreadKey::Name(cell.to_owned())),
         })
     }
@@ -111,12 +127,12 @@ impl Row<'_> {
         Ok(id?.flatten())
     }
 
-    fn required<T>(&self, role: Role, parse: impl Fn(&str) -> Parsed<T>) -> Result<T> {
+    fn required<T>(&self, role: Role, parse: impl FnOnce(&str) -> Parsed<T>) -> Result<T> {
         self.optional(role, parse)?
             .ok_or_else(|| self.problem(role, "is blank, and every row needs a value here"))
     }
 
-    fn optional<T>(&self, role: Role, parse: impl Fn(&str) -> Parsed<T>) -> Result<Option<T>> {
+    fn optional<T>(&self, role: Role, parse: impl FnOnce(&str) -> Parsed<T>) -> Result<Option<T>> {
         let cell = self.cell(role);
         if values::is_blank(cell) {
             return Ok(None);

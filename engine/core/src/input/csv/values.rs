@@ -2,8 +2,10 @@
 
 use super::cells::{Cells, comment};
 use super::columns::{Columns, Role};
-use super::number::{Decimal, time_with_unit};
+use super::number::Decimal;
+use super::times::{Timeline, Unit, infer_unit};
 use crate::input::text::excerpt;
+use crate::problem::{self, Problem};
 use crate::trace::Op;
 
 /// Enough rows to learn from, and few enough for one slice of work.
@@ -12,6 +14,28 @@ const ROWS_STUDIED: usize = 5000;
 /// Completes "`value` ...".
 pub type Parsed<T> = Result<T, &'static str>;
 
+/// The rows from which a file's habits are learnt.
+pub struct FirstRows(Vec<Vec<String>>);
+
+impl FirstRows {
+    pub fn of(text: &str, columns: &Columns) -> Self {
+        let mut splitter = Cells::new(columns.delimiter);
+        let lines = text.lines().skip(columns.preamble as usize).filter(|line| comment(line).is_none());
+        let rows =
+            lines.take(ROWS_STUDIED).map(|line| splitter.split(line).into_iter().map(String::from).collect());
+        Self(rows.filter(|row| *row != columns.names).collect())
+    }
+
+    /// Those of one column that are not empty.
+    pub fn cells(&self, place: usize) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter_map(move |row| row.get(place))
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
+    }
+}
+
 pub struct Habits {
     decimal_mark: char,
     /// The power of ten that turns a bare time into nanoseconds.
@@ -19,19 +43,13 @@ pub struct Habits {
     /// Addresses without `0x` are hexadecimal.
     bare_hex: bool,
     /// What the unit of time was taken to be, if the file gives none.
-    pub assumed_unit: Option<&'static str>,
+    pub assumed_unit: Option<Unit>,
     pub warnings: Vec<String>,
 }
 
 impl Habits {
-    pub fn learn(text: &str, columns: &Columns) -> Self {
-        let mut splitter = Cells::new(columns.delimiter);
-        let lines = text.lines().skip(columns.preamble as usize).filter(|line| comment(line).is_none());
-        let rows: Vec<Vec<String>> = lines
-            .take(ROWS_STUDIED)
-            .map(|line| splitter.split(line).into_iter().map(String::from).collect())
-            .collect();
-        let column = |role| rows.iter().filter_map(move |row| Some(row.get(columns.place(role)?)?.as_str()));
+    pub fn learn(rows: &FirstRows, columns: &Columns) -> problem::Result<Self> {
+        let column = |role| columns.place(role).into_iter().flat_map(|place| rows.cells(place));
         let mut warnings = Vec::new();
 
         let numeric = [Role::Time, Role::Period, Role::Latency, Role::Address, Role::Thread];
@@ -43,9 +61,11 @@ impl Habits {
 
         let times: Vec<Decimal> =
             column(Role::Time).filter_map(|cell| Decimal::parse(cell, decimal_mark)).collect();
-        let (power, unit) =
-            if times.iter().all(|time| time.whole().is_some()) { (0, "nanoseconds") } else { (9, "seconds") };
-        let assumed_unit = (columns.time_power.is_none() && !times.is_empty()).then_some(unit);
+        let unitless =
+            columns.place(Role::Time).filter(|_| columns.time_power.is_none() && !times.is_empty());
+        let assumed_unit = unitless.map(|place| infer_unit(&times, &columns.names[place])).transpose();
+        let assumed_unit =
+            assumed_unit.map_err(|problem| Problem { line: Some(columns.preamble.max(1)), ..problem })?;
 
         let is_hex = |cell: &str| cell.chars().all(|c| c.is_ascii_hexdigit());
         let padded = |cell: &str| cell.len() >= 8 && cell.starts_with('0') && cell.contains(|c| c != '0');
@@ -56,25 +76,12 @@ impl Habits {
             .extend(proof.map(|cell| {
                 format!("Addresses without 0x are read as hexadecimal, like {}.", excerpt(cell))
             }));
-        Self {
-            decimal_mark,
-            time_power: columns.time_power.unwrap_or(power),
-            bare_hex,
-            assumed_unit,
-            warnings,
-        }
+        let time_power = columns.time_power.or(assumed_unit.map(|unit| unit.power)).unwrap_or(0);
+        Ok(Self { decimal_mark, time_power, bare_hex, assumed_unit, warnings })
     }
 
-    /// Nanoseconds from an arbitrary start, which leaves room for negative times.
-    pub fn time(&self, cell: &str) -> Parsed<u64> {
-        let nanos = match Decimal::parse(cell, self.decimal_mark) {
-            Some(number) => number.scaled(self.time_power),
-            None => Some(time_with_unit(cell, self.decimal_mark).ok_or("is not a time")?),
-        };
-        let nanos = nanos.and_then(|nanos| i64::try_from(nanos).ok());
-        Ok(nanos
-            .ok_or("is too large a time: name the unit in the header, as in `time_ns`")?
-            .abs_diff(i64::MIN))
+    pub fn timeline(&self) -> Timeline {
+        Timeline::new(self.decimal_mark, self.time_power)
     }
 
     pub fn address(&self, cell: &str) -> Parsed<u64> {
