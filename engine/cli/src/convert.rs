@@ -86,8 +86,8 @@ fn form_of(out: &str) -> Outcome<Form> {
 
 fn write(trace: &Trace, warnings: &[String], form: Form, out: impl Write + Send) -> io::Result<()> {
     match form {
-        Form::Csv => table::write_csv(trace, out),
-        Form::Parquet => parquet::write(trace, out).map_err(io::Error::other),
+        Form::Csv => table::write_csv(trace, warnings, out),
+        Form::Parquet => parquet::write(trace, warnings, out).map_err(io::Error::other),
         Form::Numalab => export::write_recording(trace, warnings, out),
     }
 }

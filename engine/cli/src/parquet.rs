@@ -1,7 +1,8 @@
 //! Parquet, which only the command line reads and writes: its library is too large for the browser.
 
+use numalab_core::trace::export::description::Description;
 use numalab_core::trace::export::table::{self, Cells, Column};
-use numalab_core::trace::{Sample, Trace};
+use numalab_core::trace::Trace;
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int64Type};
 use parquet::errors::{ParquetError, Result};
@@ -16,31 +17,36 @@ use std::sync::Arc;
 pub const MAGIC: &[u8] = b"PAR1";
 const GROUP_ROWS: usize = 1 << 20;
 
-pub fn write(trace: &Trace, out: impl Write + Send) -> Result<()> {
+pub fn write(trace: &Trace, warnings: &[String], out: impl Write + Send) -> Result<()> {
     let columns = table::columns(trace);
+    let description = Description::of(trace, warnings).map_err(std::io::Error::from)?;
     let fields = columns.iter().map(|Column { name, cells }| match cells {
         Cells::Whole(_) => format!("optional int64 {name};"),
         Cells::Address => format!("optional int64 {name} (INTEGER(64,false));"),
         Cells::Real(_) => format!("optional float {name};"),
-        Cells::Text(_) => format!("optional binary {name} (STRING);"),
+        Cells::Text(_) | Cells::Description => format!("optional binary {name} (STRING);"),
     });
     let schema = parse_message_type(&format!("message samples {{ {} }}", fields.collect::<String>()))?;
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     let mut writer = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties))?;
-    for samples in trace.samples.chunks(GROUP_ROWS) {
+    let rows = table::row_count(trace, &description);
+    for first in (0..rows).step_by(GROUP_ROWS) {
+        let rows = first..rows.min(first + GROUP_ROWS);
+        let samples = || rows.clone().map(|row| trace.samples.get(row));
         let mut group = writer.next_row_group()?;
         for column in &columns {
             let Some(out) = group.next_column()? else { break };
             match column.cells {
                 Cells::Whole(cell) => {
-                    fill::<Int64Type>(out, samples, |sample| cell(trace, sample).map(u64::cast_signed))
+                    fill::<Int64Type>(out, samples().map(|sample| cell(trace, sample?).map(u64::cast_signed)))
                 }
-                Cells::Address => {
-                    fill::<Int64Type>(out, samples, |sample| Some(sample.address.cast_signed()))
-                }
-                Cells::Real(cell) => fill::<FloatType>(out, samples, |sample| Some(cell(sample))),
+                Cells::Address => fill::<Int64Type>(out, samples().map(|sample| Some(sample?.address.cast_signed()))),
+                Cells::Real(cell) => fill::<FloatType>(out, samples().map(|sample| sample.map(cell))),
                 Cells::Text(cell) => {
-                    fill::<ByteArrayType>(out, samples, |sample| cell(trace, sample).map(ByteArray::from))
+                    fill::<ByteArrayType>(out, samples().map(|sample| cell(trace, sample?).map(ByteArray::from)))
+                }
+                Cells::Description => {
+                    fill::<ByteArrayType>(out, rows.clone().map(|row| Some(description.cell(row).into())))
                 }
             }?;
         }
@@ -51,11 +57,10 @@ pub fn write(trace: &Trace, out: impl Write + Send) -> Result<()> {
 
 fn fill<T: DataType>(
     mut out: SerializedColumnWriter,
-    samples: &[Sample],
-    cell: impl Fn(&Sample) -> Option<T::T>,
+    cells: impl Iterator<Item = Option<T::T>>,
 ) -> Result<()> {
     let (mut values, mut present) = (Vec::new(), Vec::new());
-    for value in samples.iter().map(cell) {
+    for value in cells {
         present.push(i16::from(value.is_some()));
         values.extend(value);
     }

@@ -59,9 +59,7 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
     let (announced, collector) = ([header.samples, header.fetches], Collector::new(keep_one_in));
     collector.check_count(header.samples.saturating_add(header.fetches))?;
     let (trace, warnings) = header.outline();
-    if !trace.topology.as_ref().is_none_or(|topology| topology.is_sound())
-        || trace.mappings.iter().any(|mapping| mapping.start >= mapping.end)
-    {
+    if !is_sound(&trace) {
         return Err(Problem::new("the recording's header is damaged: its nodes or mappings cannot be"));
     }
     Ok(Box::new(Recording {
@@ -75,6 +73,12 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
         read: [0; 2],
         latest_ns: 0,
     }))
+}
+
+/// Whether a header's nodes and mappings can be.
+pub(super) fn is_sound(outline: &Trace) -> bool {
+    outline.topology.as_ref().is_none_or(|topology| topology.is_sound())
+        && outline.mappings.iter().all(|mapping| mapping.start < mapping.end)
 }
 
 impl Reader for Recording {

@@ -132,6 +132,10 @@ pub fn by_id(id: &str) -> Result<&'static Format> {
 pub fn detect(head: &Head) -> Result<&'static Format> {
     // A table of accesses may mention anything in its other columns.
     let is_outdone = |format: &Format| format.summary.is_empty() && csv::has_accesses(head);
+    // One from `numalab convert` holds a whole command line, which may look like any format.
+    if csv::is_described(head) {
+        return Ok(&csv::FORMAT);
+    }
     FORMATS.iter().find(|format| (format.sniff)(head) && !is_outdone(format)).ok_or_else(|| {
         let known: Vec<&str> =
             FORMATS.iter().map(|format| format.summary).filter(|summary| !summary.is_empty()).collect();

@@ -47,6 +47,10 @@ impl Collector {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.samples.is_empty()
     }

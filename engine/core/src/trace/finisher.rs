@@ -1,9 +1,10 @@
 //! The last stage of every trace reader: time order, then each sample's mapping and thread.
 
-use super::Trace;
 use super::history::{History, Processes};
 use super::sort::Sorter;
+use super::{Sample, Thread, Trace};
 use crate::input::Step;
+use std::collections::BTreeMap;
 
 /// Changes to address spaces that one slice applies.
 const CHANGES: usize = 1 << 13;
@@ -14,6 +15,8 @@ pub struct Finisher {
     renumbered: Vec<u32>,
     sorter: Sorter,
     processes: Processes,
+    /// Each sample's mapping, in the file's order, where the file gives it in place of a history.
+    mapping_ids: Option<Vec<u32>>,
     sorted: usize,
     finished: usize,
     start_ns: Option<u64>,
@@ -22,7 +25,18 @@ pub struct Finisher {
 impl Finisher {
     pub(super) fn new(trace: Trace, renumbered: Vec<u32>, history: History) -> Self {
         let (sorter, processes) = (Sorter::new(trace.samples.len()), Processes::new(history));
-        Self { trace, renumbered, sorter, processes, sorted: 0, finished: 0, start_ns: None }
+        Self { trace, renumbered, sorter, processes, mapping_ids: None, sorted: 0, finished: 0, start_ns: None }
+    }
+
+    /// For a file that lists its threads, and gives each sample's place among the outline's mappings.
+    pub fn with_known(mut self, threads: Vec<Thread>, mapping_ids: Vec<u32>) -> Self {
+        let mut known = BTreeMap::from_iter(threads.into_iter().map(|thread| ((thread.pid, thread.tid), thread)));
+        for thread in self.trace.threads.iter_mut().filter(|thread| thread.name.is_none()) {
+            if let Some(known) = known.remove(&(thread.pid, thread.tid)) {
+                *thread = known;
+            }
+        }
+        Self { mapping_ids: Some(mapping_ids), ..self }
     }
 
     pub fn advance(&mut self) -> Step<Trace> {
@@ -35,7 +49,9 @@ impl Finisher {
             for thread in self.trace.threads.iter_mut().filter(|thread| thread.name.is_none()) {
                 thread.name = self.processes.name(thread.pid, thread.tid);
             }
-            self.trace.mappings = self.processes.take_mappings();
+            if self.mapping_ids.is_none() {
+ self.trace.mappings = self.processes.take_mappings();
+}
             self.trace.samples.shrink_to_fit();
             let spent = Trace::outline(self.trace.kind);
             return Step::Done(std::mem::replace(&mut self.trace, spent));
@@ -51,7 +67,15 @@ impl Finisher {
             }
             sample.thread = self.renumbered[sample.thread as usize];
             let pid = self.trace.threads[sample.thread as usize].pid;
-            sample.mapping = self.processes.mapping(pid, sample.address);
+            sample.mapping = match &self.mapping_ids {
+                Some(ids) => {
+                    let id = ids[sample.mapping as usize];
+                    let mapping = self.trace.mappings.get(id as usize);
+                    let holds = mapping.is_some_and(|mapping| (mapping.start..mapping.end).contains(&sample.address));
+                    if holds { id } else { Sample::NO_MAPPING }
+                }
+                None => self.processes.mapping(pid, sample.address),
+            };
             sample.time_ns -= *self.start_ns.get_or_insert(sample.time_ns);
             self.finished += 1;
         }

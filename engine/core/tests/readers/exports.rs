@@ -4,7 +4,7 @@ use crate::perf_text::LOADS;
 use crate::{fixture, open, read, refusal, repository_file};
 use numalab_core::input::{Content, Opener};
 use numalab_core::trace::export::{strip, table, write_recording};
-use numalab_core::trace::{Sample, Trace};
+use numalab_core::trace::Trace;
 use std::io::Read;
 
 fn traces() -> Vec<Trace> {
@@ -29,25 +29,22 @@ pub fn unpacked(bytes: &[u8]) -> Vec<u8> {
     plain
 }
 
-fn csv(trace: &Trace) -> String {
+pub fn csv(trace: &Trace) -> String {
     let mut bytes = Vec::new();
-    table::write_csv(trace, &mut bytes).unwrap();
+    table::write_csv(trace, &["Samples lost: 7.".into()], &mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
 #[test]
-fn a_recording_keeps_everything_and_a_table_every_sample() {
+fn a_recording_keeps_everything_and_a_table_all_but_fetches() {
     for trace in traces() {
         assert!(read(recording(&trace)) == (trace.clone(), "Samples lost: 7.".into()));
-        let (again, _) = read(csv(&trace));
-        let unmapped = trace.samples.iter().map(|sample| Sample { mapping: Sample::NO_MAPPING, ..*sample });
-        assert!(unmapped.eq(again.samples.iter().copied()));
-        assert_eq!((again.kind, again.weighted), (trace.kind, trace.weighted));
+        assert!(read(csv(&trace)) == (Trace { fetches: Vec::new(), ..trace }, "Samples lost: 7.".into()));
     }
 }
 
 /// Without the optional keys, which the frozen files leave out.
-fn as_frozen(original: Vec<u8>) -> Trace {
+pub fn as_frozen(original: Vec<u8>) -> Trace {
     let mut trace = Trace { capture: Default::default(), ..read(original).0 };
     trace.mappings.iter_mut().for_each(|mapping| mapping.segment = None);
     trace
@@ -95,6 +92,7 @@ fn stripping_leaves_no_name_or_address_and_keeps_pages_together() {
     let original = traces().remove(0);
     let mut stripped = original.clone();
     strip(&mut stripped);
+    assert!(["work", "ld-linux"].iter().all(|name| csv(&original).contains(name) && !csv(&stripped).contains(name)));
     let written = String::from_utf8_lossy(&unpacked(&recording(&stripped))).into_owned();
     assert!(
         ["work", "ld-linux", "perf", "135"].iter().all(|secret| !written

@@ -15,6 +15,7 @@ mod perf;
 mod perf_text;
 mod perf_writer;
 mod picks;
+mod tables;
 
 use numalab_core::input::{Content, Opened, Opener};
 use numalab_core::problem::{Problem, Result};

@@ -3,6 +3,7 @@
 use super::cells::{Cells, comment};
 use super::number::unit_power;
 use super::values;
+use crate::trace::export::description;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -22,10 +23,13 @@ pub enum Role {
     DataSrc,
     ServedBy,
     PageBytes,
+    /// These two are in tables from `numalab convert`.
+    MappingId,
+    Description,
 }
 
 /// Names without case, spaces or punctuation. Where a file has several for a role, the earlier wins.
-const NAMES: [(Role, &str); 14] = [
+const NAMES: [(Role, &str); 16] = [
     (Role::Time, "time timestamp ts t elapsed elapsedtime datetime"),
     (Role::Thread, "tid threadid thread threadname lwp thr"),
     (Role::Cpu, "cpu cpuid core coreid processor"),
@@ -44,6 +48,8 @@ const NAMES: [(Role, &str); 14] = [
     (Role::DataSrc, "datasrc"),
     (Role::ServedBy, "servedby"),
     (Role::PageBytes, "pagebytes"),
+    (Role::MappingId, "mappingid"),
+    (Role::Description, description::COLUMN),
 ];
 pub const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// How far down the table may start, not counting blank lines.
@@ -195,8 +201,10 @@ impl Columns {
     }
 
     pub fn unread(&self) -> impl Iterator<Item = &str> {
+        // These are there for people; the description has the same names.
+        let is_described = |name: &str| self.place(Role::Description).is_some() && ["comm", "mapping"].contains(&name);
         let unread = self.names.iter().enumerate().filter(|(place, _)| !self.places.contains(&Some(*place)));
-        unread.map(|(_, name)| name.as_str()).filter(|name| !name.is_empty())
+        unread.map(|(_, name)| name.as_str()).filter(move |name| !name.is_empty() && !is_described(name))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod described;
 mod number;
 mod picks;
 mod row;
@@ -25,6 +26,7 @@ use crate::trace::finisher::Finisher;
 use crate::trace::history::History;
 use crate::trace::{Source, Trace, TraceKind};
 use columns::{Columns, Role};
+use described::Described;
 use row::Row;
 use times::Timeline;
 use values::{FirstRows, Habits};
@@ -46,6 +48,12 @@ pub fn has_accesses(head: &Head) -> bool {
     Columns::find(&head.text).is_some_and(|columns| columns.missing().is_none())
 }
 
+/// Whether it is a table from `numalab convert`, whose header is its first line.
+pub fn is_described(head: &Head) -> bool {
+    let header = head.text.lines().next().and_then(Columns::find);
+    header.is_some_and(|columns| columns.missing().is_none() && columns.place(Role::Description).is_some())
+}
+
 struct CsvReader {
     text: Text,
     cells: Cells,
@@ -61,6 +69,12 @@ struct CsvReader {
     row_line: u32,
     /// A row that ends too soon: an error, unless the file ends there too.
     short_row: Option<Problem>,
+    /// Until the rows end, if the table has the column.
+    described: Option<Described>,
+    /// The mapping of each sample in the collector, if the table describes mappings.
+    mapping_ids: Vec<u32>,
+    /// What the description says, and what is wrong with it.
+    described_warnings: Vec<String>,
     finisher: Option<Finisher>,
 }
 
@@ -87,6 +101,9 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
         cells: Cells::new(columns.delimiter),
         timeline: habits.timeline(),
         habits,
+        described: columns.place(Role::Description).map(|_| Described::default()),
+        mapping_ids: Vec::new(),
+        described_warnings: Vec::new(),
         columns,
         collector: Collector::new(keep_one_in),
         counts: Counts::default(),
@@ -128,10 +145,7 @@ impl Reader for CsvReader {
                 return Ok(self.done(Content::Unusable(problem, None)));
             }
             self.timeline.check_precision()?;
-            let weighted = self.columns.place(Role::Period).is_some();
-            let kind = if self.faults > 0 { TraceKind::Faults } else { TraceKind::Accesses };
-            let outline = Trace { weighted, ..Trace::outline(kind) };
-            self.finisher = Some(self.collector.finish(outline, History::new()));
+            self.finisher = Some(self.finish()?);
         }
         Ok(Step::Working(READING_SHARE * self.text.progress(file)))
     }
@@ -149,6 +163,20 @@ fn is_row(line: &str, columns: &Columns, habits: &Habits) -> bool {
 }
 
 impl CsvReader {
+    fn finish(&mut self) -> Result<Finisher> {
+        let weighted = self.columns.place(Role::Period).is_some();
+        let kind = if self.faults > 0 { TraceKind::Faults } else { TraceKind::Accesses };
+        let from_rows = Trace { weighted, ..Trace::outline(kind) };
+        let Some(described) = self.described.take() else {
+            return Ok(self.collector.finish(from_rows, History::new()));
+        };
+        let (mut outline, warnings) = described.outline(from_rows, self.counts.samples)?;
+        self.described_warnings = warnings;
+        let threads = std::mem::take(&mut outline.threads);
+        let finisher = self.collector.finish(outline, History::new());
+        Ok(finisher.with_known(threads, std::mem::take(&mut self.mapping_ids)))
+    }
+
     /// Puts the next row in `cells`; false when the decoded text has run out.
     fn next_row(&mut self) -> Result<bool> {
         loop {
@@ -189,8 +217,18 @@ impl CsvReader {
             return Err(problem);
         }
         let row = Row { cells: &cells, columns: &self.columns, habits: &self.habits, line: self.row_line };
-        match row.read(&mut self.timeline).map_err(|problem| Problem { line: Some(self.row_line), ..problem })
-        {
+        if let Some(described) = &mut self.described {
+            match described.add(row.description(), row.line) {
+                // A last line that is cut off may end within its description.
+                Err(problem) if self.text.ends_in_mid_line => self.short_row = Some(problem),
+                added => added?,
+            }
+            if self.short_row.is_some() || row.is_description_alone() {
+                return Ok(());
+            }
+        }
+        let on_its_line = |problem| Problem { line: Some(row.line), ..problem };
+        match row.read(&mut self.timeline).map_err(on_its_line) {
             Err(problem) if row.is_short() => self.short_row = Some(problem),
             read => {
                 self.counts.samples += 1;
@@ -205,6 +243,10 @@ impl CsvReader {
                         ));
                     }
                     self.collector.push(pid, thread, sample)?;
+                    if self.described.is_some() {
+                        // Thinning may have left the sample out.
+                        self.mapping_ids.resize(self.collector.len(), row.mapping().map_err(on_its_line)?);
+                    }
                 }
             }
         }
@@ -214,7 +256,7 @@ impl CsvReader {
     fn done(&self, content: Content) -> Step<Findings> {
         let columns = &self.columns;
         let lacks = |roles: &[Role]| roles.iter().all(|&role| columns.place(role).is_none());
-        let mut warnings = self.habits.warnings.clone();
+        let mut warnings = [&self.described_warnings[..], &self.habits.warnings].concat();
         let mut warn = |applies: bool, text: String| warnings.extend(applies.then_some(text));
         let cut_off = self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes();
         warn(

@@ -22,10 +22,10 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Whether it ends before one of the five main columns. Others are often left off when empty.
+    /// Whether it ends before one of the five main columns, or the description. Others are often left off when empty.
     pub fn is_short(&self) -> bool {
         let main =
-            [Role::Time, Role::Thread, Role::Cpu, Role::Address, Role::Op, Role::IsWrite, Role::IsRead];
+            [Role::Time, Role::Thread, Role::Cpu, Role::Address, Role::Op, Role::IsWrite, Role::IsRead, Role::Description];
         main.iter().filter_map(|&role| self.columns.place(role)).any(|place| place >= self.cells.len())
     }
 
@@ -73,6 +73,20 @@ impl Row<'_> {
         };
         let pid = self.id(Role::Process, u32::MAX, "is not a process id")?.unwrap_or(0);
         Ok(Some((pid, self.thread(cpu)?, sample)).filter(|_| sample.address != 0))
+    }
+
+    /// Its place among the description's mappings.
+    pub fn mapping(&self) -> Result<u32> {
+        Ok(self.id(Role::MappingId, u32::MAX, "is not a mapping's number")?.unwrap_or(Sample::NO_MAPPING))
+    }
+
+    pub fn description(&self) -> &str {
+        self.cell(Role::Description)
+    }
+
+    /// Whether it is there only for a piece of the description.
+    pub fn is_description_alone(&self) -> bool {
+        [Role::Time, Role::Address].iter().all(|&role| values::is_blank(self.cell(role))) && !self.description().is_empty()
     }
 
     pub fn is_fault(&self) -> bool {

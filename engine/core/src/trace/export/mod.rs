@@ -1,5 +1,6 @@
 //! Writing a trace out: whole as a recording, or as a table with a row for each sample.
 
+pub mod description;
 pub mod perf_data;
 pub mod perf_records;
 mod strip;

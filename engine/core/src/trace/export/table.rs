@@ -1,5 +1,6 @@
 //! A trace as columns, which CSV and Parquet share and the CSV reader knows by name.
 
+use super::description::{self, Description};
 use crate::trace::{Op, Sample, Trace, TraceKind};
 use std::io::{self, Write};
 
@@ -15,6 +16,8 @@ pub enum Cells {
     Address,
     Real(fn(&Sample) -> f32),
     Text(for<'a> fn(&'a Trace, &Sample) -> Option<&'a str>),
+    /// See [`Description`].
+    Description,
 }
 
 /// A trace without periods has no such column, since a period of 1 would say that nothing was skipped.
@@ -46,6 +49,11 @@ pub fn columns(trace: &Trace) -> Vec<Column> {
                 trace.mappings.get(sample.mapping as usize).map(|mapping| &*mapping.name)
             }),
         ),
+        (
+            "mapping_id",
+            Cells::Whole(|_, sample| Some(sample.mapping).filter(|&id| id != Sample::NO_MAPPING).map(u64::from)),
+        ),
+        (description::COLUMN, Cells::Description),
     ];
     let has_periods = trace.weighted || trace.samples.iter().any(|sample| sample.weight != 1.0);
     all.into_iter()
@@ -69,8 +77,6 @@ fn served_by<'a>(trace: &'a Trace, sample: &Sample) -> Option<&'a str> {
 /// What a table has no place for, in words.
 pub fn losses(trace: &Trace) -> Vec<String> {
     let losses = [
-        (trace.topology.is_some(), "The machine's nodes are not kept; name the first file with --machine."),
-        (trace.is_simulated(), "The trace is simulated. A table cannot say so, and will read as measured."),
         (!trace.fetches.is_empty(), "Instruction fetches are not kept."),
         (
             trace.samples.iter().any(|sample| sample.address == 0),
@@ -81,16 +87,25 @@ pub fn losses(trace: &Trace) -> Vec<String> {
     losses.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss.into()).collect()
 }
 
-pub fn write_csv(trace: &Trace, out: impl Write) -> io::Result<()> {
+/// A row for each sample. A description with more pieces than that goes on in rows that hold nothing else.
+pub fn row_count(trace: &Trace, description: &Description) -> usize {
+    trace.samples.len().max(description.pieces.len())
+}
+
+/// `warnings` are kept with it, and come back when it is opened.
+pub fn write_csv(trace: &Trace, warnings: &[String], out: impl Write) -> io::Result<()> {
     let (mut out, columns) = (io::BufWriter::with_capacity(1 << 16, out), columns(trace));
+    let description = Description::of(trace, warnings)?;
     writeln!(out, "{}", columns.iter().map(|column| column.name).collect::<Vec<_>>().join(","))?;
-    for sample in &trace.samples {
+    for row in 0..row_count(trace, &description) {
         for (place, column) in columns.iter().enumerate() {
-            match column.cells {
-                Cells::Whole(cell) => cell(trace, sample).map_or(Ok(()), |value| write!(out, "{value}")),
-                Cells::Address => write!(out, "{:#x}", sample.address),
-                Cells::Real(cell) => write!(out, "{}", cell(sample)),
-                Cells::Text(cell) => write_text(&mut out, cell(trace, sample).unwrap_or_default()),
+            match (column.cells, trace.samples.get(row)) {
+                (Cells::Description, _) => write_text(&mut out, description.cell(row)),
+                (_, None) => Ok(()),
+                (Cells::Whole(cell), Some(sample)) => cell(trace, sample).map_or(Ok(()), |value| write!(out, "{value}")),
+                (Cells::Address, Some(sample)) => write!(out, "{:#x}", sample.address),
+                (Cells::Real(cell), Some(sample)) => write!(out, "{}", cell(sample)),
+                (Cells::Text(cell), Some(sample)) => write_text(&mut out, cell(trace, sample).unwrap_or_default()),
             }?;
             out.write_all(if place + 1 == columns.len() { b"\n" } else { b"," })?;
         }
