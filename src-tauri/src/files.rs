@@ -1,8 +1,9 @@
 //! The page can read only the files that the user has handed over, and names them by ticket, never by path.
 
 use crate::{Outcome, blocking, text};
+use numalab_host::draft::{Draft, Existing, Readers};
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tauri::ipc::{InvokeBody, Request, Response};
@@ -21,6 +22,8 @@ pub struct Files {
     granted: Mutex<Vec<PathBuf>>,
     /// Dropped or named on the command line, and not yet taken by the page.
     arrived: Mutex<Vec<PathBuf>>,
+    /// Who may read all that the page has been given. Any of it may be in a file that the page saves.
+    readers: Mutex<Readers>,
 }
 
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -32,11 +35,17 @@ impl Files {
         locked(&self.arrived).extend(paths);
     }
 
+    pub fn restrict_saves_to(&self, allowed: Readers) {
+        let mut readers = locked(&self.readers);
+        *readers = readers.and(allowed);
+    }
+
     pub fn grant(&self, path: PathBuf) -> Outcome<Granted> {
         let about = path.metadata().map_err(|error| format!("{}: {error}", path.display()))?;
         if !about.is_file() {
             return Err(format!("{} is not a file.", path.display()));
         }
+        self.restrict_saves_to(Readers::of(&about));
         let (name, mut granted) =
             (path.file_name().unwrap_or_default().to_string_lossy().into(), locked(&self.granted));
         granted.push(path);
@@ -79,12 +88,16 @@ pub async fn read_file(files: State<'_, Files>, ticket: usize, most: u64) -> Out
 }
 
 #[tauri::command]
-pub async fn save_file(app: AppHandle, request: Request<'_>) -> Outcome<()> {
+pub async fn save_file(app: AppHandle, files: State<'_, Files>, request: Request<'_>) -> Outcome<()> {
     let (name, bytes) = raw(&request, "name")?;
+    let readers = *locked(&files.readers);
     blocking(move || {
         let Some(path) = app.dialog().file().set_file_name(name).blocking_save_file() else { return Ok(()) };
         let path = path.into_path().map_err(text)?;
-        std::fs::write(&path, bytes).map_err(|error| format!("{}: {error}", path.display()))
+        // The dialog has asked before it names a file that exists.
+        let saved = Draft::create(&path, readers, Existing::Replace)
+            .and_then(|mut draft| draft.write_all(&bytes).and_then(|()| draft.publish()));
+        saved.map(drop).map_err(|error| format!("{}: {error}", path.display()))
     })
     .await
 }

@@ -3,6 +3,7 @@
 use crate::files::{Files, Granted, locked};
 use crate::{Outcome, blocking, text};
 use numalab_host::agent::{Agent, LiveRequest};
+use numalab_host::draft::Readers;
 use numalab_host::root::Root;
 use numalab_host::watch::Cut;
 use std::path::PathBuf;
@@ -82,6 +83,8 @@ pub async fn live_window(
     spread: bool,
     until: Option<f64>,
 ) -> Outcome<Response> {
+    // Samples of a live process are private, as a recording of them is.
+    app.state::<Files>().restrict_saves_to(Readers::Owner);
     let ask = move || match server {
         Some(address) => {
             let end = until.map(|time| format!("/to/{time}")).unwrap_or_default();

@@ -8,6 +8,7 @@ mod live;
 
 use numalab_host::root::Root;
 use numalab_host::watch::demo;
+use std::io::Write;
 use std::process::ExitCode;
 use tauri::{DragDropEvent, Emitter, Manager, WindowEvent};
 
@@ -86,6 +87,6 @@ fn run() -> Outcome<()> {
 
 fn main() -> ExitCode {
     run()
-        .inspect_err(|message| eprintln!("error: {message}"))
+        .inspect_err(|message| drop(writeln!(std::io::stderr(), "error: {message}")))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

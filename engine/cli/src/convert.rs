@@ -2,16 +2,16 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
-use crate::{output, parquet};
+use crate::{output, parquet, save};
 use numalab_core::input::Opened;
 use numalab_core::problem::Problem;
 use numalab_core::prose;
 use numalab_core::trace::Trace;
 use numalab_core::trace::export::{self, table};
+use numalab_host::draft::Existing;
 use serde_json::json;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +32,9 @@ pub struct Args {
     /// The same as OUT
     #[arg(short, long, value_name = "OUT")]
     output: Option<String>,
+    /// Replace OUT if it exists
+    #[arg(short, long)]
+    force: bool,
     /// The form to write, where the name does not tell
     #[arg(long, value_name = "FORM", ignore_case = true)]
     to: Option<Form>,
@@ -45,8 +48,10 @@ pub struct Args {
 pub fn convert(args: &Args, json: bool) -> Outcome<()> {
     let out = args.out.as_deref().or(args.output.as_deref()).unwrap_or("-");
     let form = args.to.map_or_else(|| form_of(out), Ok)?;
-    if files::are_one(out, &args.trace) {
-        return Err(Failure::Input(format!("{out} would overwrite the input")));
+    let existing = if args.force { Existing::Replace } else { Existing::Refuse };
+    if out != "-" {
+        save::note_input(&args.trace);
+        save::check("OUT", out, existing)?;
     }
     let Opened { inspection, content, .. } = files::open(&args.trace, &args.read)?;
     let mut trace = files::trace_in(&args.trace, content, &inspection)?;
@@ -63,8 +68,7 @@ pub fn convert(args: &Args, json: bool) -> Outcome<()> {
     if out == "-" {
         return Ok(write(&trace, &warnings, form, io::stdout())?);
     }
-    replace(Path::new(out), |file| write(&trace, &warnings, form, file))
-        .map_err(|error| io::Error::new(error.kind(), format!("{out}: {error}")))?;
+    save::with("OUT", out, existing, |file| write(&trace, &warnings, form, file))?;
     let (samples, bytes) = (trace.samples.len(), fs::metadata(out)?.len());
     match json {
         true => output::json(&json!({ "output": out, "format": form, "samples": samples, "bytes": bytes })),
@@ -90,14 +94,4 @@ fn write(trace: &Trace, warnings: &[String], form: Form, out: impl Write + Send)
         Form::Parquet => parquet::write(trace, warnings, out).map_err(io::Error::other),
         Form::Numalab => export::write_recording(trace, warnings, out),
     }
-}
-
-/// A file that is there stays whole until the new one is. A device, a pipe or a link is written through.
-fn replace(path: &Path, write: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
-    if path.symlink_metadata().is_ok_and(|about| !about.is_file()) {
-        return write(File::create(path)?);
-    }
-    let partial = path.with_extension(format!("part{}", std::process::id()));
-    let written = File::create_new(&partial).and_then(write).and_then(|()| fs::rename(&partial, path));
-    written.inspect_err(|_| _ = fs::remove_file(&partial))
 }

@@ -1,15 +1,17 @@
 //! Errors, and the exit status of each: 2 for bad input or usage, 1 for anything else.
 
-use crate::output::printable;
+use crate::output;
 use numalab_core::problem::Problem;
 use std::io;
-use std::process::ExitCode;
+use std::process::{ExitCode, ExitStatus};
 
 pub enum Failure {
     Input(String),
     Output(io::Error),
     /// The host lacks or refuses something.
     Host(String),
+    /// The command that `record` ran has failed, and its status becomes ours.
+    Command(ExitStatus),
 }
 
 pub type Outcome<T> = Result<T, Failure>;
@@ -31,10 +33,19 @@ impl Failure {
             Self::Output(error) => (1, format!("cannot write: {error}")),
             Self::Host(message) => (1, message),
             Self::Input(message) => (2, message),
+            Self::Command(status) => (as_in_a_shell(status), format!("the command ended with {status}")),
         };
-        eprintln!("error: {}", printable(&message));
+        output::note(&format!("error: {message}"));
         ExitCode::from(status)
     }
+}
+
+fn as_in_a_shell(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status.code().and_then(|code| code.try_into().ok()).unwrap_or(1)
 }
 
 impl From<Problem> for Failure {

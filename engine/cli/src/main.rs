@@ -1,5 +1,8 @@
 //! The `numalab` command: parses arguments, reads files and prints what the engine computes.
 
+// The print macros panic when their stream is closed. `output` has what to use instead.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod advice;
 mod api;
 mod classroom;

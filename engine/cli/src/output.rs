@@ -15,7 +15,12 @@ pub fn line(text: &str) -> Outcome<()> {
 }
 
 pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+    warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
+}
+
+/// A line on standard error. If nobody reads that, the work goes on.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
 /// Names from a user's file must not steer the terminal.

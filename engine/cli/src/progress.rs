@@ -1,6 +1,6 @@
 //! A progress line on standard error, shown only on a terminal and only once work has proved slow.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 const INTERVAL: Duration = Duration::from_millis(300);
@@ -23,7 +23,7 @@ impl Progress {
         if self.is_due() {
             self.next = Instant::now() + INTERVAL;
             if io::stderr().is_terminal() {
-                eprint!("\r{} {:.0}%\x1b[K", crate::output::printable(what), 100.0 * share);
+                let _ = write!(io::stderr(), "\r{} {:.0}%\x1b[K", crate::output::printable(what), 100.0 * share);
                 self.shown = true;
             }
         }
@@ -33,7 +33,7 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         if self.shown {
-            eprint!("\r\x1b[K");
+            let _ = write!(io::stderr(), "\r\x1b[K");
         }
     }
 }

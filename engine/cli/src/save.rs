@@ -26,10 +26,27 @@ pub fn with(
     existing: Existing,
     write: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Outcome<()> {
-    let draft = Draft::create(Path::new(path), readers_of_inputs(flag, path)?, existing);
-    let mut out = BufWriter::new(draft.map_err(|error| Failure::Input(format!("{flag}: {path}: {error}")))?);
+    let mut out = BufWriter::new(draft(flag, path, existing)?);
     let written = write(&mut out).and_then(|()| out.into_inner()?.publish());
     written.map(drop).map_err(|error| io::Error::new(error.kind(), format!("{path}: {error}")).into())
+}
+
+/// Fails as `with` would at its start, so that a wrong name is found before long work.
+pub fn check(flag: &str, path: &str, existing: Existing) -> Outcome<()> {
+    // To open a pipe and close it would end its reader.
+    if Path::new(path).metadata().is_ok_and(|about| !about.is_file() && !about.is_dir()) {
+        return Ok(());
+    }
+    draft(flag, path, existing).map(drop)
+}
+
+fn draft(flag: &str, path: &str, existing: Existing) -> Outcome<Draft> {
+    Draft::create(Path::new(path), readers_of_inputs(flag, path)?, existing).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            Failure::Input(format!("{path} exists already\nChoose another name, or add --force to replace it."))
+        }
+        _ => Failure::Input(format!("{flag}: {path}: {error}")),
+    })
 }
 
 /// Those who may read all inputs. Fails if the output is one of them.

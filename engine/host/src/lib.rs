@@ -19,5 +19,6 @@ mod tenants;
 pub mod views;
 pub mod watch;
 
+pub use kernel::ask_to_end;
 pub use tenants::presence;
 pub use tenants::process::start_time;

@@ -1,5 +1,6 @@
 //! Writes samples to a file as they come. Nothing is held back, so a kill loses only what the kernel still had.
 
+use crate::draft::{Draft, Existing, Readers};
 use crate::events::sampler::{Sampler, Target};
 use crate::events::stream;
 use crate::nodes::Nodes;
@@ -7,7 +8,7 @@ use crate::root::Root;
 use crate::views::SampleKind;
 use numalab_core::problem::{Problem, Result};
 use numalab_core::trace::export::perf_records::{FINISHED_ROUND, SAMPLE, record};
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -21,15 +22,29 @@ pub struct Recorder {
     pub lost: u64,
 }
 
-impl Recorder {
+/// The start of a recording, which has not yet taken the place of an earlier one.
+pub struct Prepared {
+    draft: Draft,
+    bytes: u64,
+}
+
+impl Prepared {
     /// Addresses and paths are the recorded user's business, so only the owner may read it.
+    fn new(path: &Path, start: &[u8]) -> io::Result<Self> {
+        let mut draft = Draft::create(path, Readers::Owner, Existing::KeepAsOld)?;
+        draft.write_all(start)?;
+        Ok(Self { draft, bytes: start.len() as u64 })
+    }
+
+    /// From here on the file has its name, and opens wherever it ends.
+    pub fn begin(self) -> io::Result<Recorder> {
+        Ok(Recorder { file: self.draft.publish()?, bytes: self.bytes, samples: 0, lost: 0 })
+    }
+}
+
+impl Recorder {
     pub(crate) fn create(path: &Path, start: &[u8]) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create(true).truncate(true).open(path)?;
-        file.write_all(start)?;
-        Ok(Self { file, bytes: start.len() as u64, samples: 0, lost: 0 })
+        Prepared::new(path, start)?.begin()
     }
 
     pub(crate) fn add(&mut self, records: &[u8]) -> io::Result<()> {
@@ -81,8 +96,8 @@ impl Session {
         Ok(Self { sampler, start, records: Vec::new() })
     }
 
-    pub fn create(&self, path: &Path) -> io::Result<Recorder> {
-        Recorder::create(path, &self.start)
+    pub fn prepare(&self, path: &Path) -> io::Result<Prepared> {
+        Prepared::new(path, &self.start)
     }
 
     /// Writes what has come, after waiting a moment for it if `waits`.

@@ -2,12 +2,15 @@
 
 use super::roster;
 use crate::failure::{Failure, Outcome};
-use crate::{files, output};
+use crate::{files, output, save};
 use numalab_classroom::homework::{self, Answers, Marks, student_key};
 use numalab_core::trace::export::table::write_text;
+use numalab_host::draft::Existing;
+use numalab_host::file::FileSource;
 use serde::Serialize;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -45,11 +48,12 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
     let mut paths = Vec::new();
     collect(Path::new(&args.folder), FOLDER_DEPTH, &mut paths)
         .map_err(|error| Failure::Input(format!("{}: cannot list this folder: {error}", args.folder)))?;
+    save::note_input(&args.folder);
     let is_one_of = |path: &str, others: &[&Option<String>]| {
         others.iter().copied().flatten().any(|other| files::are_one(path, other))
     };
     if let Some(out) = &args.output
-        && (is_one_of(out, &[&args.roster, &args.assignment]) || row_of(Path::new(out), "").marks.is_some())
+        && (is_one_of(out, &[&args.roster, &args.assignment]) || holds_answers(out))
     {
         return Err(Failure::Input(format!("-o would overwrite the input {out}")));
     }
@@ -65,12 +69,21 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
         join_roster(&mut rows, path)?;
     }
     match &args.output {
-        Some(path) => write_csv(&rows, std::fs::File::create(path)?)?,
+        Some(path) => save::with("-o", path, Existing::Replace, |out| write_csv(&rows, out))?,
         None if !json => write_csv(&rows, io::stdout().lock())?,
         None => {}
     }
-    eprintln!("{}", summary(&rows));
+    output::note(&summary(&rows));
     if json { output::json(&json!({ "rows": rows })) } else { Ok(()) }
+}
+
+/// It avoids `files`, which would count the marks of an earlier run as an input.
+fn holds_answers(path: &str) -> bool {
+    let text = || {
+        let size = Path::new(path).metadata().ok().filter(|about| about.is_file())?.len();
+        numalab_core::input::whole_text(Box::new(FileSource(File::open(path).ok()?, size))).ok()
+    };
+    text().is_some_and(|text| Answers::read(&text).is_ok())
 }
 
 fn collect(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> io::Result<()> {

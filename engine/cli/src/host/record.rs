@@ -4,19 +4,21 @@ use crate::failure::{Failure, Outcome};
 use crate::output;
 use numalab_core::prose;
 use numalab_host::events::sampler::Target;
+use numalab_host::interrupt::Deferral;
 use numalab_host::recorder::{Recorder, Session};
 use numalab_host::root::Root;
 use numalab_host::views::SampleKind;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use std::io;
 use std::path::PathBuf;
-use std::process::{Child, Command};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
+
+/// Ctrl+C reaches the command too. It has this long to end by itself before it gets SIGTERM.
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write
+    /// The file to write. One that is there already is kept as FILE.old
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Record this running process. With neither this nor a command, the whole host is recorded
@@ -53,73 +55,83 @@ pub fn record(args: &Args, json: bool) -> Outcome<()> {
     let words = [&["numalab".into(), "record".into(), "--".into()], &args.command[..]].concat();
     let mut session = Session::open(target, kind, &words).map_err(Failure::of_host)?;
     let path = args.output.display();
-    // An earlier recording is not lost to a mistyped command.
-    let mut child = args
-        .command
-        .split_first()
-        .map(|(program, rest)| {
-            Command::new(program)
-                .args(rest)
-                .spawn()
-                .map_err(|error| Failure::Input(format!("{program}: {error}")))
-        })
-        .transpose()?;
-    let mut recorder = session.create(&args.output).map_err(|error| {
-        child.iter_mut().for_each(|child| drop(child.kill()));
-        Failure::Input(format!("{path}: {error}"))
+    let unwritable = |error| Failure::Input(format!("{path}: {error}"));
+    // A mistyped file does not start the command, and a mistyped command does not displace an earlier recording.
+    let prepared = session.prepare(&args.output).map_err(unwritable)?;
+    let deferral = Deferral::begin()?;
+    let mut child = args.command.split_first().map(|(program, rest)| start(program, rest, json)).transpose()?;
+    let mut recorder = prepared.begin().map_err(|error| {
+        child.iter_mut().for_each(numalab_host::ask_to_end);
+        unwritable(error)
     })?;
-    let interrupted = Arc::new(AtomicBool::new(false));
-    [SIGINT, SIGTERM]
-        .into_iter()
-        .try_for_each(|signal| signal_hook::flag::register(signal, interrupted.clone()).map(drop))?;
     if child.is_none() && args.duration.is_none() {
-        eprintln!("Recording to {path}. Stop with Ctrl+C.");
+        output::note(&format!("Recording to {path}. Stop with Ctrl+C."));
     }
 
     let began = Instant::now();
     let is_over = |child: &mut Option<Child>| {
-        interrupted.load(Ordering::Relaxed)
+        deferral.is_interrupted()
             || args.duration.is_some_and(|duration| began.elapsed() >= duration)
             || child.as_mut().is_some_and(|child| !matches!(child.try_wait(), Ok(None)))
             || process.is_some_and(|(pid, at)| started(pid) != Some(at))
     };
-    loop {
+    let recorded = loop {
         let is_last = is_over(&mut child);
-        if let Err(error) = session.advance(&mut recorder, !is_last) {
-            eprintln!("warning: the recording has stopped: {error}.");
-            drop(session);
-            child.iter_mut().for_each(|child| drop(child.wait()));
-            return Err(Failure::Host(format!(
-                "{path}: {error}. The {} samples before that can be opened.",
-                recorder.samples
-            )));
+        match session.advance(&mut recorder, !is_last) {
+            Ok(()) if !is_last => {}
+            outcome => break outcome,
         }
-        if is_last {
-            break;
+    };
+    let reported = match recorded {
+        Ok(()) => report(&session, &recorder, &path.to_string(), json),
+        Err(error) => {
+            output::warn(&[format!("the recording has stopped: {error}.")]);
+            let samples = recorder.samples;
+            Err(Failure::Host(format!("{path}: {error}. The {samples} samples before that can be opened.")))
         }
+    };
+    drop(session);
+    let is_interrupted = deferral.take_signal().is_some();
+    // A second Ctrl+C ends the wait for the command.
+    drop(deferral);
+    match child.map(|child| finish(child, is_interrupted)).transpose()? {
+        Some(status) if !status.success() && !matches!(reported, Err(Failure::Host(_))) => {
+            Err(Failure::Command(status))
+        }
+        _ => reported,
     }
-    let failed =
-        child.and_then(|mut child| child.try_wait().ok().flatten()).filter(|status| !status.success());
-    report(
-        &session,
-        &recorder,
-        &path.to_string(),
-        failed.map(|status| format!("The command ended with {status}.")),
-        json,
-    )
+}
+
+fn start(program: &str, arguments: &[String], json: bool) -> Outcome<Child> {
+    let mut command = Command::new(program);
+    if json {
+        // Standard output holds the JSON alone.
+        command.stdout(io::stderr());
+    }
+    command.args(arguments).spawn().map_err(|error| Failure::Input(format!("{program}: {error}")))
+}
+
+/// Waits for the command. Like perf, an interrupted `record` does not leave it running.
+fn finish(mut child: Child, is_interrupted: bool) -> io::Result<ExitStatus> {
+    if is_interrupted {
+        let deadline = Instant::now() + GRACE;
+        while child.try_wait()?.is_none() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        numalab_host::ask_to_end(&mut child);
+    }
+    child.wait()
 }
 
 fn report(
     session: &Session,
     &Recorder { samples, lost, bytes, .. }: &Recorder,
     path: &str,
-    failed: Option<String>,
     json: bool,
 ) -> Outcome<()> {
     let (kind, no_physical) = (session.sampler.kind, &session.sampler.no_physical);
     let silent = "A running process faults only on new pages, or while automatic balancing scans it. Record it from its start: numalab record -o FILE -- COMMAND";
     let warnings = [
-        failed,
         no_physical.as_ref().map(|refusal| {
             format!("There are no physical addresses, so the pages' nodes will be inferred. {refusal}")
         }),
@@ -135,10 +147,10 @@ fn report(
     }
     // Standard output is the command's.
     let of = if kind == SampleKind::Faults { "page faults" } else { "accesses" };
-    eprintln!(
+    output::note(&format!(
         "{path}: {} of {of}, {}.",
         prose::counted(samples as f64, "sample"),
         prose::bytes(bytes as f64)
-    );
+    ));
     Ok(())
 }

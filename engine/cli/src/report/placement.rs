@@ -2,21 +2,21 @@
 
 use super::{Report, compute, show_all};
 use crate::failure::{Failure, Outcome};
-use crate::{advice, files, output};
+use crate::{advice, files, output, save};
 use numalab_core::advisor::Verdict;
 use numalab_core::advisor::trace::Consultation;
 use numalab_core::api::library::Library;
-use numalab_core::input::Step;
-use numalab_core::tuning::Launcher;
-use std::collections::BTreeMap;
 use numalab_core::api::views::ComparisonRow;
+use numalab_core::input::Step;
 use numalab_core::labs::placement::plan::Experiment;
 use numalab_core::labs::placement::run::Run;
 use numalab_core::labs::placement::{Placement, comparison, metrics, overview};
+use numalab_core::tuning::Launcher;
 use numalab_core::{prose, script};
+use numalab_host::draft::Existing;
+use std::collections::BTreeMap;
 use serde_json::{Value, json};
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, Write};
 
 pub fn report(
     mut experiment: Experiment,
@@ -90,8 +90,11 @@ fn write_pages(run: &Run, path: &str) -> Outcome<()> {
             problem.message
         )]);
     }
-    let file = File::create(path).map_err(|error| Failure::Input(format!("--pages-csv: {path}: {error}")))?;
-    let (mut out, layout) = (BufWriter::new(file), &run.kernel.layout);
+    save::with("--pages-csv", path, Existing::Replace, |out| write_page_rows(run, out))
+}
+
+fn write_page_rows(run: &Run, out: &mut impl Write) -> io::Result<()> {
+    let layout = &run.kernel.layout;
     writeln!(out, "pid,address,node")?;
     for (index, page) in layout.pages.iter().enumerate() {
         let Some(node) = run.kernel.memory.home(index) else { continue };
@@ -100,5 +103,5 @@ fn write_pages(run: &Run, path: &str) -> Outcome<()> {
             .step_by(4096)
             .try_for_each(|offset| writeln!(out, "{pid},{:#x},{id}", page.address + offset))?;
     }
-    Ok(out.flush()?)
+    Ok(())
 }

@@ -1,12 +1,11 @@
 //! `run --perf-data`: a simulated run, written as if perf had sampled it.
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
+use crate::{files, save};
 use numalab_core::labs::placement::plan::Experiment;
 use numalab_core::labs::placement::sampler::{self, Sampling};
 use numalab_core::trace::export::perf_data::{self, Shape};
-use std::fs::File;
-use std::io::BufWriter;
+use numalab_host::draft::Existing;
 
 #[derive(clap::Args)]
 pub struct RecordOptions {
@@ -27,17 +26,13 @@ pub struct RecordOptions {
 impl RecordOptions {
     pub fn write(&self, experiment: &Experiment, scenario_path: &str) -> Outcome<()> {
         let Some(path) = &self.perf_data else { return Ok(()) };
-        if files::are_one(path, scenario_path) {
-            return Err(Failure::Input(format!("--perf-data would overwrite the input {scenario_path}")));
-        }
+        save::check("--perf-data", path, Existing::Replace)?;
         let plan = experiment.variants[experiment.scenario.shown[0]].plan.clone();
         let name = files::file_name(scenario_path);
         let sampling = Sampling { period: self.period, processes: self.processes };
         let trace = sampler::record(plan, name.trim_end_matches(".toml"), sampling)
             .map_err(|problem| Failure::of("--perf-data", &problem))?;
-        let file =
-            File::create(path).map_err(|error| Failure::Input(format!("--perf-data: {path}: {error}")))?;
         let shape = if self.shape == "amd" { Shape::Amd } else { Shape::Intel };
-        Ok(perf_data::write(&trace, shape, BufWriter::new(file))?)
+        save::with("--perf-data", path, Existing::Replace, |out| perf_data::write(&trace, shape, out))
     }
 }

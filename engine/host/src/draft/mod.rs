@@ -66,8 +66,9 @@ impl Draft {
 
     /// Gives the file its name. It stays open, for a recording that goes on growing.
     pub fn publish(self) -> io::Result<File> {
-        if self.rename.is_some() {
-            // Otherwise a power cut could leave an empty file in place of the previous one.
+        // After a power cut, an empty file must not stand in place of the previous one. A recording keeps
+        // that as `.old`, and would lose samples while it waited here.
+        if self.rename.as_ref().is_some_and(|rename| rename.existing != Existing::KeepAsOld) {
             self.file.sync_all()?;
         }
         self.check_interrupt()?;

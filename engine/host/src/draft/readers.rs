@@ -4,12 +4,13 @@ use std::fs::{Metadata, OpenOptions};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Readers {
     Owner,
     /// The members of the group with this id.
     Group(u32),
     /// As far as the umask allows.
+    #[default]
     Everyone,
 }
 

@@ -48,6 +48,10 @@ pub fn is_ignored(_: i32) -> bool {
     false
 }
 
+pub fn ask_to_end(child: &mut std::process::Child) {
+    let _ = child.kill();
+}
+
 pub fn whereabouts() -> (u32, u32) {
     (0, u32::MAX)
 }

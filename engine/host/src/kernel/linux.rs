@@ -6,6 +6,7 @@ use perf_event::events::Software;
 use perf_event::{Builder, Counter, Sampler};
 use std::io;
 use std::os::fd::AsRawFd;
+use std::process::Child;
 use std::time::Duration;
 
 /// `_IO('$', 5)`, which differs on some architectures.
@@ -121,6 +122,14 @@ pub fn is_ignored(signal: i32) -> bool {
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Sends SIGTERM, unless the child has ended.
+pub fn ask_to_end(child: &mut Child) {
+    if matches!(child.try_wait(), Ok(None)) {
+        // SAFETY: it takes only numbers. The id is still the child's, since nobody has reaped it.
+        unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
     }
 }
 

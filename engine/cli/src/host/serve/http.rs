@@ -1,13 +1,20 @@
 //! One request to a connection, with bounds on the size, the time and the number of them.
 //! The small server crates bound none of these, and the large ones bring a runtime.
 
+use super::connections::{Connection, Connections};
+use socket2::SockRef;
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-const MOST_CONNECTIONS: usize = 32;
+/// A client that finds the kernel's queue full tries again only a second later.
+const QUEUED_CONNECTIONS: i32 = 4096;
+/// The kernel would otherwise hold megabytes for each client that stops reading.
+const SEND_BUFFER_BYTES: usize = 128 << 10;
+/// A download shows progress each time that so much has left.
+const CHUNK_BYTES: usize = 32 << 10;
 const REQUEST_BYTES: usize = 16 << 10;
 const REQUEST_TIME: Duration = Duration::from_secs(5);
 /// Enough for the engine over a slow tunnel.
@@ -63,31 +70,39 @@ impl Response {
     }
 }
 
-pub fn serve(listener: &TcpListener, answer: impl Fn(&Request) -> Response + Send + Sync + 'static) {
-    let answer = Arc::new(answer);
+pub fn serve(
+    listener: &TcpListener,
+    has_token: impl Fn(&Request) -> bool + Send + Sync + 'static,
+    answer: impl Fn(&Request) -> Response + Send + Sync + 'static,
+) -> io::Result<()> {
+    SockRef::from(listener).listen(QUEUED_CONNECTIONS)?;
+    let converse = Arc::new(move |connection: &Connection| {
+        let request = read(connection)?;
+        if request.as_ref().is_ok_and(&has_token) {
+            connection.note_token();
+        }
+        write(connection, &request.map_or_else(|refusal| refusal, |request| answer(&request)))
+    });
+    let mut connections = Connections::default();
     for stream in listener.incoming() {
-        let Ok(mut stream) = stream else {
+        let Ok(stream) = stream else {
             // Out of files, most likely, which takes a moment to pass.
             std::thread::sleep(Duration::from_millis(100));
             continue;
         };
-        // Each open connection holds one reference. One too many is closed at once.
-        if Arc::strong_count(&answer) <= MOST_CONNECTIONS {
-            let answer = answer.clone();
-            let converse = move || {
-                let response = read(&mut stream)?.map_or_else(|refusal| refusal, |request| answer(&request));
-                write(&mut stream, &response)
-            };
-            let _ = std::thread::Builder::new().spawn(converse);
-        }
+        let converse = converse.clone();
+        connections.admit(stream, move |connection| converse(connection).unwrap_or_else(|_| connection.abort()));
     }
+    Ok(())
 }
 
 fn time_left(deadline: Instant) -> io::Result<Option<Duration>> {
     deadline.checked_duration_since(Instant::now()).map(Some).ok_or(io::ErrorKind::TimedOut.into())
 }
 
-fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Response>> {
+/// Part of a request is no progress, or a client could keep its place by sending a byte now and then.
+fn read(connection: &Connection) -> io::Result<Result<Request, Response>> {
+    let mut stream = &connection.stream;
     let (deadline, mut bytes, mut filled) = (Instant::now() + REQUEST_TIME, vec![0; REQUEST_BYTES], 0);
     while filled < REQUEST_BYTES {
         stream.set_read_timeout(time_left(deadline)?)?;
@@ -101,18 +116,20 @@ fn read(stream: &mut TcpStream) -> io::Result<Result<Request, Response>> {
     Ok(Err(Response::text(413, "A request may have at most 16 KiB.")))
 }
 
-fn write(stream: &mut TcpStream, Response { status, kind, body }: &Response) -> io::Result<()> {
+fn write(connection: &Connection, Response { status, kind, body }: &Response) -> io::Result<()> {
     let head = format!(
         "HTTP/1.1 {status} \r\nContent-Type: {kind}\r\nContent-Length: {}\r\nConnection: close\r\nCache-Control: no-store\r\n\
          Content-Security-Policy: {POLICY}\r\nX-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n\r\n",
         body.len()
     );
-    let deadline = Instant::now() + RESPONSE_TIME;
+    let (mut stream, deadline) = (&connection.stream, Instant::now() + RESPONSE_TIME);
+    SockRef::from(stream).set_send_buffer_size(SEND_BUFFER_BYTES)?;
     stream.set_nodelay(true)?;
     for mut part in [head.as_bytes(), body] {
         while !part.is_empty() {
             stream.set_write_timeout(time_left(deadline)?)?;
-            part = &part[stream.write(part)?..];
+            part = &part[stream.write(&part[..part.len().min(CHUNK_BYTES)])?..];
+            connection.note_progress();
         }
     }
     Ok(())

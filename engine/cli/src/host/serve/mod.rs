@@ -1,5 +1,6 @@
 //! `serve`: the app and this host's monitor from one origin on loopback, and on request `/metrics`.
 
+mod connections;
 mod guard;
 mod http;
 mod routes;
@@ -10,6 +11,7 @@ use numalab_host::agent::Agent;
 use numalab_host::root::Root;
 use std::convert::identity;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Mutex;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -67,14 +69,19 @@ pub fn serve(args: &Args, json: bool) -> Outcome<()> {
     }
 
     if let Some((listener, address)) = exporter {
-        let agent = agent.clone();
+        let (agent, turn) = (agent.clone(), Mutex::new(()));
         let answer = move |request: &http::Request| {
+            // Scrapers need no token, so only one at a time may wait in the monitor's queue.
+            let _turn = turn.lock();
             routes::metrics(request, &agent, address.ip().is_loopback()).unwrap_or_else(identity)
         };
-        std::thread::spawn(move || http::serve(&listener, answer));
+        std::thread::spawn(move || http::serve(&listener, |_| false, answer));
     }
-    http::serve(&listener, move |request| {
-        routes::app_and_api(request, &agent, &token).unwrap_or_else(identity)
-    });
-    Ok(())
+    let expected = token.clone();
+    let served = http::serve(
+        &listener,
+        move |request| guard::has_token(request, &expected).is_ok(),
+        move |request| routes::app_and_api(request, &agent, &token).unwrap_or_else(identity),
+    );
+    served.map_err(|error| Failure::Host(format!("cannot listen on {address}: {error}")))
 }
