@@ -46,7 +46,7 @@ async function savedReport(page: Page, anonymous: boolean): Promise<string> {
 test("an engineer goes from a database host's perf.data to a checked change", async ({ page }) => {
   await test.step("gets a recipe, and is told to record again for a profile without addresses", async () => {
     await openExplorer(page);
-    await expect(page.getByText("perf mem record")).toContainText("--phys-data");
+    await expect(page.getByText("perf mem record")).toContainText(["--all-user", "-c 100003", "--itrace=M"]);
     await drop(page, "tests/fixtures/perf-data/no-addresses.perf.data");
     await expect(page.getByRole("alert")).toContainText("perf mem record");
   });

@@ -1,3 +1,4 @@
+import { Fragment } from "react";
 import { openSample } from "../state/opening";
 import { useSession } from "../state/session";
 import { Command } from "../ui/Command";
@@ -6,6 +7,7 @@ import { OpenButton } from "../workbench/FileInput";
 export const useStories = () => useSession((session) => session.samples).filter(({ story }) => story);
 
 export function Welcome() {
+  const recordings = useSession((session) => session.catalog?.recording_commands);
   return (
     <main className="page">
       <div className="welcome">
@@ -29,10 +31,18 @@ export function Welcome() {
         </ul>
         <h2>Record your own</h2>
         <p className="muted">
-          Run these on the host while it is slow, and drop the three files together. The first is enough to
-          start.
+          While the host is slow, run the line that suits it. <code>numalab doctor</code> prints the right one
+          for its CPU and kernel.
         </p>
-        <Command text="sudo perf mem record --all-user --phys-data --data-page-size --sample-cpu -a -- sleep 30" />
+        {recordings?.map(({ hosts, command }) => (
+          <Fragment key={hosts}>
+            <strong>{hosts}</strong>
+            <Command text={command} />
+          </Fragment>
+        ))}
+        <p className="muted">
+          The recording is enough to start. For firmer advice, drop these two files with it.
+        </p>
         <Command text="numactl -H > machine.txt" />
         <Command text="numastat -p PROGRAM > memory.txt" />
         <p className="muted">

@@ -4,7 +4,7 @@ use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::{folder, parquet, save};
 use numalab_core::input::{
-    ByteSource, COLUMN_ROLES, Content, Inspection, Opened, Opener, RECORD_HINT, Step, formats,
+    ByteSource, COLUMN_ROLES, Content, Inspection, Opened, Opener, Step, formats, record_hint,
 };
 use numalab_core::problem::{Problem, Result};
 use numalab_core::scenario::builtin;
@@ -116,7 +116,7 @@ pub fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcom
         Content::Counters(counters) => counters.refusal(),
         Content::Graph(_) => Problem::new("this is a graph, not a trace")
             .hint("Page through it with: numalab run policies --input FILE"),
-        _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(RECORD_HINT),
+        _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(record_hint()),
     };
     Err(Failure::of(path, &problem))
 }

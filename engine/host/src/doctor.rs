@@ -18,7 +18,9 @@ fn missing(reason: &str, fix: Option<&str>) -> Probe {
 
 pub(crate) fn sources(root: &Root, nodes: &Nodes, cgroups: &Cgroups, counters: &Counters) -> Vec<HostSource> {
     let sampler = |kind| {
-        Sampler::open(root, &nodes.cpus(), Target::NextCommand, kind).map(|sampler| {
+        let open = |target| Sampler::open(root, &nodes.cpus(), target, kind);
+        // Before Linux 6.2, IBS samples only the whole host, and the monitor then does that.
+        open(Target::NextCommand).or_else(|refusal| open(Target::Host).map_err(|_| refusal)).map(|sampler| {
             let names = Vec::from_iter(sampler.events.iter().map(|event| event.attributes.name.as_str()));
             (names.join(", "), sampler.no_physical)
         })

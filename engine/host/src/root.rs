@@ -33,6 +33,11 @@ impl Root {
         self.text(path)?.trim().parse().ok()
     }
 
+    /// The major and minor version of Linux.
+    pub fn kernel(&self) -> Option<(u32, u32)> {
+        numalab_core::input::perf::kernel_version(&self.text("proc/sys/kernel/osrelease")?)
+    }
+
     /// Of this process.
     pub fn is_superuser(&self) -> bool {
         self.text("proc/self/status").and_then(|status| number_after(&status, "Uid:")) == Some(0)

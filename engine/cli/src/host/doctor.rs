@@ -3,15 +3,17 @@
 use super::table::wrapped;
 use crate::failure::{Failure, Outcome};
 use crate::output;
+use numalab_host::events::recording;
 use numalab_host::monitor::Monitor;
 use numalab_host::root::Root;
 use std::time::Duration;
 
 pub fn doctor(json: bool) -> Outcome<()> {
     let host = Monitor::new(Root::default(), Duration::from_secs(1)).map_err(Failure::of_host)?.host;
+    let record = recording::command(&Root::default()).command;
     if json {
         return output::json(
-            &serde_json::json!({ "kernel": host.kernel, "is_guest": host.is_guest, "sources": host.sources }),
+            &serde_json::json!({ "kernel": host.kernel, "is_guest": host.is_guest, "sources": host.sources, "recording_command": record }),
         );
     }
     output::line(&format!("{}, Linux {}\n", host.name, host.kernel))?;
@@ -20,6 +22,7 @@ pub fn doctor(json: bool) -> Outcome<()> {
         output::line(&wrapped(&source.detail, 9))?;
         source.fix.iter().try_for_each(|fix| output::line(&format!("{:9}Fix: {fix}", "")))?;
     }
+    output::line(&format!("\nTo record this host for the explorer:\n  {record}"))?;
     host.is_guest
         .then_some(super::GUEST_NOTE)
         .into_iter()

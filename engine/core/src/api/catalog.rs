@@ -1,6 +1,7 @@
 //! What ships with the engine: labs with their scenarios, policies and metrics, and machines.
 
 use super::views::{Catalog, LabEntry, MachineEntry, ScenarioEntry};
+use crate::input::{Recorded, fault_recording_command, recording_command};
 use crate::labs::Lab;
 use crate::problem::Result;
 use crate::scenario::builtin;
@@ -17,7 +18,17 @@ pub fn catalog() -> Result<Catalog> {
     let labs = spec::Lab::ALL.into_iter().map(|lab| with_lab!(lab, L => entry::<L>()));
     let labs: Vec<LabEntry> = labs.collect::<Result<_>>()?;
     let LabEntry { scenarios, policies, metrics, schema, .. } = labs[spec::Lab::Placement as usize].clone();
-    Ok(Catalog { labs, scenarios, machines: machines.collect::<Result<_>>()?, policies, metrics, schema })
+    let mut recording_commands = recording_command(None, None, Recorded::USUAL);
+    recording_commands.push(fault_recording_command(None, Recorded::USUAL));
+    Ok(Catalog {
+        labs,
+        scenarios,
+        machines: machines.collect::<Result<_>>()?,
+        policies,
+        metrics,
+        recording_commands,
+        schema,
+    })
 }
 
 fn entry<L: Lab>() -> Result<LabEntry> {

@@ -46,6 +46,8 @@ pub struct Catalog {
     pub machines: Vec<MachineEntry>,
     pub policies: Vec<PolicyInfo>,
     pub metrics: Vec<MetricInfo>,
+    /// How to record a host of each kind.
+    pub recording_commands: Vec<crate::input::RecordingCommand>,
     /// JSON Schema of a scenario, with every definition inlined. Forms are built from it.
     #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     pub schema: Value,

@@ -4,7 +4,7 @@ mod findings;
 mod stage;
 
 use crate::api::explore_views::{CounterRow, CounterTable, CountersView};
-use crate::input::RECORD_HINT;
+use crate::input::record_hint;
 use crate::limits;
 use crate::problem::{Problem, Result};
 use crate::traffic::tally::ratio;
@@ -56,7 +56,7 @@ impl Counters {
             "This is {}. It has no accesses to replay; `numalab inspect` shows its figures.",
             self.tool
         ))
-        .hint(RECORD_HINT)
+        .hint(record_hint())
     }
 
     /// Adds to the latest interval. `amount` is unknown for an event that was not counted.

@@ -7,6 +7,7 @@ use crate::labs::placement::witness::Witness;
 use crate::machine::Machine;
 use crate::scenario::spec::TraceSpec;
 use crate::trace::{Op, Sample, Source};
+use crate::workload::layout::BASE_SHIFT;
 use crate::workload::recording::{Recording, Role};
 use std::rc::Rc;
 
@@ -18,7 +19,8 @@ const CONTENDED_SAMPLES: u16 = 3;
 struct PageUse {
     thread: u32,
     samples: u16,
-    from_remote_cache: u16,
+    /// Samples that another core's cache served.
+    transfers: u16,
     /// The first that a sample shows; in a trace of faults, the latest.
     home: Option<u8>,
     several_threads: bool,
@@ -42,10 +44,11 @@ pub struct Index {
     pub basis: Basis,
     /// By thread: the bytes that it touched first, if the trace holds first touches.
     pub first_touched: Vec<f64>,
+    pub has_huge_faults: bool,
     pub with_cpu: usize,
     pub with_home: usize,
     pub knows_writes: bool,
-    /// If caches served every sample, hits stand in for traffic, so that the views show something.
+    /// If no sample left its core's caches, all stand in for traffic, so that the views show something.
     pub has_traffic: bool,
     witness: Witness,
     pages: Vec<PageUse>,
@@ -69,6 +72,7 @@ impl Index {
             witness: Witness::new(&machine, recording.layout.threads.len()),
             pages: vec![PageUse::default(); recording.layout.pages.len()],
             first_touched: vec![0.0; recording.layout.threads.len()],
+            has_huge_faults: false,
             with_cpu: 0,
             with_home: 0,
             knows_writes: false,
@@ -99,6 +103,8 @@ impl Index {
                 self.pages[page].home = shown.or_else(|| touched().filter(|_| infers)).map(|home| home as u8);
             }
             if recording.is_faults() {
+                self.has_huge_faults |=
+                    sample.page_shift.max(recording.layout.pages[page].shift) > BASE_SHIFT;
                 let before = self.pages[page].home;
                 self.pages[page].home = self.shown_home(sample).map(|home| home as u8).or(before);
                 self.met_at.push(if recording.roles[at] == Role::Repeat {
@@ -110,13 +116,13 @@ impl Index {
             self.with_cpu += usize::from(sample.cpu.is_some());
             self.with_home += usize::from(self.ends(at).home.is_some());
             self.knows_writes |= sample.op != Op::Unknown;
-            self.has_traffic |= sample.source != Source::Cache;
             if is_first_touch {
                 // Who filled a page says nothing about who uses it.
                 self.first_touched[sample.thread as usize] += recording.layout.pages[page].bytes() as f64;
             } else {
                 self.pages[page].add(sample);
             }
+            self.has_traffic |= self.leaves_own_caches(sample, page);
         }
         self.next as f64 / recording.pages.len() as f64
     }
@@ -145,6 +151,8 @@ impl Index {
         };
         let remote = match sample.source {
             Source::RemoteCache => Some(true),
+            // Where its page lies makes no difference to such an access.
+            source if !source.reaches_memory() => None,
             source => node
                 .zip(home)
                 .map(|(node, home)| node != home)
@@ -154,8 +162,29 @@ impl Index {
     }
 
     #[inline]
-    pub fn is_traffic(&self, sample: &Sample) -> bool {
-        sample.source != Source::Cache || !self.has_traffic
+    fn leaves_own_caches(&self, sample: &Sample, page: usize) -> bool {
+        match sample.source {
+            // AMD also marks a thread's own modified lines that return from L3.
+            Source::PeerCache => self.pages[page].several_threads,
+            source => source == Source::RemoteCache || source.reaches_memory(),
+        }
+    }
+
+    #[inline]
+    pub fn is_traffic(&self, sample: &Sample, page: usize) -> bool {
+        self.leaves_own_caches(sample, page) || !self.has_traffic
+    }
+
+    /// The accesses that a sample stands for. A fault stands for the base pages that it maps.
+    #[inline]
+    pub fn weight(&self, sample: &Sample, page: usize) -> f64 {
+        let shift = match sample.page_shift {
+            _ if !self.recording.is_faults() => BASE_SHIFT,
+            0 => self.recording.layout.pages[page].shift,
+            shift => shift,
+        };
+        let base_pages = 1u64 << shift.saturating_sub(BASE_SHIFT).min(32);
+        f64::from(sample.weight) * self.spec.scale * base_pages as f64
     }
 
     #[inline]
@@ -164,19 +193,22 @@ impl Index {
         match () {
             _ if page.samples < 2 => Sharing::SeenOnce,
             _ if !page.several_threads => Sharing::Private,
-            _ if page.from_remote_cache >= CONTENDED_SAMPLES.max(page.samples / 4) => Sharing::Contended,
+            _ if page.transfers >= CONTENDED_SAMPLES.max(page.samples / 4) => Sharing::Contended,
             _ if !self.knows_writes => Sharing::Shared,
             _ if page.written => Sharing::WriteShared,
             _ => Sharing::ReadShared,
         }
     }
 
-    /// Whether a sample's weight counts real accesses to memory, so that bandwidth follows from it.
+    /// How well bytes a second follow from the samples' weights.
+    pub fn bandwidth_basis(&self) -> Basis {
+        let has_rates = !self.recording.is_faults() && self.recording.trace.timed && self.has_traffic;
+        if has_rates { self.fidelity.load_basis } else { Basis::Unknown }
+    }
+
+    /// Whether bandwidth is measured, and not only inferred.
     pub fn knows_bandwidth(&self) -> bool {
-        !self.recording.is_faults()
-            && self.fidelity.load_known
-            && self.recording.trace.timed
-            && self.has_traffic
+        self.bandwidth_basis() == Basis::Measured
     }
 
     pub fn nanoseconds(&self, cycles: f64) -> f64 {
@@ -191,7 +223,7 @@ impl PageUse {
         self.written |= sample.op == Op::Write;
         if self.samples < u16::MAX {
             self.samples += 1;
-            self.from_remote_cache += u16::from(sample.source == Source::RemoteCache);
+            self.transfers += u16::from(sample.source.is_transfer());
         }
     }
 }

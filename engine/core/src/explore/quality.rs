@@ -7,6 +7,7 @@ use crate::input::Inspection;
 use crate::labs::placement::held;
 use crate::prose;
 use crate::scenario::spec::TraceThreads;
+use crate::trace::Source;
 
 pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fact> {
     let (recording, trace) = (&index.recording, &index.recording.trace);
@@ -68,7 +69,7 @@ pub fn abilities(index: &Index) -> Vec<Ability> {
     let is_located = matches!(index.basis, Basis::Measured | Basis::Inferred);
     let abilities = [
         (is_located, "which node asks which"),
-        (index.knows_bandwidth(), "bandwidth"),
+        (index.bandwidth_basis() != Basis::Unknown, "bandwidth"),
         (recording.timed_samples > 0, "the latency of memory itself"),
         (index.knows_writes, "reads from writes"),
         (fidelity.first_touches_known, "who first touched a page"),
@@ -86,16 +87,36 @@ pub fn assumptions(index: &Index) -> Vec<String> {
         (trace.mappings.is_empty() && trace.timed).then(|| {
             "The file has no mappings, so addresses are grouped by their gaps and shared segments count once for each process. A perf.data has them.".into()
         }),
-        (!index.has_traffic).then(|| "Caches served every sample, so the views count cache hits.".into()),
+        (!index.has_traffic).then(|| "No sample reached memory, so the views count cache hits.".into()),
         trace.samples.iter().take(100_000).any(|sample| sample.latency_cycles > 0).then(|| {
             format!("Latencies are measured in cycles, and shown at a clock of {} GHz (`machine.clock_ghz`).", spec.clock_ghz)
         }),
-        index.knows_bandwidth().then(|| {
-            "Bandwidth is samples times their period times 64 bytes. Prefetches and write-backs are not sampled, so it reads low.".into()
+        load_note(index),
+        index.has_huge_faults.then(|| "A fault weighs by the size of its page, so one of 2 MiB counts as 512 of 4 KiB.".into()),
+        trace.samples.iter().take(100_000).any(|sample| sample.source == Source::UnsourcedStore).then(|| {
+            "The hardware does not say what served most stores. They show sharing and where pages lie, and do not count as memory traffic.".into()
         }),
         index.fidelity.anchored.then(|| {
             "The model's idle latencies are fitted to the measured ones, and so are the bandwidths where queues show them.".into()
         }),
     ];
     notes.into_iter().flatten().collect()
+}
+
+/// Where the bandwidth comes from, or why there is none.
+fn load_note(index: &Index) -> Option<String> {
+    let trace = &index.recording.trace;
+    match index.bandwidth_basis() {
+        Basis::Measured => Some(
+            "Bandwidth is samples times their period times 64 bytes. Prefetches and write-backs are not sampled, so it reads low.".into(),
+        ),
+        Basis::Inferred => Some(format!(
+            "Bandwidth is inferred, not measured: each sample's weight is multiplied by {:.1}. Unless you set `trace.scale`, \
+             that is the load at which this machine's memory controllers would cause the measured waiting.",
+            index.spec.scale
+        )),
+        _ => (trace.weighted && !trace.counts_accesses()).then(|| {
+            "This event's period does not count accesses, so bandwidth is unknown. Stall is estimated from the period, and may read low.".into()
+        }),
+    }
 }

@@ -4,7 +4,7 @@ use super::csv::plain_name;
 use super::file::File;
 use super::registry::{Counts, Findings, Format, Open, Reader};
 use super::text::Text;
-use super::{Content, RECORD_HINT, Step};
+use super::{Content, Step, record_hint};
 use crate::problem::{Problem, Result};
 
 pub const FORMAT: Format = Format {
@@ -42,7 +42,7 @@ impl Reader for Counter {
         Ok(Step::Done(Findings {
             content: Content::Unusable(
                 Problem::new(message)
-                    .hint(format!("Later versions of Mitos write an `addr` column.\n{RECORD_HINT}")),
+                    .hint(format!("Later versions of Mitos write an `addr` column.\n{}", record_hint())),
                 None,
             ),
             counts: Some(Counts { samples: self.rows.unwrap_or(0), with_address: 0 }),

@@ -3,6 +3,7 @@
 mod clock;
 mod counters;
 mod file;
+mod how_to_record;
 mod lines;
 mod listing;
 mod machines;
@@ -18,6 +19,9 @@ mod zstd;
 
 pub use counters::numa_maps::MapsLine;
 pub use csv::{Picks, ROLES as COLUMN_ROLES};
+pub use how_to_record::{
+    IBS_ADDRESSES_SINCE, Recorded, RecordingCommand, fault_recording_command, record_hint, recording_command,
+};
 pub use listing::{Access, Accesses, nothing_listed};
 pub use machines::sysfs::{Tree as SysfsTree, is_wanted as is_sysfs_file};
 pub use opener::{InOrder, Opener};
@@ -86,12 +90,6 @@ impl ByteSource for Vec<u8> {
         Ok(())
     }
 }
-
-/// How to get a file that can be replayed.
-pub const RECORD_HINT: &str = "Record memory accesses (on AMD use -c 100003):
-  sudo perf mem record --sample-cpu --phys-data --data-page-size -c 10007 -- ./app
-Without hardware counters, as in most VMs, record page faults:
-  sudo perf record -e minor-faults:u -c 1 -d -W --sample-cpu --phys-data --data-page-size -- ./app";
 
 /// The state of work that advances in slices.
 pub enum Step<T> {

@@ -10,7 +10,7 @@ use crate::trace::collector::Collector;
 use crate::trace::stored::{
     self, BLOCK_RECORDS, FETCH_BYTES, Header, MAGIC, PREFIX_BYTES, SAMPLE_BYTES, VERSION,
 };
-use crate::trace::{Sample, Trace};
+use crate::trace::{Sample, Source, Trace};
 
 pub const FORMAT: Format = Format {
     id: "numalab",
@@ -158,7 +158,14 @@ impl Recording {
         warnings.extend(self.collector.warning());
         let content = match trace.samples.first().map(|first| first.time_ns) {
             Some(start_ns) => {
-                trace.samples.iter_mut().for_each(|sample| sample.time_ns -= start_ns);
+                // Older recordings do not mark their stores that lack a source.
+                let has_sources = trace.samples.iter().any(|sample| sample.source != Source::Unknown);
+                for sample in &mut trace.samples {
+                    sample.time_ns -= start_ns;
+                    if has_sources {
+                        sample.source = sample.source.among_known(sample.op);
+                    }
+                }
                 trace.samples.shrink_to_fit();
                 trace.drop_idle_threads();
                 Content::Trace(trace)

@@ -5,7 +5,7 @@ use super::lines::Glimpse;
 use super::listing::Scan;
 use super::text::Text;
 use super::unpack::Unpacker;
-use super::{Content, FORMATS, RECORD_HINT, Step, csv};
+use super::{Content, FORMATS, Step, csv, record_hint};
 use crate::limits;
 use crate::problem::{Problem, Result};
 
@@ -141,7 +141,7 @@ pub fn detect(head: &Head) -> Result<&'static Format> {
             FORMATS.iter().map(|format| format.summary).filter(|summary| !summary.is_empty()).collect();
         let counters = "counters from perf stat, Intel PCM, numastat and numa_maps";
         let hint = csv::preview(&head.text)
-            .map_or(RECORD_HINT.into(), |_| format!("{}\n{RECORD_HINT}", csv::PICK_HINT));
+            .map_or(record_hint(), |_| format!("{}\n{}", csv::PICK_HINT, record_hint()));
         Problem::new(format!("{}. numalab reads {}; {counters}", describe(head), known.join("; "))).hint(hint)
     })
 }

@@ -1,7 +1,7 @@
 //! Reports that sum samples up, and so cannot be replayed. Each is named, with the way to a trace.
 
 use super::registry::{Format, Head, Open, already_read};
-use super::{Content, RECORD_HINT};
+use super::{Content, record_hint};
 use crate::problem::Problem;
 
 pub const PERF_REPORT: Format = Format {
@@ -17,8 +17,10 @@ pub const PERF_REPORT: Format = Format {
         let message = format!(
             "This is the output of `{command}`, which sums samples up and drops their times and threads."
         );
-        let hint =
-            format!("Open the perf.data that it came from. If that has no data addresses:\n{RECORD_HINT}");
+        let hint = format!(
+            "Open the perf.data that it came from. If that has no data addresses:\n{}",
+            record_hint()
+        );
         Ok(already_read(Content::Unusable(Problem::new(message).hint(hint), None), Vec::new()))
     }),
 };

@@ -2,7 +2,7 @@
 
 use super::finisher::Finisher;
 use super::history::History;
-use super::{Fetch, Sample, Thread, Trace};
+use super::{Fetch, Sample, Source, Thread, Trace};
 use crate::limits;
 use crate::problem::{Problem, Result};
 use rand_xoshiro::SplitMix64;
@@ -30,6 +30,7 @@ pub struct Collector {
     chosen: u32,
     random: SplitMix64,
     limit: u64,
+    has_sources: bool,
 }
 
 impl Collector {
@@ -44,6 +45,7 @@ impl Collector {
             chosen: 0,
             random: SplitMix64::seed_from_u64(0),
             limit: limits::SAMPLES,
+            has_sources: false,
         }
     }
 
@@ -60,6 +62,7 @@ impl Collector {
     }
 
     pub fn push(&mut self, pid: u32, thread: ThreadKey, sample: Sample) -> Result<()> {
+        self.has_sources |= sample.source != Source::Unknown;
         if !self.keeps_next() {
             return Ok(());
         }
@@ -153,7 +156,7 @@ impl Collector {
             });
         }
         let (samples, fetches) = (std::mem::take(&mut self.samples), std::mem::take(&mut self.fetches));
-        Finisher::new(Trace { samples, fetches, threads, ..outline }, renumbered, history)
+        Finisher::new(Trace { samples, fetches, threads, ..outline }, renumbered, history, self.has_sources)
     }
 }
 

@@ -20,12 +20,14 @@ pub struct Finisher {
     sorted: usize,
     finished: usize,
     start_ns: Option<u64>,
+    /// Whether any sample says what served it.
+    has_sources: bool,
 }
 
 impl Finisher {
-    pub(super) fn new(trace: Trace, renumbered: Vec<u32>, history: History) -> Self {
+    pub(super) fn new(trace: Trace, renumbered: Vec<u32>, history: History, has_sources: bool) -> Self {
         let (sorter, processes) = (Sorter::new(trace.samples.len()), Processes::new(history));
-        Self { trace, renumbered, sorter, processes, mapping_ids: None, sorted: 0, finished: 0, start_ns: None }
+        Self { trace, renumbered, sorter, processes, mapping_ids: None, sorted: 0, finished: 0, start_ns: None, has_sources }
     }
 
     /// For a file that lists its threads, and gives each sample's place among the outline's mappings.
@@ -77,6 +79,9 @@ impl Finisher {
                 None => self.processes.mapping(pid, sample.address),
             };
             sample.time_ns -= *self.start_ns.get_or_insert(sample.time_ns);
+            if self.has_sources {
+                sample.source = sample.source.among_known(sample.op);
+            }
             self.finished += 1;
         }
     }

@@ -1,5 +1,6 @@
 //! Recorded memory accesses and page faults: the one model that every trace reader fills.
 
+mod capture;
 pub(crate) mod collector;
 pub mod export;
 pub(crate) mod finisher;
@@ -10,6 +11,8 @@ pub mod part;
 pub mod references;
 mod sort;
 pub(crate) mod stored;
+
+pub use capture::{Capture, Vendor};
 
 use crate::machine::topology::Topology;
 use nonmax::NonMaxU16;
@@ -45,16 +48,6 @@ pub struct Trace {
     pub kernel: Option<(u32, u32)>,
     pub command_line: Vec<String>,
     pub capture: Capture,
-}
-
-/// What the recorder said of its own work.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Capture {
-    /// The names of the sampled events.
-    pub events: Vec<String>,
-    pub lost_samples: Option<u64>,
-    /// Faster loads were not sampled: Intel's `ldlat`.
-    pub threshold_cycles: Option<u32>,
 }
 
 impl Trace {
@@ -105,6 +98,11 @@ impl Trace {
     /// Whether numalab's own model wrote it.
     pub fn is_simulated(&self) -> bool {
         self.command_line.first().is_some_and(|program| program == Self::SIMULATOR)
+    }
+
+    /// Whether samples times their period is the number of accesses. The model counts exactly, whatever it imitates.
+    pub fn counts_accesses(&self) -> bool {
+        self.weighted && (!self.capture.relative_periods || self.is_simulated())
     }
 
     /// Whether it tells reads from writes.
@@ -228,21 +226,51 @@ pub enum Op {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Unknown,
-    /// Any cache or fill buffer of the CPU's own node.
+    /// A cache of the CPU's own node.
     Cache,
     RemoteCache,
     LocalMemory,
     RemoteMemory,
+    /// Another core of the CPU's own node, which had modified the line.
+    PeerCache,
+    /// A fill buffer, after a wait so long that its line came from memory. The node is not told.
+    FillBuffer,
+    /// A device, or memory that is not cached. No placement of pages moves it.
+    Uncached,
+    /// Most hardware does not say what served a store, and nearly all stores end in a cache. Such a sample
+    /// shows who shares a page and where it lies, but is no memory traffic.
+    UnsourcedStore,
 }
 
 impl Source {
-    pub const NAMES: [(Self, &str); 4] = [
+    pub const NAMES: [(Self, &str); 8] = [
         (Self::Cache, "cache"),
         (Self::RemoteCache, "remote-cache"),
         (Self::LocalMemory, "local-memory"),
         (Self::RemoteMemory, "remote-memory"),
+        (Self::PeerCache, "peer-cache"),
+        (Self::FillBuffer, "fill-buffer"),
+        (Self::Uncached, "uncached"),
+        (Self::UnsourcedStore, "unsourced-store"),
     ];
 
+    /// What this source means in a trace where other samples have one. Where none has, as in an address
+    /// trace, every access counts as memory traffic.
+    pub fn among_known(self, op: Op) -> Self {
+        if (self, op) == (Self::Unknown, Op::Write) { Self::UnsourcedStore } else { self }
+    }
+
+    /// Whether the access counts as memory traffic. A hit in any cache does not.
+    pub fn reaches_memory(self) -> bool {
+        matches!(self, Self::Unknown | Self::LocalMemory | Self::RemoteMemory | Self::FillBuffer)
+    }
+
+    /// Whether the line came from another core's cache.
+    pub fn is_transfer(self) -> bool {
+        matches!(self, Self::PeerCache | Self::RemoteCache)
+    }
+
+    /// Whether the sample says which memory served it, and so times that memory.
     pub fn is_memory(self) -> bool {
         matches!(self, Self::LocalMemory | Self::RemoteMemory)
     }

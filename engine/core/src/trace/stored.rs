@@ -14,8 +14,17 @@ pub const FETCH_BYTES: usize = 12;
 
 /// A code is a place in one of these lists, so they only ever grow at the end.
 const OPS: [Op; 3] = [Op::Unknown, Op::Read, Op::Write];
-const SOURCES: [Source; 5] =
-    [Source::Unknown, Source::Cache, Source::RemoteCache, Source::LocalMemory, Source::RemoteMemory];
+const SOURCES: [Source; 9] = [
+    Source::Unknown,
+    Source::Cache,
+    Source::RemoteCache,
+    Source::LocalMemory,
+    Source::RemoteMemory,
+    Source::PeerCache,
+    Source::FillBuffer,
+    Source::Uncached,
+    Source::UnsourcedStore,
+];
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -82,7 +91,7 @@ impl Header {
                 from_sampler,
                 kernel,
                 command_line,
-                capture,
+                capture: capture.completed(),
                 ..Trace::outline(kind)
             },
             warnings,

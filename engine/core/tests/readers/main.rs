@@ -16,6 +16,7 @@ mod perf_text;
 mod perf_writer;
 mod picks;
 mod tables;
+mod vendors;
 
 use numalab_core::input::{Content, Opened, Opener};
 use numalab_core::problem::{Problem, Result};

@@ -3,7 +3,9 @@
 use super::attributes::{Attributes, BASIC_FIELDS, CACHE, HARDWARE, SOFTWARE, flag};
 use super::pmu::Pmu;
 use crate::root::Root;
+use numalab_core::input::IBS_ADDRESSES_SINCE;
 use numalab_core::input::perf::event::field;
+use numalab_core::trace::Vendor;
 
 const SAMPLES_PER_S: u64 = 1000;
 /// perf's default: faster loads are cache hits.
@@ -67,6 +69,12 @@ pub fn accesses(root: &Root) -> Vec<Offer> {
         }
     }
     offers
+}
+
+/// Whether these events may open and yet give no addresses, as IBS does before Linux 6.1 unless a vendor added them.
+pub fn may_lack_addresses(root: &Root, offers: &[Offer]) -> bool {
+    offers.iter().any(|offer| Vendor::of_event(&offer.event.name) == Some(Vendor::Amd))
+        && root.kernel().is_none_or(|kernel| kernel < IBS_ADDRESSES_SINCE)
 }
 
 /// By perf's names. The last two are `PERF_COUNT_HW_CACHE_NODE`, read, as accesses and as misses.

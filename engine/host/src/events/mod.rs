@@ -4,6 +4,7 @@ pub mod attributes;
 pub mod catalog;
 pub(crate) mod counters;
 mod pmu;
+pub mod recording;
 pub mod refusal;
 pub mod sampler;
 pub(crate) mod stream;

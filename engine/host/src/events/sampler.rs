@@ -9,12 +9,14 @@ use crate::root::Root;
 use crate::views::SampleKind;
 use numalab_core::input::perf::event::field;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// What `kernel.perf_event_mlock_kb` allows a CPU by default, and what will do if less is left.
 const RING_BYTES: [usize; 2] = [512 << 10, 32 << 10];
 /// One record has to list an event's ids.
 const MOST_HANDLES: usize = 8000;
+/// Long enough for about a hundred samples.
+const TRIAL: Duration = Duration::from_millis(100);
 const DUMMY: u64 = 9;
 const ESRCH: i32 = 3;
 const EMFILE: i32 = 24;
@@ -54,6 +56,37 @@ impl Sampler {
         if offers.is_empty() {
             return Err(Refusal::no_hardware(root, what));
         }
+        let attach = |target| Self::attach(root, cpus, target, (kind, what), &offers);
+        if catalog::may_lack_addresses(root, &offers)
+            && !attach(Target::Host).is_ok_and(Self::gives_addresses)
+        {
+            return Err(Refusal {
+                reason: "IBS gives data addresses from Linux 6.1 on. This kernel is older, and a trial gave none. \
+                         The trial needs root, and finds kernels whose vendor has added them."
+                    .into(),
+                fix: None,
+            });
+        }
+        attach(target)
+    }
+
+    /// Reads and writes memory for a moment, and looks for an address among the samples.
+    fn gives_addresses(mut self) -> bool {
+        let (began, mut memory, mut records) = (Instant::now(), vec![0u64; 1 << 12], Vec::new());
+        while began.elapsed() < TRIAL {
+            std::hint::black_box(&mut memory).rotate_left(1);
+        }
+        self.drain(&mut records);
+        stream::records(&records).any(|record| record.address().is_some_and(|address| address != 0))
+    }
+
+    fn attach(
+        root: &Root,
+        cpus: &[u32],
+        target: Target,
+        (kind, what): (SampleKind, &str),
+        offers: &[Offer],
+    ) -> Result<Self, Refusal> {
         kernel::allow_many_files();
         let needed = if target == Target::Host { level::WHOLE_HOST } else { level::OWN_PROCESSES };
         let refusal = |error: io::Error, needed| Refusal::of_opening(root, &error, what, needed);
@@ -74,7 +107,7 @@ impl Sampler {
         let mut no_physical = None;
         let mut attach = |target| {
             let with =
-                |fields, flags| Attachment { root, cpus, rings: &rings, fields, flags }.open(&offers, target);
+                |fields, flags| Attachment { root, cpus, rings: &rings, fields, flags }.open(offers, target);
             // Linux has had the page size since 5.11.
             let sized =
                 |fields, flags| with(fields | field::DATA_PAGE_SIZE, flags).or_else(|_| with(fields, flags));

@@ -46,6 +46,11 @@ impl<'a> Record<'a> {
         .map(|ids| ids as u32)
     }
 
+    /// A sample's data address, which follows its thread and time.
+    pub fn address(&self) -> Option<u64> {
+        self.word(4).filter(|_| self.kind == SAMPLE)
+    }
+
     pub fn lost(&self) -> u64 {
         match self.kind {
             LOST => self.word(1),
@@ -77,8 +82,10 @@ pub fn header(root: &Root, nodes: &Nodes, events: &[Described], command: &[Strin
     let cpus = nodes.cpus().last().map_or(1, |last| last + 1);
     let features = [
         (4, Some(string(&text("proc/sys/kernel/osrelease")))),
+        (6, Some(string(std::env::consts::ARCH))),
         (7, Some(words(&[pair(cpus, cpus)]))),
         (8, Some(string(&format!("{DISTANCES_MARK} {distances}")))),
+        (9, cpu_id(&text("proc/cpuinfo")).map(|id| string(&id))),
         (11, Some(strings(&command[..command.len().min(COMMAND_WORDS)]))),
         (
             12,
@@ -100,6 +107,14 @@ pub fn header(root: &Root, nodes: &Nodes, events: &[Described], command: &[Strin
         bytes.extend(record(HEADER_FEATURE, &[words(&[feature]), section].concat()));
     }
     bytes
+}
+
+/// As perf writes it on x86, such as `GenuineIntel,6,85,7`.
+fn cpu_id(cpuinfo: &str) -> Option<String> {
+    let fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+    let value = |wanted| Some(fields.clone().find(|(key, _)| key.trim() == wanted)?.1.trim());
+    let parts = ["vendor_id", "cpu family", "model", "stepping"].into_iter().map(value);
+    Some(parts.collect::<Option<Vec<_>>>()?.join(","))
 }
 
 /// A line of `/proc/PID/maps`.

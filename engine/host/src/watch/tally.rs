@@ -8,8 +8,9 @@ use crate::root::Root;
 use crate::views::{SampleKind, Sampled, SampledFlow};
 use numalab_core::input::perf::event::Event;
 use numalab_core::input::perf::sample::{self, RawSample};
+use numalab_core::input::perf::source::{op, source};
 use numalab_core::machine::Machine;
-use numalab_core::trace::Source;
+use numalab_core::trace::Vendor;
 use numalab_core::trace::export::perf_records::SAMPLE;
 use std::collections::BTreeMap;
 
@@ -19,6 +20,8 @@ pub struct Tally {
     pid: u32,
     /// All of a sampler's events have the same fields.
     layout: Option<Event>,
+    /// Of the hardware that samples, if any does.
+    vendor: Option<Vendor>,
     block_bytes: u64,
     node_of_block: BTreeMap<u64, u32>,
     pub homes: Homes,
@@ -41,6 +44,14 @@ fn nothing(kind: SampleKind) -> Sampled {
     }
 }
 
+/// As the readers of traces judge it. Faults and the demo have no sources, so all their samples count.
+fn is_traffic(sample: &RawSample, vendor: Option<Vendor>) -> bool {
+    vendor.is_none()
+        || source(sample.data_src, sample.latency_cycles, vendor)
+            .among_known(op(sample.data_src))
+            .reaches_memory()
+}
+
 impl Tally {
     pub fn new(root: &Root, nodes: &Nodes, pid: u32, kind: SampleKind, events: &[Described]) -> Self {
         let (block_bytes, blocks) = nodes.blocks(root).unwrap_or((1, Vec::new()));
@@ -52,6 +63,7 @@ impl Tally {
         Self {
             pid,
             layout: events.first().and_then(|event| Event::parse(&event.attributes.bytes())),
+            vendor: events.iter().find_map(|event| Vendor::of_event(&event.attributes.name)),
             block_bytes,
             node_of_block: owners.into_iter().filter_map(|(block, owner)| Some((block, owner?))).collect(),
             homes: Homes::new(pid, nodes.topology.nodes.iter().map(|node| node.id).collect()),
@@ -69,7 +81,7 @@ impl Tally {
             Vec::from_iter(samples.filter(|sample| (1..KERNEL_SPACE).contains(&sample.address)));
         let count = samples.len() as u64;
         self.sums.count += count;
-        samples.retain(|sample| sample::source(sample.data_src) != Source::Cache);
+        samples.retain(|sample| is_traffic(sample, self.vendor));
         samples.sort_by_key(|sample| sample.time_ns);
         let is_unplaced = |sample: &RawSample| sample.pid == self.pid && self.physical_node(sample).is_none();
         let unplaced =
@@ -126,5 +138,25 @@ impl Tally {
             sums.flows.push(SampledFlow { node, home, per_s });
         }
         sums
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_reached_memory_is_a_flow() {
+        let cases = [
+            ("local DRAM", 2 | 0x82 << 5, Some(Vendor::Amd), true),
+            ("AMD's own L3 under Linux 6.1", 2 | 0x442 << 5, Some(Vendor::Amd), false),
+            ("AMD's store beyond L2", 4 | 1 << 5, Some(Vendor::Amd), false),
+            ("Intel's store that missed L1", 4 | 0xc << 5, Some(Vendor::Intel), false),
+            ("uncached", 2 | 0x2002 << 5, Some(Vendor::Intel), false),
+            ("the demo's store", 4 | 1 << 5, None, true),
+        ];
+        for (name, data_src, vendor, counts) in cases {
+            assert_eq!(is_traffic(&RawSample { data_src, ..RawSample::default() }, vendor), counts, "{name}");
+        }
     }
 }

@@ -3,7 +3,10 @@
 use crate::tree::Tree;
 use numalab_host::events::attributes::flag;
 use numalab_host::events::catalog::{self, Direction};
+use numalab_host::events::recording;
 use numalab_host::events::refusal::{Refusal, level};
+use numalab_host::events::sampler::{Sampler, Target};
+use numalab_host::views::SampleKind;
 use std::io::Error;
 
 fn pmu(tree: &Tree, name: &str, kind: u32, files: &[(&str, &str)]) {
@@ -79,6 +82,31 @@ fn ibs_leaves_the_kernel_out_only_where_it_has_the_filter() {
     assert_eq!(only(), Some((11, [0; 3], flag::FREQUENCY)));
     pmu(&tree, "ibs_op", 11, &[("format/swfilt", "config2:0")]);
     assert_eq!(only(), Some((11, [0, 0, 1], flag::FREQUENCY | flag::USER_ONLY)));
+}
+
+#[test]
+fn ibs_on_an_old_kernel_is_refused_unless_a_trial_gives_addresses() {
+    let tree = Tree::new("old-ibs");
+    // No kernel has a PMU of this type, so the trial gives nothing.
+    pmu(&tree, "ibs_op", 0x7fff_0000, &[]);
+    let blames_kernel = |release| {
+        tree.put("proc/sys/kernel/osrelease", release);
+        let refusal = Sampler::open(&tree.0, &[0], Target::NextCommand, SampleKind::Accesses).err();
+        refusal.expect("a refusal").reason.contains("Linux 6.1")
+    };
+    assert_eq!(["5.15.0-91-generic", "6.1.0-18-amd64"].map(blames_kernel), [true, false]);
+}
+
+#[test]
+fn the_recording_command_suits_the_hosts_events() {
+    let tree = Tree::new("recording-command");
+    tree.put("proc/sys/kernel/osrelease", "6.8.0");
+    intel_core(&tree, "0");
+    assert!(recording::command(&tree.0).command.contains("minor-faults"));
+    pmu(&tree, "ibs_op", 11, &[]);
+    assert!(recording::command(&tree.0).command.contains("--data-page-size -c 100003"));
+    intel_core(&tree, "3");
+    assert!(recording::command(&tree.0).command.contains("--all-user -c 10007"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::tally::{Seen, Tally};
 use crate::api::explore_views::Sharing;
 use crate::explore::index::Index;
 use crate::machine::LINE_BYTES;
-use crate::trace::{Op, Source};
+use crate::trace::Op;
 use std::collections::{BTreeMap, BTreeSet};
 
 const PAGES: usize = 40;
@@ -53,7 +53,7 @@ impl Hot {
         page.add(seen, sharing);
         // Sources tell contention by themselves, and a huge page has too many lines to keep all.
         let may_contend = if index.recording.memory_sources {
-            sharing == Sharing::Contended || seen.sample.source == Source::RemoteCache
+            sharing == Sharing::Contended || seen.sample.source.is_transfer()
         } else {
             sharing == Sharing::WriteShared || sharing == Sharing::Contended
         };
@@ -80,6 +80,6 @@ impl Users {
         self.threads.insert(seen.sample.thread);
         self.nodes.extend(seen.ends.node);
         self.writes += u32::from(seen.sample.op == Op::Write);
-        self.transfers += u32::from(seen.sample.source == Source::RemoteCache);
+        self.transfers += u32::from(seen.sample.source.is_transfer());
     }
 }

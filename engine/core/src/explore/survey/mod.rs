@@ -11,7 +11,6 @@ use super::index::Index;
 use super::labels::Labels;
 use crate::api::explore_views::{Exploration, Focus};
 use crate::labs::placement::memory::NodeSet;
-use crate::trace::Source;
 use crate::traffic::tally::ratio;
 use heat::Grid;
 use hot::Hot;
@@ -119,10 +118,10 @@ impl Survey {
         self.regions[index.recording.layout.pages[seen.page].region as usize].add(seen, sharing);
         self.page_traffic[seen.page - self.pages.start] += seen.traffic as f32;
         self.heat.add(seen);
-        self.sources.add(seen.sample);
+        self.sources.add(seen.sample, seen.weight);
         let Some(node) = seen.ends.node else { return };
         self.thread_nodes[thread].insert(node);
-        if let Some(home) = seen.ends.home.filter(|_| seen.sample.source != Source::RemoteCache) {
+        if let Some(home) = seen.ends.home.filter(|_| !seen.sample.source.is_transfer()) {
             self.matrix[node * index.machine.nodes.len() + home] += seen.traffic;
         }
     }
@@ -162,15 +161,13 @@ fn admitted<'a>(index: &'a Index, focus: &Focus, at: usize, stride: usize) -> Op
         return None;
     }
     let ends = index.ends(at);
-    let traffic = if index.is_traffic(sample) {
-        f64::from(sample.weight) * index.spec.scale * stride as f64
-    } else {
-        0.0
-    };
+    let weight = index.weight(sample, page as usize) * stride as f64;
+    let traffic = if index.is_traffic(sample, page as usize) { weight } else { 0.0 };
     (is(focus.node, ends.node) && is(focus.home, ends.home)).then_some(Seen {
         sample,
         page: page as usize,
         ends,
+        weight,
         traffic,
     })
 }

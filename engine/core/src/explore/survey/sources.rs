@@ -5,12 +5,17 @@ use crate::explore::index::Index;
 use crate::trace::{Sample, Source};
 use crate::traffic::tally::ratio;
 
-pub const SOURCES: [(Source, &str); 5] = [
+/// A link's selection holds a position in this list, so it only ever grows at the end.
+pub const SOURCES: [(Source, &str); 9] = [
     (Source::Cache, "Own caches"),
     (Source::RemoteCache, "Remote cache"),
     (Source::LocalMemory, "Local memory"),
     (Source::RemoteMemory, "Remote memory"),
     (Source::Unknown, "Not told"),
+    (Source::PeerCache, "Another core"),
+    (Source::FillBuffer, "Slow fill buffer"),
+    (Source::Uncached, "Uncached or I/O"),
+    (Source::UnsourcedStore, "Stores, no source"),
 ];
 /// A bin is a float's exponent and the first four bits after it, so it is at most 6.25% wide.
 const DROPPED_BITS: u32 = 19;
@@ -37,8 +42,8 @@ impl Sources {
     }
 
     #[inline]
-    pub fn add(&mut self, sample: &Sample) {
-        let (served, weight) = (&mut self.0[position(sample.source)], f64::from(sample.weight));
+    pub fn add(&mut self, sample: &Sample, weight: f64) {
+        let served = &mut self.0[position(sample.source)];
         served.samples += 1;
         served.weight += weight;
         if sample.latency_cycles > 0 {

@@ -11,7 +11,9 @@ pub struct Seen<'a> {
     pub sample: &'a Sample,
     pub page: usize,
     pub ends: Ends,
-    /// The events that it stands for, or 0 if it is no traffic.
+    /// See [`Index::weight`].
+    pub weight: f64,
+    /// Its weight, or 0 if it is no traffic.
     pub traffic: f64,
 }
 
@@ -53,7 +55,7 @@ impl Tally {
         }
         if sample.source == Source::RemoteCache {
             self.from_remote_cache += traffic;
-        } else if let Some(home) = ends.home {
+        } else if let Some(home) = ends.home.filter(|_| !sample.source.is_transfer()) {
             if self.by_home.len() <= home {
                 self.by_home.resize(home + 1, 0.0);
             }

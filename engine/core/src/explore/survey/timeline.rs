@@ -3,10 +3,11 @@
 use super::tally::{Seen, Tally};
 use crate::api::explore_views::{Sharing, Traffic};
 use crate::api::machine_view::machine_view;
+use crate::api::views::Basis;
 use crate::explore::index::Index;
 use crate::explore::traffic::{self, Load, Moment};
 use crate::machine::LINE_BYTES;
-use crate::trace::{Op, Source};
+use crate::trace::Op;
 use crate::traffic::network::capacities;
 use crate::traffic::tally::ratio;
 
@@ -43,9 +44,9 @@ impl Timeline {
         let (sample, last) = (seen.sample, self.buckets.len() - 1);
         let bucket = &mut self.buckets[((sample.time_ns as f64 / 1e9 / self.bucket_s) as usize).min(last)];
         bucket.tally.add(seen, Sharing::SeenOnce);
-        // A remote cache's node is not told, and need not be the page's.
+        // Another cache's node is not told, and need not be the page's.
         if let Some((node, home)) =
-            seen.ends.node.zip(seen.ends.home).filter(|_| sample.source != Source::RemoteCache)
+            seen.ends.node.zip(seen.ends.home).filter(|_| !sample.source.is_transfer())
         {
             bucket.pairs[node * self.nodes + home][usize::from(sample.op == Op::Write)] +=
                 seen.traffic as f32;
@@ -67,11 +68,12 @@ impl Timeline {
             machine.route(node, home).for_each(|link| lines[nodes + link] += writes);
         }
         let load = |events: f64, capacity: Option<f64>| {
-            let gbps = index.knows_bandwidth().then(|| events / self.bucket_s * LINE_BYTES / 1e9);
+            let gbps = (index.bandwidth_basis() != Basis::Unknown)
+                .then(|| events / self.bucket_s * LINE_BYTES / 1e9);
             let busy_pct = gbps.zip(capacity).map(|(gbps, capacity)| (100.0 * gbps / capacity).min(100.0));
             Load { events_per_s: Some(events / self.bucket_s), gbps, busy_pct }
         };
-        let is_known = index.basis != crate::api::views::Basis::Unknown;
+        let is_known = index.basis != Basis::Unknown;
         let stations = lines.into_iter().zip(capacities(machine));
         let mut stations: Vec<Load> = stations
             .map(|(events, capacity)| if is_known { load(events, Some(capacity)) } else { Load::default() })
@@ -90,17 +92,22 @@ impl Timeline {
     }
 
     pub fn view(&self, index: &Index, floats: &mut Vec<f32>) -> Traffic {
+        let basis = match (index.basis, index.bandwidth_basis()) {
+            (Basis::Measured, Basis::Inferred) => Basis::Inferred,
+            (basis, _) => basis,
+        };
         Traffic {
             machine: machine_view(&index.machine),
             names: index.machine.nodes.iter().map(|node| format!("Node {}", node.id)).collect(),
             noun: match () {
+                _ if index.has_huge_faults => "4 KiB page",
                 _ if index.recording.is_faults() => "fault",
-                _ if index.knows_bandwidth() => "request",
+                _ if index.bandwidth_basis() != Basis::Unknown => "request",
                 // Each sample counts for its period.
                 _ if index.recording.trace.weighted => "event",
                 _ => "sample",
             },
-            result: traffic::result(&self.moments(index), self.bucket_s, index.basis, floats),
+            result: traffic::result(&self.moments(index), self.bucket_s, basis, floats),
         }
     }
 }

@@ -18,7 +18,7 @@ pub use picks::{PICK_HINT, Picks, ROLES, preview};
 use super::file::File;
 use super::registry::{Counts, Findings, Format, Head, Open, READING_SHARE, Reader};
 use super::text::{Text, excerpt, line_too_long};
-use super::{Content, RECORD_HINT, Step};
+use super::{Content, Step, record_hint};
 use crate::limits;
 use crate::problem::{Problem, Result};
 use crate::trace::collector::Collector;
@@ -79,7 +79,7 @@ struct CsvReader {
 }
 
 fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader>> {
-    let hint = || format!("{COLUMNS_HINT}\n{PICK_HINT}\n{RECORD_HINT}");
+    let hint = || format!("{COLUMNS_HINT}\n{PICK_HINT}\n{}", record_hint());
     let mut columns = match head.picks.is_empty() {
         true => Columns::find(&head.text)
             .ok_or_else(|| Problem::new("there is no header or row of accesses in this file").hint(hint()))?,

@@ -4,7 +4,7 @@ use super::cells::is_spreadsheet_error;
 use super::columns::{Columns, Role};
 use super::times::Timeline;
 use super::values::{self, Habits, Parsed};
-use crate::input::perf::sample as perf;
+use crate::input::perf::source as perf;
 use crate::input::text::excerpt;
 use crate::limits;
 use crate::problem::{Problem, Result};
@@ -59,16 +59,21 @@ impl Row<'_> {
         };
         // Other tools use the name for words of their own, which stay unread.
         let (op, data_src) = (self.op()?, data_src(self.cell(Role::DataSrc)).unwrap_or(0));
+        let latency_cycles = self.optional(Role::Latency, latency)?.map_or(0, |cycles| cycles.round() as u16);
         let sample = Sample {
             cpu: cpu.map(|cpu| cpu as u16),
             op: if op == Op::Unknown { perf::op(data_src) } else { op },
-            source: self.optional(Role::ServedBy, served_by)?.unwrap_or(perf::source(data_src)),
+            source: self.optional(Role::ServedBy, served_by)?.unwrap_or(perf::source(
+                data_src,
+                latency_cycles.into(),
+                None,
+            )),
             page_shift: self.optional(Role::PageBytes, page_shift)?.unwrap_or(0),
             weight: self.optional(Role::Period, period)?.unwrap_or(1.0) as f32,
             home: self
                 .id(Role::Home, (u16::MAX - 1).into(), "is not a node number")?
                 .and_then(|node| nonmax::NonMaxU16::new(node as u16)),
-            latency_cycles: self.optional(Role::Latency, latency)?.map_or(0, |cycles| cycles.round() as u16),
+            latency_cycles,
             ..Sample::new(time_ns, address.unwrap_or(0))
         };
         let pid = self.id(Role::Process, u32::MAX, "is not a process id")?.unwrap_or(0);
@@ -176,5 +181,5 @@ fn served_by(cell: &str) -> Parsed<Source> {
     let found = names.find(|(_, name)| cell.eq_ignore_ascii_case(name));
     found
         .map(|(source, _)| source)
-        .ok_or("is not cache, remote-cache, local-memory, remote-memory or page-fault")
+        .ok_or("is not cache, peer-cache, remote-cache, fill-buffer, local-memory, remote-memory, uncached, unsourced-store or page-fault")
 }

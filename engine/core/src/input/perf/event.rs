@@ -30,8 +30,9 @@ pub mod field {
     pub const WEIGHT_STRUCT: u64 = 1 << 24;
 }
 
-/// The `config` of `mem-loads`, whose `config1` is its latency threshold.
-const INTEL_LOADS: u64 = 0x1cd;
+/// The `config` of `mem-loads` on Intel's large and small cores. Its `config1` is the latency threshold.
+const INTEL_LOADS: [u64; 2] = [0x1cd, 0x5d0];
+const INTEL_AUXILIARY: u64 = 0x8203;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -42,6 +43,8 @@ pub enum Class {
     MajorFault,
     /// Timers, tracepoints and breakpoints, whose addresses are no sample of memory traffic.
     OtherSoftware,
+    /// `mem-loads-aux`, which must lead `mem-loads` since Sapphire Rapids. Its samples are no accesses.
+    Auxiliary,
     Hardware,
 }
 
@@ -71,13 +74,14 @@ impl Event {
             (1, 5) => Class::MinorFault,
             (1, 6) => Class::MajorFault,
             (1 | 2 | 5, _) => Class::OtherSoftware,
+            (_, INTEL_AUXILIARY) => Class::Auxiliary,
             _ => Class::Hardware,
         };
         Some(Self {
             class,
             name: None,
             fixed_period: Some(word(16)).filter(|&period| period > 0 && flags & (1 << 10) == 0),
-            threshold_cycles: (class == Class::Hardware && word(8) == INTEL_LOADS)
+            threshold_cycles: (class == Class::Hardware && INTEL_LOADS.contains(&word(8)))
                 .then(|| word(56) as u32)
                 .filter(|&cycles| cycles > 0),
             sample_type: word(24),
@@ -102,11 +106,24 @@ impl Event {
 /// For CPUs that give an address without a data source, and for the events that perf makes of Arm SPE.
 pub fn names_memory(event: &str) -> bool {
     let name = event.to_ascii_lowercase();
-    let parts = ["mem_", "mem-"].iter().any(|part| name.contains(part));
-    parts
-        || ["memory", "l1d-", "llc-access", "llc-miss", "tlb-", "remote-access"]
-            .iter()
-            .any(|start| name.starts_with(start))
+    ["mem_", "mem-"].iter().any(|part| name.contains(part))
+        || name.starts_with("memory")
+        || is_made_of_spe(event)
+}
+
+/// The events under which perf prints the records of Arm SPE.
+pub fn is_made_of_spe(event: &str) -> bool {
+    let names = [
+        "memory",
+        "l1d-access",
+        "l1d-miss",
+        "llc-access",
+        "llc-miss",
+        "tlb-access",
+        "tlb-miss",
+        "remote-access",
+    ];
+    names.contains(&event)
 }
 
 impl Class {
@@ -116,6 +133,7 @@ impl Class {
             Some("minor-faults") => Self::MinorFault,
             Some("major-faults") => Self::MajorFault,
             Some("page-faults" | "faults") => Self::AnyFault,
+            _ if event.contains("mem-loads-aux") => Self::Auxiliary,
             _ => Self::Hardware,
         }
     }
@@ -151,7 +169,7 @@ impl Events {
     pub fn origin(&self, event: &Event, data_src: u64) -> Origin {
         // Nearly every sample of a memory event has a data source, which spares looking at the name.
         let needs_name =
-            event.class == Class::Hardware && super::sample::op(data_src) == crate::trace::Op::Unknown;
+            event.class == Class::Hardware && super::source::op(data_src) == crate::trace::Op::Unknown;
         let is_named_for_memory = needs_name && event.name.as_deref().is_some_and(names_memory);
         Origin { class: event.class, is_named_for_memory, repeats_another: self.repeats_another(event) }
     }

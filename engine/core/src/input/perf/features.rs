@@ -6,26 +6,41 @@ use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode, is_square};
 use crate::order::Order;
+use crate::trace::Vendor;
 use crate::trace::export::perf_records::DISTANCES_MARK;
 use std::ops::RangeInclusive;
 
 const OS_RELEASE: u64 = 4;
+const ARCHITECTURE: u64 = 6;
 const CPU_DESCRIPTION: u64 = 8;
+const CPU_ID: u64 = 9;
 const COMMAND_LINE: u64 = 11;
 const EVENT_NAMES: u64 = 12;
 const NUMA_TOPOLOGY: u64 = 14;
 const MEMORY_TOPOLOGY: u64 = 22;
-pub const WANTED: [u64; 6] =
-    [OS_RELEASE, CPU_DESCRIPTION, COMMAND_LINE, EVENT_NAMES, NUMA_TOPOLOGY, MEMORY_TOPOLOGY];
+pub const WANTED: [u64; 8] = [
+    OS_RELEASE,
+    ARCHITECTURE,
+    CPU_DESCRIPTION,
+    CPU_ID,
+    COMMAND_LINE,
+    EVENT_NAMES,
+    NUMA_TOPOLOGY,
+    MEMORY_TOPOLOGY,
+];
 
 /// With the usual blocks of 128 MiB, 512 TiB of physical addresses.
 const MEMORY_BLOCKS: u64 = 1 << 22;
+const MOST_EVENT_NAMES: usize = 8;
 const NO_NODE: u16 = u16::MAX;
 const SEVERAL_NODES: u16 = u16::MAX - 1;
 
 #[derive(Default)]
 pub struct Features {
     pub kernel: Option<(u32, u32)>,
+    pub vendor: Option<Vendor>,
+    /// Of the events that sample, as far as they are kept.
+    pub event_names: Vec<String>,
     pub command_line: Vec<String>,
     pub topology: Option<Topology>,
     distances: Option<Vec<Vec<u32>>>,
@@ -43,7 +58,16 @@ impl Features {
             OS_RELEASE => bytes.string().map(|release| self.kernel = kernel_version(&release)),
             CPU_DESCRIPTION => bytes.string().map(|text| self.distances = distances(&text)),
             COMMAND_LINE => strings(bytes).map(|words| self.command_line = words),
-            EVENT_NAMES => name_events(bytes, events),
+            ARCHITECTURE | CPU_ID => bytes.string().map(|text| self.note_cpu(&text)),
+            EVENT_NAMES => {
+                let read = name_events(bytes, events);
+                events
+                    .list
+                    .iter()
+                    .filter_map(|event| event.name.as_deref())
+                    .for_each(|name| self.note_event(name));
+                read
+            }
             NUMA_TOPOLOGY => topology(bytes).map(|nodes| {
                 let distances = self.distances.take().filter(|rows| is_square(rows, nodes.len()));
                 self.topology = (!nodes.is_empty()).then_some(Topology { nodes, distances });
@@ -52,6 +76,18 @@ impl Features {
             _ => Some(()),
         };
         self.damaged |= read.is_none();
+    }
+
+    pub fn note_cpu(&mut self, text: &str) {
+        self.vendor = Vendor::of_cpu(text).or(self.vendor);
+    }
+
+    pub fn note_event(&mut self, name: &str) {
+        let is_new = !name.starts_with("dummy") && !self.event_names.iter().any(|known| known == name);
+        if is_new && self.event_names.len() < MOST_EVENT_NAMES {
+            self.event_names.push(name.into());
+        }
+        self.vendor = self.vendor.or_else(|| Vendor::of_event(name));
     }
 
     pub fn start_blocks(&mut self, block_bytes: u64) {

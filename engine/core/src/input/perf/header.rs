@@ -4,8 +4,8 @@ use super::bytes::Bytes;
 use super::event::Event;
 use super::features;
 use super::recording::Recording;
-use crate::input::RECORD_HINT;
 use crate::input::file::File;
+use crate::input::record_hint;
 use crate::problem::{Problem, Result};
 use std::ops::Range;
 
@@ -51,7 +51,7 @@ fn check_magic(header: &[u8]) -> Result<()> {
         Some(b"PERFFILE") => "this perf.data is in the first format, from before Linux 3.4",
         _ => "this is not a perf.data: it does not start with PERFILE2",
     };
-    Err(Problem::new(message).hint(RECORD_HINT))
+    Err(Problem::new(message).hint(record_hint()))
 }
 
 /// Each entry is an attribute followed by the place of its ids.
@@ -80,5 +80,5 @@ fn section(file: &mut File, offset: u64, length: u64) -> Result<Option<Vec<u8>>>
 
 fn damaged() -> Problem {
     Problem::new("the header of this perf.data is cut off or damaged")
-        .hint(format!("Copy the file again, or make a new one. {RECORD_HINT}"))
+        .hint(format!("Copy the file again, or make a new one. {}", record_hint()))
 }

@@ -10,8 +10,11 @@ mod header;
 mod process;
 mod recording;
 pub mod sample;
+pub mod source;
 mod stream;
 pub(super) mod text;
+
+pub use features::kernel_version;
 
 use super::file::File;
 use super::registry::{Findings, Format, Open, READING_SHARE, Reader};

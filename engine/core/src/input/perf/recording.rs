@@ -6,8 +6,8 @@ use super::features::Features;
 use super::sample::RawSample;
 use super::stream::Record;
 use super::text::PRINT_HINT;
-use super::{process, sample};
-use crate::input::RECORD_HINT;
+use super::{process, sample, source};
+use crate::input::how_to_record::{PRINT_SPE, record_hint_for};
 use crate::input::registry::Counts;
 use crate::input::text::excerpt;
 use crate::limits;
@@ -16,7 +16,7 @@ use crate::problem::{Problem, Result};
 use crate::trace::collector::{Collector, ThreadKey};
 use crate::trace::finisher::Finisher;
 use crate::trace::history::{Change, History};
-use crate::trace::{Capture, Op, Sample, Trace, TraceKind};
+use crate::trace::{Capture, Op, Sample, Trace, TraceKind, Vendor};
 use nonmax::NonMaxU16;
 
 const LOST: u32 = 2;
@@ -29,6 +29,7 @@ const HEADER_ATTR: u32 = 64;
 const HEADER_FEATURE: u32 = 80;
 /// The spacing of samples that have no time.
 const UNTIMED_STEP_NS: u64 = 1000;
+const KERNEL_SPACE: u64 = 1 << 63;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Medium {
@@ -59,6 +60,7 @@ struct Tally {
     accesses: u64,
     faults: u64,
     repeated_faults: u64,
+    in_kernel: u64,
     unreadable: u64,
     lost_records: u64,
     lost_samples: u64,
@@ -144,15 +146,20 @@ impl Recording {
     #[inline]
     pub fn keep(&mut self, event: Origin, raw: &RawSample) -> Result<()> {
         self.latest_ns = raw.time_ns.unwrap_or(self.latest_ns.saturating_add(UNTIMED_STEP_NS));
-        if raw.address == 0 {
+        if raw.address == 0 || event.class == Class::Auxiliary {
             return Ok(());
         }
         self.counts.with_address += 1;
-        let op = sample::op(raw.data_src);
+        let op = source::op(raw.data_src);
         match event.class {
             Class::OtherSoftware => return Ok(()),
             // A precise cycles event leaves stale addresses in its samples.
             Class::Hardware if op == Op::Unknown && !event.is_named_for_memory => return Ok(()),
+            // IBS cannot be told to leave the kernel out, and no memory policy moves the kernel's pages.
+            Class::Hardware if raw.address >= KERNEL_SPACE && self.features.vendor == Some(Vendor::Amd) => {
+                self.tally.in_kernel += 1;
+                return Ok(());
+            }
             Class::Hardware => {
                 if self.tally.accesses == 0 {
                     self.collector.clear();
@@ -184,7 +191,7 @@ impl Recording {
             latency_cycles: raw.latency_cycles.try_into().unwrap_or(u16::MAX),
             page_shift: if event.class == Class::AnyFault { 0 } else { raw.page_bytes.max(1).ilog2() as u8 },
             op,
-            source: sample::source(raw.data_src),
+            source: source::source(raw.data_src, raw.latency_cycles, self.features.vendor),
             ..Sample::new(self.latest_ns, raw.address)
         };
         self.collector.push(raw.pid, ThreadKey::Id(raw.tid), sample)
@@ -193,11 +200,8 @@ impl Recording {
     /// The trace, or why there is none.
     pub fn finish(&mut self) -> Result<Finisher> {
         if self.collector.is_empty() {
-            let hint = if self.medium == Medium::Text {
-                format!("{PRINT_HINT}\n{RECORD_HINT}")
-            } else {
-                RECORD_HINT.into()
-            };
+            let record = record_hint_for(self.features.vendor, self.features.kernel);
+            let hint = if self.medium == Medium::Text { format!("{PRINT_HINT}\n{record}") } else { record };
             return Err(Problem::new(self.why_unusable()).hint(hint));
         }
         let kind = if self.tally.accesses > 0 { TraceKind::Accesses } else { TraceKind::Faults };
@@ -209,11 +213,14 @@ impl Recording {
             kernel: self.features.kernel,
             command_line: self.features.command_line.clone(),
             capture: Capture {
-                events: self.event_names().map(str::to_owned).collect(),
+                events: self.features.event_names.clone(),
                 // Text shows losses only if it was asked to.
                 lost_samples: Some(self.lost()).filter(|&lost| lost > 0 || self.medium == Medium::Binary),
                 threshold_cycles: self.events.list.iter().find_map(|event| event.threshold_cycles),
-            },
+                vendor: self.features.vendor,
+                ..Capture::default()
+            }
+            .completed(),
             ..Trace::outline(kind)
         };
         Ok(self.collector.finish(outline, std::mem::take(&mut self.history)))
@@ -232,13 +239,8 @@ impl Recording {
         self.tally.lost_records.max(self.tally.lost_samples)
     }
 
-    fn event_names(&self) -> impl Iterator<Item = &str> {
-        let names = self.events.list.iter().filter_map(|event| event.name.as_deref());
-        names.filter(|name| !name.starts_with("dummy")).take(8)
-    }
-
     fn why_unusable(&self) -> String {
-        let names: Vec<String> = self.event_names().take(3).map(excerpt).collect();
+        let names: Vec<String> = self.features.event_names.iter().take(3).map(|name| excerpt(name)).collect();
         let of = if names.is_empty() { String::new() } else { format!(" of {}", names.join(", ")) };
         let this = if self.medium == Medium::Text {
             "This output of perf".into()
@@ -248,7 +250,7 @@ impl Recording {
         let Counts { samples, with_address } = self.counts;
         if self.has_aux_data {
             format!(
-                "{this} holds a hardware trace (Intel PT or Arm SPE), which only perf can decode. For SPE, open the output of `perf script --itrace=M -F +addr,+data_src`."
+                "{this} holds a hardware trace (Intel PT or Arm SPE), which only perf can decode. For SPE, run `{PRINT_SPE}` and open that file."
             )
         } else if samples == 0 {
             format!("{this} holds no samples.")
@@ -262,10 +264,10 @@ impl Recording {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let Tally { accesses, faults, repeated_faults, unreadable, throttles, .. } = self.tally;
+        let Tally { accesses, faults, repeated_faults, in_kernel, unreadable, throttles, .. } = self.tally;
         let (Gaps { cpu, time, period }, used) = (&self.kept, self.used());
         let lost = self.lost();
-        let strays = self.counts.with_address - accesses - faults - repeated_faults;
+        let strays = self.counts.with_address - accesses - faults - repeated_faults - in_kernel;
         let and_print = |field| {
             if self.medium == Medium::Text {
                 format!(", and print with `perf script -F +{field}`")
@@ -296,6 +298,7 @@ impl Recording {
             repeated_faults > 0,
             format!("Faults left out because two events report them: {repeated_faults}."),
         );
+        warn(in_kernel > 0, format!("Samples of the kernel's own memory left out: {in_kernel}."));
         warn(strays > 0, format!("Samples left out as neither loads, stores nor faults: {strays}."));
         warn(
             *cpu > 0,

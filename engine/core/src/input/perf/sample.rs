@@ -2,7 +2,6 @@
 
 use super::bytes::Bytes;
 use super::event::{Event, field};
-use crate::trace::{Op, Source};
 
 /// Fields that the event does not record are `None`, or 0 where the kernel too writes 0 for unknown.
 #[derive(Default)]
@@ -91,70 +90,4 @@ fn skip_variable_fields(event: &Event, bytes: &mut Bytes) -> Option<()> {
 fn skip_registers(bytes: &mut Bytes, count: u32) -> Option<()> {
     let abi = bytes.u64()?;
     bytes.skip_words(if abi == 0 { 0 } else { count.into() })
-}
-
-pub fn op(data_src: u64) -> Op {
-    match data_src & 0b110 {
-        0 => Op::Unknown,
-        0b010 => Op::Read,
-        _ => Op::Write,
-    }
-}
-
-/// Reads `lvl_num`, `remote` and `hops` first, and the deprecated `lvl` mask where they say nothing.
-pub fn source(data_src: u64) -> Source {
-    let (mask, level) = (data_src >> 5 & 0x3fff, data_src >> 33 & 0xf);
-    // AMD calls another core's cache remote even on the same node, and says so with one hop.
-    let remote = data_src >> 37 & 1 == 1 && data_src >> 43 & 7 != 1;
-    let (hit, miss) = (mask & 2 != 0, mask & 4 != 0);
-    // A miss names where the data was not. Intel's stores tell no more than that.
-    let only_missed = miss && !hit;
-    match level {
-        9 | 13 | 14 if remote => Source::RemoteMemory,
-        // CXL and persistent memory are nodes of their own, even on the CPU's socket.
-        9 | 14 => Source::RemoteMemory,
-        13 => Source::LocalMemory,
-        // From Sandy Bridge to Broadwell, Linux files shared lines from remote DRAM under L3.
-        3 if mask & 0x300 != 0 => Source::RemoteMemory,
-        1..=6 | 11 | 12 if remote => Source::RemoteCache,
-        1..=6 | 11 | 12 if !only_missed => Source::Cache,
-        _ if mask & 0x300 != 0 => Source::RemoteMemory,
-        _ if mask & 0x80 != 0 => Source::LocalMemory,
-        _ if mask & 0xc00 != 0 => Source::RemoteCache,
-        _ if mask & 0x78 != 0 && hit => Source::Cache,
-        _ => Source::Unknown,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn decodes_intel_and_amd_data_sources() {
-        let word = |mask: u64, level: u64, remote: u64, hops: u64| {
-            2 | mask << 5 | level << 33 | remote << 37 | hops << 43
-        };
-        let cases = [
-            ("Ivy Bridge L1 hit", 0x6810_0142, Source::Cache),
-            ("Skylake fill buffer", 0x118_6810_0242, Source::Cache),
-            ("old local DRAM", word(0x82, 0, 0, 0), Source::LocalMemory),
-            ("old remote DRAM", word(0x102, 0, 0, 0), Source::RemoteMemory),
-            ("old remote cache", word(0x402, 0, 0, 0), Source::RemoteCache),
-            ("Broadwell remote DRAM, shared", word(0x102, 3, 1, 0), Source::RemoteMemory),
-            ("Broadwell remote cache", word(0x402, 3, 1, 0), Source::RemoteCache),
-            ("Skylake remote DRAM, new fields only", word(2, 13, 1, 0), Source::RemoteMemory),
-            ("Skylake remote cache", word(2, 11, 1, 0), Source::RemoteCache),
-            ("store that missed L1", word(0xc, 1, 0, 0), Source::Unknown),
-            ("L3 miss of unknown source", word(0x44, 3, 0, 0), Source::Unknown),
-            ("AMD peer cache on the same node", word(0x402, 11, 1, 1), Source::Cache),
-            ("AMD cache on another node", word(0x802, 11, 1, 2), Source::RemoteCache),
-            ("AMD DRAM on another node", word(0x102, 13, 1, 2), Source::RemoteMemory),
-            ("CXL", word(2, 9, 0, 0), Source::RemoteMemory),
-            ("not available", 0x1e_0508_0021, Source::Unknown),
-        ];
-        for (name, data_src, expected) in cases {
-            assert_eq!(source(data_src), expected, "{name}");
-        }
-    }
 }

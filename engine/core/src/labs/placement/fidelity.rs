@@ -17,6 +17,9 @@ pub const ENOUGH_KNOWN_PCT: f64 = 90.0;
 pub struct Fidelity {
     /// How many accesses a sample stands for. Without it, a policy's costs cannot be set against its gain.
     pub load_known: bool,
+    /// How well the load in bytes a second is known. It is inferred if `trace.scale` was set or fitted. It is
+    /// unknown if periods only weigh samples against each other: the replayed load is then a rough guide, often too low.
+    pub load_basis: Basis,
     /// Whether a page's first sample is its first touch, rather than a glimpse of its later user.
     pub first_touches_known: bool,
     pub threads_located: bool,
@@ -24,6 +27,8 @@ pub struct Fidelity {
     pub homes_without_threads: bool,
     /// The machine's speeds and the threads' pace come from the latencies that the trace measured.
     pub anchored: bool,
+    /// No sample reached memory, so no placement can help.
+    pub no_traffic: bool,
     pub too_sparse: bool,
     pub too_short: bool,
 }
@@ -33,12 +38,18 @@ impl Fidelity {
         let threads_located = spec.threads == TraceThreads::Recorded && !recording.cpus.is_empty();
         Self {
             load_known: recording.trace.weighted || spec.scale != 1.0,
+            load_basis: match () {
+                _ if spec.scale != 1.0 => Basis::Inferred,
+                _ if recording.trace.counts_accesses() => Basis::Measured,
+                _ => Basis::Unknown,
+            },
             first_touches_known: recording.is_faults()
                 || recording.trace.weighted && recording.unsampled_first_touches,
             threads_located,
             homes_without_threads: !threads_located
                 && (recording.memory_sources || !recording.measured_homes.is_empty()),
             anchored: spec.anchor && threads_located && recording.timed_samples >= 2 * ENOUGH_SAMPLES,
+            no_traffic: !recording.has_traffic,
             too_sparse: recording.scored_samples < ENOUGH_SAMPLES,
             too_short: recording.duration_s() < ENOUGH_SECONDS,
         }
@@ -56,7 +67,7 @@ impl Fidelity {
 
     /// The loads, relative to the recorded one, that give a prediction its range.
     pub fn load_range(&self) -> [f64; 2] {
-        if self.anchored && self.load_known { [0.8, 1.25] } else { [0.5, 2.0] }
+        if self.anchored && self.load_basis != Basis::Unknown { [0.8, 1.25] } else { [0.5, 2.0] }
     }
 
     pub fn of(work: &Work) -> Option<Self> {

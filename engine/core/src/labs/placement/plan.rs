@@ -265,12 +265,13 @@ fn label(own: Option<&str>, stages: &[Stage]) -> String {
 
 fn setting(spec: &ScenarioSpec, recordings: Recordings) -> Result<(Rc<Machine>, Work)> {
     let machine = Machine::new(spec.machine.clone()).map_err(|problem| problem.under("machine"))?;
-    let work = Work::new(spec, &machine, recordings)?;
-    let machine = match &work {
-        Work::Recording(recording, trace) => anchored(machine, recording, trace)?,
-        Work::Program(_) => machine,
-    };
-    Ok((Rc::new(machine), work))
+    Ok(match Work::new(spec, &machine, recordings)? {
+        Work::Recording(recording, trace) => {
+            let (machine, scale) = anchored(machine, &recording, &trace)?;
+            (Rc::new(machine), Work::Recording(recording, TraceSpec { scale, ..trace }))
+        }
+        program => (Rc::new(machine), program),
+    })
 }
 
 fn next_stage(

@@ -45,15 +45,19 @@ impl Shape {
             source if self == Self::Intel && sample.op == Op::Write => {
                 (if source == Source::Cache { 0xa } else { 0xc }, 1, 0)
             }
-            Source::Unknown => (1, 15, 0),
-            Source::Cache => (0x42, 3, 0),
+            // IBS follows a store no further than L2.
+            source if sample.op == Op::Write && source != Source::Cache => (1, 15, 0),
+            Source::Unknown | Source::UnsourcedStore => (1, 15, 0),
+            Source::Cache | Source::PeerCache => (0x42, 3, 0),
+            Source::FillBuffer => (0x12, 12, 0),
+            Source::Uncached => (0x2002, 8, 0),
             Source::RemoteCache => (0x402, 11, 1),
             Source::LocalMemory => (0x82, 13, 0),
             Source::RemoteMemory => (0x102, 13, 1),
         };
         let (op, hops) =
             (if sample.op == Op::Write { 4 } else { 2 }, if self == Self::Amd { 2 * remote } else { 0 });
-        let snoop = if level == 11 { 0x10 } else { 2 };
+        let snoop = if sample.source.is_transfer() { 0x10 } else { 2 };
         op | mask << 5 | snoop << 19 | level << 33 | remote << 37 | hops << 43
     }
 }

@@ -37,6 +37,7 @@ impl Builder {
             placed_by_first_fault: false,
             cpus: Default::default(),
             measured_homes: Default::default(),
+            has_traffic: false,
             memory_sources: false,
             timed_samples: 0,
             footprint: Footprint::default(),
@@ -76,6 +77,7 @@ impl Builder {
             self.complete_but_sizeless &= sample.weight == 1.0 && sample.page_shift == 0;
             recording.cpus.extend(sample.cpu);
             recording.measured_homes.extend(sample.home());
+            recording.has_traffic |= reaches_memory(sample);
             recording.memory_sources |= sample.source.is_memory();
             recording.timed_samples += usize::from(sample.source.is_memory() && sample.latency_cycles > 0);
         }

@@ -11,7 +11,7 @@ pub use footprint::Footprint;
 
 use super::layout::{BASE_SHIFT, Layout};
 use crate::api::views::Basis;
-use crate::trace::{Sample, Source, Trace, TraceKind};
+use crate::trace::{Sample, Trace, TraceKind};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -39,6 +39,8 @@ pub struct Recording {
     pub cpus: BTreeSet<u16>,
     /// The ids of the nodes that samples name as their page's.
     pub measured_homes: BTreeSet<u16>,
+    /// Whether any sample counts as memory traffic.
+    pub has_traffic: bool,
     /// Whether any sample says that local or remote memory served it.
     pub memory_sources: bool,
     /// How many of those give their latency.
@@ -123,7 +125,7 @@ impl Recording {
     }
 }
 
-/// Cache hits, in a remote cache too, are not memory traffic.
+/// Whether the sample counts as memory traffic.
 pub fn reaches_memory(sample: &Sample) -> bool {
-    !matches!(sample.source, Source::Cache | Source::RemoteCache)
+    sample.source.reaches_memory()
 }

@@ -5,9 +5,13 @@ use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode};
 
+const MOST_PERIODS: usize = 64;
+
 #[derive(Default)]
 pub struct Header {
     in_memory_nodes: bool,
+    /// Of the events that were recorded with a fixed period, by name.
+    periods: Vec<(String, u64)>,
 }
 
 impl Header {
@@ -18,6 +22,8 @@ impl Header {
         let was_in_memory_nodes = std::mem::take(&mut self.in_memory_nodes);
         match label[..] {
             ["os", "release"] => features.kernel = kernel_version(value),
+            ["arch" | "cpuid"] => features.note_cpu(value),
+            ["event"] => self.add_event(value, features),
             ["cmdline"] => features.command_line = value.split_whitespace().map(str::to_owned).collect(),
             [name, "meminfo"] => {
                 let mut sizes =
@@ -47,6 +53,29 @@ impl Header {
             }
             _ => {}
         }
+    }
+
+    /// `name = cpu/mem-loads,ldlat=30/P, , id = { 1 }, type = 4, { sample_period, sample_freq } = 10007, ...`
+    fn add_event(&mut self, description: &str, features: &mut Features) {
+        let value = |key: &str| description.split(", ").find_map(|part| part.strip_prefix(key));
+        let Some(name) = value("name = ") else { return };
+        features.note_event(name);
+        let period = value("sample_freq } = ").and_then(|period| period.trim().parse().ok());
+        if let Some(period) =
+            period.filter(|_| value("freq = ").is_none() && self.periods.len() < MOST_PERIODS)
+        {
+            self.periods.push((name.into(), period));
+        }
+    }
+
+    pub fn period_of(&self, event: &str) -> Option<u64> {
+        self.periods.iter().find(|(name, _)| name == event).map(|(_, period)| *period)
+    }
+
+    /// The operations between two records of Arm SPE. The hardware ignores the low byte of the period.
+    pub fn spe_interval(&self) -> Option<u64> {
+        let (_, period) = self.periods.iter().find(|(name, _)| name.starts_with("arm_spe"))?;
+        Some(period & !0xff).filter(|&interval| interval > 0)
     }
 }
 

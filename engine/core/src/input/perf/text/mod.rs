@@ -4,7 +4,7 @@ mod dump;
 mod header;
 mod script;
 
-use super::event::{Class, Origin};
+use super::event::{Class, Origin, is_made_of_spe};
 use super::recording::{Medium, Recording};
 use super::sample::RawSample;
 use super::{PerfReader, Records};
@@ -13,7 +13,7 @@ use crate::input::lines::fields::bare_hexadecimal;
 use crate::input::registry::{Format, Head, Open, Reader};
 use crate::input::text::{Text, excerpt};
 use crate::problem::{Problem, Result};
-use crate::trace::Trace;
+use crate::trace::{Trace, Vendor};
 use header::Header;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -38,7 +38,7 @@ pub const DUMP: Format = Format {
 };
 
 pub const PRINT_HINT: &str = "Open the perf.data itself, or print it with:
-  perf script --header -I --ns -F comm,pid,tid,cpu,time,period,event,addr,data_src,weight
+  perf script --header -I --ns -F comm,pid,tid,cpu,time,period,event,addr,data_src,weight,ip,sym,dso,phys_addr
 Leave out of that list whatever perf says was not recorded.";
 
 enum Layout {
@@ -96,6 +96,7 @@ struct Notes {
     merged: u64,
     lacks_pid: bool,
     lacks_kind: bool,
+    lacks_spe_interval: bool,
     lacks_thread: bool,
     is_guessed: bool,
     steps_back: u64,
@@ -135,8 +136,16 @@ impl Records for Listing {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let Notes { foreign, merged, lacks_pid, lacks_kind, lacks_thread, is_guessed, steps_back } =
-            self.notes;
+        let Notes {
+            foreign,
+            merged,
+            lacks_pid,
+            lacks_kind,
+            lacks_spe_interval,
+            lacks_thread,
+            is_guessed,
+            steps_back,
+        } = self.notes;
         let notes = [
             is_guessed.then(|| "The first number after the event is taken for `addr`. If that field was not printed, the addresses are wrong.".into()),
             lacks_thread.then(|| "Threads are not named, so each CPU counts as one. Print with -F +tid.".into()),
@@ -144,6 +153,7 @@ impl Records for Listing {
             foreign.map(|(first, count)| format!("Lines left out as not being samples: {count}, from line {first} on.")),
             (merged > 0).then(|| format!("Samples that repeat the one before under another event, and count once: {merged}.")),
             lacks_pid.then(|| "Processes are not named, so all threads share one address space. Print with -F +pid.".into()),
+            lacks_spe_interval.then(|| "perf prints a period of 1 for Arm SPE, whatever the interval. Record with -c, and print with --header.".into()),
             lacks_kind.then(|| {
                 "Neither event nor data source is printed, so each sample is taken for an access that reached memory.".into()
             }),
@@ -209,6 +219,7 @@ impl Listing {
             self.names.insert((raw.pid, raw.tid), name.into());
             recording.name_thread(time_ns, &raw, name);
         }
+        raw.period = self.period(raw.period, event, recording);
         let class = event.map_or(Class::Hardware, Class::named);
         let origin = Origin {
             class,
@@ -236,10 +247,36 @@ impl Listing {
             .as_ref()
             .map(|before| before.event.clone())
             .filter(|before| **before == *event)
-            .unwrap_or_else(|| event.into());
+            .unwrap_or_else(|| {
+                if !event.is_empty() && !is_made_of_spe(event) {
+                    recording.features.note_event(event);
+                }
+                event.into()
+            });
         self.flush(recording)?;
         self.pending = Some(Pending { origin, raw, event });
         Ok(())
+    }
+
+    /// The period that a row stands for, which the header may know better than the row.
+    fn period(
+        &mut self,
+        printed: Option<u64>,
+        event: Option<&str>,
+        recording: &mut Recording,
+    ) -> Option<u64> {
+        let features = &mut recording.features;
+        let is_spe = event.map_or_else(
+            || features.event_names.iter().any(|name| name.starts_with("arm_spe")),
+            is_made_of_spe,
+        );
+        if !is_spe {
+            return printed.or_else(|| self.header.period_of(event?));
+        }
+        features.vendor = Some(Vendor::Arm);
+        let interval = printed.filter(|&period| period > 1).or_else(|| self.header.spe_interval());
+        self.notes.lacks_spe_interval |= interval.is_none();
+        interval
     }
 
     fn flush(&mut self, recording: &mut Recording) -> Result<()> {

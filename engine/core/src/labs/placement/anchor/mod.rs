@@ -1,6 +1,8 @@
-//! Fits a machine to the latencies that a trace measured on it. `docs/advice.md` gives the method.
+//! Fits a machine and its load to the latencies that a trace measured on it. `docs/advice.md` gives the method.
 
+mod load;
 mod observed;
+mod waits;
 
 use super::fidelity::Fidelity;
 use crate::machine::spec::MachineSpec;
@@ -10,63 +12,49 @@ use crate::scenario::spec::TraceSpec;
 use crate::traffic::tally::ratio;
 use crate::workload::recording::Recording;
 use observed::{Latency, Observed, observe};
+use waits::{Queue, Waits};
 
-/// Latencies lie this share above their floor without any queue, unless a quiet controller shows otherwise.
-const USUAL_SPREAD: f64 = 0.2;
-/// A shorter wait, as a share of the floor, says only that a station is not saturated.
-const TELLING_WAIT: f64 = 0.1;
 /// A bandwidth below this share of the assumed one is not believed: the waits have another cause.
 const LEAST_BELIEVED: f64 = 0.25;
 
-pub fn anchored(machine: Machine, recording: &Recording, spec: &TraceSpec) -> Result<Machine> {
+/// The fitted machine, and the `trace.scale` that gives the fitted load.
+pub fn anchored(machine: Machine, recording: &Recording, spec: &TraceSpec) -> Result<(Machine, f64)> {
     let fidelity = Fidelity::new(recording, spec);
     if !fidelity.anchored {
-        return Ok(machine);
+        return Ok((machine, spec.scale));
     }
-    let observed = observe(&machine, recording, spec);
-    let machine = match fidelity.load_known {
+    let mut observed = observe(&machine, recording, spec);
+    // A scale that the user set is kept, and the model's own samples miss nothing.
+    let may_miss_load = spec.scale == 1.0 && recording.trace.timed && !recording.trace.is_simulated();
+    let factor = may_miss_load.then(|| load::factor(&machine, &observed, recording)).flatten();
+    observed.loads.iter_mut().for_each(|load| *load *= factor.unwrap_or(1.0));
+    let machine = match fidelity.load_known || factor.is_some() {
         true => Machine::new(with_bandwidths(&machine, &observed))?,
         false => machine,
     };
-    Machine::new(MachineSpec { latencies_ns: Some(idle_latencies(&machine, &observed)), ..machine.spec })
-}
-
-/// A station's load, what requests waited there beyond the usual spread, and the least wait that tells.
-struct Queue {
-    load: f64,
-    wait_ns: f64,
-    telling_ns: f64,
+    let latencies_ns = Some(idle_latencies(&machine, &observed));
+    Ok((Machine::new(MachineSpec { latencies_ns, ..machine.spec })?, factor.unwrap_or(spec.scale)))
 }
 
 /// `capacity` is the one at which a load causes a wait. One below `believed` is not taken.
 fn fit(assumed: f64, believed: f64, queues: &[Queue], capacity: impl Fn(f64, f64) -> f64) -> f64 {
-    let needed = queues.iter().map(|queue| capacity(queue.load, queue.wait_ns.max(queue.telling_ns)));
-    let least = needed.fold(0.0, f64::max);
-    let queued = queues.iter().any(|queue| queue.wait_ns > queue.telling_ns);
+    let least = queues.iter().map(|queue| capacity(queue.load, queue.longest_wait_ns())).fold(0.0, f64::max);
+    let queued = queues.iter().any(Queue::is_telling);
     if queued && least >= believed { least } else { least.max(assumed) }
 }
 
 /// Fits the bandwidths that nobody stated, and controllers that MLC measured: samples miss a part of the load that those carry.
-fn with_bandwidths(machine: &Machine, Observed { latencies, loads }: &Observed) -> MachineSpec {
+fn with_bandwidths(machine: &Machine, observed: &Observed) -> MachineSpec {
+    let Observed { latencies, loads, .. } = observed;
     let (count, mut spec, defaults) = (machine.nodes.len(), machine.spec.clone(), MachineSpec::default());
-    let excess = |latency: Latency| latency.mean_ns - latency.floor_ns;
-    // A controller's own wait is what its own node meets, with no link between.
-    let local = |node: usize| latencies[node * count + node];
-    let peak = loads[..count].iter().copied().fold(0.0, f64::max);
-    let quiet =
-        (0..count).filter(|&node| loads[node] < peak / 3.0).filter_map(local).map(excess).reduce(f64::min);
-    let queue = |load: f64, latency: Latency, before_ns: f64| Queue {
-        load,
-        wait_ns: (excess(latency) - quiet.unwrap_or(USUAL_SPREAD * latency.floor_ns) - before_ns).max(0.0),
-        telling_ns: TELLING_WAIT * latency.floor_ns,
-    };
-    let controller = |node: usize| Some(queue(loads[node], local(node)?, 0.0));
-    let (queues, service_ns) = (Vec::from_iter((0..count).filter_map(controller)), spec.memory.queue_ns);
+    let (waits, service_ns) = (Waits::new(observed, count), spec.memory.queue_ns);
+    let queues = Vec::from_iter((0..count).filter_map(|node| waits.controller(node)));
     let fitted = |assumed: f64| {
         // A quiet controller without the wait shows that load causes it.
-        let believed = if quiet.is_some() { 0.0 } else { LEAST_BELIEVED * assumed };
+        let believed = if waits.has_quiet_controller() { 0.0 } else { LEAST_BELIEVED * assumed };
         // Also a controller whose own node asked nothing of it carried what it did.
-        fit(assumed, believed, &queues, |load, wait_ns| load * (1.0 + service_ns / wait_ns)).max(peak)
+        fit(assumed, believed, &queues, |load, wait_ns| load * (1.0 + service_ns / wait_ns))
+            .max(waits.peak_load)
     };
     if spec.latencies_ns.is_some() {
         let widest = machine.nodes.iter().map(|node| node.bandwidth_gbps).fold(0.0, f64::max);
@@ -82,8 +70,8 @@ fn with_bandwidths(machine: &Machine, Observed { latencies, loads }: &Observed) 
             crossing.filter(|(link, _)| machine.nodes[link.from].socket != machine.nodes[link.to].socket);
         // A line comes back from its home, so it waits on the link that leaves the home.
         let queues = crossing.filter_map(|(link, &load)| {
-            let before_ns = controller(link.from).map_or(0.0, |queue| queue.wait_ns);
-            Some(queue(load, latencies[link.to * count + link.from]?, before_ns))
+            let before_ns = waits.controller(link.from).map_or(0.0, |queue| queue.wait_ns);
+            Some(waits.queue(load, latencies[link.to * count + link.from]?, before_ns))
         });
         let assumed = spec.interconnect.bandwidth_gbps;
         spec.interconnect.bandwidth_gbps =
@@ -95,7 +83,7 @@ fn with_bandwidths(machine: &Machine, Observed { latencies, loads }: &Observed) 
 }
 
 /// What is left of each measured mean once the model's own waits are taken off, in the spec's order of nodes.
-fn idle_latencies(machine: &Machine, Observed { latencies, loads }: &Observed) -> Vec<Vec<f64>> {
+fn idle_latencies(machine: &Machine, Observed { latencies, loads, .. }: &Observed) -> Vec<Vec<f64>> {
     let count = machine.nodes.len();
     let slowdown = |station: usize, capacity: f64| {
         let busy = (loads[station] / capacity).min(0.999);

@@ -30,6 +30,8 @@ pub struct Observed {
     pub latencies: Vec<Option<Latency>>,
     /// Per station, in GB/s.
     pub loads: Vec<f64>,
+    /// By Little's law: how many requests were under way at a time.
+    pub in_flight: f64,
 }
 
 pub fn observe(machine: &Machine, recording: &Recording, spec: &TraceSpec) -> Observed {
@@ -75,8 +77,14 @@ pub fn observe(machine: &Machine, recording: &Recording, spec: &TraceSpec) -> Ob
             floor_ns: f64::from(*cycles.select_nth_unstable(length / 20).1) / ghz,
         })
     };
+    let latencies: Vec<Option<Latency>> = cycles.into_iter().map(latency).collect();
     Observed {
-        latencies: cycles.into_iter().map(latency).collect(),
+        in_flight: latencies
+            .iter()
+            .zip(&rates)
+            .filter_map(|(latency, rate)| Some((*latency)?.mean_ns * rate))
+            .sum(),
+        latencies,
         loads: station_bytes(machine, &clients, &vec![1.0; count]),
     }
 }
