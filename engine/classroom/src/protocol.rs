@@ -72,7 +72,7 @@ impl AnyReply {
     pub fn missing_part(&self) -> Option<Part> {
         let Self::Engine(reply) = self else { return None };
         let Reply::Failed { problem } = &**reply else { return None };
-        problem.missing_part()
+        problem.missing_part
     }
 }
 

@@ -8,7 +8,11 @@ use numalab_core::tuning::{Launcher, Recipe};
 
 /// The verdict, and each action's recipes for one launcher.
 pub fn print(verdict: &Verdict, launcher: Launcher) -> Outcome<()> {
-    output::line(&format!("\n{}", verdict.text))?;
+    let opening = match verdict.actions.len() {
+        0 | 1 => verdict.text.clone(),
+        count => format!("There are {count} actions, each for its own target. {}", verdict.remarks),
+    };
+    output::line(&format!("\n{}", opening.trim_end()))?;
     if verdict.actions.is_empty() {
         return verdict.commands.iter().try_for_each(|command| output::line(&format!("    {command}")));
     }
@@ -30,7 +34,9 @@ fn for_launcher(action: &Action, launcher: Launcher) -> Vec<Recipe> {
 /// Only the first recipe's lines stand bare, so that copying a block never takes an undo or a restart along.
 /// Commands are not wrapped.
 pub fn recipes(recipes: &[Recipe]) -> Vec<String> {
-    let labelled = |label: &str, commands: &[String]| Vec::from_iter(commands.iter().map(|line| format!("  {label:<7}{line}")));
+    let labelled = |label: &str, commands: &[String]| {
+        Vec::from_iter(commands.iter().map(|line| format!("  {label:<7}{line}")))
+    };
     let lines = |(index, recipe): (usize, &Recipe)| {
         let commands = recipe.commands();
         let apply = match index {

@@ -8,6 +8,7 @@ use numalab_core::problem::Problem;
 use numalab_core::prose;
 use numalab_core::trace::Trace;
 use numalab_core::trace::export::{self, table};
+use numalab_core::warning::Warning;
 use numalab_host::draft::Existing;
 use serde_json::json;
 use std::fs;
@@ -59,8 +60,7 @@ pub fn convert(args: &Args, json: bool) -> Outcome<()> {
     let mut warnings = inspection.warnings;
     if args.strip {
         export::strip(&mut trace);
-        // These quote the file.
-        warnings.retain(|warning| !warning.contains('`'));
+        warnings = warnings.iter().map(Warning::anonymous).collect();
     }
     if form != Form::Numalab {
         output::warn(&table::losses(&trace));
@@ -88,7 +88,7 @@ fn form_of(out: &str) -> Outcome<Form> {
     })
 }
 
-fn write(trace: &Trace, warnings: &[String], form: Form, out: impl Write + Send) -> io::Result<()> {
+fn write(trace: &Trace, warnings: &[Warning], form: Form, out: impl Write + Send) -> io::Result<()> {
     match form {
         Form::Csv => table::write_csv(trace, warnings, out),
         Form::Parquet => parquet::write(trace, warnings, out).map_err(io::Error::other),

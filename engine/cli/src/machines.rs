@@ -31,7 +31,12 @@ pub fn adopt(document: &mut Document, names: &[String], library: &Library) -> Ou
     Ok(())
 }
 
-fn adopt_file(document: &mut Document, name: &str, opened: &Opened, library: &Library) -> Result<Vec<String>> {
+fn adopt_file(
+    document: &mut Document,
+    name: &str,
+    opened: &Opened,
+    library: &Library,
+) -> Result<Vec<String>> {
     match (&opened.content, opened.topology()) {
         (Content::Toml(text), _) => own_machine::set_machine(document, &of_toml(text)?).map(|()| Vec::new()),
         (Content::Counters(snapshot), _)

@@ -14,8 +14,8 @@ pub fn line(text: &str) -> Outcome<()> {
     Ok(writeln!(io::stdout(), "{}", printable(text))?)
 }
 
-pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
+pub fn warn(warnings: &[impl AsRef<str>]) {
+    warnings.iter().for_each(|warning| note(&format!("warning: {}", warning.as_ref())));
 }
 
 /// A line on standard error. If nobody reads that, the work goes on.

@@ -1,8 +1,9 @@
 //! Parquet, which only the command line reads and writes: its library is too large for the browser.
 
+use numalab_core::trace::Trace;
 use numalab_core::trace::export::description::Description;
 use numalab_core::trace::export::table::{self, Cells, Column};
-use numalab_core::trace::Trace;
+use numalab_core::warning::Warning;
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int64Type};
 use parquet::errors::{ParquetError, Result};
@@ -17,7 +18,7 @@ use std::sync::Arc;
 pub const MAGIC: &[u8] = b"PAR1";
 const GROUP_ROWS: usize = 1 << 20;
 
-pub fn write(trace: &Trace, warnings: &[String], out: impl Write + Send) -> Result<()> {
+pub fn write(trace: &Trace, warnings: &[Warning], out: impl Write + Send) -> Result<()> {
     let columns = table::columns(trace);
     let description = Description::of(trace, warnings).map_err(std::io::Error::from)?;
     let fields = columns.iter().map(|Column { name, cells }| match cells {
@@ -40,11 +41,14 @@ pub fn write(trace: &Trace, warnings: &[String], out: impl Write + Send) -> Resu
                 Cells::Whole(cell) => {
                     fill::<Int64Type>(out, samples().map(|sample| cell(trace, sample?).map(u64::cast_signed)))
                 }
-                Cells::Address => fill::<Int64Type>(out, samples().map(|sample| Some(sample?.address.cast_signed()))),
-                Cells::Real(cell) => fill::<FloatType>(out, samples().map(|sample| sample.map(cell))),
-                Cells::Text(cell) => {
-                    fill::<ByteArrayType>(out, samples().map(|sample| cell(trace, sample?).map(ByteArray::from)))
+                Cells::Address => {
+                    fill::<Int64Type>(out, samples().map(|sample| Some(sample?.address.cast_signed())))
                 }
+                Cells::Real(cell) => fill::<FloatType>(out, samples().map(|sample| sample.map(cell))),
+                Cells::Text(cell) => fill::<ByteArrayType>(
+                    out,
+                    samples().map(|sample| cell(trace, sample?).map(ByteArray::from)),
+                ),
                 Cells::Description => {
                     fill::<ByteArrayType>(out, rows.clone().map(|row| Some(description.cell(row).into())))
                 }

@@ -23,7 +23,8 @@ impl Progress {
         if self.is_due() {
             self.next = Instant::now() + INTERVAL;
             if io::stderr().is_terminal() {
-                let _ = write!(io::stderr(), "\r{} {:.0}%\x1b[K", crate::output::printable(what), 100.0 * share);
+                let _ =
+                    write!(io::stderr(), "\r{} {:.0}%\x1b[K", crate::output::printable(what), 100.0 * share);
                 self.shown = true;
             }
         }

@@ -41,11 +41,13 @@ pub fn check(flag: &str, path: &str, existing: Existing) -> Outcome<()> {
 }
 
 fn draft(flag: &str, path: &str, existing: Existing) -> Outcome<Draft> {
-    Draft::create(Path::new(path), readers_of_inputs(flag, path)?, existing).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => {
-            Failure::Input(format!("{path} exists already\nChoose another name, or add --force to replace it."))
+    Draft::create(Path::new(path), readers_of_inputs(flag, path)?, existing).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::AlreadyExists => Failure::Input(format!(
+                "{path} exists already\nChoose another name, or add --force to replace it."
+            )),
+            _ => Failure::Input(format!("{flag}: {path}: {error}")),
         }
-        _ => Failure::Input(format!("{flag}: {path}: {error}")),
     })
 }
 

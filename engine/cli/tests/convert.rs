@@ -83,8 +83,8 @@ fn a_folder_of_sysfs_and_mlc_make_one_machine() {
 #[test]
 fn the_frozen_parquet_tables_hold_what_their_csv_does() {
     for version in ["v1", "v2"] {
-        let [csv, parquet] =
-            ["csv", "parquet"].map(|form| numalab(&format!("convert tests/fixtures/tables/{version}.{form} -")));
+        let [csv, parquet] = ["csv", "parquet"]
+            .map(|form| numalab(&format!("convert tests/fixtures/tables/{version}.{form} -")));
         assert!(csv.0 == 0 && csv.1 == parquet.1, "{version}: {}", parquet.2);
     }
 }

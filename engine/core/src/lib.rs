@@ -22,4 +22,5 @@ pub mod script;
 pub mod trace;
 pub mod traffic;
 pub mod tuning;
+pub mod warning;
 pub mod workload;

@@ -15,6 +15,9 @@ pub struct Problem {
     pub column: Option<u32>,
     /// A dotted path into a scenario, such as `workload.regions.0.size_mib`.
     pub key: Option<String>,
+    /// Set if nothing is wrong with the input, and this build of the engine lacks what it needs.
+    #[serde(skip)]
+    pub missing_part: Option<Part>,
 }
 
 pub type Result<T> = std::result::Result<T, Problem>;
@@ -36,17 +39,16 @@ impl Part {
     }
 
     pub fn missing(self) -> Problem {
-        Problem::new(format!("this build of the engine lacks its {}", self.id()))
+        Problem {
+            missing_part: Some(self),
+            ..Problem::new(format!("this build of the engine lacks its {}", self.id()))
+        }
     }
 }
 
 impl Problem {
-    pub fn missing_part(&self) -> Option<Part> {
-        [Part::Labs, Part::Scripts].into_iter().find(|part| part.missing().message == self.message)
-    }
-
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None, line: None, column: None, key: None }
+        Self { message: message.into(), hint: None, line: None, column: None, key: None, missing_part: None }
     }
 
     pub fn at_key(key: impl Into<String>, message: impl Into<String>) -> Self {

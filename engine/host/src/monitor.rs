@@ -182,7 +182,8 @@ impl Monitor {
         let migrated_pages = if swept.is_some() { std::mem::take(&mut self.migrated_pages) } else { 0.0 };
         let ranked = swept.or_else(|| self.tenants.reread(&self.root, &self.nodes, &self.ranked, &flagged));
         // The chosen process's memory is read more often than a sweep reads it, and at any size on request.
-        let is_fresher = self.watch.as_ref().is_some_and(|watch| self.tenants.adopt_placement(watch.process()));
+        let is_fresher =
+            self.watch.as_ref().is_some_and(|watch| self.tenants.adopt_placement(watch.process()));
         if ranked.is_none() && !is_fresher {
             return;
         }

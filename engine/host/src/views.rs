@@ -1,8 +1,8 @@
 //! What a monitor reports. Nodes go by their ids, times are Unix seconds, and what the host cannot tell is `null`.
 
 use numalab_core::advisor::Verdict;
-use numalab_core::tuning::Recipe;
 use numalab_core::api::views::{Basis, MachineView};
+use numalab_core::tuning::Recipe;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;

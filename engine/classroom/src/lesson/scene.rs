@@ -44,7 +44,7 @@ pub fn changed(text: &str, Changes { set, variants, show }: &Changes) -> Result<
 
 /// A line or key of the scene is none of the lesson's, so it goes into the message.
 pub fn in_scene(problem: Problem) -> Problem {
-    if problem.missing_part().is_some() {
+    if problem.missing_part.is_some() {
         return problem;
     }
     let place = problem.key.clone().or(problem.line.map(|line| format!("line {line}")));

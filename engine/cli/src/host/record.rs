@@ -59,7 +59,8 @@ pub fn record(args: &Args, json: bool) -> Outcome<()> {
     // A mistyped file does not start the command, and a mistyped command does not displace an earlier recording.
     let prepared = session.prepare(&args.output).map_err(unwritable)?;
     let deferral = Deferral::begin()?;
-    let mut child = args.command.split_first().map(|(program, rest)| start(program, rest, json)).transpose()?;
+    let mut child =
+        args.command.split_first().map(|(program, rest)| start(program, rest, json)).transpose()?;
     let mut recorder = prepared.begin().map_err(|error| {
         child.iter_mut().for_each(numalab_host::ask_to_end);
         unwritable(error)

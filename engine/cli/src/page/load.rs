@@ -7,6 +7,7 @@ use numalab_core::input::{Accesses, ByteSource, Content, InOrder, Opened, nothin
 use numalab_core::labs::paging::{caveats, work};
 use numalab_core::problem::{Problem, Result};
 use numalab_core::trace::references::{Numbering, References};
+use numalab_core::warning::Warning;
 use numalab_core::workload::layout::BASE_SHIFT;
 use numalab_core::{limits, prose};
 
@@ -14,7 +15,7 @@ use numalab_core::{limits, prose};
 const TYPED_BYTES: u64 = 16 << 10;
 const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructions changes nothing.";
 
-pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<String>)> {
+pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<Warning>)> {
     let (mut source, named) = (files::source(path)?, |problem| Failure::of(path, &problem));
     let (references, mut warnings) = match typed(&mut *source, args) {
         Some(references) => {
@@ -40,7 +41,7 @@ fn typed(source: &mut dyn ByteSource, args: &Args) -> Option<Result<References>>
     work::references_if_typed(str::from_utf8(&bytes).ok()?.trim_start_matches('\u{feff}'))
 }
 
-fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(References, Vec<String>)> {
+fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(References, Vec<Warning>)> {
     let shift = if accesses.names_pages() { BASE_SHIFT } else { args.page_shift };
     let (mut numbering, mut slice, mut fetches) = (Numbering::default(), Vec::new(), 0);
     let mut warnings = files::read(path, || {
@@ -58,10 +59,10 @@ fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(Reference
     }
     match (args.instructions, fetches) {
         (true, 0) => warnings.push(NO_FETCHES.into()),
-        (false, 1..) => warnings.push(format!(
+        (false, 1..) => warnings.push(Warning::note(format!(
             "Instruction fetches are left out unless --instructions asks for them: {}.",
             prose::whole(fetches as f64)
-        )),
+        ))),
         _ => {}
     }
     if shift != args.page_shift {
@@ -78,7 +79,7 @@ fn too_long(expected: f64) -> Problem {
     .hint("Replay a part of it, such as its first lines. Thinning it would change the counts.")
 }
 
-fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec<String>)> {
+fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec<Warning>)> {
     let Opened { inspection, content, .. } = opened;
     let mut warnings = inspection.warnings;
     let trace = match content {

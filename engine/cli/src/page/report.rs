@@ -3,6 +3,7 @@
 use crate::failure::Outcome;
 use crate::output;
 use numalab_core::prose;
+use numalab_core::warning::Warning;
 use serde_json::{Value, json};
 
 /// A longer curve is shown in a table only where memory doubles.
@@ -21,7 +22,7 @@ pub struct Report<'a> {
     pub variants: Vec<Variant<'a>>,
     /// From one frame on, each number of frames at which LRU's faults change.
     pub curve: Option<Vec<(usize, u64)>>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Report<'_> {
@@ -51,7 +52,7 @@ impl Report<'_> {
         100.0 * faults as f64 / self.references as f64
     }
 
-    fn cells(&self, frames: usize, faults: u64) -> Vec<String> {
+    fn cells(&self, frames: usize, faults: u64) -> Vec<Warning> {
         let rate = format!("{}%", output::number(Some(self.fault_pct(faults))));
         vec![prose::whole(frames as f64), prose::whole(faults as f64), rate]
     }
@@ -96,7 +97,7 @@ impl Report<'_> {
     }
 }
 
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, text_columns: usize) -> Outcome<()> {
+fn table(header: &[&str], rows: impl Iterator<Item = Vec<Warning>>, text_columns: usize) -> Outcome<()> {
     let header = header.iter().map(|&label| label.to_owned()).collect();
     output::line("")?;
     output::table(&[header].into_iter().chain(rows).collect::<Vec<_>>(), text_columns)

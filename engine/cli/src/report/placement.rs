@@ -1,7 +1,7 @@
 //! What a placement scenario adds to a report: where the pages end up, and the verdict on a trace.
 
 use super::{Report, compute, show_all};
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::{advice, files, output, save};
 use numalab_core::advisor::Verdict;
 use numalab_core::advisor::trace::Consultation;
@@ -14,8 +14,8 @@ use numalab_core::labs::placement::{Placement, comparison, metrics, overview};
 use numalab_core::tuning::Launcher;
 use numalab_core::{prose, script};
 use numalab_host::draft::Existing;
-use std::collections::BTreeMap;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 pub fn report(
@@ -46,13 +46,19 @@ pub fn report(
 }
 
 /// The explorer's verdict, with a row of predictions for each built-in policy that was replayed.
-fn verdict(experiment: &Experiment, runs: BTreeMap<String, Run>, library: &Library) -> Outcome<Option<Verdict>> {
+fn verdict(
+    experiment: &Experiment,
+    runs: BTreeMap<String, Run>,
+    library: &Library,
+) -> Outcome<Option<Verdict>> {
     let Some(trace) = &experiment.scenario.spec.trace else { return Ok(None) };
     let policies = experiment.scenario.spec.variants.iter().map(|variant| variant.policy());
     let rows = Vec::from_iter(policies.filter(|policy| *policy != script::POLICY).map(String::from));
     let mut consultation = Consultation::new(experiment.scenario.document.clone(), library, Some(&rows))?;
     consultation.reuse(runs);
-    files::read(&trace.name, || Ok(consultation.advance(&mut || false).map_or(Step::Done(()), Step::Working)))?;
+    files::read(&trace.name, || {
+        Ok(consultation.advance(&mut || false).map_or(Step::Done(()), Step::Working))
+    })?;
     Ok(Some(consultation.verdict(false)))
 }
 

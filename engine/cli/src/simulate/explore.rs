@@ -4,7 +4,6 @@ use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
 use crate::{advice, files, output};
 use numalab_core::advisor::Verdict;
-use numalab_core::tuning::Launcher;
 use numalab_core::api::explore_views::{Exploration, Overview};
 use numalab_core::api::library::Library;
 use numalab_core::explore::report::{cells, report};
@@ -12,6 +11,7 @@ use numalab_core::explore::{Case, contrast};
 use numalab_core::input::Step;
 use numalab_core::problem::Problem;
 use numalab_core::scenario::spec::MachineKeys;
+use numalab_core::tuning::Launcher;
 use serde_json::json;
 
 const ROWS: usize = 5;

@@ -3,8 +3,8 @@
 use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
 use crate::{report, scripts};
-use numalab_core::api::library::Library;
 use numalab_core::advisor::trace::every_policy;
+use numalab_core::api::library::Library;
 use numalab_core::labs::placement::plan::Work;
 use numalab_core::limits;
 use numalab_core::problem::Problem;

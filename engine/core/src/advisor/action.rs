@@ -68,7 +68,11 @@ impl Action {
             title,
             text: sentences.join(" "),
             gain: Some(proposal.gain).filter(|_| situation.load == Load::Sampled),
-            worse_off: proposal.worse_off.iter().map(|&(other, _)| situation.targets[other].name.clone()).collect(),
+            worse_off: proposal
+                .worse_off
+                .iter()
+                .map(|&(other, _)| situation.targets[other].name.clone())
+                .collect(),
             commands: recipes[0].commands(),
             start_commands: job.start_commands(),
             recipes,
@@ -90,12 +94,14 @@ fn describe(situation: &Situation, target: usize, change: &Change) -> (ActionKin
     let (name, threads) = (&target.name, named(change.threads.as_deref().unwrap_or_default()));
     let verb = if target.pinned_to.is_some() { "Move" } else { "Pin" };
     match &change.memory {
-        Memory::Stay => {
-            (ActionKind::MoveThreads, format!("{verb} the threads of {name} to {threads}, where its memory is."))
-        }
-        Memory::Gather(node) if change.threads == target.pinned_to => {
-            (ActionKind::MoveMemory, format!("Move the memory of {name} to {}, beside its threads.", named(&[*node])))
-        }
+        Memory::Stay => (
+            ActionKind::MoveThreads,
+            format!("{verb} the threads of {name} to {threads}, where its memory is."),
+        ),
+        Memory::Gather(node) if change.threads == target.pinned_to => (
+            ActionKind::MoveMemory,
+            format!("Move the memory of {name} to {}, beside its threads.", named(&[*node])),
+        ),
         Memory::Gather(_) => (
             ActionKind::MoveBoth,
             format!("{verb} the threads of {name} to {threads}, and move the rest of its memory there."),
@@ -105,7 +111,10 @@ fn describe(situation: &Situation, target: usize, change: &Change) -> (ActionKin
         }
         Memory::Weighted(weights) => {
             let nodes = over(&Vec::from_iter(weights.iter().map(|(node, _)| *node)));
-            (ActionKind::SetPolicy, format!("Interleave the memory of {name} over {nodes}, by their bandwidths."))
+            (
+                ActionKind::SetPolicy,
+                format!("Interleave the memory of {name} over {nodes}, by their bandwidths."),
+            )
         }
         Memory::Balance => {
             (ActionKind::SetHostPolicy, "Turn on automatic balancing (AutoNUMA) for the whole host.".into())
@@ -116,9 +125,10 @@ fn describe(situation: &Situation, target: usize, change: &Change) -> (ActionKin
 
 fn forecast(situation: &Situation, proposal: &Proposal) -> String {
     let pair = |[before, after]: [Option<f64>; 2]| Some((prose::whole(before?), prose::whole(after?)));
-    let Gain { pct, low_pct, high_pct } = proposal.gain;
+    let pct = proposal.gain.pct;
     if situation.load == Load::Unknown {
-        let more_local = proposal.local_pct[0].zip(proposal.local_pct[1]).filter(|(old, new)| new - old >= 10.0);
+        let more_local =
+            proposal.local_pct[0].zip(proposal.local_pct[1]).filter(|(old, new)| new - old >= 10.0);
         return match (more_local, proposal.change.needs_restart()) {
             _ if situation.targets[proposal.target].balancing_cost > 0.0 => {
                 "That ends the moving of its pages to and fro.".into()
@@ -134,9 +144,11 @@ fn forecast(situation: &Situation, proposal: &Proposal) -> String {
              not {before}. It pays if the threads wait for each other."
         ),
         (latencies, _) => {
-            let latencies = latencies.map(|(before, after)| format!(", from {before} ns a request to {after} ns"));
+            let latencies =
+                latencies.map(|(before, after)| format!(", from {before} ns a request to {after} ns"));
             format!(
-                "That should cut its memory stall by {pct:.0}% ({low_pct:.0}% to {high_pct:.0}%){}.",
+                "That should cut its memory stall by {}{}.",
+                proposal.gain.text(),
                 latencies.unwrap_or_default()
             )
         }
@@ -148,7 +160,10 @@ impl Blocked {
     pub fn text(&self, situation: &Situation) -> String {
         let (name, reasons) = (&situation.targets[self.target].name, self.reasons());
         match situation.load {
-            Load::Sampled => format!("A better placement would cut the memory stall of {name} by {:.0}%. {reasons}", self.gain_pct),
+            Load::Sampled => format!(
+                "A better placement would cut the memory stall of {name} by {:.0}%. {reasons}",
+                self.gain_pct
+            ),
             Load::Unknown => format!("A better placement would help {name}. {reasons}"),
         }
     }

@@ -31,7 +31,8 @@ pub fn candidates(situation: &Situation, target: &Target) -> Vec<Candidate> {
     // Node numbers mean nothing on a host that the machine only stands in for.
     candidates.retain(|Candidate { change, .. }| {
         !situation.machine_is_assumed
-            || change.threads.is_none() && change.memory == Memory::Interleave(machine.memory_nodes().collect())
+            || change.threads.is_none()
+                && change.memory == Memory::Interleave(machine.memory_nodes().collect())
     });
     candidates
 }
@@ -48,9 +49,11 @@ pub fn typed(entry: &Entry, nodes: &[usize], machine: &Machine) -> String {
 fn node_sets(entry: &Entry, situation: &Situation, target: &Target) -> Vec<Vec<usize>> {
     let machine = &situation.machine;
     let cpuset = target.subject.cpuset.as_ref();
-    let is_allowed = |node: &usize| cpuset.is_none_or(|cpuset| cpuset.node_ids.contains(&machine.nodes[*node].id));
+    let is_allowed =
+        |node: &usize| cpuset.is_none_or(|cpuset| cpuset.node_ids.contains(&machine.nodes[*node].id));
     let allowed = Vec::from_iter(machine.memory_nodes().filter(is_allowed));
-    let mut nearest = Vec::from_iter(target.pinned_to.iter().flatten().map(|&node| machine.spill_order(node)[0]));
+    let mut nearest =
+        Vec::from_iter(target.pinned_to.iter().flatten().map(|&node| machine.spill_order(node)[0]));
     nearest.sort_unstable();
     nearest.dedup();
     let mut sets = match entry.commands {
@@ -80,7 +83,8 @@ fn homes(situation: &Situation, target: &Target) -> Vec<Vec<usize>> {
     let Some(fullest) = hosts.iter().copied().rev().max_by(|&a, &b| bytes[a].total_cmp(&bytes[b])) else {
         return Vec::new();
     };
-    let among = |belongs: &dyn Fn(usize) -> bool| Vec::from_iter(hosts.iter().copied().filter(|&node| belongs(node)));
+    let among =
+        |belongs: &dyn Fn(usize) -> bool| Vec::from_iter(hosts.iter().copied().filter(|&node| belongs(node)));
     let mut sets = vec![
         vec![fullest],
         among(&|node| bytes[node] >= 0.1 * bytes[fullest]),

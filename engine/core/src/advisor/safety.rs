@@ -14,15 +14,35 @@ const STANDING_CPU_TOLERANCE: f64 = 1.3;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Obstacle {
     /// Nodes go by their ids here.
-    NoRoom { node: u32, needed_bytes: f64, free_bytes: f64 },
+    NoRoom {
+        node: u32,
+        needed_bytes: f64,
+        free_bytes: f64,
+    },
     /// The size is only known to lie in a range, and its upper end does not fit.
-    MayNotFit { node: u32, most_bytes: Option<f64>, free_bytes: f64 },
-    FreeMemoryUnknown { node: u32 },
-    NoHugePages { node: u32 },
+    MayNotFit {
+        node: u32,
+        most_bytes: Option<f64>,
+        free_bytes: f64,
+    },
+    FreeMemoryUnknown {
+        node: u32,
+    },
+    NoHugePages {
+        node: u32,
+    },
     UnseenSharers,
-    TooFewCpus { nodes: Vec<u32>, needed: f64, free: f64 },
-    CpusetForbids { node: u32 },
-    OldKernel { needs: (u32, u32) },
+    TooFewCpus {
+        nodes: Vec<u32>,
+        needed: f64,
+        free: f64,
+    },
+    CpusetForbids {
+        node: u32,
+    },
+    OldKernel {
+        needs: (u32, u32),
+    },
     /// Automatic balancing skips memory that has a policy, and hugetlb pages.
     BalancingSkipsIt,
 }
@@ -41,7 +61,7 @@ impl Obstacle {
         let oom = "A strict bind to a full node would call the OOM killer.";
         match self {
             Self::NoRoom { node, needed_bytes, free_bytes } => format!(
-                "The memory does not fit on node {node}: {} would go there, {} are free, and a tenth of the node should stay free. {oom}",
+                "The memory does not fit on node {node}: it would add {} to a node with {} free, and a tenth of a node should stay free. {oom}",
                 prose::bytes(*needed_bytes),
                 prose::bytes(free_bytes.max(0.0))
             ),
@@ -108,12 +128,17 @@ fn host_lacks(situation: &Situation, target: usize, change: &Change) -> Option<O
 fn lack_of_cpus(situation: &Situation, index: usize, change: &Change) -> Option<Obstacle> {
     let (target, machine) = (&situation.targets[index], &situation.machine);
     let nodes = change.threads.as_ref().filter(|&nodes| target.pinned_to.as_ref() != Some(nodes))?;
-    let pinned = situation.targets.iter().enumerate().filter(|(other, own)| *other != index && own.pinned_to.is_some());
+    let pinned = situation
+        .targets
+        .iter()
+        .enumerate()
+        .filter(|(other, own)| *other != index && own.pinned_to.is_some());
     let taken: f64 = pinned.flat_map(|(_, other)| nodes.iter().map(|&node| other.cpus[node])).sum();
     let all: usize = nodes.iter().map(|&node| machine.nodes[node].cpus.len()).sum();
     let usable = Job { change, subject: &target.subject, machine }.cpus().map_or(0, |cpus| cpus.len());
     let (needed, free) = (target.cpus.iter().sum::<f64>(), (all as f64 - taken).min(usable as f64));
-    let tolerance = if target.advised.as_ref() == Some(change) { STANDING_CPU_TOLERANCE } else { CPU_TOLERANCE };
+    let tolerance =
+        if target.advised.as_ref() == Some(change) { STANDING_CPU_TOLERANCE } else { CPU_TOLERANCE };
     (usable == 0 || needed > tolerance * free).then(|| Obstacle::TooFewCpus {
         nodes: machine.ids(nodes.iter().copied()),
         needed,

@@ -96,7 +96,8 @@ impl Search {
         queue.order_by(|&a, &b| waits[a].stall.total_cmp(&waits[b].stall));
         // Advice that stands is settled first, so that a newcomer's does not take its room.
         queue.order_by_key(|&target| situation.targets[target].advised.is_some());
-        let found = Proposals { changes: Vec::new(), blocked: Vec::new(), after: situation, stall: total(&waits) };
+        let found =
+            Proposals { changes: Vec::new(), blocked: Vec::new(), after: situation, stall: total(&waits) };
         Self { found, waits, queue }
     }
 
@@ -117,20 +118,31 @@ impl Search {
             let after = situation.after(target, &candidate.change);
             let waits = waiting(&after, 1.0);
             let net_pct = 100.0 * (total(&self.waits) - total(&waits)) / self.waits[target].stall;
-            Trial { obstacle: obstacle(situation, target, &candidate.change), candidate, after, waits, net_pct }
+            Trial {
+                obstacle: obstacle(situation, target, &candidate.change),
+                candidate,
+                after,
+                waits,
+                net_pct,
+            }
         });
-        let (safe, mut blocked): (Vec<Trial>, Vec<Trial>) =
-            trials.filter(|trial| self.is_worthwhile(target, trial)).partition(|trial| trial.obstacle.is_none());
+        let (safe, mut blocked): (Vec<Trial>, Vec<Trial>) = trials
+            .filter(|trial| self.is_worthwhile(target, trial))
+            .partition(|trial| trial.obstacle.is_none());
         blocked.order_by(|a, b| b.net_pct.total_cmp(&a.net_pct));
         let chosen = self.choose(target, safe);
         let chosen_pct = chosen.as_ref().map_or(0.0, |chosen| chosen.net_pct);
         let instead_of = blocked.iter().filter(|other| other.net_pct >= chosen_pct - EQUAL_GAIN_PCT);
-        let instead_of = instead_of.filter_map(|other| other.obstacle.clone()).find(Obstacle::is_lack_of_room);
+        let instead_of =
+            instead_of.filter_map(|other| other.obstacle.clone()).find(Obstacle::is_lack_of_room);
         blocked.retain(|other| chosen.is_none() || other.net_pct >= chosen_pct + WORTHWHILE_GAIN_PCT);
         if let Some(best) = blocked.first() {
             let mut obstacles: Vec<Obstacle> = Vec::new();
             for obstacle in blocked.iter().filter_map(|other| other.obstacle.clone()) {
-                if obstacles.iter().all(|known| std::mem::discriminant(known) != std::mem::discriminant(&obstacle)) {
+                if obstacles
+                    .iter()
+                    .all(|known| std::mem::discriminant(known) != std::mem::discriminant(&obstacle))
+                {
                     obstacles.push(obstacle);
                 }
             }
@@ -145,7 +157,8 @@ impl Search {
     fn is_worthwhile(&self, target: usize, trial: &Trial) -> bool {
         let (situation, before, after) = (&self.found.after, self.waits[target], trial.waits[target]);
         let gain_pct = saved_pct(before.stall, after.stall).min(trial.net_pct);
-        let evening_pct = before.slowest_node_ns.zip(after.slowest_node_ns).map(|(old, new)| saved_pct(old, new));
+        let evening_pct =
+            before.slowest_node_ns.zip(after.slowest_node_ns).map(|(old, new)| saved_pct(old, new));
         let evens = gain_pct > 0.0 && evening_pct.is_some_and(|pct| pct >= WORTHWHILE_EVENING_PCT);
         // Balancing's work is measured, so ending it needs no allowance for the model's error.
         let ends_balancing = gain_pct > 0.0 && situation.targets[target].balancing_cost > 0.0;
@@ -157,8 +170,9 @@ impl Search {
     fn choose(&self, target: usize, mut safe: Vec<Trial>) -> Option<Trial> {
         let best_pct = safe.iter().map(|trial| trial.net_pct).reduce(f64::max)?;
         let advised = self.found.after.targets[target].advised.as_ref();
-        let stands =
-            |trial: &Trial| Some(&trial.candidate.change) == advised && trial.net_pct >= KEPT_GAIN_SHARE * best_pct;
+        let stands = |trial: &Trial| {
+            Some(&trial.candidate.change) == advised && trial.net_pct >= KEPT_GAIN_SHARE * best_pct
+        };
         safe.retain(|trial| stands(trial) || trial.net_pct >= best_pct - EQUAL_GAIN_PCT);
         safe.into_iter().min_by_key(|trial| (!stands(trial), self.harshness(target, trial)))
     }
@@ -179,9 +193,11 @@ impl Search {
         let Trial { candidate: Candidate { policy, change }, after, waits, .. } = trial;
         let (before, old, new) = (&self.found.after, self.waits[target], waits[target]);
         let pct = saved_pct(old.stall, new.stall);
-        let at_load = |load: f64| saved_pct(waiting(before, load)[target].stall, waiting(&after, load)[target].stall);
+        let at_load =
+            |load: f64| saved_pct(waiting(before, load)[target].stall, waiting(&after, load)[target].stall);
         let [light, heavy] = [0.5, 2.0].map(at_load);
-        let losses = self.waits.iter().zip(&waits).map(|(old, new)| -saved_pct(old.stall, new.stall)).enumerate();
+        let losses =
+            self.waits.iter().zip(&waits).map(|(old, new)| -saved_pct(old.stall, new.stall)).enumerate();
         self.found.changes.push(Proposal {
             target,
             policy,
@@ -191,7 +207,10 @@ impl Search {
             latency_ns: [old.latency_ns, new.latency_ns],
             slowest_node_ns: [old.slowest_node_ns, new.slowest_node_ns],
             local_pct: [before.local_pct(target), after.local_pct(target)],
-            worse_off: losses.filter(|(_, pct)| *pct >= NOTICEABLE_LOSS_PCT).map(|(other, pct)| (other, Some(pct))).collect(),
+            worse_off: losses
+                .filter(|(_, pct)| *pct >= NOTICEABLE_LOSS_PCT)
+                .map(|(other, pct)| (other, Some(pct)))
+                .collect(),
             instead_of,
         });
         (self.found.after, self.waits) = (after, waits);

@@ -14,6 +14,8 @@ pub struct Verdict {
     /// The policy of the action that gains most, as typed on the command line. `null` when no change is advised.
     pub policy: Option<String>,
     pub text: String,
+    /// The sentences of `text` that belong to no one action.
+    pub remarks: String,
     /// The lines that start each target with its change. Without a change, the next step, if there is one.
     pub commands: Vec<String>,
     pub outcome: Outcome,
@@ -29,15 +31,26 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn without_action(outcome: Outcome, text: String) -> Self {
-        let (commands, actions, predictions) = Default::default();
-        Self { policy: None, text, commands, outcome, actions, cost: "latency", predictions, ideal_latency_ns: None }
+        let (remarks, commands, actions, predictions) = Default::default();
+        Self {
+            policy: None,
+            text,
+            remarks,
+            commands,
+            outcome,
+            actions,
+            cost: "latency",
+            predictions,
+            ideal_latency_ns: None,
+        }
     }
 
     pub fn with_actions(actions: Vec<Action>) -> Self {
-        let spelled = actions.iter().take(ACTIONS_IN_TEXT).map(|action| format!("{} {}", action.title, action.text));
+        let spelled =
+            actions.iter().take(ACTIONS_IN_TEXT).map(|action| format!("{} {}", action.title, action.text));
         let mut verdict = Self::without_action(Outcome::Change, Vec::from_iter(spelled).join(" "));
         if let more @ 1.. = actions.len().saturating_sub(ACTIONS_IN_TEXT) {
-            verdict.add(&format!("There are actions for {more} more."));
+            verdict.text += &format!(" There are actions for {more} more.");
         }
         for command in actions.iter().flat_map(|action| &action.start_commands) {
             if !verdict.commands.contains(command) {
@@ -68,6 +81,7 @@ impl Verdict {
 
     pub fn add(&mut self, sentence: &str) {
         self.text += &format!(" {sentence}");
+        self.remarks = format!("{} {sentence}", self.remarks).trim_start().into();
     }
 }
 
@@ -136,3 +150,12 @@ pub struct Gain {
     pub high_pct: f64,
 }
 
+impl Gain {
+    /// Such as `35% (31% to 38%)`. A range that rounds to one figure is left out.
+    pub fn text(self) -> String {
+        match [self.pct, self.low_pct, self.high_pct].map(f64::round) {
+            [pct, low, high] if low == high => format!("{pct}%"),
+            [pct, low, high] => format!("{pct}% ({}% to {}%)", low + 0.0, high + 0.0),
+        }
+    }
+}

@@ -43,7 +43,8 @@ impl Opening {
                 Self::Reading(opener) => match playback::in_slice(keep_going, || opener.advance())? {
                     Step::Working(share) => return Ok(Step::Working(READING_SHARE * share)),
                     Step::Done(Opened { inspection, hash, content, .. }) => {
-                        let mut warnings = inspection.warnings.clone();
+                        let mut warnings =
+                            Vec::from_iter(inspection.warnings.iter().map(|warning| warning.text.clone()));
                         let (what, text) = match content {
                             Content::Trace(trace) => {
                                 library.add(&hash, inspection, trace);

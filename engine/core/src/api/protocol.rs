@@ -1,9 +1,9 @@
 //! Requests and replies. A reply has the `kind` of its request, or is `pending` or `failed`.
 
-use crate::advisor::Verdict;
 use super::explore_views::{Contrast, Exploration, Focus, Overview, TablePreview};
 use super::study_views::{Study, StudyKind};
 use super::views::*;
+use crate::advisor::Verdict;
 use crate::problem::Problem;
 use crate::trace::part::Part;
 use serde::{Deserialize, Serialize};

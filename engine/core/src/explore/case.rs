@@ -13,6 +13,7 @@ use crate::labs::placement::overview;
 use crate::playback::KeepGoing;
 use crate::problem::{Problem, Result};
 use crate::scenario::document::Document;
+use crate::warning::{Warning, WarningKind};
 use std::rc::Rc;
 
 pub struct Case {
@@ -74,11 +75,11 @@ impl Case {
 
     pub fn overview(&self, anonymous: bool) -> Overview {
         let (index, recording) = (&self.index, &self.index.recording);
-        // A reader's warnings quote the file between backticks.
-        let read =
-            self.inspection.warnings.iter().filter(|warning| !(anonymous && warning.contains('`'))).cloned();
-        let (damage, read): (Vec<_>, Vec<_>) =
-            read.partition(|warning| warning.contains("cut off") || warning.contains("damaged"));
+        let shown = |warning: &Warning| if anonymous { warning.anonymous() } else { warning.clone() };
+        let read = self.inspection.warnings.iter().map(shown);
+        let (damage, notes): (Vec<_>, Vec<_>) = read.partition(|warning| warning.kind == WarningKind::Damage);
+        let [damage, read] =
+            [damage, notes].map(|own| Vec::from_iter(own.into_iter().map(|warning| warning.text)));
         let mut assumptions = quality::assumptions(index);
         assumptions.extend(overview::warnings(&self.consultation.experiment).into_iter().chain(read));
         Overview {
@@ -123,7 +124,9 @@ impl Case {
 
     /// Replays every policy.
     pub fn verdict(&mut self, keep_going: KeepGoing) -> Step<Verdict> {
-        self.consultation.advance(keep_going).map_or_else(|| Step::Done(self.finished_verdict(false)), Step::Working)
+        self.consultation
+            .advance(keep_going)
+            .map_or_else(|| Step::Done(self.finished_verdict(false)), Step::Working)
     }
 
     /// After [`Self::verdict`] is done.

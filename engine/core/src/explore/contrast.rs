@@ -61,7 +61,9 @@ fn memory_latency_ns(whole: &Survey) -> Option<f64> {
 /// As the model counts them. A first fault is local nearly always, whoever uses the page afterwards.
 fn local_repeat_faults_pct(Survey { index, .. }: &Survey) -> Option<f64> {
     let (recording, mut weights) = (&index.recording, [0.0; 2]);
-    for at in (0..recording.pages.len()).filter(|&at| recording.is_faults() && recording.roles[at] == Role::Repeat) {
+    for at in
+        (0..recording.pages.len()).filter(|&at| recording.is_faults() && recording.roles[at] == Role::Repeat)
+    {
         let weight = recording.weight_of(&recording.trace.samples[at], recording.pages[at] as usize);
         index.ends(at).remote.into_iter().for_each(|remote| weights[usize::from(remote)] += weight);
     }

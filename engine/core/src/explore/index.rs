@@ -42,8 +42,6 @@ pub struct Index {
     pub fidelity: Fidelity,
     /// How the ends of accesses are known.
     pub basis: Basis,
-    /// By thread: the bytes that it touched first, if the trace holds first touches.
-    pub first_touched: Vec<f64>,
     pub has_huge_faults: bool,
     pub with_cpu: usize,
     pub with_home: usize,
@@ -71,7 +69,6 @@ impl Index {
         Self {
             witness: Witness::new(&machine, recording.layout.threads.len()),
             pages: vec![PageUse::default(); recording.layout.pages.len()],
-            first_touched: vec![0.0; recording.layout.threads.len()],
             has_huge_faults: false,
             with_cpu: 0,
             with_home: 0,
@@ -116,10 +113,8 @@ impl Index {
             self.with_cpu += usize::from(sample.cpu.is_some());
             self.with_home += usize::from(self.ends(at).home.is_some());
             self.knows_writes |= sample.op != Op::Unknown;
-            if is_first_touch {
-                // Who filled a page says nothing about who uses it.
-                self.first_touched[sample.thread as usize] += recording.layout.pages[page].bytes() as f64;
-            } else {
+            // Who filled a page says nothing about who uses it.
+            if !is_first_touch {
                 self.pages[page].add(sample);
             }
             self.has_traffic |= self.leaves_own_caches(sample, page);
@@ -178,13 +173,7 @@ impl Index {
     /// The accesses that a sample stands for. A fault stands for the base pages that it maps.
     #[inline]
     pub fn weight(&self, sample: &Sample, page: usize) -> f64 {
-        let shift = match sample.page_shift {
-            _ if !self.recording.is_faults() => BASE_SHIFT,
-            0 => self.recording.layout.pages[page].shift,
-            shift => shift,
-        };
-        let base_pages = 1u64 << shift.saturating_sub(BASE_SHIFT).min(32);
-        f64::from(sample.weight) * self.spec.scale * base_pages as f64
+        self.recording.weight_of(sample, page) * self.spec.scale
     }
 
     #[inline]

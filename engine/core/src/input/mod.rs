@@ -36,6 +36,7 @@ use crate::machine::speeds::Speeds;
 use crate::machine::topology::Topology;
 use crate::problem::{Problem, Result};
 use crate::trace::Trace;
+use crate::warning::Warning;
 use file::File;
 use registry::Head;
 use serde::Serialize;
@@ -122,7 +123,8 @@ pub struct Inspection {
     pub samples_with_address: Option<u64>,
     /// Whether it can be replayed as a trace.
     pub usable: bool,
-    pub warnings: Vec<String>,
+    #[cfg_attr(feature = "typescript", ts(type = "string[]"))]
+    pub warnings: Vec<Warning>,
 }
 
 pub enum Content {

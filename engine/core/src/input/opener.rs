@@ -5,6 +5,7 @@ use super::packed::Packed;
 use super::registry::{self, Findings, Format, Head, Open, Reader};
 use super::{Accesses, ByteSource, Content, Inspection, Opened, Picks, Step, csv, listing};
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 const FIRST_PASS_SHARE: f64 = 0.25;
 
@@ -120,8 +121,8 @@ impl Opener {
     fn opened(&self, findings: Findings, hash: String) -> Opened {
         let Findings { content, counts, mut warnings } = findings;
         match &content {
-            Content::Unusable(problem, _) => warnings.push(problem.to_string()),
-            Content::Counters(counters) => warnings.push(counters.refusal().to_string()),
+            Content::Unusable(problem, _) => warnings.push(Warning::note(problem.to_string())),
+            Content::Counters(counters) => warnings.push(Warning::note(counters.refusal().to_string())),
             _ => {}
         }
         let inspection = Inspection {

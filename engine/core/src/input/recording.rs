@@ -1,5 +1,6 @@
 //! numalab's own recording, as `numalab convert` writes it. A file that breaks off gives its whole blocks.
 
+use crate::warning::Warning;
 use super::file::{File, Queue};
 use super::registry::{Counts, Findings, Format, Head, Open, Reader};
 use super::unpack::Unpacker;
@@ -23,7 +24,7 @@ struct Recording {
     unpacker: Unpacker,
     bytes: Queue,
     trace: Trace,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     /// Only for thinning and the limit: the samples are in order already.
     collector: Collector,
     keep_one_in: u32,
@@ -148,12 +149,12 @@ impl Recording {
         );
         let [samples, _] = self.read;
         if self.read != self.announced {
-            warnings.push(format!(
+            warnings.push(Warning::damage(format!(
                 "The file is cut off; {samples} of its {} samples were read.",
                 self.announced[0]
-            ));
+            )));
         } else if self.unpacker.cut_off {
-            warnings.push("The file's checksum is missing or wrong, so its samples may be damaged.".into());
+            warnings.push(Warning::damage("The file's checksum is missing or wrong, so its samples may be damaged."));
         }
         warnings.extend(self.collector.warning());
         let content = match trace.samples.first().map(|first| first.time_ns) {

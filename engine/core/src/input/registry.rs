@@ -8,6 +8,7 @@ use super::unpack::Unpacker;
 use super::{Content, FORMATS, Step, csv, record_hint};
 use crate::limits;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 /// Enough for many records of a binary format.
 const UNPACKED_BYTES: usize = 4096;
@@ -43,7 +44,7 @@ pub trait Reader {
 pub struct Findings {
     pub content: Content,
     pub counts: Option<Counts>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Of the whole file, whatever is kept.
@@ -54,7 +55,7 @@ pub struct Counts {
 }
 
 /// The reader of a file so small that opening it was all the work.
-pub fn already_read(content: Content, warnings: Vec<String>) -> Box<dyn Reader> {
+pub fn already_read(content: Content, warnings: Vec<Warning>) -> Box<dyn Reader> {
     Box::new(Some(Findings { content, counts: None, warnings }))
 }
 

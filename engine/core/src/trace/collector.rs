@@ -5,6 +5,7 @@ use super::history::History;
 use super::{Fetch, Sample, Source, Thread, Trace};
 use crate::limits;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::collections::BTreeMap;
@@ -131,9 +132,11 @@ impl Collector {
         Problem::new(message).hint(thin_hint((in_file * 1.1 / limit).ceil() as u64))
     }
 
-    pub fn warning(&self) -> Option<String> {
+    pub fn warning(&self) -> Option<Warning> {
         let n = self.keep_one_in;
-        (n > 1).then(|| format!("Thinned: one sample in {n} is kept, and weighs {n} times as much."))
+        (n > 1).then(|| {
+            Warning::note(format!("Thinned: one sample in {n} is kept, and weighs {n} times as much."))
+        })
     }
 
     /// Hands the samples on. `outline` is the trace without samples, threads or mappings.

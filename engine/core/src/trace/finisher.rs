@@ -27,12 +27,23 @@ pub struct Finisher {
 impl Finisher {
     pub(super) fn new(trace: Trace, renumbered: Vec<u32>, history: History, has_sources: bool) -> Self {
         let (sorter, processes) = (Sorter::new(trace.samples.len()), Processes::new(history));
-        Self { trace, renumbered, sorter, processes, mapping_ids: None, sorted: 0, finished: 0, start_ns: None, has_sources }
+        Self {
+            trace,
+            renumbered,
+            sorter,
+            processes,
+            mapping_ids: None,
+            sorted: 0,
+            finished: 0,
+            start_ns: None,
+            has_sources,
+        }
     }
 
     /// For a file that lists its threads, and gives each sample's place among the outline's mappings.
     pub fn with_known(mut self, threads: Vec<Thread>, mapping_ids: Vec<u32>) -> Self {
-        let mut known = BTreeMap::from_iter(threads.into_iter().map(|thread| ((thread.pid, thread.tid), thread)));
+        let mut known =
+            BTreeMap::from_iter(threads.into_iter().map(|thread| ((thread.pid, thread.tid), thread)));
         for thread in self.trace.threads.iter_mut().filter(|thread| thread.name.is_none()) {
             if let Some(known) = known.remove(&(thread.pid, thread.tid)) {
                 *thread = known;
@@ -52,8 +63,8 @@ impl Finisher {
                 thread.name = self.processes.name(thread.pid, thread.tid);
             }
             if self.mapping_ids.is_none() {
- self.trace.mappings = self.processes.take_mappings();
-}
+                self.trace.mappings = self.processes.take_mappings();
+            }
             self.trace.samples.shrink_to_fit();
             let spent = Trace::outline(self.trace.kind);
             return Step::Done(std::mem::replace(&mut self.trace, spent));
@@ -73,7 +84,8 @@ impl Finisher {
                 Some(ids) => {
                     let id = ids[sample.mapping as usize];
                     let mapping = self.trace.mappings.get(id as usize);
-                    let holds = mapping.is_some_and(|mapping| (mapping.start..mapping.end).contains(&sample.address));
+                    let holds =
+                        mapping.is_some_and(|mapping| (mapping.start..mapping.end).contains(&sample.address));
                     if holds { id } else { Sample::NO_MAPPING }
                 }
                 None => self.processes.mapping(pid, sample.address),

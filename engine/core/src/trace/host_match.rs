@@ -13,7 +13,9 @@ const ENOUGH_WITNESSES: usize = 100;
 /// Refuses the listing of another host. A trace from a single node says nothing about nodes, so any listing may
 /// stand in for its machine.
 pub fn check_listing(trace: &Trace, listing: &Topology) -> Result<()> {
-    match contradiction(trace, listing).filter(|_| trace.topology.as_ref().is_none_or(|own| own.nodes.len() > 1)) {
+    match contradiction(trace, listing)
+        .filter(|_| trace.topology.as_ref().is_none_or(|own| own.nodes.len() > 1))
+    {
         Some(why) => Err(Problem::new(format!("this is not the host that the trace was recorded on: {why}"))
             .hint("Run `numactl -H` on that host, or leave the listing out.")),
         None => Ok(()),
@@ -48,9 +50,14 @@ fn nodes_by_cpu(topology: &Topology) -> BTreeMap<u32, u32> {
 fn sources_disagree(trace: &Trace, node_of: &BTreeMap<u32, u32>) -> Option<String> {
     let samples = trace.samples.iter().step_by(trace.samples.len().div_ceil(MOST_LOOKS) | 1);
     let remote = samples.filter(|sample| sample.source == Source::RemoteMemory);
-    let at_home = remote.filter_map(|sample| Some(*node_of.get(&sample.cpu?.into())? == u32::from(sample.home()?)));
-    let (all, wrong) = at_home.fold((0, 0), |(all, wrong), is_wrong| (all + 1, wrong + usize::from(is_wrong)));
+    let at_home =
+        remote.filter_map(|sample| Some(*node_of.get(&sample.cpu?.into())? == u32::from(sample.home()?)));
+    let (all, wrong) =
+        at_home.fold((0, 0), |(all, wrong), is_wrong| (all + 1, wrong + usize::from(is_wrong)));
     (all >= ENOUGH_WITNESSES && 5 * wrong >= all).then(|| {
-        format!("by its CPU numbers, {}% of the samples that remote memory served would be local", 100 * wrong / all)
+        format!(
+            "by its CPU numbers, {}% of the samples that remote memory served would be local",
+            100 * wrong / all
+        )
     })
 }

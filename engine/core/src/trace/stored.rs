@@ -2,6 +2,7 @@
 
 use super::{Capture, Fetch, Mapping, Op, Sample, Source, Thread, Trace, TraceKind};
 use crate::machine::topology::Topology;
+use crate::warning::{Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 pub const MAGIC: &[u8; 8] = b"\x89NUMALAB";
@@ -43,10 +44,13 @@ pub struct Header {
     pub capture: Capture,
     /// What was said when the first file was read, such as how many samples were lost.
     pub warnings: Vec<String>,
+    /// In the order of `warnings`.
+    #[serde(default)]
+    pub warning_kinds: Vec<WarningKind>,
 }
 
 impl Header {
-    pub fn of(trace: &Trace, warnings: &[String]) -> Self {
+    pub fn of(trace: &Trace, warnings: &[Warning]) -> Self {
         let Trace { kind, weighted, timed, from_sampler, kernel, .. } = *trace;
         Self {
             kind,
@@ -61,12 +65,13 @@ impl Header {
             kernel,
             command_line: trace.command_line.clone(),
             capture: trace.capture.clone(),
-            warnings: warnings.to_vec(),
+            warnings: warnings.iter().map(|warning| warning.text.clone()).collect(),
+            warning_kinds: warnings.iter().map(|warning| warning.kind.clone()).collect(),
         }
     }
 
     /// The trace without samples or fetches, and the warnings.
-    pub fn outline(self) -> (Trace, Vec<String>) {
+    pub fn outline(self) -> (Trace, Vec<Warning>) {
         let Self {
             kind,
             threads,
@@ -79,8 +84,10 @@ impl Header {
             command_line,
             capture,
             warnings,
+            warning_kinds,
             ..
         } = self;
+        let kinds = warning_kinds.into_iter().chain(std::iter::repeat(WarningKind::Unknown));
         (
             Trace {
                 threads,
@@ -94,7 +101,7 @@ impl Header {
                 capture: capture.completed(),
                 ..Trace::outline(kind)
             },
-            warnings,
+            warnings.into_iter().zip(kinds).map(|(text, kind)| Warning { kind, text }).collect(),
         )
     }
 }

@@ -20,7 +20,9 @@ fn explain_policy(job: &Job, recipe: &mut Recipe) {
         "Put `{} --` in front of its command: that is `command:` in a Compose file, or `CMD` in a Dockerfile.",
         job.numactl()
     ));
-    recipe.say("The image needs `numactl`. The container needs `cap_add: [SYS_NICE]`, or Docker refuses the policy.");
+    recipe.say(
+        "The image needs `numactl`. The container needs `cap_add: [SYS_NICE]`, or Docker refuses the policy.",
+    );
     recipe.say("To undo it, take those lines out again.");
 }
 
@@ -28,7 +30,8 @@ fn update(job: &Job, recipe: &mut Recipe) {
     let (container, saved) = match (&job.subject.starter, job.subject.main_pid()) {
         (Starter::Docker { id }, _) => (quoted(id), Saved::new(&format!("docker-{id}"), "sh")),
         (_, Some(pid)) => {
-            recipe.setup = Some(format!("CONTAINER=$(grep -oE '[0-9a-f]{{64}}' /proc/{pid}/cgroup | head -n 1)"));
+            recipe.setup =
+                Some(format!("CONTAINER=$(grep -oE '[0-9a-f]{{64}}' /proc/{pid}/cgroup | head -n 1)"));
             (required("CONTAINER", "a container"), Saved::new(&format!("docker-{pid}"), "sh"))
         }
         (_, None) => {
@@ -43,7 +46,10 @@ fn update(job: &Job, recipe: &mut Recipe) {
     let mut options = format!("--cpuset-cpus={cpus}");
     if let Memory::Gather(node) = job.change.memory {
         // A list of memory nodes is a strict bind. So none is imposed, and one that exists only gains the node.
-        let widened = format!("{{{{with .HostConfig.CpusetMems}}}}--cpuset-mems={{{{.}}}},{}{{{{end}}}}", job.node_list(&[node]));
+        let widened = format!(
+            "{{{{with .HostConfig.CpusetMems}}}}--cpuset-mems={{{{.}}}},{}{{{{end}}}}",
+            job.node_list(&[node])
+        );
         options += &format!(" $({})", inspect(&widened));
     }
     let before = format!(
@@ -51,11 +57,17 @@ fn update(job: &Job, recipe: &mut Recipe) {
          {{{{with .HostConfig.CpusetMems}}}} --cpuset-mems={{{{.}}}}{{{{end}}}} {{{{.Id}}}}",
         cpu_list::format(&sorted(all_cpus))
     );
-    let change = [format!("docker update {options} {container}")].into_iter().chain(process::migrate_all(job));
+    let change =
+        [format!("docker update {options} {container}")].into_iter().chain(process::migrate_all(job));
     // A failed `inspect` prints an empty line, which `grep` keeps out of the file.
-    recipe.apply = vec![saved.save(&format!("{} | grep .", inspect(&before))), saved.then(&Vec::from_iter(change).join(" && "))];
+    recipe.apply = vec![
+        saved.save(&format!("{} | grep .", inspect(&before))),
+        saved.then(&Vec::from_iter(change).join(" && ")),
+    ];
     recipe.check = vec![format!("sudo numastat -p \"$({})\"", inspect("{{.State.Pid}}"))];
-    recipe.say("This takes effect at once, for the whole container, and lasts until the container is created again.");
+    recipe.say(
+        "This takes effect at once, for the whole container, and lasts until the container is created again.",
+    );
     recipe.say(&format!("To keep it beyond that, write `cpuset: \"{cpus}\"` in its Compose file."));
     if job.subject.main_pid().is_some() {
         process::undo_migration(job, recipe);

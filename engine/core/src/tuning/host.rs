@@ -19,7 +19,8 @@ fn values_as_commands(files: &[String]) -> String {
 pub fn balancing(is_tiering: bool) -> [Recipe; 2] {
     let (saved, mode) = (Saved::new("balancing", "sh"), if is_tiering { 2 } else { 1 });
     let mut now = Recipe::new(Launcher::Shell, false);
-    let files = Vec::from_iter([BALANCING].into_iter().chain(is_tiering.then_some(DEMOTION)).map(String::from));
+    let files =
+        Vec::from_iter([BALANCING].into_iter().chain(is_tiering.then_some(DEMOTION)).map(String::from));
     now.apply = vec![
         saved.save(&values_as_commands(&files)),
         saved.then(&format!("sudo sysctl kernel.numa_balancing={mode}")),
@@ -30,7 +31,9 @@ pub fn balancing(is_tiering: bool) -> [Recipe; 2] {
     now.say("This changes the whole host: every program without a memory policy of its own.");
     now.say(match is_tiering {
         true => "Mode 2 ends balancing between sockets, and mode 3 does both.",
-        false => "If `sysctl kernel.numa_balancing` prints 1 now, it is on already and there is nothing to gain.",
+        false => {
+            "If `sysctl kernel.numa_balancing` prints 1 now, it is on already and there is nothing to gain."
+        }
     });
 
     let mut lasting = Recipe { lasting: true, ..now.clone() };

@@ -223,7 +223,8 @@ impl Job<'_> {
         }
         if self.subject.has_hugetlb && self.change.memory != Memory::Stay {
             lasting.iter_mut().for_each(|recipe| {
-                recipe.say("Each node needs free huge pages for its part: see `numastat -m | grep HugePages`.")
+                recipe
+                    .say("Each node needs free huge pages for its part: see `numastat -m | grep HugePages`.")
             });
         }
         process::move_now(self).into_iter().chain(lasting).collect()
@@ -240,7 +241,8 @@ impl Job<'_> {
     /// The CPUs that the threads are to use. Threads that are already pinned within the nodes keep their CPUs.
     pub fn cpus(&self) -> Option<Vec<u32>> {
         let nodes = self.change.threads.as_ref()?;
-        let is_allowed = |cpu: &u32| self.subject.cpuset.as_ref().is_none_or(|cpuset| cpuset.cpus.contains(cpu));
+        let is_allowed =
+            |cpu: &u32| self.subject.cpuset.as_ref().is_none_or(|cpuset| cpuset.cpus.contains(cpu));
         let mut cpus = Vec::from_iter(nodes.iter().flat_map(|&node| &self.machine.nodes[node].cpus).copied());
         cpus.retain(is_allowed);
         cpus.sort_unstable();
@@ -250,7 +252,9 @@ impl Job<'_> {
 
     /// As a list, unless the threads have them already.
     fn new_cpus(&self) -> Option<String> {
-        self.cpus().filter(|cpus| self.subject.affinity.as_ref() != Some(cpus)).map(|cpus| cpu_list::format(&cpus))
+        self.cpus()
+            .filter(|cpus| self.subject.affinity.as_ref() != Some(cpus))
+            .map(|cpus| cpu_list::format(&cpus))
     }
 
     /// The cpuset, if it forbids the node that the memory is to move to.

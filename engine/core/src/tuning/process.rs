@@ -46,7 +46,9 @@ pub fn undo_migration(job: &Job, recipe: &mut Recipe) {
     match job.subject.only_node {
         Some(before) => {
             let (from, to) = (job.node_list(&[node]), job.node_list(&[before]));
-            recipe.undo.push(for_each_process(job.subject, |pid| format!("sudo migratepages {pid} {from} {to}")));
+            recipe
+                .undo
+                .push(for_each_process(job.subject, |pid| format!("sudo migratepages {pid} {from} {to}")));
         }
         None => recipe.cannot_undo(
             "The move of the pages cannot be undone, because Linux does not remember where each page was.",
@@ -83,7 +85,9 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
             "printf 'read -r file <<\"END\"\\n%s\\nEND\\necho \"%s\" > \"$file\"\\n' \"$MEMS\" \"$(cat \"$MEMS\")\"".into(),
         );
         change = format!("echo {} | sudo tee \"$MEMS\" && {change}", cpu_list::format(&widened));
-        recipe.say("It adds the node to the cpuset, for every process in it. The parent cpuset must allow the node.");
+        recipe.say(
+            "It adds the node to the cpuset, for every process in it. The parent cpuset must allow the node.",
+        );
     }
     recipe.check = vec![format!("sudo numastat -p {main_pid}")];
     recipe.check.extend(cpus.map(|_| format!("taskset -pc {main_pid}")));
@@ -92,7 +96,11 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
         recipe.apply = vec![change];
     } else {
         let saved = Saved::new(&main_pid.to_string(), "sh");
-        let reader = if let [only] = readers.as_slice() { only.clone() } else { format!("{{ {}; }}", readers.join("; ")) };
+        let reader = if let [only] = readers.as_slice() {
+            only.clone()
+        } else {
+            format!("{{ {}; }}", readers.join("; "))
+        };
         recipe.apply = vec![saved.save(&reader), saved.then(&change)];
         recipe.undo.push(saved.restore("sudo sh"));
     }
@@ -103,7 +111,8 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
 pub fn restart(job: &Job) -> Recipe {
     let mut recipe = Recipe::new(Launcher::Shell, true);
     recipe.say("Start the program this way, in place of any `numactl` or `taskset` that it has now.");
-    recipe.say("`./app` stands for its command. Files that are already in the page cache stay where they are.");
+    recipe
+        .say("`./app` stands for its command. Files that are already in the page cache stay where they are.");
     recipe.say("To undo it, start the program as before.");
     let start = format!("{} -- ./app", job.numactl());
     match &job.change.memory {

@@ -21,7 +21,8 @@ fn settings(job: &Job) -> Option<String> {
         (_, None) => ("local", Vec::new()),
     };
     let mut lines = format!("[Service]\\nNUMAPolicy={policy}\\n");
-    lines += &if nodes.is_empty() { "NUMAMask=\\n".into() } else { replacing("NUMAMask", &job.node_list(&nodes)) };
+    lines +=
+        &if nodes.is_empty() { "NUMAMask=\\n".into() } else { replacing("NUMAMask", &job.node_list(&nodes)) };
     lines.extend(job.cpus().map(|cpus| replacing("CPUAffinity", &cpu_list::format(&cpus))));
     Some(lines)
 }
@@ -40,7 +41,9 @@ pub fn drop_in(job: &Job) -> Option<Recipe> {
         (_, pid) => {
             recipe.setup = Some(pid.map_or("UNIT=".into(), look_up_unit));
             recipe.say(match pid {
-                Some(_) => "The first line finds the service, if the program is one. Undo it in the same shell.",
+                Some(_) => {
+                    "The first line finds the service, if the program is one. Undo it in the same shell."
+                }
                 None => "Write the service's name after `UNIT=`. Undo it in the same shell.",
             });
             (required("UNIT", "a system service"), None)
@@ -56,9 +59,9 @@ pub fn drop_in(job: &Job) -> Option<Recipe> {
     };
     let file = format!("{folder}/{unit}.d/{DROP_IN}");
     let restart = format!("{sudo} {systemctl} daemon-reload && {sudo} {systemctl} restart {unit}");
-    recipe.apply = vec![
-        format!("{sudo} mkdir -p {folder}/{unit}.d && printf '{settings}' | {sudo} tee {file} && {restart}"),
-    ];
+    recipe.apply = vec![format!(
+        "{sudo} mkdir -p {folder}/{unit}.d && printf '{settings}' | {sudo} tee {file} && {restart}"
+    )];
     recipe.undo = vec![format!("{sudo} rm {file} && {restart}")];
     recipe.check = vec![format!("sudo numastat -p \"$({sudo} {systemctl} show -p MainPID --value {unit})\"")];
     recipe.say("This restarts the service, and so does the undo.");

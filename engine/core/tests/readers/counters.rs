@@ -26,7 +26,7 @@ fn view(bytes: impl Into<Vec<u8>>) -> (CountersView, Vec<f32>, String) {
     let (Content::Counters(counters), mut floats) = (opened.content, Vec::new()) else {
         panic!("read as {}", opened.inspection.format)
     };
-    (counters.view(&mut floats), floats, opened.inspection.warnings.join("\n"))
+    (counters.view(&mut floats), floats, crate::warnings_of(&opened.inspection))
 }
 
 fn row(view: &CountersView, label: &str) -> Vec<Option<f64>> {
@@ -180,7 +180,7 @@ fn a_snapshot_cut_within_a_line_or_a_table_says_so() {
         for end in (whole.len() / 2..whole.len())
             .filter(|&end| name == "numastat.txt" || !whole[..end].ends_with('\n'))
         {
-            let warnings = open(&whole[..end]).unwrap().inspection.warnings.join("\n");
+            let warnings = crate::warnings_of(&open(&whole[..end]).unwrap().inspection);
             assert!(warnings.contains("cut ") || warnings.contains("whole row"), "{name} cut at {end}");
         }
     }

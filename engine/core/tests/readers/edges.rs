@@ -6,7 +6,7 @@ use numalab_core::problem::Result;
 fn graph(bytes: impl Into<Vec<u8>>) -> (Graph, String) {
     let opened = open(bytes).unwrap();
     let Content::Graph(graph) = opened.content else { panic!("read as {}", opened.inspection.format) };
-    (graph, opened.inspection.warnings.join("\n"))
+    (graph, crate::warnings_of(&opened.inspection))
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_graph_is_told_from_a_dinero_trace() {
     ];
     for (text, format, remedy) in cases {
         let inspection = open(text).unwrap().inspection;
-        let warnings = inspection.warnings.join("\n");
+        let warnings = crate::warnings_of(&inspection);
         assert_eq!(inspection.format, format, "{text}");
         assert!(
             warnings.contains(remedy) && warnings.contains("--format") != remedy.is_empty(),

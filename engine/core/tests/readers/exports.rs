@@ -3,8 +3,9 @@
 use crate::perf_text::LOADS;
 use crate::{fixture, open, read, refusal, repository_file};
 use numalab_core::input::{Content, Opener};
-use numalab_core::trace::export::{strip, table, write_recording};
 use numalab_core::trace::Trace;
+use numalab_core::trace::export::{strip, table, write_recording};
+use numalab_core::warning::WarningKind;
 use std::io::Read;
 
 fn traces() -> Vec<Trace> {
@@ -84,7 +85,7 @@ fn a_recording_can_be_cut_off_or_thinned() {
         thin.samples.len().abs_diff(trace.samples.len() / 4) <= 1
             && (weight(&thin) / weight(&trace) - 1.0).abs() < 0.02
     );
-    assert!(open(&bytes[..bytes.len() - 3]).unwrap().inspection.warnings.concat().contains("checksum"));
+    assert!(crate::warnings_of(&open(&bytes[..bytes.len() - 3]).unwrap().inspection).contains("checksum"));
 }
 
 #[test]
@@ -92,7 +93,11 @@ fn stripping_leaves_no_name_or_address_and_keeps_pages_together() {
     let original = traces().remove(0);
     let mut stripped = original.clone();
     strip(&mut stripped);
-    assert!(["work", "ld-linux"].iter().all(|name| csv(&original).contains(name) && !csv(&stripped).contains(name)));
+    assert!(
+        ["work", "ld-linux"]
+            .iter()
+            .all(|name| csv(&original).contains(name) && !csv(&stripped).contains(name))
+    );
     let written = String::from_utf8_lossy(&unpacked(&recording(&stripped))).into_owned();
     assert!(
         ["work", "ld-linux", "perf", "135"].iter().all(|secret| !written
@@ -123,4 +128,18 @@ fn a_name_stays_text_in_a_spreadsheet() {
     trace.threads[0].name = Some("=cmd(\"a,b\")\n".into());
     assert!(csv(&trace).contains(",\"'=cmd(\"\"a,b\"\")\n\","));
     assert_eq!(read(csv(&trace)).0.samples, trace.samples);
+}
+
+#[test]
+fn a_recording_keeps_the_kind_of_each_warning_and_only_a_quote_changes_when_anonymous() {
+    let opened = open("time_ns,tid,addr,op,period,payroll\n1,1,0x10,R,5,a\n2,1,0x7f").unwrap();
+    let Content::Trace(trace) = opened.content else { panic!("no trace") };
+    let mut bytes = Vec::new();
+    write_recording(&trace, &opened.inspection.warnings, &mut bytes).unwrap();
+    let kept = open(bytes).unwrap().inspection.warnings;
+    assert_eq!(kept, opened.inspection.warnings);
+    assert_eq!(kept[0].kind, WarningKind::Damage);
+    let changed = Vec::from_iter(kept.iter().filter(|warning| warning.anonymous() != **warning));
+    assert!(changed.len() == 1 && changed[0].text.contains("payroll"), "{kept:?}");
+    assert!(changed[0].anonymous().text.starts_with("Columns not read: 1."));
 }

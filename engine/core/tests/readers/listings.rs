@@ -35,7 +35,7 @@ fn ops(trace: &Trace) -> Vec<Op> {
 fn read_as(format: &str, text: &str) -> (Trace, String) {
     let opened = Opener::new(Box::new(Vec::from(text)), Some(format)).unwrap().finish().unwrap();
     let Content::Trace(trace) = opened.content else { panic!("no trace") };
-    (trace, opened.inspection.warnings.join("\n"))
+    (trace, crate::warnings_of(&opened.inspection))
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn lackey_tells_a_programs_output_from_damage() {
         assert_eq!(refusal(text.replace(" M 00a05010,4", damaged)).line, Some(10));
     }
     let untraced = open("==71== Lackey, an example Valgrind tool\n==71== Exit code: 0\n").unwrap().inspection;
-    assert!(!untraced.usable && untraced.warnings[0].contains("--trace-mem=yes"));
+    assert!(!untraced.usable && untraced.warnings[0].text.contains("--trace-mem=yes"));
 }
 
 #[test]

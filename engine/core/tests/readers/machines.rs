@@ -10,7 +10,7 @@ use numalab_core::traffic::curve::loaded_latency;
 
 fn topology(bytes: impl Into<Vec<u8>>) -> (Topology, String) {
     let opened = open(bytes).unwrap();
-    (opened.topology().expect("no machine").clone(), opened.inspection.warnings.join("\n"))
+    (opened.topology().expect("no machine").clone(), crate::warnings_of(&opened.inspection))
 }
 
 /// Each node as `id:cpus:MiB`.

@@ -18,7 +18,7 @@ mod picks;
 mod tables;
 mod vendors;
 
-use numalab_core::input::{Content, Opened, Opener};
+use numalab_core::input::{Content, Inspection, Opened, Opener};
 use numalab_core::problem::{Problem, Result};
 use numalab_core::trace::Trace;
 use std::io::Write;
@@ -42,7 +42,7 @@ fn open(bytes: impl Into<Vec<u8>>) -> Result<Opened> {
 /// The trace and its warnings, joined.
 fn read(bytes: impl Into<Vec<u8>>) -> (Trace, String) {
     let opened = open(bytes).unwrap();
-    let warnings = opened.inspection.warnings.join("\n");
+    let warnings = warnings_of(&opened.inspection);
     let Content::Trace(trace) = opened.content else { panic!("no trace: {warnings}") };
     (trace, warnings)
 }
@@ -77,4 +77,8 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("gzip", gzip(text.as_bytes())),
         ("joined gzip", [gzip(&text.as_bytes()[..9]), gzip(&text.as_bytes()[9..])].concat()),
     ]
+}
+
+fn warnings_of(inspection: &Inspection) -> String {
+    Vec::from_iter(inspection.warnings.iter().map(|warning| warning.text.as_str())).join("\n")
 }

@@ -5,7 +5,7 @@ use numalab_core::machine::topology::Topology;
 fn machine(bytes: impl Into<Vec<u8>>) -> (Topology, String) {
     let opened = open(bytes).unwrap();
     let Content::Machine(topology) = opened.content else { panic!("read as {}", opened.inspection.format) };
-    (topology, opened.inspection.warnings.join("\n"))
+    (topology, crate::warnings_of(&opened.inspection))
 }
 
 #[test]

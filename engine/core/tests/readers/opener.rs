@@ -94,5 +94,5 @@ fn a_long_file_is_read_in_small_steps_and_can_be_thinned() {
     let Content::Trace(trace) = opened.content else { panic!("no trace") };
     assert_eq!((opened.inspection.samples, trace.samples.len()), (Some(100_000), 12_500));
     assert!(trace.samples.iter().all(|sample| sample.weight == 8.0 * PERIOD as f32));
-    assert!(opened.inspection.warnings.iter().any(|warning| warning.contains("one sample in 8")));
+    assert!(opened.inspection.warnings.iter().any(|warning| warning.text.contains("one sample in 8")));
 }

@@ -48,7 +48,7 @@ fn a_profile_without_addresses_is_explained() {
     assert!(problem.message.contains("cpu-clock") && problem.message.contains("no data addresses"));
     let hint = problem.hint.clone().unwrap();
     assert!(hint.contains("perf mem record") && hint.contains("minor-faults"));
-    assert_eq!(opened.inspection.warnings, [problem.to_string()]);
+    assert_eq!(crate::warnings_of(&opened.inspection), problem.to_string());
     assert_eq!((opened.inspection.usable, opened.inspection.samples_with_address), (false, Some(0)));
 }
 
@@ -61,7 +61,7 @@ fn a_file_cut_off_anywhere_gives_what_was_whole() {
     let mut most = 0;
     for length in (1024..data_end as usize + 64).step_by(37) {
         let opened = open(&whole[..length]).unwrap();
-        assert!(opened.inspection.warnings[0].contains("cut off"), "at {length}");
+        assert!(opened.inspection.warnings[0].text.contains("cut off"), "at {length}");
         if let Content::Trace(trace) = opened.content {
             assert!(trace.samples.len() >= most, "at {length}");
             assert!(trace.samples.iter().all(|cut| all.iter().any(|sample| sample.address == cut.address)));

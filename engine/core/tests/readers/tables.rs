@@ -32,7 +32,8 @@ fn the_frozen_tables_open_whole() {
 #[test]
 fn a_long_description_of_odd_names_outlasts_sorting_and_saving() {
     let mut trace = faults();
-    let others = ["available: 2 nodes (0-1)\nnode 0 cpus: 0", "<topology version=\"2.0\">", "a;=b|'é🐝' \"> "];
+    let others =
+        ["available: 2 nodes (0-1)\nnode 0 cpus: 0", "<topology version=\"2.0\">", "a;=b|'é🐝' \"> "];
     trace.command_line = others.map(|word| word.repeat(2000)).into();
     let text = edited(&trace, |rows| rows[..20].reverse());
     assert!(text.is_ascii() && !text.contains(';') && text.lines().all(|line| line.len() < 2 * 32_767));

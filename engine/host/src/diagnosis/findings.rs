@@ -15,10 +15,16 @@ const MINOR_SHARE: f64 = 0.1;
 const FULL_FREE_SHARE: f64 = 0.03;
 const ROOMY_FREE_SHARE: f64 = 0.2;
 
-pub fn of_suspect(machine: &Machine, suspect: &Suspect, action: Option<&Action>, blocked: Option<&Blocked>) -> LiveFinding {
+pub fn of_suspect(
+    machine: &Machine,
+    suspect: &Suspect,
+    action: Option<&Action>,
+    blocked: Option<&Blocked>,
+) -> LiveFinding {
     let (who, memory) = (&suspect.name, suspect.memory.clone().unwrap_or_default());
     let all = memory.values().sum::<u64>() as f64;
-    let (running, holding) = (major(&suspect.cpus), major(&memory.iter().map(|(&node, &own)| (node, own as f64)).collect()));
+    let (running, holding) =
+        (major(&suspect.cpus), major(&memory.iter().map(|(&node, &own)| (node, own as f64)).collect()));
     let is_pinned = suspect.affinity.len() < machine.cpu_count();
     let (kind, title, facts) = match suspect.trouble {
         Some(Trouble::Churn { pages_per_s }) => (
@@ -44,8 +50,16 @@ pub fn of_suspect(machine: &Machine, suspect: &Suspect, action: Option<&Action>,
             );
             // One thread that the scheduler moves about has been on many nodes, but is never spread over them.
             match holding.iter().all(|node| running.contains(node)) && suspect.busy_cpus() > 1.5 {
-                true => (FindingKind::OneNodeServes, format!("The memory of {who} is less spread than its threads"), facts),
-                false => (FindingKind::ThreadsAway, format!("The threads of {who} are away from its memory"), facts),
+                true => (
+                    FindingKind::OneNodeServes,
+                    format!("The memory of {who} is less spread than its threads"),
+                    facts,
+                ),
+                false => (
+                    FindingKind::ThreadsAway,
+                    format!("The threads of {who} are away from its memory"),
+                    facts,
+                ),
             }
         }
     };
@@ -78,7 +92,9 @@ fn cause(machine: &Machine, suspect: &Suspect, is_pinned: bool) -> String {
         None => "Its pages stayed where they were first touched".into(),
     };
     match is_pinned {
-        true => format!("{memory}, and its threads may use only CPUs {}.", cpu_list::format(&suspect.affinity)),
+        true => {
+            format!("{memory}, and its threads may use only CPUs {}.", cpu_list::format(&suspect.affinity))
+        }
         false => format!("{memory}, and its threads are not pinned."),
     }
 }
@@ -92,9 +108,8 @@ fn major(amounts: &ByNode<f64>) -> Vec<u32> {
 
 /// Page cache fills every node of a busy host, so a node counts only beside one with room.
 pub fn full_nodes(ticks: &[NodeTick]) -> Option<LiveFinding> {
-    let free_share = |node: &NodeTick| {
-        Some(node.free_bytes()? as f64 / node.memory_bytes.filter(|&all| all > 0)? as f64)
-    };
+    let free_share =
+        |node: &NodeTick| Some(node.free_bytes()? as f64 / node.memory_bytes.filter(|&all| all > 0)? as f64);
     let among = |test: fn(f64) -> bool| {
         Vec::from_iter(ticks.iter().filter(|node| free_share(node).is_some_and(test)))
     };

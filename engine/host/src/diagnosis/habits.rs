@@ -55,10 +55,12 @@ impl Habits {
     /// Gives each suspect its average use of CPUs, its trouble and its standing advice.
     pub fn observe(&mut self, clues: &Clues, suspects: &mut [Suspect]) {
         let mut before = std::mem::take(&mut self.known);
-        let all_bytes = suspects.iter().filter(|suspect| suspect.policy.is_none()).map(|suspect| suspect.bytes).sum();
+        let all_bytes =
+            suspects.iter().filter(|suspect| suspect.policy.is_none()).map(|suspect| suspect.bytes).sum();
         for suspect in suspects {
             let known = before.remove(&key(suspect)).filter(|habit| habit.affinity == suspect.affinity);
-            let mut habit = known.unwrap_or_else(|| Habit { affinity: suspect.affinity.clone(), ..Habit::default() });
+            let mut habit =
+                known.unwrap_or_else(|| Habit { affinity: suspect.affinity.clone(), ..Habit::default() });
             let (read_s, span_s) = clues.tenants.latest_sweep();
             if read_s > habit.read_s {
                 habit.read_s = read_s;

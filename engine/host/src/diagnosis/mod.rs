@@ -53,7 +53,8 @@ impl Diagnosis {
         let situation = situation::of(clues, &suspects);
         let proposals = Search::new(situation.clone()).finish();
         self.habits.remember_advice(&suspects, &proposals.changes);
-        let actions = Vec::from_iter(proposals.changes.iter().map(|proposal| Action::new(&situation, proposal)));
+        let actions =
+            Vec::from_iter(proposals.changes.iter().map(|proposal| Action::new(&situation, proposal)));
 
         let mut flagged = suspects.iter().enumerate().filter(|(_, suspect)| suspect.trouble.is_some());
         let finding = |(target, suspect): (usize, &Suspect)| {
@@ -89,7 +90,8 @@ impl Diagnosis {
 
 fn blind_spots(suspects: &[Suspect]) -> Option<String> {
     let unseen = suspects.iter().filter(|suspect| suspect.is_large());
-    let unseen = Vec::from_iter(unseen.filter_map(|suspect| Some((&suspect.name, suspect.memory.as_ref().err()?))));
+    let unseen =
+        Vec::from_iter(unseen.filter_map(|suspect| Some((&suspect.name, suspect.memory.as_ref().err()?))));
     let mut names = Vec::from_iter(unseen.iter().take(MOST_NAMED).map(|(name, _)| (*name).clone()));
     names.extend((unseen.len() > MOST_NAMED).then(|| format!("{} more", unseen.len() - MOST_NAMED)));
     let (first, why) = unseen.first()?;

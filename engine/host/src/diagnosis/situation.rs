@@ -35,16 +35,23 @@ pub fn of(clues: &Clues, suspects: &[Suspect]) -> Situation {
 fn target(clues: &Clues, suspect: &Suspect) -> Target {
     let machine = clues.machine;
     let memory = suspect.memory.clone().unwrap_or_default();
-    let bytes = Vec::from_iter(machine.nodes.iter().map(|node| memory.get(&node.id).map_or(0.0, |&own| own as f64)));
+    let bytes =
+        Vec::from_iter(machine.nodes.iter().map(|node| memory.get(&node.id).map_or(0.0, |&own| own as f64)));
     let all: f64 = bytes.iter().sum();
     let churn = if let Some(Trouble::Churn { pages_per_s }) = suspect.trouble { pages_per_s } else { 0.0 };
     let only_node = bytes.iter().position(|&own| own >= ONE_NODE_SHARE * all);
     Target {
         name: suspect.name.clone(),
-        subject: if suspect.trouble.is_some() { subject(clues, suspect, only_node) } else { Subject::default() },
+        subject: if suspect.trouble.is_some() {
+            subject(clues, suspect, only_node)
+        } else {
+            Subject::default()
+        },
         may_change: suspect.trouble.is_some(),
         cpus: machine.nodes.iter().map(|node| suspect.cpus.get(&node.id).copied().unwrap_or(0.0)).collect(),
-        pinned_to: suspect.pinned_to(clues).map(|ids| ids.iter().flat_map(|&id| machine.index_of(id)).collect()),
+        pinned_to: suspect
+            .pinned_to(clues)
+            .map(|ids| ids.iter().flat_map(|&id| machine.index_of(id)).collect()),
         held: Held {
             most_bytes: Some(all.max(suspect.bytes as f64)),
             hugetlb_share: (suspect.hugetlb_bytes as f64 / all.max(1.0)).min(1.0),
@@ -62,14 +69,19 @@ fn target(clues: &Clues, suspect: &Suspect) -> Target {
 fn subject(clues: &Clues, suspect: &Suspect, only_node: Option<usize>) -> Subject {
     let (main, pids) = (&suspect.main.seen, Vec::from_iter(suspect.processes.iter().map(|own| own.seen.pid)));
     let children = clues.tenants.processes.values().filter(|process| process.stat.parent == main.pid);
-    let is_whole_brood = children.map(|child| child.seen.pid).eq(pids.iter().copied().filter(|&pid| pid != main.pid));
+    let is_whole_brood =
+        children.map(|child| child.seen.pid).eq(pids.iter().copied().filter(|&pid| pid != main.pid));
     let listed = |list: &str| cpu_list::parse(list.trim()).unwrap_or_default();
     let cpuset = clues.tenants.cgroups.cpuset(clues.root, main.pid);
     Subject {
         parent: (pids.len() > 1 && is_whole_brood).then_some(main.pid),
         starter: suspect.starter.clone(),
         affinity: Some(suspect.affinity.clone()).filter(|cpus| !cpus.is_empty()),
-        cpuset: cpuset.map(|(folder, cpus)| Cpuset { folder, cpus: listed(&cpus), node_ids: listed(&main.allowed_nodes) }),
+        cpuset: cpuset.map(|(folder, cpus)| Cpuset {
+            folder,
+            cpus: listed(&cpus),
+            node_ids: listed(&main.allowed_nodes),
+        }),
         has_hugetlb: suspect.hugetlb_bytes > 0,
         only_node,
         pids,
@@ -85,15 +97,23 @@ fn flows(machine: &Machine, index: usize, target: &Target) -> Vec<Flow> {
     }
     let gbps: f64 = machine.cpu_nodes().map(|node| machine.nodes[node].bandwidth_gbps).sum();
     let rate = cpus * ASSUMED_LOAD_SHARE * gbps / machine.cpu_count() as f64 / LINE_BYTES;
-    let (asked, held) = (|node: usize| target.cpus[node] / cpus, |node: usize| target.held.bytes[node] / bytes);
+    let (asked, held) =
+        (|node: usize| target.cpus[node] / cpus, |node: usize| target.held.bytes[node] / bytes);
     let matched = |node: usize| if target.balancing_cost > 0.0 { 0.0 } else { asked(node).min(held(node)) };
     let nodes = 0..machine.nodes.len();
     let unmatched = 1.0 - nodes.clone().map(matched).sum::<f64>();
     let share = |from: usize, home: usize| {
-        let crossing = (asked(from) - matched(from)) * (held(home) - matched(home)) / unmatched.max(f64::EPSILON);
+        let crossing =
+            (asked(from) - matched(from)) * (held(home) - matched(home)) / unmatched.max(f64::EPSILON);
         crossing + if from == home { matched(from) } else { 0.0 }
     };
     let pairs = nodes.clone().flat_map(|from| nodes.clone().map(move |home| (from, home)));
-    let flows = pairs.map(|(from, home)| Flow { user: index, owner: index, from, home, per_ns: rate * share(from, home) });
+    let flows = pairs.map(|(from, home)| Flow {
+        user: index,
+        owner: index,
+        from,
+        home,
+        per_ns: rate * share(from, home),
+    });
     flows.filter(|flow| flow.per_ns > 0.0).collect()
 }

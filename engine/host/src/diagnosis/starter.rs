@@ -7,19 +7,30 @@ use crate::views::TenantKind;
 use numalab_core::tuning::Starter;
 
 /// `None` if the group is not the program's own: a login, or a service such as cron that runs other people's programs.
-pub fn of_group(root: &Root, group: &Group, everyone: &[&Process], program: Option<&[&Process]>) -> Option<Starter> {
+pub fn of_group(
+    root: &Root,
+    group: &Group,
+    everyone: &[&Process],
+    program: Option<&[&Process]>,
+) -> Option<Starter> {
     let oldest = everyone.iter().min_by_key(|process| (process.stat.started, process.seen.pid))?;
     match group.kind {
         TenantKind::Container if of_part(&group.path) == Starter::Kubernetes => Some(Starter::Kubernetes),
-        TenantKind::Container if group.path.contains("/docker") => Some(Starter::Docker { id: group.name.clone() }),
+        TenantKind::Container if group.path.contains("/docker") => {
+            Some(Starter::Docker { id: group.name.clone() })
+        }
         TenantKind::Vm if group.path.contains("/machine-qemu") => {
             let domain = everyone.iter().find_map(|process| domain(root, process.seen.pid));
             Some(Starter::Libvirt { domain: domain.unwrap_or(group.name.clone()) })
         }
         TenantKind::Container | TenantKind::Vm => Some(Starter::Other),
         TenantKind::Service => {
-            let is_the_program = program.is_none_or(|own| own.iter().any(|process| process.stat.name == oldest.stat.name));
-            let user = group.path.split('/').find_map(|part| part.strip_prefix("user@")?.strip_suffix(".service")?.parse().ok());
+            let is_the_program =
+                program.is_none_or(|own| own.iter().any(|process| process.stat.name == oldest.stat.name));
+            let user = group
+                .path
+                .split('/')
+                .find_map(|part| part.strip_prefix("user@")?.strip_suffix(".service")?.parse().ok());
             is_the_program.then(|| Starter::Service { unit: group.name.clone(), user })
         }
         TenantKind::Process | TenantKind::Cgroup => None,

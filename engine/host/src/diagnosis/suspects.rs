@@ -48,7 +48,9 @@ pub struct Suspect<'a> {
 pub enum Trouble {
     FarMemory,
     /// Automatic balancing moves so many of its pages a second, without end.
-    Churn { pages_per_s: f64 },
+    Churn {
+        pages_per_s: f64,
+    },
 }
 
 /// The busiest first.
@@ -85,7 +87,8 @@ fn was_busy(family: &[&Process]) -> bool {
 
 /// What the processes have to themselves, and the largest part that one of them shares.
 fn size(family: &[&Process]) -> u64 {
-    let own: u64 = family.iter().map(|process| process.seen.bytes.saturating_sub(process.shareable_bytes())).sum();
+    let own: u64 =
+        family.iter().map(|process| process.seen.bytes.saturating_sub(process.shareable_bytes())).sum();
     own + family.iter().map(|process| process.shareable_bytes()).max().unwrap_or(0)
 }
 
@@ -97,14 +100,19 @@ fn in_group<'a>(clues: &Clues<'a>, group: &Tenant, families: Vec<Vec<&'a Process
     };
     let majors = Vec::from_iter(families.iter().filter(is_major));
     let path = group.cgroup.as_deref().unwrap_or_default();
-    let starter = starter::of_group(clues.root, &Group::of(path), &everyone, majors.first().map(|own| own.as_slice()));
+    let starter =
+        starter::of_group(clues.root, &Group::of(path), &everyone, majors.first().map(|own| own.as_slice()));
     // Pages count for the group that first touched them, which may not be this one.
-    let charged = mapped_memory(group).filter(|memory| 2 * memory.values().sum::<u64>() >= all_bytes / everyone.len() as u64);
+    let charged = mapped_memory(group)
+        .filter(|memory| 2 * memory.values().sum::<u64>() >= all_bytes / everyone.len() as u64);
     let is_alone = majors.len() <= 1;
-    let mut busy = Vec::from_iter(families.iter().filter(|own| was_busy(own)).cloned().map(Suspect::of_family));
+    let mut busy =
+        Vec::from_iter(families.iter().filter(|own| was_busy(own)).cloned().map(Suspect::of_family));
     let is_blind = busy.iter().any(|suspect| suspect.is_large() && suspect.memory.is_err());
     match starter {
-        Some(starter) if (is_alone || is_blind && charged.is_some()) && (is_busy(group) || !busy.is_empty()) => {
+        Some(starter)
+            if (is_alone || is_blind && charged.is_some()) && (is_busy(group) || !busy.is_empty()) =>
+        {
             let mut whole = Suspect::of_family(everyone);
             whole.processes.sort_by_key(|process| process.seen.pid);
             whole.name = format!("the {} {}", group.kind.noun(), group.name.trim_end_matches(".service"));
@@ -134,13 +142,19 @@ fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
     let total = |bytes: &ByNode<u64>| bytes.values().sum::<u64>();
     let read = family.iter().copied().filter(|process| process.readable_placement().is_some());
     let placements = read.clone().filter_map(Process::readable_placement);
-    if (size(&Vec::from_iter(read)) as f64) < READ_SHARE * size(family) as f64 || placements.clone().next().is_none() {
+    if (size(&Vec::from_iter(read)) as f64) < READ_SHARE * size(family) as f64
+        || placements.clone().next().is_none()
+    {
         let unread = family.iter().filter(|process| process.readable_placement().is_none());
-        return Err(unread.max_by_key(|process| process.seen.bytes).map_or(String::new(), |own| own.why_unread()));
+        return Err(unread
+            .max_by_key(|process| process.seen.bytes)
+            .map_or(String::new(), |own| own.why_unread()));
     }
     let most_shared = placements.clone().map(|placement| total(&placement.shareable)).max().unwrap_or(0);
-    let showing_most = placements.clone().filter(|placement| 5 * total(&placement.shareable) >= 4 * most_shared);
-    let shared = showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.shareable);
+    let showing_most =
+        placements.clone().filter(|placement| 5 * total(&placement.shareable) >= 4 * most_shared);
+    let shared =
+        showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.shareable);
     let mut memory = ByNode::new();
     for (&node, bytes) in placements.map(|placement| &placement.private).chain(shared).flatten() {
         *memory.entry(node).or_default() += bytes;
@@ -150,7 +164,11 @@ fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
 
 impl<'a> Suspect<'a> {
     fn of_family(processes: Vec<&'a Process>) -> Self {
-        let main = processes.iter().copied().min_by_key(|own| (own.stat.started, own.seen.pid)).unwrap_or(processes[0]);
+        let main = processes
+            .iter()
+            .copied()
+            .min_by_key(|own| (own.stat.started, own.seen.pid))
+            .unwrap_or(processes[0]);
         let mut cpus = ByNode::new();
         for (&node, pct) in processes.iter().flat_map(|process| &process.seen.cpu_pct_by_node) {
             *cpus.entry(node).or_default() += pct / 100.0;

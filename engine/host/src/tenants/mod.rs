@@ -73,15 +73,19 @@ impl Tenants {
 
     /// Takes a reading that was made elsewhere, and says whether it is newer than its own.
     pub fn adopt_placement(&mut self, other: &Process) -> bool {
-        let own = self.processes.get_mut(&other.seen.pid).filter(|own| own.stat.started == other.stat.started);
+        let own =
+            self.processes.get_mut(&other.seen.pid).filter(|own| own.stat.started == other.stat.started);
         let read_s = |process: &Process| process.placement.as_ref().map(|placement| placement.read_s);
-        own.filter(|own| read_s(own) < read_s(other)).map(|own| own.placement.clone_from(&other.placement)).is_some()
+        own.filter(|own| read_s(own) < read_s(other))
+            .map(|own| own.placement.clone_from(&other.placement))
+            .is_some()
     }
 
     /// Whether so many pages were moved by hand that a finding may have been fixed, which should show at once.
     fn notice_fix(&mut self, root: &Root) -> bool {
         let vmstat = root.text("proc/vmstat").unwrap_or_default();
-        let [all, balanced] = ["pgmigrate_success", "numa_pages_migrated"].map(|key| number_after(&vmstat, key));
+        let [all, balanced] =
+            ["pgmigrate_success", "numa_pages_migrated"].map(|key| number_after(&vmstat, key));
         let moved = all.map(|all| all.saturating_sub(balanced.unwrap_or(0)));
         let is_due = self.refilled_at.is_none_or(|at| at.elapsed() >= REFILL_EVERY);
         let has_jumped = moved.zip(self.moved_pages).is_some_and(|(now, before)| now >= before + FIX_PAGES);

@@ -78,6 +78,8 @@ pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
 pub fn task_policy(root: &Root, pid: u32) -> Option<String> {
     let mut line = String::new();
     // The kernel fills whatever buffer it is given, so a small one keeps it from walking on.
-    BufReader::with_capacity(64, File::open(root.path(&format!("proc/{pid}/numa_maps"))).ok()?).read_line(&mut line).ok()?;
+    BufReader::with_capacity(64, File::open(root.path(&format!("proc/{pid}/numa_maps"))).ok()?)
+        .read_line(&mut line)
+        .ok()?;
     MapsLine::policy_in(&line)
 }

@@ -77,8 +77,17 @@ pub struct Process {
 impl Process {
     pub fn new(root: &Root, nodes: &Nodes, pid: u32, stat: Stat) -> Self {
         let seen = Tenant { pid, processes: 1, ..Tenant::default() };
-        let mut process =
-            Self { stat, seen, placement: None, group: None, recent_cpu_pct: 0.0, shmem_bytes: 0, read_at: Instant::now(), thread_ticks: HashMap::new(), running: Vec::new() };
+        let mut process = Self {
+            stat,
+            seen,
+            placement: None,
+            group: None,
+            recent_cpu_pct: 0.0,
+            shmem_bytes: 0,
+            read_at: Instant::now(),
+            thread_ticks: HashMap::new(),
+            running: Vec::new(),
+        };
         process.read_closely(root, nodes, None);
         process
     }
@@ -103,7 +112,8 @@ impl Process {
         self.stat = stat;
         self.seen.cpu_pct = Some(rounded(PCT_PER_TICK_PER_S * ticks as f64 / span_s));
         let faded = self.recent_cpu_pct * (-span_s / FADING_S).exp();
-        self.recent_cpu_pct = self.seen.cpu_pct.unwrap_or(0.0).max(if faded < FADED_PCT { 0.0 } else { faded });
+        self.recent_cpu_pct =
+            self.seen.cpu_pct.unwrap_or(0.0).max(if faded < FADED_PCT { 0.0 } else { faded });
         self.seen.cpu_pct_by_node.clear();
         self.seen.threads_read_s = unix_time_s();
         if has_changed {
@@ -214,8 +224,10 @@ impl Process {
             let status = root.text(&format!("proc/{}/task/{tid}/status", self.seen.pid))?;
             cpu_list::parse(word_after(status.split_once('\n')?.1, "Cpus_allowed_list:")?).ok()
         };
-        let read = self.running.iter().take(MOST_CLOSE_READS).filter_map(|(tid, _)| of_thread(*tid)).flatten();
-        let mut cpus = Vec::from_iter(read.chain(self.running.iter().skip(MOST_CLOSE_READS).map(|(_, cpu)| *cpu)));
+        let read =
+            self.running.iter().take(MOST_CLOSE_READS).filter_map(|(tid, _)| of_thread(*tid)).flatten();
+        let mut cpus =
+            Vec::from_iter(read.chain(self.running.iter().skip(MOST_CLOSE_READS).map(|(_, cpu)| *cpu)));
         if cpus.is_empty() {
             cpus = cpu_list::parse(&self.seen.allowed_cpus).unwrap_or_default();
         }

@@ -8,6 +8,7 @@ use numalab_core::problem::{Problem, Result};
 use numalab_core::prose;
 use numalab_core::trace::Sample;
 use numalab_core::trace::export::write_recording;
+use numalab_core::warning::Warning;
 use std::collections::{BTreeSet, VecDeque};
 
 const SPAN_S: f64 = 60.0;
@@ -103,8 +104,13 @@ impl Window {
         }
         trace.topology = trace.topology.filter(|_| !spread);
         let mut warnings = opened.inspection.warnings;
-        warnings
-            .extend(trace.topology.as_mut().and_then(|topology| confine(topology, allowed, &trace.samples)));
+        warnings.extend(
+            trace
+                .topology
+                .as_mut()
+                .and_then(|topology| confine(topology, allowed, &trace.samples))
+                .map(Warning::note),
+        );
         let mut bytes = Vec::new();
         write_recording(&trace, &warnings, &mut bytes).map_err(|error| Problem::new(error.to_string()))?;
         Ok(bytes)

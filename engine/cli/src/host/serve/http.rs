@@ -91,7 +91,8 @@ pub fn serve(
             continue;
         };
         let converse = converse.clone();
-        connections.admit(stream, move |connection| converse(connection).unwrap_or_else(|_| connection.abort()));
+        connections
+            .admit(stream, move |connection| converse(connection).unwrap_or_else(|_| connection.abort()));
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ pub fn serve(args: &Args, json: bool) -> Outcome<()> {
         format!("ssh -N -L {}:{address} {user}{name}", address.port()),
     );
     let metrics = exporter.as_ref().map(|(_, address)| format!("http://{address}/metrics"));
-    output::warn(&Vec::from_iter(routes::APP.is_empty().then(|| routes::NO_APP.into())));
+    output::warn(&Vec::<String>::from_iter(routes::APP.is_empty().then(|| routes::NO_APP.into())));
     if json {
         output::line(
             &serde_json::json!({ "url": url, "token": token, "ssh": tunnel, "metrics": metrics }).to_string(),

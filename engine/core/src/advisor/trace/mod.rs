@@ -106,7 +106,8 @@ impl Consultation {
             return Some(1.0 / expected);
         }
         let table = self.table();
-        let unfinished = table.iter().enumerate().find_map(|(at, row)| Some(at as f64 + self.replay(row, keep_going)?));
+        let unfinished =
+            table.iter().enumerate().find_map(|(at, row)| Some(at as f64 + self.replay(row, keep_going)?));
         unfinished.map(|done| (done / table.len() as f64).max(1.0 / expected))
     }
 
@@ -118,12 +119,16 @@ impl Consultation {
             advice.families.anonymise(&self.recording, &mut situation.targets);
         }
         let table = self.table();
-        let replays = Vec::from_iter(table.iter().map(|row| Contender::new(row.label.clone(), self.run_of(row))));
+        let replays =
+            Vec::from_iter(table.iter().map(|row| Contender::new(row.label.clone(), self.run_of(row))));
         let evidence = ruling::Evidence {
             recording: &self.recording,
             fidelity: self.fidelity,
             predictions: what_if::predictions(&situation, self.fidelity, &replays),
-            advised: advice.advised.as_ref().and_then(|advised| table.iter().position(|row| row.typed == advised.typed)),
+            advised: advice
+                .advised
+                .as_ref()
+                .and_then(|advised| table.iter().position(|row| row.typed == advised.typed)),
             situation: &situation,
             proposals: &advice.proposals,
             replays: &replays,
@@ -159,19 +164,29 @@ impl Consultation {
         true
     }
 
-    fn policy_for(&self, situation: &Situation, families: &Families, proposals: &[Proposal]) -> Option<Choice> {
+    fn policy_for(
+        &self,
+        situation: &Situation,
+        families: &Families,
+        proposals: &[Proposal],
+    ) -> Option<Choice> {
         let choice = |proposal: &Proposal| Choice::new(&proposal.policy, &situation.machine, true).ok();
         match proposals {
             [] => return None,
             // The policy of the registry is then the same thing, and the table has it already.
-            [only] if situation.targets.len() == 1 && only.change.memory != Memory::Stay => return choice(only),
+            [only] if situation.targets.len() == 1 && only.change.memory != Memory::Stay => {
+                return choice(only);
+            }
             _ => {}
         }
         let rules = proposals.iter().map(|proposal| targeted::Rule {
             hosts: proposal.change.threads.clone(),
-            pages: choice(proposal).filter(|_| proposal.change.memory != Memory::Stay).map(|choice| choice.fresh),
+            pages: choice(proposal)
+                .filter(|_| proposal.change.memory != Memory::Stay)
+                .map(|choice| choice.fresh),
         });
-        let rule_of = |pid: u32| proposals.iter().position(|proposal| proposal.target == families.target_of(pid));
+        let rule_of =
+            |pid: u32| proposals.iter().position(|proposal| proposal.target == families.target_of(pid));
         let threads = self.recording.trace.threads.iter().map(|thread| rule_of(thread.pid)).collect();
         let processes = self.recording.layout.processes.iter().map(|process| rule_of(process.pid)).collect();
         Some(targeted::choice(&self.today, rules.collect(), threads, processes))

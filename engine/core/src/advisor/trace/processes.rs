@@ -59,7 +59,8 @@ impl Families {
             rest.sort_unstable();
             pids.push(rest);
         }
-        let targets = pids.iter().enumerate().flat_map(|(target, pids)| pids.iter().map(move |&pid| (pid, target)));
+        let targets =
+            pids.iter().enumerate().flat_map(|(target, pids)| pids.iter().map(move |&pid| (pid, target)));
         Self { targets: targets.collect(), pids }
     }
 

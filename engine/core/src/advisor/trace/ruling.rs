@@ -3,7 +3,10 @@
 use super::WELL_PLACED_PCT;
 use crate::advisor::candidates::change_for;
 use crate::advisor::search::{WORTHWHILE_GAIN_PCT, WORTHWHILE_SAVING};
-use crate::advisor::{Action, Fit, Gain, Load, Outcome, Prediction, Proposal, Proposals, Situation, Standing, Verdict};
+use crate::advisor::{
+    Action, Fit, Gain, Load, Outcome, Prediction, Proposal, Proposals, Situation, Standing, Verdict,
+};
+use crate::input::RecordingCommand;
 use crate::labs::placement::comparison::Contender;
 use crate::labs::placement::fidelity::Fidelity;
 use crate::order::Order;
@@ -57,12 +60,20 @@ impl Evidence<'_> {
 
     /// With the command that records what is missing.
     fn cannot_tell(&self, why: &str) -> Verdict {
-        let commands = crate::input::RECORD_HINT.lines().filter(|line| line.contains("perf mem")).map(|line| line.trim().to_owned()).collect();
+        let lines = self.recording.trace.better_recording();
+        let has_choice = lines.len() > 1;
+        let headed = |line: RecordingCommand| {
+            has_choice.then(|| format!("# {}", line.hosts)).into_iter().chain([line.command])
+        };
+        let commands = lines.into_iter().flat_map(headed).collect();
         Verdict { commands, ..Verdict::without_action(Outcome::CannotTell, format!("Cannot tell: {why}")) }
     }
 
     fn needs_listing(text: String) -> Verdict {
-        Verdict { commands: vec![LISTING_COMMAND.into()], ..Verdict::without_action(Outcome::CannotTell, text) }
+        Verdict {
+            commands: vec![LISTING_COMMAND.into()],
+            ..Verdict::without_action(Outcome::CannotTell, text)
+        }
     }
 
     fn on_assumed_machine(&self, verdict: Verdict) -> Verdict {
@@ -72,12 +83,20 @@ impl Evidence<'_> {
                 format!("an assumed machine ({name}), with the threads spread evenly over it"),
                 "A trace with CPU numbers, and the host's `numactl -H`, would tell.",
             ),
-            false => (format!("an assumed machine ({name})"), "Add the output of `numactl -H` from the host."),
+            false => {
+                (format!("an assumed machine ({name})"), "Add the output of `numactl -H` from the host.")
+            }
         };
         let text = verdict.text.trim_start_matches("Leave it: ").trim_start_matches("Cannot tell: ");
         match verdict.outcome {
-            Outcome::Change => Verdict { text: format!("This rests on {assumption}. {text} {remedy}"), ..verdict },
-            Outcome::CannotTell => Verdict { text: format!("Cannot tell, on {assumption}: {text}"), ..verdict },
+            Outcome::Change => {
+                let remarks =
+                    format!("This rests on {assumption}. {remedy} {}", verdict.remarks).trim_end().into();
+                Verdict { text: format!("This rests on {assumption}. {text} {remedy}"), remarks, ..verdict }
+            }
+            Outcome::CannotTell => {
+                Verdict { text: format!("Cannot tell, on {assumption}: {text}"), ..verdict }
+            }
             _ => Self::needs_listing(format!(
                 "Cannot tell: nothing is worth changing on {assumption}, but the real host may differ. {remedy}"
             )),
@@ -90,10 +109,14 @@ impl Evidence<'_> {
         let has_one_node = self.situation.machine.nodes.len() == 1;
         let requests = || recording.trace.samples.iter().filter(|sample| reaches_memory(sample));
         if recording.is_faults() && !recording.shows_balancing() {
-            let host = if has_one_node { " This host has one node, so the matter is how it would run on a larger one." } else { "" };
-            let suspect = self.serial_first_touch().unwrap_or(
-                "One thread filling what all then read would look perfectly local here.".into(),
-            );
+            let host = if has_one_node {
+                " This host has one node, so the matter is how it would run on a larger one."
+            } else {
+                ""
+            };
+            let suspect = self
+                .serial_first_touch()
+                .unwrap_or("One thread filling what all then read would look perfectly local here.".into());
             return Some(self.cannot_tell(&format!(
                 "first touches alone do not show who uses the pages later.{host} {suspect} Record accesses, or faults \
                  with automatic balancing on."
@@ -123,7 +146,9 @@ impl Evidence<'_> {
     }
 
     fn too_sparse(&self) -> Verdict {
-        self.cannot_tell("too few samples go to a page that was sampled before. Record more of them, under load.")
+        self.cannot_tell(
+            "too few samples go to a page that was sampled before. Record more of them, under load.",
+        )
     }
 
     /// What to say of the classic bug, if the trace shows it.
@@ -157,9 +182,15 @@ impl Evidence<'_> {
             None => self.without_action(replayed),
         };
         if verdict.outcome == Outcome::Change {
-            self.proposals.blocked.iter().take(2).for_each(|blocked| verdict.add(&blocked.text(self.situation)));
+            self.proposals
+                .blocked
+                .iter()
+                .take(2)
+                .for_each(|blocked| verdict.add(&blocked.text(self.situation)));
         }
-        if let Some((_, ideal)) = self.first_touch_bound().filter(|(_, ideal)| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT) {
+        if let Some((_, ideal)) =
+            self.first_touch_bound().filter(|(_, ideal)| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT)
+        {
             verdict.add(&format!(
                 "Pages lie away from their users. If each thread first touched its own data, {} could fall by up to {:.0}%.",
                 self.cost(),
@@ -171,7 +202,11 @@ impl Evidence<'_> {
 
     /// It is replayed only where the actions leave much remote, so the verdict asks for it only there.
     fn first_touch_bound(&self) -> Option<(usize, Gain)> {
-        self.gainers(Standing::Bound).next().filter(|_| self.leaves_much_remote())
+        self.gainers(Standing::Bound).next().filter(|_| self.leaves_much_remote() && !self.waits_little())
+    }
+
+    fn waits_little(&self) -> bool {
+        self.situation.load == Load::Sampled && self.proposals.stall < NEGLIGIBLE_STALL
     }
 
     fn leaves_much_remote(&self) -> bool {
@@ -185,11 +220,15 @@ impl Evidence<'_> {
             self.with_figures_of(row, proposal.clone())
         };
         let proposals = self.proposals.changes.iter();
-        proposals.map(|proposal| Action::new(self.situation, &replayed(proposal).unwrap_or(proposal.clone()))).collect()
+        proposals
+            .map(|proposal| Action::new(self.situation, &replayed(proposal).unwrap_or(proposal.clone())))
+            .collect()
     }
 
     fn with_figures_of(&self, row: usize, proposal: Proposal) -> Option<Proposal> {
-        let both = |figure: fn(&Prediction) -> Option<f64>| [&self.predictions[0], &self.predictions[row]].map(figure);
+        let both = |figure: fn(&Prediction) -> Option<f64>| {
+            [&self.predictions[0], &self.predictions[row]].map(figure)
+        };
         Some(Proposal {
             gain: self.predictions[row].gain?,
             latency_ns: both(|row| row.latency_ns),
@@ -202,21 +241,24 @@ impl Evidence<'_> {
     /// A policy that moves single pages, if it beats the actions. A replay moves only the sampled pages and so
     /// understates what moving costs, which is why it must lead by a margin.
     fn host_wide(&self, advised_pct: f64) -> Option<Proposal> {
-        let is_on_already = self.replays[0].metric("migrations").is_some_and(|pages| {
-            pages > 0.01 * self.recording.layout.pages.len() as f64
-        });
+        let is_on_already = self.replays[0]
+            .metric("migrations")
+            .is_some_and(|pages| pages > 0.01 * self.recording.layout.pages.len() as f64);
         if is_on_already || !self.leaves_much_remote() {
             return None;
         }
         self.gainers(Standing::Stock).find_map(|(row, gain)| {
             let (choice, situation) = (self.replays[row].policy(), self.situation);
-            let change = change_for(choice, &situation.machine, &situation.targets[0]).filter(|own| own.is_host_wide())?;
+            let change = change_for(choice, &situation.machine, &situation.targets[0])
+                .filter(|own| own.is_host_wide())?;
             let saving = gain.pct / 100.0 * self.proposals.stall;
             let can_act = self.predictions[row].fit == Fit::Fits && !self.predictions[row].recipes.is_empty();
             let leads = advised_pct == 0.0 || gain.pct >= advised_pct + WORTHWHILE_GAIN_PCT;
-            let is_worthwhile = gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
+            let is_worthwhile =
+                gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
             // The replay moves every process's pages, so it is right only if balancing skips none that are remote.
-            let is_local = |&target: &usize| situation.local_pct(target).is_none_or(|pct| pct >= WELL_PLACED_PCT);
+            let is_local =
+                |&target: &usize| situation.local_pct(target).is_none_or(|pct| pct >= WELL_PLACED_PCT);
             let (local, remote): (Vec<usize>, Vec<usize>) = (0..situation.targets.len()).partition(is_local);
             let skips = remote.iter().any(|&target| situation.targets[target].has_policy);
             let proposal = Proposal {
@@ -249,15 +291,16 @@ impl Evidence<'_> {
         if let Some(verdict) = Verdict::blocked(self.situation, &self.proposals.blocked) {
             return verdict;
         }
-        if let Some(Gain { pct, low_pct, high_pct }) = replayed.filter(|gain| gain.pct >= WORTHWHILE_GAIN_PCT) {
+        if let Some(gain) = replayed.filter(|gain| gain.pct >= WORTHWHILE_GAIN_PCT) {
             let text = format!(
-                "Too close to call: the best change should cut {} by {pct:.0}% ({low_pct:.0}% to {high_pct:.0}%), so it may lose.",
-                self.cost()
+                "Too close to call: the best change should cut {} by {}, so it may lose.",
+                self.cost(),
+                gain.text()
             );
             return Verdict::without_action(Outcome::TooClose, text);
         }
         let has_policy = self.situation.targets.iter().any(|target| target.has_policy);
-        if self.situation.load == Load::Sampled && stall < NEGLIGIBLE_STALL {
+        if self.waits_little() {
             leave(&format!(
                 "its threads wait for memory only about {} a minute in all, so there is little to gain.",
                 prose::duration(60.0 * stall)
@@ -289,7 +332,8 @@ impl Evidence<'_> {
 
     /// Repeat faults come from automatic balancing, so that is what the host runs today.
     fn judge_faults(&self) -> Verdict {
-        let congestion = "Faults do not show congestion, which is what interleaving cures. For that, record accesses.";
+        let congestion =
+            "Faults do not show congestion, which is what interleaving cures. For that, record accesses.";
         let Some(now) = self.predictions[0].local_pct else {
             return self.cannot_tell("the trace shows the real place of too few of its pages.");
         };
@@ -304,15 +348,24 @@ impl Evidence<'_> {
         }
         let balanced = format!("{now:.0}% of the repeat faults are local");
         if let Some(bug) = self.serial_first_touch() {
-            return self.cannot_tell(&format!("{balanced} with automatic balancing, so keep that on. {bug} {congestion}"));
+            return self.cannot_tell(&format!(
+                "{balanced} with automatic balancing, so keep that on. {bug} {congestion}"
+            ));
         }
-        let without = self.predictions.iter().find(|row| row.policy == "first-touch" && row.standing != Standing::Today);
-        match without.and_then(|row| row.local_pct).filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT) {
+        let without = self
+            .predictions
+            .iter()
+            .find(|row| row.policy == "first-touch" && row.standing != Standing::Today);
+        match without
+            .and_then(|row| row.local_pct)
+            .filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT)
+        {
             Some(then) if now > then + WORTHWHILE_LOCAL_POINTS => leave(&format!(
                 "keep automatic balancing on. {balanced} with it, and {then:.0}% would be without it. {congestion}"
             )),
             _ if now >= WELL_PLACED_PCT => leave(&format!("{balanced}. {congestion}")),
-            _ => self.cannot_tell(&format!("{balanced}, and no change is clearly better or worse. {congestion}")),
+            _ => self
+                .cannot_tell(&format!("{balanced}, and no change is clearly better or worse. {congestion}")),
         }
     }
 }

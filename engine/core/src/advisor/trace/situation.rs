@@ -52,7 +52,8 @@ pub fn of(recording: &Recording, spec: &TraceSpec, today: &Run) -> (Situation, F
     let looked_at = || (0..recording.pages.len()).step_by(stride);
     // A first fault says who filled a page, not who uses it.
     let is_request = |&at: &usize| {
-        reaches_memory(&recording.trace.samples[at]) && (!recording.is_faults() || recording.roles[at] == Role::Repeat)
+        reaches_memory(&recording.trace.samples[at])
+            && (!recording.is_faults() || recording.roles[at] == Role::Repeat)
     };
     let with_page = |at: usize| (&recording.trace.samples[at], recording.pages[at] as usize);
     let requests = || looked_at().filter(is_request).map(with_page);
@@ -65,7 +66,8 @@ pub fn of(recording: &Recording, spec: &TraceSpec, today: &Run) -> (Situation, F
     for (thread, own) in recording.trace.threads.iter().zip(&uses) {
         threads_by_target[families.target_of(thread.pid)].push(own);
     }
-    let (held, interleaved) = (held_by_target(recording, spec, today, &families), interleaved(today, &families));
+    let (held, interleaved) =
+        (held_by_target(recording, spec, today, &families), interleaved(today, &families));
     let shared = uses_segments(recording, &families, requests());
     let is_comparable = fidelity.threads_located || !fidelity.homes_without_threads;
     let targets = threads_by_target.iter().zip(held).enumerate().map(|(index, (threads, held))| {
@@ -134,10 +136,12 @@ fn flows<'a>(
     let (mut witness, mut weights) = (Witness::new(machine, threads.len()), BTreeMap::new());
     let mut by_stretch = [0.0; STRETCHES];
     for (sample, page) in requests {
-        let (from, weight) = (witness.follow(sample, spec.threads), recording.weight_of(sample, page) * spec.scale);
+        let (from, weight) =
+            (witness.follow(sample, spec.threads), recording.weight_of(sample, page) * spec.scale);
         by_stretch[((sample.time_ns as f64 / stretch_ns) as usize).min(STRETCHES - 1)] += weight;
         let (user, owner) = (users[sample.thread as usize], owners[layout.region_of(page).process]);
-        let mut add = |home: usize, weight: f64| *weights.entry((user, owner, from, home)).or_insert(0.0) += weight;
+        let mut add =
+            |home: usize, weight: f64| *weights.entry((user, owner, from, home)).or_insert(0.0) += weight;
         let others = || machine.memory_nodes().filter(|&node| node != from);
         match today.kernel.memory.home(page) {
             Some(home) => add(home, weight),
@@ -149,7 +153,8 @@ fn flows<'a>(
     }
     let all: f64 = by_stretch.iter().sum();
     let busy_ns = stretch_ns * all * all / by_stretch.iter().map(|weight| weight * weight).sum::<f64>();
-    let flow = |((user, owner, from, home), weight)| Flow { user, owner, from, home, per_ns: weight / busy_ns };
+    let flow =
+        |((user, owner, from, home), weight)| Flow { user, owner, from, home, per_ns: weight / busy_ns };
     weights.into_iter().map(flow).collect()
 }
 
@@ -177,11 +182,13 @@ fn cpu_use(threads: &[&ThreadUse], machine: &Machine, fidelity: Fidelity) -> (Ve
 /// The pages that were not sampled are taken to lie as the sampled ones do.
 fn held_by_target(recording: &Recording, spec: &TraceSpec, today: &Run, families: &Families) -> Vec<Held> {
     let (layout, nodes) = (&recording.layout, today.kernel.machine.nodes.len());
-    let (mut seen, mut hugetlb) = (vec![vec![0.0; nodes]; families.pids.len()], vec![0.0; families.pids.len()]);
+    let (mut seen, mut hugetlb) =
+        (vec![vec![0.0; nodes]; families.pids.len()], vec![0.0; families.pids.len()]);
     for region in &layout.regions {
         let target = families.target_of(layout.processes[region.process].pid);
         for page in region.pages.clone() {
-            let (Some(home), bytes) = (today.kernel.memory.home(page), layout.pages[page].bytes() as f64) else {
+            let (Some(home), bytes) = (today.kernel.memory.home(page), layout.pages[page].bytes() as f64)
+            else {
                 continue;
             };
             seen[target][home] += bytes;
@@ -212,7 +219,8 @@ fn uses_segments<'a>(
     let (trace, mut counts) = (&recording.trace, vec![[0.0; 2]; families.pids.len()]);
     let users = Vec::from_iter(trace.threads.iter().map(|thread| families.target_of(thread.pid)));
     for (sample, _) in requests {
-        let is_shared = trace.mappings.get(sample.mapping as usize).is_some_and(|mapping| mapping.segment.is_some());
+        let is_shared =
+            trace.mappings.get(sample.mapping as usize).is_some_and(|mapping| mapping.segment.is_some());
         counts[users[sample.thread as usize]][usize::from(is_shared)] += 1.0;
     }
     counts.into_iter().map(|[own, shared]| shared > SHARING_SHARE * (own + shared)).collect()
@@ -225,14 +233,16 @@ fn may_miss_processes(recording: &Recording, processes: usize) -> bool {
     let options = &words[..words.iter().position(|word| word == "--").unwrap_or(words.len())];
     // In `perf mem`, a `-p` without a number asks for physical addresses.
     let is_attached = options.windows(2).any(|pair| {
-        ["-p", "--pid", "-t", "--tid"].contains(&pair[0].as_str()) && pair[1].starts_with(|c: char| c.is_ascii_digit())
+        ["-p", "--pid", "-t", "--tid"].contains(&pair[0].as_str())
+            && pair[1].starts_with(|c: char| c.is_ascii_digit())
     });
     is_attached || options.iter().any(|word| word.starts_with("--pid=")) || words.is_empty() && processes == 1
 }
 
 fn is_started_with_policy(recording: &Recording) -> bool {
     let mut after_numactl = recording.trace.command_line.iter().skip_while(|word| !word.ends_with("numactl"));
-    recording.trace.policy_option().is_some() || after_numactl.any(|word| word == "--localalloc" || word == "-l")
+    recording.trace.policy_option().is_some()
+        || after_numactl.any(|word| word == "--localalloc" || word == "-l")
 }
 
 /// By target: whether its pages take turns over the nodes, as only an interleaving policy makes them.
@@ -262,7 +272,11 @@ fn rooms(recording: &Recording, machine: &Machine, fidelity: Fidelity) -> Vec<Ro
     let room = |node: &crate::machine::Node| {
         let spec = &machine.spec.nodes[node.spec_index];
         let known = [
-            recorded.clone().find(|own| own.id == node.id).and_then(|own| own.free_bytes).map(|bytes| bytes as f64),
+            recorded
+                .clone()
+                .find(|own| own.id == node.id)
+                .and_then(|own| own.free_bytes)
+                .map(|bytes| bytes as f64),
             spec.free_gib.map(|gib| gib * GIB),
             spec.used_gib.map(|gib| (spec.memory_gib - gib) * GIB),
         ];

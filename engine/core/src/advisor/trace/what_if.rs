@@ -22,7 +22,8 @@ pub fn every_policy(recording: &Recording, spec: &TraceSpec, machine: &Machine) 
     let busiest = busiest_node(recording, spec, machine);
     let nearest = machine.spill_order(busiest)[0];
     let in_socket = |&node: &usize| machine.nodes[node].socket == machine.nodes[nearest].socket;
-    let (socket, all) = (Vec::from_iter(machine.memory_nodes().filter(in_socket)), Vec::from_iter(machine.memory_nodes()));
+    let (socket, all) =
+        (Vec::from_iter(machine.memory_nodes().filter(in_socket)), Vec::from_iter(machine.memory_nodes()));
     let node_sets = |entry: &Entry| match entry.commands {
         _ if entry.info.needs_trace => Vec::new(),
         // It works from access samples and counters, which a fault trace lacks.
@@ -30,7 +31,10 @@ pub fn every_policy(recording: &Recording, spec: &TraceSpec, machine: &Machine) 
         // Faults cannot show what the lost cores cost.
         [Command::BindThreads, ..] if recording.is_faults() => Vec::new(),
         [Command::BindThreads, ..] => {
-            let sets = [(nearest == busiest, vec![nearest]), ((2..all.len()).contains(&socket.len()), socket.clone())];
+            let sets = [
+                (nearest == busiest, vec![nearest]),
+                ((2..all.len()).contains(&socket.len()), socket.clone()),
+            ];
             sets.into_iter().filter(|(applies, _)| *applies).map(|(_, nodes)| nodes).collect()
         }
         // Among equal nodes, these two are interleaving and first-touch.
@@ -39,13 +43,15 @@ pub fn every_policy(recording: &Recording, spec: &TraceSpec, machine: &Machine) 
         _ => vec![all.clone()],
     };
     let today = todays_policy(recording);
-    let others =
-        REGISTRY.iter().flat_map(|entry| node_sets(entry).into_iter().map(|nodes| typed(entry, &nodes, machine)));
+    let others = REGISTRY
+        .iter()
+        .flat_map(|entry| node_sets(entry).into_iter().map(|nodes| typed(entry, &nodes, machine)));
     [today.to_owned()].into_iter().chain(others.filter(|policy| policy != today)).collect()
 }
 
 fn busiest_node(recording: &Recording, spec: &TraceSpec, machine: &Machine) -> usize {
-    let (samples, witness) = (&recording.trace.samples, Witness::new(machine, recording.layout.threads.len()));
+    let (samples, witness) =
+        (&recording.trace.samples, Witness::new(machine, recording.layout.threads.len()));
     let mut asked = vec![0.0; machine.nodes.len()];
     for sample in samples.iter().step_by(samples.len().div_ceil(MOST_LOOKS) | 1) {
         asked[witness.thread_node(sample, spec.threads)] += f64::from(sample.weight);
@@ -60,22 +66,30 @@ pub fn predictions(situation: &Situation, fidelity: Fidelity, replays: &[Contend
         let standing = standing(choice, row == 0, fidelity);
         let change = change_for(choice, &situation.machine, &situation.targets[0]);
         let change = change.filter(|_| standing == Standing::Stock);
-        let obstacle = obstacle_to(situation, choice, change.as_ref()).filter(|_| standing == Standing::Stock);
+        let obstacle =
+            obstacle_to(situation, choice, change.as_ref()).filter(|_| standing == Standing::Stock);
         let gain = gain::over(&replays[0], replay).filter(|_| row > 0 && !fidelity.too_sparse);
         let remarks = [
             remark(situation, replay, standing).map(String::from),
-            replay.run.failure.as_ref().map(|problem| problem.message.clone()).or(obstacle.as_ref().map(Obstacle::text)),
+            replay
+                .run
+                .failure
+                .as_ref()
+                .map(|problem| problem.message.clone())
+                .or(obstacle.as_ref().map(Obstacle::text)),
         ];
         // With several targets, a policy for all of them would move bystanders.
         let is_safe = |change: &Change| {
-            let names_no_node = change.is_host_wide() || change.needs_restart() && !choice.typed.contains(':');
+            let names_no_node =
+                change.is_host_wide() || change.needs_restart() && !choice.typed.contains(':');
             obstacle.is_none()
                 && replay.run.failure.is_none()
                 && (situation.targets.len() == 1 || change.is_host_wide())
                 && (!situation.machine_is_assumed || names_no_node)
         };
         let recipes = change.filter(is_safe).map(|change| {
-            Job { change: &change, subject: &situation.targets[0].subject, machine: &situation.machine }.recipes()
+            Job { change: &change, subject: &situation.targets[0].subject, machine: &situation.machine }
+                .recipes()
         });
         Prediction {
             policy: choice.typed.clone(),
@@ -118,7 +132,9 @@ fn standing(choice: &Choice, is_today: bool, fidelity: Fidelity) -> Standing {
 /// The replay holds only the sampled pages, so it cannot tell by itself whether a node overflows.
 fn obstacle_to(situation: &Situation, choice: &Choice, change: Option<&Change>) -> Option<Obstacle> {
     let gathered = match choice.settings.nodes[..] {
-        [node] if choice.entry.info.takes_node => Some(Change { threads: None, memory: Memory::Gather(node) }),
+        [node] if choice.entry.info.takes_node => {
+            Some(Change { threads: None, memory: Memory::Gather(node) })
+        }
         _ => None,
     };
     let (change, targets) = (change.or(gathered.as_ref())?, 0..situation.targets.len());
@@ -128,6 +144,9 @@ fn obstacle_to(situation: &Situation, choice: &Choice, change: Option<&Change>) 
     }
     let mut host = situation.clone();
     targets.into_iter().find_map(|target| {
+        // Each target keeps its own pinning.
+        let own = change_for(choice, &host.machine, &host.targets[target]);
+        let change = own.as_ref().or(gathered.as_ref())?;
         let found = lack_of_room(&host, target, &change.memory).or_else(|| obstacle(&host, target, change));
         host = host.after(target, change);
         found

@@ -66,7 +66,8 @@ impl Clues<'_> {
 
     pub(super) fn one_first_toucher(&self) -> Option<Finding> {
         let (index, threads) = (&self.whole.index, &self.labels.recording.trace.threads);
-        let (at, bytes, pct) = index.recording.serial_first_toucher().filter(|_| index.fidelity.first_touches_known)?;
+        let (at, bytes, pct) =
+            index.recording.serial_first_toucher().filter(|_| index.fidelity.first_touches_known)?;
         let (thread, bytes) = (&threads[at], prose::bytes(bytes));
         let others = threads.iter().filter(|other| other.pid == thread.pid).count() - 1;
         Some(Finding {
@@ -79,7 +80,10 @@ impl Clues<'_> {
                 prose::counted(others as f64, "other thread")
             ),
             basis: Basis::Measured,
-            evidence: Focus { part: Part { pid: Some(thread.pid), tid: Some(thread.tid), ..Part::default() }, ..Focus::default() },
+            evidence: Focus {
+                part: Part { pid: Some(thread.pid), tid: Some(thread.tid), ..Part::default() },
+                ..Focus::default()
+            },
             table: Table::Mappings,
         })
     }

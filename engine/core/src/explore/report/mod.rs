@@ -6,10 +6,10 @@ mod html;
 use super::case::Case;
 use super::traffic::Moment;
 use crate::advisor::{Fit, Prediction, Verdict};
-use crate::tuning::Recipe;
 use crate::api::explore_views::{Contrast, Exploration, Overview};
 use crate::api::views::Basis;
 use crate::prose::duration;
+use crate::tuning::Recipe;
 use html::{Html, leaf, prose, table, tag, text};
 
 const ROWS: usize = 10;
@@ -49,11 +49,7 @@ pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> Stri
         ]);
     }
     body.push(heading("h2", "Evidence", measured));
-    body.extend(charts(
-        &case.whole().timeline.moments(&case.whole().index),
-        whole.traffic.noun,
-        &overview,
-    ));
+    body.extend(charts(&case.whole().timeline.moments(&case.whole().index), whole.traffic.noun, &overview));
     body.extend(evidence(&whole, &overview));
     body.extend(quality(&overview));
     format!(
@@ -91,10 +87,12 @@ fn what_if(verdict: &Verdict, anonymous: bool) -> Vec<Html> {
 }
 
 fn recipe(recipe: &Recipe) -> Vec<Html> {
-    let steps = [("Apply", recipe.commands()), ("Check", recipe.check.clone()), ("Undo", recipe.undo.clone())];
+    let steps =
+        [("Apply", recipe.commands()), ("Check", recipe.check.clone()), ("Undo", recipe.undo.clone())];
     // Apart, so that nobody pastes the undo along with the change.
     let steps = steps.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let steps = steps.flat_map(|(step, lines)| [leaf("dt", step), tag("dd", [leaf("pre", &lines.join("\n"))])]);
+    let steps =
+        steps.flat_map(|(step, lines)| [leaf("dt", step), tag("dd", [leaf("pre", &lines.join("\n"))])]);
     let title = format!("{} ({})", recipe.title(), recipe.launcher.name());
     vec![leaf("h3", &title), prose("p", &recipe.note), tag("dl", steps)]
 }
@@ -132,7 +130,11 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, .. }: &Overview)
         [name.clone()].into_iter().chain(row.iter().map(|&pct| cells::amount(pct, "%"))).collect()
     });
     let mut parts = vec![
-        heading("h3", &format!("{} between nodes", cells::counted(faults)), cells::basis(whole.traffic.result.basis, simulated)),
+        heading(
+            "h3",
+            &format!("{} between nodes", cells::counted(faults)),
+            cells::basis(whole.traffic.result.basis, simulated),
+        ),
         table(&heads, matrix),
         leaf("h3", "Latency by source"),
         table(

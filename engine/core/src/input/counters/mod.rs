@@ -15,12 +15,13 @@ use super::text::Text;
 use crate::counters::Counters;
 use crate::limits;
 use crate::problem::Result;
+use crate::warning::Warning;
 
 /// Numbered, without the marks of a quoted mail, and none of them blank.
 type Lines<'a> = &'a [(u32, &'a str)];
 
 /// Fills the counters, and adds to the warnings.
-type Parse = fn(Lines, &mut Counters, &mut Vec<String>) -> Result<()>;
+type Parse = fn(Lines, &mut Counters, &mut Vec<Warning>) -> Result<()>;
 
 const MAY_BE_CUT: &str = "The last line has no line end, so the file may be cut short.";
 
@@ -37,7 +38,7 @@ fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Rea
         problem.message += " Nor does it hold a whole row of figures.";
         return Ok(already_read(Content::Unusable(problem, None), warnings));
     }
-    warnings.extend((!text.ends_with(['\n', '\r'])).then(|| MAY_BE_CUT.into()));
+    warnings.extend((!text.ends_with(['\n', '\r'])).then(|| Warning::damage(MAY_BE_CUT)));
     Ok(already_read(Content::Counters(Box::new(counters)), warnings))
 }
 

@@ -7,6 +7,7 @@ use crate::input::registry::{Format, Open};
 use crate::limits;
 use crate::order::Order;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use std::collections::BTreeMap;
 
 pub const FORMAT: Format = Format {
@@ -92,7 +93,7 @@ fn add(sum: &mut ByNode, more: &ByNode) {
     more.iter().for_each(|(id, bytes)| *sum.entry(*id).or_default() += bytes);
 }
 
-fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
+fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     let (mut mappings, mut total, mut is_assumed) = (Vec::new(), ByNode::new(), false);
     for &(line, text) in lines {
         let Some(mapping) = MapsLine::parse(text) else { continue };
@@ -101,7 +102,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         if stated.is_some_and(|kib| !kib.is_power_of_two() || kib < 4)
             || stated.is_none() && !is_assumed && !mappings.is_empty()
         {
-            warnings.push(format!("Line {line} is cut short, and is left out."));
+            warnings.push(Warning::damage(format!("Line {line} is cut short, and is left out.")));
             continue;
         }
         is_assumed |= stated.is_none();

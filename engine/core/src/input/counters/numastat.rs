@@ -6,6 +6,7 @@ use crate::counters::Counters;
 use crate::input::registry::{Format, Open};
 use crate::limits;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "numastat",
@@ -40,7 +41,7 @@ fn residents(table: &CounterTable, total: Option<&CounterRow>) -> Vec<(Option<u3
     }
 }
 
-fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
+fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     let tables = &mut counters.tables;
     let new_table = |title: &str| CounterTable { title: title.into(), columns: Vec::new(), rows: Vec::new() };
     // The block's first column, its nodes, and whether a total follows them.
@@ -67,7 +68,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
                 words.len().checked_sub(nodes + usize::from(has_total)).filter(|&split| split > 0)
             else {
                 let is_row = words.len() > 1 && number(words[words.len() - 1], true).is_some();
-                warnings.extend(is_row.then(|| format!("Line {line} is cut short, and is left out.")));
+                warnings.extend(
+                    is_row.then(|| Warning::damage(format!("Line {line} is cut short, and is left out."))),
+                );
                 continue;
             };
             let Some(values) =
@@ -104,7 +107,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         let total = table.rows.iter().find(|row| row.label.eq_ignore_ascii_case("total"));
         let has_gaps = table.rows.iter().any(|row| row.values.contains(&None));
         if totalled == Some(false) || has_gaps || of_processes && total.is_none() {
-            warnings.push("A table is cut off, so it may lack nodes or rows.".into());
+            warnings.push(Warning::damage("A table is cut off, so it may lack nodes or rows."));
         } else if of_processes {
             counters.residents = residents(table, total);
         }

@@ -7,6 +7,7 @@ use crate::input::csv::{Cells, plain_name};
 use crate::input::registry::{Format, Open};
 use crate::input::text::excerpt;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "pcm",
@@ -87,7 +88,7 @@ fn stamp(line: u32, row: &[String], clock: Option<usize>) -> Result<(u32, Option
     Ok((line, Some(Stamp::parse(cell).map_err(wrong)?)))
 }
 
-fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
+fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     if lines.iter().take(200).any(|(_, line)| line.to_lowercase().contains("remote dram accesses")) {
         return pcm_numa::parse(lines, counters, warnings);
     }
@@ -121,7 +122,8 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         && is_row(&split(last))
         && split(last).len() < names.iter().rposition(|name| !name.is_empty()).map_or(width, |last| last + 1)
     {
-        warnings.push(format!("The file is cut off at line {line}; its whole rows were read."));
+        warnings
+            .push(Warning::damage(format!("The file is cut off at line {line}; its whole rows were read.")));
         rows = whole;
     }
     let first = rows.iter().map(|(_, line)| split(line)).find(|row| is_row(row)).unwrap_or_default();
@@ -133,7 +135,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         mark = mark.or_else(|| columns.iter().find_map(|column| decimal_mark(row.get(column.at)?)));
     }
     let spans_s = pcm_intervals::spans_s(&stamps)?.unwrap_or_else(|| {
-        warnings.push("The rows' times do not give their interval, so it is taken to be a second.".into());
+        warnings.push(Warning::note(
+            "The rows' times do not give their interval, so it is taken to be a second.",
+        ));
         vec![1.0; stamps.len()]
     });
     let rows = rows.iter().map(|(line, text)| (*line, split(text))).filter(|(_, row)| is_row(row));

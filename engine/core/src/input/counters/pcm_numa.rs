@@ -3,6 +3,7 @@
 use super::{Lines, number};
 use crate::counters::{Counters, Meaning};
 use crate::problem::Result;
+use crate::warning::Warning;
 
 /// A row's figures, each with the `K`, `M`, `G` or `T` that follows it.
 fn figures(words: &[&str]) -> Option<Vec<f64>> {
@@ -16,7 +17,7 @@ fn figures(words: &[&str]) -> Option<Vec<f64>> {
     Some(figures)
 }
 
-pub fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
+pub fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     let (mut span_s, mut is_open) = (None, false);
     for (_, line) in lines {
         let lower = line.to_lowercase();
@@ -47,10 +48,8 @@ pub fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) 
             _ => {}
         }
     }
-    warnings.extend(
-        is_open.then(|| {
-            "The last table is cut off before its total, so it covers only some of the CPUs.".into()
-        }),
-    );
+    warnings.extend(is_open.then(|| {
+        Warning::damage("The last table is cut off before its total, so it covers only some of the CPUs.")
+    }));
     Ok(())
 }

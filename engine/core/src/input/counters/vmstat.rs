@@ -6,6 +6,7 @@ use crate::counters::Counters;
 use crate::input::registry::{Format, Open};
 use crate::limits;
 use crate::problem::Result;
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "vmstat",
@@ -19,7 +20,7 @@ pub const FORMAT: Format = Format {
 const STARTS: [&str; 7] =
     ["numa_", "pgmigrate_", "pgpromote_", "pgdemote_", "thp_fault_", "pswp", "nr_free_pages"];
 
-fn parse(lines: Lines, counters: &mut Counters, _: &mut Vec<String>) -> Result<()> {
+fn parse(lines: Lines, counters: &mut Counters, _: &mut Vec<Warning>) -> Result<()> {
     let row = |(_, line): &(u32, &str)| {
         let mut words = line.split_whitespace();
         let label = words.next()?.to_lowercase();

@@ -1,5 +1,6 @@
 //! Gathers what a table from `numalab convert` says of its whole trace.
 
+use crate::warning::Warning;
 use crate::input::recording;
 use crate::input::text::excerpt;
 use crate::limits;
@@ -55,7 +56,7 @@ impl Described {
     }
 
     /// The trace without samples, and the warnings. `from_rows` is what the table's `rows` rows show by themselves.
-    pub fn outline(self, from_rows: Trace, rows: u64) -> Result<(Trace, Vec<String>)> {
+    pub fn outline(self, from_rows: Trace, rows: u64) -> Result<(Trace, Vec<Warning>)> {
         if self.pieces.is_empty() || self.pieces.len() < self.count {
             let command_line = Vec::from_iter(self.is_simulated.then(|| Trace::SIMULATOR.into()));
             let warning = "The table has lost its first rows, which described the machine, the mappings and the \
@@ -70,7 +71,7 @@ impl Described {
             return Err(damaged(self.line, "is damaged: its nodes or mappings cannot be"));
         }
         if rows < written {
-            warnings.push(format!("The table is cut off or filtered: it has {rows} of its {written} samples."));
+            warnings.push(Warning::damage(format!("The table is cut off or filtered: it has {rows} of its {written} samples.")));
         }
         Ok((Trace { weighted: trace.weighted && from_rows.weighted, ..trace }, warnings))
     }

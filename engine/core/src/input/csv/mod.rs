@@ -15,6 +15,7 @@ pub use columns::plain_name;
 pub use number::Decimal;
 pub use picks::{PICK_HINT, Picks, ROLES, preview};
 
+use crate::warning::Warning;
 use super::file::File;
 use super::registry::{Counts, Findings, Format, Head, Open, READING_SHARE, Reader};
 use super::text::{Text, excerpt, line_too_long};
@@ -74,7 +75,7 @@ struct CsvReader {
     /// The mapping of each sample in the collector, if the table describes mappings.
     mapping_ids: Vec<u32>,
     /// What the description says, and what is wrong with it.
-    described_warnings: Vec<String>,
+    described_warnings: Vec<Warning>,
     finisher: Option<Finisher>,
 }
 
@@ -257,12 +258,11 @@ impl CsvReader {
         let columns = &self.columns;
         let lacks = |roles: &[Role]| roles.iter().all(|&role| columns.place(role).is_none());
         let mut warnings = [&self.described_warnings[..], &self.habits.warnings].concat();
-        let mut warn = |applies: bool, text: String| warnings.extend(applies.then_some(text));
-        let cut_off = self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes();
-        warn(
-            cut_off,
-            format!("The file is cut off at line {}; its whole rows were read.", self.text.line_number),
-        );
+        if self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes() {
+            let line = self.text.line_number;
+            warnings.push(Warning::damage(format!("The file is cut off at line {line}; its whole rows were read.")));
+        }
+        let mut warn = |applies: bool, text: String| warnings.extend(applies.then(|| Warning::note(text)));
         warn(
             !columns.has_header,
             "There is no header: the columns are read as time, thread, cpu, address, op.".into(),
@@ -293,7 +293,9 @@ impl CsvReader {
         let unread: Vec<String> = columns.unread().take(20).map(excerpt).collect();
         let effect =
             if self.knows_sources { "" } else { " Every row counts as an access that reached memory." };
-        warn(!unread.is_empty(), format!("Columns not read: {}.{effect}", unread.join(", ")));
+        warnings.extend((!unread.is_empty()).then(|| {
+            Warning::quoting(&unread.join(", "), &unread.len().to_string(), |columns| format!("Columns not read: {columns}.{effect}"))
+        }));
         warnings.extend(self.collector.warning());
         Step::Done(Findings { content, counts: Some(self.counts), warnings })
     }

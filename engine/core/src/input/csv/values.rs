@@ -1,5 +1,6 @@
 //! What a cell means. Where that depends on the file's habits, they are learnt from its first rows.
 
+use crate::warning::Warning;
 use super::cells::{Cells, comment};
 use super::columns::{Columns, Role};
 use super::number::Decimal;
@@ -44,7 +45,7 @@ pub struct Habits {
     bare_hex: bool,
     /// What the unit of time was taken to be, if the file gives none.
     pub assumed_unit: Option<Unit>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Habits {
@@ -74,7 +75,7 @@ impl Habits {
         let bare_hex = proof.is_some();
         warnings
             .extend(proof.map(|cell| {
-                format!("Addresses without 0x are read as hexadecimal, like {}.", excerpt(cell))
+                Warning::quoting(&format!(", like {}", excerpt(cell)), "", |example| format!("Addresses without 0x are read as hexadecimal{example}."))
             }));
         let time_power = columns.time_power.or(assumed_unit.map(|unit| unit.power)).unwrap_or(0);
         Ok(Self { decimal_mark, time_power, bare_hex, assumed_unit, warnings })
@@ -126,7 +127,7 @@ impl Habits {
 fn decimal_mark<'a>(
     numbers: impl Iterator<Item = &'a str>,
     delimiter: u8,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> char {
     let mut ambiguous = None;
     for cell in numbers.filter(|cell| cell.contains(['.', ','])) {
@@ -139,10 +140,9 @@ fn decimal_mark<'a>(
     }
     let (mark, name) = if delimiter == b';' { (',', "comma") } else { ('.', "point") };
     if let Some(cell) = ambiguous.filter(|cell| delimiter != b',' || cell.contains(',')) {
-        warnings.push(format!(
-            "{} can be read two ways; the {name} is taken as the decimal mark.",
-            excerpt(cell)
-        ));
+        warnings.push(Warning::quoting(&excerpt(cell), "A number", |number| {
+            format!("{number} can be read two ways; the {name} is taken as the decimal mark.")
+        }));
     }
     mark
 }

@@ -1,5 +1,6 @@
 //! Makes a [`Graph`] from edges between sparse ids, in slices.
 
+use crate::warning::Warning;
 use crate::graph::Graph;
 use crate::input::Step;
 use crate::prose;
@@ -66,8 +67,8 @@ impl Builder {
         )
     }
 
-    pub fn warning(&self) -> Option<String> {
+    pub fn warning(&self) -> Option<Warning> {
         let count = prose::whole(self.repeated as f64);
-        (self.repeated > 0).then(|| format!("Edges left out for repeating an earlier one: {count}."))
+        (self.repeated > 0).then(|| Warning::note(format!("Edges left out for repeating an earlier one: {count}.")))
     }
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 
+use crate::warning::Warning;
 use super::Step;
 use super::file::File;
 use super::lines::fields::{decimal, fields};
@@ -91,7 +92,7 @@ impl Grammar for EdgeList {
         repeats(&self.header, line)
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         self.notes.iter().map(|&note| note.into()).collect()
     }
 }
@@ -122,7 +123,7 @@ struct GraphReader {
     lines: Lines<EdgeList>,
     builder: Builder,
     /// Once every line is read.
-    warnings: Option<Vec<String>>,
+    warnings: Option<Vec<Warning>>,
 }
 
 impl Reader for GraphReader {

@@ -10,6 +10,7 @@ use super::Step;
 use super::file::File;
 use super::text::{Text, excerpt, to_str};
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 pub trait Grammar {
     type Record;
@@ -29,7 +30,7 @@ pub trait Grammar {
     }
 
     /// Asked once the file is read.
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         Vec::new()
     }
 }
@@ -50,7 +51,7 @@ impl<G: Grammar> Lines<G> {
     }
 
     /// Adds the records of one slice. Ends with the warnings.
-    pub fn advance(&mut self, file: &mut File, records: &mut Vec<G::Record>) -> Result<Step<Vec<String>>> {
+    pub fn advance(&mut self, file: &mut File, records: &mut Vec<G::Record>) -> Result<Step<Vec<Warning>>> {
         self.text.fill(file)?;
         while self.text.line_number < self.preamble && self.text.line_bytes()?.is_some() {}
         while let Some(line) = self.text.line_bytes()? {
@@ -68,7 +69,9 @@ impl<G: Grammar> Lines<G> {
         let mut warnings = self.grammar.warnings();
         if self.cut_short || self.text.cut_off() {
             let line = self.text.line_number;
-            warnings.push(format!("The file is cut off at line {line}; its whole lines were read."));
+            warnings.push(Warning::damage(format!(
+                "The file is cut off at line {line}; its whole lines were read."
+            )));
         }
         Ok(Step::Done(warnings))
     }

@@ -6,6 +6,7 @@ use crate::input::lines::{Glimpse, Grammar, Lines};
 use crate::input::registry::{Format, Open};
 use crate::prose;
 use crate::trace::Op;
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "dinero",
@@ -87,12 +88,13 @@ impl Grammar for Dinero {
         is_flush
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         let doubt = "Read as a Dinero trace. If it is a graph, use `--format edge-list`.";
         let flushes = format!("Cache flushes (label 4) left out: {}.", prose::whole(self.flushes as f64));
         [self.doubtful.then(|| doubt.into()), (self.flushes > 0).then_some(flushes)]
             .into_iter()
             .flatten()
+            .map(Warning::note)
             .collect()
     }
 }

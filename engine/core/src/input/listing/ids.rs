@@ -5,6 +5,7 @@ use crate::input::Step;
 use crate::input::file::File;
 use crate::problem::Result;
 use crate::prose;
+use crate::warning::Warning;
 use crate::workload::layout::BASE_SHIFT;
 use std::collections::BTreeMap;
 
@@ -25,7 +26,7 @@ impl<S> Ids<S> {
 }
 
 impl<S: Scan> Scan for Ids<S> {
-    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<String>>> {
+    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<Warning>>> {
         let before = accesses.len();
         let mut step = self.scan.scan(file, accesses)?;
         for Access { address, .. } in &mut accesses[before..] {
@@ -37,8 +38,9 @@ impl<S: Scan> Scan for Ids<S> {
         }
         if let (Step::Done(warnings), 1..) = (&mut step, self.renumbered.len()) {
             let count = prose::whole(self.renumbered.len() as f64);
-            warnings
-                .push(format!("Ids too large for a page number stay distinct under new numbers: {count}."));
+            warnings.push(Warning::note(format!(
+                "Ids too large for a page number stay distinct under new numbers: {count}."
+            )));
         }
         Ok(step)
     }

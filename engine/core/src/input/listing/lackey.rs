@@ -6,6 +6,7 @@ use crate::input::lines::{Grammar, Lines};
 use crate::input::registry::{Format, Head, Open};
 use crate::prose;
 use crate::trace::Op;
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "lackey",
@@ -112,12 +113,12 @@ impl Grammar for Lackey {
         true
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         let count = prose::whole(self.output_lines as f64);
         let output =
             (self.output_lines > 0).then(|| format!("Lines left out as the program's own output: {count}."));
         let forked = "Several processes wrote to this log, and their pages cannot be told apart. Record each in a \
                       file of its own, with `--log-file=app.%p.trace`.";
-        output.into_iter().chain(self.has_forked.then(|| forked.into())).collect()
+        output.into_iter().chain(self.has_forked.then(|| forked.into())).map(Warning::note).collect()
     }
 }

@@ -19,6 +19,7 @@ use super::file::File;
 use super::lines::{Grammar, Lines};
 use crate::problem::{Problem, Result};
 use crate::trace::Op;
+use crate::warning::Warning;
 
 /// One line or record. It lies on the page of its first byte, however long it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,7 @@ impl Access {
 
 pub trait Scan {
     /// Adds the accesses of one slice. Ends with the warnings.
-    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<String>>>;
+    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<Warning>>>;
 
     /// Whether the file names pages, each of which is given an address 4 KiB from the next.
     fn names_pages(&self) -> bool {
@@ -50,7 +51,7 @@ pub trait Scan {
 }
 
 impl<G: Grammar<Record = Access>> Scan for Lines<G> {
-    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<String>>> {
+    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<Warning>>> {
         self.advance(file, accesses)
     }
 }
@@ -67,7 +68,7 @@ impl Accesses {
     }
 
     /// Replaces `slice` with the next accesses, the last time too. Ends with the warnings.
-    pub fn advance(&mut self, slice: &mut Vec<Access>) -> Result<Step<Vec<String>>> {
+    pub fn advance(&mut self, slice: &mut Vec<Access>) -> Result<Step<Vec<Warning>>> {
         slice.clear();
         self.scan.scan(&mut self.file, slice)
     }

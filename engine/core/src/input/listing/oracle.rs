@@ -9,6 +9,7 @@ use crate::input::registry::{Format, Head, Open};
 use crate::input::unpack::Unpacker;
 use crate::problem::Result;
 use crate::trace::Op;
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "oracle-general",
@@ -44,7 +45,7 @@ struct Oracle {
 }
 
 impl Scan for Oracle {
-    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<String>>> {
+    fn scan(&mut self, file: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<Warning>>> {
         self.bytes.push(&self.unpacker.slice(file)?);
         let whole = self.bytes.waiting().len() / RECORD_BYTES * RECORD_BYTES;
         let records = self.bytes.take(whole).chunks_exact(RECORD_BYTES);
@@ -53,9 +54,9 @@ impl Scan for Oracle {
             return Ok(Step::Working(self.unpacker.progress(file)));
         }
         let mut warnings =
-            vec!["Each object counts as one page: its size and its time are not read.".to_owned()];
+            vec![Warning::note("Each object counts as one page: its size and its time are not read.")];
         if self.unpacker.cut_off || !self.bytes.waiting().is_empty() {
-            warnings.push("The file is cut off; its whole records were read.".into());
+            warnings.push(Warning::damage("The file is cut off; its whole records were read."));
         }
         Ok(Step::Done(warnings))
     }

@@ -11,6 +11,7 @@ use crate::input::registry::{Format, Head, Open};
 use crate::input::text::excerpt;
 use crate::problem::Result;
 use crate::trace::Op;
+use crate::warning::Warning;
 
 pub const ADDRESSES: Format = Format {
     id: "addresses",
@@ -117,12 +118,14 @@ impl Grammar for Plain {
         repeats(&self.layout.header, line)
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         let Layout { header, number, op, .. } = &self.layout;
         let unread = header.iter().enumerate().filter(|(place, _)| place != number && Some(*place) != *op);
         let unread: Vec<String> = unread.take(20).map(|(_, name)| excerpt(name)).collect();
-        let columns = format!("Columns not read: {}. Each row is one access to one page.", unread.join(", "));
-        self.doubt.map(String::from).into_iter().chain((!unread.is_empty()).then_some(columns)).collect()
+        let columns = Warning::quoting(&unread.join(", "), &unread.len().to_string(), |columns| {
+            format!("Columns not read: {columns}. Each row is one access to one page.")
+        });
+        self.doubt.map(Warning::note).into_iter().chain((!unread.is_empty()).then_some(columns)).collect()
     }
 }
 
@@ -139,7 +142,7 @@ impl ReferenceString {
 }
 
 impl Scan for ReferenceString {
-    fn scan(&mut self, _: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<String>>> {
+    fn scan(&mut self, _: &mut File, accesses: &mut Vec<Access>) -> Result<Step<Vec<Warning>>> {
         accesses.append(&mut self.0);
         Ok(Step::Done(Vec::new()))
     }

@@ -10,6 +10,7 @@ use crate::trace::collector::{Collector, ThreadKey};
 use crate::trace::finisher::Finisher;
 use crate::trace::history::History;
 use crate::trace::{Sample, Trace, TraceKind};
+use crate::warning::Warning;
 
 pub struct TraceReader {
     scan: Box<dyn Scan>,
@@ -17,7 +18,7 @@ pub struct TraceReader {
     collector: Collector,
     accesses: u64,
     fetches: u64,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     finisher: Option<Finisher>,
 }
 
@@ -49,12 +50,12 @@ impl TraceReader {
         Ok(())
     }
 
-    fn assumptions(&self) -> impl Iterator<Item = String> {
+    fn assumptions(&self) -> impl Iterator<Item = Warning> {
         let fetches = (self.fetches > 0).then(|| {
-            format!(
+            Warning::note(format!(
                 "Its instruction fetches ({}) count only when asked for.",
                 prose::whole(self.fetches as f64)
-            )
+            ))
         });
         [Some("The file has no times or CPUs.".into()), fetches, self.collector.warning()]
             .into_iter()

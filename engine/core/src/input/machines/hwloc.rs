@@ -9,6 +9,7 @@ use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode};
 use crate::order::Order;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -57,7 +58,7 @@ struct Export {
     in_table: bool,
 }
 
-fn read(text: &str) -> Result<(Topology, Vec<String>)> {
+fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     let (mut reader, mut export) = (quick_xml::Reader::from_str(text), Export::default());
     let (mut parent, mut is_whole) = (String::new(), false);
     while !is_whole {
@@ -153,7 +154,7 @@ impl Export {
             .try_for_each(|word| parse("a distance or its node", word).map(|n| list.push(n)))
     }
 
-    fn finish(mut self, is_whole: bool) -> Result<(Topology, Vec<String>)> {
+    fn finish(mut self, is_whole: bool) -> Result<(Topology, Vec<Warning>)> {
         if self.nodes.is_empty() {
             self.nodes.extend(self.machine.take().filter(|_| is_whole));
         }
@@ -173,7 +174,8 @@ impl Export {
         let partial = "Some CPUs were offline or outside the exporter's cpuset, and are left out. \
                        `lstopo --disallowed` shows the whole host.";
         warnings.extend(self.is_partial.then(|| partial.into()));
-        warnings.extend((!is_whole).then(|| "The file is cut off, so there may be more nodes.".into()));
+        warnings
+            .extend((!is_whole).then(|| Warning::damage("The file is cut off, so there may be more nodes.")));
         Ok((topology, warnings))
     }
 }

@@ -7,6 +7,7 @@ use crate::limits;
 use crate::machine::cpu_list;
 use crate::machine::topology::TopologyNode;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -35,7 +36,7 @@ fn sniff(head: &Head) -> bool {
         || text.contains("node") && !table(&lines(&text)).is_empty()
 }
 
-fn read(text: &str) -> Result<(Content, Vec<String>)> {
+fn read(text: &str) -> Result<(Content, Vec<Warning>)> {
     let lines = lines(text);
     let mut nodes = nodes(&lines);
     let count = |is_label: fn(&str) -> bool| {
@@ -53,12 +54,16 @@ fn read(text: &str) -> Result<(Content, Vec<String>)> {
     if online.is_some_and(|online| listed < online) && announced.is_none_or(|announced| announced == found) {
         last.cpus = None;
     }
-    let mut warnings = vec![format!("`lscpu` does not tell memory sizes or distances. {BETTER}")];
+    let mut warnings =
+        vec![Warning::note(format!("`lscpu` does not tell memory sizes or distances. {BETTER}"))];
     let cut = nodes.iter().filter(|node| node.cpus.is_none());
-    warnings
-        .extend(cut.map(|node| format!("The list of CPUs is cut short or damaged for node {}.", node.id)));
+    warnings.extend(cut.map(|node| {
+        Warning::damage(format!("The list of CPUs is cut short or damaged for node {}.", node.id))
+    }));
     if let Some(announced) = announced.filter(|&announced| announced != found) {
-        warnings.push(format!("{announced} nodes are announced, but {found} are listed and used."));
+        warnings.push(Warning::note(format!(
+            "{announced} nodes are announced, but {found} are listed and used."
+        )));
     }
     Ok((Content::Machine(sorted(nodes, None)?), warnings))
 }

@@ -6,6 +6,7 @@ use crate::input::registry::{Format, Head, Open, already_read};
 use crate::machine::speeds::{Matrix, Speeds};
 use crate::machine::topology::{Topology, TopologyNode};
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use std::collections::BTreeSet;
 
 pub const FORMAT: Format = Format {
@@ -39,7 +40,7 @@ const TITLES: [(&str, Section); 3] = [
 ];
 const HINT: &str = "Run it whole, and keep all that it prints: sudo ./mlc > mlc.txt";
 
-fn read(head: &Head) -> Result<(Content, Vec<String>)> {
+fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
     let text = head.whole_text("the output of Intel MLC")?;
     let (speeds, mut warnings) = speeds(text)?;
     let pairs = || speeds.latencies_ns.keys().chain(speeds.bandwidths_mbps.keys());
@@ -57,7 +58,7 @@ fn read(head: &Head) -> Result<(Content, Vec<String>)> {
     }
     let lacking: Vec<&str> = lacking.iter().filter(|(lacks, _)| *lacks).map(|(_, table)| *table).collect();
     if !lacking.is_empty() {
-        warnings.push(format!("MLC's output has no {}.", lacking.join(" and no ")));
+        warnings.push(Warning::note(format!("MLC's output has no {}.", lacking.join(" and no "))));
     }
     // MLC measures only from nodes with CPUs.
     let node =
@@ -68,7 +69,7 @@ fn read(head: &Head) -> Result<(Content, Vec<String>)> {
 }
 
 /// Of each table, the first for reads alone.
-fn speeds(text: &str) -> Result<(Speeds, Vec<String>)> {
+fn speeds(text: &str) -> Result<(Speeds, Vec<Warning>)> {
     let (mut speeds, mut warnings) = (Speeds::default(), Vec::new());
     let (mut section, mut columns) = (Section::Other, Vec::new());
     let lines = pasted::lines(text);
@@ -88,8 +89,9 @@ fn speeds(text: &str) -> Result<(Speeds, Vec<String>)> {
                 (title.map(|(_, section)| *section).filter(is_new).unwrap_or(Section::Other), Vec::new());
         } else if section == Section::Other {
         } else if line.starts_with("using") && line.contains("traffic") && !line.contains("read-only") {
-            warnings
-                .push(format!("The table after line {number} is left out, since its traffic has writes."));
+            warnings.push(Warning::note(format!(
+                "The table after line {number} is left out, since its traffic has writes."
+            )));
             section = Section::Other;
         } else if let Some(ids) = line.strip_prefix("numa node ").or(line.strip_prefix("socket ")) {
             columns = ids.split(' ').map_while(|id| id.parse::<u32>().ok()).collect();
@@ -101,8 +103,9 @@ fn speeds(text: &str) -> Result<(Speeds, Vec<String>)> {
                 (Some(row), Section::Latencies) => add_row(&mut speeds.latencies_ns, first, &columns, &row),
                 (Some(row), _) => add_row(&mut speeds.bandwidths_mbps, first, &columns, &row),
                 (None, _) if Some(number) == last_line => {
-                    warnings
-                        .push(format!("The file is cut off at line {number}; its whole lines were read."));
+                    warnings.push(Warning::damage(format!(
+                        "The file is cut off at line {number}; its whole lines were read."
+                    )));
                 }
                 (None, _) => {
                     return Err(Problem::at_line(

@@ -12,6 +12,7 @@ use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode, is_square};
 use crate::order::Order;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 
 fn check_node_count(count: usize) -> Result<()> {
     match count > limits::READ_NODES {
@@ -40,7 +41,7 @@ fn sorted(nodes: Vec<TopologyNode>, distances: Option<Vec<Vec<u32>>>) -> Result<
 }
 
 /// What a format that usually has all of these lacks.
-fn gaps(topology: &Topology) -> Vec<String> {
+fn gaps(topology: &Topology) -> Vec<Warning> {
     let gap = |what: &str, unknown: fn(&TopologyNode) -> bool| {
         let ids: Vec<u32> = topology.nodes.iter().filter(|node| unknown(node)).map(|node| node.id).collect();
         (!ids.is_empty())
@@ -52,5 +53,5 @@ fn gaps(topology: &Topology) -> Vec<String> {
         gap("memory size", |node| node.memory_bytes.is_none()),
         topology.distances.is_none().then(|| distances.into()),
     ];
-    gaps.into_iter().flatten().collect()
+    gaps.into_iter().flatten().map(Warning::note).collect()
 }

@@ -21,6 +21,7 @@ use super::registry::{Findings, Format, Open, READING_SHARE, Reader};
 use super::{Content, Step};
 use crate::problem::Result;
 use crate::trace::finisher::Finisher;
+use crate::warning::Warning;
 use recording::{Medium, Recording};
 use stream::Stream;
 
@@ -44,7 +45,7 @@ trait Records {
 
     fn progress(&self, file: &File) -> f64;
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         Vec::new()
     }
 }

@@ -17,6 +17,7 @@ use crate::trace::collector::{Collector, ThreadKey};
 use crate::trace::finisher::Finisher;
 use crate::trace::history::{Change, History};
 use crate::trace::{Capture, Op, Sample, Trace, TraceKind, Vendor};
+use crate::warning::Warning;
 use nonmax::NonMaxU16;
 
 const LOST: u32 = 2;
@@ -263,7 +264,7 @@ impl Recording {
         }
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Warning> {
         let Tally { accesses, faults, repeated_faults, in_kernel, unreadable, throttles, .. } = self.tally;
         let (Gaps { cpu, time, period }, used) = (&self.kept, self.used());
         let lost = self.lost();
@@ -275,16 +276,18 @@ impl Recording {
                 String::new()
             }
         };
-        let mut warnings = Vec::new();
-        let mut warn = |applies: bool, text: String| warnings.extend(applies.then_some(text));
-        match self.damaged_at {
-            Some(at) => {
-                warn(true, format!("The file is damaged near byte {at}; what came before it was read."))
-            }
-            None => warn(self.cut_off, "The file is cut off; its whole records were read.".into()),
-        }
-        warn(self.features.damaged, "Part of the host's description is cut off or damaged.".into());
-        warn(unreadable > 0, format!("Samples left out as damaged: {unreadable}."));
+        let damage = [
+            match self.damaged_at {
+                Some(at) => {
+                    Some(format!("The file is damaged near byte {at}; what came before it was read."))
+                }
+                None => self.cut_off.then(|| "The file is cut off; its whole records were read.".into()),
+            },
+            self.features.damaged.then(|| "Part of the host's description is cut off or damaged.".into()),
+            (unreadable > 0).then(|| format!("Samples left out as damaged: {unreadable}.")),
+        ];
+        let mut warnings = Vec::from_iter(damage.into_iter().flatten().map(Warning::damage));
+        let mut warn = |applies: bool, text: String| warnings.extend(applies.then(|| Warning::note(text)));
         warn(lost > 0, format!("Samples lost while recording: {lost}. Use a larger -m or -c."));
         warn(throttles > 0, format!("Times the kernel throttled sampling: {throttles}. Rates read too low."));
         if used == 0 {

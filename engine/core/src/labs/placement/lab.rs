@@ -85,9 +85,7 @@ impl Lab for Placement {
             Step::Done(recording) => recording,
         };
         let mut document = trace_scenario::document(name, hash, &recording)?;
-        if let Some(current) =
-            on_screen.filter(|current| trace_scenario::is_its_host(current, &recording))
-        {
+        if let Some(current) = on_screen.filter(|current| trace_scenario::is_its_host(current, &recording)) {
             own_machine::set_machine(&mut document, &current.spec.machine.to_brief_json())?;
         }
         Ok(Step::Done(document))

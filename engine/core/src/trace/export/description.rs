@@ -12,6 +12,7 @@
 
 use crate::trace::Trace;
 use crate::trace::stored::Header;
+use crate::warning::Warning;
 use std::fmt::Write;
 
 pub const COLUMN: &str = "numalab";
@@ -30,9 +31,13 @@ pub struct Description {
 }
 
 impl Description {
-    pub fn of(trace: &Trace, warnings: &[String]) -> serde_json::Result<Self> {
-        let json = in_safe_characters(&serde_json::to_string(&Header { fetches: 0, ..Header::of(trace, warnings) })?);
-        let mark = if trace.is_simulated() { format!("v{VERSION} {SIMULATED}") } else { format!("v{VERSION}") };
+    pub fn of(trace: &Trace, warnings: &[Warning]) -> serde_json::Result<Self> {
+        let json = in_safe_characters(&serde_json::to_string(&Header {
+            fetches: 0,
+            ..Header::of(trace, warnings)
+        })?);
+        let mark =
+            if trace.is_simulated() { format!("v{VERSION} {SIMULATED}") } else { format!("v{VERSION}") };
         let count = json.len().div_ceil(PIECE_BYTES);
         let piece = |(number, bytes)| format!("{mark} {number}/{count} <{}>", String::from_utf8_lossy(bytes));
         Ok(Self { pieces: (1..).zip(json.as_bytes().chunks(PIECE_BYTES)).map(piece).collect(), mark })

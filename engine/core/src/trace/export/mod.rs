@@ -10,12 +10,13 @@ pub use strip::strip;
 
 use super::Trace;
 use super::stored::{self, BLOCK_RECORDS, FETCH_BYTES, Header, MAGIC, SAMPLE_BYTES, VERSION};
+use crate::warning::Warning;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::io::{self, Write};
 
 /// `warnings` are kept with it, and come back when it is opened.
-pub fn write_recording(trace: &Trace, warnings: &[String], out: impl Write) -> io::Result<()> {
+pub fn write_recording(trace: &Trace, warnings: &[Warning], out: impl Write) -> io::Result<()> {
     let mut out = GzEncoder::new(out, Compression::new(3));
     let header = serde_json::to_vec(&Header::of(trace, warnings))?;
     out.write_all(

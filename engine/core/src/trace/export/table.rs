@@ -2,6 +2,7 @@
 
 use super::description::{self, Description};
 use crate::trace::{Op, Sample, Trace, TraceKind};
+use crate::warning::Warning;
 use std::io::{self, Write};
 
 pub struct Column {
@@ -51,7 +52,9 @@ pub fn columns(trace: &Trace) -> Vec<Column> {
         ),
         (
             "mapping_id",
-            Cells::Whole(|_, sample| Some(sample.mapping).filter(|&id| id != Sample::NO_MAPPING).map(u64::from)),
+            Cells::Whole(|_, sample| {
+                Some(sample.mapping).filter(|&id| id != Sample::NO_MAPPING).map(u64::from)
+            }),
         ),
         (description::COLUMN, Cells::Description),
     ];
@@ -93,7 +96,7 @@ pub fn row_count(trace: &Trace, description: &Description) -> usize {
 }
 
 /// `warnings` are kept with it, and come back when it is opened.
-pub fn write_csv(trace: &Trace, warnings: &[String], out: impl Write) -> io::Result<()> {
+pub fn write_csv(trace: &Trace, warnings: &[Warning], out: impl Write) -> io::Result<()> {
     let (mut out, columns) = (io::BufWriter::with_capacity(1 << 16, out), columns(trace));
     let description = Description::of(trace, warnings)?;
     writeln!(out, "{}", columns.iter().map(|column| column.name).collect::<Vec<_>>().join(","))?;
@@ -102,10 +105,14 @@ pub fn write_csv(trace: &Trace, warnings: &[String], out: impl Write) -> io::Res
             match (column.cells, trace.samples.get(row)) {
                 (Cells::Description, _) => write_text(&mut out, description.cell(row)),
                 (_, None) => Ok(()),
-                (Cells::Whole(cell), Some(sample)) => cell(trace, sample).map_or(Ok(()), |value| write!(out, "{value}")),
+                (Cells::Whole(cell), Some(sample)) => {
+                    cell(trace, sample).map_or(Ok(()), |value| write!(out, "{value}"))
+                }
                 (Cells::Address, Some(sample)) => write!(out, "{:#x}", sample.address),
                 (Cells::Real(cell), Some(sample)) => write!(out, "{}", cell(sample)),
-                (Cells::Text(cell), Some(sample)) => write_text(&mut out, cell(trace, sample).unwrap_or_default()),
+                (Cells::Text(cell), Some(sample)) => {
+                    write_text(&mut out, cell(trace, sample).unwrap_or_default())
+                }
             }?;
             out.write_all(if place + 1 == columns.len() { b"\n" } else { b"," })?;
         }

@@ -127,7 +127,8 @@ impl Builder {
         let (trace, layout) = (recording.trace.clone(), recording.layout.clone());
         let footprint = |regions| Footprint::of(&trace, &layout, regions, &self.seen, complete);
         recording.footprint = footprint(&layout.regions);
-        recording.process_footprints = layout.regions.chunk_by(|a, b| a.process == b.process).map(footprint).collect();
+        recording.process_footprints =
+            layout.regions.chunk_by(|a, b| a.process == b.process).map(footprint).collect();
         recording.scored_share = ratio(scored, all).unwrap_or(0.0);
         recording.placed_by_first_fault = recording.is_faults()
             && !recording.shows_balancing()

@@ -13,7 +13,13 @@ pub struct Footprint {
 
 impl Footprint {
     /// Of some regions. `counts` are each page's samples. A trace that is `complete` shows every page.
-    pub(super) fn of(trace: &Trace, layout: &Layout, regions: &[Region], counts: &[u8], complete: bool) -> Self {
+    pub(super) fn of(
+        trace: &Trace,
+        layout: &Layout,
+        regions: &[Region],
+        counts: &[u8],
+        complete: bool,
+    ) -> Self {
         let seen = |region: &Region| -> f64 {
             layout.pages[region.pages.clone()].iter().map(|page| page.bytes() as f64).sum()
         };

@@ -89,8 +89,12 @@ impl Recording {
     /// How much a sample counts. A fault on a huge page stands for as many base pages as the page holds.
     #[inline]
     pub fn weight_of(&self, sample: &Sample, page: usize) -> f64 {
-        let shift = if self.is_faults() { self.layout.pages[page].shift - BASE_SHIFT } else { 0 };
-        f64::from(sample.weight) * f64::from(1u32 << shift)
+        let shift = match sample.page_shift {
+            _ if !self.is_faults() => BASE_SHIFT,
+            0 => self.layout.pages[page].shift,
+            shift => shift,
+        };
+        f64::from(sample.weight) * (1u64 << shift.saturating_sub(BASE_SHIFT).min(32)) as f64
     }
 
     /// The thread that first touched nearly all the memory although its process has others, with the bytes that it
@@ -98,7 +102,8 @@ impl Recording {
     pub fn serial_first_toucher(&self) -> Option<(usize, f64, f64)> {
         let (threads, mut touched) = (&self.trace.threads, vec![0.0; self.trace.threads.len()]);
         for at in (0..self.pages.len()).filter(|&at| self.roles[at] == Role::First) {
-            touched[self.trace.samples[at].thread as usize] += self.layout.pages[self.pages[at] as usize].bytes() as f64;
+            touched[self.trace.samples[at].thread as usize] +=
+                self.layout.pages[self.pages[at] as usize].bytes() as f64;
         }
         let thread = (0..threads.len()).max_by(|&a, &b| touched[a].total_cmp(&touched[b]))?;
         let pct = 100.0 * touched[thread] / touched.iter().sum::<f64>();

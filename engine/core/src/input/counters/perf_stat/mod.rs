@@ -7,6 +7,7 @@ use crate::counters::{Counters, Meaning};
 use crate::input::registry::{Format, Open};
 use crate::machine::LINE_BYTES;
 use crate::problem::Result;
+use crate::warning::Warning;
 use rows::Count;
 use std::collections::BTreeSet;
 
@@ -46,7 +47,7 @@ fn meaning(event: &str) -> (Meaning, f64) {
     }
 }
 
-fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> Result<()> {
+fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     let (mut in_block, mut latest_s, mut restarts) = (false, None, 0);
     let (mut seen, mut multiplexed, mut missing) = (BTreeSet::new(), false, BTreeSet::new());
     let (mut usual_rows, mut unread) = (0, Vec::new());
@@ -90,7 +91,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
             add(counters, count)?;
         }
     }
-    warnings.extend(damage(&unread, counters));
+    warnings.extend(damage(&unread, counters).map(Warning::damage));
     let notes = [
         (
             multiplexed,
@@ -99,27 +100,36 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<String>) -> R
         ),
         (
             !missing.is_empty(),
-            format!("Events that were not counted, and are shown as unknown: {}.", missing.len()),
+            Warning::note(format!(
+                "Events that were not counted, and are shown as unknown: {}.",
+                missing.len()
+            )),
         ),
         (
             lines.last().is_some_and(|(_, line)| line.starts_with('{') && !line.ends_with('}')),
-            "The last line is cut short.".into(),
+            Warning::damage("The last line is cut short."),
         ),
-        (restarts > 0, format!("The log holds {} runs, which are played one after another.", restarts + 1)),
+        (
+            restarts > 0,
+            Warning::note(format!(
+                "The log holds {} runs, which are played one after another.",
+                restarts + 1
+            )),
+        ),
         (
             in_block && !counters.series.is_empty(),
-            "The output ends before its elapsed time, so it is cut off.".into(),
+            Warning::damage("The output ends before its elapsed time, so it is cut off."),
         ),
         (
             latest_s.is_some() && seen.len() < usual_rows,
-            "The last interval is cut off; its whole rows were read.".into(),
+            Warning::damage("The last interval is cut off; its whole rows were read."),
         ),
         (
             counters.spans_s.iter().all(Option::is_none),
             "It gives no elapsed time, so there are totals but no rates. Add `-I 1000`.".into(),
         ),
     ];
-    warnings.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note): (_, String)| note));
+    warnings.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note): (_, Warning)| note));
     Ok(())
 }
 

@@ -9,6 +9,7 @@ use crate::input::registry::{Format, Head, Open, already_read};
 use crate::machine::cpu_list;
 use crate::machine::topology::{Topology, TopologyNode};
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use listing::Listing;
 use std::collections::BTreeSet;
 
@@ -42,7 +43,7 @@ pub fn listed_in(text: &str) -> Option<Topology> {
     topology(listing, &mut Vec::new()).ok()
 }
 
-fn topology(mut listing: Listing, warnings: &mut Vec<String>) -> Result<Topology> {
+fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topology> {
     // Some versions of numactl announce nodes that they do not list, so a matrix has the last word.
     let listed = if listing.columns.is_empty() { &listing.announced } else { &listing.columns };
     let ids: BTreeSet<u32> = listed.iter().chain(listing.nodes.keys()).copied().collect();
@@ -53,7 +54,9 @@ fn topology(mut listing: Listing, warnings: &mut Vec<String>) -> Result<Topology
     check_node_count(ids.len())?;
     if !listing.announced.is_empty() && listing.announced != ids {
         let (announced, listed) = (cpu_list::format(&listing.announced), cpu_list::format(&ids));
-        warnings.push(format!("Nodes {announced} are announced, but nodes {listed} are listed and used."));
+        warnings.push(Warning::note(format!(
+            "Nodes {announced} are announced, but nodes {listed} are listed and used."
+        )));
     }
     let distances = distances(&listing, &ids);
     let nodes: Vec<TopologyNode> = ids
@@ -63,7 +66,8 @@ fn topology(mut listing: Listing, warnings: &mut Vec<String>) -> Result<Topology
     let topology = Topology { nodes, distances };
     warnings.extend(gaps(&topology));
     if let Some(line) = listing.next_listing {
-        warnings.push(format!("A second listing starts at line {line}; only the first is read."));
+        warnings
+            .push(Warning::note(format!("A second listing starts at line {line}; only the first is read.")));
     }
     Ok(topology)
 }

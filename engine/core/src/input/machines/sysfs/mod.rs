@@ -11,6 +11,7 @@ use crate::input::text::{Text, to_str};
 use crate::input::unpack::Stream;
 use crate::limits;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use std::io::{self, Read};
 
 pub const FORMAT: Format = Format {
@@ -47,7 +48,7 @@ fn is_text_archive(head: &Head) -> bool {
 }
 
 /// Gives a warning if the archive breaks off.
-fn read_tar(file: &mut File, tree: &mut Tree) -> Result<Option<String>> {
+fn read_tar(file: &mut File, tree: &mut Tree) -> Result<Option<Warning>> {
     let mut stream = Stream::new(file)?.take(limits::ARCHIVE_BYTES);
     let read = tar::Archive::new(&mut stream).entries().and_then(|mut entries| {
         entries.try_for_each(|entry| -> io::Result<()> {
@@ -70,7 +71,9 @@ fn read_tar(file: &mut File, tree: &mut Tree) -> Result<Option<String>> {
             format!("an archive of sysfs may unpack to at most {} MiB", limits::ARCHIVE_BYTES >> 20);
         return Err(Problem::new(message).hint(tree::HINT));
     }
-    Ok(read.is_err().then(|| "The archive is cut off or damaged, so there may be more nodes.".into()))
+    Ok(read
+        .is_err()
+        .then(|| Warning::damage("The archive is cut off or damaged, so there may be more nodes.")))
 }
 
 fn read_text_archive(text: &str, tree: &mut Tree) {

@@ -14,6 +14,7 @@ use crate::input::registry::{Format, Head, Open, Reader};
 use crate::input::text::{Text, excerpt};
 use crate::problem::{Problem, Result};
 use crate::trace::{Trace, Vendor};
+use crate::warning::Warning;
 use header::Header;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -135,7 +136,7 @@ impl Records for Listing {
         self.text.progress(file)
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         let Notes {
             foreign,
             merged,
@@ -146,7 +147,7 @@ impl Records for Listing {
             is_guessed,
             steps_back,
         } = self.notes;
-        let notes = [
+        let notes: [Option<String>; 8] = [
             is_guessed.then(|| "The first number after the event is taken for `addr`. If that field was not printed, the addresses are wrong.".into()),
             lacks_thread.then(|| "Threads are not named, so each CPU counts as one. Print with -F +tid.".into()),
             (steps_back > self.rows / 10).then(|| format!("Time goes back at {steps_back} samples, which were sorted. If it was printed with --deltatime, the order is wrong.")),
@@ -158,7 +159,7 @@ impl Records for Listing {
                 "Neither event nor data source is printed, so each sample is taken for an access that reached memory.".into()
             }),
         ];
-        notes.into_iter().flatten().collect()
+        notes.into_iter().flatten().map(Warning::note).collect()
     }
 }
 

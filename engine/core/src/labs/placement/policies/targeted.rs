@@ -7,7 +7,12 @@ use crate::problem::{Problem, Result};
 use std::rc::Rc;
 
 pub const ENTRY: Entry = Entry {
-    info: PolicyInfo::new(["advised", "As advised"], false, &[], "The verdict's actions, each on its own target."),
+    info: PolicyInfo::new(
+        ["advised", "As advised"],
+        false,
+        &[],
+        "The verdict's actions, each on its own target.",
+    ),
     accepts_nodes: false,
     adaptive: false,
     build: |_, _| Err(Problem::new("only the advisor can build this policy")),
@@ -23,8 +28,14 @@ pub struct Rule {
 }
 
 /// The lists give the index of a rule for each thread, and for each process of the layout.
-pub fn choice(today: &Choice, rules: Vec<Rule>, threads: Vec<Option<usize>>, processes: Vec<Option<usize>>) -> Choice {
-    let policy = Targeted { today: today.fresh.clone(), rules, threads: threads.into(), processes: processes.into() };
+pub fn choice(
+    today: &Choice,
+    rules: Vec<Rule>,
+    threads: Vec<Option<usize>>,
+    processes: Vec<Option<usize>>,
+) -> Choice {
+    let policy =
+        Targeted { today: today.fresh.clone(), rules, threads: threads.into(), processes: processes.into() };
     Choice {
         entry: &ENTRY,
         typed: ENTRY.info.id.into(),
