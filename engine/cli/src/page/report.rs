@@ -52,7 +52,7 @@ impl Report<'_> {
         100.0 * faults as f64 / self.references as f64
     }
 
-    fn cells(&self, frames: usize, faults: u64) -> Vec<Warning> {
+    fn cells(&self, frames: usize, faults: u64) -> Vec<String> {
         let rate = format!("{}%", output::number(Some(self.fault_pct(faults))));
         vec![prose::whole(frames as f64), prose::whole(faults as f64), rate]
     }
@@ -97,7 +97,7 @@ impl Report<'_> {
     }
 }
 
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<Warning>>, text_columns: usize) -> Outcome<()> {
+fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, text_columns: usize) -> Outcome<()> {
     let header = header.iter().map(|&label| label.to_owned()).collect();
     output::line("")?;
     output::table(&[header].into_iter().chain(rows).collect::<Vec<_>>(), text_columns)
