@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { numalabJson, root, scratchFolder } from "./support.mjs";
+import { corpus, numalabJson, scratchFolder } from "./support.mjs";
 
 const SEEDS = ["1", "2", "3"];
 const PRINT = ["--header", "-I", "--ns", "-F", "+pid,+addr,+data_src,+weight,+phys_addr"];
@@ -32,7 +32,7 @@ function assertReads(file, { remote_pct, verdict_policy, why }) {
 
 for (const seed of SEEDS) {
   const folder = path.join(scratch, seed);
-  execFileSync("python3", ["-B", path.join(root, "tests/corpus/vendor-traces"), folder, seed]);
+  execFileSync("python3", ["-B", path.join(corpus, "../tools/vendor-traces"), folder, seed]);
   const cases = JSON.parse(readFileSync(path.join(folder, "expected.json"), "utf8"));
 
   for (const [name, right] of Object.entries(cases)) {

@@ -2,7 +2,7 @@
  *
  *   hold MIB FILL_CPU RUN_CPU [huge]
  *
- * It fills its memory on FILL_CPU, moves to RUN_CPU, and prints its process id.
+ * It fills its memory on FILL_CPU, moves to RUN_CPU, and prints its process id. A CPU of `-` leaves its affinity alone.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 static void pin(const char *cpu) {
+    if (*cpu == '-') return;
     cpu_set_t set;
     CPU_ZERO(&set);
     CPU_SET(atoi(cpu), &set);

@@ -1,17 +1,12 @@
 # Runs inside the guest with four nodes: CPUs 0 and 4 are node 0's, and CPU 3 is node 3's.
-set -eu
-cd /out
-setting() { echo "$2" >"/proc/sys/kernel/$1"; }
+. "$(dirname "$0")/admin.sh"
 start() { "$@" >/tmp/pid & read -r pid </tmp/pid; }
 stop() { kill "$pid" && wait 2>/dev/null; }
-# By its path, since the shell would take its own, smaller one.
-as_nobody() { /.guest/bin/setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 look() { numalab live --json --count 1 "$@"; }
 
 mkfifo /tmp/pid
 # Their own folders may be closed to nobody.
 cp -L /.guest/bin/numalab /.guest/bin/work /bin
-printf '#!/bin/sh\nexec "$@"\n' >/bin/sudo && chmod +x /bin/sudo
 echo never >/sys/kernel/mm/transparent_hugepage/enabled
 echo 24 | tee /sys/devices/system/node/node[03]/hugepages/hugepages-2048kB/nr_hugepages >/dev/null
 mount -t cgroup2 none /sys/fs/cgroup
@@ -24,13 +19,12 @@ misplaced() {
   start "$@"
   look >"$name.before"
   numalab live --count 1 --pid "$pid" >"$name.table"
-  sed -n 's/^    //p' "$name.table" | sh -e >/dev/null
+  apply_lines "$name.table" | sh -e >/dev/null
   look --pid "$pid" >"$name.after"
+  undo_lines "$name.table" | sh -e >/dev/null
+  look --pid "$pid" >"$name.undone"
   stop
 }
-
-# inside CGROUP COMMAND...
-inside() { sh -c 'echo $$ >"/sys/fs/cgroup/$0/cgroup.procs" && exec "$@"' "$@"; }
 
 setting numa_balancing 1
 start numactl --membind=2 hold 48 0 0

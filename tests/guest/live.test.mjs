@@ -12,12 +12,12 @@ const text = (name) => readFileSync(path.join(out, name), "utf8");
 const ticks = (name) => ticksIn(path.join(out, name));
 
 const ADVICE = {
-  bind: [/migratepages "\$pid" 3 0/, /skips memory with a policy, here `bind:3`/],
-  preferred: [/migratepages/, /skips memory with a policy, here `prefer:3`/],
-  hugetlb: [/migratepages/, /skips hugetlb/],
-  cpuset: [/taskset -acp 3 /],
-  "narrow-cpuset": [/echo 0 \| sudo tee "\$CPUSET\/cpuset.mems"/],
-  "balancing-off": [/migratepages/, /balancing is off/],
+  bind: [/taskset -apc 3 /, /Its memory policy is `bind:3`/],
+  preferred: [/taskset -apc 3 /, /Its memory policy is `prefer:3`/],
+  hugetlb: [/migratepages \d+ 1-3 0/, /Its pages stayed where they were first touched/],
+  cpuset: [/taskset -apc 3 /, /Its cpuset allows memory only on node 3/],
+  "narrow-cpuset": [/echo 0,3 \| sudo tee "\$MEMS"/, /Its cpuset allows memory only on node 3/],
+  "balancing-off": [/migratepages \d+ 1-3 0/, /its threads may use only CPUs 0\./],
 };
 
 describe("the monitor on four nodes", () => {
@@ -25,8 +25,8 @@ describe("the monitor on four nodes", () => {
 
   testMonitor(out);
 
-  for (const [name, [command, silence]] of Object.entries(ADVICE)) {
-    test(`${name}: threads on node 0 and memory on node 3 are flagged, and the advice clears it`, () => {
+  for (const [name, [command, cause]] of Object.entries(ADVICE)) {
+    test(`${name}: threads on node 0 and memory on node 3 are flagged, the advice clears it, and the undo brings it back`, () => {
       const [[{ findings }], [after], table] = [
         ticks(`${name}.before`),
         ticks(`${name}.after`),
@@ -38,13 +38,19 @@ describe("the monitor on four nodes", () => {
       );
       assert.match(findings[0].text, /runs on node 0, and its .* lie mostly on node 3/);
       assert.match(table, command);
-      if (silence) assert.match(table.replace(/\s+/g, " "), silence);
+      assert.match(findings[0].text, cause);
       assert.deepEqual(
-        table.split("\n").filter((line) => line.length > 80 && !line.startsWith("    ")),
+        table.split("\n").filter((line) => line.length > 80 && !/^ {2}( {2}|Apply:|Check:|Undo:)/.test(line)),
         [],
       );
       assert.deepEqual(after.findings, []);
       assert.ok(after.process.cpu_pct > 20 && after.process.far_bytes < 0.1 * after.process.bytes);
+      const [{ process: undone }] = ticks(`${name}.undone`);
+      assert.deepEqual(
+        [undone.allowed_cpus, undone.allowed_nodes],
+        ["0", name.includes("cpuset") ? "3" : "0-3"],
+      );
+      assert.ok(undone.bytes_by_node[3] > 0.9 * undone.bytes);
     });
   }
 

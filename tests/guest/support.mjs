@@ -9,20 +9,27 @@ import { assertAgrees, binary, numalabJson, root } from "../corpus/support.mjs";
 
 const source = (name) => path.join(root, "tests/guest", name);
 
-/** Runs the scripts in turn. What they leave in /out comes to `out`. */
-export function runInGuest(layout, scripts, out) {
+/** Runs the scripts in turn, with `more` programs and files at hand. What they leave in /out comes to `out`. */
+export function runInGuest(layout, scripts, out, more = []) {
   const programs = ["work", "hold"].map((name) => path.join(out, name));
   for (const program of programs)
-    execFileSync("cc", ["-O2", "-pthread", "-o", program, source(`${path.basename(program)}.c`)], {
+    execFileSync("cc", ["-O2", "-pthread", "-static", "-o", program, source(`${path.basename(program)}.c`)], {
       stdio: "inherit",
     });
-  const files = [...programs, binary, "migratepages", "setpriv", ...scripts.map(source)];
+  const files = [
+    ...programs,
+    binary,
+    "migratepages",
+    "setpriv",
+    ...more,
+    ...["admin.sh", ...scripts].map(source),
+  ];
   const command = ["sh", "-c", 'for script; do sh "$script" || exit; done', "-", ...scripts.map(source)];
   const options = [
     "--layout",
     layout,
     "--timeout",
-    "400",
+    "900",
     "--out",
     out,
     ...files.flatMap((file) => ["--with", file]),

@@ -15,7 +15,11 @@ test("Prometheus keeps two hosts, and the app plays one of them", async (context
   const [folder, address] = [scratchFolder(), `127.0.0.1:${await freePort()}`];
   const config = {
     global: { scrape_interval: "1s" },
-    scrape_configs: [{ job_name: "numalab", static_configs: [{ targets }] }],
+    // Kubernetes gives targets a label called `node`, and a host may be in two jobs.
+    scrape_configs: ["numalab", "again"].map((job_name) => ({
+      job_name,
+      static_configs: [{ targets, labels: { node: "worker-7" } }],
+    })),
   };
   writeFileSync(path.join(folder, "prometheus.yml"), JSON.stringify(config));
   const flags = [
@@ -25,9 +29,11 @@ test("Prometheus keeps two hosts, and the app plays one of them", async (context
   ];
   started(context, "prometheus", [...flags, "--log.level=error"]);
   await until("five scrapes of each", async () => {
-    const query = encodeURIComponent("count_over_time(numalab_node_memory_bytes{node='0'}[1m]) >= 5");
+    const query = encodeURIComponent(
+      "count_over_time(numalab_node_memory_bytes{exported_node='0'}[1m]) >= 5",
+    );
     return (
-      (await (await fetch(`http://${address}/api/v1/query?query=${query}`)).json()).data.result.length === 2
+      (await (await fetch(`http://${address}/api/v1/query?query=${query}`)).json()).data.result.length === 4
     );
   });
 
@@ -54,6 +60,7 @@ test("Prometheus keeps two hosts, and the app plays one of them", async (context
   await button("Play the range").click();
   await page.locator(".host-line").getByText("Prometheus").waitFor();
   await page.getByText(`${os.cpus().length} CPUs`).waitFor();
+  assert.doesNotMatch(await page.locator("main").innerText(), /NaN/);
   const first = await page.locator(".player output").innerText();
   await until(
     "the playhead to move",

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import os from "node:os";
@@ -10,7 +10,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { numalab, scratchFolder } from "../corpus/support.mjs";
+import { numalab, root, scratchFolder } from "../corpus/support.mjs";
 import { openPage, serve, until } from "./support.mjs";
 
 async function status(url, route, headers = {}, body = '{"kind":"ticks","after":0}') {
@@ -52,6 +52,25 @@ test("clients that never finish are dropped, and the server goes on", async (con
   for (const socket of stalled) socket.write("GET / HT");
   await until("the server to hang up", () => stalled.every((socket) => socket.destroyed));
   assert.equal(await status(url, "/"), 200);
+});
+
+test("clients that stop reading a download do not keep out one with the token", async (context) => {
+  const { url, token } = await serve(context);
+  const engine = readdirSync(path.join(root, "dist/assets")).find((name) => name.endsWith(".wasm"));
+  const { port } = new URL(url);
+  // More than the server keeps open. A download may take two minutes, which is longer than this test waits.
+  const stalled = Array.from({ length: 200 }, () => connect(port, "127.0.0.1").on("error", () => {}));
+  context.after(() => {
+    for (const socket of stalled) socket.destroy();
+  });
+  for (const socket of stalled)
+    socket.write(`GET /assets/${engine} HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\n\r\n`);
+  await until(
+    "the downloads to stall",
+    () => stalled.filter((socket) => socket.readableLength > 1000).length >= 32,
+  );
+  const answer = status(url, "/api/live", { authorization: `Bearer ${token}` });
+  assert.equal(await Promise.race([answer, sleep(30_000, "kept out", { ref: false })]), 200);
 });
 
 test("an admin watches, rewinds, loses the connection, and asks what if", async (context) => {

@@ -1,5 +1,5 @@
 // A host's time range from Prometheus, put in the shape of ticks. Prometheus works out the rates.
-import { group } from "d3";
+import { group, rollup } from "d3";
 import type { Host, Tenant, TenantKind, Tick } from "../engine/generated";
 
 const MOST_TICKS = 600;
@@ -18,6 +18,16 @@ const RATES = {
   written: "socket_written_bytes",
   sent: "socket_sent_bytes",
 };
+/** The labels that the exporter writes, by the start of a metric's name. The first that matches applies. */
+const OWN_LABELS: [string, string[]][] = [
+  ["host_info", ["hostname", "kernel", "guest"]],
+  ["link_info", ["from", "to"]],
+  ["node_cpus", ["node", "socket"]],
+  ["node_", ["node"]],
+  ["socket_", ["socket"]],
+  ["group_far_bytes", ["cgroup", "kind", "name"]],
+  ["group_", ["cgroup", "kind", "name", "node"]],
+];
 const SET_UP = "Run `numalab serve --metrics` on the host, and add it to Prometheus's `scrape_configs`.";
 
 type Labels = Record<string, string>;
@@ -78,6 +88,17 @@ export async function listHosts(get: Get, range: Range): Promise<string[]> {
   return hosts;
 }
 
+/** Prometheus adds the target's labels to every series, and renames one that clashes to `exported_` and its name. */
+function ownLabels(metric: string, stored: Labels): Labels {
+  const keys = OWN_LABELS.find(([start]) => metric.startsWith(start))?.[1] ?? [];
+  return Object.fromEntries(keys.map((key) => [key, stored[`exported_${key}`] ?? stored[key] ?? ""]));
+}
+
+/** A host that two jobs scrape has every series twice. */
+function distinct(points: Point[]): Point[] {
+  return [...new Map(points.map((point) => [JSON.stringify([point.name, point.labels]), point])).values()];
+}
+
 export async function fetchRange(
   get: Get,
   range: Range,
@@ -86,25 +107,23 @@ export async function fetchRange(
   const step = Math.ceil((range.to - range.from) / MOST_TICKS);
   // JSON's escapes are also PromQL's, so a name stays a name.
   const own = `instance=${JSON.stringify(instance)}`;
-  const points = async (query: string, name?: string): Promise<Point[]> => {
+  const points = async (query: string, [name, counter]: string[] = []): Promise<Point[]> => {
     type Matrix = { result: { metric: Labels; values: [number, string][] }[] };
     const { result } = await call<Matrix>(get, range, "query_range", { query, step: String(step) });
-    return result.flatMap(({ metric: labels, values }) =>
-      values.map(([time, value]) => ({
-        name: name ?? labels.__name__?.replace("numalab_", "") ?? "",
-        labels,
-        time,
-        value: Number(value),
-      })),
-    );
+    return result.flatMap(({ metric: stored, values }) => {
+      // A rate has lost its metric's name.
+      const metric = counter ?? stored.__name__?.replace("numalab_", "") ?? "";
+      const labels = ownLabels(metric, stored);
+      return values.map(([time, value]) => ({ name: name ?? metric, labels, time, value: Number(value) }));
+    });
   };
   // The last two scrapes give the finest rate, whatever the interval; a longer step needs all of its own.
   const rate = (metric: string) => (step > 120 ? `rate(${metric}[${step}s])` : `irate(${metric}[5m])`);
   const all = await Promise.all([
     points(`{__name__=~"numalab_(${GAUGES})",${own}}`),
-    ...Object.entries(RATES).map(([name, metric]) => points(rate(`numalab_${metric}_total{${own}}`), name)),
+    ...Object.entries(RATES).map((names) => points(rate(`numalab_${names[1]}_total{${own}}`), names)),
   ]);
-  const moments = [...group(all.flat(), ({ time }) => time)].sort(([a], [b]) => a - b);
+  const moments = [...rollup(all.flat(), distinct, ({ time }) => time)].sort(([a], [b]) => a - b);
   const scraped = moments.filter(([, points]) => points.some(({ name }) => name === "node_cpus"));
   const last = scraped.at(-1);
   if (!last)

@@ -1,6 +1,7 @@
 import type { ActionKind, Outcome, Overview, Verdict } from "../engine/generated";
 import { type Recording, useExplorer } from "../state/explorer";
 import { useTables } from "../state/opening";
+import { useAnswer } from "../state/useAnswer";
 import { useView } from "../state/view";
 import { Command, Prose } from "../ui/Command";
 import { capitalised } from "../ui/format";
@@ -12,7 +13,6 @@ import { ReportDialog } from "./decide/ReportDialog";
 import { Findings } from "./Findings";
 import { Simulated } from "./Panel";
 import { SourceChoice } from "./SourceChoice";
-import { useAnswer } from "../state/useAnswer";
 import { Explore } from "./views/Explore";
 import { Waiting } from "./Waiting";
 
@@ -46,7 +46,13 @@ function Ruling({ verdict }: { verdict: Verdict }) {
   const isDeciding = useExplorer((explorer) => explorer.tab === "decide");
   const [only] = actions.length === 1 && actions[0]?.commands.length === 1 ? actions[0].commands : [];
   // Each of several actions has its own panel, with its figures.
-  const summary = actions.length > 1 ? actions.slice(0, 3).map(({ title }) => title).join(" ") : text;
+  const summary =
+    actions.length > 1
+      ? actions
+          .slice(0, 3)
+          .map(({ title }) => title)
+          .join(" ")
+      : text;
   return (
     <>
       <h1>{titleOf(verdict)}</h1>

@@ -28,15 +28,15 @@ fn run_takes_settings_a_machine_and_a_trace() {
 fn replay_names_variants_as_typed_and_writes_huge_pages_out() {
     let pages = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("pages.csv");
     let mut command = Command::new(env!("CARGO_BIN_EXE_numalab"));
-    command.args("replay ../../public/samples/kmeans.csv --json --policy bind:2 --policy interleave --page-size 2M --pages-csv".split(' '));
+    command.args("replay ../../public/samples/kmeans.csv --json --policy bind:1 --policy interleave --page-size 2M --pages-csv".split(' '));
     let document: Value = serde_json::from_slice(&command.arg(&pages).output().unwrap().stdout).unwrap();
-    assert_eq!(names(&document), ["bind:2", "interleave"]);
+    assert_eq!(names(&document), ["bind:1", "interleave"]);
     let text = std::fs::read_to_string(pages).unwrap();
     assert!(
         text.starts_with("pid,address,node\n")
-            && text.lines().skip(1).all(|row| row.contains(",0x") && row.ends_with("000,2"))
+            && text.lines().skip(1).all(|row| row.contains(",0x") && row.ends_with("000,1"))
     );
-    assert_eq!(json!((text.lines().count() - 1) * 4096), document["variants"][0]["bytes_by_node"]["2"]);
+    assert_eq!(json!((text.lines().count() - 1) * 4096), document["variants"][0]["bytes_by_node"]["1"]);
     assert_eq!((text.lines().count() - 1) % 512, 0);
 }
 

@@ -10,7 +10,10 @@ const FAULTS: &str = "public/samples/autonuma.perf.data";
 const MLC: &str = "tests/fixtures/machines/mlc.txt";
 
 fn scratch(name: &str) -> String {
-    format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))
+    let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+    // It may be left from an earlier run, and `convert` would not replace it.
+    let _ = fs::remove_file(&path);
+    path
 }
 
 #[test]
@@ -39,7 +42,8 @@ fn a_refusal_leaves_the_files_as_they_were() {
     fs::write(&out, "time,tid,addr\n1,1,0x40\n").unwrap();
     let cases = [
         (format!("{out} {out}"), "overwrite"),
-        (format!("{MLC} {out}"), "not a trace"),
+        (format!("{FAULTS} {out}"), "--force"),
+        (format!("{MLC} {out} --force"), "not a trace"),
         (format!("{FAULTS} {out}.txt"), "--to"),
     ];
     for (arguments, phrase) in cases {

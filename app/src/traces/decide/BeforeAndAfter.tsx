@@ -4,11 +4,11 @@ import { type Recording, useExplorer } from "../../state/explorer";
 import { sampleSource } from "../../state/files";
 import { openLater } from "../../state/opening";
 import { useSession } from "../../state/session";
+import { useAnswer } from "../../state/useAnswer";
 import { quantity } from "../../ui/format";
 import { Basis } from "../../workbench/Basis";
 import { OpenButton } from "../../workbench/FileInput";
 import { Panel, Source } from "../Panel";
-import { useAnswer } from "../../state/useAnswer";
 import { Waiting } from "../Waiting";
 import { advisedRow } from "./WhatIf";
 

@@ -38,7 +38,15 @@ function Saving({
   return (
     <>
       <td className={tone}>
-        {gain ? <strong>{signed(gain.pct)}</strong> : standing === "today" ? "baseline" : is_far_worse ? "far worse" : UNKNOWN}
+        {gain ? (
+          <strong>{signed(gain.pct)}</strong>
+        ) : standing === "today" ? (
+          "baseline"
+        ) : is_far_worse ? (
+          "far worse"
+        ) : (
+          UNKNOWN
+        )}
       </td>
       <td className="muted">{gain && `${signed(gain.low_pct)} to ${signed(gain.high_pct)}`}</td>
       <td className={`range ${tone}`}>
@@ -69,9 +77,7 @@ export function WhatIf({ verdict, policy, onChoose }: Props) {
   const [low = 0, high = 0] = extent(
     predictions.flatMap(({ gain }) => (gain ? [gain.low_pct, gain.high_pct] : [])),
   );
-  const x = scaleLinear([Math.min(-5, low), Math.max(5, high)], [0, 100]).clamp(
-    true,
-  );
+  const x = scaleLinear([Math.min(-5, low), Math.max(5, high)], [0, 100]).clamp(true);
   const foot = (
     <span>
       Ranges come from resampling the trace and from varying its load. They are of {cost}, not of the

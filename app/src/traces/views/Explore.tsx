@@ -8,7 +8,6 @@ import { type Recording, refocus, useExplorer } from "../../state/explorer";
 import type { Selection } from "../../state/selection";
 import { Transport } from "../../workbench/Transport";
 import { Panel, Plot } from "../Panel";
-import { useViews } from "./useViews";
 import { HeatKey, HeatMap } from "./HeatMap";
 import { PeriodFields } from "./PeriodFields";
 import { SelectionBar } from "./SelectionBar";
@@ -17,6 +16,7 @@ import { Tables } from "./Tables";
 import { type Period, Timeline } from "./Timeline";
 import { TrafficStage } from "./TrafficStage";
 import { useTraffic } from "./useTraffic";
+import { useViews } from "./useViews";
 
 /** A selected period plays over and over. */
 function useLoop(period: Period | undefined): void {

@@ -1,5 +1,6 @@
 //! A proposal as the user gets it: a sentence that names its target, and the commands.
 
+use super::safety::Obstacle;
 use super::search::{Blocked, Proposal, WORTHWHILE_GAIN_PCT};
 use super::situation::{Load, Situation};
 use super::verdict::Gain;
@@ -52,7 +53,7 @@ impl Action {
         let job = Job { change, subject: &target.subject, machine: &situation.machine };
         let (recipes, (kind, title)) = (job.recipes(), describe(situation, proposal.target, change));
         let mut sentences = vec![forecast(situation, proposal)];
-        sentences.extend(proposal.instead_of.iter().map(|obstacle| obstacle.text()));
+        sentences.extend(proposal.instead_of.iter().map(Obstacle::text_with_risk));
         sentences.extend(proposal.worse_off.iter().map(|&(other, pct)| {
             let name = &situation.targets[other].name;
             match pct.filter(|_| situation.load == Load::Sampled) {
@@ -169,6 +170,6 @@ impl Blocked {
     }
 
     pub fn reasons(&self) -> String {
-        Vec::from_iter(self.obstacles.iter().map(|obstacle| obstacle.text())).join(" ")
+        Vec::from_iter(self.obstacles.iter().map(Obstacle::text_with_risk)).join(" ")
     }
 }

@@ -57,11 +57,20 @@ impl Obstacle {
         matches!(self, Self::NoRoom { .. } | Self::NoHugePages { .. })
     }
 
+    /// For a verdict, whose reader may be tempted to force the move.
+    pub fn text_with_risk(&self) -> String {
+        match self {
+            Self::NoRoom { .. } => {
+                format!("{} A strict bind to a full node would call the OOM killer.", self.text())
+            }
+            _ => self.text(),
+        }
+    }
+
     pub fn text(&self) -> String {
-        let oom = "A strict bind to a full node would call the OOM killer.";
         match self {
             Self::NoRoom { node, needed_bytes, free_bytes } => format!(
-                "The memory does not fit on node {node}: it would add {} to a node with {} free, and a tenth of a node should stay free. {oom}",
+                "The memory does not fit on node {node}: it would add {} to a node with {} free, and a tenth of a node should stay free.",
                 prose::bytes(*needed_bytes),
                 prose::bytes(free_bytes.max(0.0))
             ),
@@ -158,7 +167,9 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
             return Some(Obstacle::NoHugePages { node });
         }
         let (least, most) = ((1.0 - held.hugetlb_share) * least, held.most_bytes.map(arriving));
-        let most = most.map(|most| (1.0 - held.hugetlb_share) * most);
+        // Huge pages that find no pool on the node take its free memory.
+        let pooled_share = room.free_hugetlb_bytes.map_or(0.0, |_| held.hugetlb_share);
+        let most = most.map(|most| (1.0 - pooled_share) * most);
         let free_bytes = room.free_bytes.unwrap_or(size - held.bytes[index]);
         let fits = |bytes: f64| bytes == 0.0 || bytes <= free_bytes - MARGIN_SHARE * size;
         if !fits(least) {

@@ -52,10 +52,11 @@ impl Verdict {
         if let more @ 1.. = actions.len().saturating_sub(ACTIONS_IN_TEXT) {
             verdict.text += &format!(" There are actions for {more} more.");
         }
-        for command in actions.iter().flat_map(|action| &action.start_commands) {
-            if !verdict.commands.contains(command) {
-                verdict.commands.push(command.clone());
-            }
+        for action in &actions {
+            // A name is the user's text, so it stays out of commands.
+            let heading =
+                action.pids.first().filter(|_| actions.len() > 1).map(|pid| format!("# process {pid}"));
+            verdict.commands.extend(heading.into_iter().chain(action.start_commands.iter().cloned()));
         }
         Self { policy: actions.first().map(|action| action.policy.clone()), actions, ..verdict }
     }

@@ -1,6 +1,5 @@
 //! numalab's own recording, as `numalab convert` writes it. A file that breaks off gives its whole blocks.
 
-use crate::warning::Warning;
 use super::file::{File, Queue};
 use super::registry::{Counts, Findings, Format, Head, Open, Reader};
 use super::unpack::Unpacker;
@@ -12,6 +11,7 @@ use crate::trace::stored::{
     self, BLOCK_RECORDS, FETCH_BYTES, Header, MAGIC, PREFIX_BYTES, SAMPLE_BYTES, VERSION,
 };
 use crate::trace::{Sample, Source, Trace};
+use crate::warning::Warning;
 
 pub const FORMAT: Format = Format {
     id: "numalab",
@@ -154,7 +154,9 @@ impl Recording {
                 self.announced[0]
             )));
         } else if self.unpacker.cut_off {
-            warnings.push(Warning::damage("The file's checksum is missing or wrong, so its samples may be damaged."));
+            warnings.push(Warning::damage(
+                "The file's checksum is missing or wrong, so its samples may be damaged.",
+            ));
         }
         warnings.extend(self.collector.warning());
         let content = match trace.samples.first().map(|first| first.time_ns) {

@@ -40,33 +40,51 @@ fn with_one_sample_a_page_no_policy_learns_its_way_to_locality() {
     }
 }
 
+fn all_recipes() -> Vec<Value> {
+    let recipes_in = |rows: &Value| {
+        Vec::from_iter(
+            rows.as_array().unwrap().iter().flat_map(|row| row["recipes"].as_array().unwrap().clone()),
+        )
+    };
+    let verdicts = [
+        database().ask("verdict", json!({})),
+        verdict(&private(|_| 0, 1000)),
+        verdict(&private(|_| 3, 9000)),
+    ];
+    verdicts
+        .iter()
+        .flat_map(|verdict| ["actions", "predictions"].map(|key| recipes_in(&verdict[key])))
+        .flatten()
+        .collect()
+}
+
 #[test]
-fn every_way_to_apply_a_policy_has_an_undo_and_a_check() {
-    let verdict = verdict(&private(|_| 0, 1000));
-    for (policy, ways) in [("interleave", 4), ("autonuma", 8), ("bind", 8)] {
-        let recipes = prediction(&verdict, policy)["recipes"].as_array().unwrap();
-        assert_eq!(recipes.len(), ways, "{policy}");
-        assert!(
-            recipes
-                .iter()
-                .all(|recipe| ["apply", "undo", "check"].iter().all(|step| recipe[step][0].is_string()))
-        );
+fn every_recipe_has_an_undo_or_says_what_stays() {
+    let recipes = all_recipes();
+    for launcher in ["shell", "systemd", "container", "libvirt", "kubernetes"] {
+        assert!(recipes.iter().any(|recipe| recipe["launcher"] == launcher), "{launcher}");
+    }
+    for recipe in recipes.iter().filter(|recipe| recipe["apply"][0].is_string()) {
+        let note = recipe["note"].as_str().unwrap();
+        assert!(recipe["check"][0].is_string(), "{recipe}");
+        assert_eq!(recipe["undoes_all"] == false, note.contains("cannot be undone"), "{recipe}");
+        assert!(recipe["undo"][0].is_string() || note.contains("undo"), "{recipe}");
     }
 }
 
 #[test]
-fn a_container_gives_up_its_name_before_another_takes_it() {
-    let verdict = verdict(&private(|_| 0, 1000));
-    let recipes = prediction(&verdict, "interleave")["recipes"].as_array().unwrap();
-    let recipe = recipes.iter().find(|recipe| recipe["launcher"] == "container").unwrap();
-    let verbs = |step: &str| {
-        let commands = recipe[step].to_string();
-        Vec::from_iter(
-            commands.split("docker ").skip(1).map(|rest| rest.split(' ').next().unwrap().to_owned()),
-        )
-    };
-    assert_eq!(verbs("apply"), ["stop", "rename", "run"]);
-    assert_eq!(verbs("undo"), ["stop", "stop", "rm", "rename", "start"]);
+fn no_recipe_touches_a_container_but_to_update_it_or_binds_memory_strictly() {
+    for recipe in all_recipes().iter().map(Value::to_string) {
+        let mut verbs = recipe.split("docker ").skip(1);
+        assert!(
+            verbs.all(|rest| rest.starts_with("update ") || rest.starts_with("container inspect ")),
+            "{recipe}"
+        );
+        assert!(
+            !["--membind", "NUMAPolicy=bind", "--mode strict"].iter().any(|bind| recipe.contains(bind)),
+            "{recipe}"
+        );
+    }
 }
 
 #[test]

@@ -200,9 +200,9 @@ fn names_stay_text_in_the_report_and_out_of_the_commands() {
         explored.ask("report", json!({ "anonymous": anonymous }))["html"].as_str().unwrap().to_owned()
     };
     let (named, stripped) = (report(false), report(true));
-    assert!(named.contains("&lt;img src=x&gt;") && named.contains("0x7f00000"));
+    assert!(named.contains("&lt;img src=x&gt;") && named.contains("&gt;.txt") && named.contains("0x7f00000"));
     assert!(["<img", "<b>", "<script", "http:", "https:"].iter().all(|mark| !named.contains(mark)));
-    assert!(["img src", "7f00000", ".txt"].iter().all(|mark| !stripped.contains(mark)));
+    assert!(["img src", "7f00000", "&gt;.txt"].iter().all(|mark| !stripped.contains(mark)));
     assert!(!explored.ask("verdict", json!({})).to_string().contains("$(rm)"));
 }
 

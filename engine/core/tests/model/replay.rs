@@ -5,12 +5,18 @@ use numalab_core::api::Session;
 use numalab_core::random::Random;
 use serde_json::{Value, json};
 
-/// The comparison, and each default variant's metrics by its name.
+/// The comparison with its verdict, and each default variant's metrics by its name. A trace that lacks a machine gets
+/// the Opteron.
 fn replay(bytes: impl Into<Vec<u8>>) -> (Value, Value) {
     let mut session = Session::default();
-    let text = open(&mut session, "trace", bytes, None)["opened"]["text"].take();
+    let mut text = open(&mut session, "trace", bytes, None)["opened"]["text"].take();
+    if text.as_str().unwrap().contains("two-socket") {
+        let edits = json!([{ "kind": "set", "key": "machine", "value": "opteron" }]);
+        text = ask(&mut session, json!({ "kind": "edit", "text": text, "edits": edits }))["text"].take();
+    }
     let scenario = ask(&mut session, json!({ "kind": "load", "text": text }))["outcome"]["scenario"].take();
-    let comparison = ask(&mut session, json!({ "kind": "compare", "text": text }))["comparison"].take();
+    let mut comparison = ask(&mut session, json!({ "kind": "compare", "text": text }))["comparison"].take();
+    comparison["verdict"] = ask(&mut session, json!({ "kind": "verdict", "text": text }))["verdict"].take();
     let named = scenario["variants"].as_array().unwrap().iter().zip(comparison["rows"].as_array().unwrap());
     let metrics = named
         .map(|(variant, row)| (variant["name"].as_str().unwrap().to_owned(), row["metrics"].clone()))
@@ -51,13 +57,18 @@ fn samples_count_by_their_period() {
 }
 
 #[test]
-fn private_data_with_its_first_touches_is_left_alone() {
+fn private_data_on_an_assumed_machine_gets_no_firm_verdict() {
     let (comparison, metrics) = replay(csv(
         (0..4000).map(|row| (row % 4, row % 4 * 64 + row / 4 % 64, if row < 256 { 1 } else { 10_000 }))
     ));
     assert_eq!(metrics["first-touch"]["local_pct"], 100.0);
     assert_near(metrics["interleave"]["local_pct"].as_f64().unwrap(), 25.0, 0.01, "interleaved");
-    assert!(comparison["verdict"]["text"].as_str().unwrap().starts_with("Leave it"));
+    assert!(
+        comparison["verdict"]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("Cannot tell: nothing is worth changing on an assumed machine")
+    );
 }
 
 #[test]
@@ -96,7 +107,9 @@ fn a_fault_trace_has_no_timing_and_our_autonuma_moves_what_the_kernel_moved() {
     }
     // The fault that moves a page is remote, although its physical address is already local.
     assert!(metrics["recorded"]["local_pct"].as_f64().unwrap() < 80.0);
-    assert!(comparison["verdict"]["text"].as_str().unwrap().starts_with("Keep automatic balancing on"));
+    assert!(
+        comparison["verdict"]["text"].as_str().unwrap().contains("with automatic balancing, so keep that on")
+    );
 }
 
 #[test]

@@ -46,7 +46,11 @@ impl Attached {
         }
         let edits = json!([{ "kind": "set", "key": "page_size", "value": self.page_size }, { "kind": "show", "variants": [0, 1] }]);
         let text = ask(&mut session, json!({ "kind": "edit", "text": text, "edits": edits }))["text"].take();
-        ask(&mut session, json!({ "kind": "compare", "text": text }))["comparison"].take()
+        let mut comparison =
+            ask(&mut session, json!({ "kind": "compare", "text": text }))["comparison"].take();
+        comparison["verdict"] =
+            ask(&mut session, json!({ "kind": "verdict", "text": text }))["verdict"].take();
+        comparison
     }
 }
 

@@ -1,5 +1,6 @@
 //! The monitor on `/proc` and `/sys` trees that the tests build. `tests/guest` tries it on a real kernel.
 
+mod advising;
 mod hardware;
 mod monitoring;
 mod tree;

@@ -1,24 +1,9 @@
 use crate::tree::{GIB, PID, Tree};
-use numalab_core::api::explore_views::FindingKind;
 use numalab_host::agent::Agent;
 use numalab_host::monitor::Monitor;
 use numalab_host::root::Root;
-use numalab_host::views::{TenantKind, Tick};
+use numalab_host::views::TenantKind;
 use std::time::Duration;
-
-/// The first tick of a process that is busy on node 0, with its memory on node 8.
-fn busy(tree: &Tree, gib: u64) -> Tick {
-    tree.process("a) R (b", 7, 0, gib);
-    let mut monitor = tree.monitor();
-    // A fifth of a second of CPU time in at least that long: one node can carry it, and it counts as busy for 4 s.
-    std::thread::sleep(Duration::from_millis(200));
-    tree.process("a) R (b", 7, 20, gib);
-    monitor.tick()
-}
-
-fn in_cgroup(tree: &Tree, path: &str) {
-    tree.put(&format!("proc/{PID}/cgroup"), &format!("0::{path}\n"));
-}
 
 #[test]
 fn a_system_without_sysfs_is_told_where_to_go() {
@@ -49,64 +34,6 @@ fn what_is_missing_or_reset_is_unknown_and_not_zero() {
     counts(50, 200);
     let tick = monitor.tick();
     assert!(tick.nodes[1].allocations_per_s > Some(0.0) && tick.notes.is_empty());
-}
-
-#[test]
-fn memory_moves_to_the_threads_if_it_fits_and_else_the_threads_move() {
-    let tree = Tree::new("remedy");
-    let tick = busy(&tree, 2);
-    assert_eq!((tick.tenants[0].name.as_str(), tick.tenants[0].far_bytes), ("a) R (b", Some(2 * GIB)));
-    assert_eq!(
-        tick.findings[0].recipes[0].apply,
-        ["for pid in $PIDS; do sudo migratepages \"$pid\" 8 0; done"]
-    );
-    tree.free(0, GIB);
-    let findings = busy(&tree, 2).findings;
-    assert_eq!(
-        Vec::from_iter(findings.iter().map(|finding| finding.kind)),
-        [FindingKind::ThreadsAway, FindingKind::FullNode]
-    );
-    assert!(findings[0].recipes[0].apply[0].contains("taskset -acp 2-3"), "{findings:?}");
-}
-
-#[test]
-fn page_cache_gives_way_and_shared_memory_does_not() {
-    for (shared_gib, command) in [(0, "migratepages"), (60, "taskset")] {
-        let tree = Tree::new("shared");
-        let sizes = [("MemTotal", 64), ("MemFree", 1), ("FilePages", 60), ("Shmem", shared_gib)];
-        let meminfo = sizes.map(|(key, gib)| format!("Node 0 {key}: {} kB\n", (gib * GIB) >> 10));
-        tree.put("sys/devices/system/node/node0/meminfo", &meminfo.concat());
-        let findings = busy(&tree, 2).findings;
-        assert!(findings[0].recipes[0].apply[0].contains(command), "{findings:?}");
-    }
-}
-
-#[test]
-fn a_cpuset_is_found_from_the_cgroup_alone() {
-    let tree = Tree::new("cpuset");
-    tree.free(0, GIB);
-    in_cgroup(&tree, "/outer/inner");
-    tree.put("sys/fs/cgroup/outer/cpuset.cpus.effective", "0-2\n");
-    let findings = busy(&tree, 2).findings;
-    assert!(findings[0].recipes[0].apply[0].contains("taskset -acp 2 "), "{findings:?}");
-}
-
-#[test]
-fn commands_are_for_the_runtime_at_hand_and_use_its_name() {
-    let id = "a".repeat(64);
-    for (path, setup) in [
-        ("machine.slice/machine-qemu\\x2d3\\x2ddbprod.scope", "VM='db_prod,1'"),
-        (&format!("system.slice/docker-{id}.scope"), "CONTAINER='aaaaaaaaaaaa'"),
-        (&format!("machine.slice/libpod-{id}.scope"), ""),
-        ("qemu.slice/100.scope", ""),
-    ] {
-        let tree = Tree::new("runtimes");
-        in_cgroup(&tree, &format!("/{path}"));
-        tree.put(&format!("proc/{PID}/cmdline"), "qemu\0-name\0guest=db_prod,,1,debug-threads=on\0-S\0");
-        tree.put(&format!("sys/fs/cgroup/{path}/memory.numa_stat"), &format!("anon N0=0 N8={GIB}\n"));
-        let lasting = busy(&tree, 1).findings[0].recipes[1].setup.clone().unwrap_or_default();
-        assert!(lasting.ends_with(setup) && lasting.is_empty() == setup.is_empty(), "{path}: {lasting}");
-    }
 }
 
 #[test]
@@ -175,17 +102,24 @@ fn groups_are_known_by_their_cgroups() {
     ];
     for (path, kind, name) in cases {
         let tree = Tree::new("groups");
-        in_cgroup(&tree, &path);
-        let tick = busy(&tree, 1);
+        tree.in_cgroup(&path);
+        let tick = tree.busy(1);
         let group = tick.tenants.iter().find(|tenant| tenant.kind != TenantKind::Process).unwrap();
         assert_eq!((group.kind, group.name.as_str(), &group.bytes_by_node), (kind, name, &None));
     }
 }
 
 #[test]
-fn both_versions_of_cgroups_count_cache_and_hugetlb() {
+fn both_versions_of_cgroups_count_cache_locked_memory_and_hugetlb() {
     let pages = GIB / 4096;
     let versions = [
+        (
+            "4:memory:/a\n0::/\n",
+            "cgroup /cg cgroup rw,memory,hugetlb 0 0",
+            format!(
+                "hierarchical_file={pages} N0={pages} N8=0\nhierarchical_anon=0 N0=0 N8=0\nhierarchical_unevictable={pages} N0=0 N8={pages}\n"
+            ),
+        ),
         (
             "0::/a\n",
             "cgroup2 /cg cgroup2 rw 0 0",
@@ -205,7 +139,7 @@ fn both_versions_of_cgroups_count_cache_and_hugetlb() {
         tree.put("proc/self/mounts", mounts);
         tree.put("cg/a/memory.numa_stat", &stat);
         tree.put("cg/a/hugetlb.2MB.numa_stat", &format!("total={GIB} N0=0 N8={GIB}\n"));
-        let tick = busy(&tree, 1);
+        let tick = tree.busy(1);
         let group = tick.tenants.iter().find(|tenant| tenant.kind == TenantKind::Cgroup).unwrap();
         assert_eq!(
             (&group.bytes_by_node, group.file_bytes, group.hugetlb_bytes),
@@ -217,11 +151,11 @@ fn both_versions_of_cgroups_count_cache_and_hugetlb() {
 #[test]
 fn a_name_stays_text_in_a_command_and_in_a_label() {
     let (tree, name) = (Tree::new("names"), "it's \"$(x)\\.service");
-    in_cgroup(&tree, &format!("/{name}"));
+    tree.in_cgroup(&format!("/{name}"));
     tree.put(&format!("sys/fs/cgroup/{name}/memory.numa_stat"), &format!("anon N0=0 N8={GIB}\n"));
-    let findings = busy(&tree, 1).findings;
+    let findings = tree.busy(1).findings;
     assert_eq!(findings.len(), 1, "the service speaks for its process");
-    assert_eq!(findings[0].recipes[1].setup.as_deref(), Some(r#"UNIT='it'\''s "$(x)\.service'"#));
+    assert!(findings[0].recipes[1].apply[0].ends_with(r#"restart 'it'\''s "$(x)\.service'"#));
     let agent = Agent::start(tree.0.clone(), Duration::from_millis(1)).unwrap();
     std::thread::sleep(Duration::from_millis(2));
     // A tick that is due comes between two requests.
@@ -236,30 +170,13 @@ fn a_name_stays_text_in_a_command_and_in_a_label() {
 fn larger_idle_processes_do_not_hide_a_busy_one() {
     let tree = Tree::new("crowd");
     (1..=12).for_each(|other| tree.numbered_process(PID + other, "idle", 7, 0, 2));
-    let tick = busy(&tree, 1);
+    let tick = tree.busy(1);
     assert_eq!(Vec::from_iter(tick.findings.iter().map(|finding| finding.pid)), [Some(PID)]);
-}
-
-fn service(name: &str, stat: &str) -> Tree {
-    let tree = Tree::new(name);
-    in_cgroup(&tree, "/a.service");
-    tree.put("sys/fs/cgroup/a.service/memory.numa_stat", stat);
-    tree
-}
-
-#[test]
-fn only_mapped_cache_is_said_to_move() {
-    for (mapped, command) in [(0, "taskset"), (GIB, "migratepages")] {
-        let tree =
-            service("cache", &format!("anon N0=9 N8=0\nfile N0=0 N8={GIB}\nfile_mapped N0=0 N8={mapped}\n"));
-        let findings = busy(&tree, 0).findings;
-        assert!(findings[0].recipes[0].apply[0].contains(command), "{findings:?}");
-    }
 }
 
 #[test]
 fn a_groups_huge_pages_are_unknown_without_their_controller() {
-    let tree = service("no-controller", "anon N0=4096 N8=0\n");
+    let tree = Tree::service("no-controller", "anon N0=4096 N8=0\n");
     tree.process("a", 7, 0, 0);
     tree.put(&format!("proc/{PID}/status"), "Name:\ta\nHugetlbPages:\t2048 kB\n");
     let tenants = tree.monitor().tick().tenants;
@@ -270,7 +187,7 @@ fn a_groups_huge_pages_are_unknown_without_their_controller() {
 
 #[test]
 fn a_group_is_busy_by_the_time_of_workers_that_have_gone() {
-    let tree = service("workers", &format!("anon N0=0 N8={GIB}\n"));
+    let tree = Tree::service("workers", &format!("anon N0=0 N8={GIB}\n"));
     tree.process("parent", 7, 0, 0);
     tree.put("sys/fs/cgroup/a.service/cpu.stat", "usage_usec 0\n");
     let mut monitor = tree.monitor();

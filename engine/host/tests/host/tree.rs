@@ -1,5 +1,6 @@
 use numalab_host::monitor::Monitor;
 use numalab_host::root::Root;
+use numalab_host::views::Tick;
 use std::fs;
 use std::time::Duration;
 
@@ -36,7 +37,7 @@ impl Tree {
         self.put(&format!("sys/devices/system/node/node{id}/meminfo"), &text);
     }
 
-    /// A process with one thread on CPU 0, which has run for `ticks`.
+    /// A process that is pinned to node 0, with one thread on CPU 0, which has run for `ticks`.
     pub fn process(&self, name: &str, started: u64, ticks: u64, gib: u64) {
         self.numbered_process(PID, name, started, ticks, gib);
     }
@@ -49,12 +50,39 @@ impl Tree {
         self.put(&format!("proc/{pid}/stat"), &stat);
         self.put(
             &format!("proc/{pid}/status"),
-            &format!("Name:\tx\nTgid:\t{pid}\nCpus_allowed_list:\t0-3\nMems_allowed_list:\t0,8\n"),
+            &format!("Name:\tx\nTgid:\t{pid}\nCpus_allowed_list:\t0-1\nMems_allowed_list:\t0,8\n"),
         );
         self.put(
             &format!("proc/{pid}/numa_maps"),
-            &format!("7f0000000000 bind:8 anon={pages} N8={pages} kernelpagesize_kB=4\n"),
+            &format!("7f0000000000 default anon={pages} N8={pages} kernelpagesize_kB=4\n"),
         );
+    }
+
+    /// The process is a service, whose `memory.numa_stat` is `stat`.
+    pub fn service(name: &str, stat: &str) -> Self {
+        let tree = Self::new(name);
+        tree.in_cgroup("/a.service");
+        tree.put("sys/fs/cgroup/a.service/memory.numa_stat", stat);
+        tree
+    }
+
+    pub fn in_cgroup(&self, path: &str) {
+        self.put(&format!("proc/{PID}/cgroup"), &format!("0::{path}\n"));
+    }
+
+    /// The first tick of a process that is busy on node 0, with its memory on node 8.
+    pub fn busy(&self, gib: u64) -> Tick {
+        self.tick_after_work(|ticks| self.process("a) R (b", 7, ticks, gib))
+    }
+
+    /// `describe` writes the processes, given the CPU time that a busy one has used.
+    pub fn tick_after_work(&self, describe: impl Fn(u64)) -> Tick {
+        describe(0);
+        let mut monitor = self.monitor();
+        // A fifth of a second of CPU time in at least that long: one node can carry it, and it counts as busy for 4 s.
+        std::thread::sleep(Duration::from_millis(200));
+        describe(20);
+        monitor.tick()
     }
 
     pub fn monitor(&self) -> Monitor {

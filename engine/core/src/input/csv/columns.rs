@@ -202,7 +202,8 @@ impl Columns {
 
     pub fn unread(&self) -> impl Iterator<Item = &str> {
         // These are there for people; the description has the same names.
-        let is_described = |name: &str| self.place(Role::Description).is_some() && ["comm", "mapping"].contains(&name);
+        let is_described =
+            |name: &str| self.place(Role::Description).is_some() && ["comm", "mapping"].contains(&name);
         let unread = self.names.iter().enumerate().filter(|(place, _)| !self.places.contains(&Some(*place)));
         unread.map(|(_, name)| name.as_str()).filter(move |name| !name.is_empty() && !is_described(name))
     }

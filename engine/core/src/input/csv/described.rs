@@ -1,6 +1,5 @@
 //! Gathers what a table from `numalab convert` says of its whole trace.
 
-use crate::warning::Warning;
 use crate::input::recording;
 use crate::input::text::excerpt;
 use crate::limits;
@@ -8,6 +7,7 @@ use crate::problem::{Problem, Result};
 use crate::trace::Trace;
 use crate::trace::export::description::{COLUMN, Cell, VERSION};
 use crate::trace::stored::Header;
+use crate::warning::Warning;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -32,9 +32,11 @@ impl Described {
         if text.is_empty() {
             return Ok(());
         }
-        let cell = Cell::parse(text).ok_or_else(|| damaged(line, &format!("is damaged: {}", excerpt(text))))?;
+        let cell =
+            Cell::parse(text).ok_or_else(|| damaged(line, &format!("is damaged: {}", excerpt(text))))?;
         if cell.version != VERSION {
-            let message = format!("this table is of version {}, and this numalab reads up to {VERSION}", cell.version);
+            let message =
+                format!("this table is of version {}, and this numalab reads up to {VERSION}", cell.version);
             return Err(Problem::at_line(line, message).hint("Use a newer numalab."));
         }
         self.is_simulated |= cell.is_simulated;
@@ -50,7 +52,10 @@ impl Described {
             return Err(damaged(line, &format!("describes another trace here than at line {}", self.line)));
         }
         if self.bytes > limits::RECORDING_HEADER_BYTES {
-            return Err(damaged(line, &format!("may hold at most {} MiB", limits::RECORDING_HEADER_BYTES >> 20)));
+            return Err(damaged(
+                line,
+                &format!("may hold at most {} MiB", limits::RECORDING_HEADER_BYTES >> 20),
+            ));
         }
         Ok(())
     }
@@ -71,7 +76,9 @@ impl Described {
             return Err(damaged(self.line, "is damaged: its nodes or mappings cannot be"));
         }
         if rows < written {
-            warnings.push(Warning::damage(format!("The table is cut off or filtered: it has {rows} of its {written} samples.")));
+            warnings.push(Warning::damage(format!(
+                "The table is cut off or filtered: it has {rows} of its {written} samples."
+            )));
         }
         Ok((Trace { weighted: trace.weighted && from_rows.weighted, ..trace }, warnings))
     }

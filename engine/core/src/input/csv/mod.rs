@@ -15,7 +15,6 @@ pub use columns::plain_name;
 pub use number::Decimal;
 pub use picks::{PICK_HINT, Picks, ROLES, preview};
 
-use crate::warning::Warning;
 use super::file::File;
 use super::registry::{Counts, Findings, Format, Head, Open, READING_SHARE, Reader};
 use super::text::{Text, excerpt, line_too_long};
@@ -26,6 +25,7 @@ use crate::trace::collector::Collector;
 use crate::trace::finisher::Finisher;
 use crate::trace::history::History;
 use crate::trace::{Source, Trace, TraceKind};
+use crate::warning::Warning;
 use columns::{Columns, Role};
 use described::Described;
 use row::Row;
@@ -157,7 +157,8 @@ fn is_row(line: &str, columns: &Columns, habits: &Habits) -> bool {
     let line = line.replace("\"\"", "");
     // What follows a proper closing quote is the rest of the open row.
     let closes = |(_, rest): &(&str, &str)| rest.bytes().next().is_none_or(|next| next == columns.delimiter);
-    let quoted = line.split_once('"').filter(closes).map_or(line.as_str(), |(quoted, _)| quoted).replace('"', "");
+    let quoted =
+        line.split_once('"').filter(closes).map_or(line.as_str(), |(quoted, _)| quoted).replace('"', "");
     let mut splitter = Cells::new(columns.delimiter);
     let row = Row { cells: &splitter.split(&quoted), columns, habits, line: 0 };
     !row.is_short() && row.read(&mut habits.timeline()).is_ok()
@@ -260,7 +261,9 @@ impl CsvReader {
         let mut warnings = [&self.described_warnings[..], &self.habits.warnings].concat();
         if self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes() {
             let line = self.text.line_number;
-            warnings.push(Warning::damage(format!("The file is cut off at line {line}; its whole rows were read.")));
+            warnings.push(Warning::damage(format!(
+                "The file is cut off at line {line}; its whole rows were read."
+            )));
         }
         let mut warn = |applies: bool, text: String| warnings.extend(applies.then(|| Warning::note(text)));
         warn(
@@ -294,7 +297,9 @@ impl CsvReader {
         let effect =
             if self.knows_sources { "" } else { " Every row counts as an access that reached memory." };
         warnings.extend((!unread.is_empty()).then(|| {
-            Warning::quoting(&unread.join(", "), &unread.len().to_string(), |columns| format!("Columns not read: {columns}.{effect}"))
+            Warning::quoting(&unread.join(", "), &unread.len().to_string(), |columns| {
+                format!("Columns not read: {columns}.{effect}")
+            })
         }));
         warnings.extend(self.collector.warning());
         Step::Done(Findings { content, counts: Some(self.counts), warnings })

@@ -24,8 +24,16 @@ pub struct Row<'a> {
 impl Row<'_> {
     /// Whether it ends before one of the five main columns, or the description. Others are often left off when empty.
     pub fn is_short(&self) -> bool {
-        let main =
-            [Role::Time, Role::Thread, Role::Cpu, Role::Address, Role::Op, Role::IsWrite, Role::IsRead, Role::Description];
+        let main = [
+            Role::Time,
+            Role::Thread,
+            Role::Cpu,
+            Role::Address,
+            Role::Op,
+            Role::IsWrite,
+            Role::IsRead,
+            Role::Description,
+        ];
         main.iter().filter_map(|&role| self.columns.place(role)).any(|place| place >= self.cells.len())
     }
 
@@ -91,7 +99,8 @@ impl Row<'_> {
 
     /// Whether it is there only for a piece of the description.
     pub fn is_description_alone(&self) -> bool {
-        [Role::Time, Role::Address].iter().all(|&role| values::is_blank(self.cell(role))) && !self.description().is_empty()
+        [Role::Time, Role::Address].iter().all(|&role| values::is_blank(self.cell(role)))
+            && !self.description().is_empty()
     }
 
     pub fn is_fault(&self) -> bool {

@@ -1,6 +1,5 @@
 //! What a cell means. Where that depends on the file's habits, they are learnt from its first rows.
 
-use crate::warning::Warning;
 use super::cells::{Cells, comment};
 use super::columns::{Columns, Role};
 use super::number::Decimal;
@@ -8,6 +7,7 @@ use super::times::{Timeline, Unit, infer_unit};
 use crate::input::text::excerpt;
 use crate::problem::{self, Problem};
 use crate::trace::Op;
+use crate::warning::Warning;
 
 /// Enough rows to learn from, and few enough for one slice of work.
 const ROWS_STUDIED: usize = 5000;
@@ -73,10 +73,11 @@ impl Habits {
         let proof = column(Role::Address)
             .find(|cell| is_hex(cell) && (cell.contains(char::is_alphabetic) || padded(cell)));
         let bare_hex = proof.is_some();
-        warnings
-            .extend(proof.map(|cell| {
-                Warning::quoting(&format!(", like {}", excerpt(cell)), "", |example| format!("Addresses without 0x are read as hexadecimal{example}."))
-            }));
+        warnings.extend(proof.map(|cell| {
+            Warning::quoting(&format!(", like {}", excerpt(cell)), "", |example| {
+                format!("Addresses without 0x are read as hexadecimal{example}.")
+            })
+        }));
         let time_power = columns.time_power.or(assumed_unit.map(|unit| unit.power)).unwrap_or(0);
         Ok(Self { decimal_mark, time_power, bare_hex, assumed_unit, warnings })
     }

@@ -1,9 +1,9 @@
 //! Makes a [`Graph`] from edges between sparse ids, in slices.
 
-use crate::warning::Warning;
 use crate::graph::Graph;
 use crate::input::Step;
 use crate::prose;
+use crate::warning::Warning;
 use std::collections::{BTreeMap, BTreeSet};
 
 const STEPS_PER_SLICE: usize = 1 << 16;
@@ -69,6 +69,7 @@ impl Builder {
 
     pub fn warning(&self) -> Option<Warning> {
         let count = prose::whole(self.repeated as f64);
-        (self.repeated > 0).then(|| Warning::note(format!("Edges left out for repeating an earlier one: {count}.")))
+        (self.repeated > 0)
+            .then(|| Warning::note(format!("Edges left out for repeating an earlier one: {count}.")))
     }
 }

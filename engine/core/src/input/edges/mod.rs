@@ -2,7 +2,6 @@
 
 mod builder;
 
-use crate::warning::Warning;
 use super::Step;
 use super::file::File;
 use super::lines::fields::{decimal, fields};
@@ -11,6 +10,7 @@ use super::registry::{Findings, Format, Head, Open, READING_SHARE, Reader};
 use crate::input::Content;
 use crate::limits;
 use crate::problem::{Problem, Result};
+use crate::warning::Warning;
 use builder::Builder;
 
 pub const FORMAT: Format =

@@ -3,8 +3,8 @@
 use super::{Entry, Evidence, Policy};
 use crate::labs::placement::kernel::{Access, Kernel, Wish};
 use crate::parameters::PolicyInfo;
-use crate::tuning::Command;
 use crate::problem::{Problem, Result};
+use crate::tuning::Command;
 
 pub const ENTRY: Entry = Entry {
     info: PolicyInfo {

@@ -7,9 +7,9 @@ use crate::api::views::Reading;
 use crate::labs::placement::kernel::{Access, Kernel, Mover};
 use crate::order::Order;
 use crate::parameters::{ParameterInfo, PolicyInfo};
-use crate::tuning::Command;
 use crate::prose;
 use crate::trace::Backing;
+use crate::tuning::Command;
 
 const PROMOTION: ParameterInfo =
     ParameterInfo::switch("promotion", "Promotion", "Moves hot pages up from the slow tier.");

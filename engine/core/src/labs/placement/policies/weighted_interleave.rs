@@ -5,8 +5,8 @@ use crate::labs::placement::kernel::Wish;
 use crate::labs::placement::memory::NodeSet;
 use crate::machine::Machine;
 use crate::parameters::{ParameterInfo, ParameterKind, PolicyInfo};
-use crate::tuning::Command;
 use crate::problem::{Problem, Result};
+use crate::tuning::Command;
 
 /// Weights derived from bandwidth add up to about this.
 const DERIVED_TOTAL: f64 = 32.0;

@@ -9,8 +9,8 @@ use super::{Entry, Policy, Settings};
 use crate::api::views::Reading;
 use crate::labs::placement::kernel::{Access, Kernel, Mover};
 use crate::parameters::{ParameterInfo, PolicyInfo};
-use crate::tuning::Command;
 use crate::prose;
+use crate::tuning::Command;
 use tasks::{Fault, Tasks};
 
 const SLOWEST_PASS: ParameterInfo = ParameterInfo::number(
