@@ -5,8 +5,9 @@ mkdir -p /run /var/run /var/lib /image/bin
 setting numa_balancing 0
 
 # The root file system is an initramfs, which cannot be pivoted.
-DOCKER_RAMDISK=1 dockerd --storage-driver=vfs --iptables=false --bridge=none --log-level=warn 2>docker.log &
-until docker version >/dev/null 2>&1; do sleep 1; done
+DOCKER_RAMDISK=1 dockerd --storage-driver=vfs --iptables=false --bridge=none --log-level=warn >docker.log 2>&1 &
+daemon=$!
+await docker version
 cp -L /.guest/bin/hold /image/bin
 tar -c -C /image . | docker import - hold >/dev/null
 
@@ -15,14 +16,14 @@ inspect() { docker container inspect -f '{"Id":"{{.Id}}","Name":"{{.Name}}","Pid
 round() {
   lasting_lines docker.table Apply | paste_lines
   inspect "$1.applied"
-  numalab live --json --count 1 >"$1.after"
+  [ "$1" != whole ] || numalab live --json --count 1 >"$1.after"
   lasting_lines docker.table Undo | paste_lines
   inspect "$1.undone"
 }
 
-docker run -d --name db --network none --cpuset-cpus 0,4 --cpuset-mems 3 --memory 300m --restart on-failure \
+docker run -d --name db --network none --cpuset-cpus 0,4 --cpuset-mems 3 --memory 300m --cpu-quota 25000 --restart on-failure \
   -e SECRET=1 --label owner=admin hold /bin/hold 48 0 0 >/dev/null
-until [ -n "$(docker logs db)" ]; do sleep 0.5; done
+await sh -c 'docker logs db | grep .'
 inspect before
 numalab live --count 1 >docker.table
 round whole
@@ -33,12 +34,12 @@ mv /.guest/migratepages /.guest/bin
 
 # The daemon then refuses the update itself.
 mv /.guest/bin/docker /.guest/docker
-printf '#!/bin/sh\n[ "$1" = update ] && [ ! -e /tmp/refused ] && touch /tmp/refused && set -- "$@" --cpuset-cpus=99\nexec /.guest/docker "$@"\n' >/bin/docker
-chmod +x /bin/docker && hash -r
+printf '#!/bin/sh\n[ "$1" = update ] && [ ! -e /tmp/refused ] && touch /tmp/refused && set -- "$@" --cpuset-cpus=99\nexec /.guest/docker "$@"\n' >/.guest/bin/docker
+chmod +x /.guest/bin/docker
 round refused
 ls /tmp | grep numalab-undo >left-over.txt || true
 docker kill db >/dev/null
-killall dockerd && wait
+kill "$daemon" && wait "$daemon"
 
 # systemd must be process 1, so it gets a namespace of its own, and the admin works in there.
 units=/etc/systemd/system
@@ -49,10 +50,12 @@ printf '[Service]\nCPUAffinity=0 4\n' >$units/db.service.d/override.conf
 printf '[Unit]\nDefaultDependencies=no\nWants=db.service\n' >$units/default.target
 container=guest inside machine /.guest/bin/unshare --pid --fork --mount-proc --cgroup sh -c \
   'umount /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && exec systemd --system' >systemd.log 2>&1 &
-until init=$(pgrep -x systemd); do sleep 0.5; done
+await pidof systemd
+init=$(pidof systemd)
 admin() { /.guest/bin/nsenter -t "$init" --pid --mount --cgroup --wd=/out "$@"; }
 service() {
-  until pid=$(admin pgrep hold) && admin grep -q 'anon=1[0-9]\{4\}' "/proc/$pid/numa_maps"; do sleep 0.5; done
+  await admin sh -c 'grep "anon=1[0-9]\{4\}" /proc/$(pidof hold)/numa_maps'
+  pid=$(admin pidof hold)
   admin sh -c "grep Cpus_allowed_list /proc/$pid/status | cut -f 2; grep 'anon=1[0-9]\{4\}' /proc/$pid/numa_maps | cut -d ' ' -f 2" >"service.$1"
   find $units -type f | sort >>"service.$1"
 }

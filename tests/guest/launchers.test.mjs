@@ -31,7 +31,7 @@ describe("launchers", () => {
     ["refused", "an apply that the daemon refuses"],
   ]) {
     test(`after ${what} and the undo, docker inspect shows what it did before`, () => {
-      assert.equal(findings(`${round}.after`).length, round === "whole" ? 0 : 1);
+      assert.equal(inspected(`${round}.applied`).HostConfig.CpusetMems, round === "refused" ? "3" : "3,0");
       assert.deepEqual(inspected(`${round}.undone`), inspected("before"));
       assert.equal(text("left-over.txt"), "");
     });

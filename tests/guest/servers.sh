@@ -7,39 +7,45 @@ chown -R 65534 /tmp/cluster
 postgres=$(readlink /.guest/bin/postgres)
 cp -L /.guest/bin/redis-check-rdb /bin/redis-server
 
-# Each start_SERVER takes the options of numactl, fills the server, and leaves it under load with its id in $pid.
+# Each start_SERVER takes the options of numactl, fills the server, and leaves its id in $pid.
 start_postgres() {
   as_nobody numactl "$@" "$postgres" -D /tmp/cluster -k /tmp -c listen_addresses= -c shared_buffers=96MB \
     -c fsync=off -c autovacuum=off 2>>postgres.log &
-  until sql 'select 1' 2>/dev/null; do sleep 0.5; done
-  sql 'select count(pg_prewarm(oid)) from pg_class where relname like $$pgbench%$$'
-  pgbench -h /tmp -U admin -n -S -M prepared -c 6 -T 600 postgres >/dev/null 2>&1 &
+  await grep -q ready /tmp/cluster/postmaster.pid
+  echo 'select count(pg_prewarm(oid)) from pg_class where relname like $$pgbench%$$' | bench -t 1 -f -
   pid=$(head -n 1 /tmp/cluster/postmaster.pid)
 }
-sql() { pgbench -h /tmp -U admin -n -t 1 -f /dev/stdin postgres >/dev/null <<END
-$1
-END
-}
+bench() { pgbench -h /tmp -U admin -n "$@" postgres >/dev/null; }
 
 start_redis() {
   numactl "$@" redis-server --save '' --enable-debug-command local >>redis.log &
   pid=$!
-  until redis-cli debug populate 20000 key 4000 >/dev/null 2>&1; do sleep 0.5; done
-  redis-benchmark -l -q -c 2 -P 16 -r 20000 eval 'return #redis.call("get", "key:" .. tonumber(ARGV[1]))' 0 __rand_int__ >/dev/null 2>&1 &
+  await redis-cli debug populate 2000 key 32000
 }
 
 start_memcached() {
   numactl "$@" memcached -u nobody -m 128 -t 2 -l 127.0.0.1 &
   pid=$!
-  until echo quit | nc 127.0.0.1 11211 2>/dev/null; do sleep 0.5; done
-  awk 'BEGIN { value = sprintf("%4000s", ""); while (n++ < 20000) printf "set k%d 0 0 4000 noreply\r\n%s\r\n", n, value; print "quit" }' |
+  await sh -c 'echo quit | nc 127.0.0.1 11211'
+  { for key in $(seq 160); do printf 'set %d 0 0 400000 noreply\r\n%400000s\r\n' "$key" ''; done && echo quit; } |
     nc 127.0.0.1 11211
-  awk 'BEGIN { for (;;) printf "touch k%d 0 noreply\r\n", 1 + rand() * 20000 }' | nc 127.0.0.1 11211 >/dev/null &
+}
+
+# The loads pause between requests, because all six CPUs of the guest share two real ones.
+load_postgres() {
+  # A backend's size counts only the shared pages that it has used, so some queries go all over the table.
+  echo "select count(*) from pgbench_accounts where ctid = any(array(select format('(%s,1)', n)::tid from generate_series(0, 8000, 8) n))" >scan.sql
+  bench -b select-only@30 -f scan.sql@1 -M prepared -c 6 -R 60 -T 600 2>/dev/null &
+  await sh -c 'grep -E "RssShmem:\s+[5-9][0-9]{4} " /proc/[0-9]*/status | grep .'
+}
+load_redis() { redis-cli -r -1 -i 0.05 eval 'for i = 1, 15 do redis.call("get", "key:" .. math.random(1999)) end' 0 >/dev/null 2>&1 & }
+load_memcached() {
+  while printf 'get %d\r\n' $((1 + RANDOM % 160)); do sleep 0.05; done | nc 127.0.0.1 11211 >/dev/null &
 }
 
 stop_all() {
-  killall -q pgbench redis-benchmark nc awk || true
-  killall -q -INT postgres redis-server memcached || true
+  killall -q pgbench redis-cli nc || true
+  killall -q postgres redis-server memcached || true
   wait
 }
 
@@ -49,11 +55,17 @@ state() {
   for own in $pid $(pgrep -P "$pid"); do grep -h Cpus_allowed_list /proc/"$own"/task/*/status; done | sort -u
 }
 
+# The monitor rests in proportion to what a sweep costs, which here is a minute. So each third is a fresh monitor's.
+ticks() { for _ in 1 2 3; do numalab live --json --count "$1"; done; }
+
 # The three run side by side, as on a shared host.
 healthy() {
   name=$1
-  start_postgres $2 && start_redis $3 && start_memcached $4
-  numalab live --json --count 30 >"$name.json"
+  start_postgres $2
+  start_redis $3
+  start_memcached $4
+  for server in postgres redis memcached; do "load_$server"; done
+  ticks 10 >"$name.json"
   stop_all
 }
 
@@ -61,12 +73,13 @@ healthy() {
 troubled() {
   name=$1 server=$2 && shift 2
   "start_$server" "$@"
+  "load_$server"
   echo "$pid" >"$name.pid"
   state >"$name.state-before"
-  numalab live --json --count 12 >"$name.json"
+  ticks 2 >"$name.json"
   numalab live --count 1 >"$name.table"
   apply_lines "$name.table" | paste_lines
-  numalab live --json --count 3 >"$name.after"
+  numalab live --json --count 1 >"$name.after"
   state >"$name.state-applied"
   undo_lines "$name.table" | paste_lines
   state >"$name.state-undone"

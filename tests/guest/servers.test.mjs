@@ -53,7 +53,7 @@ const fullest = ({ sizes }) => sizes.indexOf(Math.max(...sizes));
 
 describe("real servers", () => {
   before(() => {
-    const others = ["redis-check-rdb", "redis-cli", "redis-benchmark", "memcached"];
+    const others = ["redis-check-rdb", "redis-cli", "memcached", "pgrep"];
     runInGuest("four", ["servers.sh"], out, [...preparePostgres(), ...others]);
   });
 

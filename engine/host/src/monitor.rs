@@ -179,7 +179,8 @@ impl Monitor {
         let findings = &self.diagnosis.findings;
         let flagged = Vec::from_iter(findings.iter().filter_map(|finding| finding.cgroup.as_deref()));
         let swept = self.tenants.sweep(&self.root, &self.nodes, findings.iter().any(|own| own.pid.is_some()));
-        let migrated_pages = if swept.is_some() { std::mem::take(&mut self.migrated_pages) } else { 0.0 };
+        let has_swept = swept.is_some();
+        let migrated_pages = if has_swept { std::mem::take(&mut self.migrated_pages) } else { 0.0 };
         let ranked = swept.or_else(|| self.tenants.reread(&self.root, &self.nodes, &self.ranked, &flagged));
         // The chosen process's memory is read more often than a sweep reads it, and at any size on request.
         let is_fresher =
@@ -188,6 +189,14 @@ impl Monitor {
             return;
         }
         self.ranked = ranked.map_or(self.ranked.clone(), Arc::new);
+        self.judge(tick, migrated_pages);
+        if has_swept && self.tenants.read_wanted(&self.root, &self.diagnosis.wanted) {
+            self.ranked = Arc::new(self.tenants.with_latest_placements(&self.nodes, &self.ranked));
+            self.judge(tick, migrated_pages);
+        }
+    }
+
+    fn judge(&mut self, tick: &Tick, migrated_pages: f64) {
         self.diagnosis.update(&Clues {
             root: &self.root,
             nodes: &self.nodes,

@@ -166,6 +166,13 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
         if room.free_hugetlb_bytes.is_some_and(|free| held.hugetlb_share * least > free.max(0.0)) {
             return Some(Obstacle::NoHugePages { node });
         }
+        if least > size {
+            return Some(Obstacle::NoRoom {
+                node,
+                needed_bytes: least,
+                free_bytes: room.free_bytes.unwrap_or(size),
+            });
+        }
         let (least, most) = ((1.0 - held.hugetlb_share) * least, held.most_bytes.map(arriving));
         // Huge pages that find no pool on the node take its free memory.
         let pooled_share = room.free_hugetlb_bytes.map_or(0.0, |_| held.hugetlb_share);

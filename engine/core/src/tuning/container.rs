@@ -42,7 +42,8 @@ fn update(job: &Job, recipe: &mut Recipe) {
     };
     let inspect = |template: &str| format!("docker container inspect -f '{template}' {container}");
     let all_cpus = Vec::from_iter(job.machine.nodes.iter().flat_map(|node| node.cpus.clone()));
-    let cpus = cpu_list::format(&job.cpus().unwrap_or_default());
+    // The cpuset limits every thread, so it is not narrowed to the CPUs that the busy ones are pinned to.
+    let cpus = cpu_list::format(&job.node_cpus().unwrap_or_default());
     let mut options = format!("--cpuset-cpus={cpus}");
     if let Memory::Gather(node) = job.change.memory {
         // A list of memory nodes is a strict bind. So none is imposed, and one that exists only gains the node.

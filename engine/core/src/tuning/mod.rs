@@ -238,14 +238,20 @@ impl Job<'_> {
         }
     }
 
-    /// The CPUs that the threads are to use. Threads that are already pinned within the nodes keep their CPUs.
-    pub fn cpus(&self) -> Option<Vec<u32>> {
+    /// The CPUs of the threads' nodes that the cpuset allows.
+    fn node_cpus(&self) -> Option<Vec<u32>> {
         let nodes = self.change.threads.as_ref()?;
         let is_allowed =
             |cpu: &u32| self.subject.cpuset.as_ref().is_none_or(|cpuset| cpuset.cpus.contains(cpu));
         let mut cpus = Vec::from_iter(nodes.iter().flat_map(|&node| &self.machine.nodes[node].cpus).copied());
         cpus.retain(is_allowed);
         cpus.sort_unstable();
+        Some(cpus)
+    }
+
+    /// The CPUs that the threads are to use. Threads that are already pinned within the nodes keep their CPUs.
+    pub fn cpus(&self) -> Option<Vec<u32>> {
+        let cpus = self.node_cpus()?;
         let within = self.subject.affinity.clone().filter(|own| own.iter().all(|cpu| cpus.contains(cpu)));
         Some(within.unwrap_or(cpus))
     }

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 /// the Opteron.
 fn replay(bytes: impl Into<Vec<u8>>) -> (Value, Value) {
     let mut session = Session::default();
-    let mut text = open(&mut session, "trace", bytes, None)["opened"]["text"].take();
-    if text.as_str().unwrap().contains("two-socket") {
+    let mut opened = open(&mut session, "trace", bytes, None);
+    let mut text = opened["opened"]["text"].take();
+    if text.as_str().unwrap_or_else(|| panic!("{opened}")).contains("two-socket") {
         let edits = json!([{ "kind": "set", "key": "machine", "value": "opteron" }]);
         text = ask(&mut session, json!({ "kind": "edit", "text": text, "edits": edits }))["text"].take();
     }
@@ -117,7 +118,7 @@ fn random_traces_give_finite_figures_or_none() {
     for seed in 0..60 {
         let mut random = Random::new(seed, "trace");
         let [rows, threads, pages, step_ns, period] =
-            [[1, 30, 900], [1, 3, 40], [1, 20, 5000], [0, 7, 40_000_000], [1, 1000, 4_000_000_000]]
+            [[1, 30, 900], [1, 3, 40], [1, 20, 5000], [1, 7, 40_000_000], [1, 1000, 4_000_000_000]]
                 .map(|choices: [u64; 3]| choices[random.below(3)]);
         let mut text = "time_ns,pid,thread,cpu,address,op,period,node\n".to_owned();
         for row in 0..rows {

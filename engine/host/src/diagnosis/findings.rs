@@ -93,7 +93,8 @@ fn cause(machine: &Machine, suspect: &Suspect, is_pinned: bool) -> String {
     };
     match is_pinned {
         true => {
-            format!("{memory}, and its threads may use only CPUs {}.", cpu_list::format(&suspect.affinity))
+            let noun = if suspect.affinity.len() == 1 { "CPU" } else { "CPUs" };
+            format!("{memory}, and its threads may use only {noun} {}.", cpu_list::format(&suspect.affinity))
         }
         false => format!("{memory}, and its threads are not pinned."),
     }

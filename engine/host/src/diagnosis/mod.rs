@@ -43,12 +43,15 @@ pub struct Diagnosis {
     pub verdict: Option<Arc<Verdict>>,
     /// Says whose memory could not be seen, so that being blind does not look like being healthy.
     pub blind_spots: Option<String>,
+    /// The processes whose `numa_maps` the verdict needs.
+    pub wanted: Vec<u32>,
     habits: Habits,
 }
 
 impl Diagnosis {
     pub fn update(&mut self, clues: &Clues) {
         let mut suspects = if clues.nodes.only().is_some() { Vec::new() } else { suspects::busiest(clues) };
+        self.wanted = suspects.iter().flat_map(|suspect| suspect.wanted_readings(clues.tenants)).collect();
         self.habits.observe(clues, &mut suspects);
         let situation = situation::of(clues, &suspects);
         let proposals = Search::new(situation.clone()).finish();

@@ -8,9 +8,10 @@ use super::families::families;
 use super::starter;
 use crate::tenants::cgroups::Group;
 use crate::tenants::process::Process;
-use crate::tenants::{BUSY_PCT, is_busy, presence};
+use crate::tenants::{BUSY_PCT, Tenants, is_busy, presence};
 use crate::views::{ByNode, Tenant, TenantKind};
 use numalab_core::tuning::{Change, Starter};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Less memory than this is not worth a finding, wherever it lies.
@@ -34,6 +35,7 @@ pub struct Suspect<'a> {
     pub cpus: ByNode<f64>,
     /// Or why it is unknown. Page cache that no process maps is left out: no command moves it, and it may be cold.
     pub memory: Result<ByNode<u64>, String>,
+    is_told_by_cgroup: bool,
     pub bytes: u64,
     pub hugetlb_bytes: u64,
     /// The CPUs that its running threads may use.
@@ -178,6 +180,7 @@ impl<'a> Suspect<'a> {
         Self {
             name: format!("{} ({}){workers}", main.seen.name, main.seen.pid),
             memory: memory_of(&processes),
+            is_told_by_cgroup: false,
             bytes: size(&processes),
             hugetlb_bytes: processes.iter().map(|process| process.seen.hugetlb_bytes).max().unwrap_or(0),
             cgroup: None,
@@ -194,7 +197,7 @@ impl<'a> Suspect<'a> {
 
     fn take_memory(&mut self, memory: Option<ByNode<u64>>) {
         if let Some(memory) = memory {
-            (self.bytes, self.memory) = (memory.values().sum(), Ok(memory));
+            (self.bytes, self.memory, self.is_told_by_cgroup) = (memory.values().sum(), Ok(memory), true);
         }
     }
 
@@ -205,6 +208,24 @@ impl<'a> Suspect<'a> {
         self.affinity = Vec::from_iter(BTreeSet::from_iter(cpus));
         let largest = self.processes.iter().max_by_key(|process| process.seen.bytes);
         self.policy = largest.and_then(|process| process.memory_policy(clues.root));
+    }
+
+    /// The fewest of its processes that tell where its memory lies, as far as they are still to be read.
+    pub fn wanted_readings(&self, tenants: &Tenants) -> Vec<u32> {
+        if !self.is_large() || self.is_told_by_cgroup {
+            return Vec::new();
+        }
+        let mut largest = self.processes.clone();
+        // Those that were read before go first, so that workers which trade places by size are not all read in turn.
+        largest.sort_by_key(|process| (process.readable_placement().is_none(), Reverse(process.seen.bytes)));
+        let enough = READ_SHARE * size(&largest) as f64;
+        let counts = Vec::from_iter(1..largest.len());
+        largest.truncate(1 + counts.partition_point(|&count| (size(&largest[..count]) as f64) < enough));
+        largest
+            .into_iter()
+            .filter(|process| tenants.needs_reading(process))
+            .map(|process| process.seen.pid)
+            .collect()
     }
 
     pub fn busy_cpus(&self) -> f64 {

@@ -28,6 +28,10 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 const MAPS_SHARE: f64 = 0.002;
 /// No such process is stalled for longer, by estimate. Twice this can be saved up.
 pub const LONGEST_MAPS_S: f64 = 0.05;
+/// The readings that a verdict needs have a budget of their own, of which so much can be saved up.
+const MOST_WANTED_MAPS_S: f64 = 1.0;
+/// A reading that a verdict rests on is renewed at this age.
+const STALE_S: f64 = 300.0;
 
 /// A move of this many pages may be somebody's fix.
 const FIX_PAGES: u64 = 4096;
@@ -42,6 +46,7 @@ pub struct Tenants {
     swept_at: Instant,
     rest: Duration,
     maps_credit_s: f64,
+    wanted_credit_s: f64,
     /// When the latest sweep was made, and the time since the one before.
     latest_sweep: (f64, f64),
     /// The kernel's count of pages that something other than balancing moved, and when it last bought extra readings.
@@ -58,6 +63,7 @@ impl Tenants {
             swept_at: Instant::now(),
             rest: Duration::ZERO,
             maps_credit_s: 2.0 * LONGEST_MAPS_S,
+            wanted_credit_s: MOST_WANTED_MAPS_S,
             latest_sweep: (0.0, 1.0),
             moved_pages: None,
             refilled_at: None,
@@ -112,6 +118,8 @@ impl Tenants {
         let mut largest = foremost(self.processes.values_mut().collect(), RANKED, |process| &process.seen);
         self.maps_credit_s =
             (self.maps_credit_s + MAPS_SHARE * rested.as_secs_f64()).min(2.0 * LONGEST_MAPS_S);
+        self.wanted_credit_s =
+            (self.wanted_credit_s + MAPS_SHARE * rested.as_secs_f64()).min(MOST_WANTED_MAPS_S);
         // The unread go first, the busy among them ahead, and then the oldest readings. One that showed far memory ages faster.
         largest.sort_by_cached_key(|process| {
             let Tenant { memory_read_s, far_bytes, bytes, .. } = process.view(nodes);
@@ -126,13 +134,36 @@ impl Tenants {
             if process.numa_maps_cost_s() > self.maps_credit_s {
                 break;
             }
-            let placement =
-                numa_maps::read(root, process.seen.pid, Duration::from_secs_f64(10.0 * LONGEST_MAPS_S));
-            self.maps_credit_s -= placement.cost.as_secs_f64();
-            process.placement = Some(placement);
+            self.maps_credit_s -= read_placement(root, process);
         }
         ranked.extend(largest.iter().map(|process| process.view(nodes)));
         Some(by_far_memory(ranked))
+    }
+
+    /// Whether a process lacks a reading of its `numa_maps` that is recent, and later than any fix, and could get one.
+    pub fn needs_reading(&self, process: &Process) -> bool {
+        let fresh_s = self.refilled_at.map_or(STALE_S, |at| at.elapsed().as_secs_f64().min(STALE_S));
+        process.numa_maps_cost_s() <= LONGEST_MAPS_S
+            && process.placement.as_ref().is_none_or(|placement| unix_time_s() - placement.read_s > fresh_s)
+    }
+
+    /// Reads the `numa_maps` of these processes as far as the budget goes, and says whether it read any.
+    pub fn read_wanted(&mut self, root: &Root, pids: &[u32]) -> bool {
+        let can_read = self.wanted_credit_s > 0.0 && !pids.is_empty();
+        for pid in pids {
+            if let Some(process) = self.processes.get_mut(pid).filter(|_| self.wanted_credit_s > 0.0) {
+                self.wanted_credit_s -= read_placement(root, process);
+            }
+        }
+        can_read
+    }
+
+    pub fn with_latest_placements(&self, nodes: &Nodes, ranked: &[Tenant]) -> Vec<Tenant> {
+        let again = |tenant: &Tenant| match self.processes.get(&tenant.pid) {
+            Some(process) if tenant.kind == TenantKind::Process => process.view(nodes),
+            _ => tenant.clone(),
+        };
+        by_far_memory(ranked.iter().map(again).collect())
     }
 
     /// Between sweeps, the memory of some groups again, so that a fix shows at once. It costs a few small files.
@@ -168,6 +199,12 @@ impl Tenants {
             self.processes.insert(pid, process);
         }
     }
+}
+
+/// Gives the seconds that it cost.
+fn read_placement(root: &Root, process: &mut Process) -> f64 {
+    let placement = numa_maps::read(root, process.seen.pid, Duration::from_secs_f64(10.0 * LONGEST_MAPS_S));
+    process.placement.insert(placement).cost.as_secs_f64()
 }
 
 pub fn is_busy(tenant: &Tenant) -> bool {

@@ -113,6 +113,21 @@ fn interleaved_memory_is_left_alone() {
 }
 
 #[test]
+fn a_server_with_more_workers_than_are_ranked_is_one_target_and_is_seen_at_once() {
+    let tree = Tree::new("workers");
+    let tick = tree.tick_after_work(|ticks| {
+        tree.process("server", 7, ticks, 1);
+        for worker in PID + 1..=PID + 40 {
+            tree.numbered_process(worker, "server", 8, 0, 1);
+            rewrite(&tree, &format!("{worker}/stat"), ") R 1 ", &format!(") R {PID} "));
+        }
+    });
+    let actions = &tick.verdict.as_ref().unwrap().actions;
+    assert_eq!(Vec::from_iter(actions.iter().map(|action| action.pids.len())), [41]);
+    assert!(change(&tick).contains("for pid in 5000000 $(pgrep -P 5000000)"));
+}
+
+#[test]
 fn blind_does_not_look_like_healthy() {
     let tree = Tree::new("blind");
     let tick = tree.tick_after_work(|ticks| {
