@@ -147,6 +147,7 @@ test("a recording has its own form in place of the workload's", async ({ page })
   await enter(page, "trace.outstanding_misses", "7");
   await tab(page, "Text");
   await expect(code(page)).toContainText("outstanding_misses = 7");
+  await expect(code(page)).toContainText('machine = "opteron"');
 });
 
 test("axe finds nothing in any tab", async ({ page }) => {

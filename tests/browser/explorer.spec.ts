@@ -105,18 +105,18 @@ test("an engineer goes from a database host's perf.data to a checked change", as
     await expect(option(/^Bind/)).toContainText("does not fit");
   });
 
-  await test.step("gets commands for each launcher, with an undo and a check", async () => {
+  await test.step("gets commands for each launcher, with the way back", async () => {
     const launchers = {
       Shell: "numactl --interleave=all",
       systemd: "NUMAPolicy=interleave",
-      Container: "SYS_NICE",
+      Docker: "SYS_NICE",
+      Kubernetes: "SYS_NICE",
       libvirt: "--mode interleave",
     };
     for (const [launcher, command] of Object.entries(launchers)) {
       await button(page, launcher).click();
-      await expect(region(page, "Lasting")).toContainText(
-        new RegExp(`Apply.*${command}.*Check.*numastat.*Undo`),
-      );
+      await expect(region(page, "To make it last")).toContainText(command);
+      await expect(region(page, "To make it last")).toContainText(/undo/i);
     }
   });
 

@@ -31,7 +31,7 @@ test("a dropped recording is compared under several policies, and a reload asks 
   const rows = await table(page);
   const latencyOf = (name: RegExp) =>
     rows.getByRole("row", { name }).getByRole("cell", { name: / ns/ }).first().innerText();
-  expect(await latencyOf(/^Interleave/)).not.toBe(await latencyOf(/^First-touch/));
+  expect(await latencyOf(/^Carrefour/)).not.toBe(await latencyOf(/^First-touch/));
 
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("mine.csv");

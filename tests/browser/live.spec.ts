@@ -11,9 +11,8 @@ test("without a monitor, Live says how to get one and plays a labelled recording
   await expect(summary).toContainText("service database are away from its memory");
   await button(page, "Pause").click();
   await page.getByText("Commands to copy").click();
-  await expect(page.getByRole("region", { name: "Without a restart" })).toContainText(
-    'migratepages "$pid" 3 0',
-  );
+  const recipe = page.getByRole("region", { name: "Now, without a restart" });
+  await expect(recipe).toContainText(/Apply.*migratepages \d+ 1-3 0.*Undo.*migratepages \d+ 0 3/);
   await page.evaluate(axe.source);
   const results: axe.AxeResults = await page.evaluate("axe.run()");
   expect(results.violations.map(({ id }) => id)).toEqual([]);

@@ -2,7 +2,9 @@
 . "$(dirname "$0")/admin.sh"
 echo 'nobody:x:65534:65534::/tmp:/bin/sh' >/etc/passwd
 chmod 1777 /tmp /dev/shm
-tar -xf /.guest/bin/postgres.tar -C /
+# Files are memory here, and a server that is bound to a node needs room on it.
+numactl -i all tar -xf /.guest/bin/postgres.tar -C /
+rm "$(readlink /.guest/bin/postgres.tar)"
 chown -R 65534 /tmp/cluster
 postgres=$(readlink /.guest/bin/postgres)
 cp -L /.guest/bin/redis-check-rdb /bin/redis-server

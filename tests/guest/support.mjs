@@ -29,7 +29,7 @@ export function runInGuest(layout, scripts, out, more = []) {
     "--layout",
     layout,
     "--timeout",
-    "900",
+    "600",
     "--out",
     out,
     ...files.flatMap((file) => ["--with", file]),

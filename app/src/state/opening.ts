@@ -25,6 +25,7 @@ interface Way {
   columns?: Columns;
   /** A trace for the placement lab goes there, and not to the explorer. */
   toLab?: boolean;
+  machine?: string;
 }
 
 async function isForExplorer(text: string): Promise<boolean> {
@@ -33,10 +34,21 @@ async function isForExplorer(text: string): Promise<boolean> {
   return outcome.scenario.lab === "placement" && outcome.scenario.trace !== null;
 }
 
-async function open(name: string, source: FileSource, { columns, toLab }: Way = {}): Promise<FileRole> {
+async function onMachine(text: string, machine?: string): Promise<string> {
+  if (!machine || !(await isForExplorer(text))) return text;
+  const edits = [{ kind: "set", key: "machine", value: machine } as const];
+  return (await engine.request({ kind: "edit", text, edits })).text;
+}
+
+async function open(
+  name: string,
+  source: FileSource,
+  { columns, toLab, machine }: Way = {},
+): Promise<FileRole> {
   const [before, awaited] = [joinableText(), useSession.getState().notice?.kind === "needs_trace"];
   const { opened, floats } = await readFile(name, source, before, columns);
-  const { what, text, warnings, counters } = opened;
+  const { what, warnings, counters } = opened;
+  const text = await onMachine(opened.text, machine);
   dismissNotice();
   if (what === "lesson" || what === "assignment") {
     const { openLesson, openAssignment } = await classroom();
@@ -144,7 +156,7 @@ export async function openFiles(files: File[]): Promise<void> {
 }
 
 export function openSample(sample: Sample): void {
-  open(sample.file, sampleSource(sample), { toLab: !isExploring() }).catch(
+  open(sample.file, sampleSource(sample), { toLab: !isExploring(), machine: sample.machine }).catch(
     report(`${sample.title} could not be opened`),
   );
 }

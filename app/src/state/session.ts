@@ -36,6 +36,8 @@ export interface Sample {
   /** What to look for in the explorer, which offers only the samples that have one. */
   story?: string;
   simulated?: boolean;
+  /** The built-in machine that its story is about, if the file names none. */
+  machine?: string;
   /** The sample that was recorded after a change. */
   later?: string;
 }

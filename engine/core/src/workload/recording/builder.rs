@@ -125,8 +125,8 @@ impl Builder {
         recording.unsampled_first_touches = 2 * self.unsampled_pages > self.seen.len();
         let complete = recording.unsampled_first_touches && recording.trace.weighted;
         let (trace, layout) = (recording.trace.clone(), recording.layout.clone());
+        recording.footprint = Footprint::of(&trace, &layout, &layout.regions, &self.seen, complete);
         let footprint = |regions| Footprint::of(&trace, &layout, regions, &self.seen, complete);
-        recording.footprint = footprint(&layout.regions);
         recording.process_footprints =
             layout.regions.chunk_by(|a, b| a.process == b.process).map(footprint).collect();
         recording.scored_share = ratio(scored, all).unwrap_or(0.0);
