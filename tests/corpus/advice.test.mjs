@@ -1,9 +1,10 @@
 // The verdict on each recording of the corpus's `advice` folder. `tables.test.mjs` has its tables.
 
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { corpus, numalab, numalabJson } from "./support.mjs";
+import { corpus, numalab, numalabJson, scratchFolder } from "./support.mjs";
 
 const advice = (name) => path.join(corpus, "advice", name);
 const withMachines = (files) => files.flatMap((file) => ["--machine", advice(file)]);
@@ -84,4 +85,43 @@ test("a program with a policy is not given AutoNUMA", () => {
 test("a program that is larger than a node is told so, and needs no new recording", () => {
   const { outcome, commands } = verdictOf("big-one-socket");
   assert.deepEqual([outcome, commands], ["does_not_fit", []]);
+});
+
+for (const name of ["wrong-node", "bystander", "swapped"]) {
+  test(`stripped, ${name} gets the same moves, and no command for a renumbered process`, () => {
+    const stripped = path.join(scratchFolder(), "stripped.numalab");
+    numalabJson("convert", advice(`${name}.numalab`), stripped, "--strip");
+    const [ours, theirs] = [stripped, advice(`${name}.numalab`)].map(
+      (file) => numalabJson("explore", file).verdict,
+    );
+    const policies = ({ actions }) => actions.map(({ policy }) => policy).sort();
+    assert.deepEqual(policies(ours), policies(theirs));
+    assert.doesNotMatch(everyCommand(ours), /taskset|migratepages|\/proc\/\d|ps -o/);
+  });
+}
+
+test("a move of unknown size asks for the size, and not for a restart or AutoNUMA", () => {
+  const [table, plain] = ["table.csv", "plain.csv"].map((name) => path.join(scratchFolder(), name));
+  numalabJson("convert", advice("swapped.numalab"), table);
+  // Without the later columns, the mappings and their sizes are lost.
+  writeFileSync(plain, readFileSync(table, "utf8").replace(/^((?:[^,\n]*,){7}[^,\n]*).*$/gm, "$1"));
+  const listing = `${plain}.txt`;
+  writeFileSync(
+    listing,
+    readFileSync(advice("full-node.numactl.txt"), "utf8").replace("free: 1024 MB", "free: 99000 MB"),
+  );
+  const { outcome, commands } = numalabJson("explore", plain, "--machine", listing).verdict;
+  assert.equal(outcome, "cannot_tell");
+  assert.match(commands[0], /^sudo numastat -p [45]100 /);
+});
+
+test("AutoNUMA is not advised where the pages would have no room", () => {
+  const listing = path.join(scratchFolder(), "machine.txt");
+  writeFileSync(
+    listing,
+    readFileSync(advice("full-node.numactl.txt"), "utf8").replace("free: 1024 MB", "free: 0 MB"),
+  );
+  const { verdict } = numalabJson("explore", advice("bystander.numalab"), "--machine", listing);
+  assert.equal(verdict.outcome, "does_not_fit");
+  assert.doesNotMatch(everyCommand(verdict), /numa_balancing/);
 });

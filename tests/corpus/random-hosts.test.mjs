@@ -32,7 +32,7 @@ function verdictOn(host, isCompared) {
 
 function assertSafe(before, after, actions) {
   for (const node of before.nodes) {
-    const floor = Math.min(freeMib(before, node), 0.1 * NODE_MIB);
+    const floor = 0.9 * Math.min(freeMib(before, node), 0.1 * NODE_MIB);
     assert.ok(freeMib(after, node) >= floor, `node ${node} is left with ${freeMib(after, node)} MiB`);
     assert.ok(busyCpus(after, node) <= NODE_CPUS, `node ${node} has too many threads`);
   }

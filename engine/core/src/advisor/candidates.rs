@@ -1,5 +1,6 @@
 //! The changes that are worth trying for a target, from the commands that each policy of the registry declares.
 
+use super::safety::outgrows_its_nodes;
 use super::situation::{Situation, Target};
 use crate::labs::placement::policies::{Choice, Entry, REGISTRY, weights};
 use crate::machine::{Machine, cpu_list};
@@ -28,6 +29,7 @@ pub fn candidates(situation: &Situation, target: &Target) -> Vec<Candidate> {
         }
         candidates.push(Candidate { policy: choice.typed, change });
     }
+    candidates.retain(|candidate| !outgrows_its_nodes(situation, target, &candidate.change));
     // Node numbers mean nothing on a host that the machine only stands in for.
     candidates.retain(|Candidate { change, .. }| {
         !situation.machine_is_assumed

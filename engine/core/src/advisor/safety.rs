@@ -1,11 +1,13 @@
 //! Whether a change can be made without harm, whatever it would gain.
 
-use super::situation::{Situation, page_shares};
+use super::situation::{Situation, Target, page_shares};
 use crate::prose;
 use crate::tuning::{Change, Command, Job, Memory, Starter};
 
 /// A move leaves this share of a node free, for the kernel and for growth.
 pub const MARGIN_SHARE: f64 = 0.1;
+/// A move that takes no more of what is free changes nothing for a node, however full it is.
+const SMALL_MOVE_SHARE: f64 = 0.02;
 /// CPU time is measured roughly, so a node may be this much over its CPUs.
 const CPU_TOLERANCE: f64 = 1.1;
 /// Advice that stands gets more, so that a load near the limit does not make it come and go.
@@ -108,6 +110,15 @@ pub fn obstacle(situation: &Situation, target: usize, change: &Change) -> Option
         .or_else(|| lack_of_room(situation, target, &change.memory))
 }
 
+/// Threads that would keep more CPUs busy than the nodes have at all. That is no better placement, whatever its latency.
+pub fn outgrows_its_nodes(situation: &Situation, target: &Target, change: &Change) -> bool {
+    let nodes = change.threads.as_ref().filter(|&nodes| target.pinned_to.as_ref() != Some(nodes));
+    nodes.is_some_and(|nodes| {
+        let all: usize = nodes.iter().map(|&node| situation.machine.nodes[node].cpus.len()).sum();
+        target.cpus.iter().sum::<f64>() > STANDING_CPU_TOLERANCE * all as f64
+    })
+}
+
 fn host_lacks(situation: &Situation, target: usize, change: &Change) -> Option<Obstacle> {
     let (target, machine) = (&situation.targets[target], &situation.machine);
     let needs = match change.memory {
@@ -158,7 +169,15 @@ fn lack_of_cpus(situation: &Situation, index: usize, change: &Change) -> Option<
 /// Interleaving spills over when a node is full, so doubt does not stop it. `migratepages` fills the node.
 pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Option<Obstacle> {
     let (held, is_gathered) = (&situation.targets[target].held, matches!(memory, Memory::Gather(_)));
-    page_shares(memory)?.into_iter().find_map(|(index, share)| {
+    let cpus = &situation.targets[target].cpus;
+    let shares = match memory {
+        // Balancing sends pages after their threads.
+        Memory::Balance => cpus.iter().map(|own| own / cpus.iter().sum::<f64>()).enumerate().collect(),
+        _ => page_shares(memory)?,
+    };
+    let has_memory =
+        |&(index, share): &(usize, f64)| share > 0.0 && situation.machine.nodes[index].memory_bytes > 0;
+    shares.into_iter().filter(has_memory).find_map(|(index, share)| {
         let (node, room) = (situation.machine.nodes[index].id, situation.rooms[index]);
         let size = situation.machine.nodes[index].memory_bytes as f64;
         let arriving = |bytes: f64| (share * bytes - held.bytes[index]).max(0.0);
@@ -178,7 +197,9 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
         let pooled_share = room.free_hugetlb_bytes.map_or(0.0, |_| held.hugetlb_share);
         let most = most.map(|most| (1.0 - pooled_share) * most);
         let free_bytes = room.free_bytes.unwrap_or(size - held.bytes[index]);
-        let fits = |bytes: f64| bytes == 0.0 || bytes <= free_bytes - MARGIN_SHARE * size;
+        let fits = |bytes: f64| {
+            bytes <= (free_bytes - MARGIN_SHARE * size).max(SMALL_MOVE_SHARE * free_bytes).max(0.0)
+        };
         if !fits(least) {
             Some(Obstacle::NoRoom { node, needed_bytes: least, free_bytes })
         } else if !is_gathered || most == Some(0.0) {

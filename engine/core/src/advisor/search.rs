@@ -130,7 +130,12 @@ impl Search {
             .filter(|trial| self.is_worthwhile(target, trial))
             .partition(|trial| trial.obstacle.is_none());
         blocked.order_by(|a, b| b.net_pct.total_cmp(&a.net_pct));
-        let chosen = self.choose(target, safe);
+        // A restart for the second best is not worth it while one more file could clear the best.
+        let doubted = blocked.iter().find(|trial| trial.obstacle.as_ref().is_some_and(Obstacle::is_doubt));
+        let chosen = self.choose(target, safe).filter(|chosen| {
+            !chosen.candidate.change.needs_restart()
+                || doubted.is_none_or(|best| best.net_pct < chosen.net_pct + WORTHWHILE_GAIN_PCT)
+        });
         let chosen_pct = chosen.as_ref().map_or(0.0, |chosen| chosen.net_pct);
         let instead_of = blocked.iter().filter(|other| other.net_pct >= chosen_pct - EQUAL_GAIN_PCT);
         let instead_of =

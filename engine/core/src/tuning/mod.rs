@@ -84,6 +84,8 @@ pub struct Subject {
     pub starter: Starter,
     /// The CPUs that its threads may use now.
     pub affinity: Option<Vec<u32>>,
+    /// The nodes that its threads stayed on, where it is unknown whether they are pinned there.
+    pub stayed_on: Option<Vec<usize>>,
     pub cpuset: Option<Cpuset>,
     /// Set if all its memory is known to be on this node, so that a move can be reversed.
     pub only_node: Option<usize>,

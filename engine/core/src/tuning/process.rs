@@ -25,6 +25,11 @@ fn for_each_process(subject: &Subject, command: impl Fn(&str) -> String) -> Stri
     }
 }
 
+/// A test that holds if any thread of the process has other CPUs than the shell has.
+fn is_pinned(pid: &str) -> String {
+    format!("[ $(grep -h Cpus_allowed: /proc/self/status /proc/{pid}/task/*/status | uniq | wc -l) -gt 1 ]")
+}
+
 /// Moves the pages of one process. `migratepages` maps several destinations onto the sources by position, so it is
 /// only ever given one.
 fn migrate(job: &Job, pid: &str) -> Option<String> {
@@ -65,16 +70,23 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
         return None;
     }
     let (mut recipe, cpus) = (Recipe::new(Launcher::Shell, false), job.new_cpus());
+    let may_be_pinned = subject.stayed_on == job.change.threads;
     // If the threads cannot move, the pages must not.
     let mut change = for_each_process(subject, |pid| {
-        let pin = cpus.iter().map(|cpus| format!("sudo taskset -apc {cpus} {pid}"));
+        let pin = cpus.iter().map(|cpus| match may_be_pinned {
+            true => format!("{{ {} || sudo taskset -apc {cpus} {pid}; }}", is_pinned(pid)),
+            false => format!("sudo taskset -apc {cpus} {pid}"),
+        });
         Vec::from_iter(pin.chain(migrate(job, pid))).join(" && ")
     });
     let mut readers = Vec::new();
     if cpus.is_some() {
         let statuses = for_each_process(subject, |pid| format!("cat /proc/{pid}/task/*/status"));
         readers.push(format!("{statuses} | {AFFINITY_AS_COMMANDS}"));
-        recipe.say("This replaces any pinning of single threads, which the undo restores.");
+        recipe.say(match may_be_pinned {
+            true => "Threads that are pinned already keep their CPUs. Others are pinned to the node that they ran on.",
+            false => "This replaces any pinning of single threads, which the undo restores.",
+        });
     }
     if let (Some(cpuset), Memory::Gather(node)) = (cpuset, &job.change.memory) {
         let mut widened = [cpuset.node_ids.as_slice(), &[job.machine.nodes[*node].id]].concat();

@@ -88,6 +88,13 @@ fn no_recipe_touches_a_container_but_to_update_it_or_binds_memory_strictly() {
 }
 
 #[test]
+fn a_program_that_has_followed_the_advice_is_left_alone() {
+    let later = repository_file("public/samples/database-after.perf.data.gz");
+    let verdict = Explored::file("after", later).ask("verdict", json!({}));
+    assert_eq!(verdict["outcome"], "leave", "{}", verdict["text"]);
+}
+
+#[test]
 fn a_snapshot_bounds_the_memory_of_the_processes_that_it_names() {
     let mut explored = database();
     assert_eq!(prediction(&explored.ask("verdict", json!({})), "bind")["fit"], "unsure");

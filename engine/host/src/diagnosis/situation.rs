@@ -82,6 +82,7 @@ fn subject(clues: &Clues, suspect: &Suspect, only_node: Option<usize>) -> Subjec
             cpus: listed(&cpus),
             node_ids: listed(&main.allowed_nodes),
         }),
+        stayed_on: None,
         has_hugetlb: suspect.hugetlb_bytes > 0,
         only_node,
         pids,

@@ -7,12 +7,7 @@ use crate::views::TenantKind;
 use numalab_core::tuning::Starter;
 
 /// `None` if the group is not the program's own: a login, or a service such as cron that runs other people's programs.
-pub fn of_group(
-    root: &Root,
-    group: &Group,
-    everyone: &[&Process],
-    program: Option<&[&Process]>,
-) -> Option<Starter> {
+pub fn of_group(root: &Root, group: &Group, everyone: &[&Process], program: &[&Process]) -> Option<Starter> {
     let oldest = everyone.iter().min_by_key(|process| (process.stat.started, process.seen.pid))?;
     match group.kind {
         TenantKind::Container if of_part(&group.path) == Starter::Kubernetes => Some(Starter::Kubernetes),
@@ -25,8 +20,7 @@ pub fn of_group(
         }
         TenantKind::Container | TenantKind::Vm => Some(Starter::Other),
         TenantKind::Service => {
-            let is_the_program =
-                program.is_none_or(|own| own.iter().any(|process| process.stat.name == oldest.stat.name));
+            let is_the_program = program.iter().any(|process| process.stat.name == oldest.stat.name);
             let user = group
                 .path
                 .split('/')

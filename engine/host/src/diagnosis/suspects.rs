@@ -102,12 +102,14 @@ fn in_group<'a>(clues: &Clues<'a>, group: &Tenant, families: Vec<Vec<&'a Process
     };
     let majors = Vec::from_iter(families.iter().filter(is_major));
     let path = group.cgroup.as_deref().unwrap_or_default();
+    let busiest = families.iter().max_by(|a, b| cpu_pct(a).total_cmp(&cpu_pct(b)));
+    let program = majors.first().copied().or(busiest);
     let starter =
-        starter::of_group(clues.root, &Group::of(path), &everyone, majors.first().map(|own| own.as_slice()));
+        program.and_then(|program| starter::of_group(clues.root, &Group::of(path), &everyone, program));
     // Pages count for the group that first touched them, which may not be this one.
     let charged = mapped_memory(group)
         .filter(|memory| 2 * memory.values().sum::<u64>() >= all_bytes / everyone.len() as u64);
-    let is_alone = majors.len() <= 1;
+    let is_alone = majors.len() == 1 || families.len() == 1;
     let mut busy =
         Vec::from_iter(families.iter().filter(|own| was_busy(own)).cloned().map(Suspect::of_family));
     let is_blind = busy.iter().any(|suspect| suspect.is_large() && suspect.memory.is_err());

@@ -177,11 +177,17 @@ fn lasting_commands_are_for_what_started_the_program() {
 }
 
 #[test]
-fn a_cron_job_does_not_get_cron_bound() {
-    let tree = group("cron", "system.slice/cron.service");
-    tree.numbered_process(PID + 1, "cron", 1, 0, 0);
-    tree.put(&format!("proc/{}/cgroup", PID + 1), "0::/system.slice/cron.service\n");
-    let tick = tree.busy(1);
-    assert_eq!(change(&tick), MOVE_MEMORY);
-    assert!(!lasting(&tick).contains("cron"), "{}", lasting(&tick));
+fn cron_jobs_do_not_get_cron_bound() {
+    for jobs in [1, 12] {
+        let tree = group("cron", "system.slice/cron.service");
+        let tick = tree.tick_after_work(|ticks| {
+            tree.numbered_process(PID + jobs, "cron", 1, 0, 0);
+            (PID..PID + jobs).for_each(|job| tree.numbered_process(job, "job", 7, ticks, 1));
+            for pid in PID..=PID + jobs {
+                tree.put(&format!("proc/{pid}/cgroup"), "0::/system.slice/cron.service\n");
+            }
+        });
+        assert!(change(&tick).contains("migratepages"), "{jobs}");
+        assert!(!lasting(&tick).contains("cron"), "{}", lasting(&tick));
+    }
 }

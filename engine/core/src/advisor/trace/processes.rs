@@ -30,9 +30,11 @@ impl Families {
             let thread = &threads[sample.thread as usize];
             let mut owner = layout.processes[layout.region_of(page).process].pid;
             // A forked child shares its parent's pages, and a table without mappings hides shared segments. Both
-            // show as processes of one name that use the same addresses.
-            if owner == thread.pid {
-                let place = (sample.address >> HUGE_SHIFT, sample.mapping, thread.name.as_deref());
+            // show as processes of one name that find the same addresses on the same node. Mappings without names
+            // come from a stripped trace, whose addresses say nothing.
+            if owner == thread.pid && (thread.name.is_some() || sample.mapping == Sample::NO_MAPPING) {
+                let place =
+                    (sample.address >> HUGE_SHIFT, sample.mapping, sample.home, thread.name.as_deref());
                 owner = *first_users.entry(place).or_insert(thread.pid);
             }
             *weights.entry(thread.pid).or_default() += f64::from(sample.weight);

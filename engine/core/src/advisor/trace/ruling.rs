@@ -2,6 +2,7 @@
 
 use super::WELL_PLACED_PCT;
 use crate::advisor::candidates::change_for;
+use crate::advisor::safety::{Obstacle, obstacle};
 use crate::advisor::search::{WORTHWHILE_GAIN_PCT, WORTHWHILE_SAVING};
 use crate::advisor::{
     Action, Fit, Gain, Load, Outcome, Prediction, Proposal, Proposals, Situation, Standing, Verdict,
@@ -247,6 +248,10 @@ impl Evidence<'_> {
         if is_on_already || !self.leaves_much_remote() {
             return None;
         }
+        // Nor is the whole host changed while one more file could clear a better move.
+        let doubted =
+            self.proposals.blocked.iter().filter(|blocked| blocked.obstacles.iter().any(Obstacle::is_doubt));
+        let advised_pct = doubted.map(|blocked| blocked.gain_pct).fold(advised_pct, f64::max);
         self.gainers(Standing::Stock).find_map(|(row, gain)| {
             let (choice, situation) = (self.replays[row].policy(), self.situation);
             let change = change_for(choice, &situation.machine, &situation.targets[0])
@@ -256,11 +261,11 @@ impl Evidence<'_> {
             let leads = advised_pct == 0.0 || gain.pct >= advised_pct + WORTHWHILE_GAIN_PCT;
             let is_worthwhile =
                 gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
-            // The replay moves every process's pages, so it is right only if balancing skips none that are remote.
+            // The replay moves every process's pages, so it is right only if balancing can move all that are remote.
             let is_local =
                 |&target: &usize| situation.local_pct(target).is_none_or(|pct| pct >= WELL_PLACED_PCT);
             let (local, remote): (Vec<usize>, Vec<usize>) = (0..situation.targets.len()).partition(is_local);
-            let skips = remote.iter().any(|&target| situation.targets[target].has_policy);
+            let skips = remote.iter().any(|&target| obstacle(situation, target, &change).is_some());
             let proposal = Proposal {
                 target: *remote.first()?,
                 policy: choice.typed.clone(),

@@ -25,6 +25,8 @@ const BUSY_SHARE: f64 = 0.02;
 const FEWEST_PINNED_THREADS: usize = 3;
 /// Pinned threads have at most this share of their samples on other nodes.
 const STRAYING_SHARE: f64 = 0.02;
+/// Linux gives out lower ids only while it boots.
+const RESERVED_PIDS: u32 = 300;
 
 /// What the samples show of one thread.
 #[derive(Clone, Default)]
@@ -74,10 +76,19 @@ pub fn of(recording: &Recording, spec: &TraceSpec, today: &Run) -> (Situation, F
         let (cpus, pinned_to) = cpu_use(threads, &machine, fidelity);
         let sum = |part: fn(&ThreadUse) -> f64| threads.iter().map(|own| part(own)).sum::<f64>();
         let cycles = ratio(sum(|own| own.cycles), sum(|own| own.timed_samples)).filter(|_| fidelity.anchored);
-        let pids = families.pids[index].iter().copied().filter(|&pid| pid != 0).collect();
+        let pids = if has_host_ids(recording, &families.pids[index]) {
+            families.pids[index].clone()
+        } else {
+            Vec::new()
+        };
         Target {
             name: families.name(index, Labels { recording, anonymous: false }),
-            subject: Subject { pids, has_hugetlb: held.hugetlb_share > 0.0, ..Subject::default() },
+            subject: Subject {
+                pids,
+                stayed_on: pinned_to.clone(),
+                has_hugetlb: held.hugetlb_share > 0.0,
+                ..Subject::default()
+            },
             may_change: index < MOST_TARGETS && is_comparable,
             has_policy: interleaved[index] || is_started_with_policy(recording),
             has_unseen_sharers: shared[index] && may_miss_processes(recording, families.pids[index].len()),
@@ -100,6 +111,15 @@ pub fn of(recording: &Recording, spec: &TraceSpec, today: &Run) -> (Situation, F
         flows,
     };
     (situation, families)
+}
+
+/// Whether these process ids may go into commands for the host. `convert --strip` drops the names and numbers the ids
+/// from 1, and a container's first process is 1 too. On the host, those are init and the kernel's threads.
+fn has_host_ids(recording: &Recording, pids: &[u32]) -> bool {
+    let threads = &recording.trace.threads;
+    let is_renumbered = threads.iter().all(|thread| thread.name.is_none())
+        && threads.iter().any(|thread| (1..RESERVED_PIDS).contains(&thread.pid));
+    !is_renumbered && pids[0] > 1
 }
 
 fn thread_uses<'a>(

@@ -1,6 +1,6 @@
 //! The what-if table: each policy applied to the whole trace, and set against today's.
 
-use super::gain;
+use super::{WELL_PLACED_PCT, gain};
 use crate::advisor::candidates::{change_for, is_tiered, typed};
 use crate::advisor::safety::{Obstacle, lack_of_room, obstacle};
 use crate::advisor::{Fit, Gain, Prediction, Situation, Standing};
@@ -139,8 +139,10 @@ fn obstacle_to(situation: &Situation, choice: &Choice, change: Option<&Change>) 
     };
     let (change, targets) = (change.or(gathered.as_ref())?, 0..situation.targets.len());
     if change.is_host_wide() {
-        // It can act as long as it can act on one target.
-        return targets.map(|target| obstacle(situation, target, change)).reduce(Option::and)?;
+        // It can act as long as it can act on one target that has something to gain.
+        let remote =
+            targets.filter(|&target| situation.local_pct(target).is_none_or(|pct| pct < WELL_PLACED_PCT));
+        return remote.map(|target| obstacle(situation, target, change)).reduce(Option::and)?;
     }
     let mut host = situation.clone();
     targets.into_iter().find_map(|target| {
