@@ -35,7 +35,7 @@ for (const [name, cause] of [
 }
 
 test("midnight.csv lasts ten seconds", () => {
-  assert.equal(Math.round(numalabJson("inspect", advice("midnight.csv")).duration_s), 10);
+  assert.equal(Math.round(numalabJson("explore", advice("midnight.csv")).overview.duration_s), 10);
 });
 
 test("pcm-excel.csv carries 40 GB/s", () => {

@@ -17,7 +17,7 @@ const ADVICE = {
   hugetlb: [/migratepages \d+ 1-3 0/, /Its pages stayed where they were first touched/],
   cpuset: [/taskset -apc 3 /, /Its cpuset allows memory only on node 3/],
   "narrow-cpuset": [/echo 0,3 \| sudo tee "\$MEMS"/, /Its cpuset allows memory only on node 3/],
-  "balancing-off": [/migratepages \d+ 1-3 0/, /its threads may use only CPUs 0\./],
+  "balancing-off": [/migratepages \d+ 1-3 0/, /its threads may use only CPU 0\./],
 };
 
 describe("the monitor on four nodes", () => {

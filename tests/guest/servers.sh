@@ -33,20 +33,29 @@ start_memcached() {
     nc 127.0.0.1 11211
 }
 
-# The loads pause between requests, because all six CPUs of the guest share two real ones.
+# All six CPUs of the guest share two real ones, so a load runs for a part of the time. A fixed rate of requests would
+# leave the servers idle on a fast host.
+throttle() {
+  while kill -CONT "$1" && sleep 0.1 && kill -STOP "$1"; do sleep 0.4; done 2>/dev/null &
+}
 load_postgres() {
   # A backend's size counts only the shared pages that it has used, so some queries go all over the table.
   echo "select count(*) from pgbench_accounts where ctid = any(array(select format('(%s,1)', n)::tid from generate_series(0, 8000, 8) n))" >scan.sql
-  bench -b select-only@30 -f scan.sql@1 -M prepared -c 6 -R 60 -T 600 2>/dev/null &
+  pgbench -h /tmp -U admin -n -b select-only@30 -f scan.sql@1 -M prepared -c 6 -T 600 postgres >/dev/null 2>&1 &
+  throttle $!
   await sh -c 'grep -E "RssShmem:\s+[5-9][0-9]{4} " /proc/[0-9]*/status | grep .'
 }
-load_redis() { redis-cli -r -1 -i 0.05 eval 'for i = 1, 15 do redis.call("get", "key:" .. math.random(1999)) end' 0 >/dev/null 2>&1 & }
+load_redis() {
+  redis-cli -r -1 eval 'for i = 1, 15 do redis.call("get", "key:" .. math.random(1999)) end' 0 >/dev/null 2>&1 &
+  throttle $!
+}
 load_memcached() {
-  while printf 'get %d\r\n' $((1 + RANDOM % 160)); do sleep 0.05; done | nc 127.0.0.1 11211 >/dev/null &
+  while printf 'get %d\r\n' $((1 + RANDOM % 160)); do :; done | nc 127.0.0.1 11211 >/dev/null &
+  throttle $!
 }
 
 stop_all() {
-  killall -q pgbench redis-cli nc || true
+  killall -q -KILL pgbench redis-cli nc || true
   killall -q postgres redis-server memcached || true
   wait
 }

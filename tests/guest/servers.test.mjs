@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
+import { sum } from "d3";
 import { scratchFolder } from "../corpus/support.mjs";
 import { runInGuest, ticksIn } from "./support.mjs";
 
@@ -67,11 +68,11 @@ describe("real servers", () => {
       );
       // Silence counts only if they were large and busy.
       for (const name of Object.values(SERVERS)) {
-        const own = all.flatMap(({ tenants }) => tenants).filter((tenant) => tenant.name === name);
-        assert.ok(
-          own.some(({ bytes, cpu_pct }) => bytes > 32 * 2 ** 20 && cpu_pct > 5),
-          name,
-        );
+        const isLargeAndBusy = ({ tenants }) => {
+          const own = tenants.filter((tenant) => tenant.name === name);
+          return own.some(({ bytes }) => bytes > 32 * 2 ** 20) && sum(own, ({ cpu_pct }) => cpu_pct) > 5;
+        };
+        assert.ok(all.some(isLargeAndBusy), name);
       }
       assert.deepEqual(new Set(all.map(({ verdict }) => verdict.outcome)), new Set(["leave"]));
     });
