@@ -1,5 +1,5 @@
 // Simulated runs are written as perf.data and read back; the advice is set against the true runs of each policy.
-// `NUMALAB_LOOP=all` runs every case, which takes ten minutes.
+// `NUMALAB_LOOP=all` runs every case.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -29,6 +29,7 @@ const QUICK = [
   "amd pca first-touch, narrow",
   "amd nas-is first-touch, narrow",
   "amd handoff first-touch",
+  "amd handoff first-touch, narrow",
 ];
 const MUST_ADVISE_PCT = 20;
 

@@ -24,8 +24,8 @@ pub fn anchored(machine: Machine, recording: &Recording, spec: &TraceSpec) -> Re
         return Ok((machine, spec.scale));
     }
     let mut observed = observe(&machine, recording, spec);
-    // A scale that the user set is kept, and the model's own samples miss nothing.
-    let may_miss_load = spec.scale == 1.0 && recording.trace.timed && !recording.trace.is_simulated();
+    // A scale that the user set is kept.
+    let may_miss_load = spec.scale == 1.0 && recording.trace.timed;
     let factor = may_miss_load.then(|| load::factor(&machine, &observed, recording)).flatten();
     observed.loads.iter_mut().for_each(|load| *load *= factor.unwrap_or(1.0));
     let machine = match fidelity.load_known || factor.is_some() {
