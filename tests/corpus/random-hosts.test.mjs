@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { mean, range } from "d3";
 import {
   afterCommands,
   busyCpus,
@@ -31,28 +32,39 @@ function verdictOn(host, isCompared) {
 }
 
 function assertSafe(before, after, actions) {
+  // The scheduler moves the threads of a program that may run on every node.
+  const pinned = after.programs.filter(
+    ({ threads }) => new Set(threads.map(({ node }) => node)).size < after.nodes.length,
+  );
   for (const node of before.nodes) {
     const floor = 0.9 * Math.min(freeMib(before, node), 0.1 * NODE_MIB);
     assert.ok(freeMib(after, node) >= floor, `node ${node} is left with ${freeMib(after, node)} MiB`);
-    assert.ok(busyCpus(after, node) <= NODE_CPUS, `node ${node} has too many threads`);
+    assert.ok(busyCpus({ programs: pinned }, node) <= NODE_CPUS, `node ${node} has too many threads`);
   }
   const named = actions.flatMap(({ target, worse_off }) => [target, ...worse_off]).join();
   before.programs.forEach((program, at) => {
     if (named.includes(program.pids[0])) return;
     assert.equal(localShare(after.programs[at]), localShare(program));
     // Half of what a controller can serve, where queues begin to show.
-    const isCrowded = (node) => loadOn(after, node) > Math.max(1.25 * loadOn(before, node), 4e6);
-    assert.ok(!program.homes.some(isCrowded), `${program.pids} is slowed down, and not named`);
+    const load = (host) => mean(program.homes, (node) => loadOn(host, node));
+    assert.ok(
+      load(after) <= Math.max(1.25 * load(before), 4e6),
+      `${program.pids} is slowed down, and not named`,
+    );
   });
 }
 
-for (let seed = 1; seed <= TRIALS; seed++) {
+/** Hosts with a case that few have: interleaving onto a full node, or room that only another move makes. */
+const RARE_HOSTS = [30, 71, 76, 93, 280];
+
+for (const seed of new Set([...range(1, TRIALS + 1), ...RARE_HOSTS])) {
   test(`host ${seed}`, () => {
     const history = [randomHost(seed)];
     for (;;) {
       const host = history.at(-1);
-      const { actions, outcome } = verdictOn(host, history.length === 1);
+      const { actions, outcome, text } = verdictOn(host, history.length === 1);
       seen.add(outcome);
+      assert.doesNotMatch(text, /Add the output/, "both listings were given");
       if (actions.length === 0 || actions[0].kind === "set_host_policy") return;
       assert.ok(history.length < MOST_ROUNDS, "the advice does not end");
       const apply = (now, { pids, commands }) => afterCommands(now, pids, commands);

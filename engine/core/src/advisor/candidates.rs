@@ -78,7 +78,7 @@ pub fn is_tiered(machine: &Machine) -> bool {
     machine.nodes.iter().any(|node| node.is_slow_tier())
 }
 
-/// The node with most of the target's memory, its socket, and the nodes that hold nine tenths of the memory.
+/// The node with most of the target's memory, its socket, the nodes that hold nine tenths of the memory, and the roomiest.
 fn homes(situation: &Situation, target: &Target) -> Vec<Vec<usize>> {
     let (machine, bytes) = (&situation.machine, &target.held.bytes);
     let hosts = Vec::from_iter(machine.cpu_nodes().filter(|&node| machine.nodes[node].memory_bytes > 0));
@@ -92,6 +92,14 @@ fn homes(situation: &Situation, target: &Target) -> Vec<Vec<usize>> {
         among(&|node| bytes[node] >= 0.1 * bytes[fullest]),
         among(&|node| machine.nodes[node].socket == machine.nodes[fullest].socket),
     ];
+    // Without this, a target that is not pinned would be interleaved first, and only then gathered where there is room.
+    let free = |node: &usize| situation.rooms[*node].free_bytes.unwrap_or(0.0);
+    let roomiest = hosts.iter().rev().max_by(|a, b| free(a).total_cmp(&free(b)));
+    sets.extend(
+        roomiest
+            .filter(|node| target.pinned_to.is_none() && free(node) > free(&fullest))
+            .map(|&node| vec![node]),
+    );
     // Two nodes that hold about the same may swap places from one reading to the next.
     sets.extend(target.advised.iter().filter_map(|change| change.threads.clone()));
     sets.retain(|nodes| nodes.len() < machine.cpu_nodes().count());

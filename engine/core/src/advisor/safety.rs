@@ -26,6 +26,7 @@ pub enum Obstacle {
         node: u32,
         most_bytes: Option<f64>,
         free_bytes: f64,
+        is_from_snapshot: bool,
     },
     FreeMemoryUnknown {
         node: u32,
@@ -76,10 +77,14 @@ impl Obstacle {
                 prose::bytes(*needed_bytes),
                 prose::bytes(free_bytes.max(0.0))
             ),
-            Self::MayNotFit { node, most_bytes, free_bytes } => format!(
-                "The memory may not fit on node {node}: {} could go there, and {} are free. Add the output of `numastat -p` to check.",
+            Self::MayNotFit { node, most_bytes, free_bytes, is_from_snapshot } => format!(
+                "The memory may not fit on node {node}: {} could go there, and {} are free. {}",
                 most_bytes.map_or("an unknown amount".into(), |bytes| format!("up to {}", prose::bytes(bytes))),
-                prose::bytes(free_bytes.max(0.0))
+                prose::bytes(free_bytes.max(0.0)),
+                match is_from_snapshot {
+                    true => "A snapshot counts shared memory once for each process. Run `numalab live` on the host to check.",
+                    false => "Add the output of `numastat -p` to check.",
+                }
             ),
             Self::FreeMemoryUnknown { node } => {
                 format!("The free memory of node {node} is unknown. Add the output of `numactl -H` to check.")
@@ -166,7 +171,8 @@ fn lack_of_cpus(situation: &Situation, index: usize, change: &Change) -> Option<
     })
 }
 
-/// Interleaving spills over when a node is full, so doubt does not stop it. `migratepages` fills the node.
+/// Interleaving spills over when a node is full, so doubt stops it only where a node has nothing to spare.
+/// `migratepages` fills the node.
 pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Option<Obstacle> {
     let (held, is_gathered) = (&situation.targets[target].held, matches!(memory, Memory::Gather(_)));
     let cpus = &situation.targets[target].cpus;
@@ -200,14 +206,21 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
         let fits = |bytes: f64| {
             bytes <= (free_bytes - MARGIN_SHARE * size).max(SMALL_MOVE_SHARE * free_bytes).max(0.0)
         };
+        let is_full = least > 0.0 && free_bytes <= MARGIN_SHARE * size;
         if !fits(least) {
             Some(Obstacle::NoRoom { node, needed_bytes: least, free_bytes })
-        } else if !is_gathered || most == Some(0.0) {
+        } else if !(is_gathered || is_full) || most == Some(0.0) {
             None
         } else if room.free_bytes.is_none() {
             Some(Obstacle::FreeMemoryUnknown { node })
         } else {
-            (!most.is_some_and(fits)).then_some(Obstacle::MayNotFit { node, most_bytes: most, free_bytes })
+            let is_from_snapshot = held.is_from_snapshot;
+            (!most.is_some_and(fits)).then_some(Obstacle::MayNotFit {
+                node,
+                most_bytes: most,
+                free_bytes,
+                is_from_snapshot,
+            })
         }
     })
 }

@@ -67,6 +67,8 @@ pub struct Search {
     waits: Vec<Waiting>,
     /// The targets that are still to be tried, the next one last.
     queue: Vec<usize>,
+    /// Those that were sent to the back of the queue, which happens to each only once.
+    put_off: Vec<usize>,
 }
 
 /// A candidate with its predicted effect.
@@ -98,7 +100,7 @@ impl Search {
         queue.order_by_key(|&target| situation.targets[target].advised.is_some());
         let found =
             Proposals { changes: Vec::new(), blocked: Vec::new(), after: situation, stall: total(&waits) };
-        Self { found, waits, queue }
+        Self { found, waits, queue, put_off: Vec::new() }
     }
 
     /// Judges one more target. Says whether any was left.
@@ -141,6 +143,12 @@ impl Search {
         let instead_of =
             instead_of.filter_map(|other| other.obstacle.clone()).find(Obstacle::is_lack_of_room);
         blocked.retain(|other| chosen.is_none() || other.net_pct >= chosen_pct + WORTHWHILE_GAIN_PCT);
+        // Another target's move may make room for the best change. The second best would then be taken back.
+        let is_second_best = chosen.is_some() && !blocked.is_empty();
+        if is_second_best && !self.queue.is_empty() && !self.put_off.contains(&target) {
+            self.put_off.push(target);
+            return self.queue.insert(0, target);
+        }
         if let Some(best) = blocked.first() {
             let mut obstacles: Vec<Obstacle> = Vec::new();
             for obstacle in blocked.iter().filter_map(|other| other.obstacle.clone()) {

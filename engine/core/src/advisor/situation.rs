@@ -67,6 +67,8 @@ pub struct Held {
     pub bytes: Vec<f64>,
     /// The most that it can have in all.
     pub most_bytes: Option<f64>,
+    /// The size comes from a snapshot of its processes, so another snapshot would tell no more.
+    pub is_from_snapshot: bool,
     /// The part of `bytes` that is hugetlb pages, which come from a pool of their own.
     pub hugetlb_share: f64,
 }

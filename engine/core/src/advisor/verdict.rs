@@ -70,6 +70,7 @@ impl Verdict {
         };
         let pids = Vec::from_iter(situation.targets[best.target].subject.pids.iter().map(u32::to_string));
         let next_step = |obstacle: &Obstacle| match obstacle {
+            Obstacle::MayNotFit { is_from_snapshot: true, .. } => Some("sudo numalab live".into()),
             Obstacle::MayNotFit { .. } if pids.is_empty() => Some("sudo numastat -p app > memory.txt".into()),
             Obstacle::MayNotFit { .. } => Some(format!("sudo numastat -p {} > memory.txt", pids.join(" "))),
             Obstacle::FreeMemoryUnknown { .. } => Some("numactl -H > machine.txt".into()),

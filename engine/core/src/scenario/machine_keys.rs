@@ -79,6 +79,9 @@ pub struct Snapshot {
     /// # Process ids
     /// Separated by spaces; empty if the snapshot names none.
     pub pids: String,
+    /// # Size of each process
+    /// In GiB, in the order of the ids.
+    pub sizes_gib: String,
     /// # Largest process
     #[schemars(range(min = 0), extend("x-unit" = "GiB"))]
     pub largest_gib: f64,

@@ -54,6 +54,7 @@ fn target(clues: &Clues, suspect: &Suspect) -> Target {
             .map(|ids| ids.iter().flat_map(|&id| machine.index_of(id)).collect()),
         held: Held {
             most_bytes: Some(all.max(suspect.bytes as f64)),
+            is_from_snapshot: false,
             hugetlb_share: (suspect.hugetlb_bytes as f64 / all.max(1.0)).min(1.0),
             bytes,
         },

@@ -224,6 +224,10 @@ fn held_by_target(recording: &Recording, spec: &TraceSpec, today: &Run, families
         Held {
             bytes: seen.iter().map(|bytes| ratio(size.least_bytes * bytes, all).unwrap_or(0.0)).collect(),
             most_bytes: size.most_bytes,
+            is_from_snapshot: spec
+                .snapshot
+                .as_ref()
+                .is_some_and(|own| held::snapshot_sizes(own, &families.pids[target]).is_some()),
             hugetlb_share: ratio(hugetlb[target], all).unwrap_or(0.0),
         }
     };

@@ -33,12 +33,27 @@ pub fn of_processes(recording: &Recording, spec: &TraceSpec, pids: &[u32]) -> Fo
     if let Some(snapshot) = &spec.snapshot {
         let named = named_pids(snapshot);
         bounds.push(pids.iter().all(|pid| named.contains(pid)).then_some(snapshot.total_gib * GIB));
-        if !named.is_empty() && named.iter().all(|pid| pids.contains(pid)) {
+        if let Some(sizes) = snapshot_sizes(snapshot, pids) {
+            // Memory that they share is counted for each of them, so the sum is only an upper bound.
+            let sum: f64 = sizes.iter().sum();
+            if sum >= CONTRADICTING_SHARE * least_bytes {
+                least_bytes = sizes.into_iter().fold(least_bytes.min(sum), f64::max);
+                bounds.push(Some(sum));
+            }
+        } else if !named.is_empty() && named.iter().all(|pid| pids.contains(pid)) {
             least_bytes = least_bytes.max(snapshot.largest_gib * GIB);
         }
     }
     let most_bytes = bounds.into_iter().flatten().reduce(f64::min);
     Footprint { least_bytes, most_bytes: most_bytes.map(|most| most.max(least_bytes)) }
+}
+
+/// The bytes of each of these processes, if the snapshot has them all.
+pub fn snapshot_sizes(snapshot: &Snapshot, pids: &[u32]) -> Option<Vec<f64>> {
+    let sizes =
+        snapshot.sizes_gib.split_whitespace().map(|gib| gib.parse::<f64>().ok().filter(|gib| *gib >= 0.0));
+    let by_pid = BTreeMap::from_iter(named_pids(snapshot).into_iter().zip(sizes));
+    pids.iter().map(|pid| Some((*by_pid.get(pid)?)? * GIB)).collect()
 }
 
 fn named_pids(snapshot: &Snapshot) -> Vec<u32> {

@@ -13,6 +13,7 @@ pub use crate::scenario::own_machine::set_machine;
 use crate::scenario::spec::{Snapshot, TraceSpec, TraceThreads, VERSION};
 use crate::trace::{Trace, host_match};
 use crate::workload::recording::Recording;
+use itertools::Itertools;
 use serde_json::json;
 
 /// For a trace that does not describe its machine.
@@ -64,8 +65,10 @@ pub fn adopt_snapshot(document: &mut Document, Counters { residents, .. }: &Coun
         return Ok(false);
     }
     let sizes = residents.iter().map(|(_, bytes)| bytes / GIB);
+    let named = residents.iter().filter_map(|(pid, bytes)| Some(((*pid)?, bytes / GIB)));
     let snapshot = Snapshot {
-        pids: Vec::from_iter(residents.iter().filter_map(|(pid, _)| Some((*pid)?.to_string()))).join(" "),
+        pids: named.clone().map(|(pid, _)| pid).join(" "),
+        sizes_gib: named.map(|(_, gib)| gib).join(" "),
         largest_gib: sizes.clone().fold(0.0, f64::max),
         total_gib: sizes.sum(),
     };
