@@ -16,8 +16,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   // Playwright's default, half the cores, leaves a third of two cores idle.
   workers: Math.max(2, availableParallelism() >> 1),
-  // CI shares its cores with a build. A test that needs its second try is listed as flaky.
-  retries: process.env.CI ? 1 : 0,
+  testMatch: "*.spec.ts",
   forbidOnly: true,
   reporter: "list",
   use: {

@@ -39,8 +39,11 @@ const suites = {
     run: (args) => tool("@playwright/test/cli.js", ["test", "--project=browser", ...args]),
   },
   downloads: {
-    needs: [prepareShippedApp, ensureBrowser, bundleApp],
-    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=downloads", ...args]),
+    needs: [native, prepareShippedApp, ensureBrowser, bundleApp],
+    async run(args) {
+      await nodeTests("tests/downloads", []);
+      await tool("@playwright/test/cli.js", ["test", "--project=downloads", ...args]);
+    },
   },
   // The binary embeds the app, so that is bundled first.
   live: { needs: [app, ensureBrowser, bundleApp, native], run: (args) => nodeTests("tests/live", args) },

@@ -1,40 +1,13 @@
-// The native binary and the WebAssembly module give the same answers, bit for bit.
+// The native binary and the WebAssembly module give the same answers, bit for bit, and those of the built-in
+// scenarios do not change by accident. After a change to a model, `NUMALAB_RECORD=1 npm test parity` records them again.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { nativeEngine, wasmEngine } from "../../scripts/lib/engines.mjs";
+import { wasmEngine } from "../../scripts/lib/engines.mjs";
 import { root } from "../../scripts/lib/run.mjs";
-
-/** Starts both engines, and returns a function that asks both and checks that they agree. */
-async function bothEngines(context, files = []) {
-  // The native side works without a break, so short slices also show that pauses change nothing.
-  const engines = [nativeEngine({ files }), await wasmEngine({ files, sliceMs: 1 })];
-  context.after(() => engines.map((engine) => engine.close()));
-  return async (request) => {
-    const [native, wasm] = await Promise.all(engines.map((engine) => engine.request(request)));
-    assert.deepEqual(wasm.reply, native.reply);
-    assert.equal(wasm.bits.length, native.bits.length);
-    const differing = wasm.bits.findIndex((bits, index) => bits !== native.bits[index]);
-    assert.equal(differing, -1, `float ${differing} differs in ${JSON.stringify(request)}`);
-    return { ...wasm.reply, floatCount: wasm.bits.length };
-  };
-}
-
-async function compareEveryView(ask, text) {
-  const { variants, lab } = (await ask({ kind: "load", text })).outcome.scenario;
-  assert.ok(variants.length > 0);
-  for (const { run } of variants) {
-    const { result, floatCount } = await ask({ kind: "compute", run });
-    assert.ok(floatCount > 0);
-    const time_s = result.duration_s * 0.6;
-    await ask({ kind: "close_up", run, time_s });
-    if (["placement", "paging"].includes(lab))
-      await ask({ kind: "explain_page", run, region: 0, cell: 0, time_s });
-  }
-  await ask({ kind: "compare", text });
-}
+import { bothEngines, compareEveryView } from "./support.mjs";
 
 const lister = await wasmEngine();
 const { labs } = (await lister.request({ kind: "catalog" })).reply.catalog;
@@ -49,10 +22,18 @@ test("the catalog", async (context) => {
   assert.ok(scenarios.length > 0 && recordings.length > 0, "there is nothing to compare");
 });
 
+const digestFile = path.join(root, "tests/fixtures/digests.json");
+const recorded = JSON.parse(readFileSync(digestFile, "utf8"));
+
 for (const { id, text } of scenarios) {
   test(`scenario ${id}`, async (context) => {
     const ask = await bothEngines(context);
-    await compareEveryView(ask, text);
+    const digests = await compareEveryView(ask, text);
+    if (process.env.NUMALAB_RECORD) {
+      recorded[id] = digests;
+      writeFileSync(digestFile, `${JSON.stringify(recorded, null, 2)}\n`);
+    }
+    assert.deepEqual(digests, recorded[id]);
     await ask({ kind: "claims", text });
   });
 }
