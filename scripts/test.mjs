@@ -5,8 +5,8 @@ import path from "node:path";
 import { ensureBrowser } from "./lib/browser.mjs";
 import { prepareDesktopTest } from "./lib/desktop.mjs";
 import { main, root, run, Stop, step, tool } from "./lib/run.mjs";
-import { cargo, testProfile } from "./lib/rust.mjs";
-import { buildNative, bundleApp, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
+import { cargo } from "./lib/rust.mjs";
+import { buildNative, bundleApp, installPackages, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
 
 function once(work) {
   let result;
@@ -17,7 +17,7 @@ function once(work) {
 }
 
 const app = once(prepareApp);
-const native = once(buildNative);
+const native = once(() => buildNative("checked"));
 
 // Node 20 expands no patterns, and nor does the shell on Windows.
 function nodeTests(folder, args) {
@@ -31,7 +31,7 @@ function nodeTests(folder, args) {
 const TWO_AT_ONCE = "--test-concurrency=2";
 
 const suites = {
-  engine: { needs: [], run: (args) => cargo(["test", "--locked", ...testProfile, ...args]) },
+  engine: { needs: [], run: (args) => cargo(["test", "--locked", "--profile", "checked", ...args]) },
   app: { needs: [app], run: (args) => tool("vitest/vitest.mjs", ["run", ...args]) },
   parity: { needs: [app, native], run: (args) => nodeTests("tests/parity", args) },
   browser: {
@@ -56,6 +56,7 @@ const suites = {
     needs: [app, ensureBrowser],
     run: (args) => nodeTests("tests/package", ["--test-concurrency=1", ...args]),
   },
+  extending: { needs: [installPackages], run: (args) => nodeTests("tests/extending", args) },
   corpus: { needs: [native], run: (args) => nodeTests("tests/corpus", [TWO_AT_ONCE, ...args]) },
   guest: { needs: [native], run: (args) => nodeTests("tests/guest", [TWO_AT_ONCE, ...args]) },
 };

@@ -56,7 +56,8 @@ async function benchAt(scale) {
     "play/WASM",
     "WASM/native",
   );
-  for (const { id, text: usual } of (await lister.request({ kind: "catalog" })).reply.catalog.scenarios) {
+  for (const { id, text: usual } of (await lister.request({ kind: "catalog" })).reply.catalog.labs[0]
+    .scenarios) {
     const { variants, document } = (await lister.request({ kind: "load", text: usual })).reply.outcome
       .scenario;
     // Typed requests are stepped through, not played.

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { writeNotices } from "./notices.mjs";
 import { isFile, output, root, run, Stop, step, windows } from "./run.mjs";
-import { cargo, nativeBinary, requireCargo } from "./rust.mjs";
+import { cargo, checkedBinary, nativeBinary, requireCargo } from "./rust.mjs";
 
 const shell = path.join(root, "src-tauri");
 // The tests and the .deb look for their files here, wherever the engine's go.
@@ -33,12 +33,12 @@ export function buildDesktop(args, env = {}) {
 }
 
 /** With the files that tauri.conf.json adds to the .deb. */
-export async function bundleDesktop(args, env) {
+export async function bundleDesktop(args, env, binary = nativeBinary) {
   const extras = path.join(target, "extras");
   mkdirSync(extras, { recursive: true });
   await writeNotices("src-tauri/Cargo.toml", path.join(extras, "licences.txt"));
   for (const shell of ["bash", "zsh", "fish"])
-    writeFileSync(path.join(extras, shell), await output(nativeBinary, ["completions", shell]));
+    writeFileSync(path.join(extras, shell), await output(binary, ["completions", shell]));
   await buildDesktop(args, env);
 }
 
@@ -54,8 +54,9 @@ export async function installDriver() {
 export async function prepareDesktopTest() {
   await requireWebKit();
   await installDriver();
-  await bundleDesktop(["--debug", "--bundles", "deb"], {
-    RUSTC_WORKSPACE_WRAPPER: "clippy-driver",
-    CLIPPY_ARGS: "-Dwarnings__CLIPPY_HACKERY__",
+  const config = JSON.stringify({
+    bundle: { linux: { deb: { files: { "/usr/bin/numalab": checkedBinary } } } },
   });
+  const env = { RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings__CLIPPY_HACKERY__" };
+  await bundleDesktop(["--debug", "--bundles", "deb", "--config", config], env, checkedBinary);
 }

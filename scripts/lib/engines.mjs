@@ -37,9 +37,9 @@ export async function wasmEngine({ files = [], sliceMs = 25, onSlice, program = 
   };
 }
 
-export function nativeEngine({ files = [] } = {}) {
+export function nativeEngine({ files = [], binary = nativeBinary } = {}) {
   const args = ["api", ...files.flatMap((file) => ["--attach", file])];
-  const child = spawn(nativeBinary, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(binary, args, { stdio: ["pipe", "pipe", "inherit"] });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
     async request(request) {

@@ -1,7 +1,8 @@
 // The layer rules of docs/architecture.md, checked on the source text.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { moduleCycles } from "./cycles.mjs";
 import { root, Stop } from "./run.mjs";
 
 /** The folders of app/src. Each may import from those before it; the files beside them, from all. */
@@ -11,8 +12,8 @@ const APP_LAYERS =
   );
 /** Live builds on the explorer's styles, so it is not among them. */
 const PAGES = ["claims", "classroom", "traces"];
-/** What every lab of the engine builds on. */
-const FOUNDATIONS = "machine workload graph traffic trace input counters scenario playback.rs".split(" ");
+/** The crates that may use files, clocks and threads. */
+const HOSTED = ["host", "cli", "bindgen", "typescript"];
 const HOST_FACILITIES = /\bstd::(?:\{[^}]*\b)?(fs|env|process|thread|time|net::(?:Tcp|Udp)\w+)\b/g;
 
 const labOf = ([folder, lab, ...rest]) => (folder === "labs" && rest.length > 0 ? lab : undefined);
@@ -34,18 +35,10 @@ export function appBreaches(file, source) {
   });
 }
 
-/** Of a file under engine/core/src. */
-export function coreBreaches(file, source, labs) {
-  const [from, code] = [file.split("/"), source.replace(/\/\/.*/g, "")];
-  const paths = code.match(/\buse [^;]*\b(?:labs|super)::[^;]*;|\b(?:labs|super)(?:::\w+)+/g) ?? [];
-  const names = (lab) => paths.some((used) => new RegExp(`(?:labs::|super::|[{,]\\s*)${lab}\\b`).test(used));
-  const isBound = labOf(from) || FOUNDATIONS.includes(from[0]);
-  return [
-    ...[...code.matchAll(HOST_FACILITIES)].map(([, name]) => `the core uses std::${name}`),
-    ...labs
-      .filter((lab) => isBound && lab !== labOf(from) && names(lab))
-      .map((lab) => `it reaches into the ${lab} lab`),
-  ];
+/** Of a file in a crate that must give the same bits natively and in WebAssembly. */
+export function hostBreaches(source) {
+  const uses = source.replace(/\/\/.*/g, "").matchAll(HOST_FACILITIES);
+  return [...uses].map(([, name]) => `it uses std::${name}`);
 }
 
 /** Stylesheets are global, so a rule for a bare class in one lab or page must not meet that class in another. */
@@ -78,12 +71,15 @@ const breachesIn = (folder, pattern, check) =>
   );
 
 export function checkLayers() {
-  const entries = readdirSync(path.join(root, "engine/core/src/labs"), { withFileTypes: true });
-  const labs = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  const crates = ["engine", "engine/labs"]
+    .flatMap((folder) => readdirSync(path.join(root, folder)).map((name) => `${folder}/${name}/src`))
+    .filter((folder) => existsSync(path.join(root, folder)));
+  const pure = crates.filter((folder) => !HOSTED.includes(folder.split("/")[1]));
   const breaches = [
     ...breachesIn("app/src", /\.tsx?$/, appBreaches),
     ...styleBreaches(sources("app/src", /\.css$/)),
-    ...breachesIn("engine/core/src", /\.rs$/, (file, source) => coreBreaches(file, source, labs)),
+    ...pure.flatMap((folder) => breachesIn(folder, /\.rs$/, (_, source) => hostBreaches(source))),
+    ...crates.flatMap((folder) => moduleCycles(sources(folder, /\.rs$/)).map((text) => `${folder}: ${text}`)),
   ];
   if (breaches.length > 0)
     throw new Stop(`${breaches.join("\n")}\n\nSee the invariants in docs/architecture.md.`);

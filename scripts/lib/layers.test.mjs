@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { appBreaches, coreBreaches, styleBreaches } from "./layers.mjs";
+import { moduleCycles } from "./cycles.mjs";
+import { appBreaches, hostBreaches, styleBreaches } from "./layers.mjs";
 
 it.each([
   ["labs/vm/index.tsx", 'import { Rack } from "../paging/Rack";', 1],
@@ -15,16 +16,23 @@ it.each([
 });
 
 it.each([
-  ["labs/vm/run.rs", "use crate::labs::paging::Rack;", 1],
-  ["labs/vm/run.rs", "use crate::labs::{Task, paging};", 1],
-  ["labs/vm/mod.rs", "let rack = super::paging::rack();", 1],
-  ["labs/vm/run.rs", "use crate::labs::vm::Host; // unlike labs::paging", 0],
-  ["machine/mod.rs", "use crate::labs::vm::Host;", 1],
-  ["api/open.rs", "use crate::labs::vm::Host;", 0],
-  ["api/open.rs", "use std::{fmt, fs};", 1],
-  ["random.rs", "std::time::Instant::now()", 1],
-])("%s with %j has %i breaches", (file, source, count) => {
-  expect(coreBreaches(file, source, ["vm", "paging"])).toHaveLength(count);
+  ["use std::{fmt, fs};", 1],
+  ["std::time::Instant::now()", 1],
+  ["use std::fmt; // unlike std::fs", 0],
+])("%j has %i uses of the host", (source, count) => {
+  expect(hostBreaches(source)).toHaveLength(count);
+});
+
+it.each([
+  ["run.rs", "use crate::plan::Plan;", 1],
+  ["run/step.rs", "use crate::{frame::{A, B}, plan};", 1],
+  ["run/mod.rs", "let plan = super::plan::first();", 1],
+  ["run.rs", "use crate::{Plan, frame};", 1],
+  ["run/step.rs", "use super::plan::Local;", 0],
+  ["run.rs", "use crate::frame::plan;\n#[cfg(test)]\nuse crate::plan::Plan;", 0],
+])("%s with %j closes %i cycles", (file, source, count) => {
+  const others = { "lib.rs": "pub use plan::Plan;", "plan.rs": "use crate::run::Run;", "frame.rs": "" };
+  expect(moduleCycles([...Object.entries(others), [file, source]])).toHaveLength(count);
 });
 
 it("finds a bare class that two labs style", () => {

@@ -6,10 +6,11 @@ import { output, root, run, Stop, step, which, windows } from "./run.mjs";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
 export const targetDir = path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-export const nativeBinary = path.join(targetDir, "release", windows ? "numalab.exe" : "numalab");
-
-/** With `NUMALAB_PROFILE=release`, tests share the command line's build, and the engine is optimised once. */
-export const testProfile = ["--profile", process.env.NUMALAB_PROFILE ?? "dev"];
+const binaryOf = (profile) => path.join(targetDir, profile, windows ? "numalab.exe" : "numalab");
+/** What users get, and the benchmarks time. */
+export const nativeBinary = binaryOf("release");
+/** What every test runs. It checks for overflow, and compiles sooner. */
+export const checkedBinary = binaryOf("checked");
 
 const CONDA_RUST = "1.96.0";
 const condaDir = path.join(targetDir, `conda-rust-${CONDA_RUST}`);
@@ -39,10 +40,10 @@ export function rustfmt(args) {
     readdirSync(path.join(root, folder), { recursive: true })
       .filter((name) => name.endsWith(".rs"))
       .map((name) => path.join(folder, name));
-  const registered = ["input", "labs/placement/policies", "labs/paging/replacement"];
+  const registered = ["readers/src", "labs/placement/src/policies", "labs/paging/src/replacement"];
   const others = ["engine/fuzz/readers.rs", "src-tauri/src/main.rs", "scripts/bench/pagerank.rs"];
   const files = [
-    ...registered.flatMap((folder) => inFolder(`engine/core/src/${folder}`)),
+    ...registered.flatMap((folder) => inFolder(`engine/${folder}`)),
     ...inFolder("docs"),
     ...others,
   ];

@@ -38,6 +38,11 @@ export async function installPackages() {
   );
 }
 
+const FOR_SIZE = ["base", "model", "lab", "placement"].flatMap((name) => [
+  "--config",
+  `profile.wasm.package.numalab-${name}.opt-level="s"`,
+]);
+
 /**
  * The builds of the browser's engine. Each step names programs of engine/wasm/src/bin, with Cargo's options for them.
  * The app falls back on `scripts`, which holds everything, when a smaller program was not built.
@@ -49,7 +54,7 @@ const ENGINES = {
     steps: [
       { programs: ["labs", "scripts"], options: [] },
       // The first screen's download counts for more than its speed.
-      { programs: ["starter"], options: ["--config", 'profile.wasm.package.numalab-core.opt-level="s"'] },
+      { programs: ["starter"], options: FOR_SIZE },
     ],
   },
 };
@@ -84,7 +89,7 @@ export async function buildWasm(engine = "quick") {
 export function generateTypes() {
   return step("Generating TypeScript types from Rust", async () => {
     fs.rmSync(typesDir, { recursive: true, force: true });
-    await cargo(["run", "--locked", "--profile", "types", "-p", "numalab-typescript", "--", typesDir]);
+    await cargo(["run", "--locked", "-p", "numalab-typescript", "--", typesDir]);
     const exports = fs
       .readdirSync(typesDir)
       .filter((name) => name.endsWith(".ts"))
@@ -94,8 +99,8 @@ export function generateTypes() {
   });
 }
 
-export function buildNative() {
-  return step("Compiling the command line", () => cargo(["build", "--locked", "--release"]));
+export function buildNative(profile = "release") {
+  return step("Compiling the command line", () => cargo(["build", "--locked", "--profile", profile]));
 }
 
 /** The npm packages and the engine: all that Vite needs. */

@@ -3,8 +3,8 @@
 use crate::files::{Files, raw};
 use crate::{Outcome, blocking, text};
 use numalab_classroom::protocol::AnyRequest;
-use numalab_core::api::Session;
 use numalab_host::file::FileSource;
+use numalab_session::Session;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};

@@ -80,9 +80,13 @@ test("nearest-neighbour searches on three hosts", (context) => {
   assert.equal(cases.length, 27);
   assert.deepEqual([...new Set(compare("interleave", "bind:0"))], ["model faster, real faster"]);
   assert.ok(!compare("interleave", "first-touch").includes("model faster, real slower"));
-  // The model misses many of these. docs/advice.md says how.
-  compare("bind:0", "first-touch");
-  compare("autonuma", "first-touch");
+  // docs/advice.md shows these two as missed. A model that does better, or worse, must change that table.
+  const tally = (outcomes, model) =>
+    ["faster", "tie", "slower"].map(
+      (real) => outcomes.filter((own) => own === `model ${model}, real ${real}`).length,
+    );
+  assert.deepEqual(tally(compare("bind:0", "first-touch"), "tie"), [1, 2, 24]);
+  assert.deepEqual(tally(compare("autonuma", "first-touch"), "faster"), [8, 4, 15]);
 });
 
 test("one socket's threads are fastest on local memory and slowest on remote", () => {

@@ -12,7 +12,7 @@ export const corpus = path.resolve(root, process.env.NUMALAB_CORPUS ?? "../share
 export const binary = path.join(
   root,
   "target",
-  "release",
+  "checked",
   process.platform === "win32" ? "numalab.exe" : "numalab",
 );
 

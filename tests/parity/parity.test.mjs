@@ -42,7 +42,7 @@ test("a run changed midway", async (context) => {
   const ask = await bothEngines(context);
   const edits = [
     { kind: "swap_policy", variant: 0, policy: "autonuma", at_s: 2 },
-    { kind: "move_thread", variant: 0, thread: 0, node: 1, at_s: 3 },
+    { kind: "add_event", variant: 0, action: { move_thread: { thread: 0, node: 1 } }, at_s: 3 },
   ];
   await compareEveryView(ask, (await ask({ kind: "edit", text: scenarios[0].text, edits })).text);
 });
@@ -52,7 +52,7 @@ test("a rack changed midway, and its studies", async (context) => {
   const edits = [
     { kind: "set", key: "raid.level", value: "raid5" },
     { kind: "set", key: "client.threads", value: 3 },
-    { kind: "server", variant: 0, server: 1, action: { kind: "replace" }, at_s: 0.01 },
+    { kind: "add_event", variant: 0, action: { replace_server: 1 }, at_s: 0.01 },
     { kind: "swap_policy", variant: 0, policy: "random", at_s: 0.02 },
   ];
   const { text } = await ask({ kind: "edit", text: scenarios.find(({ id }) => id === "scan").text, edits });

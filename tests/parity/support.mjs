@@ -3,11 +3,15 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { nativeEngine, wasmEngine } from "../../scripts/lib/engines.mjs";
+import { checkedBinary } from "../../scripts/lib/rust.mjs";
 
 /** Starts both engines, and returns a function that asks both and checks that they agree. */
 export async function bothEngines(context, files = [], program = undefined) {
   // The native side works without a break, so short slices also show that pauses change nothing.
-  const engines = [nativeEngine({ files }), await wasmEngine({ files, sliceMs: 1, program })];
+  const engines = [
+    nativeEngine({ files, binary: checkedBinary }),
+    await wasmEngine({ files, sliceMs: 1, program }),
+  ];
   context.after(() => engines.map((engine) => engine.close()));
   return async (request) => {
     const [native, wasm] = await Promise.all(engines.map((engine) => engine.request(request)));

@@ -1,8 +1,8 @@
 //! Reading the TOML files that teachers write.
 
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::document::Document;
-use numalab_core::scenario::{schema, typed};
+use numalab_base::{Problem, Result};
+use numalab_lab::Document;
+use numalab_lab::scenario::{schema, typed};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;

@@ -1,4 +1,4 @@
-//! Lessons, homework and scripted policies, on top of the engine's API. Like the core, it has no files or clocks.
+//! Lessons, homework and scripted policies, on top of the engine's API. Like the labs, it has no files or clocks.
 
 mod format;
 pub mod homework;

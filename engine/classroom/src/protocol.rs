@@ -2,11 +2,10 @@
 
 use crate::homework::{self, Answers, Marks, Sheet};
 use crate::lesson::{GoalView, Lesson, LessonStep, LessonView};
-use numalab_core::api::Session;
-use numalab_core::api::protocol::{Reply, Request};
-use numalab_core::input::Step;
-use numalab_core::playback::KeepGoing;
-use numalab_core::problem::{Part, Result};
+use numalab_base::problem::Part;
+use numalab_base::{KeepGoing, Progress, Result};
+use numalab_session::Session;
+use numalab_session::protocol::{Reply, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -93,8 +92,8 @@ impl AnyRequest {
                 (answer.reply, answer.floats)
             }
             Self::Class(request) => match answer(request, session, keep_going) {
-                Ok(Step::Done(reply)) => return (AnyReply::Class(Box::new(reply)), Vec::new()),
-                Ok(Step::Working(progress)) => (Reply::Pending { progress }, Vec::new()),
+                Ok(Progress::Done(reply)) => return (AnyReply::Class(Box::new(reply)), Vec::new()),
+                Ok(Progress::Working(progress)) => (Reply::Pending { progress }, Vec::new()),
                 Err(problem) => (Reply::Failed { problem }, Vec::new()),
             },
         };
@@ -102,10 +101,14 @@ impl AnyRequest {
     }
 }
 
-fn answer(request: &ClassRequest, session: &mut Session, keep_going: KeepGoing) -> Result<Step<ClassReply>> {
+fn answer(
+    request: &ClassRequest,
+    session: &mut Session,
+    keep_going: KeepGoing,
+) -> Result<Progress<ClassReply>> {
     Ok(match request {
         ClassRequest::Lesson { lesson } => {
-            Step::Done(ClassReply::Lesson { lesson: Lesson::read(lesson)?.view() })
+            Progress::Done(ClassReply::Lesson { lesson: Lesson::read(lesson)?.view() })
         }
         ClassRequest::LessonStep { lesson, step } => Lesson::read(lesson)?
             .step(*step as usize, session, keep_going)?
@@ -114,10 +117,10 @@ fn answer(request: &ClassRequest, session: &mut Session, keep_going: KeepGoing) 
             .goal(*step as usize, text, session, keep_going)?
             .map(|goal| ClassReply::LessonGoal { goal }),
         ClassRequest::Sheet { assignment, student, practice } => {
-            Step::Done(ClassReply::Sheet { sheet: homework::sheet(assignment, student, *practice)? })
+            Progress::Done(ClassReply::Sheet { sheet: homework::sheet(assignment, student, *practice)? })
         }
         ClassRequest::Mark { answers, practice } => {
-            Step::Done(ClassReply::Mark { marks: homework::mark(answers, *practice)? })
+            Progress::Done(ClassReply::Mark { marks: homework::mark(answers, *practice)? })
         }
     })
 }

@@ -1,14 +1,9 @@
 //! A scenario's finished runs, as lessons and homework read them.
 
-use numalab_core::api::Session;
-use numalab_core::api::protocol::{Reply, Request};
-use numalab_core::api::views::{ComparisonRow, LoadOutcome, MetricInfo, ScenarioView};
-use numalab_core::input::Step;
-use numalab_core::labs::Lab as _;
-use numalab_core::playback::KeepGoing;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::spec::Lab;
-use numalab_core::with_lab;
+use numalab_base::{KeepGoing, Problem, Progress, Result};
+use numalab_lab::{ComparisonRow, MetricInfo, ScenarioView};
+use numalab_session::protocol::{LoadOutcome, Reply, Request};
+use numalab_session::{Session, labs};
 
 pub struct Results {
     pub scenario: Box<ScenarioView>,
@@ -17,7 +12,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn of(text: &str, session: &mut Session, keep_going: KeepGoing) -> Result<Step<Self>> {
+    pub fn of(text: &str, session: &mut Session, keep_going: KeepGoing) -> Result<Progress<Self>> {
         let mut ask = |request| match session.handle(&request, keep_going).reply {
             Reply::Failed { problem } => Err(problem),
             reply => Ok(reply),
@@ -28,13 +23,15 @@ impl Results {
                 return Err(Problem::new(format!("it replays “{name}”, which has not been opened"))
                     .hint("Drop that file on the app, or name it with `--input`."));
             }
-            _ => return Ok(Step::Working(0.0)),
+            _ => return Ok(Progress::Working(0.0)),
         };
-        let metrics = with_lab!(Lab::named(scenario.lab)?, L => L::METRICS);
+        let metrics = labs::named(scenario.lab)?.metrics;
         Ok(match ask(Request::Compare { text: text.into() })? {
-            Reply::Compare { comparison } => Step::Done(Self { scenario, rows: comparison.rows, metrics }),
-            Reply::Pending { progress } => Step::Working(progress),
-            _ => Step::Working(0.0),
+            Reply::Compare { comparison } => {
+                Progress::Done(Self { scenario, rows: comparison.rows, metrics })
+            }
+            Reply::Pending { progress } => Progress::Working(progress),
+            _ => Progress::Working(0.0),
         })
     }
 

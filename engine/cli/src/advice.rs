@@ -1,10 +1,9 @@
 //! A verdict and its recipes as text, for `explore`, `replay` and `live`.
 
 use crate::failure::Outcome;
-use crate::host::table::wrapped;
-use crate::output;
-use numalab_core::advisor::{Action, Verdict};
-use numalab_core::tuning::{Launcher, Recipe};
+use crate::output::{self, wrapped};
+use numalab_advisor::advice::{Action, Verdict};
+use numalab_tuning::{Launcher, Recipe};
 
 /// The verdict, and each action's recipes for one launcher.
 pub fn print(verdict: &Verdict, launcher: Launcher) -> Outcome<()> {

@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use numalab_classroom::protocol::AnyRequest;
-use numalab_core::api::Session;
+use numalab_session::Session;
 use serde_json::json;
 use std::io::{self, Write};
 

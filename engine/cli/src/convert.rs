@@ -3,13 +3,12 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::{output, parquet, save};
-use numalab_core::input::Opened;
-use numalab_core::problem::Problem;
-use numalab_core::prose;
-use numalab_core::trace::Trace;
-use numalab_core::trace::export::{self, table};
-use numalab_core::warning::Warning;
+use numalab_base::warning::Warning;
+use numalab_base::{Problem, prose};
 use numalab_host::draft::Existing;
+use numalab_model::trace::Trace;
+use numalab_model::trace::export::{self, table};
+use numalab_readers::Opened;
 use serde_json::json;
 use std::fs;
 use std::io::{self, Write};

@@ -2,8 +2,8 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::{machines, output};
-use numalab_core::machine::Machine;
-use numalab_core::traffic::curve::loaded_latency;
+use numalab_model::machine::Machine;
+use numalab_model::traffic::curve::loaded_latency;
 use serde_json::json;
 
 #[derive(clap::Args)]

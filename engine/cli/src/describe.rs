@@ -3,25 +3,17 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::{machines, output};
-use numalab_core::api::catalog;
-use numalab_core::api::explore_views::CountersView;
-use numalab_core::explore::report::cells;
-use numalab_core::input::Content;
-use numalab_core::labs::coherence::spec::CoherenceKeys;
-use numalab_core::labs::paging::spec::PagingKeys;
-use numalab_core::labs::persistence::spec::PersistenceKeys;
-use numalab_core::labs::vm::spec::VmKeys;
-use numalab_core::machine::topology::Topology;
-use numalab_core::machine::{Machine, cpu_list};
-use numalab_core::parameters::{ParameterKind, PolicyInfo};
-use numalab_core::problem::Result;
-use numalab_core::prose;
-use numalab_core::scenario::{
-    self,
-    spec::{Lab, LabKeys},
-};
-use numalab_core::trace::Op;
-use numalab_core::trace::references::count_pages;
+use numalab_advisor::counters::CountersView;
+use numalab_advisor::explore::report::cells;
+use numalab_base::{Result, prose};
+use numalab_lab::scenario::schema;
+use numalab_lab::{ParameterKind, PolicyInfo};
+use numalab_model::machine::topology::Topology;
+use numalab_model::machine::{Machine, cpu_list};
+use numalab_model::trace::Op;
+use numalab_model::trace::references::count_pages;
+use numalab_readers::Content;
+use numalab_session::{catalog, labs};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -57,7 +49,7 @@ pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
     let inspection = &opened.inspection;
     let counts = counts(&opened.content);
     let counters = if let Content::Counters(counters) = &opened.content {
-        Some(counters.view(&mut Vec::new()))
+        Some(numalab_advisor::counters::view(counters, &mut Vec::new()))
     } else {
         None
     };
@@ -154,7 +146,7 @@ pub fn machine(args: &FileArgs, json: bool) -> Outcome<()> {
 }
 
 pub fn list(json: bool) -> Outcome<()> {
-    let catalog = catalog()?;
+    let catalog = catalog::catalog()?;
     if json {
         return output::json(&catalog);
     }
@@ -191,11 +183,5 @@ fn policy_rows(policy: &PolicyInfo) -> Vec<Vec<String>> {
 }
 
 pub fn schema(lab: &str) -> Outcome<()> {
-    match Lab::named(lab)? {
-        Lab::Placement => output::json(&scenario::schema::for_files()),
-        Lab::Paging => output::json(PagingKeys::schema()),
-        Lab::Coherence => output::json(CoherenceKeys::schema()),
-        Lab::Persistence => output::json(&scenario::schema::with_machine_names(PersistenceKeys::schema())),
-        Lab::Vm => output::json(&scenario::schema::with_machine_names(VmKeys::schema())),
-    }
+    output::json(&schema::for_files((labs::named(lab)?.schema)()))
 }

@@ -1,7 +1,7 @@
 //! Errors, and the exit status of each: 2 for bad input or usage, 1 for anything else.
 
-use crate::output;
-use numalab_core::problem::Problem;
+use crate::terminal;
+use numalab_base::Problem;
 use std::io;
 use std::process::{ExitCode, ExitStatus};
 
@@ -35,7 +35,7 @@ impl Failure {
             Self::Input(message) => (2, message),
             Self::Command(status) => (as_in_a_shell(status), format!("the command ended with {status}")),
         };
-        output::note(&format!("error: {message}"));
+        terminal::note(&format!("error: {message}"));
         ExitCode::from(status)
     }
 }

@@ -1,15 +1,13 @@
 //! Reads the files that arguments name. `-` is standard input, and built-ins go by their names.
 
 use crate::failure::{Failure, Outcome};
-use crate::progress::Progress;
+use crate::progress::ProgressLine;
 use crate::{folder, parquet, save};
-use numalab_core::input::{
-    ByteSource, COLUMN_ROLES, Content, Inspection, Opened, Opener, Step, formats, record_hint,
-};
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::builtin;
-use numalab_core::trace::Trace;
+use numalab_base::{Problem, Progress, Result};
 use numalab_host::file::FileSource;
+use numalab_model::trace::{Inspection, Trace};
+use numalab_readers::{ByteSource, COLUMN_ROLES, Content, Opened, Opener, formats, record_hint};
+use numalab_session::labs;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -99,12 +97,12 @@ pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
 }
 
 /// Advances until the reading is done, showing its progress.
-pub fn read<T>(path: &str, mut advance: impl FnMut() -> Result<Step<T>>) -> Outcome<T> {
-    let mut progress = Progress::start();
+pub fn read<T>(path: &str, mut advance: impl FnMut() -> Result<Progress<T>>) -> Outcome<T> {
+    let mut progress = ProgressLine::start();
     loop {
         match advance().map_err(|problem| Failure::of(path, &problem))? {
-            Step::Working(share) => progress.show(&format!("Reading {path}"), share),
-            Step::Done(result) => return Ok(result),
+            Progress::Working(share) => progress.show(&format!("Reading {path}"), share),
+            Progress::Done(result) => return Ok(result),
         }
     }
 }
@@ -119,11 +117,6 @@ pub fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcom
         _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(record_hint()),
     };
     Err(Failure::of(path, &problem))
-}
-
-/// Whether both exist, and are one file under any links.
-pub fn are_one(a: &str, b: &str) -> bool {
-    std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
 pub fn file_name(path: &str) -> String {
@@ -145,7 +138,7 @@ pub fn built_in(name: &str, known: &[(&'static str, &'static str)]) -> Outcome<O
 }
 
 pub fn scenario_text(name: &str) -> Outcome<String> {
-    if let Some(text) = built_in(name, &builtin::scenarios())? {
+    if let Some(text) = built_in(name, &labs::scenarios())? {
         return Ok(text.into());
     }
     let hint = "To compare policies on a trace, use `numalab replay`; to run on a machine, use `--machine`.";
@@ -163,5 +156,5 @@ pub fn scenario_text(name: &str) -> Outcome<String> {
 
 /// A small text file, however it was saved.
 pub fn text(path: &str) -> Outcome<String> {
-    numalab_core::input::whole_text(source(path)?).map_err(|problem| Failure::of(path, &problem))
+    numalab_readers::whole_text(source(path)?).map_err(|problem| Failure::of(path, &problem))
 }

@@ -1,6 +1,6 @@
 //! A folder, which can only be a copy of sysfs, as the text that `grep -r` would print of it.
 
-use numalab_core::input::is_sysfs_file;
+use numalab_readers::is_sysfs_file;
 use std::io::{self, Read};
 use std::path::Path;
 

@@ -3,17 +3,18 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
-use numalab_core::api::library::Library;
-use numalab_core::input::{Content, Opened};
-use numalab_core::labs::placement::trace_scenario;
-use numalab_core::machine::spec::MachineSpec;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::{self, Scenario, builtin, own_machine};
+use numalab_base::{Problem, Result};
+use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::{self, builtin, own_machine};
+use numalab_lab::{Document, InputStore};
+use numalab_model::machine::spec::MachineSpec;
+use numalab_placement::spec::Scenario;
+use numalab_placement::trace_scenario;
+use numalab_readers::{Content, Opened};
 use serde_json::Value;
 
 /// Makes them the scenario's machine. Each file adds to what the ones before it said of the same host.
-pub fn adopt(document: &mut Document, names: &[String], library: &Library) -> Outcome<()> {
+pub fn adopt(document: &mut Document, names: &[String], inputs: &InputStore) -> Outcome<()> {
     let mut hosts = Vec::new();
     for name in names {
         match built_in(name)? {
@@ -25,7 +26,7 @@ pub fn adopt(document: &mut Document, names: &[String], library: &Library) -> Ou
     hosts.sort_by_key(|(_, opened)| matches!(opened.content, Content::Measured(..)));
     for (name, opened) in hosts {
         warn_of(&opened);
-        let notes = adopt_file(document, &files::file_name(name), &opened, library);
+        let notes = adopt_file(document, &files::file_name(name), &opened, inputs);
         output::warn(&notes.map_err(|problem| Failure::of(name, &problem))?);
     }
     Ok(())
@@ -35,17 +36,17 @@ fn adopt_file(
     document: &mut Document,
     name: &str,
     opened: &Opened,
-    library: &Library,
+    inputs: &InputStore,
 ) -> Result<Vec<String>> {
     match (&opened.content, opened.topology()) {
         (Content::Toml(text), _) => own_machine::set_machine(document, &of_toml(text)?).map(|()| Vec::new()),
         (Content::Counters(snapshot), _)
             if !snapshot.residents.is_empty() && document.to_json().get("trace").is_some() =>
         {
-            trace_scenario::adopt_snapshot(document, snapshot).map(|_| Vec::new())
+            trace_scenario::adopt_snapshot(document, &snapshot.residents).map(|_| Vec::new())
         }
         (content, Some(topology)) => {
-            library.check_listing(document, topology)?;
+            inputs.check_listing(document, topology)?;
             own_machine::adopt_host(document, name, topology, content.speeds())
         }
         _ => Err(none_in(opened)),
@@ -54,7 +55,7 @@ fn adopt_file(
 
 pub fn spec(names: &[String]) -> Outcome<MachineSpec> {
     let mut document = Document::parse("")?;
-    adopt(&mut document, names, &Library::default())?;
+    adopt(&mut document, names, &InputStore::default())?;
     let machine = match document.machine_id().map(built_in).transpose()?.flatten() {
         Some(text) => of_toml(text)?,
         None => document.to_json()["machine"].take(),
@@ -90,7 +91,7 @@ pub fn of_toml(text: &str) -> Result<Value> {
     let document = Document::parse(text)?;
     let machine = match scenario::is_machine_file(&document) {
         true => scenario::machine_file(&document),
-        false => Scenario::new(document).map(|scenario| scenario.spec.machine.to_brief_json()),
+        false => Scenario::read(document).map(|scenario| scenario.spec.machine.to_brief_json()),
     };
     machine.map_err(|problem| locate(problem, text))
 }

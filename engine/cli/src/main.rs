@@ -23,6 +23,7 @@ mod reproduce;
 mod save;
 mod scripts;
 mod simulate;
+mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Outcome;

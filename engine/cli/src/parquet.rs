@@ -1,9 +1,9 @@
 //! Parquet, which only the command line reads and writes: its library is too large for the browser.
 
-use numalab_core::trace::Trace;
-use numalab_core::trace::export::description::Description;
-use numalab_core::trace::export::table::{self, Cells, Column};
-use numalab_core::warning::Warning;
+use numalab_base::warning::Warning;
+use numalab_model::trace::Trace;
+use numalab_model::trace::export::description::Description;
+use numalab_model::trace::export::table::{self, Cells, Column};
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int64Type};
 use parquet::errors::{ParquetError, Result};

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 const INTERVAL: Duration = Duration::from_millis(300);
 
-pub struct Progress {
+pub struct ProgressLine {
     next: Instant,
     shown: bool,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn start() -> Self {
         Self { next: Instant::now() + INTERVAL, shown: false }
     }
@@ -31,7 +31,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if self.shown {
             let _ = write!(io::stderr(), "\r\x1b[K");

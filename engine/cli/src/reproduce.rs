@@ -2,13 +2,10 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::{files, output, report};
-use numalab_core::api::library::Library;
-use numalab_core::api::views::ClaimResult;
-use numalab_core::labs::{self, Lab};
-use numalab_core::problem::Result;
-use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::{Scenario, builtin, lab_of};
-use numalab_core::with_lab;
+use numalab_base::Result;
+use numalab_lab::scenario::document::locate;
+use numalab_lab::{ClaimResult, Document, InputStore, Lab, LabKeys, Scenario};
+use numalab_session::labs::{self, LabVisitor};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -17,18 +14,35 @@ pub struct Args {
     scenarios: Vec<String>,
 }
 
+/// Judges a scenario when it meets that scenario's lab.
+struct Judge {
+    lab: &'static str,
+    document: Document,
+    claims: Result<Vec<ClaimResult>>,
+}
+
+impl LabVisitor for Judge {
+    fn visit<L: Lab>(&mut self) {
+        if L::Keys::LAB == self.lab {
+            self.claims = judge_in::<L>(self.document.clone());
+        }
+    }
+}
+
 fn judge(text: &str) -> Result<Vec<ClaimResult>> {
     let document = Document::parse(text)?;
-    with_lab!(lab_of(&document)?, L => judge_in::<L>(document))
+    let mut judge = Judge { lab: labs::of(&document)?.id, document, claims: Ok(Vec::new()) };
+    labs::for_each_lab(&mut judge);
+    judge.claims
 }
 
 fn judge_in<L: Lab>(document: Document) -> Result<Vec<ClaimResult>> {
-    let experiment = L::default().experiment(Scenario::read(document)?, &Library::default())?;
+    let experiment = L::default().experiment(Scenario::read(document)?, &InputStore::default())?;
     if L::scenario(&experiment).spec.claims.is_empty() {
         return Ok(Vec::new());
     }
     let runs = report::compute::<L>(&experiment);
-    labs::judge_claims::<L>(&experiment, &|id| &runs[id])
+    numalab_lab::judge_claims::<L>(&experiment, &|id| &runs[id])
 }
 
 pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
@@ -38,7 +52,7 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
         .map(|name| Ok((name.as_str(), files::scenario_text(name)?)))
         .collect::<Outcome<Vec<_>>>()?;
     if texts.is_empty() {
-        texts = builtin::scenarios().into_iter().map(|(id, text)| (id, text.to_owned())).collect();
+        texts = labs::scenarios().into_iter().map(|(id, text)| (id, text.to_owned())).collect();
     }
     let mut claims = Vec::new();
     for (name, text) in &texts {

@@ -1,7 +1,6 @@
 //! Writes the files that arguments name: whole or not at all, and no more readable than what was read.
 
 use crate::failure::{Failure, Outcome};
-use crate::files;
 use numalab_host::draft::{Draft, Existing, Readers};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -55,11 +54,16 @@ fn draft(flag: &str, path: &str, existing: Existing) -> Outcome<Draft> {
 fn readers_of_inputs(flag: &str, output: &str) -> Outcome<Readers> {
     let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
     inputs.iter().try_fold(Readers::Everyone, |readers, input| match input.metadata() {
-        Ok(about) if about.is_file() && files::are_one(output, &input.to_string_lossy()) => {
+        Ok(about) if about.is_file() && are_one(output, &input.to_string_lossy()) => {
             Err(Failure::Input(format!("{flag} would overwrite the input {}", input.display())))
         }
         Ok(about) if about.is_file() || about.is_dir() => Ok(readers.and(Readers::of(&about))),
         // Nothing tells who may read what came through a pipe.
         _ => Ok(Readers::Owner),
     })
+}
+
+/// Whether both exist, and are one file under any links.
+pub fn are_one(a: &str, b: &str) -> bool {
+    std::fs::canonicalize(a).is_ok_and(|a| std::fs::canonicalize(b).is_ok_and(|b| a == b))
 }

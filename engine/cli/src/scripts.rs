@@ -2,9 +2,8 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use numalab_core::problem::Problem;
-use numalab_core::scenario::document::Document;
-use numalab_core::{limits, script};
+use numalab_base::{Problem, limits};
+use numalab_lab::{Document, script};
 use serde_json::{Map, Value, json};
 
 pub fn is_script(typed: &str) -> bool {

@@ -6,7 +6,7 @@ use crate::monitor::Monitor;
 use crate::rates::unix_time_s;
 use crate::root::Root;
 use crate::views::{Host, Tick};
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};

@@ -8,7 +8,7 @@ use crate::nodes::{Nodes, balancing_mode};
 use crate::root::Root;
 use crate::tenants::cgroups::{self, Cgroups};
 use crate::views::{HostSource, SampleKind};
-use numalab_core::prose::counted;
+use numalab_base::prose::counted;
 
 type Probe = Result<String, Refusal>;
 

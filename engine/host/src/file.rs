@@ -1,7 +1,7 @@
 //! A file on disk, as the engine reads it.
 
-use numalab_core::input::ByteSource;
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
+use numalab_readers::ByteSource;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 

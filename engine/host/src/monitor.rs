@@ -1,20 +1,19 @@
 //! One tick after another: all that the host can tell, and what follows from it.
 
 use crate::diagnosis::{Clues, Diagnosis};
-use crate::doctor;
 use crate::events::counters::Counters;
 use crate::events::refusal::is_guest;
-use crate::kernel;
 use crate::nodes::{self, Nodes};
 use crate::rates::{Key, Rates, percent, unix_time_s};
 use crate::root::{Root, kib_after};
 use crate::tenants::Tenants;
 use crate::views::{Host, Overhead, Tenant, Tick, VERSION};
 use crate::watch::{self, Cut, Watch};
-use numalab_core::api::machine_view::machine_view;
-use numalab_core::machine::Machine;
-use numalab_core::machine::spec::MachineSpec;
-use numalab_core::problem::{Problem, Result};
+use crate::{doctor, kernel};
+use numalab_base::{Problem, Result};
+use numalab_model::machine::Machine;
+use numalab_model::machine::spec::MachineSpec;
+use numalab_model::machine::view::machine_view;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::rc::Rc;

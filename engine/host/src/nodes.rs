@@ -3,9 +3,9 @@
 use crate::rates::{Rates, percent, rounded};
 use crate::root::{Root, kib_after, number_after};
 use crate::views::{Balancing, NodeTick};
-use numalab_core::input::SysfsTree;
-use numalab_core::machine::topology::Topology;
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
+use numalab_model::machine::topology::Topology;
+use numalab_readers::SysfsTree;
 use std::collections::BTreeMap;
 
 const NODES: &str = "sys/devices/system/node";

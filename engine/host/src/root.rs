@@ -35,7 +35,7 @@ impl Root {
 
     /// The major and minor version of Linux.
     pub fn kernel(&self) -> Option<(u32, u32)> {
-        numalab_core::input::perf::kernel_version(&self.text("proc/sys/kernel/osrelease")?)
+        numalab_readers::perf::kernel_version(&self.text("proc/sys/kernel/osrelease")?)
     }
 
     /// Of this process.

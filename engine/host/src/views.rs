@@ -1,8 +1,9 @@
 //! What a monitor reports. Nodes go by their ids, times are Unix seconds, and what the host cannot tell is `null`.
 
-use numalab_core::advisor::Verdict;
-use numalab_core::api::views::{Basis, MachineView};
-use numalab_core::tuning::Recipe;
+use numalab_advisor::advice::Verdict;
+use numalab_base::Basis;
+use numalab_model::machine::view::MachineView;
+use numalab_tuning::Recipe;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -220,7 +221,7 @@ pub struct SampledFlow {
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LiveFinding {
-    pub kind: numalab_core::api::explore_views::FindingKind,
+    pub kind: numalab_advisor::explore::views::FindingKind,
     pub title: String,
     pub text: String,
     pub basis: Basis,

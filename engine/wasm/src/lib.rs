@@ -1,18 +1,18 @@
 //! WebAssembly bindings: the engine's API as JSON, with the clock and the files supplied by JavaScript.
 //! Each program in `bin/` has these bindings over a larger part of the engine.
 
+use numalab_base::Problem;
+use numalab_base::problem::Part;
 use numalab_classroom::protocol::{AnyReply, AnyRequest};
-use numalab_core::api;
-use numalab_core::api::protocol::Reply;
-use numalab_core::input::ByteSource;
-use numalab_core::problem::{self, Part, Problem};
+use numalab_readers::ByteSource;
+use numalab_session::protocol::Reply;
 use std::sync::OnceLock;
 use wasm_bindgen::prelude::*;
 
-static OPEN: OnceLock<fn() -> api::Session> = OnceLock::new();
+static OPEN: OnceLock<fn() -> numalab_session::Session> = OnceLock::new();
 
 /// The linker keeps only what `open` leads to.
-pub fn open_with(open: fn() -> api::Session) {
+pub fn open_with(open: fn() -> numalab_session::Session) {
     OPEN.get_or_init(|| open);
 }
 
@@ -36,7 +36,7 @@ impl ByteSource for HostFile {
         self.length() as u64
     }
 
-    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> problem::Result<()> {
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> numalab_base::Result<()> {
         self.read(offset as f64, buffer).map_err(|_| {
             Problem::new("the file could not be read")
                 .hint("It may be a folder, or have changed since it was chosen. Open it again.")
@@ -46,7 +46,7 @@ impl ByteSource for HostFile {
 
 #[wasm_bindgen]
 pub struct Session {
-    engine: api::Session,
+    engine: numalab_session::Session,
     floats: Vec<f32>,
     lacks: Option<&'static str>,
 }

@@ -2,7 +2,7 @@
 
 use super::{Question, sheet, student_key};
 use crate::format::check_version;
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -10,10 +10,9 @@ mod replacement;
 pub use marking::{Answers, Marks, mark};
 
 use crate::format;
-use numalab_core::labs::variant::plan_id;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::random::Random;
-use numalab_core::scenario::document::locate;
+use numalab_base::{Problem, Random, Result};
+use numalab_lab::scenario::document::locate;
+use numalab_lab::variant::plan_id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! Three pieces and their parity: bring back the one that is lost.
 
 use super::{Exercise, Question};
-use numalab_core::random::Random;
+use numalab_base::Random;
 
 const VALUES: usize = 16;
 

@@ -1,13 +1,10 @@
 //! Two threads and a few requests: how many are remote, and what do they cost?
 
 use super::{Exercise, Question};
-use numalab_core::api::library::Library;
-use numalab_core::labs::placement::run::Run;
-use numalab_core::playback::Simulation;
-use numalab_core::problem::Result;
-use numalab_core::random::Random;
-use numalab_core::scenario::Scenario;
-use numalab_core::scenario::document::Document;
+use numalab_base::{Random, Result};
+use numalab_lab::{Document, InputStore, Scenario, Simulation};
+use numalab_placement::experiment::Experiment;
+use numalab_placement::run::Run;
 use serde_json::json;
 
 pub const POLICIES: [&str; 2] = ["first-touch", "interleave"];
@@ -32,7 +29,7 @@ pub fn exercise(policy: &str, length: u32, random: &mut Random) -> Result<Exerci
         "workload": { "requests": requests.join(" ") },
         "variants": [{ "name": policy }],
     }));
-    let experiment = Library::default().experiment(Scenario::new(document.clone())?)?;
+    let experiment = Experiment::on_inputs(Scenario::read(document.clone())?, &InputStore::default())?;
     let (mut run, mut worked) = (Run::new(experiment.variants[0].plan.clone()), Vec::new());
     while !run.is_over() {
         worked.extend(run.step().events.iter().map(|event| format!("{}. {}", event.title, event.reason)));

@@ -1,10 +1,9 @@
 //! The textbook exercise: a reference string, a few frames and a policy.
 
 use super::{Exercise, Question};
-use numalab_core::labs::paging::replacement::{Cache, Choice, Future, Outcome, Seeing};
-use numalab_core::problem::Result;
-use numalab_core::random::Random;
-use numalab_core::scenario::document::Document;
+use numalab_base::{Random, Result};
+use numalab_lab::Document;
+use numalab_paging::replacement::{Cache, Choice, Future, Outcome, Seeing};
 use serde_json::json;
 use std::rc::Rc;
 

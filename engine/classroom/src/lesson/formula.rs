@@ -1,7 +1,7 @@
 //! Figures and conditions, such as `a.runtime_s / b.runtime_s > 1.5`. Words stand between spaces, since
 //! names have hyphens, and arithmetic goes from left to right.
 
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -13,12 +13,11 @@ pub use words::Words;
 use crate::format;
 use crate::results::Results;
 use formula::{Figure, Lookup};
-use numalab_core::api::Session;
-use numalab_core::input::Step;
-use numalab_core::playback::KeepGoing;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::typed;
+use numalab_base::{KeepGoing, Problem, Progress, Result};
+use numalab_lab::Document;
+use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::typed;
+use numalab_session::Session;
 use spec::{GoalSpec, LessonSpec, PredictionSpec};
 use std::collections::BTreeMap;
 use views::{Need, PredictionView, StepOutline};
@@ -64,15 +63,15 @@ impl<'a> Lesson<'a> {
         index: usize,
         session: &mut Session,
         keep_going: KeepGoing,
-    ) -> Result<Step<LessonStep>> {
+    ) -> Result<Progress<LessonStep>> {
         let scene = match self.scene_results(index, session, keep_going)? {
-            Step::Working(share) => return Ok(Step::Working(share)),
-            Step::Done(scene) => scene,
+            Progress::Working(share) => return Ok(Progress::Working(share)),
+            Progress::Done(scene) => scene,
         };
         if let Some(key) = &self.spec.steps[index].look.metric {
             scene.metric(0, key).map_err(|problem| self.at_step(index)(problem.under("metric")))?;
         }
-        self.step_view(index, &lookup(&scene, &scene)).map(Step::Done).map_err(self.at_step(index))
+        self.step_view(index, &lookup(&scene, &scene)).map(Progress::Done).map_err(self.at_step(index))
     }
 
     /// Judges the scenario `text`.
@@ -82,21 +81,21 @@ impl<'a> Lesson<'a> {
         text: &str,
         session: &mut Session,
         keep_going: KeepGoing,
-    ) -> Result<Step<GoalView>> {
+    ) -> Result<Progress<GoalView>> {
         let scene = self.scene_results(index, session, keep_going)?;
         let goal =
             self.spec.steps[index].goal.as_ref().ok_or_else(|| Problem::new("this step has no goal"))?;
-        let Step::Done(scene) = scene else { return Ok(Step::Working(0.0)) };
+        let Progress::Done(scene) = scene else { return Ok(Progress::Working(0.0)) };
         let own = match Results::of(text, session, keep_going)? {
-            Step::Working(share) => return Ok(Step::Working(share)),
-            Step::Done(own) => own,
+            Progress::Working(share) => return Ok(Progress::Working(share)),
+            Progress::Done(own) => own,
         };
         // Another lab has other metrics.
         let view = match own.scenario.lab == scene.scenario.lab {
             true => self.goal_view(goal, rules::objection(goal, &scene, &own), &lookup(&scene, &own)),
             false => self.goal_view(goal, Some("This goal is set in another lab.".into()), &formula::unknown),
         };
-        view.map(Step::Done).map_err(|problem| self.at_step(index)(problem.under("goal")))
+        view.map(Progress::Done).map_err(|problem| self.at_step(index)(problem.under("goal")))
     }
 
     fn at_step(&self, index: usize) -> impl Fn(Problem) -> Problem + use<'a> {
@@ -134,7 +133,7 @@ impl<'a> Lesson<'a> {
         index: usize,
         session: &mut Session,
         keep_going: KeepGoing,
-    ) -> Result<Step<Results>> {
+    ) -> Result<Progress<Results>> {
         let outline = self
             .outlines
             .get(index)

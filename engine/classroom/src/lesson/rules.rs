@@ -2,8 +2,8 @@
 
 use super::spec::GoalSpec;
 use crate::results::Results;
-use numalab_core::prose;
-use numalab_core::scenario::flatten;
+use numalab_base::prose;
+use numalab_lab::scenario::flatten;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,9 +1,10 @@
 //! The scenario that a step sets.
 
 use super::spec::Changes;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::document::Document;
-use numalab_core::scenario::{builtin, flatten};
+use numalab_base::{Problem, Result};
+use numalab_lab::Document;
+use numalab_lab::scenario::flatten;
+use numalab_session::labs;
 use serde_json::json;
 
 /// A built-in's id, or a whole scenario's text.
@@ -11,7 +12,7 @@ pub fn named(scenario: &str) -> Result<String> {
     if scenario.contains('\n') {
         return Ok(scenario.into());
     }
-    let known = builtin::scenarios();
+    let known = labs::scenarios();
     let unknown = || {
         Problem::new(format!("there is no built-in scenario `{scenario}`"))
             .suggest(scenario, known.iter().map(|(id, _)| *id))

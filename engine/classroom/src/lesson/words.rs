@@ -1,7 +1,7 @@
 //! A lesson's prose as spans. There is no other markup, so nothing in it can load or run anything.
 
 use super::formula::{self, Figure, Lookup};
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
 use serde::Serialize;
 use std::collections::BTreeMap;
 

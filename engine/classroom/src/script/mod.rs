@@ -5,9 +5,8 @@ mod placement;
 mod replacement;
 mod sandbox;
 
-use numalab_core::script::{self, Interpreter};
-
 /// Makes the policy `script` work in this process.
 pub fn install() {
-    script::install(Interpreter { placement: placement::build, replacement: replacement::build });
+    numalab_placement::policies::script::INTERPRETER.install(placement::build);
+    numalab_paging::replacement::script::INTERPRETER.install(replacement::build);
 }

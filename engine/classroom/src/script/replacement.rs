@@ -1,9 +1,8 @@
 //! A replacement policy as a script.
 
 use super::sandbox::{Hook, Script, draw, shown};
-use numalab_core::problem::Result;
-use numalab_core::random::Random;
-use numalab_core::script::Replacer;
+use numalab_base::{Random, Result};
+use numalab_paging::replacement::script::Replacer;
 use std::cell::RefCell;
 use std::rc::Rc;
 

@@ -1,9 +1,7 @@
 //! A compiled script and its state, with its errors in words.
 
 use super::language::{CALL_DEPTH, ITEMS, Meter, engine};
-use numalab_core::problem::{Problem, Result};
-use numalab_core::prose;
-use numalab_core::random::Random;
+use numalab_base::{Problem, Random, Result, prose};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FuncArgs, Map, Position, Scope};
 use std::rc::Rc;
 

@@ -1,5 +1,5 @@
 use crate::{ask, ask_in, builtin, file, refusal};
-use numalab_core::api::Session;
+use numalab_session::Session;
 use serde_json::{Value, json};
 
 fn frozen() -> String {

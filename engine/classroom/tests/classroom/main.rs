@@ -3,7 +3,7 @@ mod lessons;
 mod scripts;
 
 use numalab_classroom::protocol::AnyRequest;
-use numalab_core::api::Session;
+use numalab_session::Session;
 use serde_json::{Value, json};
 
 fn file(path: &str) -> String {
@@ -20,7 +20,7 @@ fn ask(request: Value) -> Value {
 }
 
 fn builtin(id: &str) -> &'static str {
-    numalab_core::scenario::builtin::scenarios().into_iter().find(|(known, _)| *known == id).unwrap().1
+    numalab_session::labs::scenarios().into_iter().find(|(known, _)| *known == id).unwrap().1
 }
 
 /// The line and the words of a refusal.

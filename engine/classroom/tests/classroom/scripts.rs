@@ -1,7 +1,7 @@
 use crate::{ask, ask_in, builtin, file, refusal};
-use numalab_core::api::Session;
-use numalab_core::labs::paging::replacement::{Choice, Seeing, replay};
-use numalab_core::random::Random;
+use numalab_base::Random;
+use numalab_paging::replacement::{Choice, Seeing, replay};
+use numalab_session::Session;
 use serde_json::{Map, Value, json};
 
 /// A built-in scenario with one of its own variants and a script.

@@ -4,9 +4,9 @@ use super::roster;
 use crate::failure::{Failure, Outcome};
 use crate::{files, output, save};
 use numalab_classroom::homework::{self, Answers, Marks, student_key};
-use numalab_core::trace::export::table::write_text;
 use numalab_host::draft::Existing;
 use numalab_host::file::FileSource;
+use numalab_model::trace::export::table::write_text;
 use serde::Serialize;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +50,7 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
         .map_err(|error| Failure::Input(format!("{}: cannot list this folder: {error}", args.folder)))?;
     save::note_input(&args.folder);
     let is_one_of = |path: &str, others: &[&Option<String>]| {
-        others.iter().copied().flatten().any(|other| files::are_one(path, other))
+        others.iter().copied().flatten().any(|other| save::are_one(path, other))
     };
     if let Some(out) = &args.output
         && (is_one_of(out, &[&args.roster, &args.assignment]) || holds_answers(out))
@@ -81,7 +81,7 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
 fn holds_answers(path: &str) -> bool {
     let text = || {
         let size = Path::new(path).metadata().ok().filter(|about| about.is_file())?.len();
-        numalab_core::input::whole_text(Box::new(FileSource(File::open(path).ok()?, size))).ok()
+        numalab_readers::whole_text(Box::new(FileSource(File::open(path).ok()?, size))).ok()
     };
     text().is_some_and(|text| Answers::read(&text).is_ok())
 }

@@ -2,10 +2,10 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::{files, output};
+use numalab_base::progress::complete;
 use numalab_classroom::lesson::{Lesson, Task};
-use numalab_core::api::Session;
-use numalab_core::api::protocol::{Reply, Request};
-use numalab_core::playback::complete;
+use numalab_session::Session;
+use numalab_session::protocol::{Reply, Request};
 use serde_json::json;
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::files;
 use numalab_classroom::homework::student_key;
-use numalab_core::input::table_rows;
+use numalab_readers::table_rows;
 use std::collections::BTreeSet;
 
 /// Heads of a column of ids, without spaces or signs.

@@ -1,8 +1,7 @@
 //! `doctor`: each source of live data, and why it is missing.
 
-use super::table::wrapped;
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::output::{self, wrapped};
 use numalab_host::events::recording;
 use numalab_host::monitor::Monitor;
 use numalab_host::root::Root;

@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use numalab_core::prose;
+use numalab_base::prose;
 use numalab_host::events::sampler::Target;
 use numalab_host::interrupt::Deferral;
 use numalab_host::recorder::{Recorder, Session};

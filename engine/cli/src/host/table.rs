@@ -1,27 +1,18 @@
 //! One tick in 80 columns.
 
-use numalab_core::machine::cpu_list;
-use numalab_core::prose;
+use crate::output::wrapped;
+use numalab_base::prose;
 use numalab_host::views::{ByNode, Host, LiveFinding, SampleKind, Tenant, Tick, Watched};
+use numalab_model::machine::cpu_list;
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
 
-const COLUMNS: usize = 80;
 const TENANTS: usize = 6;
 const UNKNOWN: &str = "?";
 
-pub fn wrapped(text: &str, indent: usize) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < COLUMNS) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("{:indent$}{word}", "")),
-        }
-    }
-    lines.join("\n")
-}
-
 fn clipped(text: &str, width: usize) -> String {
     let text = text.replace('\n', " ");
-    if text.chars().count() <= width { text } else { text.chars().take(width - 1).chain(['…']).collect() }
+    if text.width() <= width { text } else { format!("{}…", text.unicode_truncate(width - 1).0) }
 }
 
 fn size(bytes: Option<u64>) -> String {

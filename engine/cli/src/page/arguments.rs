@@ -3,9 +3,9 @@
 use crate::failure::{Failure, Outcome};
 use crate::files::ReadOptions;
 use crate::scripts;
-use numalab_core::labs::paging::replacement::{Choice, REGISTRY, Seeing};
-use numalab_core::problem::{Problem, Result};
-use numalab_core::scenario::document::parse_value;
+use numalab_base::{Problem, Result};
+use numalab_lab::scenario::document::parse_value;
+use numalab_paging::replacement::{Choice, REGISTRY, Seeing};
 use serde_json::Map;
 
 #[derive(clap::Args)]
@@ -109,7 +109,7 @@ fn choice(typed: &str) -> Outcome<Choice> {
     if !scripts::is_script(typed) {
         return Choice::new(typed).map_err(|problem| Failure::of("--policy", &problem));
     }
-    let choice = Choice::new(numalab_core::script::POLICY)?.with(&scripts::parameters(typed)?);
+    let choice = Choice::new(numalab_lab::script::POLICY)?.with(&scripts::parameters(typed)?);
     choice.map_err(|problem| Failure::of(typed, &Problem { key: None, ..problem }))
 }
 

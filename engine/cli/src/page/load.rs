@@ -3,13 +3,12 @@
 use super::Args;
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use numalab_core::input::{Accesses, ByteSource, Content, InOrder, Opened, nothing_listed};
-use numalab_core::labs::paging::{caveats, work};
-use numalab_core::problem::{Problem, Result};
-use numalab_core::trace::references::{Numbering, References};
-use numalab_core::warning::Warning;
-use numalab_core::workload::layout::BASE_SHIFT;
-use numalab_core::{limits, prose};
+use numalab_base::warning::Warning;
+use numalab_base::{Problem, Result, limits, prose};
+use numalab_model::machine::BASE_SHIFT;
+use numalab_model::trace::references::{Numbering, References};
+use numalab_paging::{caveats, work};
+use numalab_readers::{Accesses, ByteSource, Content, InOrder, Opened, nothing_listed};
 
 /// Nobody types more.
 const TYPED_BYTES: u64 = 16 << 10;

@@ -7,9 +7,9 @@ mod report;
 pub use arguments::Args;
 
 use crate::failure::{Failure, Outcome};
-use crate::progress::Progress;
-use numalab_core::labs::paging::replacement::{LruCurve, Replay};
-use numalab_core::trace::references::References;
+use crate::progress::ProgressLine;
+use numalab_model::trace::references::References;
+use numalab_paging::replacement::{LruCurve, Replay};
 use report::{Report, Variant};
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ pub fn page(mut args: Args, json: bool) -> Outcome<()> {
     let (path, policies) = (args.take_trace()?, args.policies()?);
     let (References { list, pages, knows_writes }, warnings) = load::references(&path, &args)?;
     let (list, pages): (Rc<[u32]>, usize) = (list.into(), pages.len());
-    let mut progress = Progress::start();
+    let mut progress = ProgressLine::start();
     let mut variants = Vec::new();
     for &frames in &args.frames {
         for (policy, choice) in &policies {
@@ -46,7 +46,7 @@ pub fn page(mut args: Args, json: bool) -> Outcome<()> {
 }
 
 /// Frames and faults, wherever one more frame changes the faults.
-fn lru_curve(list: &Rc<[u32]>, pages: usize, progress: &mut Progress) -> Vec<(usize, u64)> {
+fn lru_curve(list: &Rc<[u32]>, pages: usize, progress: &mut ProgressLine) -> Vec<(usize, u64)> {
     let (mut curve, mut done) = (LruCurve::new(list.clone(), pages), 0);
     loop {
         if let Some(faults) = curve.advance(REFERENCES_PER_SLICE) {

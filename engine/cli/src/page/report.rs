@@ -2,8 +2,8 @@
 
 use crate::failure::Outcome;
 use crate::output;
-use numalab_core::prose;
-use numalab_core::warning::Warning;
+use numalab_base::prose;
+use numalab_base::warning::Warning;
 use serde_json::{Value, json};
 
 /// A longer curve is shown in a table only where memory doubles.

@@ -3,22 +3,19 @@
 use super::{Report, compute};
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use crate::progress::Progress;
-use numalab_core::api::coherence_views::{CoherenceResult, Search};
-use numalab_core::api::views::MetricInfo;
-use numalab_core::input::Step;
-use numalab_core::labs::Lab;
-use numalab_core::labs::coherence::experiment::{Experiment, Variant};
-use numalab_core::labs::coherence::{Coherence, outcome, overview};
-use numalab_core::problem::Result;
-use numalab_core::{playback, prose};
+use crate::progress::ProgressLine;
+use numalab_base::{Progress, Result, progress, prose};
+use numalab_coherence::experiment::{Experiment, Variant};
+use numalab_coherence::views::{CoherenceResult, Search};
+use numalab_coherence::{Coherence, outcome, overview};
+use numalab_lab::{Lab, MetricInfo, contest};
 use serde_json::{Value, json};
 
 /// The headline is that of the variants on stage: among ten, the fastest is seldom the point.
 pub fn report(experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
     output::warn(&overview::warnings(&experiment));
     let runs = compute::<Coherence>(&experiment);
-    let report = Report::new(Coherence::compare(&experiment, &|id| &runs[id]), names);
+    let report = Report::new(contest::compare::<Coherence>(&experiment, &|id| &runs[id]), names);
     let found: Vec<CoherenceResult> =
         experiment.variants.iter().map(|variant| outcome::findings(&runs[&variant.plan.id])).collect();
     if json {
@@ -81,12 +78,12 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
 }
 
 fn search_one(variant: &Variant) -> Result<Search> {
-    let (plan, mut progress) = (&variant.plan, Progress::start());
-    let mut task = plan.prepared.job.clone().search(plan.stages[0].setting)?;
+    let (plan, mut progress) = (&variant.plan, ProgressLine::start());
+    let mut task = plan.prepared.job.clone().search(plan.periods[0].setting)?;
     loop {
-        match playback::in_slice(&mut || !progress.is_due(), &mut task)? {
-            Step::Working(share) => progress.show(&format!("Searching {}", variant.label), share),
-            Step::Done(search) => return Ok(search),
+        match progress::in_slice(&mut || !progress.is_due(), &mut task)? {
+            Progress::Working(share) => progress.show(&format!("Searching {}", variant.label), share),
+            Progress::Done(search) => return Ok(search),
         }
     }
 }

@@ -8,17 +8,15 @@ pub mod vm;
 
 use crate::failure::Outcome;
 use crate::output;
-use crate::progress::Progress;
-use numalab_core::api::views::{Comparison, ComparisonRow, MetricInfo};
-use numalab_core::labs::Lab;
-use numalab_core::labs::variant::Plan;
-use numalab_core::playback;
+use crate::progress::ProgressLine;
+use numalab_lab::variant::Plan;
+use numalab_lab::{Comparison, ComparisonRow, Lab, MetricInfo, contest, playback};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// Runs each variant, and each old future, to its end. Keyed by the plan's id.
 pub fn compute<L: Lab>(experiment: &L::Experiment) -> BTreeMap<String, L::Run> {
-    let mut progress = Progress::start();
+    let mut progress = ProgressLine::start();
     let mut runs = BTreeMap::new();
     for variant in L::variants(experiment) {
         for plan in variant.plans() {
@@ -32,6 +30,16 @@ pub fn compute<L: Lab>(experiment: &L::Experiment) -> BTreeMap<String, L::Run> {
         }
     }
     runs
+}
+
+/// The metrics alone.
+pub fn plain<L: Lab>(experiment: &L::Experiment, names: &[String], json: bool) -> Outcome<()> {
+    let runs = compute::<L>(experiment);
+    let report = Report::new(contest::compare::<L>(experiment, &|id| &runs[id]), names);
+    match json {
+        true => output::json(&report.json(|_| json!({}))),
+        false => report.print(L::METRICS.iter(), Vec::new(), "All figures are modelled."),
+    }
 }
 
 /// There is no stage here: the first `count` variants compete, and the scenario's baseline stays.

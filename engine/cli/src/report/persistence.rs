@@ -3,19 +3,17 @@
 use super::{Report, compute, show_all};
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use numalab_core::api::persistence_views::CrashSearch;
-use numalab_core::labs::Lab;
-use numalab_core::labs::persistence::experiment::{Experiment, Variant};
-use numalab_core::labs::persistence::{Persistence, outcome, studies};
-use numalab_core::playback;
-use numalab_core::problem::Result;
-use numalab_core::prose;
+use numalab_base::{Result, progress, prose};
+use numalab_lab::{Lab, contest};
+use numalab_persistence::experiment::{Experiment, Variant};
+use numalab_persistence::views::CrashSearch;
+use numalab_persistence::{Persistence, outcome, studies};
 use serde_json::json;
 
 pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
     show_all(&mut experiment.scenario.shown, names.len());
     let runs = compute::<Persistence>(&experiment);
-    let report = Report::new(Persistence::compare(&experiment, &|id| &runs[id]), names);
+    let report = Report::new(contest::compare::<Persistence>(&experiment, &|id| &runs[id]), names);
     let run_of = |variant: usize| &runs[&experiment.variants[variant].plan.id];
     if json {
         return output::json(&report.json(|row| json!(outcome::findings(run_of(row.variant as usize)))));
@@ -82,5 +80,5 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
 }
 
 fn search_one(variant: &Variant) -> Result<CrashSearch> {
-    playback::complete(studies::search::start(&variant.plan)?)
+    progress::complete(studies::search::start(&variant.plan)?)
 }

@@ -3,17 +3,15 @@
 use super::{Report, compute, show_all};
 use crate::failure::Outcome;
 use crate::{advice, files, output, save};
-use numalab_core::advisor::Verdict;
-use numalab_core::advisor::trace::Consultation;
-use numalab_core::api::library::Library;
-use numalab_core::api::views::ComparisonRow;
-use numalab_core::input::Step;
-use numalab_core::labs::placement::plan::Experiment;
-use numalab_core::labs::placement::run::Run;
-use numalab_core::labs::placement::{Placement, comparison, metrics, overview};
-use numalab_core::tuning::Launcher;
-use numalab_core::{prose, script};
+use numalab_advisor::advice::Verdict;
+use numalab_advisor::advice::trace::Consultation;
+use numalab_base::{Progress, prose};
 use numalab_host::draft::Existing;
+use numalab_lab::{ComparisonRow, InputStore, contest, script};
+use numalab_placement::experiment::Experiment;
+use numalab_placement::run::Run;
+use numalab_placement::{Placement, metrics, overview};
+use numalab_tuning::Launcher;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -21,19 +19,19 @@ use std::io::{self, Write};
 pub fn report(
     mut experiment: Experiment,
     names: &[String],
-    library: &Library,
+    inputs: &InputStore,
     pages_csv: Option<&str>,
     json: bool,
 ) -> Outcome<()> {
     output::warn(&overview::warnings(&experiment));
     show_all(&mut experiment.scenario.shown, names.len());
     let runs = compute::<Placement>(&experiment);
-    let report = Report::new(comparison::compare(&experiment, |id| &runs[id]), names);
+    let report = Report::new(contest::compare::<Placement>(&experiment, &|id| &runs[id]), names);
     if let Some(path) = pages_csv {
         write_pages(&runs[&experiment.variants[0].plan.id], path)?;
     }
     let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
-    let verdict = verdict(&experiment, runs, library)?;
+    let verdict = verdict(&experiment, runs, inputs)?;
     if !json {
         print(&report, &ids, verdict.is_some())?;
         return verdict.map_or(Ok(()), |verdict| advice::print(&verdict, Launcher::Shell));
@@ -49,15 +47,15 @@ pub fn report(
 fn verdict(
     experiment: &Experiment,
     runs: BTreeMap<String, Run>,
-    library: &Library,
+    inputs: &InputStore,
 ) -> Outcome<Option<Verdict>> {
     let Some(trace) = &experiment.scenario.spec.trace else { return Ok(None) };
     let policies = experiment.scenario.spec.variants.iter().map(|variant| variant.policy());
     let rows = Vec::from_iter(policies.filter(|policy| *policy != script::POLICY).map(String::from));
-    let mut consultation = Consultation::new(experiment.scenario.document.clone(), library, Some(&rows))?;
+    let mut consultation = Consultation::new(experiment.scenario.document.clone(), inputs, Some(&rows))?;
     consultation.reuse(runs);
     files::read(&trace.name, || {
-        Ok(consultation.advance(&mut || false).map_or(Step::Done(()), Step::Working))
+        Ok(consultation.advance(&mut || false).map_or(Progress::Done(()), Progress::Working))
     })?;
     Ok(Some(consultation.verdict(false)))
 }

@@ -3,19 +3,18 @@
 use super::{Report, compute, show_all};
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use numalab_core::api::vm_views::{VmGroup, VmResult};
-use numalab_core::labs::Lab;
-use numalab_core::labs::vm::experiment::Experiment;
-use numalab_core::labs::vm::run::Run;
-use numalab_core::labs::vm::{VmMapping, libvirt, outcome};
-use numalab_core::playback;
+use numalab_lab::{Lab, contest, playback};
+use numalab_vm::experiment::Experiment;
+use numalab_vm::run::Run;
+use numalab_vm::views::{VmGroup, VmResult};
+use numalab_vm::{VmMapping, libvirt, outcome};
 use serde_json::{Map, Value, json};
 
 pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
     output::warn(&experiment.warnings());
     show_all(&mut experiment.scenario.shown, names.len());
     let runs = compute::<VmMapping>(&experiment);
-    let report = Report::new(VmMapping::compare(&experiment, &|id| &runs[id]), names);
+    let report = Report::new(contest::compare::<VmMapping>(&experiment, &|id| &runs[id]), names);
     let found: Vec<VmResult> =
         experiment.variants.iter().map(|variant| outcome::findings(&runs[&variant.plan.id])).collect();
     if json {

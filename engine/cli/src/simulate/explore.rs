@@ -2,16 +2,15 @@
 
 use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
-use crate::{advice, files, output};
-use numalab_core::advisor::Verdict;
-use numalab_core::api::explore_views::{Exploration, Overview};
-use numalab_core::api::library::Library;
-use numalab_core::explore::report::{cells, report};
-use numalab_core::explore::{Case, contrast};
-use numalab_core::input::Step;
-use numalab_core::problem::Problem;
-use numalab_core::scenario::spec::MachineKeys;
-use numalab_core::tuning::Launcher;
+use crate::{advice, files, output, save};
+use numalab_advisor::advice::Verdict;
+use numalab_advisor::explore::report::{cells, report};
+use numalab_advisor::explore::views::{Exploration, Overview};
+use numalab_advisor::explore::{Case, contrast};
+use numalab_base::{Problem, Progress};
+use numalab_lab::InputStore;
+use numalab_placement::spec::PlacementKeys;
+use numalab_tuning::Launcher;
 use serde_json::json;
 
 const ROWS: usize = 5;
@@ -39,11 +38,11 @@ pub struct ExploreArgs {
     common: Common,
 }
 
-fn prepared(path: &str, common: &Common, library: &mut Library) -> Outcome<Case> {
-    let mut document = open_trace(path, &common.read, library)?;
-    common.apply::<MachineKeys>(&mut document, library)?;
-    let mut case = Case::new(document, library).map_err(|problem| common.blame(problem, Failure::from))?;
-    files::read(path, || Ok(case.prepare(&mut || false).map_or(Step::Done(()), Step::Working)))?;
+fn prepared(path: &str, common: &Common, inputs: &mut InputStore) -> Outcome<Case> {
+    let mut document = open_trace(path, &common.read, inputs)?;
+    common.apply::<PlacementKeys>(&mut document, inputs)?;
+    let mut case = Case::new(document, inputs).map_err(|problem| common.blame(problem, Failure::from))?;
+    files::read(path, || Ok(case.prepare(&mut || false).map_or(Progress::Done(()), Progress::Working)))?;
     Ok(case)
 }
 
@@ -55,13 +54,12 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
         return Err(Failure::of(flag, &Problem::new("this is for `replay`")));
     }
     let mut inputs = [&args.trace].into_iter().chain(&args.after).chain(machine);
-    if let Some(input) = args.report.as_ref().and_then(|out| inputs.find(|input| files::are_one(out, input)))
-    {
+    if let Some(input) = args.report.as_ref().and_then(|out| inputs.find(|input| save::are_one(out, input))) {
         return Err(Failure::Input(format!("--report would overwrite the input {input}")));
     }
-    let mut library = Library::default();
-    let mut case = prepared(&args.trace, &args.common, &mut library)?;
-    let after = args.after.as_ref().map(|path| prepared(path, &args.common, &mut library)).transpose()?;
+    let mut inputs = InputStore::default();
+    let mut case = prepared(&args.trace, &args.common, &mut inputs)?;
+    let after = args.after.as_ref().map(|path| prepared(path, &args.common, &mut inputs)).transpose()?;
     let verdict = files::read(&args.trace, || Ok(case.verdict(&mut || false)))?;
     let policies = || verdict.predictions.iter().map(|prediction| prediction.policy.as_str());
     if let Some(policy) = args.policy.as_ref().filter(|policy| policies().all(|known| known != *policy)) {

@@ -11,14 +11,12 @@ pub use run::{RunArgs, run};
 
 use crate::failure::{Failure, Outcome};
 use crate::files::{self, ReadOptions, trace_in};
-use crate::{machines, output};
-use numalab_core::api::library::Library;
-use numalab_core::input::Opened;
-use numalab_core::labs::placement::trace_scenario;
-use numalab_core::problem::Problem;
-use numalab_core::scenario;
-use numalab_core::scenario::document::{Document, parse_value};
-use numalab_core::scenario::spec::LabKeys;
+use crate::{machines, output, save};
+use numalab_base::Problem;
+use numalab_lab::scenario::document::parse_value;
+use numalab_lab::{Document, InputStore, LabKeys, scenario};
+use numalab_placement::trace_scenario;
+use numalab_readers::Opened;
 
 #[derive(clap::Args)]
 struct Common {
@@ -40,13 +38,13 @@ struct Common {
     read: ReadOptions,
 }
 
-/// Adds the trace to the library, and returns the scenario that replays it.
-fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outcome<Document> {
+/// Adds the trace to the store of inputs, and returns the scenario that replays it.
+fn open_trace(path: &str, options: &ReadOptions, inputs: &mut InputStore) -> Outcome<Document> {
     let Opened { inspection, hash, content, .. } = files::open(path, options)?;
     let trace = trace_in(path, content, &inspection)?;
     output::warn(&inspection.warnings);
-    library.add(&hash, inspection, trace);
-    let recording = library.recording(&hash, None)?;
+    inputs.add(&hash, inspection, trace);
+    let recording = inputs.recording(&hash, None)?;
     let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
     document.map_err(|problem| Failure::of(path, &problem))
 }
@@ -54,14 +52,14 @@ fn open_trace(path: &str, options: &ReadOptions, library: &mut Library) -> Outco
 impl Common {
     fn protect(&self, inputs: &[Option<&String>]) -> Outcome<()> {
         let Some(out) = &self.pages_csv else { return Ok(()) };
-        match inputs.iter().copied().flatten().chain(&self.machine).find(|input| files::are_one(out, input)) {
+        match inputs.iter().copied().flatten().chain(&self.machine).find(|input| save::are_one(out, input)) {
             Some(input) => Err(Failure::Input(format!("--pages-csv would overwrite the input {input}"))),
             None => Ok(()),
         }
     }
 
-    fn apply<K: LabKeys>(&self, document: &mut Document, library: &Library) -> Outcome<()> {
-        machines::adopt(document, &self.machine, library)?;
+    fn apply<K: LabKeys>(&self, document: &mut Document, inputs: &InputStore) -> Outcome<()> {
+        machines::adopt(document, &self.machine, inputs)?;
         if let Some(size) = &self.page_size {
             document.set("page_size", &size.to_uppercase().into())?;
         }

@@ -2,10 +2,10 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::{files, save};
-use numalab_core::labs::placement::plan::Experiment;
-use numalab_core::labs::placement::sampler::{self, Sampling};
-use numalab_core::trace::export::perf_data::{self, Shape};
 use numalab_host::draft::Existing;
+use numalab_model::trace::export::perf_data::{self, Shape};
+use numalab_placement::experiment::Experiment;
+use numalab_placement::sampler::{self, Sampling};
 
 #[derive(clap::Args)]
 pub struct RecordOptions {

@@ -3,14 +3,12 @@
 use super::{Common, open_trace};
 use crate::failure::{Failure, Outcome};
 use crate::{report, scripts};
-use numalab_core::advisor::trace::every_policy;
-use numalab_core::api::library::Library;
-use numalab_core::labs::placement::plan::Work;
-use numalab_core::limits;
-use numalab_core::problem::Problem;
-use numalab_core::scenario::Scenario;
-use numalab_core::scenario::document::Document;
-use numalab_core::scenario::spec::MachineKeys;
+use numalab_advisor::advice::trace::every_policy;
+use numalab_base::{Problem, limits};
+use numalab_lab::{Document, InputStore, Scenario};
+use numalab_placement::experiment::Experiment;
+use numalab_placement::plan::Work;
+use numalab_placement::spec::PlacementKeys;
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -26,9 +24,9 @@ pub struct ReplayArgs {
 }
 
 pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
-    let mut library = Library::default();
+    let mut inputs = InputStore::default();
     args.common.protect(&[Some(&args.trace)])?;
-    let mut document = open_trace(&args.trace, &args.common.read, &mut library)?;
+    let mut document = open_trace(&args.trace, &args.common.read, &mut inputs)?;
     if !args.policies.is_empty() {
         let repeated = |index: usize| args.policies[..index].contains(&args.policies[index]);
         let name = |index: usize, policy: &String| {
@@ -42,21 +40,22 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         document.set("variants", &variants.collect::<Outcome<Value>>()?)?;
     }
     document.set("show", &Value::Null)?;
-    args.common.apply::<MachineKeys>(&mut document, &library)?;
+    args.common.apply::<PlacementKeys>(&mut document, &inputs)?;
     if args.policies.is_empty() {
-        add_every_policy(&mut document, &library);
+        add_every_policy(&mut document, &inputs);
     }
-    let experiment =
-        Scenario::new(document).and_then(|scenario| library.experiment(scenario)).map_err(|problem| {
-            let about_policy =
-                problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
-            if about_policy {
-                Failure::of("--policy", &Problem { key: None, ..problem })
-            } else {
-                scripts::blame(&problem, 0, &args.policies)
-                    .unwrap_or_else(|| args.common.blame(problem, Failure::from))
-            }
-        })?;
+    let experiment = Scenario::read(document)
+        .and_then(|scenario| Experiment::on_inputs(scenario, &inputs))
+        .map_err(|problem| {
+        let about_policy =
+            problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
+        if about_policy {
+            Failure::of("--policy", &Problem { key: None, ..problem })
+        } else {
+            scripts::blame(&problem, 0, &args.policies)
+                .unwrap_or_else(|| args.common.blame(problem, Failure::from))
+        }
+    })?;
     let names: Vec<_> = experiment
         .scenario
         .spec
@@ -65,12 +64,12 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         .enumerate()
         .map(|(index, variant)| args.policies.get(index).map_or(variant.policy(), String::as_str).to_owned())
         .collect();
-    report::placement::report(experiment, &names, &library, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, &names, &inputs, args.common.pages_csv.as_deref(), json)
 }
 
 /// Which nodes to bind to depends on the machine. A scenario that is at fault is left for the caller to report.
-fn add_every_policy(document: &mut Document, library: &Library) -> Option<()> {
-    let usual = library.experiment(Scenario::new(document.clone()).ok()?).ok()?;
+fn add_every_policy(document: &mut Document, inputs: &InputStore) -> Option<()> {
+    let usual = Experiment::on_inputs(Scenario::read(document.clone()).ok()?, inputs).ok()?;
     let (Work::Recording(recording, spec), variants) = (&usual.work, &usual.scenario.spec.variants) else {
         return None;
     };

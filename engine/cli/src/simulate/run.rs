@@ -4,17 +4,17 @@ use super::record::RecordOptions;
 use super::{Common, open_trace, trace_in};
 use crate::failure::{Failure, Outcome};
 use crate::{files, output, report, scripts};
-use numalab_core::api::library::Library;
-use numalab_core::input::{Content, Opened};
-use numalab_core::labs::Lab;
-use numalab_core::labs::coherence::Coherence;
-use numalab_core::labs::paging::Paging;
-use numalab_core::labs::persistence::Persistence;
-use numalab_core::labs::placement::Placement;
-use numalab_core::labs::vm::VmMapping;
-use numalab_core::problem::Problem;
-use numalab_core::scenario::document::{Document, locate};
-use numalab_core::scenario::{self, Scenario, file_keys, own_machine, spec};
+use numalab_base::Problem;
+use numalab_coherence::Coherence;
+use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::{file_keys, own_machine};
+use numalab_lab::{Document, InputStore, Lab, LabKeys, Scenario};
+use numalab_paging::Paging;
+use numalab_persistence::Persistence;
+use numalab_placement::Placement;
+use numalab_readers::{Content, Opened};
+use numalab_session::labs;
+use numalab_vm::VmMapping;
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -49,55 +49,81 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
             .unwrap_or_else(|| Failure::of(&args.scenario, &locate(problem, &text)))
     };
     let mut document = Document::parse(&text).map_err(named)?;
-    let lab = scenario::lab_of(&document).map_err(named)?;
-    if args.find_bug && !matches!(lab, spec::Lab::Coherence | spec::Lab::Persistence) {
+    let lab = labs::of(&document).map_err(named)?.id;
+    if args.find_bug && !matches!(lab, "coherence" | "persistence") {
         let problem = Problem::new("this is for the coherence lab and the persistence lab")
             .hint("Try `numalab run list --find-bug`.");
         return Err(Failure::of("--find-bug", &problem));
     }
-    if args.libvirt.is_some() && lab != spec::Lab::Vm {
+    if args.libvirt.is_some() && lab != "vm" {
         let problem =
             Problem::new("this is for the VM mapping lab").hint("Try `numalab run cloud --libvirt sm-ipc`.");
         return Err(Failure::of("--libvirt", &problem));
     }
-    if args.recording.perf_data.is_some() && lab != spec::Lab::Placement {
+    if args.recording.perf_data.is_some() && lab != "placement" {
         return Err(Failure::of("--perf-data", &Problem::new("this is for placement scenarios")));
     }
-    if !args.scripts.is_empty() && !matches!(lab, spec::Lab::Placement | spec::Lab::Paging) {
+    if !args.scripts.is_empty() && !matches!(lab, "placement" | "paging") {
         return Err(Failure::of("--script", &Problem::new("this is for placement and paging scenarios")));
     }
     scripts::join(&mut document, &args.scripts)?;
     match lab {
-        spec::Lab::Placement => run_placement(args, document, &named, json),
-        spec::Lab::Paging => {
-            let library = rack_input(args, &mut document, "a rack and pages of 4 KiB", "rack.servers=8")?;
-            let (experiment, names) = resolve::<Paging>(args, document, &library, &named)?;
-            report::paging::report(experiment, &names, &library, json)
+        "placement" => run_placement(args, document, &named, json),
+        "paging" => {
+            let inputs = rack_input(args, &mut document, "a rack and pages of 4 KiB", "rack.servers=8")?;
+            let (experiment, names) = resolve::<Paging>(args, document, &inputs, &named)?;
+            report::paging::report(experiment, &names, &inputs, json)
         }
-        spec::Lab::Coherence => {
-            let library =
-                rack_input(args, &mut document, "a rack of sockets and no pages", "rack.sockets=8")?;
-            let (experiment, names) = resolve::<Coherence>(args, document, &library, &named)?;
+        "coherence" => {
+            let inputs = rack_input(args, &mut document, "a rack of sockets and no pages", "rack.sockets=8")?;
+            let (experiment, names) = resolve::<Coherence>(args, document, &inputs, &named)?;
             match args.find_bug {
                 true => report::coherence::search(&experiment, &names, json),
                 false => report::coherence::report(experiment, &names, json),
             }
         }
-        spec::Lab::Persistence => {
+        "persistence" => {
             refuse_traces_and_pages(args)?;
-            let (experiment, names) = resolve::<Persistence>(args, document, &Library::default(), &named)?;
+            let (experiment, names) = resolve::<Persistence>(args, document, &InputStore::default(), &named)?;
             match args.find_bug {
                 true => report::persistence::search(&experiment, &names, json),
                 false => report::persistence::report(experiment, &names, json),
             }
         }
-        spec::Lab::Vm => {
+        "vm" => {
             refuse_traces_and_pages(args)?;
-            let (experiment, names) = resolve::<VmMapping>(args, document, &Library::default(), &named)?;
+            let (experiment, names) = resolve::<VmMapping>(args, document, &InputStore::default(), &named)?;
             match &args.libvirt {
                 Some(variant) => report::vm::export(&experiment, variant, json),
                 None => report::vm::report(experiment, &names, json),
             }
+        }
+        _ => {
+            let mut run = PlainRun { lab, args, document, named: &named, json, outcome: Ok(()) };
+            labs::for_each_lab(&mut run);
+            run.outcome
+        }
+    }
+}
+
+/// Runs a scenario of a lab that has no report of its own, when it meets that lab.
+struct PlainRun<'a> {
+    lab: &'a str,
+    args: &'a RunArgs,
+    document: Document,
+    named: Named<'a>,
+    json: bool,
+    outcome: Outcome<()>,
+}
+
+impl labs::LabVisitor for PlainRun<'_> {
+    fn visit<L: Lab>(&mut self) {
+        if L::Keys::LAB == self.lab {
+            let resolved = refuse_traces_and_pages(self.args).and_then(|()| {
+                resolve::<L>(self.args, self.document.clone(), &InputStore::default(), self.named)
+            });
+            self.outcome =
+                resolved.and_then(|(experiment, names)| report::plain::<L>(&experiment, &names, self.json));
         }
     }
 }
@@ -106,9 +132,9 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
 type Named<'a> = &'a dyn Fn(Problem) -> Failure;
 
 fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
-    let mut library = Library::default();
+    let mut inputs = InputStore::default();
     if let Some(path) = &args.input {
-        let own = open_trace(path, &args.common.read, &mut library)?.to_json();
+        let own = open_trace(path, &args.common.read, &mut inputs)?.to_json();
         let before = document.to_json();
         if before["trace"]["hash"] != own["trace"]["hash"] {
             document.set("workload", &Value::Null)?;
@@ -118,9 +144,9 @@ fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: boo
             own_machine::set_machine(&mut document, &before["machine"])?;
         }
     }
-    let (experiment, names) = resolve::<Placement>(args, document, &library, named)?;
+    let (experiment, names) = resolve::<Placement>(args, document, &inputs, named)?;
     args.recording.write(&experiment, &args.scenario)?;
-    report::placement::report(experiment, &names, &library, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, &names, &inputs, args.common.pages_csv.as_deref(), json)
 }
 
 fn refuse_traces_and_pages(args: &RunArgs) -> Outcome<()> {
@@ -142,7 +168,7 @@ fn refuse(flags: &[(&str, Option<&String>)], problem: Problem) -> Outcome<()> {
 }
 
 /// Opens `--input` for a lab that has a rack instead of a machine. `has` and `example` explain that.
-fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str) -> Outcome<Library> {
+fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str) -> Outcome<InputStore> {
     let Common { machine, page_size, pages_csv, .. } = &args.common;
     let flags = [
         ("--machine", machine.first()),
@@ -151,7 +177,7 @@ fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str)
     ];
     let problem = Problem::new(format!("this is for placement scenarios; this one has {has}"));
     refuse(&flags, problem.hint(format!("Change it with --set, as in --set {example}.")))?;
-    let mut library = Library::default();
+    let mut inputs = InputStore::default();
     if let Some(path) = &args.input {
         let Opened { inspection, hash, content, .. } = files::open(path, &args.common.read)?;
         if !matches!(content, Content::Unusable(..) | Content::Counters(_)) {
@@ -159,28 +185,28 @@ fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str)
         }
         let table = match content {
             Content::Graph(graph) => {
-                library.add_graph(&hash, graph);
+                inputs.add_graph(&hash, graph);
                 "graph"
             }
             other => {
                 let trace = trace_in(path, other, &inspection)?;
-                library.add(&hash, inspection, trace);
+                inputs.add(&hash, inspection, trace);
                 "trace"
             }
         };
         file_keys::run_on(document, table, &files::file_name(path), &hash)?;
     }
-    Ok(library)
+    Ok(inputs)
 }
 
 /// Applies the command line to the scenario. Also returns the names of its variants.
 fn resolve<L: Lab>(
     args: &RunArgs,
     mut document: Document,
-    library: &Library,
+    inputs: &InputStore,
     named: Named,
 ) -> Outcome<(L::Experiment, Vec<String>)> {
-    args.common.apply::<L::Keys>(&mut document, library)?;
+    args.common.apply::<L::Keys>(&mut document, inputs)?;
     let scenario =
         Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
     if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {
@@ -198,7 +224,7 @@ fn resolve<L: Lab>(
     }
     let names = scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
     Ok((
-        L::default().experiment(scenario, library).map_err(|problem| args.common.blame(problem, named))?,
+        L::default().experiment(scenario, inputs).map_err(|problem| args.common.blame(problem, named))?,
         names,
     ))
 }

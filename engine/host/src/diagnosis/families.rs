@@ -3,7 +3,7 @@
 use crate::root::Root;
 use crate::tenants::process::Process;
 use crate::tenants::{Tenants, is_busy};
-use numalab_core::advisor::Groups;
+use numalab_advisor::advice::Groups;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 

@@ -4,11 +4,10 @@ use super::suspects::{Suspect, Trouble};
 use crate::kernel;
 use crate::tenants::far_share;
 use crate::views::{ByNode, LiveFinding, NodeTick};
-use numalab_core::advisor::{Action, Blocked};
-use numalab_core::api::explore_views::FindingKind;
-use numalab_core::api::views::Basis;
-use numalab_core::machine::{Machine, cpu_list};
-use numalab_core::prose;
+use numalab_advisor::advice::{Action, Blocked};
+use numalab_advisor::explore::views::FindingKind;
+use numalab_base::{Basis, prose};
+use numalab_model::machine::{Machine, cpu_list};
 
 /// A node with less of a program's time or memory is not counted among its nodes.
 const MINOR_SHARE: f64 = 0.1;

@@ -6,8 +6,8 @@ use super::suspects::{LEAST_BYTES, Suspect, Trouble};
 use crate::kernel;
 use crate::tenants::far_share;
 use crate::views::ByNode;
-use numalab_core::advisor::Proposal;
-use numalab_core::tuning::Change;
+use numalab_advisor::advice::Proposal;
+use numalab_tuning::Change;
 use std::collections::BTreeMap;
 
 /// Older readings fade with this time constant.

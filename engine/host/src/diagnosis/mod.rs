@@ -1,6 +1,6 @@
 //! Findings and a verdict without samples: from CPU time by node, from where memory lies, and from what is free.
 //!
-//! This module describes the host and notices what looks wrong. The advisor of the core chooses the actions.
+//! This module describes the host and notices what looks wrong. The advisor chooses the actions.
 
 mod families;
 mod findings;
@@ -14,9 +14,9 @@ use crate::root::Root;
 use crate::tenants::Tenants;
 use crate::views::{LiveFinding, NodeTick, Tenant};
 use habits::Habits;
-use numalab_core::advisor::{Action, Outcome, Search, Verdict};
-use numalab_core::machine::Machine;
-use numalab_core::prose;
+use numalab_advisor::advice::{Action, Outcome, Search, Verdict};
+use numalab_base::prose;
+use numalab_model::machine::Machine;
 use std::rc::Rc;
 use std::sync::Arc;
 use suspects::Suspect;

@@ -3,9 +3,9 @@
 use super::Clues;
 use super::suspects::{Suspect, Trouble};
 use crate::views::NodeTick;
-use numalab_core::advisor::{Flow, Held, Load, Room, Situation, Target};
-use numalab_core::machine::{LINE_BYTES, Machine, cpu_list};
-use numalab_core::tuning::{Cpuset, Subject};
+use numalab_advisor::advice::{Flow, Held, Load, Room, Situation, Target};
+use numalab_model::machine::{LINE_BYTES, Machine, cpu_list};
+use numalab_tuning::{Cpuset, Subject};
 
 /// A node whose CPUs are all busy is assumed to ask for this share of its controller's bandwidth.
 const ASSUMED_LOAD_SHARE: f64 = 0.5;

@@ -4,7 +4,7 @@ use crate::root::Root;
 use crate::tenants::cgroups::Group;
 use crate::tenants::process::Process;
 use crate::views::TenantKind;
-use numalab_core::tuning::Starter;
+use numalab_tuning::Starter;
 
 /// `None` if the group is not the program's own: a login, or a service such as cron that runs other people's programs.
 pub fn of_group(root: &Root, group: &Group, everyone: &[&Process], program: &[&Process]) -> Option<Starter> {

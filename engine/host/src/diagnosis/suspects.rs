@@ -3,14 +3,13 @@
 //! A program is a family of processes. Where one family is all that a container, a VM or a service holds, the group
 //! stands for it: a cgroup tells any user where its memory lies, at no cost, and counts shared pages once.
 
-use super::Clues;
 use super::families::families;
-use super::starter;
+use super::{Clues, starter};
 use crate::tenants::cgroups::Group;
 use crate::tenants::process::Process;
 use crate::tenants::{BUSY_PCT, Tenants, is_busy, presence};
 use crate::views::{ByNode, Tenant, TenantKind};
-use numalab_core::tuning::{Change, Starter};
+use numalab_tuning::{Change, Starter};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,9 +1,8 @@
 //! `perf_event_attr`, as `include/uapi/linux/perf_event.h` lays it out. The kernel and a recording get the same bytes.
 
-use numalab_core::input::perf::event::field;
-use numalab_core::trace::export::perf_records::{pair, words};
-
-pub const ATTRIBUTE_BYTES: usize = 128;
+use crate::kernel::ATTRIBUTE_BYTES;
+use numalab_model::trace::export::perf_records::{pair, words};
+use numalab_readers::perf::event::field;
 
 pub const HARDWARE: u32 = 0;
 pub const SOFTWARE: u32 = 1;

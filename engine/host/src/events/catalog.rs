@@ -3,9 +3,9 @@
 use super::attributes::{Attributes, BASIC_FIELDS, CACHE, HARDWARE, SOFTWARE, flag};
 use super::pmu::Pmu;
 use crate::root::Root;
-use numalab_core::input::IBS_ADDRESSES_SINCE;
-use numalab_core::input::perf::event::field;
-use numalab_core::trace::Vendor;
+use numalab_model::trace::Vendor;
+use numalab_readers::IBS_ADDRESSES_SINCE;
+use numalab_readers::perf::event::field;
 
 const SAMPLES_PER_S: u64 = 1000;
 /// perf's default: faster loads are cache hits.

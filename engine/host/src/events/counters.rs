@@ -1,9 +1,8 @@
 //! Hardware counts of the whole host: by node for the cores, and by socket for controllers and links.
 
-use super::attributes::ATTRIBUTE_BYTES;
 use super::catalog::{self, Direction};
 use super::refusal::{Refusal, level};
-use crate::kernel::{self, Handle, Subject};
+use crate::kernel::{self, ATTRIBUTE_BYTES, Handle, Subject};
 use crate::nodes::Nodes;
 use crate::rates::Key;
 use crate::root::Root;

@@ -2,7 +2,7 @@
 
 use super::attributes::Attributes;
 use crate::root::Root;
-use numalab_core::machine::cpu_list;
+use numalab_model::machine::cpu_list;
 
 const DEVICES: &str = "sys/bus/event_source/devices";
 

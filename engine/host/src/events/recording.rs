@@ -3,8 +3,8 @@
 use super::catalog;
 use super::pmu::Pmu;
 use crate::root::Root;
-use numalab_core::input::{Recorded, RecordingCommand, fault_recording_command, recording_command};
-use numalab_core::trace::Vendor;
+use numalab_model::trace::Vendor;
+use numalab_readers::{Recorded, RecordingCommand, fault_recording_command, recording_command};
 
 /// It goes by the events that the kernel offers, since a VM has a vendor but seldom its counters.
 pub fn command(root: &Root) -> RecordingCommand {

@@ -7,7 +7,7 @@ use super::stream::{self, Described};
 use crate::kernel::{self, Handle, Ring, Subject};
 use crate::root::Root;
 use crate::views::SampleKind;
-use numalab_core::input::perf::event::field;
+use numalab_readers::perf::event::field;
 use std::io;
 use std::time::{Duration, Instant};
 

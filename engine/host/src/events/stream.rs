@@ -1,9 +1,10 @@
 //! `perf.data` in pipe mode. All that describes the host comes first, so the file is whole wherever it ends.
 
-use super::attributes::{ATTRIBUTE_BYTES, Attributes};
+use super::attributes::Attributes;
+use crate::kernel::ATTRIBUTE_BYTES;
 use crate::nodes::Nodes;
 use crate::root::Root;
-use numalab_core::trace::export::perf_records::*;
+use numalab_model::trace::export::perf_records::*;
 
 const LOST: u32 = 2;
 const FORK: u32 = 7;

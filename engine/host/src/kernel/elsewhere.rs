@@ -1,5 +1,5 @@
 use super::Subject;
-use crate::events::attributes::ATTRIBUTE_BYTES;
+use crate::kernel::ATTRIBUTE_BYTES;
 use std::io;
 use std::time::Duration;
 

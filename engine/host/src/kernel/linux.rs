@@ -1,7 +1,7 @@
 #![allow(unsafe_code)]
 
 use super::Subject;
-use crate::events::attributes::ATTRIBUTE_BYTES;
+use crate::kernel::ATTRIBUTE_BYTES;
 use perf_event::events::Software;
 use perf_event::{Builder, Counter, Sampler};
 use std::io;

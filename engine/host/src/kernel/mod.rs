@@ -20,3 +20,5 @@ pub fn costed<T>(work: impl FnOnce() -> T) -> (T, std::time::Duration) {
     let (before, result) = (cpu_time(false), work());
     (result, cpu_time(false).zip(before).map(|(after, before)| after - before).unwrap_or_default())
 }
+
+pub const ATTRIBUTE_BYTES: usize = 128;

@@ -7,7 +7,7 @@ use crate::nodes::Nodes;
 use crate::rates::{rounded, unix_time_s};
 use crate::root::Root;
 use crate::views::Tenant;
-use numalab_core::machine::cpu_list;
+use numalab_model::machine::cpu_list;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Tenants {

@@ -3,7 +3,7 @@
 use crate::rates::unix_time_s;
 use crate::root::Root;
 use crate::views::{ByNode, HeldMapping};
-use numalab_core::input::MapsLine;
+use numalab_readers::MapsLine;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};

@@ -7,7 +7,7 @@ use crate::nodes::Nodes;
 use crate::rates::{rounded, unix_time_s};
 use crate::root::{Root, kib_after, word_after};
 use crate::views::{ByNode, Tenant};
-use numalab_core::machine::cpu_list;
+use numalab_model::machine::cpu_list;
 use std::collections::HashMap;
 use std::time::Instant;
 

@@ -4,8 +4,8 @@
 use crate::events::attributes::{Attributes, BASIC_FIELDS, RAW, flag};
 use crate::events::stream::Described;
 use crate::kernel;
-use numalab_core::input::perf::event::field;
-use numalab_core::trace::export::perf_records::{SAMPLE, pair, record, words};
+use numalab_model::trace::export::perf_records::{SAMPLE, pair, record, words};
+use numalab_readers::perf::event::field;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -9,7 +9,7 @@ use crate::nodes::Nodes;
 use crate::recorder::Recorder;
 use crate::root::Root;
 use crate::views::SampleKind;
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
 use std::path::Path;
 
 pub enum Origin {

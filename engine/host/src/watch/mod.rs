@@ -19,8 +19,8 @@ use crate::tenants::process::{Process, Stat};
 use crate::views::{SampleKind, Watched};
 use demo::Demo;
 use feed::{Feed, Origin};
-use numalab_core::machine::{Machine, cpu_list};
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
+use numalab_model::machine::{Machine, cpu_list};
 use std::time::{Duration, Instant};
 use window::Allowed;
 

@@ -6,12 +6,12 @@ use crate::nodes::Nodes;
 use crate::rates::rounded;
 use crate::root::Root;
 use crate::views::{SampleKind, Sampled, SampledFlow};
-use numalab_core::input::perf::event::Event;
-use numalab_core::input::perf::sample::{self, RawSample};
-use numalab_core::input::perf::source::{op, source};
-use numalab_core::machine::Machine;
-use numalab_core::trace::Vendor;
-use numalab_core::trace::export::perf_records::SAMPLE;
+use numalab_model::machine::Machine;
+use numalab_model::trace::Vendor;
+use numalab_model::trace::export::perf_records::SAMPLE;
+use numalab_readers::perf::event::Event;
+use numalab_readers::perf::sample::{self, RawSample};
+use numalab_readers::perf::source::{op, source};
 use std::collections::BTreeMap;
 
 const KERNEL_SPACE: u64 = 1 << 63;

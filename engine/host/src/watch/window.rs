@@ -2,13 +2,12 @@
 
 use super::homes::Homes;
 use crate::rates::unix_time_s;
-use numalab_core::input::{Content, Opener};
-use numalab_core::machine::topology::Topology;
-use numalab_core::problem::{Problem, Result};
-use numalab_core::prose;
-use numalab_core::trace::Sample;
-use numalab_core::trace::export::write_recording;
-use numalab_core::warning::Warning;
+use numalab_base::warning::Warning;
+use numalab_base::{Problem, Result, prose};
+use numalab_model::machine::topology::Topology;
+use numalab_model::trace::Sample;
+use numalab_model::trace::export::write_recording;
+use numalab_readers::{Content, Opener};
 use std::collections::{BTreeSet, VecDeque};
 
 const SPAN_S: f64 = 60.0;

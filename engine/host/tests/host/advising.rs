@@ -1,8 +1,8 @@
 //! The monitor's findings and commands, on hosts whose answer is plain.
 
 use crate::tree::{GIB, PID, Tree};
-use numalab_core::advisor::Outcome;
-use numalab_core::api::explore_views::FindingKind;
+use numalab_advisor::advice::Outcome;
+use numalab_advisor::explore::views::FindingKind;
 use numalab_host::views::Tick;
 
 const MOVE_MEMORY: &str = "sudo migratepages 5000000 8 0";

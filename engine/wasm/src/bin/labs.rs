@@ -1,6 +1,6 @@
 //! Every lab, the readers and the explorer.
 
-use numalab_core::api::Session;
+use numalab_session::Session;
 
 fn main() {
     numalab_wasm::open_with(Session::default);

@@ -1,6 +1,6 @@
 //! The whole engine, with the interpreter of scripts.
 
-use numalab_core::api::Session;
+use numalab_session::Session;
 
 fn main() {
     numalab_classroom::script::install();

@@ -1,6 +1,6 @@
 //! The engine of the first screen.
 
-use numalab_core::api::Session;
+use numalab_session::Session;
 
 fn main() {
     numalab_wasm::open_with(Session::starter);

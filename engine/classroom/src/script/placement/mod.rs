@@ -3,12 +3,12 @@
 mod world;
 
 use super::sandbox::{Hook, Script, shown};
-use numalab_core::api::views::Reading;
-use numalab_core::labs::placement::kernel::{Access, Kernel, Mover, Wish};
-use numalab_core::labs::placement::memory::NodeSet;
-use numalab_core::labs::placement::policies::script::{ROUND, SAMPLE_PERIOD, SOURCE};
-use numalab_core::labs::placement::policies::{Evidence, Policy, Settings, allocate_as_linux};
-use numalab_core::problem::{Problem, Result};
+use numalab_base::{Problem, Result};
+use numalab_lab::Reading;
+use numalab_placement::kernel::{Access, Kernel, Mover, Wish};
+use numalab_placement::memory::NodeSet;
+use numalab_placement::policies::script::{ROUND, SAMPLE_PERIOD, SOURCE};
+use numalab_placement::policies::{Evidence, Policy, Settings, allocate_as_linux};
 use rhai::{Dynamic, FuncArgs};
 use world::{Notes, Seen, Shared, World};
 

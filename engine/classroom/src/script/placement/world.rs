@@ -1,8 +1,9 @@
 //! What a placement script can see and do.
 
 use crate::script::sandbox::{Outcome, draw};
-use numalab_core::labs::placement::kernel::{Access, Kernel, Mover};
-use numalab_core::traffic::tally::{Tally, ratio};
+use numalab_base::ratio;
+use numalab_model::traffic::tally::Tally;
+use numalab_placement::kernel::{Access, Kernel, Mover};
 use rhai::{Dynamic, Engine};
 use std::cell::RefCell;
 use std::rc::Rc;

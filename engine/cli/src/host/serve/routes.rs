@@ -2,7 +2,7 @@
 
 use super::guard;
 use super::http::{Request, Response};
-use numalab_core::problem::Result;
+use numalab_base::Result;
 use numalab_host::agent::Agent;
 use numalab_host::watch::Cut;
 

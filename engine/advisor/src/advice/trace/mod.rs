@@ -1,0 +1,217 @@
+//! The verdict on a trace.
+//!
+//! A replay of the host as it is gives the situation, and the search proposes actions. Those are then replayed sample
+//! by sample, which gives their range. Policies that act over time, such as AutoNUMA, can only be judged by a replay.
+//! None of this depends on the variants that a scenario shows, so every caller gets the same verdict.
+
+mod gain;
+mod processes;
+mod ruling;
+mod situation;
+mod what_if;
+
+pub use what_if::every_policy;
+
+use super::candidates::is_tiered;
+use super::{Proposal, Proposals, Search, Situation, Verdict};
+use numalab_base::{KeepGoing, Problem, Result};
+use numalab_lab::{Document, InputStore, playback};
+use numalab_model::workload::recording::Recording;
+use numalab_placement::experiment::Experiment;
+use numalab_placement::fidelity::{Fidelity, todays_policy};
+use numalab_placement::plan::Work;
+use numalab_placement::policies::{Choice, REGISTRY, targeted};
+use numalab_placement::run::Run;
+use numalab_placement::score::Contender;
+use numalab_placement::spec::{Scenario, TraceSpec};
+use numalab_tuning::{Command, Memory};
+use processes::Families;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// With this much local, moving single pages has nothing left to win.
+const WELL_PLACED_PCT: f64 = 90.0;
+
+pub struct Consultation {
+    pub experiment: Experiment,
+    pub recording: Rc<Recording>,
+    pub spec: TraceSpec,
+    fidelity: Fidelity,
+    /// The policy that stands for the host as it is.
+    today: Choice,
+    /// The rows of the what-if table that the caller wants. The verdict adds those that it needs.
+    rows: Vec<Choice>,
+    /// By the plan's id.
+    runs: BTreeMap<String, Run>,
+    searching: Option<(Situation, Families, Search)>,
+    advice: Option<Advice>,
+}
+
+struct Advice {
+    situation: Situation,
+    families: Families,
+    proposals: Proposals,
+    /// The policy that replays all the proposals.
+    advised: Option<Choice>,
+}
+
+impl Consultation {
+    /// A placement scenario without all that has no bearing on the verdict, such as its variants.
+    pub fn essentials(mut document: Document) -> Result<Document> {
+        for key in ["show", "claims", "events", "page_size"] {
+            document.set(key, &Value::Null)?;
+        }
+        document.set("variants", &json!([{ "name": "first-touch" }]))?;
+        Ok(document)
+    }
+
+    /// Takes the machine and the trace from a placement scenario. Without `rows`, the what-if table has every policy
+    /// that applies.
+    pub fn new(document: Document, inputs: &InputStore, rows: Option<&[String]>) -> Result<Self> {
+        let experiment = Experiment::on_inputs(Scenario::read(Self::essentials(document)?)?, inputs)?;
+        let Work::Recording(recording, spec) = experiment.work.clone() else {
+            return Err(Problem::at_key("trace", "only a scenario with a trace can be explored"));
+        };
+        let machine = &experiment.machine;
+        let rows = rows.map_or_else(|| every_policy(&recording, &spec, machine), <[String]>::to_vec);
+        let rows = rows.iter().map(|typed| Choice::new(typed, machine, true)).collect::<Result<_>>()?;
+        Ok(Self {
+            today: Choice::new(todays_policy(&recording), machine, true)?,
+            fidelity: Fidelity::new(&recording, &spec),
+            runs: BTreeMap::new(),
+            searching: None,
+            advice: None,
+            experiment,
+            recording,
+            spec,
+            rows,
+        })
+    }
+
+    /// Takes finished runs, by the ids of their plans, so that it need not repeat them.
+    pub fn reuse(&mut self, runs: BTreeMap<String, Run>) {
+        self.runs.extend(runs);
+    }
+
+    /// Works for as long as the slice lasts, and gives the share done if that was not enough.
+    pub fn advance(&mut self, keep_going: KeepGoing) -> Option<f64> {
+        let expected = (self.rows.len() + 2) as f64;
+        if let Some(share) = self.replay(&self.today.clone(), keep_going) {
+            return Some(share / expected);
+        }
+        if self.advice.is_none() && !self.search(keep_going) {
+            return Some(1.0 / expected);
+        }
+        let table = self.table();
+        let unfinished =
+            table.iter().enumerate().find_map(|(at, row)| Some(at as f64 + self.replay(row, keep_going)?));
+        unfinished.map(|done| (done / table.len() as f64).max(1.0 / expected))
+    }
+
+    /// After [`Self::advance`] has finished. An `anonymous` verdict has no name or id from the trace.
+    pub fn verdict(&self, anonymous: bool) -> Verdict {
+        let advice = self.advice.as_ref().expect("the consultation has finished");
+        let mut situation = advice.situation.clone();
+        if anonymous {
+            advice.families.anonymise(&self.recording, &mut situation.targets);
+        }
+        let table = self.table();
+        let replays =
+            Vec::from_iter(table.iter().map(|row| {
+                Contender::new::<numalab_placement::Placement>(row.label.clone(), self.run_of(row))
+            }));
+        let evidence = ruling::Evidence {
+            recording: &self.recording,
+            fidelity: self.fidelity,
+            predictions: what_if::predictions(&situation, self.fidelity, &replays),
+            advised: advice
+                .advised
+                .as_ref()
+                .and_then(|advised| table.iter().position(|row| row.typed == advised.typed)),
+            situation: &situation,
+            proposals: &advice.proposals,
+            replays: &replays,
+        };
+        evidence.verdict()
+    }
+
+    fn run_of(&self, policy: &Choice) -> &Run {
+        &self.runs[&self.experiment.plan_under(policy).id]
+    }
+
+    fn replay(&mut self, policy: &Choice, keep_going: KeepGoing) -> Option<f64> {
+        let plan = self.experiment.plan_under(policy);
+        let run = self.runs.entry(plan.id.clone()).or_insert_with(|| Run::new(plan));
+        (!playback::advance(run, u64::MAX, keep_going)).then_some(run.total.progress)
+    }
+
+    /// Says whether it has finished.
+    fn search(&mut self, keep_going: KeepGoing) -> bool {
+        let (situation, families, mut search) = self.searching.take().unwrap_or_else(|| {
+            let (situation, families) = situation::of(&self.recording, &self.spec, self.run_of(&self.today));
+            (situation.clone(), families, Search::new(situation))
+        });
+        while search.advance() {
+            if !keep_going() {
+                self.searching = Some((situation, families, search));
+                return false;
+            }
+        }
+        let proposals = search.finish();
+        let advised = self.policy_for(&situation, &families, &proposals.changes);
+        self.advice = Some(Advice { situation, families, proposals, advised });
+        true
+    }
+
+    fn policy_for(
+        &self,
+        situation: &Situation,
+        families: &Families,
+        proposals: &[Proposal],
+    ) -> Option<Choice> {
+        let choice = |proposal: &Proposal| Choice::new(&proposal.policy, &situation.machine, true).ok();
+        match proposals {
+            [] => return None,
+            // The policy of the registry is then the same thing, and the table has it already.
+            [only] if situation.targets.len() == 1 && only.change.memory != Memory::Stay => {
+                return choice(only);
+            }
+            _ => {}
+        }
+        let rules = proposals.iter().map(|proposal| targeted::Rule {
+            hosts: proposal.change.threads.clone(),
+            pages: choice(proposal)
+                .filter(|_| proposal.change.memory != Memory::Stay)
+                .map(|choice| choice.fresh),
+        });
+        let rule_of =
+            |pid: u32| proposals.iter().position(|proposal| proposal.target == families.target_of(pid));
+        let threads = self.recording.trace.threads.iter().map(|thread| rule_of(thread.pid)).collect();
+        let processes = self.recording.layout.processes.iter().map(|process| rule_of(process.pid)).collect();
+        Some(targeted::choice(&self.today, rules.collect(), threads, processes))
+    }
+
+    /// Today's policy first, then the actions together, the caller's rows, and the rest that the verdict needs.
+    fn table(&self) -> Vec<Choice> {
+        let Some(Advice { situation, proposals, advised, .. }) = &self.advice else { return Vec::new() };
+        let machine = &situation.machine;
+        let could_gain_more = proposals.after.local_pct_of(|_| true).is_none_or(|pct| pct < WELL_PLACED_PCT);
+        let by_page = REGISTRY.iter().filter(|entry| match entry.commands {
+            [Command::Balance] => true,
+            [Command::Tier] => is_tiered(machine),
+            _ => false,
+        });
+        let by_page = by_page.map(|entry| entry.info.id).chain(["first-touch"]).filter(|_| could_gain_more);
+        let needed = proposals.changes.first().map(|best| best.policy.as_str()).into_iter().chain(by_page);
+        let needed = needed.filter_map(|typed| Choice::new(typed, machine, true).ok());
+        let together = advised.iter().filter(|advised| advised.typed == targeted::ENTRY.info.id);
+        let mut table: Vec<Choice> = Vec::new();
+        for row in [&self.today].into_iter().chain(together).chain(&self.rows).cloned().chain(needed) {
+            if table.iter().all(|known| known.typed != row.typed) {
+                table.push(row);
+            }
+        }
+        table
+    }
+}

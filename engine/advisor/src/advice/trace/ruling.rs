@@ -1,0 +1,379 @@
+//! Turns proposals and replays into the verdict: which actions stand, or why there are none.
+
+use super::WELL_PLACED_PCT;
+use crate::advice::candidates::change_for;
+use crate::advice::safety::{Obstacle, obstacle};
+use crate::advice::search::{WORTHWHILE_GAIN_PCT, WORTHWHILE_SAVING};
+use crate::advice::{
+    Action, Fit, Gain, Load, Outcome, Prediction, Proposal, Proposals, Situation, Standing, Verdict,
+};
+use numalab_base::{Order, prose};
+use numalab_model::trace::Sample;
+use numalab_model::workload::recording::{Recording, reaches_memory};
+use numalab_placement::fidelity::Fidelity;
+use numalab_placement::score::{Contender, Score};
+use numalab_readers::RecordingCommand;
+
+/// On a trace of faults, an action must make so many more points of them local.
+const WORTHWHILE_LOCAL_POINTS: f64 = 10.0;
+/// Moves of whole processes learn nothing from single pages, so this many requests with a known node can judge them.
+const ENOUGH_REQUESTS: usize = 1000;
+/// Seconds a second. With less stall than this, that is the reason to give for leaving things alone.
+const NEGLIGIBLE_STALL: f64 = 5.0 * WORTHWHILE_SAVING;
+const LISTING_COMMAND: &str = "numactl -H > machine.txt";
+
+pub struct Evidence<'a> {
+    pub recording: &'a Recording,
+    pub fidelity: Fidelity,
+    pub situation: &'a Situation,
+    pub proposals: &'a Proposals,
+    /// The rows of the what-if table. The first is today's.
+    pub replays: &'a [Contender<'a>],
+    pub predictions: Vec<Prediction>,
+    /// The row that replays the proposals.
+    pub advised: Option<usize>,
+}
+
+impl Evidence<'_> {
+    pub fn verdict(self) -> Verdict {
+        let mut verdict = self.untellable().unwrap_or_else(|| match self.recording.is_faults() {
+            true => self.judge_faults(),
+            false => self.judge_accesses(),
+        });
+        if self.situation.machine_is_assumed && !self.fidelity.homes_without_threads {
+            verdict = self.on_assumed_machine(verdict);
+        }
+        let machine = &self.situation.machine;
+        let idle = machine.cpu_nodes().map(|node| machine.idle_ns(node, machine.spill_order(node)[0]));
+        verdict.ideal_latency_ns = idle.reduce(f64::min).filter(|_| self.predictions[0].latency_ns.is_some());
+        verdict.cost = self.cost();
+        verdict.predictions = self.predictions;
+        if verdict.actions.is_empty() || verdict.actions.iter().any(Action::is_host_wide) {
+            verdict.predictions.retain(|row| row.standing != Standing::Advised);
+        }
+        verdict
+    }
+
+    fn cost(&self) -> &'static str {
+        if self.fidelity.load_known { "memory stall" } else { "latency" }
+    }
+
+    /// With the command that records what is missing.
+    fn cannot_tell(&self, why: &str) -> Verdict {
+        let lines = numalab_readers::better_recording(&self.recording.trace);
+        let has_choice = lines.len() > 1;
+        let headed = |line: RecordingCommand| {
+            has_choice.then(|| format!("# {}", line.hosts)).into_iter().chain([line.command])
+        };
+        let commands = lines.into_iter().flat_map(headed).collect();
+        Verdict { commands, ..Verdict::without_action(Outcome::CannotTell, format!("Cannot tell: {why}")) }
+    }
+
+    fn needs_listing(text: String) -> Verdict {
+        Verdict {
+            commands: vec![LISTING_COMMAND.into()],
+            ..Verdict::without_action(Outcome::CannotTell, text)
+        }
+    }
+
+    fn on_assumed_machine(&self, verdict: Verdict) -> Verdict {
+        let name = &self.situation.machine.spec.name;
+        let (assumption, remedy) = match self.recording.cpus.is_empty() {
+            true => (
+                format!("an assumed machine ({name}), with the threads spread evenly over it"),
+                "A trace with CPU numbers, and the host's `numactl -H`, would tell.",
+            ),
+            false => {
+                (format!("an assumed machine ({name})"), "Add the output of `numactl -H` from the host.")
+            }
+        };
+        let text = verdict.text.trim_start_matches("Leave it: ").trim_start_matches("Cannot tell: ");
+        match verdict.outcome {
+            Outcome::Change => {
+                let remarks =
+                    format!("This rests on {assumption}. {remedy} {}", verdict.remarks).trim_end().into();
+                Verdict { text: format!("This rests on {assumption}. {text} {remedy}"), remarks, ..verdict }
+            }
+            Outcome::CannotTell => {
+                Verdict { text: format!("Cannot tell, on {assumption}: {text}"), ..verdict }
+            }
+            _ => Self::needs_listing(format!(
+                "Cannot tell: nothing is worth changing on {assumption}, but the real host may differ. {remedy}"
+            )),
+        }
+    }
+
+    /// Where no replay could change the answer.
+    fn untellable(&self) -> Option<Verdict> {
+        let (recording, fidelity) = (self.recording, self.fidelity);
+        let has_one_node = self.situation.machine.nodes.len() == 1;
+        let requests = || recording.trace.samples.iter().filter(|sample| reaches_memory(sample));
+        if recording.is_faults() && !recording.shows_balancing() {
+            let host = if has_one_node {
+                " This host has one node, so the matter is how it would run on a larger one."
+            } else {
+                ""
+            };
+            let suspect = self
+                .serial_first_touch()
+                .unwrap_or("One thread filling what all then read would look perfectly local here.".into());
+            return Some(self.cannot_tell(&format!(
+                "first touches alone do not show who uses the pages later.{host} {suspect} Record accesses, or faults \
+                 with automatic balancing on."
+            )));
+        }
+        if has_one_node && self.serial_first_touch().is_none() {
+            return Some(leave("the machine has one node, so placement cannot matter there."));
+        }
+        if recording.trace.samples.len() >= ENOUGH_REQUESTS && requests().next().is_none() {
+            return Some(leave("no sample reached memory, so no placement can help."));
+        }
+        if fidelity.homes_without_threads && recording.cpus.is_empty() {
+            return Some(self.cannot_tell(
+                "the trace does not show on which nodes its threads ran. It needs their CPUs, and the host's `numactl -H`.",
+            ));
+        }
+        if fidelity.homes_without_threads {
+            return Some(Self::needs_listing(
+                "Cannot tell: the machine is assumed, so it is unknown which CPUs belong to which node. Add the output \
+                 of `numactl -H` from the host."
+                    .into(),
+            ));
+        }
+        let is_located = |sample: &&Sample| sample.home.is_some() || sample.source.is_memory();
+        let can_move_processes = requests().filter(is_located).nth(ENOUGH_REQUESTS).is_some();
+        (fidelity.too_sparse && !can_move_processes).then(|| self.too_sparse())
+    }
+
+    fn too_sparse(&self) -> Verdict {
+        self.cannot_tell(
+            "too few samples go to a page that was sampled before. Record more of them, under load.",
+        )
+    }
+
+    /// What to say of the classic bug, if the trace shows it.
+    fn serial_first_touch(&self) -> Option<String> {
+        self.recording.serial_first_toucher().filter(|_| self.fidelity.first_touches_known).map(|_| {
+            "One thread first touched nearly all the memory, which puts it on one node. If other threads use it, fill it \
+             in parallel, or time the program under `numactl --interleave=all`."
+                .into()
+        })
+    }
+
+    /// The rows of this standing that save a worthwhile share of today's cost, the best first.
+    fn gainers(&self, standing: Standing) -> impl Iterator<Item = (usize, Gain)> {
+        let rows = self.predictions.iter().enumerate().filter(|(_, row)| row.standing == standing);
+        let mut gainers = Vec::from_iter(rows.filter_map(|(at, row)| Some((at, row.gain?))));
+        gainers.retain(|(_, gain)| gain.pct >= WORTHWHILE_GAIN_PCT);
+        gainers.order_by(|a, b| b.1.pct.total_cmp(&a.1.pct));
+        gainers.into_iter()
+    }
+
+    fn judge_accesses(&self) -> Verdict {
+        if !self.fidelity.too_sparse && self.replays[0].cost.is_none() {
+            return self.cannot_tell("the trace shows the real place of too few of its pages.");
+        }
+        let replayed = self.advised.and_then(|row| self.predictions[row].gain);
+        let stands = self.fidelity.too_sparse || replayed.is_some_and(|gain| gain.low_pct > 0.0);
+        let advised_pct = replayed.filter(|_| stands).map_or(0.0, |gain| gain.pct);
+        let mut verdict = match self.host_wide(advised_pct) {
+            Some(proposal) => Verdict::with_actions(vec![self.host_wide_action(proposal)]),
+            None if stands && !self.proposals.changes.is_empty() => Verdict::with_actions(self.actions()),
+            None => self.without_action(replayed),
+        };
+        if verdict.outcome == Outcome::Change {
+            self.proposals
+                .blocked
+                .iter()
+                .take(2)
+                .for_each(|blocked| verdict.add(&blocked.text(self.situation)));
+        }
+        if let Some((_, ideal)) =
+            self.first_touch_bound().filter(|(_, ideal)| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT)
+        {
+            verdict.add(&format!(
+                "Pages lie away from their users. If each thread first touched its own data, {} could fall by up to {:.0}%.",
+                self.cost(),
+                ideal.pct
+            ));
+        }
+        verdict
+    }
+
+    /// It is replayed only where the actions leave much remote, so the verdict asks for it only there.
+    fn first_touch_bound(&self) -> Option<(usize, Gain)> {
+        self.gainers(Standing::Bound).next().filter(|_| self.leaves_much_remote() && !self.waits_little())
+    }
+
+    fn waits_little(&self) -> bool {
+        self.situation.load == Load::Sampled && self.proposals.stall < NEGLIGIBLE_STALL
+    }
+
+    fn leaves_much_remote(&self) -> bool {
+        self.proposals.after.local_pct_of(|_| true).is_none_or(|pct| pct < WELL_PLACED_PCT)
+    }
+
+    /// With one target, the replay's figures are the action's own, and they are the more exact.
+    fn actions(&self) -> Vec<Action> {
+        let replayed = |proposal: &Proposal| {
+            let row = self.advised.filter(|_| self.situation.targets.len() == 1)?;
+            self.with_figures_of(row, proposal.clone())
+        };
+        let proposals = self.proposals.changes.iter();
+        proposals
+            .map(|proposal| Action::new(self.situation, &replayed(proposal).unwrap_or(proposal.clone())))
+            .collect()
+    }
+
+    fn with_figures_of(&self, row: usize, proposal: Proposal) -> Option<Proposal> {
+        let both = |figure: fn(&Prediction) -> Option<f64>| {
+            [&self.predictions[0], &self.predictions[row]].map(figure)
+        };
+        Some(Proposal {
+            gain: self.predictions[row].gain?,
+            latency_ns: both(|row| row.latency_ns),
+            slowest_node_ns: both(|row| row.slowest_node_ns),
+            local_pct: both(|row| row.local_pct),
+            ..proposal
+        })
+    }
+
+    /// A policy that moves single pages, if it beats the actions. A replay moves only the sampled pages and so
+    /// understates what moving costs, which is why it must lead by a margin.
+    fn host_wide(&self, advised_pct: f64) -> Option<Proposal> {
+        let is_on_already = self.replays[0]
+            .metric("migrations")
+            .is_some_and(|pages| pages > 0.01 * self.recording.layout.pages.len() as f64);
+        if is_on_already || !self.leaves_much_remote() {
+            return None;
+        }
+        // Nor is the whole host changed while one more file could clear a better move.
+        let doubted =
+            self.proposals.blocked.iter().filter(|blocked| blocked.obstacles.iter().any(Obstacle::is_doubt));
+        let advised_pct = doubted.map(|blocked| blocked.gain_pct).fold(advised_pct, f64::max);
+        self.gainers(Standing::Stock).find_map(|(row, gain)| {
+            let (choice, situation) = (self.replays[row].policy(), self.situation);
+            let change = change_for(choice, &situation.machine, &situation.targets[0])
+                .filter(|own| own.is_host_wide())?;
+            let saving = gain.pct / 100.0 * self.proposals.stall;
+            let can_act = self.predictions[row].fit == Fit::Fits && !self.predictions[row].recipes.is_empty();
+            let leads = advised_pct == 0.0 || gain.pct >= advised_pct + WORTHWHILE_GAIN_PCT;
+            let is_worthwhile =
+                gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
+            // The replay moves every process's pages, so it is right only if balancing can move all that are remote.
+            let is_local =
+                |&target: &usize| situation.local_pct(target).is_none_or(|pct| pct >= WELL_PLACED_PCT);
+            let (local, remote): (Vec<usize>, Vec<usize>) = (0..situation.targets.len()).partition(is_local);
+            let skips = remote.iter().any(|&target| obstacle(situation, target, &change).is_some());
+            let proposal = Proposal {
+                target: *remote.first()?,
+                policy: choice.typed.clone(),
+                worse_off: local.into_iter().map(|target| (target, None)).collect(),
+                instead_of: None,
+                latency_ns: [None; 2],
+                slowest_node_ns: [None; 2],
+                local_pct: [None; 2],
+                change,
+                gain,
+                saving,
+            };
+            self.with_figures_of(row, proposal).filter(|_| can_act && leads && is_worthwhile && !skips)
+        })
+    }
+
+    fn host_wide_action(&self, proposal: Proposal) -> Action {
+        let mut action = Action::new(self.situation, &proposal);
+        if !self.fidelity.load_known {
+            action.text += " Without a sampling period, what its page moves cost cannot be set against that.";
+        }
+        action
+    }
+
+    /// That nothing gains means "leave it" only if the trace could have shown a gain.
+    fn without_action(&self, replayed: Option<Gain>) -> Verdict {
+        let (fidelity, stall) = (self.fidelity, self.proposals.stall);
+        if let Some(verdict) = Verdict::blocked(self.situation, &self.proposals.blocked) {
+            return verdict;
+        }
+        if let Some(gain) = replayed.filter(|gain| gain.pct >= WORTHWHILE_GAIN_PCT) {
+            let text = format!(
+                "Too close to call: the best change should cut {} by {}, so it may lose.",
+                self.cost(),
+                gain.text()
+            );
+            return Verdict::without_action(Outcome::TooClose, text);
+        }
+        let has_policy = self.situation.targets.iter().any(|target| target.has_policy);
+        if self.waits_little() {
+            leave(&format!(
+                "its threads wait for memory only about {} a minute in all, so there is little to gain.",
+                prose::duration(60.0 * stall)
+            ))
+        } else if fidelity.is_optimistic_for(self.replays[0].policy()) {
+            self.cannot_tell(
+                "the trace does not show where its pages are and may lack their first touches, so today's placement \
+                 is a guess. Record with physical addresses.",
+            )
+        } else if fidelity.too_sparse && self.leaves_much_remote() {
+            self.too_sparse()
+        } else if has_policy && self.first_touch_bound().is_some() {
+            self.cannot_tell(
+                "the program has a memory policy, which keeps its pages from following their users. Start it without \
+                 that policy, and record it again.",
+            )
+        } else if self.first_touch_bound().is_some() {
+            leave(&format!("no setting of stock Linux cuts {} by 5%.", self.cost()))
+        } else if !fidelity.load_known {
+            self.cannot_tell(
+                "no change shortens the distances, and without a sampling period the trace cannot show congestion.",
+            )
+        } else if fidelity.too_short && self.leaves_much_remote() {
+            self.cannot_tell("no fixed policy helps, and the trace is too short for balancing to act. Record ten seconds or more.")
+        } else {
+            leave(&format!("no setting of stock Linux cuts {} by 5%.", self.cost()))
+        }
+    }
+
+    /// Repeat faults come from automatic balancing, so that is what the host runs today.
+    fn judge_faults(&self) -> Verdict {
+        let congestion =
+            "Faults do not show congestion, which is what interleaving cures. For that, record accesses.";
+        let Some(now) = self.predictions[0].local_pct else {
+            return self.cannot_tell("the trace shows the real place of too few of its pages.");
+        };
+        let advised = self.advised.and_then(|row| self.predictions[row].local_pct);
+        if let Some(then) = advised.filter(|then| *then > now + WORTHWHILE_LOCAL_POINTS) {
+            let mut verdict = Verdict::with_actions(self.actions());
+            verdict.add(&format!(
+                "{then:.0}% of the repeat faults would be local, against {now:.0}% with automatic balancing. Faults do \
+                 not show whether memory is the bottleneck, so time the program before and after."
+            ));
+            return verdict;
+        }
+        let balanced = format!("{now:.0}% of the repeat faults are local");
+        if let Some(bug) = self.serial_first_touch() {
+            return self.cannot_tell(&format!(
+                "{balanced} with automatic balancing, so keep that on. {bug} {congestion}"
+            ));
+        }
+        let without = self
+            .predictions
+            .iter()
+            .find(|row| row.policy == "first-touch" && row.standing != Standing::Today);
+        match without
+            .and_then(|row| row.local_pct)
+            .filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT)
+        {
+            Some(then) if now > then + WORTHWHILE_LOCAL_POINTS => leave(&format!(
+                "keep automatic balancing on. {balanced} with it, and {then:.0}% would be without it. {congestion}"
+            )),
+            _ if now >= WELL_PLACED_PCT => leave(&format!("{balanced}. {congestion}")),
+            _ => self
+                .cannot_tell(&format!("{balanced}, and no change is clearly better or worse. {congestion}")),
+        }
+    }
+}
+
+fn leave(why: &str) -> Verdict {
+    Verdict::without_action(Outcome::Leave, format!("Leave it: {why}"))
+}

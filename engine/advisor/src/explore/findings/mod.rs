@@ -1,0 +1,76 @@
+//! What a trace shows, in plain words. Each finding carries the selection that is its evidence.
+
+mod load;
+mod placement;
+
+use super::survey::Survey;
+use crate::explore::views::{Finding, Focus};
+use crate::labels::Labels;
+use crate::traffic::Moment;
+
+/// Fewer samples are an anecdote.
+const ENOUGH_SAMPLES: u32 = 100;
+
+struct Clues<'a> {
+    /// Of the whole trace.
+    whole: &'a Survey,
+    moments: Vec<Moment>,
+    labels: Labels<'a>,
+}
+
+/// Why the samples are not searched.
+fn obstacle(whole: &Survey) -> Option<&'static str> {
+    if whole.total.samples < ENOUGH_SAMPLES {
+        Some("There are too few samples to find anything. Record for longer.")
+    } else if !whole.index.has_traffic {
+        Some("No sample reached memory, so there is nothing to find about placement.")
+    } else {
+        None
+    }
+}
+
+pub fn none_found(whole: &Survey) -> &'static str {
+    obstacle(whole).unwrap_or("Nothing stands out in what this trace can tell.")
+}
+
+pub fn findings(whole: &Survey, labels: Labels) -> Vec<Finding> {
+    let clues = Clues { whole, moments: whole.timeline.moments(&whole.index), labels };
+    if obstacle(whole).is_some() {
+        return Vec::from_iter(clues.full_node());
+    }
+    let found = [
+        clues.swamped_controller().or_else(|| clues.one_node_serves()),
+        clues.swamped_link(),
+        clues.full_node(),
+        clues.one_first_toucher(),
+        clues.threads_away(),
+        clues.contended_lines(),
+        clues.slow_period(),
+    ];
+    found.into_iter().flatten().collect()
+}
+
+impl Clues<'_> {
+    /// A sentence that names the mapping and the process behind a selection's traffic.
+    fn culprits(&self, focus: Focus) -> String {
+        let survey = Survey::rough(self.whole.index.clone(), focus);
+        let (mappings, processes) = (survey.mappings(self.labels), survey.processes(self.labels));
+        let (Some(mapping), Some(process)) = (mappings.rows.first(), processes.rows.first()) else {
+            return String::new();
+        };
+        let users = match process.share_pct.unwrap_or(0.0) {
+            pct if pct >= 90.0 => format!("The requests come from {}.", process.name),
+            pct => format!("Of {} processes, {} asks most ({pct:.0}%).", processes.count, process.name),
+        };
+        format!(
+            "{:.0}% of it goes to “{}” ({}). {users}",
+            mapping.share_pct.unwrap_or(0.0),
+            mapping.name,
+            mapping.detail
+        )
+    }
+
+    fn id(&self, node: usize) -> u32 {
+        self.whole.index.machine.nodes[node].id
+    }
+}

@@ -1,0 +1,122 @@
+//! What a trace can and cannot tell.
+
+use super::index::Index;
+use crate::explore::views::{Ability, Fact};
+use numalab_base::{Basis, prose};
+use numalab_lab::scenario::file_keys::TraceThreads;
+use numalab_model::trace::{Inspection, Source};
+use numalab_placement::held;
+
+pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fact> {
+    let (recording, trace) = (&index.recording, &index.recording.trace);
+    let (samples, capture) = (trace.samples.len() as f64, &trace.capture);
+    let share = |count: usize| prose::percent(100.0 * count as f64 / samples);
+    let events = if !capture.events.is_empty() && !anonymous {
+        capture.events.join(", ")
+    } else if recording.is_faults() {
+        "page faults".into()
+    } else {
+        "memory accesses".into()
+    };
+    let lost = capture.lost_samples.map(|lost| match lost as f64 {
+        0.0 => "none".into(),
+        lost => format!(
+            "{} ({})",
+            prose::whole(lost),
+            prose::percent(100.0 * lost / (lost + inspection.samples.unwrap_or(0) as f64))
+        ),
+    });
+    let held = held::weighed(recording, &index.spec).0;
+    let [least, most] = [held.least_bytes, held.most_bytes.unwrap_or(f64::NAN)].map(prose::bytes);
+    let memory = match held.most_bytes {
+        None => format!("{least} or more"),
+        Some(_) if least == most => least,
+        Some(_) => format!("{least} to {most}"),
+    };
+    let home_basis = match (index.basis, recording.home_basis()) {
+        (Basis::Unknown, Basis::Measured) => Basis::Measured,
+        (Basis::Unknown | Basis::Modelled, _) => Basis::Inferred,
+        (basis, _) => basis,
+    };
+    // Homes that follow from threads on assumed nodes are not known.
+    let with_home = if index.basis == Basis::Modelled { 0 } else { index.with_home };
+    let held_basis = if index.spec.resident_gib.is_some() { Basis::Measured } else { Basis::Inferred };
+    let fact = |label, value: Option<String>, basis| match value {
+        Some(value) => Fact { label, value, basis },
+        None => Fact { label, value: "unknown".into(), basis: Basis::Unknown },
+    };
+    let threshold = capture.threshold_cycles.map(|cycles| format!("{cycles} cycles"));
+    let nodes = prose::counted(index.machine.nodes.len() as f64, "node");
+    let facts = [
+        Some(match index.spec.threads {
+            TraceThreads::Recorded => fact("Machine", Some(nodes), Basis::Measured),
+            TraceThreads::Spread => fact("Machine", Some(format!("assumed, {nodes}")), Basis::Modelled),
+        }),
+        Some(fact("Events", Some(events), Basis::Measured)),
+        Some(fact("Samples", Some(prose::whole(samples)), Basis::Measured)),
+        Some(fact("Duration", trace.timed.then(|| prose::duration(recording.duration_s())), Basis::Measured)),
+        Some(fact("Lost samples", lost, Basis::Measured)),
+        (!recording.is_faults()).then(|| fact("Latency threshold", threshold, Basis::Measured)),
+        Some(fact("CPU known", Some(share(index.with_cpu)), Basis::Measured)),
+        Some(fact("Home known", Some(share(with_home)), home_basis)),
+        Some(fact("Memory held", Some(memory), held_basis)),
+    ];
+    facts.into_iter().flatten().collect()
+}
+
+pub fn abilities(index: &Index) -> Vec<Ability> {
+    let (recording, fidelity) = (&index.recording, index.fidelity);
+    let is_located = matches!(index.basis, Basis::Measured | Basis::Inferred);
+    let abilities = [
+        (is_located, "which node asks which"),
+        (index.bandwidth_basis() != Basis::Unknown, "bandwidth"),
+        (recording.timed_samples > 0, "the latency of memory itself"),
+        (index.knows_writes, "reads from writes"),
+        (fidelity.first_touches_known, "who first touched a page"),
+        (fidelity.can_compare(is_located), "how another policy would do"),
+    ];
+    abilities.into_iter().map(|(able, text)| Ability { able, text }).collect()
+}
+
+/// Beyond those of the replay.
+pub fn assumptions(index: &Index) -> Vec<String> {
+    let (spec, trace) = (&index.machine.spec, &index.recording.trace);
+    let notes = [
+        trace.is_simulated().then(|| "This trace is simulated. The model wrote it, so nothing in it was measured on hardware.".into()),
+        (index.basis == Basis::Modelled).then(|| "The views put each page on the assumed node of the thread that first touched it.".into()),
+        (trace.mappings.is_empty() && trace.timed).then(|| {
+            "The file has no mappings, so addresses are grouped by their gaps and shared segments count once for each process. A perf.data has them.".into()
+        }),
+        (!index.has_traffic).then(|| "No sample reached memory, so the views count cache hits.".into()),
+        trace.samples.iter().take(100_000).any(|sample| sample.latency_cycles > 0).then(|| {
+            format!("Latencies are measured in cycles, and shown at a clock of {} GHz (`machine.clock_ghz`).", spec.clock_ghz)
+        }),
+        load_note(index),
+        index.has_huge_faults.then(|| "A fault weighs by the size of its page, so one of 2 MiB counts as 512 of 4 KiB.".into()),
+        trace.samples.iter().take(100_000).any(|sample| sample.source == Source::UnsourcedStore).then(|| {
+            "The hardware does not say what served most stores. They show sharing and where pages lie, and do not count as memory traffic.".into()
+        }),
+        index.fidelity.anchored.then(|| {
+            "The model's idle latencies are fitted to the measured ones, and so are the bandwidths where queues show them.".into()
+        }),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+/// Where the bandwidth comes from, or why there is none.
+fn load_note(index: &Index) -> Option<String> {
+    let trace = &index.recording.trace;
+    match index.bandwidth_basis() {
+        Basis::Measured => Some(
+            "Bandwidth is samples times their period times 64 bytes. Prefetches and write-backs are not sampled, so it reads low.".into(),
+        ),
+        Basis::Inferred => Some(format!(
+            "Bandwidth is inferred, not measured: each sample's weight is multiplied by {:.1}. Unless you set `trace.scale`, \
+             that is the load at which this machine's memory controllers would cause the measured waiting.",
+            index.spec.scale
+        )),
+        _ => (trace.weighted && !trace.counts_accesses()).then(|| {
+            "This event's period does not count accesses, so bandwidth is unknown. Stall is estimated from the period, and may read low.".into()
+        }),
+    }
+}

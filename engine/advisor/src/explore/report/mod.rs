@@ -1,0 +1,180 @@
+//! One HTML file with the verdict and its evidence. It has no script and fetches nothing.
+
+pub mod cells;
+mod html;
+
+use super::case::Case;
+use crate::advice::{Fit, Prediction, Verdict};
+use crate::explore::views::{Contrast, Exploration, Overview};
+use crate::traffic::Moment;
+use html::{Html, leaf, prose, table, tag, text};
+use numalab_base::Basis;
+use numalab_base::prose::duration;
+use numalab_tuning::Recipe;
+
+const ROWS: usize = 10;
+const HEAD: &str = "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
+    <meta name=\"viewport\" content=\"width=device-width\">\
+    <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">";
+
+/// The case has reached its verdict. An `anonymous` report has no name, id or address from the trace.
+pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> String {
+    let verdict = &case.finished_verdict(anonymous);
+    let (overview, whole) = (case.overview(anonymous), case.whole_view(anonymous, &mut Vec::new()));
+    let title = format!(
+        "Memory placement: {}{}",
+        overview.name,
+        if overview.simulated { " (simulated)" } else { "" }
+    );
+    let measured = cells::basis(Basis::Measured, overview.simulated);
+    let mut body = vec![leaf("h1", &title), prose("p class=\"verdict\"", &verdict.text)];
+    body.extend(verdict.commands.iter().map(|command| leaf("pre", command)));
+    body.extend(overview.damage.iter().map(|text| leaf("p", text)));
+    body.push(leaf("h2", "Findings"));
+    for finding in &overview.findings {
+        body.extend([
+            heading("h3", &finding.title, cells::basis(finding.basis, overview.simulated)),
+            leaf("p", &finding.text),
+        ]);
+    }
+    body.extend(overview.findings.is_empty().then(|| leaf("p", overview.no_findings)));
+    body.extend(what_if(verdict, anonymous));
+    if let Some(contrast) = contrast {
+        let rows = contrast.rows.iter().map(cells::contrast);
+        let after = cells::basis(Basis::Measured, contrast.after_simulated);
+        body.extend([
+            heading("h2", "Before and after", &format!("{measured} before, {after} after")),
+            leaf("p", &contrast.text),
+            table(&cells::CONTRAST_HEADS, rows),
+        ]);
+    }
+    body.push(heading("h2", "Evidence", measured));
+    body.extend(charts(&case.whole().timeline.moments(&case.whole().index), whole.traffic.noun, &overview));
+    body.extend(evidence(&whole, &overview));
+    body.extend(quality(&overview));
+    format!(
+        "{HEAD}{}<style>{}</style>{}</html>\n",
+        leaf("title", &title).0,
+        include_str!("report.css"),
+        tag("body", body).0
+    )
+}
+
+fn heading(level: &'static str, title: &str, basis: &str) -> Html {
+    tag(level, [text(title), leaf("span class=\"basis\"", basis)])
+}
+
+fn what_if(verdict: &Verdict, anonymous: bool) -> Vec<Html> {
+    // The reason for a misfit may name a mapping.
+    let remark = |own: &Prediction| {
+        let remark = own.remark.as_ref().filter(|_| !anonymous || own.fit != Fit::DoesNotFit)?;
+        Some(prose("li", &format!("{}: {remark}", own.label)))
+    };
+    let mut parts = vec![
+        heading("h2", "What if", "modelled"),
+        leaf("p", &format!("Gains are in {}, not in the program’s throughput.", verdict.cost)),
+        table(&cells::PREDICTION_HEADS, verdict.predictions.iter().map(cells::prediction)),
+        tag("ul", verdict.predictions.iter().filter_map(remark)),
+    ];
+    parts.extend(
+        verdict.ideal_latency_ns.map(|ns| leaf("p", &format!("No placement can go below {ns:.0} ns."))),
+    );
+    for action in &verdict.actions {
+        parts.push(leaf("h2", &action.title));
+        parts.extend(action.recipes.iter().flat_map(recipe));
+    }
+    parts
+}
+
+fn recipe(recipe: &Recipe) -> Vec<Html> {
+    let steps =
+        [("Apply", recipe.commands()), ("Check", recipe.check.clone()), ("Undo", recipe.undo.clone())];
+    // Apart, so that nobody pastes the undo along with the change.
+    let steps = steps.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let steps =
+        steps.flat_map(|(step, lines)| [leaf("dt", step), tag("dd", [leaf("pre", &lines.join("\n"))])]);
+    let title = format!("{} ({})", recipe.title(), recipe.launcher.name());
+    vec![leaf("h3", &title), prose("p", &recipe.note), tag("dl", steps)]
+}
+
+fn charts(moments: &[Moment], noun: &str, &Overview { duration_s, faults, .. }: &Overview) -> Vec<Html> {
+    let chart = |title: &str, unit: &str, value: fn(&Moment) -> Option<f64>| {
+        let peak = moments.iter().filter_map(value).reduce(f64::max).filter(|&peak| peak > 0.0)?;
+        let bars = moments.iter().enumerate().filter_map(|(at, moment)| {
+            Some(format!("M{at} 100v-{:.1}h1V100z", 100.0 * value(moment)? / peak))
+        });
+        let caption = format!(
+            "{title}, from 0 to {}; the top is {}",
+            duration(duration_s),
+            cells::amount(Some(peak), unit)
+        );
+        let svg = format!(
+            "<svg role=\"img\" aria-label=\"{}\" viewBox=\"0 0 {} 100\" preserveAspectRatio=\"none\"><path d=\"{}\"/></svg>",
+            text(title).0,
+            moments.len(),
+            bars.collect::<String>()
+        );
+        Some([leaf("h4", &caption), Html(svg)])
+    };
+    let charts = [
+        chart(cells::counted(faults), &format!("{noun}s a second"), |moment| moment.total.events_per_s),
+        chart("Latency", "ns", |moment| moment.latency_ns),
+    ];
+    charts.into_iter().flatten().flatten().collect()
+}
+
+fn evidence(whole: &Exploration, &Overview { simulated, faults, .. }: &Overview) -> Vec<Html> {
+    let names = &whole.traffic.names;
+    let heads: Vec<&str> = ["Asks ↓, holds →"].into_iter().chain(names.iter().map(String::as_str)).collect();
+    let matrix = names.iter().zip(&whole.matrix).map(|(name, row)| {
+        [name.clone()].into_iter().chain(row.iter().map(|&pct| cells::amount(pct, "%"))).collect()
+    });
+    let mut parts = vec![
+        heading(
+            "h3",
+            &format!("{} between nodes", cells::counted(faults)),
+            cells::basis(whole.traffic.result.basis, simulated),
+        ),
+        table(&heads, matrix),
+        leaf("h3", "Latency by source"),
+        table(
+            &cells::SOURCE_HEADS,
+            whole.sources.iter().filter(|source| source.samples > 0).map(cells::source),
+        ),
+    ];
+    let listings = [
+        ("Processes", &whole.processes),
+        ("Threads", &whole.threads),
+        ("Mappings", &whole.mappings),
+        ("Hot pages", &whole.pages),
+        ("Contended lines", &whole.lines),
+    ];
+    for (title, listing) in listings.into_iter().filter(|(_, listing)| listing.count > 0) {
+        let title = format!(
+            "{title} ({} of {})",
+            listing.rows.len().min(ROWS),
+            numalab_base::prose::whole(listing.count.into())
+        );
+        parts.extend([
+            leaf("h3", &title),
+            table(&cells::row_heads(faults), listing.rows.iter().take(ROWS).map(cells::row)),
+        ]);
+    }
+    parts
+}
+
+fn quality(overview: &Overview) -> [Html; 4] {
+    let facts = overview.facts.iter().map(|fact| {
+        vec![fact.label.into(), fact.value.clone(), cells::basis(fact.basis, overview.simulated).into()]
+    });
+    let abilities = overview
+        .abilities
+        .iter()
+        .map(|own| leaf("li", &format!("It {} tell {}.", if own.able { "can" } else { "cannot" }, own.text)));
+    [
+        leaf("h2", "What this trace can tell"),
+        table(&["", "", "Basis"], facts),
+        tag("ul", abilities),
+        tag("ul", overview.assumptions.iter().map(|assumption| prose("li", assumption))),
+    ]
+}

@@ -1,0 +1,234 @@
+//! What the trace explorer is sent: bounded aggregates, whatever the size of the trace.
+
+use crate::traffic::Traffic;
+use numalab_base::{Basis, Span};
+use numalab_model::trace::part::Part;
+use serde::{Deserialize, Serialize};
+
+/// The one selection that all views share. Nodes are indexes into the machine's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default)]
+#[cfg_attr(feature = "typescript", ts(optional_fields))]
+pub struct Focus {
+    pub part: Part,
+    /// The node that asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<u32>,
+    /// The node that holds the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub home: Option<u32>,
+    /// An index into [`Exploration::sources`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<u32>,
+}
+
+/// What a whole trace can and cannot tell, and what it shows.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Overview {
+    pub name: String,
+    /// The model wrote the trace, so what reads as measured is modelled.
+    pub simulated: bool,
+    pub faults: bool,
+    pub duration_s: f64,
+    pub pages: u32,
+    /// What the reader found cut off or damaged.
+    pub damage: Vec<String>,
+    pub facts: Vec<Fact>,
+    pub abilities: Vec<Ability>,
+    pub assumptions: Vec<String>,
+    /// The weightiest first.
+    pub findings: Vec<Finding>,
+    /// What to say if there are none.
+    pub no_findings: &'static str,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Fact {
+    pub label: &'static str,
+    pub value: String,
+    pub basis: Basis,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Ability {
+    pub able: bool,
+    pub text: &'static str,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub title: String,
+    pub text: String,
+    pub basis: Basis,
+    /// The selection and the table that show it.
+    pub evidence: Focus,
+    pub table: Table,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    SwampedController,
+    SwampedLink,
+    OneNodeServes,
+    FullNode,
+    OneFirstToucher,
+    ThreadsAway,
+    ContendedLines,
+    SlowPeriod,
+    BalancingChurn,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Table {
+    Processes,
+    Threads,
+    Mappings,
+    Pages,
+    Lines,
+}
+
+/// The views of one selection.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Exploration {
+    /// Above 1, it was estimated from one sample in so many.
+    pub stride: u32,
+    pub total: Row,
+    /// Over the whole trace's time, whatever time is selected.
+    pub traffic: Traffic,
+    /// Percent of the traffic whose ends are known. Row: the node that asks. Column: the node that holds the page.
+    pub matrix: Vec<Vec<Option<f64>>>,
+    pub heat: Heat,
+    pub sources: Vec<SourceRow>,
+    pub processes: Listing,
+    pub threads: Listing,
+    pub mappings: Listing,
+    pub pages: Listing,
+    /// Contended cache lines of the hot pages.
+    pub lines: Listing,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Heat {
+    pub from_s: f64,
+    pub to_s: f64,
+    pub from_page: u32,
+    pub to_page: u32,
+    pub columns: u32,
+    pub rows: u32,
+    /// Row by row from the lowest address: the traffic of one page, as a share of the hottest cell's.
+    pub cells: Span,
+    /// The mappings that are large enough to be named.
+    pub bands: Vec<Band>,
+    /// Of the first and the last page.
+    pub addresses: [String; 2],
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Band {
+    pub name: String,
+    pub from_page: u32,
+    pub to_page: u32,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct SourceRow {
+    pub label: &'static str,
+    pub samples: u32,
+    /// Of all sampled accesses, by their periods.
+    pub share_pct: Option<f64>,
+    pub mean_ns: Option<f64>,
+    /// The 5th, 25th, 50th, 75th and 95th percentile, each within 5%.
+    pub spread_ns: Option<[f64; 5]>,
+}
+
+/// The busiest of `count`.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Listing {
+    pub count: u32,
+    pub rows: Vec<Row>,
+}
+
+/// Traffic is what the asking node's caches did not serve; in a trace of faults, each fault.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Row {
+    pub name: String,
+    pub detail: String,
+    /// What selects it.
+    pub part: Part,
+    pub samples: u32,
+    /// Of the selection's traffic.
+    pub share_pct: Option<f64>,
+    pub remote_pct: Option<f64>,
+    /// Of its loads from memory or from another node's cache.
+    pub latency_ns: Option<f64>,
+    /// The kind of page that most of its traffic goes to, and that share.
+    pub sharing: Option<(Sharing, f64)>,
+    /// The id of the node that serves most of its traffic, and that share.
+    pub home: Option<(u32, f64)>,
+}
+
+/// How a page is used over the whole trace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Sharing {
+    /// One sample cannot tell.
+    SeenOnce,
+    Private,
+    ReadShared,
+    WriteShared,
+    /// By several threads, in a trace that does not tell reads from writes.
+    Shared,
+    /// A quarter of its samples or more were served by another node's cache.
+    Contended,
+}
+
+impl Sharing {
+    pub const ALL: [(Self, &str); 6] = [
+        (Self::SeenOnce, "seen once"),
+        (Self::Private, "private"),
+        (Self::ReadShared, "read-shared"),
+        (Self::WriteShared, "write-shared"),
+        (Self::Shared, "shared"),
+        (Self::Contended, "contended"),
+    ];
+}
+
+/// A trace from before a change, the prediction for it, and a trace from after.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Contrast {
+    pub after_name: String,
+    /// The model wrote the later trace.
+    pub after_simulated: bool,
+    /// The label of the policy that was predicted.
+    pub policy: Option<String>,
+    pub text: String,
+    pub rows: Vec<ContrastRow>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ContrastRow {
+    pub label: &'static str,
+    pub unit: &'static str,
+    pub before: Option<f64>,
+    pub predicted: Option<f64>,
+    pub after: Option<f64>,
+}

@@ -1,0 +1,77 @@
+//! What processes, threads, mappings and pages are called: by their own names, or by numbers that give nothing away.
+
+use numalab_base::prose;
+use numalab_model::trace::Backing;
+use numalab_model::workload::recording::Recording;
+
+const NAME_CHARS: usize = 60;
+
+#[derive(Clone, Copy)]
+pub struct Labels<'a> {
+    pub recording: &'a Recording,
+    pub anonymous: bool,
+}
+
+/// Backticks and line ends mean something in the engine's prose.
+fn plain(name: &str) -> String {
+    let shown =
+        name.chars().take(NAME_CHARS).map(|c| if c.is_control() || c == '`' { '\u{fffd}' } else { c });
+    shown.chain(name.chars().nth(NAME_CHARS).map(|_| '…')).collect()
+}
+
+impl Labels<'_> {
+    pub fn process(&self, pid: u32) -> String {
+        let threads = &self.recording.trace.threads;
+        let first = threads.partition_point(|thread| thread.pid < pid);
+        let own = || threads[first.min(threads.len())..].iter().take_while(|thread| thread.pid == pid);
+        match own().find(|thread| thread.tid == pid).or(own().next()).and_then(|thread| thread.name.as_ref())
+        {
+            _ if pid == 0 => "the program".into(),
+            _ if self.anonymous => format!("process {}", first + 1),
+            Some(name) => format!("{} ({pid})", plain(name)),
+            None => format!("process {pid}"),
+        }
+    }
+
+    pub fn thread(&self, index: usize) -> String {
+        let thread = &self.recording.trace.threads[index];
+        match &thread.name {
+            _ if self.anonymous => format!("thread {}", index + 1),
+            Some(name) => format!("{} ({})", plain(name), thread.tid),
+            None => format!("thread {}", thread.tid),
+        }
+    }
+
+    pub fn region(&self, index: usize) -> String {
+        let region = &self.recording.layout.regions[index];
+        match region.mapping.map(|mapping| &self.recording.trace.mappings[mapping]) {
+            _ if self.anonymous => format!("mapping {}", index + 1),
+            Some(mapping) if mapping.name.is_empty() => format!("anonymous at {:#x}", mapping.start),
+            _ => plain(&region.name),
+        }
+    }
+
+    /// Its size and its kind.
+    pub fn about_region(&self, index: usize) -> String {
+        let (layout, region) = (&self.recording.layout, &self.recording.layout.regions[index]);
+        let Some(mapping) = region.mapping.map(|mapping| &self.recording.trace.mappings[mapping]) else {
+            return format!("{} sampled", prose::counted(region.pages.len() as f64, "page"));
+        };
+        let owner = || format!("of {}", self.process(layout.processes[region.process].pid));
+        let kind = match (mapping.segment, mapping.backing) {
+            (Some(_), Backing::Hugetlb) => "shared hugetlb".into(),
+            (Some(_), _) => "shared segment".into(),
+            (None, Backing::Hugetlb) => format!("hugetlb {}", owner()),
+            (None, _) => owner(),
+        };
+        format!("{} {kind}", prose::bytes((mapping.end - mapping.start) as f64))
+    }
+
+    pub fn address(&self, page: usize, offset: u64) -> String {
+        match self.anonymous {
+            true if offset == 0 => format!("page {page}"),
+            true => format!("page {page} + {offset:#x}"),
+            false => format!("{:#x}", self.recording.layout.pages[page].address + offset),
+        }
+    }
+}

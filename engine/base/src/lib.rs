@@ -1,0 +1,16 @@
+//! What every other crate of the engine needs: errors, progress, provenance, seeded randomness and limits.
+
+mod figures;
+pub mod limits;
+mod order;
+pub mod problem;
+pub mod progress;
+pub mod prose;
+mod random;
+pub mod warning;
+
+pub use figures::{Basis, Span, ratio};
+pub use order::{Order, Ordered};
+pub use problem::{Problem, Result};
+pub use progress::{KeepGoing, Progress, Task};
+pub use random::Random;

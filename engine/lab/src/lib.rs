@@ -1,0 +1,34 @@
+//! What all labs share: the [`Lab`] trait, scenarios and their variants, playback, and the results that any lab gives.
+
+pub mod contest;
+mod exported;
+mod frames;
+pub mod history;
+mod inputs;
+mod lab;
+mod parameters;
+pub mod period;
+pub mod playback;
+mod preparations;
+mod registry;
+mod results;
+pub mod scenario;
+pub mod script;
+pub mod study;
+pub mod variant;
+
+pub use exported::Exported;
+pub use frames::{Field, FrameWriter, Frames};
+pub use inputs::InputStore;
+pub use lab::{Finished, Lab, judge_claims, judge_claims_in_slices};
+pub use parameters::{ParameterInfo, ParameterKind, Parameters, PolicyInfo};
+pub use playback::{Playback, Simulation};
+pub use preparations::Preparations;
+pub use registry::find_policy;
+pub use results::*;
+pub use scenario::Scenario;
+pub use scenario::claims::ClaimResult;
+pub use scenario::document::Document;
+pub use scenario::edit::Edit;
+pub use scenario::spec::LabKeys;
+pub use scenario::view::*;

@@ -1,0 +1,213 @@
+//! Who wins on stage, and why: first what goes wrong, then what is slow.
+
+use crate::run::Run;
+use crate::schemes::{Quiescing, Reuse, Sharing};
+use numalab_base::prose::{self, counted, duration};
+use numalab_lab::contest::{self, Pair, Race};
+
+type Contender<'a> = contest::Contender<'a, Run>;
+type Sentences = (String, String);
+
+/// The worst first: the metric, what happens when there are any, and the noun to count them by.
+const HARMS: [(&str, &str, &str); 4] = [
+    ("dangling_references", "A pointer leads into freed memory", "dangling reference"),
+    ("type_inconsistencies", "An object is read as the wrong type", "wrong type"),
+    ("lost_updates", "An update is lost", "lost update"),
+    ("resolution_failures", "A lookup misses its key", "missed key"),
+];
+/// A variant that holds back this many times what another does is the news.
+const HOARDING: f64 = 3.0;
+
+pub fn headline(pairs: &[Pair<Run>]) -> Sentences {
+    let shown = contest::on_stage_with_rival(pairs);
+    if shown[0].run.work.findings().writes_unknown {
+        let reason = "A stale read takes a write and a read, and it does not show both.";
+        return ("This trace cannot show stale reads.".into(), reason.into());
+    }
+    let stories = [stopped, harmed, stalled, replayed, faster];
+    stories.into_iter().find_map(|story| story(&shown)).unwrap_or_else(|| unharmed(&shown))
+}
+
+/// Its label, for the middle of a sentence. An acronym keeps its capitals.
+fn name(contender: &Contender) -> String {
+    let mut letters = contender.label.chars();
+    match (letters.next(), letters.as_str()) {
+        (Some(first), rest) if rest.starts_with(char::is_lowercase) => {
+            format!("{}{rest}", first.to_lowercase())
+        }
+        _ => contender.label.clone(),
+    }
+}
+
+fn stopped(shown: &[&Contender]) -> Option<Sentences> {
+    shown
+        .iter()
+        .find_map(|own| Some((format!("With {}, the work does not finish.", name(own)), own.run.failure()?)))
+}
+
+fn harms(contender: &Contender) -> Vec<String> {
+    let found = HARMS.into_iter().filter(|(key, ..)| contender.amount(key) > 0.0);
+    found.map(|(key, _, noun)| counted(contender.amount(key), noun)).collect()
+}
+
+fn harmed(shown: &[&Contender]) -> Option<Sentences> {
+    // BI is what the lab is about, so of several it is the one to name.
+    let other_schemes = |own: &&Contender| own.run.plan.scheme().reuse != Reuse::AfterQuiescence;
+    let (key, deed, broken) = HARMS.into_iter().find_map(|(key, deed, _)| {
+        Some((
+            key,
+            deed,
+            shown.iter().copied().filter(|own| own.amount(key) > 0.0).min_by_key(other_schemes)?,
+        ))
+    })?;
+    let found = prose::and(&harms(broken));
+    let sound = shown
+        .iter()
+        .copied()
+        .filter(|own| harms(own).is_empty())
+        .filter_map(|own| Some((own, defence(own, key)?)));
+    Some(match sound.min_by_key(|(own, _)| other_schemes(own)) {
+        Some((sound, defence)) if other_schemes(&broken) => (
+            format!("{deed} with {}, but not with {}.", name(broken), name(sound)),
+            format!("{found}. With {}, {defence}.", name(sound)),
+        ),
+        Some((sound, defence)) => (
+            format!("{deed} with {}.", name(broken)),
+            format!("{found}. With {} there are none: {defence}.", name(sound)),
+        ),
+        None => (format!("{deed} with {}.", name(broken)), format!("{found}: {}.", weakness(broken))),
+    })
+}
+
+/// What rules this harm out. A run that only happened to be spared has nothing.
+fn defence(contender: &Contender, harm: &str) -> Option<&'static str> {
+    let plan = &contender.run.plan;
+    let is_whole = plan.periods.iter().all(|period| {
+        let runtime = period.setting.runtime;
+        period.safeguards_off().is_empty() && f64::from(runtime.margin_ticks) >= runtime.skew_ticks
+    });
+    Some(match (plan.scheme().sharing, harm) {
+        (Sharing::Directory, _) => "the directory invalidates each copy before a store",
+        (Sharing::Flushed, _) => "every load goes to memory",
+        (Sharing::Messages, _) => "only its owner touches the data",
+        _ if plan.scheme().reuse != Reuse::AfterQuiescence || !is_whole => return None,
+        (_, "lost_updates") => "one writer at a time changes a line, and never a stale copy of it",
+        (_, "resolution_failures") => "a lookup that fails is tried again on fresh lines",
+        _ => "memory is reused only once every cache has dropped it",
+    })
+}
+
+fn weakness(contender: &Contender) -> &'static str {
+    let (scheme, periods) = (contender.run.plan.scheme(), &contender.run.plan.periods);
+    match scheme.reuse {
+        _ if periods.iter().any(|period| !period.safeguards_off().is_empty()) => "a safeguard is off",
+        _ if periods[0].keys.trace.is_some() => "a store writes its whole line back, stale words included",
+        Reuse::AtOnce => "nothing invalidates a cached line, and freed memory is reused at once",
+        Reuse::AfterReaders => "reuse waits for the readers, but not for their caches",
+        Reuse::AfterQuiescence => "the margin does not cover the skew of the clocks",
+    }
+}
+
+fn stalled(shown: &[&Contender]) -> Option<Sentences> {
+    let stalls = |own: &&Contender| own.run.plan.periods.iter().any(|period| period.setting.stalled != 0);
+    let held = |own: &Contender| own.amount("held_back_bytes");
+    let hoarder = shown.iter().copied().filter(stalls).max_by(|a, b| held(a).total_cmp(&held(b)))?;
+    let other = shown.iter().copied().find(|own| !stalls(own) && held(own) > 0.0)?;
+    (held(hoarder) >= HOARDING * held(other)).then(|| {
+        let (most, usual) = (prose::bytes(held(hoarder)), prose::bytes(held(other)));
+        (
+            "A stalled socket holds memory back, and breaks nothing.".into(),
+            format!(
+                "Q cannot pass its clock, so up to {most} wait for reuse, against {usual} under {}.",
+                name(other)
+            ),
+        )
+    })
+}
+
+/// A trace goes its own way whatever it reads, so stale reads are the news and not its time.
+fn replayed(shown: &[&Contender]) -> Option<Sentences> {
+    shown[0].run.plan.periods[0].keys.trace.as_ref()?;
+    let stale = |own: &Contender| own.amount("stale_reads");
+    let worst = shown.iter().copied().rev().max_by(|a, b| stale(a).total_cmp(&stale(b)))?;
+    let sampled = super::outcome::findings(worst.run).lower_bounds;
+    let least = if sampled { "at least " } else { "" };
+    let traffic = |own: &Contender| {
+        let count = |key, [one, many]: [&str; 2]| match own.amount(key) {
+            0.0 => None,
+            count => Some(format!("{} {}", prose::whole(count), if count == 1.0 { one } else { many })),
+        };
+        let counts = [count("flushes", ["flush", "flushes"]), count("messages", ["message", "messages"])];
+        match &counts.into_iter().flatten().collect::<Vec<_>>()[..] {
+            [] => "no flush or message".to_owned(),
+            counts => format!("{least}{}", prose::and(counts)),
+        }
+    };
+    let other = shown.iter().copied().rfind(|own| !std::ptr::eq(*own, worst));
+    if stale(worst) == 0.0 {
+        let headline = if sampled { "None of the sampled reads is stale." } else { "No read is stale." };
+        let last = other.unwrap_or(worst);
+        return Some((headline.into(), format!("With {}, it takes {}.", name(last), traffic(last))));
+    }
+    let oldest = |own: &Contender| duration(own.amount("max_staleness_s"));
+    let rest = other.map_or(String::new(), |other| match stale(other) > 0.0 {
+        true => format!(" With {} it is {}, for {}.", name(other), oldest(other), traffic(other)),
+        false => format!(" With {} there are none, for {}.", name(other), traffic(other)),
+    });
+    Some((
+        format!("With {}, it makes {least}{}.", name(worst), counted(stale(worst), "stale read")),
+        format!("The oldest is {least}{} out of date.{rest}", oldest(worst)),
+    ))
+}
+
+fn faster(shown: &[&Contender]) -> Option<Sentences> {
+    let baseline = shown.first().filter(|own| own.cost.is_some())?;
+    let Some(race @ Race { winner, rival: loser, factor }) = Race::of(shown) else {
+        let time = duration(baseline.amount("runtime_s"));
+        return Some((
+            format!("With {}, the work takes {time}.", name(baseline)),
+            format!("It {}.", burden(baseline)),
+        ));
+    };
+    let (won, lost) = (name(winner), name(loser));
+    let headline = match factor {
+        _ if race.is_tie() => format!("It runs as fast with {won} as with {lost}."),
+        ..2.0 => format!("It runs {:.0}% faster with {won} than with {lost}.", 100.0 * (factor - 1.0)),
+        ..10.0 => format!("It runs {factor:.1}× as fast with {won} as with {lost}."),
+        _ => format!("It runs {factor:.0}× as fast with {won} as with {lost}."),
+    };
+    Some((headline, format!("The one {}; the other {}.", burden(winner), burden(loser))))
+}
+
+/// What the scheme pays for sharing.
+fn burden(contender: &Contender) -> String {
+    let scheme = contender.run.plan.scheme();
+    let share = |key| prose::percent(contender.amount(key));
+    match (scheme.sharing, scheme.quiescing) {
+        (Sharing::Messages | Sharing::Directory, _) => {
+            format!("sends {}", counted(contender.amount("messages"), "message"))
+        }
+        (Sharing::Cached, Quiescing::Never) => "never invalidates a line".into(),
+        _ => format!(
+            "flushes for {} of its time and misses {} of accesses",
+            share("flushing_pct"),
+            share("miss_pct")
+        ),
+    }
+}
+
+/// For a run that is followed step by step, and in which nothing has gone wrong.
+fn unharmed(shown: &[&Contender]) -> Sentences {
+    let reason = shown.iter().copied().find(|own| own.amount("stale_reads") > 0.0).map_or(
+        "No read is stale.".into(),
+        |own| {
+            let bound = own.metrics["staleness_bound_s"].map_or("and no bound on that age".into(), |bound| {
+                format!("against a bound of {}", duration(bound))
+            });
+            let (count, oldest) =
+                (counted(own.amount("stale_reads"), "stale read"), duration(own.amount("max_staleness_s")));
+            format!("With {}: {count}, up to {oldest} old, {bound}.", name(own))
+        },
+    );
+    ("Nothing breaks in this order of steps.".into(), reason)
+}

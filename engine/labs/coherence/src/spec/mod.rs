@@ -1,0 +1,214 @@
+//! The keys of a coherence scenario. Doc comments here become the labels and help of the forms.
+
+pub mod loads;
+pub mod pagerank;
+pub mod structures;
+
+use crate::memory::Costs;
+use crate::spec::loads::LoadsSpec;
+use crate::spec::pagerank::PagerankSpec;
+use crate::spec::structures::StructureSpec;
+use numalab_lab::LabKeys;
+use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
+use numalab_lab::scenario::schema;
+use numalab_lab::scenario::spec::NoAction;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct CoherenceKeys {
+    #[serde(default)]
+    pub rack: RackSpec,
+    #[serde(default)]
+    pub costs: Costs,
+    #[serde(default)]
+    pub runtime: RuntimeSpec,
+    #[serde(default)]
+    pub safeguards: Safeguards,
+    pub workload: Option<WorkloadSpec>,
+    pub trace: Option<TraceSpec>,
+    pub graph: Option<GraphSpec>,
+}
+
+impl LabKeys for CoherenceKeys {
+    const LAB: &str = "coherence";
+    const SETTABLE: &[&str] =
+        &["rack.", "costs.", "runtime.", "safeguards.", "workload.", "trace.instructions"];
+    const SWAP_KEEPS_EVENTS: bool = true;
+    type Action = NoAction;
+
+    fn schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<CoherenceKeys>);
+        &SCHEMA
+    }
+}
+
+/// # Rack
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RackSpec {
+    /// # Sockets
+    /// Each is a coherence domain with one cache.
+    #[schemars(range(min = 1, max = 16))]
+    pub sockets: u32,
+    /// # Cores per socket
+    /// They share PageRank's work.
+    #[schemars(range(min = 1, max = 256))]
+    pub cores: u32,
+    /// # Cache per socket
+    /// Lines are 64 bytes.
+    #[schemars(range(min = 0.0625, max = 1_048_576), extend("x-unit" = "KiB"))]
+    pub cache_kib: f64,
+    /// # Stalled sockets
+    /// Their threads go on, but their runtime never quiesces. Sockets are numbered from 0.
+    #[schemars(length(max = 16))]
+    pub stalled: Vec<u32>,
+}
+
+impl Default for RackSpec {
+    fn default() -> Self {
+        Self { sockets: 2, cores: 28, cache_kib: 39_424.0, stalled: Vec::new() }
+    }
+}
+
+/// # BI runtime
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RuntimeSpec {
+    /// # Period
+    /// Between two quiescences of a socket, and so one tick of its logical clock.
+    #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "µs"))]
+    pub period_us: f64,
+    /// # Clock skew
+    /// How far the last socket's clock runs ahead of the first's. The paper assumes at most one tick.
+    #[schemars(range(min = 0, max = 4), extend("x-unit" = "ticks"))]
+    pub skew_ticks: f64,
+    /// # Margin
+    /// Memory freed at t is reused once t < min(Qi) − margin.
+    #[schemars(range(min = 0, max = 16), extend("x-unit" = "ticks"))]
+    pub margin_ticks: u32,
+    pub invalidate: Invalidation,
+    pub writers: Writers,
+}
+
+impl Default for RuntimeSpec {
+    fn default() -> Self {
+        Self {
+            period_us: 1000.0,
+            skew_ticks: 0.0,
+            margin_ticks: 2,
+            invalidate: Invalidation::Modified,
+            writers: Writers::Exclusive,
+        }
+    }
+}
+
+/// # Lines to invalidate
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Invalidation {
+    /// # All
+    /// Every line of the shared data. It needs no tracking.
+    All,
+    /// # Accessed
+    /// Those that the socket has fetched since it last quiesced.
+    Accessed,
+    /// # Modified
+    /// Those that other sockets have put on their modification queues.
+    Modified,
+}
+
+/// # Writers
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Writers {
+    /// # Exclusive
+    /// Any socket writes, under a lock, and invalidates what it is about to read.
+    Exclusive,
+    /// # Partitioned
+    /// Each part has one socket that writes it. The others send it their updates.
+    Partitioned,
+}
+
+/// # Safeguards
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Safeguards {
+    /// # Write back contents first
+    /// A new object reaches memory before the pointer to it does.
+    pub write_back_contents: bool,
+    /// # Write back the pointer
+    /// bi_assign_pointer sends the new link to memory at once.
+    pub write_back_pointer: bool,
+    /// # Delay reuse
+    /// A freed object waits on the quiescence queue until Q has passed it.
+    pub delay_reuse: bool,
+    /// # Wait for readers
+    /// A socket's clock advances only while none of its readers is inside a section.
+    pub wait_for_readers: bool,
+    /// # Flush freed objects
+    /// bi_free_object_quiescent drops them from the cache.
+    pub flush_freed: bool,
+    /// # Flush stale lines
+    /// bi_stale_object_quiescent drops the lines that may have changed.
+    pub flush_stale: bool,
+    /// # Lazy invalidation
+    /// A lookup that fails is tried again, invalidating each line before it is read.
+    pub lazy_invalidation: bool,
+    /// # One writer at a time
+    /// Writers take the lock, or keep to their partition.
+    pub exclude_writers: bool,
+    /// # Writers invalidate first
+    /// An exclusive writer drops each line before it reads it, since another may have changed it.
+    pub writers_invalidate: bool,
+}
+
+impl Default for Safeguards {
+    fn default() -> Self {
+        Self {
+            write_back_contents: true,
+            write_back_pointer: true,
+            delay_reuse: true,
+            wait_for_readers: true,
+            flush_freed: true,
+            flush_stale: true,
+            lazy_invalidation: true,
+            exclude_writers: true,
+            writers_invalidate: true,
+        }
+    }
+}
+
+/// # Workload
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WorkloadSpec {
+    /// # Kind
+    #[serde(default)]
+    pub kind: Kind,
+    #[serde(flatten)]
+    pub structure: StructureSpec,
+    #[serde(flatten)]
+    pub loads: LoadsSpec,
+    #[serde(flatten)]
+    pub pagerank: PagerankSpec,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// # Linked list
+    /// Readers and writers, a line of code at a time.
+    List,
+    /// # Hash table
+    /// Lookups and updates from every socket.
+    HashTable,
+    /// # Load throughput
+    /// Random loads over a working set.
+    Loads,
+    /// # PageRank
+    /// As PowerGraph runs it, on a generated graph or an edge list.
+    #[default]
+    Pagerank,
+}

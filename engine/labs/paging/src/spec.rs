@@ -1,0 +1,215 @@
+//! The keys of a paging scenario. Doc comments here become the labels and help of the forms.
+
+pub use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
+
+use crate::replacement::Seeing;
+use crate::work::WorkloadSpec;
+use numalab_lab::LabKeys;
+use numalab_lab::scenario::schema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct PagingKeys {
+    #[serde(default)]
+    pub client: ClientSpec,
+    #[serde(default)]
+    pub rack: RackSpec,
+    #[serde(default)]
+    pub raid: RaidSpec,
+    pub workload: Option<WorkloadSpec>,
+    pub trace: Option<TraceSpec>,
+    pub graph: Option<GraphSpec>,
+}
+
+impl LabKeys for PagingKeys {
+    const LAB: &str = "paging";
+    const SETTABLE: &[&str] = &["client.", "rack.", "raid.", "workload.", "trace.instructions"];
+    const RIVALS: &[[&str; 2]] = &[["client.frames", "client.local_pct"]];
+    const SWAP_KEEPS_EVENTS: bool = true;
+    type Action = ServerEvent;
+
+    fn schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PagingKeys>);
+        &SCHEMA
+    }
+}
+
+/// # Client
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClientSpec {
+    /// # Local memory
+    /// The share of the work's pages that fits in the frame cache. It holds unless `frames` is given.
+    #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
+    pub local_pct: f64,
+    /// # Frames
+    /// Of 4 KiB each, shared out evenly among the threads.
+    #[schemars(range(min = 1), extend("x-too-low" = "A page must be in a frame to be used, so the client needs at least one."))]
+    pub frames: Option<u32>,
+    pub seeing: Seeing,
+    /// # Threads
+    /// Each owns a slice of the frame cache.
+    #[schemars(range(min = 1, max = 64))]
+    pub threads: u32,
+    /// # Cores
+    /// Threads are pinned to them in turn, and keep theirs while they wait for a reply.
+    #[schemars(range(min = 1, max = 64))]
+    pub cores: u32,
+    /// # Time per reference
+    /// The program's own work, when the page is local.
+    #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "ns"))]
+    pub access_ns: f64,
+    /// # Cost of a trap
+    /// Taking a fault and mapping the page.
+    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+    pub fault_us: f64,
+    /// # Time slice
+    /// How long a thread keeps a core that others want.
+    #[schemars(range(min = 1, max = 1_000_000), extend("x-unit" = "µs"))]
+    pub time_slice_us: f64,
+}
+
+impl Default for ClientSpec {
+    fn default() -> Self {
+        Self {
+            local_pct: 33.0,
+            frames: None,
+            seeing: Seeing::EveryAccess,
+            threads: 1,
+            cores: 8,
+            access_ns: 10.0,
+            fault_us: 2.0,
+            time_slice_us: 1000.0,
+        }
+    }
+}
+
+/// # Rack
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RackSpec {
+    /// # Memory servers
+    #[schemars(range(min = 2, max = 16))]
+    pub servers: u32,
+    /// # Round trip
+    /// From the client to a server and back, without the time that the bytes take on the wire.
+    #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "µs"))]
+    pub round_trip_us: f64,
+    /// # Cost of a request
+    /// What the client's CPU spends on each one.
+    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+    pub request_us: f64,
+    /// # Link capacity
+    /// Of every link, in each direction.
+    #[schemars(range(min = 0.01, max = 1600), extend("x-unit" = "Gbit/s"))]
+    pub link_gbps: f64,
+}
+
+impl Default for RackSpec {
+    fn default() -> Self {
+        Self { servers: 4, round_trip_us: 55.0, request_us: 15.0, link_gbps: 10.0 }
+    }
+}
+
+/// # RAID
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RaidSpec {
+    pub level: Level,
+    pub stripes: Stripes,
+    /// # Cost of parity
+    /// Computing it for one page, checking it, or repairing a stripe from it.
+    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+    pub parity_us: f64,
+    /// # Check parity on reads
+    pub check_reads: bool,
+    /// # Timeout
+    /// How long the client waits for a further reply once it could do without.
+    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
+    pub timeout_us: f64,
+    /// # Failure detector
+    /// Once it has marked a server as failed or too slow, the client stops waiting for it.
+    pub detector: bool,
+    /// # Time to detect
+    #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "µs"))]
+    pub detection_us: f64,
+    /// # Rebuild replaced servers
+    /// In the background. Otherwise a new server gets only what is written back.
+    pub rebuild: bool,
+}
+
+impl Default for RaidSpec {
+    fn default() -> Self {
+        Self {
+            level: Level::None,
+            stripes: Stripes::Ideal,
+            parity_us: 8.0,
+            check_reads: true,
+            timeout_us: 100.0,
+            detector: false,
+            detection_us: 1000.0,
+            rebuild: true,
+        }
+    }
+}
+
+/// # Level
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    /// # No RAID
+    /// Each page lies whole on one server.
+    None,
+    /// # RAID 0
+    /// A stripe on every server.
+    Raid0,
+    /// # RAID 1
+    /// A copy on every server.
+    Raid1,
+    /// # RAID 4
+    /// Stripes, and their parity on the last server.
+    Raid4,
+    /// # RAID 5
+    /// Stripes, and their parity on each server in turn.
+    Raid5,
+}
+
+/// # Stripes
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stripes {
+    /// # Ideal
+    /// A stripe is sent and stored at its own size.
+    Ideal,
+    /// # Padded
+    /// As Camelot was built: every stripe takes a whole page.
+    Padded,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ServerEvent {
+    /// # Fail server
+    /// It stops answering, and its memory is gone. Servers are numbered from 0.
+    pub fail_server: Option<u32>,
+    /// # Replace server
+    /// An empty one takes its place.
+    pub replace_server: Option<u32>,
+    pub slow_server: Option<Slowdown>,
+}
+
+/// # Slow a server down
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct Slowdown {
+    /// # Server
+    pub server: u32,
+    /// # Delay
+    /// Added to each reply; 0 brings the server back to speed.
+    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
+    pub delay_us: f64,
+}

@@ -1,0 +1,62 @@
+//! A run in detail at one time: its areas, and the wear of the device.
+
+use crate::nvm::{Area, LINE, Moment, PAGE, State};
+use crate::picture;
+use crate::run::Run;
+use crate::views::{AreaView, PersistenceCloseUp};
+use numalab_base::Span;
+use numalab_lab::CloseUp;
+use std::collections::BTreeMap;
+
+const MOST_CELLS: usize = 2048;
+
+pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PersistenceCloseUp) {
+    let moment = run.moment();
+    let mut areas: BTreeMap<Area, AreaView> = BTreeMap::new();
+    for (_, area, bytes) in moment.heap.blocks() {
+        areas.entry(area).or_insert_with(|| empty(area)).bytes += bytes as f64;
+    }
+    for one in &moment.unsafe_lines {
+        areas.entry(moment.heap.area_of(one.line * LINE)).and_modify(|area| area.unsafe_lines += 1);
+    }
+    for (area, block) in if run.plan.is_stepped() { picture::blocks(&moment) } else { Vec::new() } {
+        areas.entry(area).and_modify(|area| area.blocks.push(block));
+    }
+    let (cell_lines, wear) = wear(&moment);
+    let area_at = |cell: usize| {
+        areas.keys().position(|&area| moment.heap.area_in_use(cell * cell_lines * LINE) == Some(area))
+    };
+    let in_state = |state| moment.unsafe_lines.iter().filter(|one| one.state == state).count() as u32;
+    let details = PersistenceCloseUp {
+        dirty_lines: in_state(State::Dirty),
+        flushing_lines: in_state(State::Flushing),
+        cell_bytes: (cell_lines * LINE) as f64,
+        cell_areas: Span::push(
+            floats,
+            (0..wear.len()).map(|cell| Some(area_at(cell).map_or(-1.0, |index| index as f64))),
+        ),
+        wear: Span::push(floats, wear.into_iter().map(|stores| Some(stores.into()))),
+        areas: areas.into_values().collect(),
+    };
+    (CloseUp { time_s: run.time_s(), ..CloseUp::default() }, details)
+}
+
+fn empty(area: Area) -> AreaView {
+    let home = if !area.is_trusted() {
+        "volatile"
+    } else if area.is_file() {
+        "file"
+    } else {
+        "allocator"
+    };
+    let traffic = ["data", "log", "index"][area.traffic() as usize];
+    AreaView { name: area.name(), traffic, home, bytes: 0.0, unsafe_lines: 0, blocks: Vec::new() }
+}
+
+/// The lines to a cell, and each cell's most worn line.
+fn wear(moment: &Moment) -> (usize, Vec<u32>) {
+    let pages = moment.memory.wear_by_page();
+    let cell_lines = (pages.len() * (PAGE / LINE)).div_ceil(MOST_CELLS).next_power_of_two();
+    let lines: Vec<u32> = pages.flatten().copied().collect();
+    (cell_lines, lines.chunks(cell_lines).map(|cell| cell.iter().copied().max().unwrap_or(0)).collect())
+}

@@ -1,0 +1,24 @@
+//! The persistence lab: storage engines on non-volatile memory. `docs/persistence.md` has the model.
+
+mod close_up;
+pub mod database;
+pub mod engines;
+pub mod experiment;
+mod headline;
+pub mod history;
+mod lab;
+mod limits;
+mod metrics;
+pub mod nvm;
+pub mod outcome;
+mod picture;
+mod plan;
+mod run;
+pub mod spec;
+pub mod statement;
+pub mod structures;
+pub mod studies;
+pub mod views;
+pub mod ycsb;
+
+pub use lab::Persistence;

@@ -1,0 +1,145 @@
+//! The keys of a persistence scenario. Doc comments here become the labels and help of the forms.
+
+use crate::nvm::{Costs, Safeguards};
+use crate::ycsb::{Mix, Skew};
+use numalab_lab::LabKeys;
+use numalab_lab::scenario::schema;
+use numalab_model::machine::spec::MachineSpec;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct PersistenceKeys {
+    pub machine: MachineSpec,
+    #[serde(default)]
+    pub device: DeviceSpec,
+    #[serde(default)]
+    pub costs: Costs,
+    #[serde(default)]
+    pub safeguards: Safeguards,
+    #[serde(default)]
+    pub workload: WorkloadSpec,
+}
+
+impl LabKeys for PersistenceKeys {
+    const LAB: &str = "persistence";
+    const SETTABLE: &[&str] = &["machine.", "device.", "costs.", "safeguards.", "workload."];
+    const SWAP_KEEPS_EVENTS: bool = true;
+    type Action = PersistenceAction;
+
+    fn schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PersistenceKeys>);
+        &SCHEMA
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PersistenceAction {
+    pub crash: Option<Crash>,
+}
+
+/// # Pull the power
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields)]
+pub struct Crash {
+    /// # Unsafe lines that arrive
+    pub survivors: Survivors,
+    /// # Further lines that arrive
+    /// By number, as a search gives them.
+    #[schemars(length(max = 4096))]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<u32>>", optional))]
+    pub lines: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Survivors {
+    #[default]
+    None,
+    Some,
+    All,
+}
+
+/// # Device
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DeviceSpec {
+    /// # Latency
+    /// The paper has 160, as DRAM, 320 and 1,280.
+    #[schemars(range(min = 10, max = 100_000), extend("x-unit" = "ns"))]
+    pub latency_ns: f64,
+    /// # Node
+    /// Where it is in the machine; if left out, beside the CPU, which is on the first node.
+    #[schemars(range(max = 65_535))]
+    pub node: Option<u32>,
+    /// # Lines in flight
+    /// Sequential loads and all write-backs overlap this much.
+    #[schemars(range(min = 1, max = 64))]
+    pub overlap: f64,
+    /// # Capacity
+    #[schemars(range(min = 0.0625, max = 512), extend("x-unit" = "MiB"))]
+    pub capacity_mib: f64,
+    /// # CPU cache
+    #[schemars(range(min = 0.5, max = 8192), extend("x-unit" = "KiB"))]
+    pub cache_kib: f64,
+}
+
+impl Default for DeviceSpec {
+    fn default() -> Self {
+        Self { latency_ns: 320.0, node: None, overlap: 4.0, capacity_mib: 64.0, cache_kib: 80.0 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// # YCSB
+    Ycsb,
+    /// # Typed
+    /// Your own statements, step by step.
+    Typed,
+}
+
+/// # Workload
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkloadSpec {
+    /// # Kind
+    pub kind: Kind,
+    /// # Tuples at the start
+    /// Of 1 KB each. If left out, 8,000 for YCSB, and 6 for typed statements, which take up to 40.
+    #[schemars(range(min = 1, max = 50_000))]
+    pub tuples: Option<u32>,
+    /// # Transactions
+    #[schemars(range(min = 1, max = 400_000), extend("x-when" = { "kind": "ycsb" }))]
+    pub transactions: u32,
+    /// # Mix
+    #[schemars(extend("x-when" = { "kind": "ycsb" }))]
+    pub mix: Mix,
+    /// # Skew
+    #[schemars(extend("x-when" = { "kind": "ycsb" }))]
+    pub skew: Skew,
+    /// # Statements
+    /// `read 2`, `insert 9 Ida`, `update 2 Bob`, `delete 2`, `commit`, `abort` and `checkpoint`, parted by semicolons.
+    #[schemars(extend("x-when" = { "kind": "typed" }))]
+    pub statements: String,
+}
+
+impl Default for WorkloadSpec {
+    fn default() -> Self {
+        let statements = "update 2 Bob; commit".into();
+        Self {
+            kind: Kind::Ycsb,
+            tuples: None,
+            transactions: 32_000,
+            mix: Mix::WriteHeavy,
+            skew: Skew::Low,
+            statements,
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! What the engines are built from. All of it lives in the device's bytes.
+
+pub mod bloom;
+pub mod file;
+pub mod patch;
+pub mod stream;
+pub mod table;
+pub mod tree;
+pub mod wal;
+
+use crate::nvm::{Address, LINE};
+
+/// The words of the root block, from which recovery finds everything else. Each has a line of its own.
+pub const MASTER_RECORD: Address = 0;
+pub const UNDO_HEAD: Address = LINE;
+/// A word for each file.
+pub const INODES: Address = 2 * LINE;
+pub const MOST_FILES: usize = 64;
+
+/// The little-endian word at `offset`; zero beyond the end.
+pub fn word_at(bytes: &[u8], offset: usize) -> u64 {
+    bytes.get(offset..).and_then(|rest| rest.first_chunk()).map_or(0, |word| u64::from_le_bytes(*word))
+}
+
+pub fn words(all: impl IntoIterator<Item = u64>) -> Vec<u8> {
+    all.into_iter().flat_map(u64::to_le_bytes).collect()
+}

@@ -1,0 +1,140 @@
+//! What replies carry for the persistence lab. Times are modelled; bytes and counts are the run's real ones.
+
+use numalab_base::Span;
+use numalab_lab::study::Curve;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PersistenceResult {
+    /// Of typed transactions. Step `n` is on stage from second `n` on.
+    pub steps: Vec<StepView>,
+    pub statements: Vec<String>,
+    pub crashes: Vec<CrashView>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "DeviceStep"))]
+pub struct StepView {
+    pub kind: StepKind,
+    /// None before the first, and from a crash to the end of its recovery.
+    pub statement: Option<u32>,
+    pub recovering: bool,
+    pub text: String,
+    pub why: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", ts(rename = "DeviceStepKind"))]
+pub enum StepKind {
+    Store,
+    Flush,
+    Fence,
+    LeftOut,
+    Crash,
+    Other,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct CrashView {
+    pub time_s: f64,
+    /// None if another crash cut the recovery short, or the bytes made no sense.
+    pub recovery_s: Option<f64>,
+    /// Whether it kept all that was acknowledged, and no part of anything else.
+    pub sound: bool,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PersistenceCloseUp {
+    /// Those in use.
+    pub areas: Vec<AreaView>,
+    pub dirty_lines: u32,
+    pub flushing_lines: u32,
+    /// The device in address order, as far as it has been used: for each cell, the most stores to one of its lines.
+    pub wear: Span,
+    pub cell_bytes: f64,
+    /// For each cell, an index into `areas`, or -1.
+    pub cell_areas: Span,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct AreaView {
+    pub name: &'static str,
+    #[cfg_attr(feature = "typescript", ts(type = r#""data" | "log" | "index""#))]
+    pub traffic: &'static str,
+    /// How the engine reaches it. Recovery throws away what is `volatile`.
+    #[cfg_attr(feature = "typescript", ts(type = r#""volatile" | "file" | "allocator""#))]
+    pub home: &'static str,
+    pub bytes: f64,
+    pub unsafe_lines: u32,
+    /// Only for typed transactions.
+    pub blocks: Vec<BlockView>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct BlockView {
+    /// The number of its first line, by which pointers name it.
+    pub line: u32,
+    /// What the CPU sees, and what the device surely has if that differs.
+    pub text: String,
+    pub durable_text: Option<String>,
+    /// A letter for each line in use: `s` safe on the device, `d` dirty, `f` flushed and not yet fenced.
+    pub lines: String,
+    /// The latest step stored to it or flushed it.
+    pub touched: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct CrashSearch {
+    pub steps: u32,
+    pub crashes: u32,
+    /// Whether every subset of the unsafe lines was tried at every step.
+    pub exhaustive: bool,
+    pub found: Option<FoundCrash>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FoundCrash {
+    pub step: u32,
+    pub step_text: String,
+    /// The unsafe lines that have reached the device, and how many have not.
+    pub lines: Vec<u32>,
+    pub lost_lines: u32,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StudyKind {
+    Mixes,
+    Recovery,
+    FindCrash,
+}
+
+/// Many runs around one variant, as it starts. `method` says in a sentence what was run.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "PersistenceStudy"))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Study {
+    /// Transactions a second over the percentage that update; a curve for each latency and skew.
+    Mixes {
+        method: String,
+        curves: Vec<Curve>,
+    },
+    /// Seconds over the transactions before the crash.
+    Recovery {
+        method: String,
+        curves: Vec<Curve>,
+    },
+    FindCrash(CrashSearch),
+}

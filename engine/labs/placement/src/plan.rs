@@ -1,0 +1,175 @@
+//! All that one run depends on: its machine, its work and its policy over time.
+
+use crate::fidelity::Fidelity;
+use crate::policies::Choice;
+use crate::spec::{ScenarioSpec, TraceSpec};
+use crate::typed;
+use numalab_base::{Problem, Result, limits, prose};
+use numalab_lab::scenario::file_keys::TraceThreads;
+use numalab_lab::{period, playback, variant};
+use numalab_model::machine::Machine;
+use numalab_model::trace::host_match;
+use numalab_model::workload::layout::Layout;
+use numalab_model::workload::program::Program;
+use numalab_model::workload::recording::Recording;
+use numalab_model::workload::spec::PageSize;
+use serde_json::json;
+use std::rc::Rc;
+
+/// A trace's epochs hold about this many samples, so that chance alone makes no hot spot.
+const SAMPLES_PER_EPOCH: f64 = 400.0;
+
+pub struct Plan {
+    /// A hash of everything that the result depends on.
+    pub id: String,
+    pub seed: u64,
+    pub epoch_s: f64,
+    /// By time; the first is at 0.
+    pub periods: Vec<Period>,
+}
+
+pub type Period = period::Period<InForce>;
+
+#[derive(Clone)]
+pub struct InForce {
+    pub machine: Rc<Machine>,
+    pub work: Work,
+    pub policy: Choice,
+    pub thread_move: Option<(usize, usize)>,
+}
+
+#[derive(Clone)]
+pub enum Work {
+    Program(Rc<Program>),
+    Recording(Rc<Recording>, TraceSpec),
+}
+
+/// Finds an opened trace and lays it out in pages.
+pub type Recordings<'a> = &'a dyn Fn(&TraceSpec, Option<PageSize>) -> Result<Rc<Recording>>;
+
+impl variant::Plan for Plan {
+    type Settings = InForce;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn epoch_s(&self) -> f64 {
+        self.epoch_s
+    }
+
+    fn periods(&self) -> &[Period] {
+        &self.periods
+    }
+}
+
+impl Work {
+    pub fn layout(&self) -> &Rc<Layout> {
+        match self {
+            Self::Program(program) => &program.layout,
+            Self::Recording(recording, _) => &recording.layout,
+        }
+    }
+
+    pub fn fidelity(&self) -> Option<Fidelity> {
+        match self {
+            Self::Program(_) => None,
+            Self::Recording(recording, spec) => Some(Fidelity::new(recording, spec)),
+        }
+    }
+
+    pub fn is_typed(&self) -> bool {
+        matches!(self, Self::Program(program) if !program.requests.is_empty())
+    }
+
+    pub fn recording(&self) -> Option<&Recording> {
+        match self {
+            Self::Program(_) => None,
+            Self::Recording(recording, _) => Some(recording),
+        }
+    }
+
+    pub(crate) fn new(spec: &ScenarioSpec, machine: &Machine, recordings: Recordings) -> Result<Self> {
+        match (&spec.workload, &spec.trace) {
+            (Some(workload), None) => {
+                let program =
+                    Program::new(workload.clone(), machine, spec.page_size.unwrap_or(PageSize::Base));
+                let program = program.map_err(|problem| problem.under("workload"))?;
+                let instructions: f64 = program.phases.iter().map(|phase| phase.instructions).sum();
+                let at_best_ms = instructions * f64::from(workload.repeat) * workload.base_cpi
+                    / machine.spec.clock_ghz
+                    / 1e6;
+                if at_best_ms / spec.epoch_ms > limits::EPOCHS as f64 {
+                    let message = format!(
+                        "the work would take more than {} epochs",
+                        prose::whole(limits::EPOCHS as f64)
+                    );
+                    return Err(Problem::at_key("workload.phases", message)
+                        .hint("Raise `epoch_ms` or shorten the work."));
+                }
+                Ok(Self::Program(Rc::new(program)))
+            }
+            (None, Some(trace)) => {
+                let recording = recordings(trace, spec.page_size)?;
+                // On another machine than the trace's own, its CPU numbers would put threads on the wrong nodes.
+                let is_foreign = host_match::contradiction(&recording.trace, &machine.topology()).is_some();
+                let threads = if is_foreign { TraceThreads::Spread } else { trace.threads };
+                Ok(Self::Recording(recording, TraceSpec { threads, ..trace.clone() }))
+            }
+            (None, None) => Err(Problem::at_key("workload", "a scenario needs a workload or a trace")),
+            (Some(_), Some(_)) => {
+                Err(Problem::at_key("trace", "a scenario has a workload or a trace, not both"))
+            }
+        }
+    }
+
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Program(own), Self::Program(other)) => own.has_shape_of(other),
+            (Self::Recording(own, _), Self::Recording(other, _)) => Rc::ptr_eq(own, other),
+            _ => false,
+        }
+    }
+}
+
+impl Plan {
+    /// The first epoch that starts at or after the time.
+    pub fn step_at(&self, time_s: f64) -> u64 {
+        (time_s / self.epoch_s - 1e-6).ceil().max(0.0) as u64
+    }
+
+    /// How many steps it takes to finish the epoch that holds the time.
+    pub fn steps_through(&self, time_s: f64) -> u64 {
+        playback::steps_through(time_s, self.epoch_s)
+    }
+
+    pub(crate) fn new(spec: &ScenarioSpec, periods: Vec<Period>) -> Rc<Self> {
+        let longest_s = if periods[0].work.is_typed() { typed::SLOT_S } else { spec.epoch_ms / 1e3 };
+        let epoch_s = periods[0].work.recording().filter(|recording| recording.duration_s() > 0.0).map_or(
+            longest_s,
+            |recording| {
+                let epochs = (recording.pages.len() as f64 / SAMPLES_PER_EPOCH).clamp(20.0, 1000.0).round();
+                // A hair longer, so that the last sample does not start an epoch of its own.
+                let duration_s = recording.duration_s() * (1.0 + 1e-6);
+                duration_s / epochs.max((duration_s / longest_s).ceil()).min(limits::EPOCHS as f64 / 2.0)
+            },
+        );
+        let described = periods.iter().map(|period| {
+            let work = match &period.work {
+                Work::Program(program) => json!(program.spec),
+                Work::Recording(_, trace) => json!(trace),
+            };
+            json!([
+                period.at_s,
+                period.machine.spec,
+                work,
+                period.policy.typed,
+                period.policy.settings.parameters,
+                period.thread_move,
+                period.change
+            ])
+        });
+        let identity = json!([spec.seed, epoch_s, spec.page_size, described.collect::<Vec<_>>()]);
+        Rc::new(Self { id: variant::plan_id(&identity), seed: spec.seed.into(), epoch_s, periods })
+    }
+}

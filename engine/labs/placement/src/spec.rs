@@ -1,0 +1,131 @@
+//! The keys of a scenario that runs on a NUMA machine.
+
+use numalab_lab::LabKeys;
+use numalab_lab::scenario::file_keys::TraceThreads;
+use numalab_lab::scenario::{schema, spec};
+use numalab_model::machine::spec::MachineSpec;
+use numalab_model::workload::spec::{PageSize, WorkloadSpec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+pub type Scenario = numalab_lab::Scenario<PlacementKeys>;
+pub type ScenarioSpec = spec::ScenarioSpec<PlacementKeys>;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct PlacementKeys {
+    /// # Epoch
+    /// The model's time step.
+    #[serde(default = "default_epoch_ms")]
+    #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "ms"))]
+    pub epoch_ms: f64,
+    /// # Page size
+    /// 4K if left out; a trace then keeps its recorded sizes.
+    pub page_size: Option<PageSize>,
+    pub machine: MachineSpec,
+    pub workload: Option<WorkloadSpec>,
+    pub trace: Option<TraceSpec>,
+}
+
+impl LabKeys for PlacementKeys {
+    const LAB: &str = "placement";
+    const SETTABLE: &[&str] = &["page_size", "machine.", "workload.", "trace."];
+    type Action = PlacementAction;
+
+    fn schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PlacementKeys>);
+        &SCHEMA
+    }
+}
+
+fn default_epoch_ms() -> f64 {
+    50.0
+}
+
+/// # Trace
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TraceSpec {
+    /// # File name
+    #[schemars(extend("readOnly" = true))]
+    pub name: String,
+    /// # Hash of the file
+    #[schemars(extend("readOnly" = true))]
+    pub hash: String,
+    /// # Where threads run
+    /// On the nodes of their recorded CPUs, or spread evenly over the machine.
+    pub threads: TraceThreads,
+    /// # Weight scale
+    /// Multiplies what each sample stands for: the sampling period, if the file has none.
+    #[schemars(range(min = 0.001, max = 1_000_000_000))]
+    pub scale: f64,
+    /// # Outstanding misses
+    /// How many requests a thread is assumed to overlap.
+    #[schemars(range(min = 1, max = 256))]
+    pub outstanding_misses: f64,
+    /// # Anchor to measured latencies
+    /// Fits the machine's latencies to the trace's, and the bandwidths that are only assumed.
+    pub anchor: bool,
+    /// # Memory held
+    /// By all the recorded programs. Without it, it is estimated from the samples and any snapshot.
+    #[schemars(range(min = 0, max = 100_000_000), extend("x-unit" = "GiB"))]
+    pub resident_gib: Option<f64>,
+    pub snapshot: Option<Snapshot>,
+    /// # Include instruction fetches
+    /// For a trace that has them.
+    pub instructions: bool,
+}
+
+/// # Snapshot of memory
+/// From `numastat -p` or `numa_maps`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Snapshot {
+    /// # Process ids
+    /// Separated by spaces; empty if the snapshot names none.
+    pub pids: String,
+    /// # Size of each process
+    /// In GiB, in the order of the ids.
+    pub sizes_gib: String,
+    /// # Largest process
+    #[schemars(range(min = 0), extend("x-unit" = "GiB"))]
+    pub largest_gib: f64,
+    /// # All processes
+    /// What they share counts once for each.
+    #[schemars(range(min = 0), extend("x-unit" = "GiB"))]
+    pub total_gib: f64,
+}
+
+impl Default for TraceSpec {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            hash: String::new(),
+            threads: TraceThreads::Recorded,
+            scale: 1.0,
+            outstanding_misses: 4.0,
+            anchor: true,
+            resident_gib: None,
+            snapshot: None,
+            instructions: false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PlacementAction {
+    pub move_thread: Option<ThreadMove>,
+}
+
+/// # Move a thread
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct ThreadMove {
+    /// # Thread
+    pub thread: u32,
+    /// # To node
+    pub node: u32,
+}

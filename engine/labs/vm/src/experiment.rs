@@ -1,0 +1,175 @@
+//! Resolves a scenario's variants and their events into plans.
+
+use crate::host::Host;
+use crate::plan::{InForce, Period, Plan, Work};
+use crate::spec::{VmAction, VmKeys, VmMove};
+use crate::{applications, claim_keys, guest, limits, mappers, metrics};
+use numalab_base::{Problem, Result, prose};
+use numalab_lab::period::{self, Chosen, Settings};
+use numalab_lab::scenario::claims;
+use numalab_lab::scenario::spec::{ClaimComparison, ClaimSpec, ScenarioSpec};
+use numalab_lab::{Parameters, Scenario, ScenarioView, variant};
+use numalab_model::machine::Machine;
+use numalab_model::machine::view::{inference_warning, machine_view};
+use serde_json::{Map, Value, json};
+use std::rc::Rc;
+
+pub type Variant = variant::Variant<Plan>;
+
+pub struct Experiment {
+    pub scenario: Scenario<VmKeys>,
+    pub host: Rc<Host>,
+    pub variants: Vec<Variant>,
+}
+
+impl Experiment {
+    pub fn new(scenario: Scenario<VmKeys>) -> Result<Self> {
+        let host = host_of(&scenario.spec)?;
+        let label = |index: usize, plan: &Plan, _: &[&Plan]| {
+            period::policies_in_turn(scenario.spec.variants[index].label.as_deref(), &plan.periods)
+        };
+        let variants = variant::resolve(&scenario, |index| plans(&scenario, index, &host), label)?;
+        let further: Vec<String> =
+            variants.iter().flat_map(|variant| claim_keys::keys(&variant.plan.work)).collect();
+        claims::check_with(&scenario, metrics::METRICS, &further)?;
+        Ok(Self { scenario, host, variants })
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let (spec, machine) = (&self.scenario.spec, &self.host.machine);
+        let cache = format!(
+            "Each CPU number counts as a core, even if it is a hyperthread, and is assumed to bring {} MiB of last-level cache to its node.",
+            spec.cache.mib_per_core
+        );
+        let bare = machine.ids(machine.memory_nodes().filter(|&node| machine.nodes[node].is_slow_tier()));
+        let bare = (!bare.is_empty()).then(|| {
+            format!("VMs may get memory on {}, without CPUs. If that is a GPU's or otherwise not theirs, set its `memory_gib` to 0.", prose::nodes(&bare))
+        });
+        let late = spec.workload.vms.iter().find(|vm| vm.arrives_s >= spec.duration_s);
+        let late =
+            late.map(|vm| format!("{} arrives at {} s, after the run has ended.", vm.name, vm.arrives_s));
+        [inference_warning(machine), machine.links_inferred.then_some(cache), bare, late]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// What a claim says that a variant gains over the baseline, for a group of VMs.
+    pub fn published_gain(&self, variant: &str, group: &str) -> Option<f64> {
+        let spec = &self.scenario.spec;
+        let (metric, baseline) =
+            (format!("performance:{group}"), &spec.variants[self.scenario.shown[0]].name);
+        let is_gain = |claim: &&ClaimSpec| {
+            (claim.variant.as_str(), &claim.metric, claim.compare)
+                == (variant, &metric, Some(ClaimComparison::Ratio))
+                && claim.against.as_ref().unwrap_or(&spec.variants[0].name) == baseline
+        };
+        spec.claims.iter().filter(is_gain).find_map(|claim| claim.published)
+    }
+
+    pub fn view(&self) -> ScenarioView {
+        ScenarioView {
+            warnings: self.warnings(),
+            ..variant::scenario_view(&self.scenario, &self.variants, machine_view(&self.host.machine))
+        }
+    }
+}
+
+fn host_of(keys: &VmKeys) -> Result<Rc<Host>> {
+    let machine = Machine::new(keys.machine.clone()).map_err(|problem| problem.under("machine"))?;
+    Ok(Rc::new(Host::new(machine, &keys.cache)))
+}
+
+/// The host of `keys`, which may differ from that of `before` in speeds and caches only.
+fn changed_host(keys: &VmKeys, before: &VmKeys, host: &Rc<Host>) -> Result<Rc<Host>> {
+    if (&keys.machine, &keys.cache) == (&before.machine, &before.cache) {
+        return Ok(host.clone());
+    }
+    let changed = host_of(keys)?;
+    match changed.machine.has_shape_of(&host.machine) && changed.servers == host.servers {
+        true => Ok(changed),
+        false => Err(Problem::new(
+            "the machine's nodes, servers and links hold for all variants and for the whole run",
+        )),
+    }
+}
+
+fn work(scenario: &Scenario<VmKeys>, host: &Host) -> Result<Work> {
+    let (spec, workload) = (&scenario.spec, &scenario.spec.workload);
+    let (epoch_s, most) = (spec.epoch_ms / 1e3, limits::VM_EPOCHS);
+    let epochs = (spec.duration_s / epoch_s - 1e-6).ceil().max(1.0) as u64;
+    if epochs > most {
+        let problem = Problem::at_key(
+            "duration_s",
+            format!("that is {epochs} epochs; at most {most} can be simulated"),
+        );
+        return Err(problem.hint("Shorten the run, or raise `epoch_ms`."));
+    }
+    let applications = applications::resolve(&workload.applications)?;
+    let guests = guest::resolve(workload, &applications, host)?;
+    Ok(Work {
+        seed: spec.seed.into(),
+        epoch_s,
+        epochs,
+        jitter: workload.jitter_pct / 100.0,
+        numa_aware: workload.numa_aware,
+        requests: guests.iter().map(|guest| guest.request.clone()).collect(),
+        identity: json!(variant::plan_id(&json!([spec.seed, spec.keys]))),
+        applications,
+        guests,
+    })
+}
+
+fn plans(scenario: &Scenario<VmKeys>, index: usize, host: &Rc<Host>) -> Result<variant::Plans<Plan>> {
+    let own = scenario.of_variant(index)?;
+    let host = changed_host(&own.spec, &scenario.spec, host)
+        .map_err(|problem| problem.under(&format!("variants.{index}.set")))?;
+    let work = Rc::new(work(&own, &host)?);
+    let mapper = mappers::named(own.spec.variants[index].policy())
+        .map_err(|problem| problem.under(&own.policy_key(index)))?;
+    let (classes, benefit, parameters) =
+        (own.spec.classes, own.spec.benefit, Parameters::defaults(&mapper.info));
+    let first = InForce { host, mapper, parameters, classes, benefit, hand_move: None };
+    variant::plans(&Period::all(&own, index, first, &work)?, |periods| Ok(Plan::new(&work, periods)))
+}
+
+impl Settings for InForce {
+    type Keys = VmKeys;
+    type Context<'a> = &'a Work;
+    const EVENT_KEYS: &str = "`move_vm`, `policy`, `parameters` or `set`";
+
+    fn chosen(&self) -> Chosen<'_> {
+        Chosen::plain(&self.mapper.info, Some(&self.parameters))
+    }
+
+    fn set_keys(&mut self, before: &VmKeys, now: &ScenarioSpec<VmKeys>, _: &Work) -> Result<()> {
+        if now.workload != before.workload {
+            let problem = Problem::new("the workload cannot change in mid-run");
+            return Err(
+                problem.hint("Give a VM `arrives_s` or `leaves_s`, or make this change from the start.")
+            );
+        }
+        (self.host, self.classes, self.benefit) =
+            (changed_host(now, before, &self.host)?, now.classes, now.benefit);
+        Ok(())
+    }
+
+    fn swap_policy(&mut self, typed: &str) -> Result<()> {
+        self.mapper = mappers::named(typed)?;
+        self.parameters = Parameters::defaults(&self.mapper.info);
+        Ok(())
+    }
+
+    fn set_parameters(&mut self, values: &Map<String, Value>) -> Result<()> {
+        self.parameters.update(&self.mapper.info, values)
+    }
+
+    fn act(&mut self, action: &VmAction, work: &Work) -> Result<Vec<String>> {
+        self.hand_move = None;
+        let Some(VmMove { vm: name, node: id }) = &action.move_vm else { return Ok(Vec::new()) };
+        let vm = guest::named(&work.guests, name).map_err(|problem| problem.under("move_vm.vm"))?;
+        let node = self.host.node_with_cores(*id).map_err(|problem| problem.under("move_vm.node"))?;
+        self.hand_move = Some((vm, node));
+        Ok(vec![format!("{name} moved to node {id}")])
+    }
+}

@@ -1,0 +1,312 @@
+//! The keys of a VM mapping scenario. Doc comments here become the labels and help of the forms.
+
+use crate::limits;
+use crate::views::{Class, Isolation, Size};
+use numalab_base::{Problem, Result};
+use numalab_lab::LabKeys;
+use numalab_lab::scenario::schema;
+use numalab_model::machine::spec::MachineSpec;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct VmKeys {
+    /// # Duration
+    #[serde(default = "default_duration_s")]
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "s"))]
+    pub duration_s: f64,
+    /// # Epoch
+    /// The model's time step.
+    #[serde(default = "default_epoch_ms")]
+    #[schemars(range(min = 10, max = 60_000), extend("x-unit" = "ms"))]
+    pub epoch_ms: f64,
+    pub machine: MachineSpec,
+    #[serde(default)]
+    pub cache: CacheSpec,
+    #[serde(default)]
+    pub classes: ClassMatrix,
+    #[serde(default)]
+    pub benefit: BenefitMatrix,
+    pub workload: WorkloadSpec,
+}
+
+impl LabKeys for VmKeys {
+    const LAB: &str = "vm";
+    const SETTABLE: &[&str] = &["machine.", "cache.", "classes.", "benefit.", "workload."];
+    const SWAP_KEEPS_EVENTS: bool = true;
+    type Action = VmAction;
+
+    fn schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<VmKeys>);
+        &SCHEMA
+    }
+}
+
+fn default_duration_s() -> f64 {
+    60.0
+}
+
+fn default_epoch_ms() -> f64 {
+    500.0
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct VmAction {
+    pub move_vm: Option<VmMove>,
+}
+
+/// # Move a VM
+/// Pins its vCPUs by hand. Its memory stays where it is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct VmMove {
+    /// # VM
+    pub vm: String,
+    /// # To node
+    pub node: u32,
+}
+
+/// # Last-level cache
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CacheSpec {
+    /// # Size per core
+    /// The cores of a node share the sum.
+    #[schemars(range(min = 0.01, max = 1024), extend("x-unit" = "MiB"))]
+    pub mib_per_core: f64,
+}
+
+impl Default for CacheSpec {
+    fn default() -> Self {
+        Self { mib_per_core: 0.75 }
+    }
+}
+
+/// # Class matrix
+/// Which classes the SM mappers let share a node, and so a cache.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClassMatrix {
+    /// # Sheep with Sheep
+    pub sheep_sheep: bool,
+    /// # Sheep with Rabbit
+    pub sheep_rabbit: bool,
+    /// # Sheep with Devil
+    pub sheep_devil: bool,
+    /// # Rabbit with Rabbit
+    pub rabbit_rabbit: bool,
+    /// # Rabbit with Devil
+    pub rabbit_devil: bool,
+    /// # Devil with Devil
+    /// The paper's table allows it, and its text does not.
+    pub devil_devil: bool,
+}
+
+impl Default for ClassMatrix {
+    fn default() -> Self {
+        Self {
+            sheep_sheep: true,
+            sheep_rabbit: true,
+            sheep_devil: true,
+            rabbit_rabbit: false,
+            rabbit_devil: false,
+            devil_devil: false,
+        }
+    }
+}
+
+impl ClassMatrix {
+    pub fn allows(&self, one: Class, other: Class) -> bool {
+        match (one.min(other), one.max(other)) {
+            (_, Class::Sheep) => self.sheep_sheep,
+            (Class::Sheep, Class::Rabbit) => self.sheep_rabbit,
+            (Class::Sheep, Class::Devil) => self.sheep_devil,
+            (_, Class::Rabbit) => self.rabbit_rabbit,
+            (Class::Rabbit, Class::Devil) => self.rabbit_devil,
+            (Class::Devil, Class::Devil) => self.devil_devil,
+        }
+    }
+}
+
+/// # Benefit matrix
+/// How much a class is thought to gain from a place of its own, from 1 to 10. The SM mappers start from these and learn.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BenefitMatrix {
+    /// # Sheep, own node
+    #[schemars(range(min = 1, max = 10))]
+    pub sheep_node: f64,
+    /// # Sheep, own socket
+    #[schemars(range(min = 1, max = 10))]
+    pub sheep_socket: f64,
+    /// # Sheep, own server
+    #[schemars(range(min = 1, max = 10))]
+    pub sheep_server: f64,
+    /// # Rabbit, own node
+    #[schemars(range(min = 1, max = 10))]
+    pub rabbit_node: f64,
+    /// # Rabbit, own socket
+    #[schemars(range(min = 1, max = 10))]
+    pub rabbit_socket: f64,
+    /// # Rabbit, own server
+    #[schemars(range(min = 1, max = 10))]
+    pub rabbit_server: f64,
+    /// # Devil, own node
+    #[schemars(range(min = 1, max = 10))]
+    pub devil_node: f64,
+    /// # Devil, own socket
+    #[schemars(range(min = 1, max = 10))]
+    pub devil_socket: f64,
+    /// # Devil, own server
+    #[schemars(range(min = 1, max = 10))]
+    pub devil_server: f64,
+}
+
+impl Default for BenefitMatrix {
+    fn default() -> Self {
+        Self {
+            sheep_node: 1.0,
+            sheep_socket: 1.0,
+            sheep_server: 1.0,
+            rabbit_node: 5.0,
+            rabbit_socket: 4.0,
+            rabbit_server: 6.0,
+            devil_node: 8.0,
+            devil_socket: 7.0,
+            devil_server: 9.0,
+        }
+    }
+}
+
+/// By [`Class`], then by [`Isolation`].
+pub type Scores = [[f64; 3]; 3];
+
+impl BenefitMatrix {
+    pub fn scores(&self) -> Scores {
+        [
+            [self.sheep_node, self.sheep_socket, self.sheep_server],
+            [self.rabbit_node, self.rabbit_socket, self.rabbit_server],
+            [self.devil_node, self.devil_socket, self.devil_server],
+        ]
+    }
+}
+
+/// # Workload
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkloadSpec {
+    /// # Guests know their NUMA layout
+    /// Each vCPU then uses the nearest part of its VM's memory, not all parts alike.
+    pub numa_aware: bool,
+    /// # Jitter
+    /// How far a VM's cache accesses stray from their mean, from epoch to epoch.
+    #[schemars(range(min = 0, max = 50), extend("x-unit" = "%"))]
+    pub jitter_pct: f64,
+    /// # VMs
+    #[schemars(length(max = 256))]
+    pub vms: Vec<VmSpec>,
+    /// # Applications
+    /// Changes to the built-in ones, and new ones.
+    #[schemars(length(max = 16))]
+    pub applications: Vec<ApplicationSpec>,
+}
+
+impl Default for WorkloadSpec {
+    fn default() -> Self {
+        Self { numa_aware: false, jitter_pct: 5.0, vms: Vec::new(), applications: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VmSpec {
+    /// # Name
+    pub name: String,
+    /// # Application
+    /// neo4j, sockshop, derby, mpegaudio, sunflow, fft, sor, stream, or one of the scenario's own.
+    #[serde(default = "default_application")]
+    pub application: String,
+    /// # Size
+    #[serde(default)]
+    pub size: Size,
+    /// # vCPUs
+    /// Instead of the size's.
+    #[schemars(range(min = 1, max = 1024))]
+    pub vcpus: Option<u32>,
+    /// # Memory
+    /// Instead of the size's.
+    #[schemars(range(min = 0.125, max = 1_000_000), extend("x-unit" = "GiB"))]
+    pub memory_gib: Option<f64>,
+    /// # Arrives
+    #[serde(default)]
+    #[schemars(range(min = 0), extend("x-unit" = "s"))]
+    pub arrives_s: f64,
+    /// # Leaves
+    #[schemars(range(min = 0), extend("x-unit" = "s"))]
+    pub leaves_s: Option<f64>,
+    /// # Affinity
+    /// What it asks the SM mappers to keep for it alone.
+    pub affinity: Option<Isolation>,
+    /// # Starts on nodes
+    /// Pinned by hand on arrival, evenly over these. The mapper may move it later.
+    #[serde(default)]
+    #[schemars(length(max = 128))]
+    pub nodes: Vec<u32>,
+}
+
+fn default_application() -> String {
+    "sockshop".into()
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ApplicationSpec {
+    /// # Name
+    pub name: String,
+    /// # Like
+    /// The application whose values it starts from; for a new name, sockshop if left out.
+    pub like: Option<String>,
+    /// # Class
+    /// What the mappers are told. It does not change how the application behaves.
+    pub class: Option<Class>,
+    /// # Sensitive to remote memory
+    /// What the mappers are told.
+    pub sensitive: Option<bool>,
+    /// # Base CPI
+    /// Cycles per instruction when the last-level cache never misses.
+    #[schemars(range(min = 0.1, max = 100))]
+    pub base_cpi: Option<f64>,
+    /// # Cache accesses
+    /// To the last level.
+    #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "per 1,000 instructions"))]
+    pub accesses_pki: Option<f64>,
+    /// # Working set
+    /// What one vCPU uses again and again.
+    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "MiB"))]
+    pub working_set_mib: Option<f64>,
+    /// # Streaming
+    /// Accesses to lines that are never used again.
+    #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
+    pub streaming_pct: Option<f64>,
+    /// # Outstanding misses
+    #[schemars(range(min = 1, max = 64))]
+    pub outstanding_misses: Option<f64>,
+    /// # Writes
+    #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
+    pub write_pct: Option<f64>,
+}
+
+pub fn check_name<'a>(name: &str, mut earlier: impl Iterator<Item = &'a str>) -> Result<()> {
+    let most = limits::VM_NAME_CHARS;
+    if name.trim().is_empty() || name.chars().count() > most || name.chars().any(char::is_control) {
+        return Err(Problem::new(format!("a name needs 1 to {most} characters, on one line")));
+    }
+    match earlier.any(|other| other == name) {
+        true => Err(Problem::new(format!("the name `{name}` is taken"))),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,138 @@
+//! Gives a machine the speeds that were measured on it.
+
+use super::Machine;
+use super::spec::{LinkSpec, MachineSpec};
+use super::speeds::{Matrix, Speeds};
+use numalab_base::{Order, Result};
+
+/// Beyond this share of the peak, measured latency depends on how hard the benchmark pushes.
+const FITTED_LOAD: f64 = 0.9;
+/// A pair that reaches this share of its controller's bandwidth was not held back by its links.
+const UNHINDERED: f64 = 0.9;
+/// Nodes whose latencies are all within this ratio of local share one socket.
+const ONE_SOCKET: f64 = 1.3;
+
+/// Says what was fitted, and how well. Whatever `speeds` lacks stays as it is.
+pub fn calibrate(spec: &mut MachineSpec, speeds: &Speeds) -> Result<Option<String>> {
+    let peak_mbps = speeds.loaded.iter().map(|(mbps, _)| *mbps).reduce(f64::max);
+    let hosts: Vec<usize> = (0..spec.nodes.len()).filter(|&at| is_host(spec, at)).collect();
+    for (at, node) in spec.nodes.iter_mut().enumerate() {
+        let own = |matrix: &Matrix, best: fn(f64, f64) -> f64| {
+            let column = matrix.iter().filter(|((_, home), _)| *home == node.id).map(|(_, figure)| *figure);
+            matrix
+                .get(&(node.id, node.id))
+                .copied()
+                .or_else(|| column.reduce(best).filter(|_| !hosts.contains(&at)))
+        };
+        let share = peak_mbps.filter(|_| hosts.contains(&at)).map(|peak| peak / hosts.len() as f64);
+        let mbps = own(&speeds.bandwidths_mbps, f64::max).or(share);
+        node.latency_ns = own(&speeds.latencies_ns, f64::min).or(node.latency_ns);
+        node.bandwidth_gbps = mbps.map(gbps).or(node.bandwidth_gbps);
+    }
+    if !speeds.latencies_ns.is_empty() {
+        let ids: Vec<u32> = spec.nodes.iter().map(|node| node.id).collect();
+        // Zero stands for a pair that was not measured.
+        let cell = |from, home| speeds.latencies_ns.get(&(from, home)).copied().unwrap_or(0.0);
+        spec.latencies_ns =
+            Some(ids.iter().map(|&from| ids.iter().map(|&home| cell(from, home)).collect()).collect());
+    }
+    set_links(spec, speeds)?;
+    Ok(peak_mbps.and_then(|peak| fit_curve(spec, &hosts, &speeds.loaded, peak)))
+}
+
+fn gbps(mbps: f64) -> f64 {
+    (mbps.round() / 1000.0).max(0.01)
+}
+
+fn is_host(spec: &MachineSpec, at: usize) -> bool {
+    !spec.nodes[at].cpus.is_empty() && spec.nodes[at].memory_gib > 0.0
+}
+
+/// Links are inferred as for any host. Each then gets the most that was measured across it.
+fn set_links(spec: &mut MachineSpec, speeds: &Speeds) -> Result<()> {
+    let distances = spec.distances.clone().or_else(|| distances_like(spec));
+    let machine = Machine::new(MachineSpec { distances, links: Vec::new(), ..spec.clone() })?;
+    let mut measured = vec![None::<f64>; machine.links.len()];
+    for (&(from, home), &mbps) in &speeds.bandwidths_mbps {
+        let (Ok(from), Ok(home)) = (machine.index_of(from), machine.index_of(home)) else { continue };
+        let is_hindered = gbps(mbps) < UNHINDERED * machine.nodes[home].bandwidth_gbps;
+        let least = if is_hindered { gbps(mbps) } else { 2.0 * gbps(mbps) };
+        machine
+            .route(home, from)
+            .for_each(|link| measured[link] = Some(measured[link].unwrap_or(0.0).max(least)));
+    }
+    let bandwidth =
+        |link: usize| measured[link].or(measured[link ^ 1]).unwrap_or(machine.links[link].bandwidth_gbps);
+    let links = machine.links.iter().enumerate().step_by(2).map(|(at, link)| LinkSpec {
+        from: machine.nodes[link.from].id,
+        to: machine.nodes[link.to].id,
+        latency_ns: Some(link.latency_ns),
+        bandwidth_gbps: Some(bandwidth(at)),
+        return_bandwidth_gbps: Some(bandwidth(at + 1)),
+    });
+    spec.links = links.collect();
+    machine.nodes.iter().for_each(|node| spec.nodes[node.spec_index].socket = Some(node.socket));
+    Ok(())
+}
+
+/// Distances that give the sockets which the latencies suggest: they part at the widest gap between two ratios.
+fn distances_like(spec: &MachineSpec) -> Option<Vec<Vec<u32>>> {
+    let (rows, all) = (spec.latencies_ns.as_ref()?, 0..spec.nodes.len());
+    let local = |at: usize| rows[at].iter().copied().filter(|&ns| ns > 0.0).fold(f64::INFINITY, f64::min);
+    let ratio = |a: usize, b: usize| (rows[a][b] / local(a)).max(rows[b][a] / local(b));
+    let are_hosts = |a: usize, b: usize| is_host(spec, a) && is_host(spec, b);
+    let pairs = all.clone().flat_map(|a| (0..a).map(move |b| (a, b)));
+    let mut ratios: Vec<f64> =
+        pairs.filter(|&(a, b)| are_hosts(a, b)).map(|(a, b)| ratio(a, b)).chain([1.0]).collect();
+    ratios.order_by(f64::total_cmp);
+    let gap = ratios.windows(2).max_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    let near = gap.map_or(1.0, |pair| pair[0]).max(ONE_SOCKET);
+    let distance = |a: usize, b: usize| match (a == b, are_hosts(a, b)) {
+        (true, _) => 10,
+        (_, true) if ratio(a, b) <= near => 12,
+        (_, true) => 21,
+        _ => ((10.0 * ratio(a, b)) as u32).clamp(11, 255),
+    };
+    Some(all.clone().map(|a| all.clone().map(|b| distance(a, b)).collect()).collect())
+}
+
+/// Fits idle + k·ρ/(1−ρ), with ρ = 1 at the measured bandwidth. The benchmark measures idle and loaded latency in
+/// different ways, so the idle one may move by a tenth.
+fn fit_curve(
+    spec: &mut MachineSpec,
+    hosts: &[usize],
+    loaded: &[(f64, f64)],
+    peak_mbps: f64,
+) -> Option<String> {
+    let nodes = || hosts.iter().map(|&at| &spec.nodes[at]);
+    let idle_ns = nodes().map(|node| node.latency_ns.unwrap_or(spec.memory.latency_ns)).sum::<f64>()
+        / hosts.len() as f64;
+    let capacity_mbps =
+        1000.0 * nodes().map(|node| node.bandwidth_gbps.unwrap_or(spec.memory.bandwidth_gbps)).sum::<f64>();
+    let points = loaded.iter().filter(|(mbps, _)| *mbps <= FITTED_LOAD * peak_mbps.min(capacity_mbps));
+    let points: Vec<(f64, f64)> =
+        points.take(100).map(|&(mbps, ns)| (mbps / (capacity_mbps - mbps), ns)).collect();
+    if points.len() < 3 {
+        return None;
+    }
+    let error = |shift_ns: f64, queue_ns: f64| {
+        let errors =
+            points.iter().map(|(slowdown, ns)| ((idle_ns + shift_ns + queue_ns * slowdown) / ns - 1.0).abs());
+        errors.sum::<f64>() / points.len() as f64
+    };
+    let of_idle = |steps: i32| (idle_ns * f64::from(steps) / 20.0).round() / 10.0;
+    let grid = (-20..=20).flat_map(|shift| (0..=400).map(move |queue| (of_idle(shift), of_idle(queue))));
+    let (error, shift_ns, queue_ns) =
+        grid.map(|(shift, queue)| (error(shift, queue), shift, queue)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let shifted = |ns: f64| ((10.0 * (ns + shift_ns)).round() / 10.0).max(1.0);
+    let cells = spec.latencies_ns.iter_mut().flatten().flatten().filter(|ns| **ns > 0.0);
+    cells
+        .chain(spec.nodes.iter_mut().flat_map(|node| &mut node.latency_ns))
+        .for_each(|ns| *ns = shifted(*ns));
+    spec.memory.queue_ns = queue_ns;
+    Some(format!(
+        "The queueing curve is fitted to {} loaded latencies, within {:.1}% on average, with idle latencies moved by {shift_ns:+} ns.",
+        points.len(),
+        100.0 * error
+    ))
+}

@@ -1,0 +1,131 @@
+//! Machines: as a host describes itself, as a scenario writes one, and as the model runs one.
+//!
+//! Inside the model a node is an index into [`Machine::nodes`]; ids are labels for people.
+
+mod build;
+mod calibrate;
+pub mod cpu_list;
+pub mod import;
+mod infer;
+mod routes;
+pub mod spec;
+pub mod speeds;
+pub mod topology;
+pub mod view;
+
+use numalab_base::{Problem, Result};
+use spec::MachineSpec;
+use topology::{Topology, TopologyNode};
+
+pub const LINE_BYTES: f64 = 64.0;
+pub const BASE_SHIFT: u8 = 12;
+pub const HUGE_SHIFT: u8 = 21;
+
+#[derive(Debug, Clone)]
+pub struct Machine {
+    pub spec: MachineSpec,
+    /// By ascending id.
+    pub nodes: Vec<Node>,
+    /// Directed. Links `2k` and `2k + 1` are each other's reverse.
+    pub links: Vec<Link>,
+    pub links_inferred: bool,
+    pub distances: Vec<Vec<u32>>,
+    routes: Vec<Vec<u32>>,
+    idle_ns: Vec<f64>,
+    spill_orders: Vec<Vec<usize>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub id: u32,
+    /// Position in the spec's list, which need not be sorted.
+    pub spec_index: usize,
+    pub cpus: Vec<u32>,
+    pub memory_bytes: u64,
+    /// Held by others before the workload starts.
+    pub reserved_bytes: u64,
+    pub socket: u32,
+    pub server: u32,
+    pub latency_ns: f64,
+    /// GB/s, which is also bytes per nanosecond.
+    pub bandwidth_gbps: f64,
+    /// How long one bank is busy with a request.
+    pub service_ns: f64,
+}
+
+impl Node {
+    pub fn is_slow_tier(&self) -> bool {
+        self.cpus.is_empty() && self.memory_bytes > 0
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub latency_ns: f64,
+    pub bandwidth_gbps: f64,
+}
+
+impl Machine {
+    /// The links that a message crosses, in order.
+    pub fn route(&self, from: usize, to: usize) -> impl Iterator<Item = usize> + '_ {
+        self.routes[from * self.nodes.len() + to].iter().map(|&link| link as usize)
+    }
+
+    /// Latency of a request from a CPU on `from` to memory on `home`, with nothing else going on.
+    pub fn idle_ns(&self, from: usize, home: usize) -> f64 {
+        self.idle_ns[from * self.nodes.len() + home]
+    }
+
+    /// The nodes with memory, in the order that Linux tries them for an allocation meant for `node`.
+    pub fn spill_order(&self, node: usize) -> &[usize] {
+        &self.spill_orders[node]
+    }
+
+    pub fn index_of(&self, id: u32) -> Result<usize> {
+        index_of(&self.nodes, id)
+    }
+
+    pub fn ids(&self, indexes: impl IntoIterator<Item = usize>) -> Vec<u32> {
+        indexes.into_iter().map(|node| self.nodes[node].id).collect()
+    }
+
+    pub fn memory_nodes(&self) -> impl Iterator<Item = usize> + Clone + '_ {
+        (0..self.nodes.len()).filter(|&node| self.nodes[node].memory_bytes > 0)
+    }
+
+    pub fn cpu_nodes(&self) -> impl Iterator<Item = usize> + Clone + '_ {
+        (0..self.nodes.len()).filter(|&node| !self.nodes[node].cpus.is_empty())
+    }
+
+    pub fn cpu_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.cpus.len()).sum()
+    }
+
+    pub fn topology(&self) -> Topology {
+        let nodes = self.nodes.iter().map(|node| TopologyNode {
+            id: node.id,
+            cpus: Some(node.cpus.clone()),
+            memory_bytes: Some(node.memory_bytes),
+            free_bytes: Some(node.memory_bytes - node.reserved_bytes),
+        });
+        Topology { nodes: nodes.collect(), distances: Some(self.distances.clone()) }
+    }
+
+    /// Whether the two differ in speeds and costs only.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let node = |node: &Node| (node.id, node.cpus.clone(), node.memory_bytes, node.reserved_bytes);
+        let link = |link: &Link| (link.from, link.to);
+        self.nodes.iter().map(node).eq(other.nodes.iter().map(node))
+            && self.links.iter().map(link).eq(other.links.iter().map(link))
+    }
+}
+
+fn index_of(nodes: &[Node], id: u32) -> Result<usize> {
+    nodes.binary_search_by_key(&id, |node| node.id).map_err(|_| {
+        let ids: Vec<u32> = nodes.iter().map(|node| node.id).collect();
+        Problem::new(format!("the machine has no node {id}"))
+            .hint(format!("Its nodes are {}.", cpu_list::format(&ids)))
+    })
+}

@@ -1,0 +1,256 @@
+//! A machine as a scenario writes it. Doc comments here become the labels and help of the forms.
+
+use super::cpu_list;
+use super::topology::Topology;
+use numalab_base::{Problem, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const GIB: f64 = (1u64 << 30) as f64;
+
+/// # Machine
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MachineSpec {
+    /// # Name
+    pub name: String,
+    /// # Summary
+    pub summary: String,
+    /// # Clock
+    #[schemars(range(min = 0.1, max = 10), extend("x-unit" = "GHz"))]
+    pub clock_ghz: f64,
+    /// # TLB entries
+    /// Per core. With the page size, this sets how much memory needs no page walk.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    pub tlb_entries: u32,
+    /// # Page walk
+    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
+    pub page_walk_ns: f64,
+    /// # Memory controllers
+    /// For every node that sets no value of its own.
+    pub memory: MemorySpec,
+    /// # Interconnect
+    /// For every link that sets no value of its own.
+    pub interconnect: InterconnectSpec,
+    /// # Nodes
+    #[schemars(length(min = 1, max = 128))]
+    pub nodes: Vec<NodeSpec>,
+    /// # Links
+    /// Each runs both ways. With none, links are inferred from the distances.
+    #[schemars(length(max = 8128))]
+    pub links: Vec<LinkSpec>,
+    /// # Distances
+    /// As `numactl -H` prints them, a row per node; 10 is local. Without links they set the latencies.
+    pub distances: Option<Vec<Vec<u32>>>,
+    /// # Measured latencies
+    /// Idle, in ns: a row for each node that asks, a column for each memory. They overrule the nodes' and links' own; 0 does not.
+    pub latencies_ns: Option<Vec<Vec<f64>>>,
+    /// # Kernel costs
+    /// Processor time for what policies do. Copies also load the controllers and links.
+    pub kernel: KernelCosts,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MemorySpec {
+    /// # Idle latency
+    #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
+    pub latency_ns: f64,
+    /// # Bandwidth
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub bandwidth_gbps: f64,
+    /// # Wait at half load
+    /// The k of the curve idle + k·ρ/(1−ρ): how long one bank is busy with a request.
+    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
+    pub queue_ns: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct InterconnectSpec {
+    /// # Latency per hop
+    /// There and back.
+    #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "ns"))]
+    pub latency_ns: f64,
+    /// # Bandwidth
+    /// Each way.
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub bandwidth_gbps: f64,
+    /// # Request size
+    /// The message that asks for a 64-byte line, or acknowledges one.
+    #[schemars(range(min = 0, max = 256), extend("x-unit" = "bytes"))]
+    pub request_bytes: f64,
+    /// # Probe size
+    /// What each miss puts on every link, where coherence works by broadcast.
+    #[schemars(range(min = 0, max = 256), extend("x-unit" = "bytes"))]
+    pub probe_bytes: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NodeSpec {
+    /// # Id
+    #[schemars(range(max = 65_535))]
+    pub id: u32,
+    /// # CPUs
+    /// A list such as 0-3,8-11. A node without CPUs is a slow tier.
+    #[serde(default)]
+    pub cpus: String,
+    /// # Memory
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
+    pub memory_gib: f64,
+    /// # Already in use
+    /// Held by other programs or the page cache.
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
+    pub used_gib: Option<f64>,
+    /// # Free on the host
+    /// What `numactl -H` showed as free. Advice never sends more than this to the node. Runs ignore it.
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
+    pub free_gib: Option<f64>,
+    /// # Socket
+    pub socket: Option<u32>,
+    /// # Server
+    pub server: Option<u32>,
+    /// # Idle latency
+    #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
+    pub latency_ns: Option<f64>,
+    /// # Bandwidth
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub bandwidth_gbps: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LinkSpec {
+    /// # From node
+    pub from: u32,
+    /// # To node
+    pub to: u32,
+    /// # Latency
+    #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "ns"))]
+    pub latency_ns: Option<f64>,
+    /// # Bandwidth
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub bandwidth_gbps: Option<f64>,
+    /// # Bandwidth back
+    /// If it differs from the way there.
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub return_bandwidth_gbps: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct KernelCosts {
+    /// # Scanning a page
+    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
+    pub scan_us: f64,
+    /// # Hint fault
+    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
+    pub hint_fault_us: f64,
+    /// # Moving one 4 KiB page
+    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
+    pub migrate_us: f64,
+    /// # Moving a 4 KiB page in a batch
+    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
+    pub batched_migrate_us: f64,
+    /// # Moving a 2 MiB page
+    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
+    pub huge_migrate_us: f64,
+    /// # Taking a sample
+    #[schemars(range(min = 0, max = 100), extend("x-unit" = "µs"))]
+    pub sample_us: f64,
+    /// # Collapsing a page's copies
+    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
+    pub collapse_us: f64,
+    /// # Moving a thread
+    /// Mostly the time to warm its caches again.
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "µs"))]
+    pub thread_move_us: f64,
+}
+
+impl Default for MachineSpec {
+    fn default() -> Self {
+        Self {
+            name: "Custom machine".into(),
+            summary: String::new(),
+            clock_ghz: 2.5,
+            tlb_entries: 2048,
+            page_walk_ns: 25.0,
+            memory: MemorySpec::default(),
+            interconnect: InterconnectSpec::default(),
+            nodes: Vec::new(),
+            links: Vec::new(),
+            distances: None,
+            latencies_ns: None,
+            kernel: KernelCosts::default(),
+        }
+    }
+}
+
+impl Default for MemorySpec {
+    fn default() -> Self {
+        Self { latency_ns: 90.0, bandwidth_gbps: 120.0, queue_ns: 12.0 }
+    }
+}
+
+impl Default for InterconnectSpec {
+    fn default() -> Self {
+        Self { latency_ns: 55.0, bandwidth_gbps: 55.0, request_bytes: 8.0, probe_bytes: 0.0 }
+    }
+}
+
+impl Default for KernelCosts {
+    fn default() -> Self {
+        Self {
+            scan_us: 0.03,
+            hint_fault_us: 1.5,
+            migrate_us: 12.0,
+            batched_migrate_us: 4.0,
+            huge_migrate_us: 100.0,
+            sample_us: 1.0,
+            collapse_us: 15.0,
+            thread_move_us: 1000.0,
+        }
+    }
+}
+
+impl MachineSpec {
+    /// Only what differs from the defaults.
+    pub fn to_brief_json(&self) -> serde_json::Value {
+        let (mut json, defaults) = (serde_json::json!(self), serde_json::json!(Self::default()));
+        json.as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|key, value| defaults[key] != *value));
+        json
+    }
+
+    /// A host's own layout, with typical speeds, since no topology reports any.
+    pub fn from_topology(name: &str, topology: &Topology) -> Result<Self> {
+        if topology.nodes.len() > numalab_base::limits::SIMULATED_NODES {
+            let (count, limit) = (topology.nodes.len(), numalab_base::limits::SIMULATED_NODES);
+            return Err(Problem::new(format!(
+                "the machine has {count} nodes; at most {limit} can be simulated"
+            )));
+        }
+        let nodes = topology.nodes.iter().map(|node| match (&node.cpus, node.memory_bytes) {
+            (Some(cpus), Some(bytes)) => Ok(NodeSpec {
+                id: node.id,
+                cpus: cpu_list::format(cpus),
+                memory_gib: bytes as f64 / GIB,
+                ..NodeSpec::default()
+            }),
+            (cpus, _) => {
+                let lacking = if cpus.is_none() { "CPU list" } else { "memory size" };
+                Err(Problem::new(format!("the {lacking} of node {} is missing or cut short", node.id))
+                    .hint("A simulation needs the whole output of `numactl -H`."))
+            }
+        });
+        Ok(Self {
+            name: name.into(),
+            summary: "A host's own nodes, with typical latencies and bandwidths.".into(),
+            nodes: nodes.collect::<Result<_>>()?,
+            distances: topology.distances.clone(),
+            ..Self::default()
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Writing a trace out: whole as a recording, or as a table with a row for each sample.
+
+pub mod description;
+pub mod perf_data;
+pub mod perf_records;
+mod strip;
+pub mod table;
+
+pub use strip::strip;
+
+use super::Trace;
+use super::stored::{self, BLOCK_RECORDS, FETCH_BYTES, Header, MAGIC, SAMPLE_BYTES, VERSION};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use numalab_base::warning::Warning;
+use std::io::{self, Write};
+
+/// `warnings` are kept with it, and come back when it is opened.
+pub fn write_recording(trace: &Trace, warnings: &[Warning], out: impl Write) -> io::Result<()> {
+    let mut out = GzEncoder::new(out, Compression::new(3));
+    let header = serde_json::to_vec(&Header::of(trace, warnings))?;
+    out.write_all(
+        &[&MAGIC[..], &VERSION.to_le_bytes(), &(header.len() as u32).to_le_bytes(), &header].concat(),
+    )?;
+    let (mut previous_ns, mut bytes) = (0, Vec::new());
+    for block in trace.samples.chunks(BLOCK_RECORDS) {
+        bytes.clear();
+        for sample in block {
+            stored::encode_sample(sample, std::mem::replace(&mut previous_ns, sample.time_ns), &mut bytes);
+        }
+        out.write_all(&stored::transposed(&bytes, SAMPLE_BYTES))?;
+    }
+    for block in trace.fetches.chunks(BLOCK_RECORDS) {
+        bytes.clear();
+        block.iter().for_each(|fetch| stored::encode_fetch(fetch, &mut bytes));
+        out.write_all(&stored::transposed(&bytes, FETCH_BYTES))?;
+    }
+    out.finish()?.flush()
+}

@@ -1,0 +1,39 @@
+//! The lines of `/proc/vmstat`, or of a node's, that concern placement.
+
+use super::{Lines, read};
+use crate::counter_log::{CounterRow, CounterTable, Counters};
+use crate::registry::{Format, Open};
+use numalab_base::warning::Warning;
+use numalab_base::{Result, limits};
+
+pub const FORMAT: Format = Format {
+    id: "vmstat",
+    summary: "",
+    sniff: |head| head.mentions(&["numa_hit", "numa_local"]) || head.mentions(&["nr_free_pages"]),
+    open: Open::Reader(|file, _, _| {
+        read(file, "a copy of `vmstat`, which counts pages and allocations", parse)
+    }),
+};
+
+const STARTS: [&str; 7] =
+    ["numa_", "pgmigrate_", "pgpromote_", "pgdemote_", "thp_fault_", "pswp", "nr_free_pages"];
+
+fn parse(lines: Lines, counters: &mut Counters, _: &mut Vec<Warning>) -> Result<()> {
+    let row = |(_, line): &(u32, &str)| {
+        let mut words = line.split_whitespace();
+        let label = words.next()?.to_lowercase();
+        let count = words
+            .next()?
+            .parse::<u64>()
+            .ok()
+            .filter(|_| STARTS.iter().any(|start| label.starts_with(start)))?;
+        Some(CounterRow { label, unit: String::new(), values: vec![Some(count as f64)] })
+    };
+    let rows: Vec<CounterRow> = lines.iter().filter_map(row).take(limits::COUNTERS).collect();
+    counters.tables.extend((!rows.is_empty()).then(|| CounterTable {
+        title: "Since boot".into(),
+        columns: vec!["Count".into()],
+        rows,
+    }));
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! Opening a user's file: detection by content, then reading in slices.
+
+mod cells;
+mod clock;
+pub mod counter_log;
+mod counters;
+mod detection;
+mod file;
+mod how_to_record;
+mod lines;
+mod listing;
+mod machines;
+mod number;
+mod opener;
+mod packed;
+pub mod perf;
+mod registry;
+mod scan;
+mod small;
+mod summaries;
+mod text;
+mod unpack;
+mod zstd;
+
+pub use counters::numa_maps::MapsLine;
+pub use csv::ROLES as COLUMN_ROLES;
+pub use detection::formats;
+pub use how_to_record::{
+    IBS_ADDRESSES_SINCE, Recorded, RecordingCommand, better_recording, fault_recording_command, record_hint,
+    recording_command,
+};
+pub use listing::{Access, Accesses, nothing_listed};
+pub use machines::sysfs::{Tree as SysfsTree, is_wanted as is_sysfs_file};
+pub use opener::{InOrder, Opener};
+pub use registry::Picks;
+pub use small::{table_rows, whole_text};
+
+use crate::counter_log::Counters;
+use file::File;
+use numalab_base::{Problem, Result};
+use numalab_model::graph::Graph;
+use numalab_model::machine::speeds::Speeds;
+use numalab_model::machine::topology::Topology;
+use numalab_model::trace::{Inspection, Trace};
+use registry::Head;
+use serde::Serialize;
+
+/// `FORMATS`, of the `FORMAT` of each `mod`, and of each `use` from a module that has several.
+macro_rules! file_formats {
+    ($($(mod $module:ident)? $(use $format:path)?;)*) => {
+        $($(mod $module;)?)*
+        static FORMATS: &[registry::Format] = &[$($($module::FORMAT)? $($format)?),*];
+    };
+}
+
+// In order of detection: a scenario may quote `numactl -H`, a traced program may print anything, almost any
+// text could be a CSV, and bare numbers say least about themselves.
+file_formats! {
+    use perf::FORMAT;
+    mod recording;
+    use machines::sysfs::FORMAT;
+    use perf::text::DUMP;
+    use perf::text::SCRIPT;
+    use listing::oracle::FORMAT;
+    mod toml;
+    use summaries::TICKS;
+    use listing::lackey::FORMAT;
+    use machines::hwloc::FORMAT;
+    use machines::mlc::FORMAT;
+    use machines::numactl::FORMAT;
+    use listing::pin::FORMAT;
+    mod mitos;
+    use summaries::PERF_REPORT;
+    use counters::perf_stat::FORMAT;
+    use counters::pcm::FORMAT;
+    use counters::numastat::FORMAT;
+    use counters::vmstat::FORMAT;
+    use counters::numa_maps::FORMAT;
+    mod csv;
+    use machines::lscpu::FORMAT;
+    use listing::plain::ADDRESSES;
+    use listing::plain::DECIMAL_ADDRESSES;
+    use listing::plain::PAGES;
+    use listing::dinero::FORMAT;
+    mod edges;
+}
+
+/// Random access to a file's bytes, supplied by the host.
+pub trait ByteSource {
+    fn size(&self) -> u64;
+    /// Fills all of `buffer`; callers stay within [`ByteSource::size`].
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()>;
+}
+
+impl ByteSource for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let bytes = usize::try_from(offset).ok().and_then(|at| self.get(at..)?.get(..buffer.len()));
+        buffer.copy_from_slice(bytes.ok_or_else(|| Problem::new("read beyond the end of the file"))?);
+        Ok(())
+    }
+}
+
+pub enum Content {
+    Trace(Trace),
+    Graph(Graph),
+    Machine(Topology),
+    /// A machine with the speeds that a benchmark found.
+    Measured(Topology, Speeds),
+    /// Sums, which can be shown but not replayed.
+    Counters(Box<Counters>),
+    /// A scenario or a machine file, not yet checked.
+    Toml(String),
+    /// Recognised, but no trace: the problem says why, and how to get one. It may still show a machine.
+    Unusable(Problem, Option<Topology>),
+}
+
+impl Content {
+    pub fn speeds(&self) -> Option<&Speeds> {
+        if let Self::Measured(_, speeds) = self { Some(speeds) } else { None }
+    }
+}
+
+pub struct Opened {
+    pub inspection: Inspection,
+    /// Names the file's bytes in a scenario or a link.
+    pub hash: String,
+    pub content: Content,
+}
+
+impl Opened {
+    pub fn topology(&self) -> Option<&Topology> {
+        match &self.content {
+            Content::Machine(topology) | Content::Measured(topology, _) => Some(topology),
+            Content::Trace(trace) => trace.topology.as_ref(),
+            Content::Unusable(_, topology) => topology.as_ref(),
+            Content::Graph(_) | Content::Toml(_) | Content::Counters(_) => None,
+        }
+    }
+}
+
+/// The start of a table whose columns the user is to name.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct TablePreview {
+    pub names: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// The roles whose columns are clear from their names.
+    pub guesses: std::collections::BTreeMap<&'static str, String>,
+}
+
+/// The start of a file that looks like a table with a header, and like nothing else that is read.
+pub fn preview(source: Box<dyn ByteSource>) -> Result<Option<TablePreview>> {
+    let head = Head::read(&mut File::new(source), false)?;
+    let may_be_table = detection::detect(&head)
+        .ok()
+        .is_none_or(|format| [csv::FORMAT.id, edges::FORMAT.id].contains(&format.id));
+    Ok(csv::preview(&head.text).filter(|_| may_be_table))
+}

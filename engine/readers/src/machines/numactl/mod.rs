@@ -1,0 +1,85 @@
+//! `numactl -H` as people paste it: with prompts, quoted, wrapped, or with parts left out.
+
+mod listing;
+mod tokens;
+
+use super::{check_node_count, gaps};
+use crate::Content;
+use crate::registry::{Format, Head, Open, already_read};
+use listing::Listing;
+use numalab_base::warning::Warning;
+use numalab_base::{Problem, Result};
+use numalab_model::machine::cpu_list;
+use numalab_model::machine::topology::{Topology, TopologyNode};
+use std::collections::BTreeSet;
+
+pub const FORMAT: Format = Format {
+    id: "numactl",
+    summary: "the output of `numactl -H`",
+    sniff,
+    open: Open::Reader(|_, head, _| {
+        let listing = Listing::parse(&tokens::split(head.whole_text("the output of `numactl -H`")?))?;
+        let mut warnings = Vec::new();
+        let topology = topology(listing, &mut warnings)?;
+        Ok(already_read(Content::Machine(topology), warnings))
+    }),
+};
+
+fn sniff(head: &Head) -> bool {
+    // Splitting a megabyte of some other format into words would be a waste.
+    let Ok(text) = head.whole_text("") else { return false };
+    let lower = text.to_ascii_lowercase();
+    if !["available:", "cpus:", "size:", "distances:"].iter().any(|word| lower.contains(word)) {
+        return false;
+    }
+    let found = |listing: Listing| listing.announced.len() + listing.nodes.len() + listing.columns.len() > 0;
+    // A trace may describe its machine in comments.
+    Listing::parse(&tokens::split(text)).map_or(true, found) && !(crate::csv::FORMAT.sniff)(head)
+}
+
+/// For other output that was pasted together with a listing.
+pub fn listed_in(text: &str) -> Option<Topology> {
+    let listing = Listing::parse(&tokens::split(text)).ok().filter(|listing| !listing.nodes.is_empty())?;
+    topology(listing, &mut Vec::new()).ok()
+}
+
+fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topology> {
+    // Some versions of numactl announce nodes that they do not list, so a matrix has the last word.
+    let listed = if listing.columns.is_empty() { &listing.announced } else { &listing.columns };
+    let ids: BTreeSet<u32> = listed.iter().chain(listing.nodes.keys()).copied().collect();
+    let ids: Vec<u32> = ids.into_iter().collect();
+    if ids.is_empty() {
+        return Err(Problem::new("this text lists no nodes").hint("Paste all that `numactl -H` prints."));
+    }
+    check_node_count(ids.len())?;
+    if !listing.announced.is_empty() && listing.announced != ids {
+        let (announced, listed) = (cpu_list::format(&listing.announced), cpu_list::format(&ids));
+        warnings.push(Warning::note(format!(
+            "Nodes {announced} are announced, but nodes {listed} are listed and used."
+        )));
+    }
+    let distances = distances(&listing, &ids);
+    let nodes: Vec<TopologyNode> = ids
+        .iter()
+        .map(|&id| listing.nodes.remove(&id).unwrap_or_else(|| TopologyNode::unknown(id)))
+        .collect();
+    let topology = Topology { nodes, distances };
+    warnings.extend(gaps(&topology));
+    if let Some(line) = listing.next_listing {
+        warnings
+            .push(Warning::note(format!("A second listing starts at line {line}; only the first is read.")));
+    }
+    Ok(topology)
+}
+
+/// All of them or none.
+fn distances(listing: &Listing, ids: &[u32]) -> Option<Vec<Vec<u32>>> {
+    let column_of = |id: &u32| listing.columns.iter().position(|column| column == id);
+    let columns: Vec<usize> = ids.iter().map(column_of).collect::<Option<_>>()?;
+    let row = |id: &u32| {
+        let row = listing.rows.get(id).filter(|row| row.len() == listing.columns.len())?;
+        // Nothing is nearer than local, which is 10: a smaller figure is a placeholder or cut short.
+        columns.iter().map(|&column| Some(row[column]).filter(|&distance| distance >= 10)).collect()
+    };
+    ids.iter().map(row).collect()
+}

@@ -1,0 +1,90 @@
+//! A copy of `/sys/devices/system`: as a tar, as node_exporter's text archive, or as `grep -r .` prints it.
+
+mod tree;
+
+pub use tree::{Tree, is_wanted};
+
+use crate::Content;
+use crate::file::File;
+use crate::registry::{Format, Head, Open, already_read};
+use crate::text::Text;
+use crate::unpack::Stream;
+use numalab_base::warning::Warning;
+use numalab_base::{Problem, Result, limits};
+use std::io::{self, Read};
+
+pub const FORMAT: Format = Format {
+    id: "sysfs",
+    summary: "a tar of /sys/devices/system/node",
+    sniff: |head| {
+        let lists_file = |line: &str| line.split_once(':').is_some_and(|(path, _)| is_wanted(path));
+        is_tar(head) || is_text_archive(head) || head.text.lines().take(2000).any(lists_file)
+    },
+    open: Open::Reader(|file, head, _| {
+        let (mut tree, mut warnings) = (Tree::default(), Vec::new());
+        if is_tar(head) {
+            warnings.extend(read_tar(file, &mut tree)?);
+        } else {
+            let text = Text::new(file)?.whole(file, "a listing of sysfs", limits::MACHINE_BYTES)?;
+            if is_text_archive(head) {
+                read_text_archive(&text, &mut tree)
+            } else {
+                read_grep(&text, &mut tree)
+            }
+        }
+        let topology = tree.topology()?;
+        warnings.extend(super::gaps(&topology));
+        Ok(already_read(Content::Machine(topology), warnings))
+    }),
+};
+
+fn is_tar(head: &Head) -> bool {
+    head.unpacked.get(257..262) == Some(b"ustar")
+}
+
+fn is_text_archive(head: &Head) -> bool {
+    head.text.lines().take(20).any(|line| line.starts_with("# ttar "))
+}
+
+/// Gives a warning if the archive breaks off.
+fn read_tar(file: &mut File, tree: &mut Tree) -> Result<Option<Warning>> {
+    let mut stream = Stream::new(file)?.take(limits::ARCHIVE_BYTES);
+    let read = tar::Archive::new(&mut stream).entries().and_then(|mut entries| {
+        entries.try_for_each(|entry| -> io::Result<()> {
+            let entry = entry?;
+            let (path, size, mut bytes) =
+                (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.size(), Vec::new());
+            if entry.header().entry_type().is_file() && is_wanted(&path) && size <= limits::TEXT_BYTES as u64
+            {
+                if (entry.take(size).read_to_end(&mut bytes)? as u64) < size {
+                    return Err(io::ErrorKind::UnexpectedEof.into());
+                }
+                // sysfs calls every file a page long, and tar pads it with zeros.
+                tree.add(&path, String::from_utf8_lossy(&bytes).trim_end_matches('\0'));
+            }
+            Ok(())
+        })
+    });
+    if stream.limit() == 0 {
+        let message =
+            format!("an archive of sysfs may unpack to at most {} MiB", limits::ARCHIVE_BYTES >> 20);
+        return Err(Problem::new(message).hint(tree::HINT));
+    }
+    Ok(read
+        .is_err()
+        .then(|| Warning::damage("The archive is cut off or damaged, so there may be more nodes.")))
+}
+
+fn read_text_archive(text: &str, tree: &mut Tree) {
+    let mut lines = text.lines();
+    while let Some(path) = lines.find_map(|line| line.strip_prefix("Path: ")) {
+        let count = lines.next().and_then(|line| line.strip_prefix("Lines: ")?.parse().ok());
+        for line in lines.by_ref().take(count.unwrap_or(0)) {
+            tree.add(path, line.trim_end_matches("EOF"));
+        }
+    }
+}
+
+fn read_grep(text: &str, tree: &mut Tree) {
+    text.lines().filter_map(|line| line.split_once(':')).for_each(|(path, line)| tree.add(path, line));
+}

@@ -1,0 +1,71 @@
+//! The list of labs. No other part of the engine names them all.
+
+use numalab_base::{Problem, Result};
+use numalab_lab::{Document, Lab, LabKeys, MetricInfo, scenario};
+use serde_json::Value;
+
+/// Work that is written once, for any lab.
+pub trait LabVisitor {
+    fn visit<L: Lab>(&mut self);
+}
+
+/// The lab that the app opens on, and that takes a scenario which names none.
+pub type FirstLab = numalab_placement::Placement;
+
+/// In the order of the catalog.
+pub fn for_each_lab(visitor: &mut impl LabVisitor) {
+    visitor.visit::<FirstLab>();
+    visitor.visit::<numalab_paging::Paging>();
+    visitor.visit::<numalab_coherence::Coherence>();
+    visitor.visit::<numalab_vm::VmMapping>();
+    visitor.visit::<numalab_persistence::Persistence>();
+}
+
+/// What is known of a lab without its code, so that the first screen's engine can tell it too.
+#[derive(Clone, Copy)]
+pub struct Listing {
+    /// In the order of [`for_each_lab`].
+    pub index: usize,
+    pub id: &'static str,
+    pub scenarios: &'static [(&'static str, &'static str)],
+    pub metrics: &'static [MetricInfo],
+    pub schema: fn() -> &'static Value,
+}
+
+impl Listing {
+    /// Whether its scenarios have this top-level key, such as `machine`, `trace` or `graph`.
+    pub fn has_key(&self, key: &str) -> bool {
+        (self.schema)()["properties"].get(key).is_some()
+    }
+}
+
+impl LabVisitor for Vec<Listing> {
+    fn visit<L: Lab>(&mut self) {
+        let (index, id, schema) = (self.len(), L::Keys::LAB, L::Keys::schema);
+        self.push(Listing { index, id, scenarios: L::SCENARIOS, metrics: L::METRICS, schema });
+    }
+}
+
+pub fn listed() -> Vec<Listing> {
+    let mut labs = Vec::new();
+    for_each_lab(&mut labs);
+    labs
+}
+
+pub fn named(id: &str) -> Result<Listing> {
+    let labs = listed();
+    let unknown =
+        || Problem::new(format!("there is no lab `{id}`")).suggest(id, labs.iter().map(|lab| lab.id));
+    labs.iter().copied().find(|lab| lab.id == id).ok_or_else(unknown)
+}
+
+/// The lab that must check a document. Without a name it is the first, whose check says what is missing.
+pub fn of(document: &Document) -> Result<Listing> {
+    scenario::lab_of(document)?
+        .map_or(Ok(listed()[0]), |id| named(&id).map_err(|problem| problem.under("lab")))
+}
+
+/// The ids and texts of the built-in scenarios of every lab. No two have the same id.
+pub fn scenarios() -> Vec<(&'static str, &'static str)> {
+    listed().iter().flat_map(|lab| lab.scenarios).copied().collect()
+}

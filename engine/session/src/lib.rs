@@ -1,0 +1,12 @@
+//! The one engine API: typed requests and replies, whatever transport carries them.
+
+pub mod catalog;
+mod explorer;
+mod handler;
+pub mod labs;
+mod open;
+pub mod protocol;
+mod runs;
+mod session;
+
+pub use session::{Answer, Session};

@@ -1,0 +1,161 @@
+//! Opening a file in slices, and what it does to the scenario on screen: it replaces it, or joins it.
+
+use crate::handler::{File, Handler};
+use crate::labs::{self, FirstLab, Listing};
+use crate::protocol::{FileRole, OpenedFile};
+use numalab_advisor::counters;
+use numalab_base::{KeepGoing, Problem, Progress, Result, progress};
+use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::{self, own_machine};
+use numalab_lab::{Document, InputStore, Lab as _, LabKeys};
+use numalab_placement::spec::PlacementKeys;
+use numalab_placement::trace_scenario;
+use numalab_readers::counter_log::Counters;
+use numalab_readers::{ByteSource, Content, Opened, Opener};
+
+/// Reading takes about this share of the time that opening a trace does.
+const READING_SHARE: f64 = 0.7;
+
+pub enum Opening {
+    Attached(Box<dyn ByteSource>),
+    Reading(Box<Opener>),
+    /// The store has the trace, and the lab on screen takes it up.
+    Joining {
+        hash: String,
+        warnings: Vec<String>,
+    },
+}
+
+impl Opening {
+    pub fn advance(
+        &mut self,
+        inputs: &mut InputStore,
+        handlers: &[Box<dyn Handler>],
+        name: &str,
+        on_screen: Option<&str>,
+        keep_going: KeepGoing,
+        floats: &mut Vec<f32>,
+    ) -> Result<Progress<OpenedFile>> {
+        let on_screen = on_screen.and_then(|text| Document::parse(text).ok());
+        let on_screen = on_screen.as_ref();
+        loop {
+            match self {
+                Self::Attached(_) => return Err(Problem::new("this file has not been looked at")),
+                Self::Reading(opener) => match progress::in_slice(keep_going, || opener.advance())? {
+                    Progress::Working(share) => return Ok(Progress::Working(READING_SHARE * share)),
+                    Progress::Done(Opened { inspection, hash, content, .. }) => {
+                        let mut warnings =
+                            Vec::from_iter(inspection.warnings.iter().map(|warning| warning.text.clone()));
+                        let (what, text) = match content {
+                            Content::Trace(trace) => {
+                                inputs.add(&hash, inspection, trace);
+                                *self = Self::Joining { hash, warnings };
+                                continue;
+                            }
+                            Content::Unusable(problem, _) => return Err(problem),
+                            Content::Counters(counters) => {
+                                return with_counters(&counters, on_screen, warnings, floats)
+                                    .map(Progress::Done);
+                            }
+                            Content::Graph(graph) => {
+                                inputs.add_graph(&hash, graph);
+                                let (handler, file) = (
+                                    &handlers[lab_with("graph", on_screen).index],
+                                    File { name, hash: &hash, is_graph: true },
+                                );
+                                let document = progress::complete(|| {
+                                    handler.on_file(&file, on_screen, inputs, &mut || true)
+                                })?;
+                                (FileRole::Graph, document.text())
+                            }
+                            Content::Toml(text) => with_toml(on_screen, handlers, text)?,
+                            Content::Machine(ref topology) | Content::Measured(ref topology, _) => {
+                                let mut document = awaiting_machine(on_screen, handlers)?;
+                                inputs.check_listing(&document, topology)?;
+                                warnings.extend(own_machine::adopt_host(
+                                    &mut document,
+                                    name,
+                                    topology,
+                                    content.speeds(),
+                                )?);
+                                (FileRole::Machine, document.text())
+                            }
+                        };
+                        return Ok(Progress::Done(OpenedFile { what, text, warnings, counters: None }));
+                    }
+                },
+                Self::Joining { hash, warnings } => {
+                    let file = File { name, hash, is_graph: false };
+                    let step = handlers[lab_with("trace", on_screen).index]
+                        .on_file(&file, on_screen, inputs, keep_going)?;
+                    return Ok(match step {
+                        Progress::Working(share) => {
+                            Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * share)
+                        }
+                        Progress::Done(document) => Progress::Done(OpenedFile {
+                            what: FileRole::Trace,
+                            text: document.text(),
+                            warnings: warnings.clone(),
+                            counters: None,
+                        }),
+                    });
+                }
+            }
+        }
+    }
+}
+
+/// A snapshot of a process also tells the replay on screen how much memory must fit.
+fn with_counters(
+    counters: &Counters,
+    on_screen: Option<&Document>,
+    mut warnings: Vec<String>,
+    floats: &mut Vec<f32>,
+) -> Result<OpenedFile> {
+    warnings.retain(|warning| *warning != counters.refusal().to_string());
+    let mut document = on_screen.cloned().map_or_else(|| Document::parse(FirstLab::SCENARIOS[0].1), Ok)?;
+    if labs::of(&document).is_ok_and(|lab| lab.id == PlacementKeys::LAB)
+        && trace_scenario::adopt_snapshot(&mut document, &counters.residents)?
+    {
+        warnings.push("The snapshot now bounds the memory held, if it is of this trace's processes.".into());
+    }
+    Ok(OpenedFile {
+        what: FileRole::Counters,
+        text: document.text(),
+        warnings,
+        counters: Some(Box::new(counters::view(counters, floats))),
+    })
+}
+
+fn with_toml(
+    on_screen: Option<&Document>,
+    handlers: &[Box<dyn Handler>],
+    text: String,
+) -> Result<(FileRole, String)> {
+    let document = Document::parse(&text)?;
+    match document.to_json()["kind"].as_str() {
+        Some("lesson") => return Ok((FileRole::Lesson, text)),
+        Some("assignment") => return Ok((FileRole::Assignment, text)),
+        _ if !scenario::is_machine_file(&document) => return Ok((FileRole::Scenario, text)),
+        _ => {}
+    }
+    let machine = scenario::machine_file(&document).map_err(|problem| locate(problem, &text))?;
+    let mut document = awaiting_machine(on_screen, handlers)?;
+    own_machine::set_machine(&mut document, &machine)?;
+    Ok((FileRole::Machine, document.text()))
+}
+
+/// The lab on screen if its scenarios have this key, or else the first lab whose scenarios do.
+fn lab_with(key: &str, on_screen: Option<&Document>) -> Listing {
+    let (current, all) = (on_screen.and_then(|document| labs::of(document).ok()), labs::listed());
+    current.into_iter().chain(all.iter().copied()).find(|lab| lab.has_key(key)).unwrap_or(all[0])
+}
+
+/// The scenario that a new machine joins, without what it said of its old machine.
+fn awaiting_machine(on_screen: Option<&Document>, handlers: &[Box<dyn Handler>]) -> Result<Document> {
+    let lab = lab_with("machine", on_screen);
+    let current = on_screen.filter(|document| labs::of(document).is_ok_and(|own| own.id == lab.id));
+    let mut document = current.cloned().map_or_else(|| Document::parse(lab.scenarios[0].1), Ok)?;
+    handlers[lab.index].forget_machine(&mut document)?;
+    Ok(document)
+}

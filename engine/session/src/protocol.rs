@@ -1,0 +1,228 @@
+//! Requests and replies. A reply has the `kind` of its request, or is `pending` or `failed`.
+
+use crate::catalog::Catalog;
+use numalab_advisor::advice::Verdict;
+use numalab_advisor::counters::CountersView;
+use numalab_advisor::explore::views::{Contrast, Exploration, Focus, Overview};
+use numalab_base::Problem;
+use numalab_lab::{ClaimResult, CloseUp, Comparison, Edit, PageStory, RunResult, ScenarioView};
+use numalab_readers::TablePreview;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Request {
+    Catalog,
+    /// Checks a scenario and names its runs. Computes nothing.
+    Load {
+        text: String,
+    },
+    /// Applies the edits together and checks the result. Comments and layout are kept.
+    Edit {
+        text: String,
+        edits: Vec<Edit>,
+    },
+    Compute {
+        run: String,
+    },
+    /// Who wins on stage, and why. It waits for no variant off stage.
+    Headline {
+        text: String,
+    },
+    /// The headline again, with the table of all variants.
+    Compare {
+        text: String,
+    },
+    CloseUp {
+        run: String,
+        time_s: f64,
+    },
+    /// `cell` counts within the region's cells in the close-up.
+    ExplainPage {
+        run: String,
+        region: u32,
+        cell: u32,
+        time_s: f64,
+    },
+    /// Reads a file that the host has attached under the number `file`. `text` is the scenario on
+    /// screen, which a machine or an awaited trace joins.
+    Open {
+        file: u32,
+        name: String,
+        text: Option<String>,
+        /// For a table: the name of the column that has each role.
+        #[serde(default)]
+        #[cfg_attr(feature = "typescript", ts(optional))]
+        columns: Option<BTreeMap<String, String>>,
+    },
+    /// The start of an attached file, if it is a table.
+    Preview {
+        file: u32,
+    },
+    /// What a trace can tell, and its findings. Here and below, `text` is a placement scenario with a trace.
+    Overview {
+        text: String,
+    },
+    /// A `rough` answer comes at once, from some of the samples.
+    Views {
+        text: String,
+        focus: Focus,
+        rough: bool,
+    },
+    /// Replays every policy, whatever the scenario's variants are.
+    Verdict {
+        text: String,
+    },
+    /// `after` is the scenario of a later trace, and `policy` what was changed; by default, what was advised.
+    Contrast {
+        text: String,
+        after: String,
+        policy: Option<String>,
+    },
+    Report {
+        text: String,
+        after: Option<String>,
+        policy: Option<String>,
+        anonymous: bool,
+    },
+    /// The published figures that a scenario lists, beside the model's.
+    Claims {
+        text: String,
+    },
+    /// Sweeps one thing around a run, or searches its interleavings.
+    Study {
+        run: String,
+        #[cfg_attr(feature = "typescript", ts(type = "import('./labs').StudyKind"))]
+        study: String,
+    },
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Reply {
+    /// The slice ran out. Send the same request again to go on, or do not, to cancel.
+    Pending {
+        progress: f64,
+    },
+    Failed {
+        problem: Problem,
+    },
+    Catalog {
+        catalog: Catalog,
+    },
+    Load {
+        outcome: LoadOutcome,
+    },
+    Edit {
+        text: String,
+    },
+    Compute {
+        #[cfg_attr(feature = "typescript", ts(as = "RunResult"))]
+        result: WithOwn<RunResult>,
+    },
+    Headline {
+        headline: String,
+        reason: String,
+    },
+    Compare {
+        comparison: Comparison,
+    },
+    CloseUp {
+        #[cfg_attr(feature = "typescript", ts(as = "CloseUp"))]
+        close_up: WithOwn<CloseUp>,
+    },
+    ExplainPage {
+        story: PageStory,
+    },
+    Open {
+        opened: OpenedFile,
+    },
+    Preview {
+        table: Option<TablePreview>,
+    },
+    Overview {
+        overview: Overview,
+    },
+    Views {
+        views: Box<Exploration>,
+    },
+    Verdict {
+        verdict: Verdict,
+    },
+    Contrast {
+        contrast: Contrast,
+    },
+    Report {
+        html: String,
+    },
+    Claims {
+        claims: Vec<ClaimResult>,
+    },
+    Study {
+        #[cfg_attr(feature = "typescript", ts(type = "import('./labs').Study"))]
+        study: Box<RawValue>,
+    },
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum LoadOutcome {
+    Ready {
+        scenario: Box<ScenarioView>,
+    },
+    /// The scenario replays a file that has not been opened.
+    NeedsTrace {
+        name: String,
+        hash: String,
+    },
+}
+
+/// A file that is recognised but of no use gives a `failed` reply that says how to get a better one.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct OpenedFile {
+    pub what: FileRole,
+    /// The scenario to show next, or the lesson or assignment.
+    pub text: String,
+    pub warnings: Vec<String>,
+    pub counters: Option<Box<CountersView>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum FileRole {
+    Scenario,
+    Machine,
+    Trace,
+    Graph,
+    Counters,
+    Lesson,
+    Assignment,
+}
+
+/// The part of a reply that every lab has, and the lab's own part under the lab's id.
+///
+/// This is the one place where a lab's types are erased. The app gets them back from the generated `labs.ts`.
+#[derive(Debug, Clone, Serialize)]
+pub struct WithOwn<T> {
+    #[serde(flatten)]
+    pub shared: T,
+    #[serde(flatten)]
+    own: BTreeMap<&'static str, Box<RawValue>>,
+}
+
+impl<T> WithOwn<T> {
+    pub(crate) fn new(lab: &'static str, (shared, own): (T, impl Serialize)) -> Self {
+        Self { shared, own: [(lab, erased(&own))].into() }
+    }
+}
+
+pub(crate) fn erased(own: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(own).expect("the labs' types have text for keys")
+}

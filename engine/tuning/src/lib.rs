@@ -1,0 +1,314 @@
+//! Linux's placement policies as shell commands: how to apply one, check it and undo it.
+//!
+//! People paste these on production hosts. So no recipe stops, removes or re-creates anything, and a recipe saves
+//! each setting that it changes before it changes it. This module decides nothing: the advisor chooses the change.
+
+mod container;
+mod host;
+mod libvirt;
+mod process;
+mod script;
+mod systemd;
+
+use numalab_model::machine::{Machine, cpu_list};
+use serde::Serialize;
+
+/// A thing that stock Linux can be told to do. A placement policy lists the ones that turn it on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    /// `numactl --cpunodebind`
+    BindThreads,
+    /// `numactl --membind`
+    BindMemory,
+    /// `numactl --preferred`
+    Prefer,
+    /// `numactl --interleave`
+    Interleave,
+    /// `numactl --weighted-interleave`
+    WeightedInterleave,
+    /// `kernel.numa_balancing = 1`
+    Balance,
+    /// `kernel.numa_balancing = 2`, with demotion
+    Tier,
+}
+
+impl Command {
+    /// The first Linux that has it, where that is recent enough to matter.
+    pub fn needs_kernel(self) -> Option<(u32, u32)> {
+        match self {
+            Self::WeightedInterleave => Some((6, 9)),
+            Self::Tier => Some((5, 18)),
+            _ => None,
+        }
+    }
+}
+
+/// Nodes are indexes into the machine's.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    /// The nodes to bind the threads to. `None` leaves them free.
+    pub threads: Option<Vec<usize>>,
+    pub memory: Memory,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Memory {
+    Stay,
+    /// Moves every page to this node.
+    Gather(usize),
+    Interleave(Vec<usize>),
+    /// Nodes with their weights.
+    Weighted(Vec<(usize, usize)>),
+    Balance,
+    Tier,
+}
+
+impl Change {
+    pub fn is_host_wide(&self) -> bool {
+        matches!(self.memory, Memory::Balance | Memory::Tier)
+    }
+
+    /// Stock Linux can move a running program's pages, but cannot give it a memory policy.
+    pub fn needs_restart(&self) -> bool {
+        matches!(self.memory, Memory::Interleave(_) | Memory::Weighted(_))
+    }
+}
+
+/// What the commands act on. A trace tells little of it, and a live host nearly all.
+#[derive(Debug, Clone, Default)]
+pub struct Subject {
+    /// Ascending. Empty if they are unknown.
+    pub pids: Vec<u32>,
+    /// Set if the processes are this one and all its children, which may come and go.
+    pub parent: Option<u32>,
+    pub starter: Starter,
+    /// The CPUs that its threads may use now.
+    pub affinity: Option<Vec<u32>>,
+    /// The nodes that its threads stayed on, where it is unknown whether they are pinned there.
+    pub stayed_on: Option<Vec<usize>>,
+    pub cpuset: Option<Cpuset>,
+    /// Set if all its memory is known to be on this node, so that a move can be reversed.
+    pub only_node: Option<usize>,
+    pub has_hugetlb: bool,
+}
+
+/// What started the processes, and so holds their lasting settings.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Starter {
+    /// There are then recipes for every launcher.
+    #[default]
+    Unknown,
+    /// A shell, cron, or anything else whose settings are not the program's own.
+    Other,
+    /// `user` is the id of the user whose systemd runs it, if that is not the system's.
+    Service {
+        unit: String,
+        user: Option<u32>,
+    },
+    Docker {
+        id: String,
+    },
+    Kubernetes,
+    Libvirt {
+        domain: String,
+    },
+}
+
+/// The cgroup that limits where the processes may run and allocate.
+#[derive(Debug, Clone)]
+pub struct Cpuset {
+    pub folder: String,
+    pub cpus: Vec<u32>,
+    /// Ids, not indexes.
+    pub node_ids: Vec<u32>,
+}
+
+/// One way to make a change.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Recipe {
+    pub launcher: Launcher,
+    /// It survives a restart. The others take effect at once, and end with the process or the boot.
+    pub lasting: bool,
+    /// Sets the shell variables that `apply` and `check` use.
+    pub setup: Option<String>,
+    /// Empty if the change belongs in the user's own configuration. The note then says where.
+    pub apply: Vec<String>,
+    pub undo: Vec<String>,
+    pub check: Vec<String>,
+    /// Whether `undo` restores everything. If not, the note says what stays.
+    pub undoes_all: bool,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub enum Launcher {
+    Shell,
+    Systemd,
+    Container,
+    Libvirt,
+    Kubernetes,
+}
+
+impl Launcher {
+    pub const ALL: [Self; 5] = [Self::Shell, Self::Systemd, Self::Container, Self::Libvirt, Self::Kubernetes];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shell => "shell",
+            Self::Systemd => "systemd",
+            Self::Container => "container",
+            Self::Libvirt => "libvirt",
+            Self::Kubernetes => "kubernetes",
+        }
+    }
+}
+
+impl Recipe {
+    fn new(launcher: Launcher, lasting: bool) -> Self {
+        let (apply, undo, check) = Default::default();
+        Self { launcher, lasting, setup: None, apply, undo, check, undoes_all: true, note: String::new() }
+    }
+
+    fn say(&mut self, sentence: &str) {
+        self.note = format!("{} {sentence}", self.note).trim_start().into();
+    }
+
+    fn cannot_undo(&mut self, sentence: &str) {
+        self.undoes_all = false;
+        self.say(sentence);
+    }
+
+    /// All that is pasted to make the change.
+    pub fn commands(&self) -> Vec<String> {
+        self.setup.iter().chain(&self.apply).cloned().collect()
+    }
+
+    /// When it takes effect, as a heading.
+    pub fn title(&self) -> &'static str {
+        if self.lasting { "To make it last" } else { "Now, without a restart" }
+    }
+}
+
+/// A change to be made to a subject on a machine.
+pub struct Job<'a> {
+    pub change: &'a Change,
+    pub subject: &'a Subject,
+    pub machine: &'a Machine,
+}
+
+impl Job<'_> {
+    /// Those that act at once come first.
+    pub fn recipes(&self) -> Vec<Recipe> {
+        if self.change.is_host_wide() {
+            return host::balancing(self.change.memory == Memory::Tier).into();
+        }
+        let lasting = match &self.subject.starter {
+            Starter::Unknown => vec![
+                Some(process::restart(self)),
+                systemd::drop_in(self),
+                container::docker(self),
+                libvirt::definition(self),
+                Some(container::kubernetes(self)),
+            ],
+            Starter::Other => vec![None],
+            Starter::Service { .. } => vec![systemd::drop_in(self)],
+            Starter::Docker { .. } => vec![container::docker(self)],
+            Starter::Kubernetes => vec![Some(container::kubernetes(self))],
+            Starter::Libvirt { .. } => vec![libvirt::definition(self)],
+        };
+        let mut lasting = Vec::from_iter(lasting.into_iter().flatten());
+        if lasting.is_empty() {
+            lasting.push(process::restart(self));
+        }
+        if self.subject.has_hugetlb && self.change.memory != Memory::Stay {
+            lasting.iter_mut().for_each(|recipe| {
+                recipe
+                    .say("Each node needs free huge pages for its part: see `numastat -m | grep HugePages`.")
+            });
+        }
+        process::move_now(self).into_iter().chain(lasting).collect()
+    }
+
+    /// The lines that make the change for a program that is yet to be started.
+    pub fn start_commands(&self) -> Vec<String> {
+        match self.change.is_host_wide() {
+            true => self.recipes()[0].commands(),
+            false => process::restart(self).commands(),
+        }
+    }
+
+    /// The CPUs of the threads' nodes that the cpuset allows.
+    fn node_cpus(&self) -> Option<Vec<u32>> {
+        let nodes = self.change.threads.as_ref()?;
+        let is_allowed =
+            |cpu: &u32| self.subject.cpuset.as_ref().is_none_or(|cpuset| cpuset.cpus.contains(cpu));
+        let mut cpus = Vec::from_iter(nodes.iter().flat_map(|&node| &self.machine.nodes[node].cpus).copied());
+        cpus.retain(is_allowed);
+        cpus.sort_unstable();
+        Some(cpus)
+    }
+
+    /// The CPUs that the threads are to use. Threads that are already pinned within the nodes keep their CPUs.
+    pub fn cpus(&self) -> Option<Vec<u32>> {
+        let cpus = self.node_cpus()?;
+        let within = self.subject.affinity.clone().filter(|own| own.iter().all(|cpu| cpus.contains(cpu)));
+        Some(within.unwrap_or(cpus))
+    }
+
+    /// As a list, unless the threads have them already.
+    fn new_cpus(&self) -> Option<String> {
+        self.cpus()
+            .filter(|cpus| self.subject.affinity.as_ref() != Some(cpus))
+            .map(|cpus| cpu_list::format(&cpus))
+    }
+
+    /// The cpuset, if it forbids the node that the memory is to move to.
+    pub fn cpuset_in_the_way(&self) -> Option<&Cpuset> {
+        let Memory::Gather(node) = self.change.memory else { return None };
+        self.subject.cpuset.as_ref().filter(|cpuset| !cpuset.node_ids.contains(&self.machine.nodes[node].id))
+    }
+
+    fn node_list(&self, nodes: &[usize]) -> String {
+        cpu_list::format(&self.machine.ids(nodes.iter().copied()))
+    }
+
+    /// The node that new pages should try first. Threads that are bound to several nodes each use their own.
+    fn preferred_node(&self) -> Option<usize> {
+        match (&self.change.memory, self.change.threads.as_deref()) {
+            (Memory::Gather(node), _) => Some(*node),
+            (Memory::Stay, Some([node])) => Some(self.machine.spill_order(*node)[0]),
+            _ => None,
+        }
+    }
+
+    /// Memory is preferred and never bound: a strict bind that outgrows its node calls the OOM killer.
+    fn numactl(&self) -> String {
+        let interleaved = |nodes: &[usize]| match nodes.len() == self.machine.memory_nodes().count() {
+            true => "all".into(),
+            false => self.node_list(nodes),
+        };
+        let memory = match (&self.change.memory, self.preferred_node()) {
+            (Memory::Interleave(nodes), _) => format!("--interleave={}", interleaved(nodes)),
+            (Memory::Weighted(weights), _) => {
+                let nodes = Vec::from_iter(weights.iter().map(|(node, _)| *node));
+                format!("--weighted-interleave={}", interleaved(&nodes))
+            }
+            (_, Some(node)) => format!("--preferred={}", self.node_list(&[node])),
+            (_, None) => "--localalloc".into(),
+        };
+        match &self.change.threads {
+            Some(nodes) => format!("numactl --cpunodebind={} {memory}", self.node_list(nodes)),
+            None => format!("numactl {memory}"),
+        }
+    }
+}
+
+impl Subject {
+    /// The process that stands for all in names and look-ups.
+    fn main_pid(&self) -> Option<u32> {
+        self.parent.or(self.pids.first().copied())
+    }
+}
