@@ -1,6 +1,6 @@
 import { lazy, useEffect } from "react";
 import { openBuiltIn } from "./state/actions";
-import { useClassroom, useVeiled } from "./state/classroom";
+import { useClassroom, useResultsHidden } from "./state/classroom";
 import { clock } from "./state/clock";
 import { focusedLane, type Picture, useSession } from "./state/session";
 import { isEmbedded, useView } from "./state/view";
@@ -12,13 +12,13 @@ import { EditorDrawer } from "./workbench/EditorDrawer";
 import { DropZone } from "./workbench/FileInput";
 import { EmbedBar, Header } from "./workbench/Header";
 import { Headline } from "./workbench/Headline";
+import { HiddenResults } from "./workbench/HiddenResults";
 import { Inspector } from "./workbench/inspector/Inspector";
 import { type Lab, LabContext, type LabLoader, useLab, usePaneView } from "./workbench/lab";
 import { Notices } from "./workbench/Notices";
 import { Pane } from "./workbench/Pane";
-import { Sentence } from "./workbench/Sentence";
+import { ScenarioBar } from "./workbench/ScenarioBar";
 import { useShortcuts } from "./workbench/shortcuts";
-import { Veil } from "./workbench/Veil";
 
 const TracesPage = lazy(() => import("./traces/TracesPage"));
 const LivePage = lazy(() => import("./live/LivePage"));
@@ -35,11 +35,11 @@ function Workbench({ picture }: { picture: Picture }) {
   const focus = useView((view) => view.focus);
   const lanes = usePaneView(picture).spans ? [focusedLane(picture, focus)] : picture.lanes;
   useEffect(() => clock.setStops(lab.stops?.(picture) ?? []), [lab, picture]);
-  if (useVeiled(picture.text)) return <Veil picture={picture} />;
+  if (useResultsHidden(picture.text)) return <HiddenResults picture={picture} />;
   return (
     <div className="workbench">
       <main className="bench">
-        <Sentence picture={picture} />
+        <ScenarioBar picture={picture} />
         <Headline picture={picture} />
         <div className="panes" data-count={lanes.length}>
           {lanes.map((lane) => (

@@ -1,123 +1,156 @@
-// Lines over any x. A cursor reads them all at one x, and their labels stand in the order of those values.
+// Lines over any x, with a key that reads them all at a cursor.
 import { line, sort } from "d3";
 import { type CSSProperties, useState } from "react";
 import { nodeColour } from "../theme/palette";
+import { clamp } from "../ui/canvas";
+import { type Size, useSize } from "../ui/useSize";
 import { Axes } from "./Axes";
 import { DASHES } from "./curves";
-import { LETTER_WIDTH, shortened, spreadOut } from "./labels";
-import { layOut, MARGIN, type Plot, SAMPLE } from "./lineLayout";
+import { LETTER_WIDTH } from "./labels";
+import { type Extent, type Line, layOut } from "./lineLayout";
 import { Picker } from "./Picker";
 import { stopsOf, Values, valueAt } from "./Values";
 import "./lineChart.css";
 
-interface Props extends Plot {
-  label: string;
+interface Props {
+  lines: Line[];
+  /** The lines that the scales must hold, these among them. */
+  scaleTo?: Line[];
+  x: Extent;
+  y: Extent;
   /** The id of the line to stress. */
-  own: string;
+  own?: string;
+  /** The lines come in pairs of one colour, the first dashed. */
+  paired?: boolean;
   /** Where the cursor rests. */
   here: number;
-  guide?: { at: number; label: string };
+  /** Where the user points, for charts that share a cursor. */
+  pointed?: number;
+  onPoint?: (x: number | undefined) => void;
+  /** It fills a wide, low room, so the key stands beside the plot. */
+  keyBeside?: boolean;
+  /** The lines are faint beyond `here`. */
+  growing?: boolean;
+  /** An x to draw the eye to. Beyond it things are good, unless it is `neutral`. */
+  landmark?: { at: number; label: string; neutral?: boolean };
   pick: { label: string; act: (x: number) => void };
 }
 
-export function LineChart(props: Props) {
-  const { lines, own, x, y, here, guide, pick } = props;
-  const [pointed, setPointed] = useState<number>();
-  const { zoom, width, height, narrow, stacked, value, letters, labels, logY, across, up } = layOut(props);
+/** With more points than this, only the one at the cursor is marked. */
+const MOST_MARKED = 16;
+
+const lookOf = (id: string, index: number, { own, paired }: Props) => ({
+  className: id === own ? "line own" : "line",
+  style: { "--hue": nodeColour(paired ? Math.floor(index / 2) : index) } as CSSProperties,
+  strokeDasharray: id === own ? "none" : DASHES[index % (paired ? 2 : DASHES.length)],
+});
+
+function Plot(props: Props & Required<Pick<Props, "onPoint">> & { size: Size }) {
+  const { lines, scaleTo = lines, x, y, own, here, pointed, onPoint, growing, landmark, pick, size } = props;
+  const { across, up } = layOut(scaleTo, x, y, size);
   const [toX, toY] = [across.scale, up.scale];
-  const [[left = 0, right = 0], [bottom = 0]] = [toX.range(), toY.range()];
-  const xs = stopsOf(lines);
+  const [[left = 0, right = 0], [bottom = 0, top = 0]] = [toX.range(), toY.range()];
   const at = pointed ?? here;
-  const values = lines.map((each) => valueAt(each, at));
-  const gap = Math.min(stacked ? 30 : 16, bottom / lines.length);
-  const levels = spreadOut(
-    values.map((each) => (each === undefined ? bottom : toY(each))),
-    gap,
-    0,
-    bottom - (stacked ? 18 : 4),
-  );
   const path = line()
     .x(([each]) => toX(each))
     .y(([, each]) => toY(each));
-  const yName = logY ? `${y.name}, log` : y.name;
-  const reading = x.value(at);
-  const half = (reading.length * LETTER_WIDTH) / 2;
-  const clear = guide ? (guide.label.length / 2 + 1.5) * LETTER_WIDTH : 0;
-  const ticks = across.ticks.filter((tick) => Math.abs(toX(tick) - toX(guide?.at ?? 0)) >= clear);
-  const drawn = sort([...lines.entries()], ([, { id }]) => id === own);
+  const upright = (each: number) => `M${clamp(toX(each), left, right)} ${top}V${bottom}`;
+  const readings = lines.map((each) => `${each.label} ${y.value(valueAt(each, at) ?? Number.NaN)}`);
+  const flipped = landmark && toX(landmark.at) - left < landmark.label.length * LETTER_WIDTH + 8;
   return (
     <div className="line-chart">
-      <svg viewBox={`0 0 ${width} ${height}`} aria-hidden="true">
-        <Axes x={{ scale: toX, ticks, text: x.tick }} y={{ ...up, text: y.tick }} />
+      <svg viewBox={`0 0 ${size.width} ${size.height}`} aria-hidden="true">
+        {landmark && !landmark.neutral && (
+          <rect
+            className="beyond"
+            x={toX(landmark.at)}
+            y={top}
+            width={right - toX(landmark.at)}
+            height={bottom - top}
+          />
+        )}
+        <Axes x={{ ...across, text: x.tick }} y={{ ...up, text: y.tick }} />
         <g className="axes">
-          <text y={10}>{yName}</text>
-          <text x={labels + 6} y={bottom + 16}>
+          <text x={(left + right) / 2} y={bottom + 32} textAnchor="middle">
             {x.name}
           </text>
-          {guide && (
-            <g className="guide" transform={`translate(${toX(guide.at)} 0)`}>
-              <path d={`M0 ${MARGIN.top}V${bottom + 4}`} />
-              <text y={bottom + 16} textAnchor="middle">
-                {guide.label}
-              </text>
-            </g>
-          )}
         </g>
-        <path className="here" d={`M${toX(here)} ${MARGIN.top - 6}V${bottom}`} />
-        {at !== here && <path className="cursor" d={`M${toX(at)} ${MARGIN.top - 6}V${bottom}`} />}
-        <text
-          className="at"
-          x={Math.max(Math.min(labels - 8 - half, toX(at)), yName.length * LETTER_WIDTH + 4 + half)}
-          y={10}
-        >
-          {reading}
-        </text>
-        {drawn.map(([i, { id, label, points }]) => {
-          const [known, level] = [values[i], levels[i]];
-          const dash = id === own ? "none" : DASHES[i % DASHES.length];
+        {(toY.domain()[0] ?? 0) < 0 && <path className="zero" d={`M${left} ${toY(0)}H${right}`} />}
+        <path className="here" d={upright(here)} />
+        {at !== here && <path className="cursor" d={upright(at)} />}
+        {sort([...lines.entries()], ([, { id }]) => id === own).map(([index, { id, points }]) => {
+          const { strokeDasharray, ...look } = lookOf(id, index, props);
+          const past = growing ? points.filter(([each]) => each <= here) : points;
+          const marked =
+            points.length > MOST_MARKED || growing ? points.filter(([each]) => each === at) : points;
           return (
-            <g
-              key={id}
-              className={id === own ? "line own" : "line"}
-              style={{ "--hue": nodeColour(i) } as CSSProperties}
-            >
-              {known !== undefined && (
-                <path className="leader" d={`M${toX(at)} ${toY(known)}H${right}L${labels - 3} ${level}`} />
+            <g key={id} {...look}>
+              {growing && (
+                <path className="to-come" d={path(points) ?? ""} strokeDasharray={strokeDasharray} />
               )}
-              <path d={path(points) ?? ""} strokeDasharray={dash} />
-              {known !== undefined && <circle cx={toX(at)} cy={toY(known)} r={id === own ? 4.5 : 3} />}
-              <path
-                d={narrow ? `M${labels - 7} ${level}h5` : `M${labels} ${level}h${SAMPLE - 5}`}
-                strokeDasharray={dash}
-              />
-              <text x={labels + (narrow ? 2 : SAMPLE)} y={level} dy="0.35em">
-                {shortened(label, letters)}
-              </text>
-              <text
-                x={stacked ? labels + 2 : width}
-                y={level}
-                dy={stacked ? "1.45em" : "0.35em"}
-                textAnchor={stacked ? "start" : "end"}
-              >
-                {known === undefined ? "" : value(known)}
-              </text>
+              <path d={path(past) ?? ""} strokeDasharray={strokeDasharray} />
+              {marked.map(([each, value]) => (
+                <circle key={each} cx={toX(each)} cy={toY(value)} r={each === at ? 5 : 3} />
+              ))}
             </g>
           );
         })}
+        {landmark && (
+          <g className={landmark.neutral ? "landmark neutral" : "landmark"}>
+            <path d={upright(landmark.at)} />
+            <text
+              x={toX(landmark.at) + (flipped ? 7 : -7)}
+              y={top + 13}
+              textAnchor={flipped ? "start" : "end"}
+            >
+              {landmark.label}
+            </text>
+          </g>
+        )}
       </svg>
       <Picker
         label={pick.label}
-        stops={xs}
+        stops={stopsOf(lines)}
         value={at}
-        text={[reading, ...lines.map((each, i) => `${each.label} ${y.value(values[i] ?? Number.NaN)}`)].join(
-          "; ",
-        )}
-        span={[left * zoom, right * zoom]}
+        text={[x.value(at), ...readings].join("; ")}
+        span={[left, right]}
         share={(each) => (toX(each) - left) / (right - left)}
-        onPoint={setPointed}
+        onPoint={onPoint}
         onPick={(each) => each !== here && pick.act(each)}
       />
-      <Values {...props} />
+    </div>
+  );
+}
+
+export function LineChart(props: Props) {
+  const [ownPointed, setOwnPointed] = useState<number>();
+  const { lines, x, y, here, pointed = ownPointed, onPoint = setOwnPointed, keyBeside } = props;
+  const [ref, size] = useSize<HTMLDivElement>();
+  const at = pointed ?? here;
+  return (
+    <div className={keyBeside ? "keyed-chart key-beside" : "keyed-chart"}>
+      <p className="spread">
+        <strong className="clipped">{y.name}</strong>
+        <span className="muted">{x.value(at)}</span>
+      </p>
+      <div ref={ref} className="keyed-plot">
+        {size && <Plot {...props} pointed={pointed} onPoint={onPoint} size={size} />}
+      </div>
+      <ul className="legend">
+        {lines.map((each, index) => {
+          const value = valueAt(each, at);
+          return (
+            <li key={each.id}>
+              <svg viewBox="0 0 22 6" aria-hidden="true" {...lookOf(each.id, index, props)}>
+                <path d="M0 3h22" />
+              </svg>
+              <span className="clipped">{each.label}</span>
+              <strong>{value === undefined ? "–" : y.value(value)}</strong>
+            </li>
+          );
+        })}
+      </ul>
+      <Values lines={lines} x={x} y={y} />
     </div>
   );
 }

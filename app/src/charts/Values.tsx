@@ -1,6 +1,6 @@
 // A chart's lines as a table, for screen readers.
 import { sort, union } from "d3";
-import type { Line, Plot } from "./lineLayout";
+import type { Dimension, Line } from "./lineLayout";
 
 export const valueAt = ({ points }: Line, x: number) => points.find(([at]) => at === x)?.[1];
 
@@ -8,10 +8,10 @@ export const valueAt = ({ points }: Line, x: number) => points.find(([at]) => at
 export const stopsOf = (lines: Line[]) =>
   sort(union(lines.flatMap(({ points }) => points.map(([at]) => at))));
 
-export function Values({ label, lines, x, y }: Pick<Plot, "lines" | "x" | "y"> & { label: string }) {
+export function Values({ lines, x, y }: { lines: Line[]; x: Dimension; y: Dimension }) {
   return (
     <div className="visually-hidden">
-      <table aria-label={label === y.name ? label : `${label}, in ${y.name}`}>
+      <table aria-label={y.name}>
         <thead>
           <tr>
             <th>{x.name}</th>

@@ -1,9 +1,9 @@
-// The scales of a line chart, and the room for its labels.
-import { extent, max } from "d3";
-import { clamp } from "../ui/canvas";
+// The scales of a line chart.
+import { extent, max, scaleLinear, scaleLog } from "d3";
 import type { Size } from "../ui/useSize";
 import { LETTER_WIDTH } from "./labels";
-import { fitLinear, fitLog, wantsLog } from "./scales";
+import { type Fitted, fitLog } from "./scales";
+import { stopsOf } from "./Values";
 
 export interface Line {
   id: string;
@@ -18,43 +18,45 @@ export interface Dimension {
   value: (value: number) => string;
 }
 
-export interface Plot {
-  lines: Line[];
-  /** The lines that the scales must hold, these among them. */
-  scaleTo: Line[];
-  x: Dimension;
-  y: Dimension & { mayBeLog?: boolean };
-  size: Size;
+export interface Extent extends Dimension {
+  logarithmic?: boolean;
+  /** Ticks are round in this multiple, such as 1,024 for KiB. */
+  base?: (high: number) => number;
 }
 
-export const MARGIN = { left: 42, top: 22, bottom: 20 };
-/** The width of the piece of line before a label. */
-export const SAMPLE = 22;
-/** A large chart is drawn as one of this size, and magnified. */
-const AMPLE = { width: 760, height: 220 };
+const MARGIN = { top: 10, right: 22, bottom: 39 };
+const TICK_PITCH = 38;
 
-export function layOut({ lines, scaleTo, y, size }: Plot) {
-  const zoom = clamp(Math.min(size.width / AMPLE.width, size.height / AMPLE.height), 1, 1.35);
-  const [width, height] = [size.width / zoom, size.height / zoom];
-  const points = scaleTo.flatMap((each) => each.points);
-  const right = max(points, ([at]) => at) ?? 1;
-  const [low = 0, high = 1] = extent(points, ([, value]) => value);
-  const narrow = width < 400;
-  const value = narrow ? y.tick : y.value;
-  const digits = max(points, ([, each]) => value(each).length) ?? 0;
-  const letters = Math.min(max(lines, ({ label }) => label.length) ?? 0, narrow ? 7 : 16);
-  // A few labels can have their values beneath them, which leaves more width to the plot.
-  const stacked = narrow && lines.length <= 3;
-  const columnWidth = (stacked ? Math.max(letters, digits) + 0.5 : letters + digits + 1.5) * LETTER_WIDTH;
-  const labels = width - columnWidth - (narrow ? 0 : SAMPLE);
-  const across: [number, number] = [narrow ? (digits + 1.5) * LETTER_WIDTH : MARGIN.left, labels - 14];
-  const up: [number, number] = [height - MARGIN.bottom, MARGIN.top];
-  const [columns, rows] = [Math.max(2, (across[1] - across[0]) / 60), Math.max(2, (up[0] - up[1]) / 34)];
-  const logY = y.mayBeLog && wantsLog(low, high);
-  const whole = points.every(([, each]) => Number.isInteger(each));
-  return {
-    ...{ zoom, width, height, narrow, stacked, value, letters, labels, logY },
-    across: fitLinear(right, across, columns, true),
-    up: logY ? fitLog(low, high, up, rows) : fitLinear(high * 1.04, up, rows, whole),
-  };
+function fitUp(values: number[], { logarithmic, base }: Extent, span: [number, number]): Fitted {
+  const [low = 0, high = 1] = extent(values);
+  const most = Math.max(2, (span[0] - span[1]) / TICK_PITCH);
+  if (logarithmic && low > 0) return fitLog(low, Math.max(high, 2 * low), span, most);
+  const multiple = base?.(high) ?? 1;
+  const [floor, ceiling] = [Math.min(0, low), Math.max(0, high) || (low < 0 ? 0 : 1)];
+  const room = 0.06 * (ceiling - floor);
+  const domain = [floor < 0 ? floor - room : 0, ceiling + room];
+  const round = scaleLinear(
+    domain.map((end) => end / multiple),
+    span,
+  ).ticks(most);
+  return { scale: scaleLinear(domain, span), ticks: round.map((tick) => tick * multiple) };
+}
+
+/** A few points are their own ticks. */
+function fitAcross(stops: number[], { logarithmic, tick }: Extent, span: [number, number]): Fitted {
+  const [low = 1, high = 1] = extent(stops);
+  const scale = logarithmic ? scaleLog([low, high], span) : scaleLinear([low, high], span);
+  const pitch = ((max(stops, (stop) => tick(stop).length) ?? 1) + 1.5) * LETTER_WIDTH;
+  const most = (span[1] - span[0]) / pitch + 1;
+  if (stops.length > 16 && !logarithmic)
+    return { scale, ticks: scale.ticks(most / 2).filter(Number.isInteger) };
+  const every = Math.ceil(stops.length / most);
+  return { scale, ticks: stops.filter((_, i) => i % every === 0) };
+}
+
+export function layOut(scaleTo: Line[], x: Extent, y: Extent, { width, height }: Size) {
+  const values = scaleTo.flatMap(({ points }) => points.map(([, value]) => value));
+  const up = fitUp(values, y, [height - MARGIN.bottom, MARGIN.top]);
+  const left = (max(up.ticks, (tick) => y.tick(tick).length) ?? 1) * LETTER_WIDTH + 14;
+  return { up, across: fitAcross(stopsOf(scaleTo), x, [left, width - MARGIN.right]) };
 }

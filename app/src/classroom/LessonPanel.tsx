@@ -1,7 +1,7 @@
 // A lesson's step, beside the page on which it sets its scene.
 
 import { useEffect, useRef } from "react";
-import { isVeiled, type OpenLesson } from "../state/classroom";
+import { areResultsHidden, type OpenLesson } from "../state/classroom";
 import { clock, useClock } from "../state/clock";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { useSession } from "../state/session";
@@ -38,7 +38,7 @@ function useClicker(lesson: OpenLesson): void {
       const { stops, time, duration } = useClock.getState();
       const { point, at_s } = outlineOf(lesson).look;
       const hasMore = direction > 0 ? time < duration : !hasReached(time, at_s ?? 0);
-      if (point === "player" && stops.length > 0 && hasMore && !isVeiled()) clock.step(direction);
+      if (point === "player" && stops.length > 0 && hasMore && !areResultsHidden()) clock.step(direction);
       else if (direction > 0) next(lesson);
       else if (lesson.step > 0) goTo(lesson, lesson.step - 1);
     };

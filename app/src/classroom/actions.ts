@@ -19,12 +19,12 @@ export const outlineOf = ({ view, step }: OpenLesson) => view.steps[step] as Ste
 /** Sets the page up for a step. `text` stands in for the step's own scene. */
 function arrange(lesson: OpenLesson, text = outlineOf(lesson).scene): Scene {
   const { scene, look, task } = outlineOf(lesson);
-  const veiled = task?.kind === "prediction" && !outcomeOf(lesson);
-  const explores = !veiled && (look.page === "explore" || look.page === "decide");
-  const selection = (!veiled && parseSelection(look.select ?? "")) || undefined;
+  const awaitingPrediction = task?.kind === "prediction" && !outcomeOf(lesson);
+  const explores = !awaitingPrediction && (look.page === "explore" || look.page === "decide");
+  const selection = (!awaitingPrediction && parseSelection(look.select ?? "")) || undefined;
   dismissNotice();
-  if (veiled) clock.pause();
-  useClassroom.setState({ lesson, veiled: veiled ? scene : null });
+  if (awaitingPrediction) clock.pause();
+  useClassroom.setState({ lesson, awaitingPrediction: awaitingPrediction ? scene : null });
   useView.setState({
     page: explores ? "traces" : "lab",
     view: look.view ?? undefined,
@@ -36,8 +36,11 @@ function arrange(lesson: OpenLesson, text = outlineOf(lesson).scene): Scene {
     side: selection || look.point === "inspector" || look.point === "findings" ? "inspector" : null,
   });
   if (explores) expectView(text, { tab: look.page === "decide" ? "decide" : "explore", focus: EVERYTHING });
-  const time = look.at_s ?? (veiled ? 0 : null);
-  return { text: veiled ? scene : text, cue: time === null ? FROM_THE_TOP : { time, playing: false } };
+  const time = look.at_s ?? (awaitingPrediction ? 0 : null);
+  return {
+    text: awaitingPrediction ? scene : text,
+    cue: time === null ? FROM_THE_TOP : { time, playing: false },
+  };
 }
 
 export async function setScene(lesson: OpenLesson, made?: string): Promise<void> {
@@ -77,14 +80,14 @@ export function goTo(lesson: OpenLesson, step: number): void {
 /** Lifts the veil. A scene that stood at its start plays. */
 export function answer(lesson: OpenLesson, outcome: Outcome): void {
   settle(lesson, outcome);
-  useClassroom.setState({ veiled: null });
+  useClassroom.setState({ awaitingPrediction: null });
   if (outlineOf(lesson).look.at_s === null) showScene(lesson);
   else clock.step(1);
 }
 
 export function closeLesson(): void {
   forgetLesson();
-  useClassroom.setState({ lesson: null, veiled: null });
+  useClassroom.setState({ lesson: null, awaitingPrediction: null });
   useView.setState(({ side }) => ({ side: side ?? "inspector" }));
 }
 
@@ -117,7 +120,7 @@ export async function openAssignment(assignment: ClassFile): Promise<void> {
   await engine.request({ kind: "sheet", assignment: assignment.text, student: "", practice: 0 });
   dismissNotice();
   clock.pause();
-  useClassroom.setState({ assignment, lesson: null, veiled: null });
+  useClassroom.setState({ assignment, lesson: null, awaitingPrediction: null });
   useView.setState({ page: "homework" });
 }
 

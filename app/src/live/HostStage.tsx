@@ -1,16 +1,11 @@
 // The host on the shared stage. Dots show only what was sampled; nothing is drawn for allocations.
-import { useEffect, useMemo, useRef } from "react";
-import { TableBehind } from "../charts/TableBehind";
+import { useMemo, useRef } from "react";
 import type { MachineView, RunResult, Tenant, Tick } from "../engine/generated";
-import { trafficScale } from "../stage/dots";
-import { flowsAt, paintLanes } from "../stage/flows";
-import { layOut } from "../stage/machine/layout";
-import { wiring } from "../stage/machine/wiring";
-import { paintArrows, paintDots } from "../stage/marks";
-import type { Scene } from "../stage/scene";
+import { paintLanes } from "../stage/flows";
+import { centredLayout, wiredScenery } from "../stage/measured";
+import { Stage } from "../stage/Stage";
+import type { Scenery, Timekeeper } from "../stage/usePainting";
 import { Run } from "../state/run";
-import { useTheme } from "../theme/theme";
-import { begin, inset } from "../ui/canvas";
 import type { Size } from "../ui/useSize";
 import { paintHostCard } from "./hostCard";
 
@@ -42,10 +37,6 @@ function runOf({ nodes, links }: MachineView, ticks: Tick[]): Run {
     basis: "measured",
     frames: layout,
     events: [],
-    paging: null,
-    coherence: null,
-    vm: null,
-    persistence: null,
   };
   return new Run("", result, values, nodes.length, links.length);
 }
@@ -65,68 +56,58 @@ interface Props {
   size: Size;
 }
 
+/** Runs on from a frame's start, or from where it was, so that the dots do not jump when a tick arrives. */
+function useTimekeeper(frame: number): Timekeeper {
+  const time = useRef(0);
+  return useMemo(
+    () => ({
+      now: () => time.current,
+      follow(listener) {
+        const start = time.current >= frame - 1 && time.current < frame + AHEAD ? time.current : frame;
+        const began = performance.now();
+        let request = 0;
+        const advance = () => {
+          time.current = Math.min(frame + AHEAD, start + (performance.now() - began) / 1000);
+          listener(time.current);
+          request = requestAnimationFrame(advance);
+        };
+        advance();
+        return () => cancelAnimationFrame(request);
+      },
+    }),
+    [frame],
+  );
+}
+
 export function HostStage({ machine, ticks, index, moving, marked, size }: Props) {
-  const { palette, reducedMotion } = useTheme();
-  const [board, dots] = [useRef<HTMLCanvasElement>(null), useRef<HTMLCanvasElement>(null)];
   const [tick, frame] = [ticks[index] as Tick, index % FRAMES];
   const layout = useMemo(() => {
-    const room = inset({ x: 0, y: 0, w: size.width, h: size.height }, 6);
     const count = machine.nodes.length;
-    const [w, h] = [
-      Math.min(room.w, WIDEST_CARD * count),
-      Math.min(room.h, count === 1 ? TALLEST_CARD : TALLEST_ROW * count),
-    ];
-    return layOut(machine, { x: room.x + (room.w - w) / 2, y: room.y + (room.h - h) / 2, w, h });
+    return centredLayout(machine, size, {
+      w: WIDEST_CARD * count,
+      h: count === 1 ? TALLEST_CARD : TALLEST_ROW * count,
+    });
   }, [machine, size]);
-  const { run, flows } = useMemo(() => {
-    const run = runOf(machine, ticks.slice(index - frame, index + 1));
-    const scale = trafficScale({ lanes: [{ run }] });
-    const { wires, widestLane } = wiring(machine, layout, run, scale);
-    return { run, flows: flowsAt(wires, widestLane, run, scale, frame) };
-  }, [machine, layout, ticks, index, frame]);
-
-  useEffect(() => {
-    const context = begin(board.current, size);
-    if (!context) return;
-    const scene: Scene = {
-      context,
-      palette,
-      machine,
-      run,
-      frame,
-      detail: undefined,
-      selection: undefined,
-      hits: [],
-    };
-    paintLanes(scene, flows);
-    for (const [node, card] of layout.cards.entries()) paintHostCard(scene, tick, node, card, marked);
-  }, [board, machine, run, frame, flows, layout, palette, tick, marked, size]);
-
-  const time = useRef(0);
-  useEffect(() => {
-    const still = begin(dots.current, size);
-    if (!moving || reducedMotion || !flows.some(({ active }) => active.length > 0)) {
-      if (still) paintArrows(still, palette, flows);
-      return;
-    }
-    const start = time.current >= frame - 1 && time.current < frame + AHEAD ? time.current : frame;
-    const began = performance.now();
-    let request = 0;
-    const paint = () => {
-      time.current = Math.min(frame + AHEAD, start + (performance.now() - began) / 1000);
-      const context = begin(dots.current, size);
-      if (context) paintDots(context, palette, flows, 1, time.current);
-      request = requestAnimationFrame(paint);
-    };
-    paint();
-    return () => cancelAnimationFrame(request);
-  }, [dots, moving, reducedMotion, flows, frame, palette, size]);
-
+  const run = useMemo(
+    () => runOf(machine, ticks.slice(index - frame, index + 1)),
+    [machine, ticks, index, frame],
+  );
+  const scenery = useMemo(
+    (): Scenery => ({
+      ...wiredScenery(machine, layout, run),
+      name: (node) => `Node ${machine.nodes[node]?.id}`,
+      frameAt: () => frame,
+      paintBoard(scene, flows) {
+        paintLanes(scene, flows);
+        for (const [node, card] of layout.cards.entries()) paintHostCard(scene, tick, node, card, marked);
+      },
+    }),
+    [machine, layout, run, frame, tick, marked],
+  );
+  // Without traffic there is nothing to animate, and the page should cost the viewer nothing.
+  const playing = moving && (tick.process?.samples?.links_per_s.some((rate) => rate > 0) ?? false);
+  const timekeeper = useTimekeeper(frame);
   return (
-    <div className="stage">
-      <canvas ref={board} />
-      <canvas ref={dots} className="traffic" />
-      <TableBehind make={() => [nodeTable(tick)]} />
-    </div>
+    <Stage showing={{ machine, run, size, scenery, playing, timekeeper }} tables={() => [nodeTable(tick)]} />
   );
 }

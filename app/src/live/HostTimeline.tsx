@@ -1,6 +1,7 @@
 // The host's history in strips. Time without ticks is drawn as a gap, and so is what a tick does not know.
-import { area, max, pairs, scaleLinear, scaleTime, sum } from "d3";
+import { pairs, scaleLinear, scaleTime, sum } from "d3";
 import { memo } from "react";
+import { plotOf, type Strip, Strips } from "../charts/Strips";
 import { TableBehind } from "../charts/TableBehind";
 import type { Host, Tick } from "../engine/generated";
 import { nodeColour } from "../theme/palette";
@@ -9,16 +10,7 @@ import { rem, type Size } from "../ui/useSize";
 import { isGapBefore, useLive } from "./store";
 import { byteRate, clockTime, day, rate } from "./wording";
 
-const [LEFT, TOP, BOTTOM, GAP] = [128, 7, 16, 5];
-
-interface Strip {
-  label: string;
-  /** Stacked. */
-  layers: { value: (tick: Tick) => Maybe; colour: string }[];
-  wording: (value: number) => string;
-}
-
-function stripsOf({ machine: { nodes } }: Host, ticks: Tick[]): Strip[] {
+function stripsOf({ machine: { nodes } }: Host, ticks: Tick[]): Strip<Tick>[] {
   const byNode = (value: (tick: Tick, node: number) => Maybe) =>
     nodes.map((_, node) => ({ value: (tick: Tick) => value(tick, node), colour: nodeColour(node) }));
   const plain = (value: (tick: Tick) => Maybe) => [{ value, colour: "var(--muted)" }];
@@ -31,7 +23,7 @@ function stripsOf({ machine: { nodes } }: Host, ticks: Tick[]): Strip[] {
       ? sum(process.samples.flows, ({ home, per_s }) => (home === nodes[node]?.id ? per_s : 0))
       : null;
   const noun = kind === "faults" ? "Faults" : "Accesses";
-  const optional: Strip[] = [
+  const optional: Strip<Tick>[] = [
     { label: `${noun}, by home`, layers: byNode(served), wording: rate },
     {
       label: "Memory reads",
@@ -74,7 +66,7 @@ const tablesOf = (host: Host, ticks: Tick[]) =>
 
 const gapsIn = (ticks: Tick[]) => pairs(ticks).filter(([a, b]) => isGapBefore(b, a.time_s));
 
-interface StripsProps {
+interface HistoryProps {
   host: Host;
   ticks: Tick[];
   from: number;
@@ -82,84 +74,40 @@ interface StripsProps {
   size: Size;
 }
 
-const Strips = memo(({ host, ticks: all, from, to, size }: StripsProps) => {
+const History = memo(({ host, ticks: all, from, to, size }: HistoryProps) => {
   const ticks = all.filter(({ from_s, time_s }) => time_s > from && from_s < to);
-  const x = scaleLinear([from, to], [LEFT, size.width - 2]).clamp(true);
-  const strips = stripsOf(host, ticks);
-  const pitch = (size.height - TOP - BOTTOM + GAP) / strips.length;
+  const plot = plotOf(size);
+  const x = scaleLinear([from, to], [plot.x, plot.x + plot.w]).clamp(true);
   const marks = scaleTime([1000 * from, 1000 * to], [0, 1])
-    .ticks(Math.max(2, (size.width - LEFT) / 120))
+    .ticks(Math.max(2, plot.w / 120))
     .map((date) => Number(date) / 1000);
-  const stack = ({ label, layers, wording }: Strip, at: number) => {
-    const [top, h] = [TOP + at * pitch, pitch - GAP];
-    const steps = ticks.flatMap((tick, index) => {
-      const levels = layers.reduce(
-        (levels, { value }) => levels.concat((levels.at(-1) as number) + (value(tick) ?? Number.NaN)),
-        [0],
-      );
-      const end = ticks[index - 1]?.time_s ?? tick.from_s;
-      const gap = isGapBefore(tick, end);
-      return [
-        ...(gap ? [{ time: end, levels: [] }] : []),
-        { time: gap ? tick.from_s : end, levels },
-        { time: tick.time_s, levels },
-      ];
-    });
-    const peak = max(steps, ({ levels }) => levels.at(-1));
-    const y = scaleLinear([0, peak || 1], [top + h, top]);
-    const outline = (layer: number) =>
-      area<(typeof steps)[number]>()
-        .defined(({ levels }) => known(levels.at(-1)))
-        .x(({ time }) => x(time))
-        .y0(({ levels }) => y(levels[layer] as number))
-        .y1(({ levels }) => y(levels[layer + 1] as number))
-        .digits(1)(steps);
-    return (
-      <g key={label}>
-        <rect className="well" x={LEFT} y={top} width={size.width - 2 - LEFT} height={h} />
-        <text y={top + h / 2 - 3}>{label}</text>
-        <text className="quiet" y={top + h / 2 + 11}>
-          {known(peak) ? `0 to ${wording(peak)}` : "unknown"}
-        </text>
-        {[...layers.entries()].map(([layer, { colour }]) => (
-          <path key={layer} d={outline(layer) ?? ""} fill={colour} />
-        ))}
-      </g>
-    );
-  };
+  const stretches = ticks.map((tick, index) => {
+    const end = ticks[index - 1]?.time_s ?? tick.from_s;
+    return { of: tick, from: isGapBefore(tick, end) ? tick.from_s : end, to: tick.time_s };
+  });
   const flagged = ticks
     .filter(({ findings }) => findings.length > 0)
     .map(({ from_s, time_s }) => `M${x(from_s)} 2H${x(time_s)}`);
   return (
-    <svg
-      className="strips"
-      viewBox={`0 0 ${size.width} ${size.height}`}
-      role="img"
-      aria-label="The host over time"
+    <Strips
+      label="The host over time"
+      strips={stripsOf(host, ticks)}
+      stretches={stretches}
+      x={x}
+      ticks={marks}
+      tickText={to - from > 172_800 ? day : clockTime}
+      size={size}
     >
-      {strips.map(stack)}
       <path className="flagged" d={flagged.join("")} />
       {gapsIn(ticks).map(([{ time_s: start }, { from_s: end }]) => (
         <g key={start} className="gap">
-          <rect x={x(start)} y={TOP} width={x(end) - x(start)} height={size.height - TOP - BOTTOM} />
-          <text
-            className="quiet"
-            x={x((start + end) / 2)}
-            y={(size.height - BOTTOM) / 2 + 8}
-            textAnchor="middle"
-          >
+          <rect x={x(start)} y={plot.y} width={x(end) - x(start)} height={plot.h} />
+          <text className="quiet" x={x((start + end) / 2)} y={plot.y + plot.h / 2 + 4} textAnchor="middle">
             {x(end) - x(start) > 50 && "no data"}
           </text>
         </g>
       ))}
-      {marks
-        .filter((time) => x(time) < size.width - 30)
-        .map((time) => (
-          <text key={time} className="quiet" x={x(time)} y={size.height - 2} textAnchor="middle">
-            {to - from > 172_800 ? day(time) : clockTime(time)}
-          </text>
-        ))}
-    </svg>
+    </Strips>
   );
 });
 
@@ -169,19 +117,17 @@ export function HostTimeline({ host, span, size }: { host: Host; span: number; s
   const [first, last] = [ticks[0]?.from_s ?? 0, ticks.at(-1)?.time_s ?? 1];
   const length = Math.min(span, last - first);
   const to = last - Math.floor(Math.max(0, last - (cursor ?? last) - 1e-3) / length) * length;
+  const plot = plotOf(size);
   const [from, now] = [to - length, cursor ?? last];
   return (
     <>
       <TableBehind make={() => tablesOf(host, ticks)} />
-      <Strips host={host} ticks={ticks} from={from} to={to} size={size} />
-      <div
-        className="playhead"
-        style={{ left: rem(LEFT + ((now - from) / length) * (size.width - 2 - LEFT)) }}
-      />
+      <History host={host} ticks={ticks} from={from} to={to} size={size} />
+      <div className="playhead" style={{ left: rem(plot.x + ((now - from) / length) * plot.w) }} />
       <input
         type="range"
         className="rewind"
-        style={{ left: rem(LEFT), width: rem(size.width - 2 - LEFT) }}
+        style={{ left: rem(plot.x), width: rem(plot.w) }}
         aria-label="Time"
         aria-valuetext={clockTime(now)}
         min={0}

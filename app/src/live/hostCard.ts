@@ -1,20 +1,12 @@
 // A node of a running host: its CPUs, its memory, and the part of both that is the marked tenant's.
 import type { Tenant, Tick } from "../engine/generated";
-import { bar, blankCard, caption, edgeCard } from "../stage/cardParts";
+import { type CardLine, paintFigureCard } from "../stage/measured";
 import { packCells, type Scene } from "../stage/scene";
-import { centre, clamp, fillBox, inset, type Rect, write } from "../ui/canvas";
+import { fillBox, type Rect } from "../ui/canvas";
 import { bytes, known, percent, plural } from "../ui/format";
 import { byteRate, rate } from "./wording";
 
-const LINE = 18;
-const GAUGE = 5;
 const MOST_CELLS = 600;
-
-interface Line {
-  name: string[];
-  value: string[];
-  gauge?: { share: number; colour: string };
-}
 
 function linesOf(
   { machine, palette }: Scene,
@@ -22,14 +14,14 @@ function linesOf(
   node: number,
   marked: Tenant | undefined,
   isWide: boolean,
-): Line[] {
+): CardLine[] {
   const [figures, cpus] = [tick.nodes[node], machine.nodes[node]?.cpu_count ?? 0];
   if (!figures) return [];
   const { id, cpu_pct, memory_bytes, memory_used_bytes: used } = figures;
   const socket = tick.sockets.find(({ nodes }) => nodes.length === 1 && nodes[0] === id);
   const held = marked?.bytes_by_node ? (marked.bytes_by_node[id] ?? 0) : null;
   const threads = marked?.threads_by_node[id] ?? 0;
-  const lines: (Line | false | undefined)[] = [
+  const lines: (CardLine | false | undefined)[] = [
     {
       name: [cpus > 0 ? plural(cpus, "CPU") : "no CPUs"],
       value: [cpus > 0 ? `${percent(cpu_pct)} busy` : "", percent(cpu_pct)],
@@ -85,33 +77,9 @@ export function paintHostCard(
   card: Rect,
   marked: Tenant | undefined,
 ): void {
-  const { context, palette, machine } = scene;
-  const [id, cpu] = [machine.nodes[node]?.id, tick.nodes[node]?.cpu_pct];
-  blankCard(scene, node, card);
-  edgeCard(scene, node, card, { colour: palette.line, dashed: machine.nodes[node]?.slow_tier });
-  const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.07, 3, 12));
-  if (inner.w < 44 || inner.h < 36) {
-    write(context, palette, `${id}`, centre(card), { size: 11, weight: 600, align: "center", room: card.w });
-    if (known(cpu)) bar(scene, { ...inner, y: inner.y + inner.h - 2, h: 2 }, cpu / 100, palette.load(cpu));
-    return;
-  }
-  fillBox(context, { x: inner.x, y: inner.y + 3, w: 8, h: 8 }, 4, palette.node(node));
-  write(
-    context,
-    palette,
-    [`Node ${id}`, `${id}`],
-    { x: inner.x + 12, y: inner.y + 7 },
-    { size: 13, weight: 600, room: inner.w - 12 },
-  );
-  let y = inner.y + 17;
-  for (const { name, value, gauge } of linesOf(scene, tick, node, marked, inner.w >= 210)) {
-    const height = LINE + (gauge ? GAUGE + 3 : 0);
-    if (y + height > inner.y + inner.h + 5) return;
-    caption(scene, { ...inner, y, h: LINE }, name, value);
-    if (gauge) bar(scene, { ...inner, y: y + LINE, h: GAUGE }, gauge.share, gauge.colour);
-    y += height;
-  }
-  const rest = { ...inner, y: y + 6, h: inner.y + inner.h - y - 6 };
+  const { machine } = scene;
+  const lines = linesOf(scene, tick, node, marked, card.w >= 234);
+  const rest = paintFigureCard(scene, node, card, { name: `Node ${machine.nodes[node]?.id}`, lines });
   // Only a lone node has the room, and a key for them.
   if (machine.links.length === 0 && rest.h >= 24) paintMemory(scene, tick, node, rest, marked);
 }

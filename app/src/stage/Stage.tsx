@@ -1,23 +1,19 @@
-// Cards and the traffic between them, under one variant. React places the canvases; painting follows the clock.
-import { memo, type ReactNode, useRef } from "react";
+// Cards and the traffic between them. React places the canvases; painting follows the clock.
+import { type ComponentProps, memo, type RefObject, useRef } from "react";
 import { stageTables, TableBehind } from "../charts/TableBehind";
-import { clock } from "../state/clock";
-import { select } from "../state/view";
 import { rem } from "../ui/useSize";
-import type { PaneViewProps } from "../workbench/lab";
-import { type Scenery, usePainting } from "./usePainting";
-import { type Dragging, type Painted, usePointer } from "./usePointer";
+import { type Scenery, type Showing, usePainting } from "./usePainting";
+import type { Painted } from "./usePointer";
 
-interface Props extends PaneViewProps {
+interface ButtonsProps {
   scenery: Scenery;
-  dragging?: Dragging;
-  /** Dims the stage. */
-  finished: boolean;
-  children?: ReactNode;
+  /** For buttons that stay pressed: the node that is, if any. */
+  pressed?: number | null;
+  onNode: (node: number, byKeyboard: boolean) => void;
 }
 
-/** Makes the nodes reachable by keyboard. The pointer is handled by the stage beneath. */
-const NodeButtons = memo(({ scenery: { cards, name }, variant }: { scenery: Scenery; variant: number }) =>
+/** Makes the nodes reachable by keyboard. */
+export const NodeButtons = memo(({ scenery: { cards, name }, pressed, onNode }: ButtonsProps) =>
   cards.map(
     (card, node) =>
       card.w > 0 && (
@@ -26,36 +22,33 @@ const NodeButtons = memo(({ scenery: { cards, name }, variant }: { scenery: Scen
           type="button"
           className="node-button"
           aria-label={name(node)}
+          aria-pressed={pressed === undefined ? undefined : node === pressed}
           style={{ left: rem(card.x), top: rem(card.y), width: rem(card.w), height: rem(card.h) }}
-          onClick={(event) => event.detail === 0 && select({ kind: "node", node }, variant)}
+          onClick={(event) => onNode(node, event.detail === 0)}
         />
       ),
   ),
 );
 
-export function Stage(props: Props) {
-  const { lane, size, scenery, dragging, finished, children } = props;
-  const painted = useRef<Painted>({ hits: [], flows: [] });
-  const { drag, handlers } = usePointer(lane, size, painted, dragging);
-  const { boardCanvas, dotCanvas } = usePainting(props, scenery, painted, drag?.target ?? null);
+interface Props extends ComponentProps<"div"> {
+  showing: Showing;
+  painted?: RefObject<Painted>;
+  /** What a screen reader gets, in place of the run's figures at the playhead. */
+  tables?: ComponentProps<typeof TableBehind>["make"];
+}
+
+export function Stage({ showing, painted, tables, children, ...rest }: Props) {
+  const { machine, run, scenery, timekeeper } = showing;
+  const own = useRef<Painted>({ hits: [], flows: [] });
+  const { boardCanvas, dotCanvas } = usePainting(showing, painted ?? own);
   return (
-    <>
-      <div className={finished ? "stage finished" : "stage"} {...handlers}>
-        <canvas ref={boardCanvas} />
-        <canvas ref={dotCanvas} className="traffic" />
-        <NodeButtons scenery={scenery} variant={lane.index} />
-        <TableBehind
-          make={() =>
-            stageTables(props.picture.scenario.machine, lane.run, scenery.frameAt(clock.now()), scenery.name)
-          }
-        />
-        {drag && (
-          <p className="dragged" style={{ left: rem(drag.x), top: rem(drag.y) }}>
-            {dragging?.caption(drag.target)}
-          </p>
-        )}
-      </div>
+    <div className="stage" {...rest}>
+      <canvas ref={boardCanvas} />
+      <canvas ref={dotCanvas} className="traffic" />
       {children}
-    </>
+      <TableBehind
+        make={tables ?? (() => stageTables(machine, run, scenery.frameAt(timekeeper.now()), scenery.name))}
+      />
+    </div>
   );
 }

@@ -20,17 +20,23 @@ interface Classroom {
   lesson: OpenLesson | null;
   assignment: ClassFile | null;
   /** The scenario whose results are hidden until a prediction is made. */
-  veiled: string | null;
+  awaitingPrediction: string | null;
 }
 
-export const useClassroom = create<Classroom>(() => ({ lesson: null, assignment: null, veiled: null }));
+export const useClassroom = create<Classroom>(() => ({
+  lesson: null,
+  assignment: null,
+  awaitingPrediction: null,
+}));
 
 export const classroom = () => import("../classroom/actions");
 
-export const isVeiled = () =>
-  useView.getState().page === "lab" && useClassroom.getState().veiled === useSession.getState().picture?.text;
+export const areResultsHidden = () =>
+  useView.getState().page === "lab" &&
+  useClassroom.getState().awaitingPrediction === useSession.getState().picture?.text;
 
-export const useVeiled = (text: string) => useClassroom(({ veiled }) => veiled === text);
+export const useResultsHidden = (text: string) =>
+  useClassroom(({ awaitingPrediction }) => awaitingPrediction === text);
 
 export type LessonLink = Extract<ClassLink, { kind: "lesson" }>;
 

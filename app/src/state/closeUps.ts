@@ -1,7 +1,7 @@
 // Close-ups for the runs on stage. Each follows the playhead at its own pace, one request at a time.
 import { create } from "zustand";
 import { slice } from "../engine/client";
-import type { CloseUp, Span } from "../engine/generated";
+import type { CloseUp, LabMoments, Span } from "../engine/generated";
 import { clock, useClock } from "./clock";
 import { engine } from "./engine";
 import type { Run } from "./run";
@@ -10,7 +10,7 @@ import { isCancellation, report } from "./session";
 /** Each close-up repaints its pane, so more panes wait longer between them. */
 const pauseMs = () => Math.max(200, 85 * Object.keys(useCloseUps.getState()).length);
 
-export interface Detail extends CloseUp {
+export interface Detail extends CloseUp, LabMoments {
   /** The time that was asked for. */
   asked: number;
   read: (span: Span) => Float32Array;

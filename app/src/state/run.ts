@@ -1,5 +1,5 @@
 // Reading a computed run: look-ups into its frames, and the peaks that fix the scales.
-import type { RunResult } from "../engine/generated";
+import type { LabOutcomes, RunResult } from "../engine/generated";
 
 /** A value at a frame. NaN is unknown. */
 export type Series = (frame: number) => number;
@@ -10,13 +10,20 @@ const STRETCHES = 16;
 /** On a big machine frames are skipped, to keep within this. */
 const MOST_LOOKUPS = 200_000;
 
+/** For a lab's part of one of that lab's own runs. */
+export function ownPart<T>(part: T | undefined): T {
+  if (part === undefined) throw new Error("This run is of another lab.");
+  return part;
+}
+
 export class Run {
   private readonly stride: number;
   private readonly peaks = new Map<string, Float32Array>();
 
   constructor(
     readonly id: string,
-    readonly result: RunResult,
+    /** It has its own lab's part under that lab's id. */
+    readonly result: RunResult & LabOutcomes,
     readonly values: Float32Array,
     private readonly nodeCount: number,
     private readonly linkCount: number,

@@ -1,3 +1,4 @@
+import { autoUpdate, computePosition, flip, offset, shift, size } from "@floating-ui/dom";
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 
 interface Props {
@@ -9,7 +10,17 @@ interface Props {
   children: (close: () => void) => ReactNode;
 }
 
-const MARGIN = 8;
+const padding = 8;
+const middleware = [
+  offset(4),
+  flip({ padding, flipAlignment: false }),
+  shift({ padding }),
+  size({
+    padding,
+    apply: ({ availableHeight, elements }) =>
+      elements.floating.style.setProperty("max-height", `${availableHeight}px`),
+  }),
+];
 
 /** A button that opens a panel beneath it. The browser handles Escape, outside clicks and focus order. */
 export function Popover({ label, face, className, disabled, children }: Props) {
@@ -19,12 +30,16 @@ export function Popover({ label, face, className, disabled, children }: Props) {
   const [open, setOpen] = useState(false);
 
   useLayoutEffect(() => {
-    if (!open || !button.current || !panel.current) return;
-    const anchor = button.current.getBoundingClientRect();
-    const top = Math.max(MARGIN, Math.min(anchor.bottom + 4, innerHeight - 320));
-    const left = Math.max(MARGIN, Math.min(anchor.left, innerWidth - panel.current.offsetWidth - MARGIN));
-    const maxHeight = `${innerHeight - top - MARGIN}px`;
-    Object.assign(panel.current.style, { top: `${top}px`, left: `${left}px`, maxHeight });
+    const [anchor, floating] = [button.current, panel.current];
+    if (!open || !anchor || !floating) return;
+    return autoUpdate(anchor, floating, async () => {
+      const { x, y } = await computePosition(anchor, floating, {
+        strategy: "fixed",
+        placement: "bottom-start",
+        middleware,
+      });
+      Object.assign(floating.style, { left: `${x}px`, top: `${y}px` });
+    });
   }, [open]);
 
   return (

@@ -9,7 +9,7 @@ import { useOverflow } from "../ui/useOverflow";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
 import { type Column, isTimed, type Metric, rankedMetrics, reading, useLab } from "./lab";
-import { MOST_PANES } from "./Sentence";
+import { MOST_PANES } from "./ScenarioBar";
 
 function Head({ words: [head, subhead], title }: { words: [string, string?]; title?: string }) {
   return (

@@ -1,6 +1,6 @@
 // One table gives both the key handler and the list that `?` shows.
 import { useEffect } from "react";
-import { isVeiled } from "../state/classroom";
+import { areResultsHidden } from "../state/classroom";
 import { clock, useClock } from "../state/clock";
 import { EVERYTHING, useExplorer } from "../state/explorer";
 import { saveScenario } from "../state/files";
@@ -31,7 +31,7 @@ export function toggleProjecting(): void {
 }
 
 /** Before a prediction there is no result to export. */
-export const openExport = () => void (isVeiled() || useView.setState({ dialog: "export" }));
+export const openExport = () => void (areResultsHidden() || useView.setState({ dialog: "export" }));
 
 interface Player {
   toggle(): void;
@@ -144,7 +144,7 @@ export function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boole
   if (ctrlKey || metaKey) return false;
   const plays =
     ["lab", "traces"].includes(useView.getState().page) || (player !== CLOCK && PLAYER_KEYS.test(key));
-  if (!plays || isVeiled()) return !/^(\?|Escape|e|p)$/i.test(key) || within(target, "select");
+  if (!plays || areResultsHidden()) return !/^(\?|Escape|e|p)$/i.test(key) || within(target, "select");
   if (document.querySelector(":popover-open") || within(target, ".drawer")) return true;
   if (key === " ") return target !== clicked && within(target, "button, summary, select, [type=checkbox]");
   // A clicker's keys must keep working after a menu has been used.

@@ -25,7 +25,9 @@ export function figures(picture: Picture): string[] {
       return four.map((key) => (key === spare ? "lost_updates" : key));
     }
     case "hash-table": {
-      const stalls = lanes.some(({ variant }) => variant.coherence.some(({ stalled }) => stalled.length > 0));
+      const stalls = lanes.some(({ run }) =>
+        run.result.coherence?.setups.some(({ stalled }) => stalled.length > 0),
+      );
       const rest = ["stale_reads", HARMS.find(any) ?? "max_staleness_s"];
       return stalls
         ? ["held_back_bytes", "throughput_mops", ...rest]

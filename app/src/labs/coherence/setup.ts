@@ -1,17 +1,19 @@
 // Reading a coherence scenario: what is in force in a variant, and what its nodes and links are.
-import type { CoherenceSetup, VariantView } from "../../engine/generated";
 import { useClock } from "../../state/clock";
+import { ownPart } from "../../state/run";
 import type { Lane, Picture } from "../../state/session";
 
 export type Kind = "list" | "hash-table" | "loads" | "pagerank" | "trace";
 
-export const setupAt = ({ coherence }: VariantView, time: number) =>
-  coherence.findLast(({ from_s }) => from_s <= time) ?? (coherence[0] as CoherenceSetup);
+export const setupsOf = ({ run }: Lane) => ownPart(run.result.coherence).setups;
 
-export const useSetup = ({ variant }: Lane, atPlayhead = true) =>
-  useClock(({ time }) => setupAt(variant, atPlayhead ? time : 0));
+export const setupAt = (lane: Lane, time: number) =>
+  ownPart(setupsOf(lane).findLast(({ from_s }) => from_s <= time));
 
-export const kindOf = ({ lanes }: Picture) => setupAt((lanes[0] as Lane).variant, 0).kind as Kind;
+export const useSetup = (lane: Lane, atPlayhead = true) =>
+  useClock(({ time }) => setupAt(lane, atPlayhead ? time : 0));
+
+export const kindOf = ({ lanes }: Picture) => setupAt(lanes[0] as Lane, 0).kind as Kind;
 
 /** The sockets are the first nodes, so this is also the index of global memory. */
 export const socketCount = ({ scenario }: Picture) => scenario.machine.nodes.length - 1;

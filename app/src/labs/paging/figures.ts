@@ -11,7 +11,7 @@ export function figures({ lanes }: Picture): string[] {
   const trouble = ["pages_lost", "repairs", "timeouts"].filter(any).slice(0, 2);
   if (few) return ["faults", ...trouble, "write_backs", "network_bytes", "remote_bytes_stored"];
   // Variants that differ in threads are about throughput.
-  const unequal = new Set(lanes.map(({ variant }) => variant.setups[0]?.threads)).size > 1;
+  const unequal = new Set(lanes.map(({ run }) => run.result.paging?.setups[0]?.threads)).size > 1;
   if (unequal) return ["throughput_gbit", "fault_us", ...trouble, "faults", "remote_bytes_stored"];
   return [
     "faults",

@@ -1,8 +1,9 @@
 // Reading a paging scenario: what is in force in a variant, and what its nodes and links are.
 
-import type { MachineView, ScenarioView, Setup, VariantView } from "../../engine/generated";
+import type { MachineView, ScenarioView } from "../../engine/generated";
 import { useClock } from "../../state/clock";
 import { setsItsOwn } from "../../state/reaching";
+import { ownPart } from "../../state/run";
 import type { Lane } from "../../state/session";
 
 export const CLIENT = 0;
@@ -25,11 +26,13 @@ export function linkName({ links }: MachineView, link: number): string {
   return `${nodeName(from)} → ${nodeName(to).toLowerCase()}`;
 }
 
-export const setupAt = ({ setups }: VariantView, time: number) =>
-  setups.findLast(({ from_s }) => from_s <= time) ?? (setups[0] as Setup);
+export const setupsOf = ({ run }: Lane) => ownPart(run.result.paging).setups;
 
-export const useSetup = ({ variant }: Lane, atPlayhead = true) =>
-  useClock(({ time }) => setupAt(variant, atPlayhead ? time : 0));
+export const setupAt = (lane: Lane, time: number) =>
+  ownPart(setupsOf(lane).findLast(({ from_s }) => from_s <= time));
+
+export const useSetup = (lane: Lane, atPlayhead = true) =>
+  useClock(({ time }) => setupAt(lane, atPlayhead ? time : 0));
 
 /** Setting one of these takes the place of the other. */
 export const MEMORY_KEYS = ["client.frames", "client.local_pct"];

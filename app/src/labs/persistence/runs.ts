@@ -1,8 +1,8 @@
 // Reading the lab's scenarios and runs.
 
-import type { DeviceStep, PersistenceResult } from "../../engine/generated";
+import type { DeviceStep } from "../../engine/generated";
 import { valueAt } from "../../state/document";
-import type { Run } from "../../state/run";
+import { ownPart, type Run } from "../../state/run";
 import type { Picture } from "../../state/session";
 import { stepIndex } from "../../state/stops";
 
@@ -27,7 +27,7 @@ export const FLOWS = [
 
 export const isStepped = ({ scenario }: Picture) => valueAt(scenario.document, "workload.kind") === "typed";
 
-export const resultOf = (run: Run) => run.result.persistence as PersistenceResult;
+export const resultOf = (run: Run) => ownPart(run.result.persistence);
 
 export const stepAt = (run: Run, time: number): DeviceStep | undefined => {
   const { steps } = resultOf(run);

@@ -4,6 +4,7 @@ import type { Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { percent } from "../../ui/format";
 import type { PaneViewProps } from "../../workbench/lab";
+import { matrixOf } from "./moment";
 
 export function Matrix({ picture, lane, size }: PaneViewProps) {
   const detail = useCloseUp(lane.run);
@@ -11,7 +12,7 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
     <NodeMatrix
       machine={picture.scenario.machine}
       size={size}
-      rates={detail?.read(detail.matrix) ?? new Float32Array()}
+      rates={detail ? matrixOf(detail) : new Float32Array()}
       empty={picture.faults ? "No faults yet" : "No requests at this moment"}
       selection={useView((view) => view.selection)}
       onChoose={(chosen) => select(chosen, lane.index)}

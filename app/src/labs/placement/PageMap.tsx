@@ -13,6 +13,7 @@ import { type Context, clamp, contains, fillBox, type Rect, write } from "../../
 import { bytes } from "../../ui/format";
 import { rem, type Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
+import { regionsOf } from "./moment";
 import { type Pages, pagesOf, pageTable, paintPage, ringPage } from "./pages";
 import { pickCells } from "./pickCells";
 
@@ -88,9 +89,9 @@ function paintStrip(
 
 function layOutStrips(detail: Detail, { scenario }: Picture, size: Size): Strip[] {
   const count = scenario.machine.nodes.length;
-  const fair = (size.height - GAP) / detail.regions.length - TITLE - GAP;
+  const fair = (size.height - GAP) / regionsOf(detail).length - TITLE - GAP;
   const height = clamp(fair, Math.min(count * 11, Math.max(44, count * 1.5)), count * 80);
-  const regions = [...detail.regions.entries()];
+  const regions = [...regionsOf(detail).entries()];
   // A recording has many tiny mappings, which would push the ones that matter out of sight.
   if (scenario.trace) regions.sort(([, a], [, b]) => b.bytes - a.bytes);
   return regions.map(([region, view], i): Strip => {
@@ -127,7 +128,7 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
   const palette = useTheme((theme) => theme.palette);
   const page = useView(({ selection }) => (selection?.kind === "page" ? selection : undefined));
   const [scrollbar, setScrollbar] = useState(0);
-  if (!detail?.regions.length) return <p className="empty">This run has no pages.</p>;
+  if (!detail?.placement?.regions.length) return <p className="empty">This run has no pages.</p>;
 
   const width = size.width - scrollbar / size.zoom;
   const height = size.height - FOOT;

@@ -1,4 +1,5 @@
 // Pages as small squares. Colour says who uses a page; where it is drawn says where it lives.
+
 import { greatest } from "d3";
 import type { Table } from "../../charts/TableBehind";
 import type { MachineView, RegionView } from "../../engine/generated";
@@ -6,6 +7,7 @@ import type { Scene } from "../../stage/scene";
 import type { Detail } from "../../state/closeUps";
 import type { Palette } from "../../theme/palette";
 import { type Context, centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../ui/canvas";
+import { regionsOf } from "./moment";
 import { pickCells } from "./pickCells";
 
 const UNUSED = -1;
@@ -57,7 +59,7 @@ export function paintPage(
 export function pageTable(detail: Detail, { nodes }: MachineView): Table {
   const named = (index = Number.NaN, ...below: string[]) =>
     index >= 0 ? `node ${nodes[index]?.id}` : (below[-index - 1] ?? null);
-  const rows = detail.regions.flatMap((region) => {
+  const rows = regionsOf(detail).flatMap((region) => {
     const { homes, users, hasCopy } = pagesOf(detail, region);
     return Array.from(homes, (home, cell) => [
       `${region.name}, ${cell}`,
@@ -119,7 +121,7 @@ function paintNumbered(
 export function paintCardPages(scene: Scene, node: number, area: Rect): void {
   const { context, palette, machine, detail, selection, hits } = scene;
   if (!detail) return;
-  const [only, other] = detail.regions;
+  const [only, other] = regionsOf(detail);
   if (only && !other && only.bytes / only.page_bytes <= MOST_NUMBERED) {
     paintNumbered(scene, pagesOf(detail, only), node, area);
     return;
@@ -130,13 +132,13 @@ export function paintCardPages(scene: Scene, node: number, area: Rect): void {
   const gap = pitch >= 9 ? 2.4 : 1.5;
   const columns = Math.max(1, Math.floor((area.w + gap) / pitch));
   const across = (area.w + gap) / columns;
-  const regions = detail.regions.map((region) => ({ bytes: region.bytes, cells: region.homes.length }));
+  const regions = regionsOf(detail).map((region) => ({ bytes: region.bytes, cells: region.homes.length }));
   let ringed: Rect | undefined;
   for (const [slot, { region, cell }] of pickCells(regions, rows * columns, machine.nodes.length).entries()) {
     const x = area.x + (slot % columns) * across;
     const box = { x, y: area.y + Math.floor(slot / columns) * pitch, w: across - gap, h: pitch - gap };
     if (
-      !paintPage(context, palette, pagesOf(detail, detail.regions[region] as RegionView), cell, node, box)
+      !paintPage(context, palette, pagesOf(detail, regionsOf(detail)[region] as RegionView), cell, node, box)
     ) {
       fillBox(context, box, 0, palette.well);
       continue;

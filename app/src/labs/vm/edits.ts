@@ -17,7 +17,12 @@ export function timeForEdit(picture: Picture): number {
 
 /** `node` is an id. */
 export const moveVm = (picture: Picture, lane: Lane, vm: string, node: number) =>
-  edit({ kind: "move_vm", variant: lane.index, vm, node, at_s: timeForEdit(picture) });
+  edit({
+    kind: "add_event",
+    variant: lane.index,
+    action: { move_vm: { vm, node } },
+    at_s: timeForEdit(picture),
+  });
 
 /** A VM that has yet to run is struck from the scenario. Any other leaves at the playhead. */
 export function removeVm(picture: Picture, name: string, hasRun: boolean): void {

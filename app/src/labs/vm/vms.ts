@@ -1,12 +1,12 @@
 // The VMs of a run, and how they are written and coloured.
 import { hcl } from "d3";
-import type { MachineView, VmClass, VmResult, VmView } from "../../engine/generated";
-import type { Run } from "../../state/run";
+import type { MachineView, VmClass, VmView } from "../../engine/generated";
+import { ownPart, type Run } from "../../state/run";
 import { known, type Maybe, percent } from "../../ui/format";
 
 export const CLASSES: VmClass[] = ["sheep", "rabbit", "devil"];
 
-export const resultOf = (run: Run) => run.result.vm as VmResult;
+export const resultOf = (run: Run) => ownPart(run.result.vm);
 export const vmsOf = (run: Run): VmView[] => resultOf(run).vms;
 
 export const ofSolo = (share: Maybe) => percent(known(share) ? 100 * share : share);

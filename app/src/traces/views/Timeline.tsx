@@ -1,7 +1,7 @@
 // The whole trace's time in strips: who serves the traffic, and what that costs.
-import { area, curveStepAfter, range, scaleLinear, sum } from "d3";
+import { range, scaleLinear, sum } from "d3";
 import { useEffect, useRef } from "react";
-import type { Scale } from "../../charts/Axes";
+import { plotOf, type Strip, Strips } from "../../charts/Strips";
 import { TableBehind } from "../../charts/TableBehind";
 import { clock } from "../../state/clock";
 import type { Series } from "../../state/run";
@@ -14,29 +14,20 @@ import { counted, type Played } from "./useTraffic";
 
 export type Period = [from: number, to: number];
 
-interface Strip {
-  label: string;
-  /** Stacked. */
-  layers: { series: Series; colour: string }[];
-  wording: (value: number) => string;
-}
-
-const [LEFT, BOTTOM, GAP] = [122, 16, 6];
-
-function strips(played: Played): Strip[] {
+function strips(played: Played): Strip<number>[] {
   const { run, machine, amount, wording } = played;
-  const isKnown = ({ series }: { series: Series }) => run.peak(series) >= 0;
-  const plain = (key: string) => [{ series: run.metric(key), colour: "var(--muted)" }].filter(isKnown);
+  const isKnown = ({ value }: { value: Series }) => run.peak(value) >= 0;
+  const plain = (key: string) => [{ value: run.metric(key), colour: "var(--muted)" }].filter(isKnown);
   const nodes = machine.nodes
-    .map((_, node) => ({ series: run.node(node, amount), colour: nodeColour(node) }))
+    .map((_, node) => ({ value: run.node(node, amount), colour: nodeColour(node) }))
     .filter(isKnown);
   const links = machine.links.map(({ to }, link) => ({
-    series: run.link(link, amount),
+    value: run.link(link, amount),
     colour: nodeColour(to),
   }));
-  const all: Strip[] = [
+  const all: Strip<number>[] = [
     // What caches serve has no node.
-    nodes.some(({ series }) => run.peak(series) > 0)
+    nodes.some(({ value }) => run.peak(value) > 0)
       ? { label: "Served, by node", layers: nodes, wording }
       : { label: counted(played), layers: plain(amount), wording },
     { label: "Latency", layers: plain("latency_ns"), wording: (ns) => quantity(ns, "ns") },
@@ -50,8 +41,8 @@ function tablesOf(played: Played) {
   const { count, frame_s } = played.result.frames;
   const written =
     (frame: number) =>
-    ({ layers, wording }: Strip) => {
-      const values = layers.map(({ series }) => series(frame)).filter(known);
+    ({ layers, wording }: Strip<number>) => {
+      const values = layers.map(({ value }) => value(frame)).filter(known);
       return values.length > 0 ? wording(sum(values)) : null;
     };
   const shown = strips(played);
@@ -68,42 +59,6 @@ function tablesOf(played: Played) {
   ];
 }
 
-function Stack({
-  strip: { label, layers, wording },
-  played,
-  x,
-  box,
-}: {
-  strip: Strip;
-  played: Played;
-  x: Scale;
-  box: Rect;
-}) {
-  const { count, frame_s } = played.result.frames;
-  const height = (layer: number, frame: number) =>
-    sum(layers.slice(0, layer), ({ series }) => series(Math.min(frame, count - 1)));
-  const peak = played.run.peak((frame) => height(layers.length, frame));
-  const y = scaleLinear([0, peak || 1], [box.y + box.h, box.y]);
-  const outline = (layer: number) =>
-    area<number>()
-      .curve(curveStepAfter)
-      .x((frame) => x(frame * frame_s))
-      .y0((frame) => y(height(layer, frame)))
-      .y1((frame) => y(height(layer + 1, frame)))(range(count + 1));
-  return (
-    <g>
-      <rect className="well" x={box.x} y={box.y} width={box.w} height={box.h} />
-      <text y={box.y + box.h / 2 - 3}>{label}</text>
-      <text className="quiet" y={box.y + box.h / 2 + 11}>
-        0 to {known(peak) && wording(peak)}
-      </text>
-      {[...layers.entries()].map(([layer, { colour }]) => (
-        <path key={layer} d={outline(layer) ?? ""} fill={colour} />
-      ))}
-    </g>
-  );
-}
-
 interface Props {
   played: Played;
   size: Size;
@@ -114,7 +69,7 @@ interface Props {
 
 export function Timeline({ played, size, period, onPeriod }: Props) {
   const { duration_s } = played.result;
-  const plot = { x: LEFT, y: 0, w: size.width - LEFT - 2, h: size.height - BOTTOM };
+  const plot = plotOf(size);
   const x = scaleLinear([0, duration_s], [plot.x, plot.x + plot.w]).clamp(true);
   const playhead = useRef<HTMLDivElement>(null);
   useEffect(
@@ -122,13 +77,17 @@ export function Timeline({ played, size, period, onPeriod }: Props) {
       clock.follow((time) =>
         playhead.current?.style.setProperty(
           "translate",
-          `${(LEFT + (time / duration_s) * plot.w) * size.zoom}px`,
+          `${(plot.x + (time / duration_s) * plot.w) * size.zoom}px`,
         ),
       ),
-    [duration_s, plot.w, size.zoom],
+    [duration_s, plot.x, plot.w, size.zoom],
   );
-  const shown = strips(played);
-  const pitch = (plot.h + GAP) / shown.length;
+  const { count, frame_s } = played.result.frames;
+  const stretches = range(count).map((frame) => ({
+    of: frame,
+    from: frame * frame_s,
+    to: (frame + 1) * frame_s,
+  }));
   const choose = (box: Rect) => {
     const [from, to] = [x.invert(box.x), x.invert(box.x + box.w)].map((time) =>
       Number(time.toPrecision(5)),
@@ -138,36 +97,22 @@ export function Timeline({ played, size, period, onPeriod }: Props) {
   };
   return (
     <>
-      <svg
-        className="strips"
-        viewBox={`0 0 ${size.width} ${size.height}`}
-        role="img"
-        aria-label="Traffic and latency over time"
+      <Strips
+        label="Traffic and latency over time"
+        strips={strips(played)}
+        stretches={stretches}
+        x={x}
+        ticks={x.ticks(Math.max(2, plot.w / 110))}
+        tickText={(time) => moment(time, duration_s)}
+        size={size}
       >
-        {shown.map((strip, at) => (
-          <Stack
-            key={strip.label}
-            strip={strip}
-            played={played}
-            x={x}
-            box={{ ...plot, y: at * pitch, h: pitch - GAP }}
-          />
-        ))}
-        {x
-          .ticks(Math.max(2, plot.w / 110))
-          .filter((tick) => x(tick) < size.width - 24)
-          .map((tick) => (
-            <text key={tick} className="quiet" x={x(tick)} y={size.height - 2} textAnchor="middle">
-              {moment(tick, duration_s)}
-            </text>
-          ))}
         <Brush
           area={plot}
           span={onPeriod && (period ? [x(period[0]), x(period[1])] : null)}
           onMove={choose}
           onEnd={choose}
         />
-      </svg>
+      </Strips>
       <TableBehind make={() => tablesOf(played)} />
       <div ref={playhead} className="playhead" />
     </>

@@ -24,7 +24,7 @@ const REACH = 20;
 function Period({ picture }: { picture: Picture }) {
   const { scenario, lanes } = picture;
   const field = useField(picture, PERIOD);
-  const quiescing = lanes.filter(({ variant }) => setupAt(variant, 0).quiesces);
+  const quiescing = lanes.filter((lane) => setupAt(lane, 0).quiesces);
   const lane = quiescing.find(({ index }) => !setsItsOwn(scenario, index, [PERIOD])) ?? quiescing[0];
   if (!lane || !field || !is(field, "number")) return null;
   const now = Number(valueIn(scenario, lane.index, PERIOD, 0));

@@ -7,7 +7,7 @@ import { VariantKey } from "./VariantKey";
 export function PaneSettings(pane: PaneProps) {
   const { picture, lane } = pane;
   const [kind, frees] = [kindOf(picture), isStructure(picture)];
-  if (!setupAt(lane.variant, 0).quiesces)
+  if (!setupAt(lane, 0).quiesces)
     return <p className="muted">This scheme never quiesces, so it has no period and no safeguards.</p>;
   return (
     <>

@@ -3,7 +3,7 @@ import { max } from "d3";
 import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
 import { paintCargo, paintDots } from "../../../stage/marks";
-import { Stage } from "../../../stage/Stage";
+import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import { useEnded } from "../../../state/ended";
 import { clamp, type Rect } from "../../../ui/canvas";
@@ -61,9 +61,9 @@ export function Fabric(props: PaneViewProps) {
   // Of the list and of a trace, what the caches are left with is the result, so it stays in sight.
   const finished = useEnded(lane) && !failure && !["list", "trace"].includes(kindOf(picture));
   return (
-    <Stage {...props} scenery={scenery} finished={finished || blind}>
+    <PaneStage {...props} scenery={scenery} finished={finished || blind}>
       {finished && <p className="finish">Finished in {duration(duration_s)}</p>}
       {blind && <p className="finish lacking">{NO_WRITES}</p>}
-    </Stage>
+    </PaneStage>
   );
 }

@@ -24,7 +24,7 @@ function Stall({ picture, lane, socket }: Props) {
   const isOver = useEnded(lane);
   const awaitsStep = isOver && kindOf(picture) === "list";
   const ended = isOver && !awaitsStep;
-  const { stalled, quiesces } = awaitsStep ? setupAt(lane.variant, Infinity) : inForce;
+  const { stalled, quiesces } = awaitsStep ? setupAt(lane, Infinity) : inForce;
   const isStalled = stalled.includes(socket);
   if (!quiesces && !isStalled)
     return <p className="muted small">{lane.variant.label} never quiesces, so it has no runtime to stall.</p>;

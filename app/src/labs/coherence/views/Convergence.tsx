@@ -1,6 +1,6 @@
 // PageRank's error and change by iteration, up to the playhead, and the ranks that it ends with.
 import { useState } from "react";
-import { KeyedChart } from "../../../charts/KeyedChart";
+import { LineChart } from "../../../charts/LineChart";
 import type { Line } from "../../../charts/lineLayout";
 import { clock, useClock } from "../../../state/clock";
 import type { Lane } from "../../../state/session";
@@ -57,7 +57,7 @@ export function Convergence({ picture, lane, size }: PaneViewProps) {
   return (
     <Sheet>
       <div className="convergence">
-        <KeyedChart
+        <LineChart
           lines={linesOf(lane)}
           scaleTo={picture.lanes.flatMap(linesOf)}
           own="error"

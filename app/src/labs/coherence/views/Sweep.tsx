@@ -1,7 +1,7 @@
 // A study in which one key takes a range of values: its finding, and a chart for each thing measured.
 import { useState } from "react";
-import { KeyedChart } from "../../../charts/KeyedChart";
-import type { Extent } from "../../../charts/keyedLayout";
+import { LineChart } from "../../../charts/LineChart";
+import type { Extent } from "../../../charts/lineLayout";
 import type { Axis, Sweep, SweepChart } from "../../../engine/generated";
 import { edit } from "../../../state/actions";
 import { reaching } from "../../../state/reaching";
@@ -61,7 +61,7 @@ function Charts({ picture, lane, sweep, kind }: PaneProps & { sweep: Sweep; kind
       <p className="finding">{finding}</p>
       <div className="sweep-charts">
         {charts.map((chart) => (
-          <KeyedChart
+          <LineChart
             key={chart.y.label}
             lines={curvesOf(chart, picture)}
             own={chart.curves.length === 1 ? chart.curves[0]?.id : own}

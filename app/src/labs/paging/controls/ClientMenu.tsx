@@ -101,7 +101,7 @@ function ClientSettings({ picture }: { picture: Picture }) {
 }
 
 export function ClientMenu({ picture }: { picture: Picture }) {
-  const face = useClock(({ time }) => describe(picture.lanes.map(({ variant }) => setupAt(variant, time))));
+  const face = useClock(({ time }) => describe(picture.lanes.map((lane) => setupAt(lane, time))));
   return (
     <span className="phrase">
       with

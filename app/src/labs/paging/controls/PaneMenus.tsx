@@ -10,7 +10,7 @@ import { setupAt } from "../setup";
 
 function LevelMenu({ picture, lane }: PaneProps) {
   const field = useField(picture, "raid.level");
-  const { level, level_label } = setupAt(lane.variant, 0);
+  const { level, level_label } = setupAt(lane, 0);
   const choose = (value: string) =>
     value !== level &&
     edit({ kind: "set_variant", variant: lane.index, key: "raid.level", value, at_s: null });
@@ -45,8 +45,9 @@ function LevelMenu({ picture, lane }: PaneProps) {
 }
 
 /** What the variant's name says beyond its two menus. */
-function remainder({ variant }: Lane): string {
-  const said = [variant.policies[0]?.label, setupAt(variant, 0).level_label];
+function remainder(lane: Lane): string {
+  const { variant } = lane;
+  const said = [variant.policies[0]?.label, setupAt(lane, 0).level_label];
   return variant.label
     .split(", ")
     .filter((part) => !said.includes(part))

@@ -56,7 +56,7 @@ export function ThreadDetails({ picture, thread }: { picture: Picture; thread: n
   const lines: Line[] = [
     { label: "On core", read: ({ detail }) => count(detail?.paging?.slices[thread]?.core) },
     ...sliceLines((slices) => slices.slice(thread, thread + 1)),
-    { label: "Faults/s", read: ({ detail }) => shortCount(detail?.threads[thread]?.requests_per_s) },
+    { label: "Faults/s", read: ({ detail }) => shortCount(detail?.paging?.slices[thread]?.faults_per_s) },
   ];
   return <Across picture={picture} lines={lines} />;
 }

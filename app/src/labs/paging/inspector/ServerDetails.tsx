@@ -1,6 +1,6 @@
 // A server: what can be done to it, and how it fares in every pane.
 import { useState } from "react";
-import type { ServerAction } from "../../../engine/generated";
+import type { ServerEvent } from "../../../engine/generated";
 import { edit, playheadForEdit } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
@@ -32,13 +32,13 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
     reached.map(({ run }) => details[run.id]?.paging?.servers[server]?.state).join(),
   ).split(",");
   const all = (state: string) => states.every((each) => each === state);
-  const action = (label: string, action: ServerAction, possible: boolean) => (
+  const action = (label: string, action: Partial<ServerEvent>, possible: boolean) => (
     <button
       type="button"
       className="button"
       disabled={ended || !possible}
       onClick={() => {
-        edit({ kind: "server", variant: inAll ? null : lane.index, server, action, at_s: playheadForEdit() });
+        edit({ kind: "add_event", variant: inAll ? null : lane.index, action, at_s: playheadForEdit() });
         // On a phone the inspector lies far below the rack where this shows.
         document.querySelectorAll(".pane")[lanes.indexOf(lane)]?.scrollIntoView({ block: "nearest" });
       }}
@@ -63,11 +63,11 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
         }}
       />
       <div className="server-actions">
-        {action("Fail", { kind: "fail" }, !all("failed"))}
+        {action("Fail", { fail_server: server }, !all("failed"))}
         {all("slow")
-          ? action("Back to speed", { kind: "slow", delay_us: 0 }, true)
-          : action("Slow down", { kind: "slow", delay_us: delay }, !all("failed"))}
-        {action("Replace", { kind: "replace" }, true)}
+          ? action("Back to speed", { slow_server: { server, delay_us: 0 } }, true)
+          : action("Slow down", { slow_server: { server, delay_us: delay } }, !all("failed"))}
+        {action("Replace", { replace_server: server }, true)}
       </div>
       {ended ? (
         <p className="small">{TOO_LATE}. Go back in time to change a server.</p>

@@ -23,7 +23,7 @@ export function details(pane: PaneProps, selection: Selection | undefined): Deta
         <LinkDetails key="link" picture={picture} link={selection.link} />,
       ];
     case "thread":
-      if (selection.thread >= setupAt(lane.variant, 0).threads) return null;
+      if (selection.thread >= setupAt(lane, 0).threads) return null;
       return [
         `Thread ${selection.thread}`,
         <ThreadDetails key="thread" picture={picture} thread={selection.thread} />,

@@ -4,8 +4,8 @@ import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
 import type { Flow } from "../../../stage/flows";
 import { paintCargo, paintDots, paintMark } from "../../../stage/marks";
+import { PaneStage } from "../../../stage/PaneStage";
 import { along } from "../../../stage/polyline";
-import { Stage } from "../../../stage/Stage";
 import type { Scenery } from "../../../stage/usePainting";
 import { clock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
@@ -30,7 +30,7 @@ const fullestServer = ({ scenario, lanes }: Picture) =>
 
 function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scenery {
   return useMemo(() => {
-    const { run, variant } = lane;
+    const { run } = lane;
     const { duration_s, frames, paging } = run.result;
     const stepped = Boolean(paging?.table);
     const scale = trafficScale(picture, stepped);
@@ -52,7 +52,7 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
       widestLane: stepped ? 5 : clamp(layout.pitch * 0.2, 4, 11),
       frameAt: (time) => run.frameAt(Math.min(time, duration_s - frames.frame_s)),
       paintBoard: (scene, flows) =>
-        paintBoard(scene, { layout, flows, setup: setupAt(variant, clock.now()), full, stepped }),
+        paintBoard(scene, { layout, flows, setup: setupAt(lane, clock.now()), full, stepped }),
       paintTraffic(context, palette, flows, time, moving) {
         if (time >= duration_s) return;
         if (!stepped) {
@@ -90,9 +90,9 @@ export function Rack(props: PaneViewProps) {
     ? { left: rem(client.x), width: rem(hub.x - client.x - 2), placeContent: "stretch" }
     : { bottom: rem(size.height - hub.y - hub.h - 12), placeContent: "stretch" };
   return (
-    <Stage {...props} scenery={scenery} finished={finished}>
+    <PaneStage {...props} scenery={scenery} finished={finished}>
       {finished && <Finish lane={lane} />}
       {failure && <Loss picture={picture} lane={lane} room={room} />}
-    </Stage>
+    </PaneStage>
   );
 }

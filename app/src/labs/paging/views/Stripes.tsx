@@ -133,7 +133,7 @@ export function Stripes({ lane }: PaneViewProps) {
   const detail = useHeldCloseUps((held) => held[lane.run.id]);
   if (!detail?.paging) return null;
   const { paging } = detail;
-  const { level_label, storage_factor, failures_survived, padded } = setupAt(lane.variant, detail.asked);
+  const { level_label, storage_factor, failures_survived, padded } = setupAt(lane, detail.asked);
   return (
     <Sheet>
       <Stopped lane={lane} />

@@ -4,7 +4,7 @@ import { trafficScale } from "../../../stage/dots";
 import { paintLanes, type Wire } from "../../../stage/flows";
 import { KeyItem } from "../../../stage/Key";
 import { type Mark, paintCargo, paintDots, stream } from "../../../stage/marks";
-import { Stage } from "../../../stage/Stage";
+import { PaneStage } from "../../../stage/PaneStage";
 import type { Scene } from "../../../stage/scene";
 import type { Scenery } from "../../../stage/usePainting";
 import { clock } from "../../../state/clock";
@@ -119,7 +119,7 @@ export function Traffic(props: PaneViewProps) {
       },
     };
   }, [picture, lane, size]);
-  return <Stage {...props} scenery={scenery} finished={false} />;
+  return <PaneStage {...props} scenery={scenery} finished={false} />;
 }
 
 export const KindKey = () => (

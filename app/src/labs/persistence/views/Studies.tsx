@@ -1,7 +1,7 @@
 // Throughput by mix, skew and latency, and recovery time against the work before the crash.
 import { useState } from "react";
-import { KeyedChart } from "../../../charts/KeyedChart";
-import type { Extent } from "../../../charts/keyedLayout";
+import { LineChart } from "../../../charts/LineChart";
+import type { Extent } from "../../../charts/lineLayout";
 import { useStudy } from "../../../state/studies";
 import { duration, percent, plural, shortCount } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
@@ -24,7 +24,7 @@ function Curves({ picture, lane, size, kind, title, x, y, shared }: Props) {
     <StudySheet title={title} studying={studying} size={size}>
       {({ curves }) => (
         <div className="device-curves">
-          <KeyedChart
+          <LineChart
             lines={curves}
             paired={kind === "mixes"}
             scaleTo={shared ? studying.all.flatMap((study) => study.curves) : curves}

@@ -1,4 +1,5 @@
 // Details of a node, or of the traffic between two nodes.
+
 import { sum } from "d3";
 import type { NodeView } from "../../../engine/generated";
 import { useCloseUps } from "../../../state/closeUps";
@@ -8,13 +9,14 @@ import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { GoTo } from "../../../workbench/inspector/GoTo";
 import { LinksOf, queueLines, Throttle } from "../../../workbench/inspector/Hardware";
+import { matrixOf } from "../moment";
 
 const asked = ({ faults }: Picture) => (faults ? "faults so far" : "requests");
 
 function Threads({ lane, node }: { lane: Lane; node: number }) {
   // Rendered again only when a thread moves.
-  useCloseUps((details) => details[lane.run.id]?.threads.map((thread) => thread.node).join());
-  const threads = useCloseUps.getState()[lane.run.id]?.threads ?? [];
+  useCloseUps((details) => details[lane.run.id]?.placement?.threads.map((thread) => thread.node).join());
+  const threads = useCloseUps.getState()[lane.run.id]?.placement?.threads ?? [];
   const choices = threads.flatMap(({ name, node: at }, thread): [string, Selection][] =>
     at === node ? [[name, { kind: "thread", thread }]] : [],
   );
@@ -50,8 +52,8 @@ export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: L
 
 export function PairDetails({ picture, from, to }: { picture: Picture; from: number; to: number }) {
   const { nodes, distances } = picture.scenario.machine;
-  const rate = ({ detail }: Moment) => detail?.read(detail.matrix)[from * nodes.length + to] ?? Number.NaN;
-  const total = ({ detail }: Moment) => (detail ? sum(detail.read(detail.matrix)) : Number.NaN);
+  const rate = ({ detail }: Moment) => (detail && matrixOf(detail)[from * nodes.length + to]) ?? Number.NaN;
+  const total = ({ detail }: Moment) => (detail ? sum(matrixOf(detail)) : Number.NaN);
   const lines: Line[] = [
     { label: picture.faults ? "Faults/s so far" : "Requests/s", read: (at) => shortCount(rate(at)) },
     { label: `Share of ${asked(picture)}`, read: (at) => percent((100 * rate(at)) / total(at)) },

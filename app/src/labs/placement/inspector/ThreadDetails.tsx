@@ -12,7 +12,7 @@ interface Props {
 }
 
 function Move({ picture, lane, thread }: Props) {
-  const here = useCloseUps((details) => details[lane.run.id]?.threads[thread]?.node);
+  const here = useCloseUps((details) => details[lane.run.id]?.placement?.threads[thread]?.node);
   const ended = useEnded(lane);
   if (ended) return <p className="muted small">{TOO_LATE}. Go back in time to move a thread.</p>;
   return (
@@ -30,10 +30,9 @@ function Move({ picture, lane, thread }: Props) {
                 disabled={node === here}
                 onClick={() =>
                   edit({
-                    kind: "move_thread",
+                    kind: "add_event",
                     variant: lane.index,
-                    thread,
-                    node: id,
+                    action: { move_thread: { thread, node: id } },
                     at_s: playheadForEdit(),
                   })
                 }
@@ -50,7 +49,7 @@ function Move({ picture, lane, thread }: Props) {
 export function ThreadDetails(props: Props) {
   const { picture, thread } = props;
   const { machine, trace } = picture.scenario;
-  const of = ({ detail }: Moment) => detail?.threads[thread];
+  const of = ({ detail }: Moment) => detail?.placement?.threads[thread];
   const pace: Line[] = [
     { label: "Computing", read: (at) => percent(of(at)?.computing_pct) },
     { label: "In the kernel", read: (at) => percent(of(at)?.kernel_pct) },

@@ -10,7 +10,7 @@ export function useDetails(pane: PaneProps, selection: Selection | undefined): D
   const { picture, lane } = pane;
   const { machine } = picture.scenario;
   const threadName = useCloseUps((all) =>
-    selection?.kind === "thread" ? all[lane.run.id]?.threads[selection.thread]?.name : undefined,
+    selection?.kind === "thread" ? all[lane.run.id]?.placement?.threads[selection.thread]?.name : undefined,
   );
   switch (selection?.kind) {
     case "node":

@@ -5,7 +5,7 @@ import { nodeName } from "../../../stage/machine/groups";
 import { layOut } from "../../../stage/machine/layout";
 import { isThinned, wiring } from "../../../stage/machine/wiring";
 import { paintArrows, paintDots } from "../../../stage/marks";
-import { Stage } from "../../../stage/Stage";
+import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
 import { edit, playheadForEdit } from "../../../state/actions";
@@ -77,22 +77,21 @@ export function MachineStage(props: PaneViewProps) {
       const node = machine.nodes[target]?.id;
       if (thing.kind === "thread" && node !== undefined)
         edit({
-          kind: "move_thread",
+          kind: "add_event",
           variant: lane.index,
-          thread: thing.thread,
-          node,
+          action: { move_thread: { thread: thing.thread, node } },
           at_s: playheadForEdit(),
         });
     },
   };
   return (
-    <Stage {...props} scenery={scenery} dragging={dragging} finished={finished}>
+    <PaneStage {...props} scenery={scenery} dragging={dragging} finished={finished}>
       {isThinned(machine) && (
         <p className="stage-note">
           Busiest {scenery.wires.length / 2} of {machine.links.length / 2} links
         </p>
       )}
       {finished && <p className="finish">Finished in {duration(lane.run.result.duration_s)}</p>}
-    </Stage>
+    </PaneStage>
   );
 }

@@ -40,7 +40,8 @@ export function paintBoard(scene: MachineScene, { stage, layout, flows, target }
 
   const queue = worstQueue(machine, scene.run, scene.frame);
   const threads = machine.nodes.map((): number[] => []);
-  for (const [thread, { node }] of scene.detail?.threads.entries() ?? []) threads[node ?? -1]?.push(thread);
+  for (const [thread, { node }] of scene.detail?.placement?.threads.entries() ?? [])
+    threads[node ?? -1]?.push(thread);
   const mostThreads = Math.max(...threads.map((each) => each.length));
   layout.cards.forEach((card, node) => {
     const worst = queue?.kind === "node" && queue.index === node;

@@ -16,7 +16,7 @@ export function paintThreads(scene: Scene, { node, threads, mostThreads }: CardR
   threads.forEach((thread, i) => {
     const chip = place(i);
     const radius = Math.min(4, chip.w / 4, chip.h / 4);
-    const computing = detail?.threads[thread]?.computing_pct;
+    const computing = detail?.placement?.threads[thread]?.computing_pct;
     context.globalAlpha = known(computing) ? 0.24 : 0.6;
     fillBox(context, chip, radius, palette.node(node));
     context.globalAlpha = 1;

@@ -6,8 +6,8 @@ import type { Wire } from "../../../stage/flows";
 import { nodeName } from "../../../stage/machine/groups";
 import { chooseLinks, MOST_LINKS } from "../../../stage/machine/routes";
 import { type Mark, paintArrows, paintDots, stream } from "../../../stage/marks";
+import { PaneStage } from "../../../stage/PaneStage";
 import { lengthOf, trim } from "../../../stage/polyline";
-import { Stage } from "../../../stage/Stage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
 import { TOO_LATE, useEnded } from "../../../state/ended";
@@ -144,7 +144,7 @@ export function MachineStage(props: PaneViewProps) {
     },
   };
   return (
-    <Stage {...props} scenery={scenery} dragging={dragging} finished={false}>
+    <PaneStage {...props} scenery={scenery} dragging={dragging} finished={false}>
       {zoom.server !== undefined && <Trail machine={machine} zoom={zoom} />}
       {floor.frames.map(
         ({ server, labels, ...over }) =>
@@ -158,6 +158,6 @@ export function MachineStage(props: PaneViewProps) {
             />
           ),
       )}
-    </Stage>
+    </PaneStage>
   );
 }

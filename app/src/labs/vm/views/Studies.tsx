@@ -1,7 +1,7 @@
 // The paper's comparisons and its motivating studies, one at a time.
 import { useState } from "react";
-import { KeyedChart } from "../../../charts/KeyedChart";
-import type { Extent } from "../../../charts/keyedLayout";
+import { LineChart } from "../../../charts/LineChart";
+import type { Extent } from "../../../charts/lineLayout";
 import type { Curve } from "../../../engine/generated";
 import { useStudy } from "../../../state/studies";
 import { useView } from "../../../state/view";
@@ -69,18 +69,9 @@ const extent = (name: string, write: (value: number) => string, logarithmic = fa
 
 function Curves({ curves, x, y, start }: { curves: Curve[]; x: Extent; y: Extent; start: number }) {
   const [here, setHere] = useState(start);
-  const [pointed, setPointed] = useState<number>();
   return (
     <div className="vm-curves">
-      <KeyedChart
-        lines={curves}
-        x={x}
-        y={y}
-        here={here}
-        pointed={pointed}
-        onPoint={setPointed}
-        pick={{ label: x.name, act: setHere }}
-      />
+      <LineChart lines={curves} x={x} y={y} here={here} pick={{ label: x.name, act: setHere }} />
     </div>
   );
 }

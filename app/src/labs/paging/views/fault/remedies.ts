@@ -57,7 +57,7 @@ export function noRepair(picture: Picture, lane: Lane): Absence {
       remedy: { label: "Go to the first repair", act: () => clock.visit(time) },
     };
 
-  const { level } = setupAt(lane.variant, 0);
+  const { level } = setupAt(lane, 0);
   const hasParity = level === "raid4" || level === "raid5";
   const servers = serverCount(picture.scenario.machine);
   const failed = range(servers).some((server) => run.peak(run.node(serverNode(server), "state")) >= FAILED);
@@ -66,8 +66,7 @@ export function noRepair(picture: Picture, lane: Lane): Absence {
   if (!hasParity) edits.push({ kind: "set_variant", variant, key: "raid.level", value: "raid5", at_s: null });
   // A second failure would lose pages, so failures that led to no repair make way for this one.
   if (hasParity && failed) edits.push({ kind: "clear_changes", variant });
-  if (hasParity || !failed)
-    edits.push({ kind: "server", variant, server: 0, action: { kind: "fail" }, at_s: 0 });
+  if (hasParity || !failed) edits.push({ kind: "add_event", variant, action: { fail_server: 0 }, at_s: 0 });
   const act = () => void showRepairAfter(edits, variant).catch(report("That change could not be made"));
 
   if (!hasParity) {

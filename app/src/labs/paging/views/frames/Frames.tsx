@@ -82,7 +82,7 @@ export function Frames({ picture, lane }: PaneViewProps) {
   const detail = details[lane.run.id];
   if (!detail?.paging) return null;
   const { slices } = detail.paging;
-  const { regions: all, frames } = setupAt(lane.variant, detail.asked);
+  const { regions: all, frames } = setupAt(lane, detail.asked);
   // Where each thread has a region of its own, the slices already tell them apart.
   const own = slices.every(({ order }, thread) => order.every(({ page }) => regionOf(all, page) === thread));
   const regions = own && all.length === slices.length ? [] : all;

@@ -1,5 +1,8 @@
 // Faults over local memory, a curve for each policy.
+import { extent } from "d3";
 import { LineChart } from "../../../../charts/LineChart";
+import { wantsLog } from "../../../../charts/scales";
+import type { Curve } from "../../../../engine/generated";
 import { edit } from "../../../../state/actions";
 import { reaching } from "../../../../state/reaching";
 import { periodAt } from "../../../../state/session";
@@ -9,29 +12,38 @@ import type { PaneViewProps } from "../../../../workbench/lab";
 import { StudySheet } from "../../../../workbench/sheet/StudySheet";
 import { MEMORY_KEYS } from "../../setup";
 
+function isLog(curves: Curve[]): boolean {
+  const [low = 0, high = 0] = extent(curves.flatMap(({ points }) => points.map(([, faults]) => faults)));
+  return wantsLog(low, high);
+}
+
 export function FaultCurves({ picture, lane, size }: PaneViewProps) {
   const studying = useStudy("fault_curves", picture, lane);
   return (
     <StudySheet title="Faults over local memory" studying={studying} size={size}>
       {({ curves, here, pages }, room) => (
         <LineChart
-          label="Faults over local memory"
           lines={curves}
           own={periodAt(lane.variant, 0).id}
           scaleTo={studying.all.flatMap((study) => (study.pages === pages ? study.curves : []))}
           x={{
-            name: "frames",
+            name: "Frames",
             tick: shortCount,
             value: (frames) => `${plural(frames, "frame")}, ${percent((100 * frames) / pages)}`,
           }}
-          y={{ name: "faults", tick: shortCount, value: count, mayBeLog: true }}
+          y={{
+            name: isLog(curves) ? "Faults, on a log scale" : "Faults",
+            tick: shortCount,
+            value: count,
+            logarithmic: isLog(curves),
+          }}
           here={here}
           pick={{
             label: "Local memory",
             act: (frames) =>
               edit(reaching(picture.scenario, lane.index, "client.frames", frames, MEMORY_KEYS)),
           }}
-          size={room}
+          keyBeside={room.width > 1.3 * room.height}
         />
       )}
     </StudySheet>

@@ -14,19 +14,18 @@ export function Threads({ picture, lane, size }: PaneViewProps) {
     <StudySheet title="Throughput over threads" studying={studying} size={size}>
       {({ curves, here, cores }, room) => (
         <LineChart
-          label="Throughput over threads"
           lines={curves}
-          own={setupAt(lane.variant, 0).level}
+          own={setupAt(lane, 0).level}
           scaleTo={studying.all.flatMap((study) => study.curves)}
-          x={{ name: "threads", tick: number, value: (threads) => plural(threads, "thread") }}
+          x={{ name: "Threads", tick: number, value: (threads) => plural(threads, "thread") }}
           y={{ name: "Gbit/s", tick: (rate) => number(rate).replace(/(\.\d)0$/, "$1"), value: number }}
           here={here}
-          guide={{ at: cores, label: plural(cores, "core") }}
+          landmark={{ at: cores, label: plural(cores, "core"), neutral: true }}
           pick={{
             label: "Threads",
             act: (threads) => edit(reaching(picture.scenario, lane.index, "client.threads", threads)),
           }}
-          size={room}
+          keyBeside={room.width > 2.5 * room.height}
         />
       )}
     </StudySheet>

@@ -33,7 +33,7 @@ interface Props {
 }
 
 function Costs({ lane, levels, all, size }: Props) {
-  const own = setupAt(lane.variant, 0).level;
+  const own = setupAt(lane, 0).level;
   const slowest = max(all, (cost) => Math.max(cost.slowdown, cost.degraded_slowdown ?? 0)) ?? 1;
   const largest = max(all, (cost) => cost.storage_factor) ?? 1;
   const hardiest = max(all, (cost) => cost.failures_survived) || 1;

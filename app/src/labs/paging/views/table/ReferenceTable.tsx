@@ -26,7 +26,7 @@ export function ReferenceTable({ picture, lane }: PaneViewProps) {
   const columns = lane.run.result.paging?.table;
   const shown = useClock(({ time }) => columns?.filter(({ time_s }) => hasReached(time_s, time)).length ?? 0);
   if (!columns) {
-    const { references, frames, threads } = setupAt(lane.variant, 0);
+    const { references, frames, threads } = setupAt(lane, 0);
     const example = picture.entry.scenarios.find(({ id }) => id === EXAMPLE);
     const act = () => openBuiltIn({ id: EXAMPLE, lab: picture.entry.id });
     return (

@@ -81,7 +81,7 @@ function AddPolicy({ picture }: { picture: Picture }) {
   );
 }
 
-export function Sentence({ picture }: { picture: Picture }) {
+export function ScenarioBar({ picture }: { picture: Picture }) {
   const { Options } = useLab();
   const side = useView((view) => view.side);
   return (

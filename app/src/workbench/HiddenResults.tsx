@@ -2,7 +2,7 @@
 import type { Picture } from "../state/session";
 import { Pane } from "./Pane";
 
-export function Veil({ picture }: { picture: Picture }) {
+export function HiddenResults({ picture }: { picture: Picture }) {
   const [first, ...others] = picture.lanes;
   return (
     <div className="workbench">
