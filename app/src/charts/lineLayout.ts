@@ -1,5 +1,5 @@
 // The scales of a line chart.
-import { extent, max, scaleLinear, scaleLog } from "d3";
+import { extent, max, pairs, scaleLinear, scaleLog } from "d3";
 import type { Size } from "../ui/useSize";
 import { LETTER_WIDTH } from "./labels";
 import { type Fitted, fitLog } from "./scales";
@@ -42,16 +42,16 @@ function fitUp(values: number[], { logarithmic, base }: Extent, span: [number, n
   return { scale: scaleLinear(domain, span), ticks: round.map((tick) => tick * multiple) };
 }
 
-/** A few points are their own ticks. */
+/** A few points are their own ticks, unless they crowd at one end. */
 function fitAcross(stops: number[], { logarithmic, tick }: Extent, span: [number, number]): Fitted {
   const [low = 1, high = 1] = extent(stops);
   const scale = logarithmic ? scaleLog([low, high], span) : scaleLinear([low, high], span);
   const pitch = ((max(stops, (stop) => tick(stop).length) ?? 1) + 1.5) * LETTER_WIDTH;
   const most = (span[1] - span[0]) / pitch + 1;
-  if (stops.length > 16 && !logarithmic)
-    return { scale, ticks: scale.ticks(most / 2).filter(Number.isInteger) };
   const every = Math.ceil(stops.length / most);
-  return { scale, ticks: stops.filter((_, i) => i % every === 0) };
+  const own = stops.filter((_, i) => i % every === 0);
+  const isCrowded = stops.length > 16 || pairs(own).some(([a, b]) => scale(b) - scale(a) < 0.8 * pitch);
+  return { scale, ticks: isCrowded && !logarithmic ? scale.ticks(most / 2).filter(Number.isInteger) : own };
 }
 
 export function layOut(scaleTo: Line[], x: Extent, y: Extent, { width, height }: Size) {
