@@ -38,11 +38,6 @@ export async function installPackages() {
   );
 }
 
-const FOR_SIZE = ["base", "model", "lab", "placement"].flatMap((name) => [
-  "--config",
-  `profile.wasm.package.numalab-${name}.opt-level="s"`,
-]);
-
 /**
  * The builds of the browser's engine. Each step names programs of engine/wasm/src/bin, with Cargo's options for them.
  * The app falls back on `scripts`, which holds everything, when a smaller program was not built.
@@ -54,7 +49,7 @@ const ENGINES = {
     steps: [
       { programs: ["labs", "scripts"], options: [] },
       // The first screen's download counts for more than its speed.
-      { programs: ["starter"], options: FOR_SIZE },
+      { programs: ["starter"], options: ["--config", 'profile.wasm.opt-level="s"'] },
     ],
   },
 };

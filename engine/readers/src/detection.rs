@@ -15,6 +15,12 @@ pub fn by_id(id: &str) -> Result<&'static Format> {
 }
 
 pub fn detect(head: &Head) -> Result<&'static Format> {
+    let is_wide = |pair: &[u8]| matches!(pair, [0, b'\t'..=b'~'] | [b'\t'..=b'~', 0]);
+    if head.unpacked.get(..16).is_some_and(|start| start.chunks(2).all(is_wide)) {
+        return Err(
+            Problem::new("this looks like UTF-16 without a byte order mark").hint("Save it as UTF-8.")
+        );
+    }
     // A table of accesses may mention anything in its other columns.
     let is_outdone = |format: &Format| format.summary.is_empty() && csv::has_accesses(head);
     // One from `numalab convert` holds a whole command line, which may look like any format.
@@ -45,8 +51,6 @@ fn describe(head: &Head) -> &'static str {
         "this is an archive or a workbook: unpack it, or save the sheet as CSV"
     } else if starts(&[b"\xfd7zXZ", b"\x04\x22\x4d\x18", b"7z\xbc\xaf"]) {
         "this file is packed with xz, lz4 or 7-Zip: unpack it first"
-    } else if head.text.chars().take(16).filter(|&c| c == '\0').count() == 8 {
-        "this may be UTF-16 without a byte order mark: save it as UTF-8"
     } else if mentions(&["# Samples:", "# captured on", "Trace Event Information", "|OP ", "mem-loads"]) {
         "this is text printed by perf, in a form without samples: open the perf.data that it came from"
     } else {

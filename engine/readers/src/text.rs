@@ -15,7 +15,7 @@ pub struct Text {
     decoder: Decoder,
     decoded: Queue,
     after_cr: bool,
-    /// Set once the text has shown an escape. A terminal's control sequence may span two slices.
+    /// Set once the current line has shown an escape. A terminal's control sequence may span two slices.
     escapes: Option<StripBytes>,
     /// The last line has no line end.
     pub ends_in_mid_line: bool,
@@ -81,9 +81,6 @@ impl Text {
             String::with_capacity(self.decoder.max_utf8_buffer_length(unpacked.len()).unwrap_or(0));
         _ = self.decoder.decode_to_string(&unpacked, &mut text, false);
         let mut bytes = text.into_bytes();
-        if self.escapes.is_some() || memchr(ESC, &bytes).is_some() {
-            bytes = self.escapes.get_or_insert_default().strip_next(&bytes).flatten().copied().collect();
-        }
         if self.after_cr || memchr(b'\r', &bytes).is_some() {
             bytes.retain_mut(|byte| {
                 let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';
@@ -91,8 +88,28 @@ impl Text {
                 !second_of_crlf
             });
         }
+        if self.escapes.is_some() || memchr(ESC, &bytes).is_some() {
+            bytes = self.without_escapes(&bytes);
+        }
         self.decoded.push(&bytes);
         Ok(())
+    }
+
+    /// A control sequence that is never closed ends with its line, so that it cannot swallow the rest of the file.
+    fn without_escapes(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut kept = Vec::with_capacity(bytes.len());
+        for (index, part) in bytes.split(|&byte| byte == b'\n').enumerate() {
+            if index > 0 {
+                kept.push(b'\n');
+                self.escapes = None;
+            }
+            if self.escapes.is_some() || memchr(ESC, part).is_some() {
+                kept.extend(self.escapes.get_or_insert_default().strip_next(part).flatten());
+            } else {
+                kept.extend(part);
+            }
+        }
+        kept
     }
 
     /// The next whole line among the slices decoded so far.

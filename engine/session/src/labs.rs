@@ -9,7 +9,7 @@ pub trait LabVisitor {
     fn visit<L: Lab>(&mut self);
 }
 
-/// The lab that the app opens on, and that takes a scenario which names none.
+/// The lab that the app opens on.
 pub type FirstLab = numalab_placement::Placement;
 
 /// In the order of the catalog.
@@ -59,10 +59,10 @@ pub fn named(id: &str) -> Result<Listing> {
     labs.iter().copied().find(|lab| lab.id == id).ok_or_else(unknown)
 }
 
-/// The lab that must check a document. Without a name it is the first, whose check says what is missing.
+/// The lab that must check a document.
 pub fn of(document: &Document) -> Result<Listing> {
-    scenario::lab_of(document)?
-        .map_or(Ok(listed()[0]), |id| named(&id).map_err(|problem| problem.under("lab")))
+    let id = scenario::lab_of(document)?.ok_or_else(|| Problem::at_key("lab", "this key is missing"))?;
+    named(&id).map_err(|problem| problem.under("lab"))
 }
 
 /// The ids and texts of the built-in scenarios of every lab. No two have the same id.

@@ -104,3 +104,28 @@ fn a_latency_may_have_a_unit_of_time() {
 fn a_failed_formula_is_no_thread() {
     assert_eq!(refusal("time_ns,tid,addr\n1,1,0x10\n2,#REF!,0x10\n").line, Some(3));
 }
+
+#[test]
+fn an_escape_that_is_never_closed_costs_no_row() {
+    for escape in ["\x1b]0;x", "\x1bP", "\x1b_", "\x1b[3", "\x1b"] {
+        let note = |row| if row == 10 { escape } else { "y" };
+        let rows = String::from_iter((0..1000).map(|row| format!("{row},1,0x1000,{}\n", note(row))));
+        assert_eq!(read(format!("time_ns,tid,addr,note\n{rows}")).0.samples.len(), 1000, "{escape:?}");
+    }
+}
+
+#[test]
+fn a_letter_that_is_not_utf8_stops_the_reading_where_it_matters() {
+    let unmarked = Vec::from_iter("time_ns,tid,addr\n1,1,0x10\n".encode_utf16().flat_map(u16::to_le_bytes));
+    for (bytes, line) in [
+        (&b"time (\xb5s),tid,addr\n1,1,0x10\n2,1,0x10\n"[..], Some(1)),
+        (b"time_ns,thread,addr\n1,t\xe4,0x10\n2,t\xf6,0x10\n", Some(2)),
+        (&unmarked, None),
+    ] {
+        let problem = refusal(bytes);
+        assert!(problem.line == line && problem.to_string().contains("UTF-8"), "{problem}");
+    }
+    assert_eq!(read(&b"time_ns,tid,addr,note\n1,1,0x10,caf\xe9\n"[..]).0.samples.len(), 1);
+    let class_list = numalab_readers::whole_text(Box::new(b"Ann\n\xc5sa\n".to_vec()));
+    assert_eq!(class_list.unwrap_err().line, Some(2));
+}

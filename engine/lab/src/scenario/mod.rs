@@ -136,7 +136,7 @@ fn rival<K: LabKeys>(key: &str) -> Option<&'static str> {
 pub fn lab_of(document: &Document) -> Result<Option<String>> {
     let json = document.to_json();
     check_version(&json)?;
-    Ok(json["lab"].as_str().map(str::to_owned))
+    Ok(json.get("lab").map(|lab| lab.as_str().map_or_else(|| lab.to_string(), str::to_owned)))
 }
 
 /// TOML reads `a.b = 1` as nested tables and `"a.b" = 1` as one key; both mean the same here.

@@ -116,6 +116,10 @@ impl Row<'_> {
             _ if !cell.is_ascii() && cell.chars().all(char::is_numeric) => {
                 Err("is not written in the digits 0 to 9")
             }
+            // Two names that differ only in such letters would become one thread.
+            _ if cell.contains(char::REPLACEMENT_CHARACTER) => {
+                Err("has a letter that is not UTF-8: save the file as UTF-8")
+            }
             _ => Ok(ThreadKey::Name(cell.to_owned())),
         })
     }
