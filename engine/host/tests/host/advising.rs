@@ -187,7 +187,13 @@ fn cron_jobs_do_not_get_cron_bound() {
                 tree.put(&format!("proc/{pid}/cgroup"), "0::/system.slice/cron.service\n");
             }
         });
-        assert!(change(&tick).contains("migratepages"), "{jobs}");
-        assert!(!lasting(&tick).contains("cron"), "{}", lasting(&tick));
+        // The jobs are alike, so the clock decides which comes first and which finds room. Every action counts.
+        let actions = &tick.verdict.as_ref().unwrap().actions;
+        assert!(!actions.is_empty(), "{jobs}");
+        for recipe in actions.iter().flat_map(|action| &action.recipes) {
+            let text =
+                [recipe.commands().join("\n"), recipe.undo.join("\n"), recipe.note.to_string()].concat();
+            assert!(!text.contains("cron"), "{text}");
+        }
     }
 }
