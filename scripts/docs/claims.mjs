@@ -28,8 +28,8 @@ function misses({ name, claims }) {
   return tables.length > 0 ? [`## ${name}\n`, ...tables] : [];
 }
 
-export async function claimsPage() {
-  const [engine, labs] = [nativeEngine(), []];
+export async function claimsPage(binary) {
+  const [engine, labs] = [nativeEngine({ binary }), []];
   try {
     for (const { name, scenarios } of (await engine.request({ kind: "catalog" })).reply.catalog.labs) {
       const claims = [];
