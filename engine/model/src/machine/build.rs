@@ -12,6 +12,10 @@ impl Machine {
     pub fn new(spec: MachineSpec) -> Result<Self> {
         spec.cpu.as_deref().map(Cpu::asked_for).transpose().map_err(|problem| problem.under("cpu"))?;
         let (mut nodes, given) = nodes_in_sockets(&spec)?;
+        for (at, device) in spec.devices.iter().enumerate() {
+            let node = device.node.map(|id| index_of(&nodes, id)).transpose();
+            node.map_err(|problem| problem.under(&format!("devices.{at}.node")))?;
+        }
         let measured =
             spec.latencies_ns.as_ref().map(|rows| sorted(rows, &nodes, "latencies_ns")).transpose()?;
         if measured.iter().flatten().flatten().any(|&ns| ns != 0.0 && !(1.0..=1e6).contains(&ns)) {

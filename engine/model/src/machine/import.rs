@@ -65,6 +65,7 @@ impl MachineSpec {
             "cpu": topology.cpu.as_ref().filter(|name| Cpu::named(name).is_some()),
             "nodes": nodes,
             "distances": topology.distances,
+            "devices": topology.devices,
         }))
     }
 }
@@ -133,6 +134,9 @@ fn fill_from(earlier: &MachineSpec, topology: &mut Topology) {
     let hosts = earlier.nodes.iter().filter(|node| !node.cpus.is_empty());
     let sockets = hosts.filter_map(|node| node.socket).max().map(|last| last.saturating_add(1));
     topology.sockets = topology.sockets.or(sockets);
+    if topology.devices.is_empty() {
+        topology.devices.clone_from(&earlier.devices);
+    }
     topology.distances = topology.distances.take().or_else(|| earlier.distances.clone());
 }
 

@@ -6,6 +6,7 @@ mod build;
 mod calibrate;
 pub mod cpu_list;
 pub mod cpus;
+pub mod device;
 pub mod figures;
 pub mod import;
 mod infer;
@@ -145,6 +146,7 @@ impl Machine {
         });
         Topology {
             cpu: self.spec.cpu.clone(),
+            devices: self.spec.devices.clone(),
             ..Topology::new(nodes.collect(), Some(self.distances.clone()))
         }
     }

@@ -1,5 +1,6 @@
 //! A machine as a scenario writes it. Doc comments here become the labels and help of the forms.
 
+use super::device::Device;
 use super::origin::Origin;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,11 @@ pub struct MachineSpec {
     /// # Measured latencies
     /// Idle, in ns: a row for each node that asks, a column for each memory. They overrule the nodes' and links' own; 0 does not.
     pub latencies_ns: Option<Vec<Vec<f64>>>,
+    /// # GPUs and network cards
+    /// They are drawn on their nodes, and change no result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 256))]
+    pub devices: Vec<Device>,
     /// # Kernel costs
     /// Processor time for what policies do. Copies also load the controllers and links.
     pub kernel: KernelCosts,
@@ -251,6 +257,7 @@ impl Default for MachineSpec {
             links: Vec::new(),
             distances: None,
             latencies_ns: None,
+            devices: Vec::new(),
             kernel: KernelCosts::default(),
             origins: BTreeMap::new(),
             left_out: BTreeSet::new(),

@@ -1,6 +1,7 @@
 //! A machine as a host reports it. Whatever the report leaves out stays unknown.
 
 use super::cpus::{Cpu, LONGEST_NAME};
+use super::device::Device;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ pub struct Topology {
     /// How many there are. It matters only if the distances show fewer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sockets: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub devices: Vec<Device>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,7 +30,7 @@ pub struct TopologyNode {
 
 impl Topology {
     pub fn new(nodes: Vec<TopologyNode>, distances: Option<Vec<Vec<u32>>>) -> Self {
-        Self { nodes, distances, cpu: None, sockets: None }
+        Self { nodes, distances, cpu: None, sockets: None, devices: Vec::new() }
     }
 
     /// Adds what a file says of the CPUs. Of several names, one that the table of CPUs knows is preferred.

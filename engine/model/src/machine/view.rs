@@ -1,5 +1,6 @@
 //! A machine as replies describe it.
 
+use crate::machine::device::Device;
 use crate::machine::figures::{Origins, SpeedFigure};
 use crate::machine::origin::Origin;
 use crate::machine::{Machine, cpu_list};
@@ -24,6 +25,10 @@ pub struct MachineView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub constants: Option<Vec<SpeedFigure>>,
+    /// Their nodes are ids, not indexes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub devices: Option<Vec<Device>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -72,6 +77,7 @@ impl MachineView {
             distances: Vec::new(),
             cpu: None,
             constants: None,
+            devices: None,
         }
     }
 }
@@ -146,5 +152,6 @@ pub fn machine_view(machine: &Machine) -> MachineView {
         distances: machine.distances.clone(),
         cpu: machine.spec.cpu.clone(),
         constants: Some(machine.constants()),
+        devices: Some(machine.spec.devices.clone()).filter(|devices| !devices.is_empty()),
     }
 }
