@@ -20,6 +20,8 @@ import { Pane } from "./workbench/Pane";
 import { ScenarioBar } from "./workbench/ScenarioBar";
 import { useShortcuts } from "./workbench/shortcuts";
 
+const DiagnosePage = lazy(() => import("./diagnose/DiagnosePage"));
+const PlanPage = lazy(() => import("./plan/PlanPage"));
 const TracesPage = lazy(() => import("./traces/TracesPage"));
 const TrialPage = lazy(() => import("./trial/TrialPage"));
 const LivePage = lazy(() => import("./live/LivePage"));
@@ -78,6 +80,8 @@ function Page() {
       </main>
     );
   }
+  if (page === "diagnose" && catalog) return <DiagnosePage />;
+  if (page === "plan" && catalog) return <PlanPage />;
   if (page === "traces" && catalog) return <TracesPage />;
   if (page === "trial") return <TrialPage />;
   if (page === "live") return <LivePage />;

@@ -5,6 +5,7 @@ import { clock, useClock } from "./clock";
 import { engine } from "./engine";
 import { takeUp, useExplorer } from "./explorer";
 import { readFile, readSourceOf, sampleSource } from "./files";
+import { type FormPage, formOnScreen } from "./forms";
 import { currentEntry, record } from "./history";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
 import { report, useSession } from "./session";
@@ -92,8 +93,19 @@ export function openBuiltIn(builtIn: BuiltIn): void {
 export function openLab(lab: string, opening: string): void {
   const latest = latestOfLab.get(lab);
   if (latest === undefined) openBuiltIn({ id: opening, lab });
-  else if (latest === head && useSession.getState().picture) useView.setState({ page: "lab" });
-  else openText(latest);
+  else if (latest === head && useSession.getState().picture) {
+    const leavesForm = formOnScreen() !== null;
+    useView.setState({ page: "lab" });
+    if (leavesForm) record(latest);
+  } else openText(latest);
+}
+
+/** A step of its own, so that Back returns to the page with its text. */
+export function openPage(page: FormPage): void {
+  clock.pause();
+  dismissNotice();
+  useView.setState({ page });
+  if (head !== null) record(head);
 }
 
 export function openExplorer(): void {
@@ -107,8 +119,8 @@ export function openExplorer(): void {
 export function joinableText(): string | null {
   const { notice } = useSession.getState();
   if (notice?.kind === "needs_trace") return notice.text;
-  // On the Live page and beside a trial's timings, no lab is in sight.
-  if (!isExploring() && !["live", "trial"].includes(useView.getState().page)) return head;
+  // On these pages no lab is in sight.
+  if (!["traces", "live", "trial", "diagnose", "plan"].includes(useView.getState().page)) return head;
   return useExplorer.getState().recording?.text ?? latestOfLab.get("placement") ?? null;
 }
 

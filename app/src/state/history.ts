@@ -4,7 +4,8 @@ import { builtInOf } from "./catalog";
 import { classLink, type LessonLink, lessonLink, useClassroom } from "./classroom";
 import { clock, useClock } from "./clock";
 import { useExplorer } from "./explorer";
-import { encodeClassLink, encodeLink, fitsInLink, type LinkState } from "./link";
+import { type Form, formOnScreen, useForms } from "./forms";
+import { encodeClassLink, encodeFormLink, encodeLink, fitsInLink, type LinkState } from "./link";
 import { textOnScreen } from "./onScreen";
 import { useSession } from "./session";
 import { isExploring, useView } from "./view";
@@ -16,6 +17,8 @@ export interface Entry {
   exploring?: boolean;
   /** The step whose scene this is. */
   lesson?: LessonLink | null;
+  /** The page in front of the scenario. */
+  form?: Form | null;
 }
 
 const NEWEST_KEY = "numalab.newest";
@@ -62,9 +65,20 @@ export function classHash(): string | null {
   return fits ? encodeClassLink(link) : null;
 }
 
-function address(text: string): string {
-  const hash = classHash() ?? (fitsInLink(text) ? encodeLink(linkState(text, false)) : "");
+function address(text: string, form = formOnScreen()): string {
+  const hash = form
+    ? encodeFormLink(fitsInLink(form.text) ? form : { ...form, text: "" })
+    : (classHash() ?? (fitsInLink(text) ? encodeLink(linkState(text, false)) : ""));
   return location.pathname + location.search + hash;
+}
+
+/** Typing changes a form's entry, and adds no steps. */
+function keepForm(): void {
+  const entry = currentEntry();
+  if (!entry?.form) return;
+  const form = { page: entry.form.page, text: useForms.getState()[entry.form.page] };
+  if (form.text !== entry.form.text)
+    history.replaceState({ ...entry, form } satisfies Entry, "", address(entry.text, form));
 }
 
 /** How far redo can go is kept across a reload, where storage allows. */
@@ -86,14 +100,17 @@ export function replaceNextStep(): void {
 
 /** Records `text`: as a new step, or in the entry that the browser made for an address opened by hand. */
 export function record(text: string): void {
+  keepForm();
   const entry = currentEntry();
   const exploring = isExploring();
   const adds = !replaces;
   replaces = false;
-  if (entry?.text === text && (entry.exploring ?? false) === exploring && isOfOpenLesson(entry)) return;
+  const form = formOnScreen();
+  const isSamePage = (entry?.exploring ?? false) === exploring && entry?.form?.page === form?.page;
+  if (entry?.text === text && isSamePage && isOfOpenLesson(entry)) return;
   const position = useHistory.getState().position + Number(adds);
   history[entry && adds ? "pushState" : "replaceState"](
-    { position, text, exploring, lesson: lessonLink() } satisfies Entry,
+    { position, text, exploring, lesson: lessonLink(), form } satisfies Entry,
     "",
     address(text),
   );
@@ -124,12 +141,14 @@ export function keepAddressCurrent(): void {
   const sync = () => {
     clearTimeout(timer);
     timer = setTimeout(() => {
+      keepForm();
       const entry = currentEntry();
       const shown = entry?.text === textOnScreen() || classLink() !== null;
-      if (entry && shown && (isOfOpenLesson(entry) || !lessonLink()))
+      if (entry && shown && !formOnScreen() && (isOfOpenLesson(entry) || !lessonLink()))
         history.replaceState(entry, "", address(entry.text));
     }, SYNC_DELAY_MS);
   };
+  useForms.subscribe(sync);
   useView.subscribe(sync);
   useExplorer.subscribe(sync);
   useClassroom.subscribe(sync);

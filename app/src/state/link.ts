@@ -5,6 +5,7 @@ import { EngineError } from "../engine/client";
 import type { Focus } from "../engine/generated";
 import type { BuiltIn } from "./catalog";
 import { focusKey, parseFocus } from "./explorer";
+import { asFormPage, type Form } from "./forms";
 import { parseSelection, type Selection, selectionKey } from "./selection";
 
 const VERSION = 1;
@@ -136,6 +137,16 @@ export function decodeClassLink(hash: string): ClassLink | null {
     if (packed || id) return { kind, source: packed ? { text: unpack(packed) } : { id: id ?? "" }, step };
   }
   return fields.get("page") === "lessons" ? { kind: "lessons" } : null;
+}
+
+export const encodeFormLink = ({ page, text }: Form) =>
+  hashOf({ v: VERSION, page, form_z: text ? pack(text) : undefined });
+
+/** Null for any other link. */
+export function decodeFormLink(hash: string): Form | null {
+  const fields = new URLSearchParams(hash.slice(1));
+  const [page, packed] = [asFormPage(fields.get("page")), fields.get("form_z")];
+  return page && Number(fields.get("v")) === VERSION ? { page, text: packed ? unpack(packed) : "" } : null;
 }
 
 function hashOf(fields: Record<string, string | number | undefined>): string {

@@ -5,7 +5,7 @@ import { isExploring, useView } from "./view";
 
 export function scenarioOnScreen() {
   const { picture } = useSession.getState();
-  if (["live", "lessons", "homework", "trial"].includes(useView.getState().page)) return null;
+  if (!["lab", "traces", "claims"].includes(useView.getState().page)) return null;
   if (!isExploring())
     return picture && { text: picture.text, title: picture.scenario.title, trace: picture.scenario.trace };
   const { recording, counted } = useExplorer.getState();

@@ -6,8 +6,16 @@ import { classroom, useClassroom } from "./classroom";
 import { engine } from "./engine";
 import { expectView, useExplorer } from "./explorer";
 import { fetchSamples } from "./files";
+import { showForm } from "./forms";
 import { arriveAt, currentEntry, type Entry, isOfOpenLesson, keepAddressCurrent } from "./history";
-import { decodeClassLink, decodeLink, ENGINE_VERSION, LinkError, type LinkSource } from "./link";
+import {
+  decodeClassLink,
+  decodeFormLink,
+  decodeLink,
+  ENGINE_VERSION,
+  LinkError,
+  type LinkSource,
+} from "./link";
 import { startsLive } from "./liveStart";
 import { FROM_THE_TOP } from "./present";
 import { report, useSession } from "./session";
@@ -43,6 +51,12 @@ async function openAddress(opening: string): Promise<void> {
     return;
   }
   if (useClassroom.getState().lesson) (await classroom()).closeLesson();
+  const form = decodeFormLink(location.hash);
+  if (form) {
+    // The entry also has a text that is too long for the address.
+    showForm(currentEntry()?.form ?? form);
+    return showText(currentEntry()?.text ?? textOf({ id: opening }), { time: 0, playing: false });
+  }
   const link = decodeLink(location.hash, opening);
   if (!link) return showText(currentEntry()?.text ?? textOf({ id: opening }));
   const { source, time, playing, view, dock, metric, focus, selection, explorer } = link;
@@ -77,7 +91,8 @@ function onNavigation(opening: string): void {
     return;
   }
   arriveAt(entry);
-  useView.setState({ page: entry.exploring ? "traces" : "lab" });
+  if (entry.form) showForm(entry.form);
+  else useView.setState({ page: entry.exploring ? "traces" : "lab" });
   // Back from a problem that was played in the lab.
   if (/[#&]homework(_z)?=/.test(location.hash) && useClassroom.getState().assignment)
     useView.setState({ page: "homework" });

@@ -4,7 +4,7 @@ import type { Selection } from "./selection";
 import { readStored } from "./stored";
 
 export interface View {
-  page: "lab" | "traces" | "trial" | "live" | "claims" | "lessons" | "homework";
+  page: "lab" | "diagnose" | "plan" | "traces" | "trial" | "live" | "claims" | "lessons" | "homework";
   /** What the panes show, and what the dock beneath them shows. Unset means the first choice. */
   view?: string;
   dock?: string;

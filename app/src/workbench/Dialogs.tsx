@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { valueAt } from "../state/document";
 import { saveScenario } from "../state/files";
+import { type Form, formOnScreen } from "../state/forms";
 import { classHash, linkState } from "../state/history";
-import { ENGINE_VERSION, encodeLink, fitsInLink } from "../state/link";
+import { ENGINE_VERSION, encodeFormLink, encodeLink, fitsInLink } from "../state/link";
 import { isDesktop } from "../state/liveStart";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { useSession } from "../state/session";
@@ -111,10 +112,28 @@ function ClassShare({ hash, text }: { hash: string; text: string | undefined }) 
   );
 }
 
+const ABOUT_FORM = {
+  diagnose: "The link holds all that you pasted, with any names of hosts, users and programs in it.",
+  plan: "The link holds the host and the workload.",
+};
+
+function FormShare({ form }: { form: Form }) {
+  return (
+    <Dialog title="Share" onClose={close}>
+      {fitsInLink(form.text) ? (
+        <Links hash={encodeFormLink(form)} about={ABOUT_FORM[form.page]} />
+      ) : (
+        <p>This text is too long for a link, which holds 64 KiB. Send the text itself instead.</p>
+      )}
+    </Dialog>
+  );
+}
+
 export function ShareDialog() {
   const { picture, samples } = useSession();
   const scenario = useScenarioOnScreen();
-  const hash = classHash();
+  const [form, hash] = [formOnScreen(), classHash()];
+  if (form) return <FormShare form={form} />;
   if (hash) return <ClassShare hash={hash} text={scenario?.text} />;
   if (!scenario) return null;
   const { text, trace } = scenario;

@@ -1,4 +1,4 @@
-import { openExplorer, openLab } from "../state/actions";
+import { openExplorer, openLab, openPage } from "../state/actions";
 import { clock } from "../state/clock";
 import { saveScenario } from "../state/files";
 import { redo, undo, useHistory } from "../state/history";
@@ -59,6 +59,8 @@ function Pages({ labs }: { labs: LabLoader[] }) {
         current={page === "lessons" || page === "homework"}
         open={() => show("lessons")}
       />
+      <Tab id="diagnose" name="Diagnose" current={page === "diagnose"} open={() => openPage("diagnose")} />
+      <Tab id="plan" name="Plan" current={page === "plan"} open={() => openPage("plan")} />
       <Tab id="traces" name="Trace explorer" current={page === "traces"} open={openExplorer} />
       <Tab id="live" name="Live" current={page === "live"} open={() => useView.setState({ page: "live" })} />
       <Tab id="claims" name="Published figures" current={page === "claims"} open={() => show("claims")} />
@@ -70,7 +72,7 @@ export function Header({ labs }: { labs: LabLoader[] }) {
   const { position, newest } = useHistory();
   const idle = useScenarioOnScreen() === null;
   const inLab = useView((view) => view.page === "lab");
-  const inClass = useView((view) => view.page === "homework" || view.page === "lessons");
+  const hasOwnLink = useView(({ page }) => ["homework", "lessons", "diagnose", "plan"].includes(page));
   const projector = useTheme((theme) => theme.projector);
   const { update } = useOffline();
   const light = useTheme(({ theme }) => theme === "light");
@@ -93,7 +95,7 @@ export function Header({ labs }: { labs: LabLoader[] }) {
         <button
           type="button"
           className="button quiet"
-          disabled={idle && !inClass}
+          disabled={idle && !hasOwnLink}
           onClick={() => useView.setState({ dialog: "share" })}
         >
           Share

@@ -1,0 +1,3 @@
+export default function DiagnosePage() {
+  return <main className="page" />;
+}

@@ -1,0 +1,27 @@
+// The pages that work on one text of the user's: a paste to diagnose, and the form of a plan.
+import { create } from "zustand";
+import { useView } from "./view";
+
+const FORM_PAGES = ["diagnose", "plan"] as const;
+export type FormPage = (typeof FORM_PAGES)[number];
+
+export interface Form {
+  page: FormPage;
+  text: string;
+}
+
+export const useForms = create<Record<FormPage, string>>(() => ({ diagnose: "", plan: "" }));
+
+export const setForm = (page: FormPage, text: string) => useForms.setState({ [page]: text });
+
+export const asFormPage = (page: string | null) => FORM_PAGES.find((own) => own === page);
+
+export function formOnScreen(): Form | null {
+  const page = asFormPage(useView.getState().page);
+  return page ? { page, text: useForms.getState()[page] } : null;
+}
+
+export function showForm({ page, text }: Form): void {
+  setForm(page, text);
+  useView.setState({ page });
+}
