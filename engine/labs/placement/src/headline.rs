@@ -5,7 +5,7 @@ use crate::frame::ThreadTime;
 use crate::metrics;
 use crate::plan::Work;
 use crate::run::Run;
-use crate::score::{Contender, Score};
+use crate::score::{self, Contender, Score};
 use numalab_base::{Order, prose, ratio};
 use numalab_lab::contest::{self, Pair, Race};
 
@@ -21,7 +21,7 @@ pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
         Some(fidelity) if fidelity.too_sparse => {
             cannot_tell("Too few of its samples go to memory for a page seen before.")
         }
-        fidelity => timed_headline(&stage, fidelity),
+        fidelity => unequal_work(&stage).unwrap_or_else(|| timed_headline(&stage, fidelity)),
     };
     // Whoever has just changed a run wants to know what that did.
     let changed = shown
@@ -67,6 +67,24 @@ fn typed_headline(stage: &[&Contender]) -> (String, String) {
             rest(&|own| remote(own).to_string())
         ),
     )
+}
+
+/// A run with less to do ends sooner without being faster, so such runs are ranked by their instructions a second.
+fn unequal_work(stage: &[&Contender]) -> Option<(String, String)> {
+    let speed = |own: &Contender| ratio(score::instructions(own.run)?, own.metric("runtime_s")?);
+    let mut ranked = Vec::from_iter(stage.iter().filter_map(|own| Some((speed(own)?, *own))));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
+    let [(most, fastest), .., (least, slowest)] = ranked[..] else { return None };
+    if ranked.iter().all(|(_, own)| score::do_same_work(own.run, fastest.run)) {
+        return None;
+    }
+    let headline = match most / least {
+        factor if factor <= 1.0 + contest::TIE => "They work equally fast.".into(),
+        factor => format!("{} works {factor:.2}× as fast as {}.", fastest.label, slowest.label),
+    };
+    let reason =
+        "They do different amounts of work, so this compares instructions a second, and not run times.";
+    Some((headline, reason.into()))
 }
 
 fn cannot_tell(why: &str) -> (String, String) {

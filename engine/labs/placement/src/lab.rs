@@ -143,6 +143,10 @@ impl Lab for Placement {
         score::cost(run, metrics)
     }
 
+    fn are_comparable(one: &Run, other: &Run) -> bool {
+        score::do_same_work(one, other)
+    }
+
     fn failure(run: &Run) -> Option<String> {
         run.failure.as_ref().map(|problem| problem.message.clone())
     }

@@ -2,6 +2,7 @@
 
 use crate::fidelity::ENOUGH_KNOWN_PCT;
 use crate::metrics;
+use crate::plan::Work;
 use crate::policies::Choice;
 use crate::run::Run;
 use numalab_base::ratio;
@@ -14,6 +15,20 @@ pub fn cost(run: &Run, metrics: &Metrics) -> Option<f64> {
     let placed = metrics["known_home_pct"].is_some_and(|pct| pct >= ENOUGH_KNOWN_PCT);
     let stall = || ratio(metrics["stall_s"]?, run.total.traffic.requests);
     metrics["runtime_s"].or_else(stall).or(metrics["latency_ns"].filter(|_| placed))
+}
+
+/// Of all threads in the whole run. A trace has none.
+pub fn instructions(run: &Run) -> Option<f64> {
+    match &run.plan.periods.last()?.work {
+        Work::Program(program) => Some(program.instructions()),
+        Work::Recording(..) => None,
+    }
+}
+
+/// Run times tell which run is faster only if both do the same work.
+pub fn do_same_work(one: &Run, other: &Run) -> bool {
+    let both = instructions(one).zip(instructions(other));
+    both.is_none_or(|(one, other)| one.max(other) <= one.min(other) * (1.0 + contest::TIE))
 }
 
 pub trait Score<'a> {

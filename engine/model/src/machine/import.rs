@@ -2,6 +2,7 @@
 
 use super::calibrate::calibrate;
 use super::cpus::Cpu;
+use super::origin::Origin;
 use super::spec::{GIB, MachineSpec, NodeSpec};
 use super::speeds::Speeds;
 use super::topology::{Topology, TopologyNode};
@@ -9,6 +10,9 @@ use super::{cpu_list, infer};
 use numalab_base::{Problem, Result};
 use serde_json::json;
 
+/// The origin of each is `Assumed` if no file gave the nodes' CPUs, or their sizes.
+pub const CPUS_KEY: &str = "nodes.cpus";
+pub const SIZES_KEY: &str = "nodes.memory_gib";
 const ASSUMED_CPUS: u32 = 16;
 const ASSUMED_GIB: u64 = 64;
 
@@ -95,6 +99,14 @@ pub fn import(
                 .then(|| format!("What this file does not tell is taken from {}.", earlier.name)),
         );
     }
+    let lacks = |key: &str, is_missing: fn(&TopologyNode) -> bool| {
+        topology.nodes.iter().any(is_missing)
+            && shape.is_none_or(|earlier| earlier.origin(key) == Origin::Assumed)
+    };
+    let gaps = [
+        (CPUS_KEY, lacks(CPUS_KEY, |node| node.cpus.is_none())),
+        (SIZES_KEY, lacks(SIZES_KEY, |node| node.memory_bytes.is_none())),
+    ];
     let assumptions = assume_rest(&mut whole);
     let mut spec = MachineSpec::from_topology(name, &whole)?;
     for (node, listed) in spec.nodes.iter_mut().zip(&whole.nodes) {
@@ -112,6 +124,12 @@ pub fn import(
     if speeds.is_some() || spec.latencies_ns.is_some() {
         spec.summary =
             "A host's own nodes, with inferred links, and its own speeds where they were measured.".into();
+    }
+    for (key, is_assumed) in gaps {
+        match is_assumed {
+            true => spec.set_origin(key, Origin::Assumed),
+            false => drop(spec.origins.remove(key)),
+        }
     }
     assumptions.iter().for_each(|assumption| spec.summary += &format!(" {assumption}"));
     notes.extend(assumptions);

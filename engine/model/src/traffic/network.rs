@@ -40,6 +40,16 @@ pub struct Solution {
     pub wait_ns: Vec<f64>,
 }
 
+impl Solution {
+    /// Lets clients of one thread each stand still for so long a request. All do so at once, so no queue gets shorter.
+    pub fn pause(&mut self, ns_per_request: f64) {
+        for (rate, undisturbed) in self.rates.iter_mut().zip(&mut self.undisturbed) {
+            let running = 1.0 / (1.0 + *rate * ns_per_request);
+            (*rate, *undisturbed) = (*rate * running, *undisturbed * running);
+        }
+    }
+}
+
 impl Network {
     pub fn new(machine: &Machine) -> Self {
         let stations = machine.nodes.len() + machine.links.len();

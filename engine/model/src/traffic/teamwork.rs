@@ -102,6 +102,12 @@ impl Team {
 fn transfer_times(machine: &Machine, members: &[Member], clients: &[Client]) -> Vec<f64> {
     let mut threads = vec![0.0; machine.nodes.len()];
     members.iter().for_each(|member| threads[clients[member.client].node] += member.threads);
+    let by_node = transfer_times_by_node(machine, &threads);
+    members.iter().map(|member| by_node[clients[member.client].node]).collect()
+}
+
+/// The same by node, for a team of two or more with so many threads on each.
+pub fn transfer_times_by_node(machine: &Machine, threads: &[f64]) -> Vec<f64> {
     let others = threads.iter().sum::<f64>() - 1.0;
     let from = |node: usize| {
         let further = |(other, count): (usize, &f64)| {
@@ -109,7 +115,5 @@ fn transfer_times(machine: &Machine, members: &[Member], clients: &[Client]) -> 
         };
         machine.spec.cores.transfer_ns + threads.iter().enumerate().map(further).sum::<f64>() / others
     };
-    let by_node =
-        Vec::from_iter((0..threads.len()).map(|node| if threads[node] > 0.0 { from(node) } else { 0.0 }));
-    members.iter().map(|member| by_node[clients[member.client].node]).collect()
+    Vec::from_iter((0..threads.len()).map(|node| if threads[node] > 0.0 { from(node) } else { 0.0 }))
 }

@@ -3,7 +3,9 @@
 use super::layout::{Layout, Page, Process, Region, Thread};
 use super::patterns::{self, Shares};
 use super::requests::{self, Request};
-use super::spec::{Order, PageSize, Pattern, PhaseSpec, RegionSpec, ThreadPlacement, UseSpec, WorkloadSpec};
+use super::spec::{
+    InstructionsFor, Order, PageSize, Pattern, PhaseSpec, RegionSpec, ThreadPlacement, UseSpec, WorkloadSpec,
+};
 use crate::machine::{BASE_SHIFT, HUGE_SHIFT, LINE_BYTES, Machine, cpu_list};
 use crate::trace::Backing;
 use crate::traffic::teamwork::Teamwork;
@@ -17,11 +19,20 @@ pub struct Program {
     pub layout: Rc<Layout>,
     /// The node that each thread starts on.
     pub start_nodes: Vec<usize>,
-    /// The regions that are in the page cache already, each with its node.
-    pub cached: Vec<(usize, usize)>,
+    pub preplaced: Vec<Preplaced>,
     pub phases: Vec<Phase>,
     /// Typed by hand, in place of phases.
     pub requests: Vec<Request>,
+}
+
+/// A region whose pages no policy places.
+#[derive(Debug, PartialEq)]
+pub struct Preplaced {
+    pub region: usize,
+    /// They take its pages in turn.
+    pub nodes: Vec<usize>,
+    /// It was in the page cache already. Otherwise the program asks for these nodes.
+    pub is_cached: bool,
 }
 
 #[derive(Debug)]
@@ -62,7 +73,7 @@ impl Program {
         });
         let phases = phases.collect::<Result<_>>()?;
         Ok(Self {
-            cached: cached(&spec, machine)?,
+            preplaced: preplaced(&spec, machine)?,
             spec,
             layout: Rc::new(layout),
             start_nodes,
@@ -75,18 +86,32 @@ impl Program {
         Teamwork::new(self.spec.barriers_per_billion, self.spec.shared_writes_pki, self.spec.shared_lines)
     }
 
+    /// Of all threads, in the whole run.
+    pub fn instructions(&self) -> f64 {
+        let of_phase = |phase: &Phase| {
+            let threads = phase.flows.iter().flat_map(|flow| &flow.threads).map(|&(thread, _)| thread);
+            phase.instructions * BTreeSet::from_iter(threads).len() as f64
+        };
+        self.phases.iter().map(of_phase).sum::<f64>() * f64::from(self.spec.repeat)
+    }
+
     /// Whether a run of one can go on as the other.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         self.layout == other.layout
             && self.start_nodes == other.start_nodes
-            && self.cached == other.cached
+            && self.preplaced == other.preplaced
             && self.requests == other.requests
             && self.phases.len() == other.phases.len()
     }
 }
 
-fn start_nodes(spec: &WorkloadSpec, machine: &Machine) -> Result<Vec<usize>> {
-    let listed = |list: &String| cpu_list::parse(list)?.into_iter().map(|id| machine.index_of(id)).collect();
+fn listed_nodes(list: &str, machine: &Machine) -> Result<Vec<usize>> {
+    cpu_list::parse(list)?.into_iter().map(|id| machine.index_of(id)).collect()
+}
+
+/// The node that each thread starts on.
+pub fn start_nodes(spec: &WorkloadSpec, machine: &Machine) -> Result<Vec<usize>> {
+    let listed = |list: &String| listed_nodes(list, machine);
     let allowed: Result<Vec<usize>> = spec.nodes.as_ref().map_or(Ok(machine.cpu_nodes().collect()), listed);
     let allowed = allowed.map_err(|problem| problem.under("nodes"))?;
     let mut seats: Vec<(usize, usize)> = allowed
@@ -103,15 +128,27 @@ fn start_nodes(spec: &WorkloadSpec, machine: &Machine) -> Result<Vec<usize>> {
     Ok(seats.iter().cycle().take(threads).map(|(_, node)| *node).collect())
 }
 
-fn cached(spec: &WorkloadSpec, machine: &Machine) -> Result<Vec<(usize, usize)>> {
+fn preplaced(spec: &WorkloadSpec, machine: &Machine) -> Result<Vec<Preplaced>> {
     let placed = |(at, region): (usize, &RegionSpec)| {
-        let id = region.cached_on?;
-        let node = match region.backing {
-            Backing::ReadOnlyFile | Backing::Shared => machine.index_of(id),
-            _ => Err(Problem::new("only a file can be cached")
-                .hint("Set `backing` to \"read-only-file\" or \"shared\".")),
+        let (key, nodes) = match (region.cached_on, &region.on_nodes) {
+            (None, None) => return None,
+            (Some(_), Some(_)) => ("on_nodes", Err(Problem::new("a cached file stays where it is"))),
+            (Some(id), None) if matches!(region.backing, Backing::ReadOnlyFile | Backing::Shared) => {
+                ("cached_on", machine.index_of(id).map(|node| vec![node]))
+            }
+            (Some(_), None) => (
+                "cached_on",
+                Err(Problem::new("only a file can be cached")
+                    .hint("Set `backing` to \"read-only-file\" or \"shared\".")),
+            ),
+            (None, Some(list)) if cpu_list::parse(list).is_ok_and(|ids| ids.is_empty()) => {
+                ("on_nodes", Err(Problem::new("the list is empty")))
+            }
+            (None, Some(list)) => ("on_nodes", listed_nodes(list, machine)),
         };
-        Some(node.map(|node| (at, node)).map_err(|problem| problem.under(&format!("regions.{at}.cached_on"))))
+        let placed =
+            nodes.map(|nodes| Preplaced { region: at, nodes, is_cached: region.cached_on.is_some() });
+        Some(placed.map_err(|problem| problem.under(&format!("regions.{at}.{key}"))))
     };
     spec.regions.iter().enumerate().filter_map(placed).collect()
 }
@@ -219,9 +256,13 @@ impl Phase {
         }
         let renewed =
             spec.renew.iter().enumerate().map(|(at, name)| find_region(layout, name, format!("renew.{at}")));
+        let shares = match workload.instructions_for {
+            InstructionsFor::Thread => 1.0,
+            InstructionsFor::Cpu => machine.cpu_count() as f64 / layout.threads.len() as f64,
+        };
         Ok(Self {
             name: spec.name.clone(),
-            instructions: spec.instructions_billion * 1e9,
+            instructions: spec.instructions_billion * 1e9 * shares,
             misses_per_instruction: spec.mpki.unwrap_or(workload.mpki) / 1000.0,
             renewed_regions: renewed.collect::<Result<_>>()?,
             flows,

@@ -55,6 +55,7 @@ pub fn implied_spec(spec: &WorkloadSpec, requests: &[Request]) -> Result<Workloa
     let count = |of: fn(&Request) -> usize| requests.iter().map(of).max().map_or(0, |last| last + 1);
     let region = RegionSpec {
         cached_on: None,
+        on_nodes: None,
         unbalanced: false,
         name: "memory".into(),
         size_mib: count(|request| request.page).max(FEWEST_PAGES) as f64 / PAGES_PER_MIB,

@@ -18,6 +18,10 @@ pub struct WorkloadSpec {
     /// # Nodes to run on
     /// A list such as 0-1. All nodes with CPUs if left out.
     pub nodes: Option<String>,
+    /// # Instructions are counted for
+    /// Each thread, so that more threads do more work. Or each CPU of the machine: the threads then share a fixed total.
+    #[serde(skip_serializing_if = "InstructionsFor::is_thread")]
+    pub instructions_for: InstructionsFor,
     /// # Misses per 1,000 instructions
     /// The intensity: how often the last-level cache misses.
     #[schemars(range(min = 0.001, max = 1000))]
@@ -41,6 +45,11 @@ pub struct WorkloadSpec {
     /// At each, a thread waits for all the others.
     #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "per billion instructions"))]
     pub barriers_per_billion: f64,
+    /// # Pause at a barrier
+    /// All threads stand still for this long at each, and memory is idle: for a serial step, or a GPU's turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "µs"))]
+    pub barrier_pause_us: Option<f64>,
     /// # Shared writes
     /// Writes to a line that another thread wrote last, such as a lock or a counter.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "per 1,000 instructions"))]
@@ -77,6 +86,19 @@ pub enum ThreadPlacement {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+pub enum InstructionsFor {
+    Thread,
+    Cpu,
+}
+
+impl InstructionsFor {
+    fn is_thread(&self) -> bool {
+        *self == Self::Thread
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Balance {
     Static,
     Dynamic,
@@ -101,6 +123,10 @@ pub struct RegionSpec {
     /// A file that was read before the run lies in the page cache there, whatever the policy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cached_on: Option<u32>,
+    /// # Placed on nodes
+    /// A list such as 0-1, whose nodes take its pages in turn. The program asks for that itself, whatever the policy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_nodes: Option<String>,
     /// # Balancing skips it
     /// As it does pages that are pinned for a device, shared after a fork or by KSM, or dirty in a file.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -120,7 +146,8 @@ pub enum FirstTouch {
 pub struct PhaseSpec {
     /// # Name
     pub name: String,
-    /// # Instructions per thread
+    /// # Instructions
+    /// For each thread, or for each CPU if the workload says so.
     #[schemars(range(min = 0.001, max = 100_000), extend("x-unit" = "billion"))]
     pub instructions_billion: f64,
     /// # Misses per 1,000 instructions
@@ -203,12 +230,14 @@ impl Default for WorkloadSpec {
             threads: None,
             placement: ThreadPlacement::Compact,
             nodes: None,
+            instructions_for: InstructionsFor::Thread,
             mpki: 10.0,
             base_cpi: 1.0,
             outstanding_misses: 3.0,
             hits_per_miss: 15.0,
             balance: Balance::Static,
             barriers_per_billion: 0.0,
+            barrier_pause_us: None,
             shared_writes_pki: 0.0,
             shared_lines: 16,
             repeat: 1,

@@ -11,7 +11,7 @@ use crate::policies::Policy;
 use demand::Demand;
 use numalab_base::{Order, Random, Result};
 use numalab_lab::EventSource;
-use numalab_model::workload::program::{Phase, Program};
+use numalab_model::workload::program::{Phase, Preplaced, Program};
 use numalab_model::workload::spec::FirstTouch;
 use page_events::PageEvents;
 use std::rc::Rc;
@@ -125,18 +125,8 @@ impl Generated {
         let program = self.program.clone();
         let phase = &program.phases[self.finished % program.phases.len()];
         let regions = &program.layout.regions;
-        for &(region, near) in program.cached.iter().filter(|_| self.finished == 0) {
-            let wish = Wish {
-                near,
-                among: NodeSet::ALL,
-                strict: false,
-                rule: "But it was in the page cache already.",
-            };
-            for page in regions[region].pages.clone() {
-                let node = program.start_nodes[0];
-                kernel
-                    .allocate(&Access { page, thread: 0, node, write: false, time_s: kernel.now_s }, &wish)?;
-            }
+        for placed in program.preplaced.iter().filter(|placed| placed.is_cached && self.finished == 0) {
+            preplace(&program, placed, kernel)?;
         }
         for page in phase.renewed_regions.iter().flat_map(|&region| regions[region].pages.clone()) {
             if kernel.memory.state(page) != Home::Unallocated {
@@ -147,6 +137,9 @@ impl Generated {
                 });
                 policy.freed(page);
             }
+        }
+        for placed in program.preplaced.iter().filter(|placed| !placed.is_cached) {
+            preplace(&program, placed, kernel)?;
         }
         for (region, _) in
             regions.iter().zip(&program.spec.regions).filter(|(_, spec)| spec.first_touch == FirstTouch::Main)
@@ -192,6 +185,22 @@ impl Generated {
             .into_iter()
             .try_for_each(|(_, page, thread)| touch(kernel, policy, page as usize, thread as usize))
     }
+}
+
+fn preplace(program: &Program, placed: &Preplaced, kernel: &mut Kernel) -> Result<()> {
+    let rule = match placed.is_cached {
+        true => "But it was in the page cache already.",
+        false => "But the program chose its node.",
+    };
+    for (page, &near) in program.layout.regions[placed.region].pages.clone().zip(placed.nodes.iter().cycle())
+    {
+        if kernel.memory.state(page) == Home::Unallocated {
+            let access =
+                Access { page, thread: 0, node: program.start_nodes[0], write: false, time_s: kernel.now_s };
+            kernel.allocate(&access, &Wish { near, among: NodeSet::ALL, strict: false, rule })?;
+        }
+    }
+    Ok(())
 }
 
 fn touch(kernel: &mut Kernel, policy: &mut dyn Policy, page: usize, thread: usize) -> Result<()> {

@@ -51,8 +51,13 @@ impl Stretch {
             misses_per_instruction: phase.misses_per_instruction,
         });
         let team = Team::new(program.teamwork(), &kernel.machine, members, &demand.clients);
-        let solution =
+        let mut solution =
             kernel.network.solve_teams(&kernel.machine, &demand.clients, team.as_slice(), left_s * 1e9);
+        if let Some(pause_us) = program.spec.barrier_pause_us {
+            let barriers_per_miss =
+                program.teamwork().barriers_per_instruction / phase.misses_per_instruction;
+            solution.pause(1e3 * pause_us * barriers_per_miss);
+        }
         let speeds: Vec<f64> =
             solution.rates.iter().map(|rate| rate * 1e9 / phase.misses_per_instruction).collect();
 
