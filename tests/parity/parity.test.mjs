@@ -111,6 +111,15 @@ for (const [lab, id] of [
   }
 }
 
+test("a plan, and its scenario", async (context) => {
+  const ask = await bothEngines(context);
+  for (const workload of ["llm", "database", "instances", "openmp"]) {
+    const asked = { host: { text: "xeon-snc", cpu: "" }, form: { workload, size: "90GB", users: "3" } };
+    assert.ok((await ask({ kind: "plan", ...asked })).plan.options.length > 3);
+    assert.match((await ask({ kind: "plan_scenario", ...asked, options: [] })).text, /variants/);
+  }
+});
+
 test("homework", async (context) => {
   const ask = await bothEngines(context);
   const answers = JSON.parse(

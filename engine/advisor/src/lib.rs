@@ -5,5 +5,6 @@ mod code;
 pub mod counters;
 pub mod explore;
 mod labels;
+pub mod plan;
 mod traffic;
 pub mod trial;

@@ -17,6 +17,7 @@ mod machines;
 mod output;
 mod page;
 mod parquet;
+mod plan;
 mod progress;
 mod report;
 mod reproduce;
@@ -49,6 +50,8 @@ enum Command {
     Replay(simulate::ReplayArgs),
     /// Find what a trace shows, what to do about it, and how a later trace compares
     Explore(simulate::ExploreArgs),
+    /// Rank the ways to deploy an LLM, a database, instances or an OpenMP program on a host, with their launch lines
+    Plan(plan::Args),
     /// Count a trace's page faults and write-backs under replacement policies
     Page(page::Args),
     /// Say what a file is and whether it can be replayed
@@ -101,6 +104,7 @@ fn dispatch(Cli { command, json }: Cli) -> Outcome<()> {
         Command::Run(args) => simulate::run(&args, json),
         Command::Replay(args) => simulate::replay(&args, json),
         Command::Explore(args) => simulate::explore(&args, json),
+        Command::Plan(args) => plan::plan(args, json),
         Command::Page(args) => page::page(args, json),
         Command::Inspect(args) => describe::inspect(&args, json),
         Command::Machine(args) => show_machine::machine(&args, json),

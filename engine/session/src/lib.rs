@@ -6,6 +6,7 @@ mod explorer;
 mod handler;
 pub mod labs;
 mod open;
+mod planning;
 pub mod protocol;
 mod runs;
 mod session;

@@ -1,9 +1,11 @@
 //! Requests and replies. A reply has the `kind` of its request, or is `pending` or `failed`.
 
 use crate::catalog::Catalog;
+pub use crate::planning::PlanHost;
 use numalab_advisor::advice::Verdict;
 use numalab_advisor::counters::CountersView;
 use numalab_advisor::explore::views::{Contrast, Exploration, Focus, Overview};
+use numalab_advisor::plan::{Form, Plan};
 use numalab_base::Problem;
 use numalab_lab::{ClaimResult, CloseUp, Comparison, Edit, PageStory, RunResult, ScenarioView};
 use numalab_readers::TablePreview;
@@ -88,6 +90,17 @@ pub enum Request {
         policy: Option<String>,
         anonymous: bool,
     },
+    /// Ranks the ways to deploy a workload on a host.
+    Plan {
+        host: PlanHost,
+        form: Box<Form>,
+    },
+    /// The placement scenario that runs these options of that plan side by side.
+    PlanScenario {
+        host: PlanHost,
+        form: Box<Form>,
+        options: Vec<String>,
+    },
     /// The published figures that a scenario lists, beside the model's.
     Claims {
         text: String,
@@ -158,6 +171,12 @@ pub enum Reply {
     },
     Report {
         html: String,
+    },
+    Plan {
+        plan: Plan,
+    },
+    PlanScenario {
+        text: String,
     },
     Claims {
         claims: Vec<ClaimResult>,

@@ -8,6 +8,7 @@ use crate::handler::{File, Handler, LabHandler};
 use crate::labs::{self, FirstLab};
 use crate::open::{FindNames, Opening};
 use crate::protocol::{FileRole, OpenedFile, Reply, Request};
+use numalab_advisor::plan;
 use numalab_base::problem::Part;
 use numalab_base::{KeepGoing, Problem, Progress, Result};
 use numalab_lab::scenario::document::locate;
@@ -82,6 +83,8 @@ impl Session {
             Request::Edit { text, edits } => return self.edit(text, edits, keep_going),
             Request::Open { .. }
             | Request::Preview { .. }
+            | Request::Plan { .. }
+            | Request::PlanScenario { .. }
             | Request::Overview { .. }
             | Request::Views { .. }
             | Request::Verdict { .. }
@@ -145,6 +148,10 @@ impl Session {
             | Request::Contrast { text, .. }
             | Request::Report { text, .. } => {
                 self.explorer.answer(text, request, &self.inputs, keep_going, floats)
+            }
+            Request::Plan { host, form } => Ok(Reply::Plan { plan: plan::plan(host.machine()?, form)? }),
+            Request::PlanScenario { host, form, options } => {
+                Ok(Reply::PlanScenario { text: plan::scenario(host.machine()?, form, options)? })
             }
             _ => Err(Problem::new("this request concerns no file")),
         }

@@ -10,6 +10,8 @@ mod fixed_policies;
 mod machines;
 mod measured;
 mod mechanisms;
+mod plan;
+mod plan_lab;
 mod properties;
 mod replay;
 mod scenarios;

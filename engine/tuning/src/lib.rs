@@ -11,7 +11,7 @@ mod process;
 mod script;
 mod systemd;
 
-pub use placement::{Mode, Placement, command_line, cpu_ids, memory_ids, try_line};
+pub use placement::{Mode, Placement, command_line, cpu_ids, evict_line, memory_ids, try_line};
 
 use numalab_model::machine::{Machine, cpu_list};
 use serde::Serialize;
@@ -243,6 +243,13 @@ impl Job<'_> {
         }
     }
 
+    /// The recipe that starts `program`, a line of shell, with the change.
+    pub fn start(&self, program: &str) -> Recipe {
+        let mut recipe = Recipe::new(Launcher::Shell, true);
+        process::start(self, program, &mut recipe);
+        recipe
+    }
+
     /// The CPUs of the threads' nodes that the cpuset allows.
     fn node_cpus(&self) -> Option<Vec<u32>> {
         let nodes = self.change.threads.as_ref()?;
@@ -288,7 +295,7 @@ impl Job<'_> {
     }
 
     /// Memory is preferred and never bound: a strict bind that outgrows its node calls the OOM killer.
-    fn placement(&self) -> Placement {
+    pub fn placement(&self) -> Placement {
         let (mode, nodes) = match (&self.change.memory, self.preferred_node()) {
             (Memory::Interleave(nodes), _) => (Mode::Interleave, nodes.clone()),
             (Memory::Weighted(weights), _) => {

@@ -126,11 +126,15 @@ pub fn restart(job: &Job) -> Recipe {
     recipe
         .say("`./app` stands for its command. Files that are already in the page cache stay where they are.");
     recipe.say("To undo it, start the program as before.");
-    let start = format!("{} -- ./app", job.numactl());
-    match &job.change.memory {
-        Memory::Weighted(weights) => host::set_weights(job, weights, &start, &mut recipe),
-        _ => recipe.apply.push(start),
-    }
+    start(job, "./app", &mut recipe);
     recipe.check.push("sudo numastat -p app".into());
     recipe
+}
+
+pub fn start(job: &Job, program: &str, recipe: &mut Recipe) {
+    let start = format!("{} -- {program}", job.numactl());
+    match &job.change.memory {
+        Memory::Weighted(weights) => host::set_weights(job, weights, &start, recipe),
+        _ => recipe.apply.push(start),
+    }
 }

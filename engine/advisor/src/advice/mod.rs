@@ -17,7 +17,7 @@ mod verdict;
 
 pub use action::{Action, ActionKind};
 pub use groups::Groups;
-pub use safety::Obstacle;
+pub use safety::{MARGIN_SHARE, Obstacle};
 pub use search::{Blocked, Proposal, Proposals, Search};
 pub use situation::{Flow, Held, Load, Room, Situation, Target};
 pub use verdict::{Fit, Gain, Outcome, Prediction, Standing, Verdict};

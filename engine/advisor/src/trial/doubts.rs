@@ -72,11 +72,9 @@ fn cached_file(runs: &Runs) -> Option<String> {
             )
         }
     };
-    let drop_it =
-        command_line(&["dd".into(), format!("if={path}"), "iflag=nocache".into(), "count=0".into()]);
     Some(format!(
         "{fact} No policy moves cached pages. To drop the file from the cache before each run, add:\n    --prepare {}",
-        command_line(&[drop_it])
+        command_line(&[numalab_tuning::evict_line(path)])
     ))
 }
 

@@ -1,0 +1,210 @@
+//! A plan's sentences, built from its figures.
+
+use super::candidate::{Candidate, Kind};
+use super::host::{Host, Per};
+use super::layout::Fit;
+use super::ranking::{Entry, Ranking};
+use super::speed::Reading;
+use super::view::PlanOption;
+use numalab_base::prose::{self, bytes, counted};
+use numalab_lab::contest::TIE;
+use numalab_model::machine::origin::Origin;
+
+/// The unit of a workload whose speed is known only against that of the untuned program.
+pub const RELATIVE: &str = "× untuned";
+/// A controller or link this busy sets the pace.
+const FULL: f64 = 0.8;
+/// A smaller share of the time or of the traffic is not worth a sentence.
+const NOTABLE: f64 = 0.1;
+
+fn pct(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+fn speed(speed: f64, unit: &str) -> String {
+    let figure = if speed >= 1000.0 { prose::whole(speed) } else { speed.to_string() };
+    if unit == RELATIVE { format!("{figure}× the untuned speed") } else { format!("{figure} {unit}") }
+}
+
+pub fn host(host: &Host) -> String {
+    let (machine, whole) = (&host.machine, host.whole());
+    let mut facts =
+        vec![counted(host.sockets().len() as f64, "socket"), counted(machine.nodes.len() as f64, "node")];
+    facts.extend(host.knows_cpus.then(|| counted(host.cpus_in(&whole.nodes, Per::Core).into(), "core")));
+    facts.extend(
+        host.knows_sizes.then(|| bytes(machine.nodes.iter().map(|node| node.memory_bytes as f64).sum())),
+    );
+    facts.push(format!(
+        "{} GB/s ({})",
+        prose::whole(host.gbps_of(&whole.memory)),
+        host.bandwidth_origin().words()
+    ));
+    format!("{}: {}", machine.spec.cpu.as_ref().unwrap_or(&machine.spec.name), facts.join(", "))
+}
+
+pub fn busiest_link(host: &Host, reading: &Reading) -> Option<f64> {
+    let links = host.machine.links.iter().zip(&reading.busy[host.machine.nodes.len()..]);
+    links
+        .filter(|(link, _)| host.machine.crosses_sockets(link.from, link.to))
+        .map(|(_, busy)| *busy)
+        .reduce(f64::max)
+}
+
+/// Where the traffic goes, what sets the pace, and where else the time goes.
+pub fn why(host: &Host, candidate: &Candidate, reading: &Reading) -> String {
+    let mut sentences = Vec::new();
+    if host.machine.nodes.len() > 1 {
+        sentences.push(match (reading.crossing_share >= 0.005, reading.remote_share >= 0.005) {
+            (true, _) => format!("{} of the traffic crosses between sockets.", pct(reading.crossing_share)),
+            (false, true) => format!(
+                "{} of the traffic goes to another node, but none to another socket.",
+                pct(reading.remote_share)
+            ),
+            (false, false) => "All traffic is local.".into(),
+        });
+    }
+    let memories = || host.machine.memory_nodes();
+    let most = memories().map(|node| reading.busy[node]).fold(0.0, f64::max);
+    let busiest = Vec::from_iter(memories().filter(|&node| reading.busy[node] >= 0.95 * most));
+    let unused = Vec::from_iter(host.whole().memory.into_iter().filter(|&node| reading.busy[node] == 0.0));
+    let gbps = prose::whole(reading.gbps);
+    sentences.push(match busiest_link(host, reading).filter(|&link| link >= FULL && link > most) {
+        Some(link) => {
+            format!("The link between them is {} busy, and holds the threads to {gbps} GB/s.", pct(link))
+        }
+        None if most >= FULL => format!(
+            "The memory of {} is {} busy, and holds the threads to {gbps} GB/s.",
+            host.named(&busiest),
+            pct(most)
+        ),
+        None => format!(
+            "No memory is over {} busy, so the pace is set by the {} and by latency.",
+            pct(most.max(0.01)),
+            counted(candidate.layout.threads().into(), "thread")
+        ),
+    });
+    sentences.extend(
+        (!unused.is_empty()).then(|| format!("The bandwidth of {} goes unused.", host.named(&unused))),
+    );
+    let shares = [
+        (reading.waiting_share, "Threads wait for each other"),
+        (reading.gpu_share, "They wait for the GPU"),
+    ];
+    let notable = shares.into_iter().filter(|(share, _)| *share >= NOTABLE);
+    sentences.extend(notable.map(|(share, what)| format!("{what} {} of the time.", pct(share))));
+    sentences.join(" ")
+}
+
+pub fn fit(host: &Host, entry: &Entry) -> String {
+    let crews = &entry.candidate.layout.crews;
+    // The crew that is shortest of room, with all that share its nodes.
+    let demands = crews.iter().map(|crew| {
+        let sharers = crews.iter().filter(|other| other.within == crew.within);
+        (sharers.map(|other| other.bytes).sum::<f64>(), &crew.within)
+    });
+    let pressure = |(needed, nodes): &(f64, &Vec<usize>)| needed / host.free_in(nodes).max(1.0);
+    let Some((needed, nodes)) = demands.rev().max_by(|a, b| pressure(a).total_cmp(&pressure(b))) else {
+        return String::new();
+    };
+    let size: f64 = nodes.iter().map(|&node| host.machine.nodes[node].memory_bytes as f64).sum();
+    let (needed, free, place) = (bytes(needed), bytes(host.free_in(nodes)), host.named(nodes));
+    let filled = entry.settled.as_ref().map(|settled| &settled.filled).filter(|filled| !filled.is_empty());
+    let spill = filled.map_or(String::new(), |filled| {
+        format!(" It fills {}, and the rest spills to others.", host.named(filled))
+    });
+    match entry.fit {
+        Fit::Fits => format!("It fits: it needs {needed} on {place}, where {free} is free.{spill}"),
+        Fit::Unknown => {
+            format!("It needs {needed} on {place}. Add the output of `numactl -H` to check that it fits.")
+        }
+        Fit::Tight if host.free_in(nodes) >= 0.99 * size => {
+            format!("It needs {needed} of the {free} on {place}, which leaves less than a tenth to spare.")
+        }
+        Fit::Tight => format!(
+            "It needs {needed} on {place} with a tenth to spare, and {free} of {} is free. Make room first. The page cache counts as used here, though Linux can drop it.",
+            bytes(size)
+        ),
+        Fit::FillsNode => format!(
+            "It needs {needed}.{spill} A full node may swap or drop its file cache while others have room."
+        ),
+        Fit::TooLarge => format!("It does not fit: it needs {needed} on {place}, of {} in all.", bytes(size)),
+    }
+}
+
+pub fn verdict(ranking: &Ranking, options: &[PlanOption]) -> (String, String) {
+    let best = &options[0];
+    if best.fit == Fit::TooLarge {
+        let untuned = options.iter().find(|option| option.id == Kind::Untuned.id()).unwrap_or(best);
+        return ("It is too large for this host.".into(), untuned.fit_text.clone());
+    }
+    let Some(fastest) = best.speed else { return (format!("{}.", best.name), best.summary.clone()) };
+    let is_assumed = ranking.host.bandwidth_origin() == Origin::Assumed;
+    let basis = if is_assumed { " at an assumed bandwidth" } else { "" };
+    let title = match best.id == Kind::Untuned.id() && best.unit == RELATIVE {
+        true => format!("No tuning is needed{basis}."),
+        false => format!("{}: about {}{basis}.", best.name, speed(fastest, best.unit)),
+    };
+    let mut sentences = Vec::new();
+    if options.iter().all(|option| matches!(option.id, "untuned" | "firmware")) {
+        sentences.push("One node holds all the memory, so placement cannot matter.".to_owned());
+    }
+    sentences.extend(
+        (best.fit > Fit::Unknown)
+            .then(|| format!("No option fits in the memory that is free now. {}", best.fit_text)),
+    );
+    let untuned = options.iter().find(|option| option.id == Kind::Untuned.id() && option.id != best.id);
+    match untuned.and_then(|untuned| Some((fastest / untuned.speed?, untuned))) {
+        Some((_, untuned)) if untuned.fit == Fit::FillsNode => {
+            sentences.push("Without tuning, it would fill a node.".into())
+        }
+        Some((gain, _)) if gain <= 1.0 + TIE => {
+            sentences.push("That is no faster than with no tuning.".into())
+        }
+        Some((gain, _)) if best.unit != RELATIVE => {
+            sentences.push(format!("That is {gain:.1}× as fast as with no tuning."))
+        }
+        _ => {}
+    }
+    if let Some(needs) = &best.needs {
+        sentences.push(format!("It needs {needs}."));
+        let plain = options.iter().find(|option| option.needs.is_none() && option.fit == best.fit);
+        sentences.extend(plain.and_then(|plain| {
+            Some(format!("Without that, “{}” gives {}.", plain.name, speed(plain.speed?, plain.unit)))
+        }));
+    }
+    (title, if sentences.is_empty() { best.summary.clone() } else { sentences.join(" ") })
+}
+
+pub fn notes(ranking: &Ranking) -> Vec<String> {
+    let (host, workload) = (&ranking.host, &ranking.workload);
+    let mut notes = Vec::from_iter(match host.bandwidth_origin() {
+        Origin::Assumed => Some("The host's bandwidth is assumed, and a real one may have three times as much. Name its CPU, or measure it with `numalab calibrate`.".to_owned()),
+        Origin::LookedUp => Some("The bandwidth is that of this CPU with a fast module in every channel. `numalab calibrate` measures the real one.".into()),
+        _ => None,
+    });
+    if !host.knows_cpus {
+        notes.push("No file lists the CPUs, so enough cores to load the memory are assumed. Add the output of `numactl -H`.".into());
+    } else if host.has_hyperthreads {
+        notes.push("Each core is taken to have two CPUs, because of the way that they are numbered.".into());
+    }
+    let empty = Vec::from_iter(host.machine.cpu_nodes().filter(|&node| !host.has_memory(node)));
+    notes.extend((!empty.is_empty()).then(|| {
+        format!(
+            "There are CPUs but no memory on {}. Modules in those channels would add bandwidth.",
+            host.named(&empty)
+        )
+    }));
+    let slow = host.slow_tier(&host.whole());
+    notes.extend((!slow.is_empty()).then(|| {
+        format!("The memory of {} has no CPUs, and is taken for CXL. If it is a GPU's, ignore the options that use it.", host.named(&slow))
+    }));
+    notes.extend(ranking.passed_over.iter().filter_map(|entry| {
+        let own = speed(ranking.speed_of(entry)?, workload.unit().unwrap_or(RELATIVE));
+        Some(format!(
+            "“{}” would give {own}. That gains too little to change the whole host for.",
+            ranking.name_of(entry)
+        ))
+    }));
+    notes.extend(workload.notes(host));
+    notes
+}

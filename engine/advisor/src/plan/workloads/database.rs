@@ -1,0 +1,132 @@
+//! A database: workers that look rows up anywhere in one shared pool, and take the same locks.
+
+use super::Workload;
+use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
+use crate::plan::form::Form;
+use crate::plan::host::{Domain, Host, Per};
+use crate::plan::launch::{Launch, try_line, with_job};
+use crate::plan::layout::Layout;
+use crate::plan::speed::Pace;
+use numalab_base::{Result, prose};
+use numalab_model::workload::spec::Order;
+use numalab_tuning::{Launcher, Subject};
+
+/// For a connection's own buffers.
+const WORKER_BYTES: f64 = 8.0 * 1024.0 * 1024.0;
+const INSTRUCTIONS: f64 = 1e9;
+
+pub struct Database {
+    pool_bytes: f64,
+    workers: Option<u32>,
+    program: String,
+}
+
+impl Database {
+    pub fn read(form: &Form) -> Result<Self> {
+        Ok(Self { pool_bytes: form.bytes()?, workers: form.threads()?, program: form.program()? })
+    }
+
+    fn workers(&self, host: &Host) -> u32 {
+        self.workers.unwrap_or(host.machine.cpu_count() as u32)
+    }
+
+    fn shards(&self, whole: &Program, (kind, noun, domains): (Kind, &str, Vec<Domain>)) -> Candidate {
+        let count = domains.len() as u32;
+        let each = Program {
+            bytes: whole.bytes / f64::from(count),
+            threads: whole.threads.map(|all| all / count),
+            ..*whole
+        };
+        let crews = domains.iter().map(|domain| each.crew(domain)).collect();
+        let pool = prose::bytes(self.pool_bytes / f64::from(count));
+        let summary = format!(
+            "{count} servers divide the data. Each has its own {noun}, a pool of {pool}, and its own locks."
+        );
+        let layout = Layout { crews, is_one_program: false, must_not_spill: false };
+        let starts = domains.iter().map(|domain| (kept_to(domain), 1)).collect();
+        Candidate {
+            starts,
+            ..Candidate::new(kind, &format!("One instance for each {noun}"), summary, layout)
+        }
+        .needing("data that can be divided among several servers")
+    }
+}
+
+/// A server's work: it computes much, and misses at random. The likely case loses 7% on remote memory, as PostgreSQL
+/// did in a public run.
+pub fn serving(case: Case) -> Pace {
+    let misses = INSTRUCTIONS * case.pick(2.0, 0.5, 10.0) / 1e3;
+    Pace { write_share: 0.15, order: Order::Random, ..Pace::new(INSTRUCTIONS, INSTRUCTIONS, misses, 3.0) }
+}
+
+impl Workload for Database {
+    fn described(&self, host: &Host) -> String {
+        format!(
+            "A pool of {}, {}",
+            prose::bytes(self.pool_bytes),
+            prose::counted(self.workers(host).into(), "worker")
+        )
+    }
+
+    fn unit(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn region(&self) -> &'static str {
+        "pool"
+    }
+
+    fn most_bytes(&self) -> f64 {
+        self.pool_bytes + f64::from(self.workers.unwrap_or(1024)) * WORKER_BYTES
+    }
+
+    fn candidates(&self, host: &Host) -> Vec<Candidate> {
+        let workers = self.workers(host);
+        let bytes = self.pool_bytes + f64::from(workers) * WORKER_BYTES;
+        let program = Program { host, bytes, threads: Some(workers), per: Per::Cpu, data: "the pool" };
+        let mut untuned = program
+            .untuned("Workers run everywhere, and the pool lands on the node of the thread that fills it.");
+        untuned.layout.must_not_spill = true;
+        let mut candidates = program.by_policy(host.sockets());
+        candidates.push(untuned);
+        if host.nodes().len() > host.sockets().len() {
+            candidates.extend(
+                program.roomiest(host.nodes()).map(|node| program.kept(Kind::OneNode, "One node", &node)),
+            );
+        }
+        let divisions = divisions(host).into_iter().filter(|(_, _, domains)| domains.len() as u32 <= workers);
+        candidates.extend(divisions.map(|division| self.shards(&program, division)));
+        candidates
+    }
+
+    /// In the harsh case a few hot locks set the pace, which can make two sockets slower than one.
+    fn pace(&self, _: &Host, _: &Layout, case: Case) -> Option<Pace> {
+        let (shared_writes_pki, shared_lines) = case.pick((0.3, 256), (0.0, 256), (1.0, 2));
+        Some(Pace { shared_writes_pki, shared_lines, ..serving(case) })
+    }
+
+    fn launch(&self, host: &Host, candidate: &Candidate) -> Launch {
+        let mut launch = Launch::of(host, candidate, 1, |_| self.program.clone());
+        match &candidate.starts[..] {
+            [] => {}
+            [(change, _)] => {
+                launch.recipes = with_job(host, change, &Subject::default(), |job| job.recipes());
+                launch
+                    .recipes
+                    .retain(|recipe| matches!(recipe.launcher, Launcher::Systemd | Launcher::Container));
+                launch.note("Start the server itself this way, with its old process stopped. Data files that are cached already stay where they are.");
+            }
+            _ => launch.note("Give each server its own port, its own data folder and its share of the pool."),
+        }
+        if candidate.kind == Kind::Interleaved {
+            launch.note("In MySQL, `innodb_numa_interleave=ON` does the same for the buffer pool alone.");
+        }
+        launch.note("For `try`, write a `bench.sh` that starts the server as its child, runs a fixed load and stops the server. Use a copy of the data.");
+        launch.try_line = Some(try_line(host, candidate, "", "./bench.sh"));
+        launch
+    }
+
+    fn notes(&self, _: &Host) -> Vec<String> {
+        vec!["Speeds are for workers that are all busy, on data that is in the pool. The range runs from a database that hardly waits for memory to one that is held up by a few locks.".into()]
+    }
+}
