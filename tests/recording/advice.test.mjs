@@ -50,7 +50,7 @@ for (const [language, fill, arrays] of BUGS)
     assert.ok(verdict.actions[0].title.includes(blamed) && verdict.actions[0].gain.low_pct > 0);
     assert.match(
       verdict.cause,
-      /used in slices by (16|8) threads.* (3[5-9]|[45]\d|6[0-5])% of those accesses would be remote/,
+      /used in slices by (16|8) threads.* (4[5-9]|5[0-5])% of those accesses would be remote/,
     );
     assert.equal(place(code.rows[0]), `solver.${language}:${lineOf(language, "use")}`);
 
@@ -58,11 +58,7 @@ for (const [language, fill, arrays] of BUGS)
     const serial = large.filter(({ first_touch }) => place(first_touch) === blamed);
     assert.deepEqual([large.length, serial.length], [language === "c" ? 3 : 1, arrays]);
     const mib = fill === "global" ? 128 : Number(SIZES[language][0]);
-    for (const row of large) {
-      // A fill that starts just as an ordered one ends loses faults, until the recorder gets a CPU again.
-      const [least, share] = [serial.includes(row) ? 0.95 : 0.75, row.bytes / 2 ** 20 / mib];
-      assert.ok(share > least && share < 1.02, `${row.bytes} bytes`);
-    }
+    for (const { bytes } of large) assert.ok(Math.abs(bytes / 2 ** 20 / mib - 1) < 0.02, `${bytes} bytes`);
     assert.equal(serial[0].name === "grid", fill === "global");
   });
 
@@ -170,15 +166,14 @@ tool("gcc", "-O2", "-g", "-fopenmp", copied("grown.c"), "-o", "grown");
 const serialFill = ({ overview }) => overview.findings.find(({ kind }) => kind === "serial_first_touch");
 
 for (const growth of ["doubled", "stepped"])
-  test(`an array that realloc has ${growth} is blamed with all of its size, or the verdict doubts the size`, () => {
+  test(`an array that realloc has ${growth} is blamed with all of its size`, () => {
     record("grown.data", "./grown", growth);
     const explored = explore("grown.data");
     const { text } = serialFill(explored);
     const [, mebibytes] =
       text.match(/([\d.]+) MiB\) \w+ filled by one thread at grown.c:13/) ?? assert.fail(text);
-    // Whether the recorder sees a move is a race, if the array grows into its own former place.
-    if (Math.abs(mebibytes / 400 - 1) >= 0.1)
-      assert.match(explored.verdict.text, /the sizes and the gain may be off/);
+    assert.ok(Math.abs(mebibytes / 400 - 1) < 0.02, text);
+    assert.doesNotMatch(explored.verdict.text, /may be off/);
   });
 
 test("for data that all threads share, no stopgap follows a fix that gains about as much", (context) => {

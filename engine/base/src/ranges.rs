@@ -29,8 +29,26 @@ impl<T: Clone> Ranges<T> {
         self.0.range(..address).next_back().map(|(&start, (end, value))| (start..*end, value))
     }
 
+    /// The parts of a range that have a value, from the highest down.
+    pub fn within(&self, Range { start, end }: Range<u64>) -> impl Iterator<Item = (Range<u64>, &T)> {
+        let parts = self.0.range(..end).rev().take_while(move |(_, (to, _))| *to > start);
+        parts.map(move |(&from, (to, value))| (from.max(start)..end.min(*to), value))
+    }
+
+    pub fn covers(&self, range: Range<u64>) -> bool {
+        self.within(range.clone()).map(|(part, _)| part.end - part.start).sum::<u64>()
+            == range.end - range.start
+    }
+
     /// Trims or splits the ranges under it.
-    pub fn insert(&mut self, Range { start, end }: Range<u64>, value: T) {
+    pub fn insert(&mut self, range: Range<u64>, value: T) {
+        self.remove(range.clone());
+        if !range.is_empty() {
+            self.0.insert(range.start, (range.end, value));
+        }
+    }
+
+    pub fn remove(&mut self, Range { start, end }: Range<u64>) {
         if start >= end {
             return;
         }
@@ -42,6 +60,5 @@ impl<T: Clone> Ranges<T> {
             self.0.remove(&old_start);
             self.0.extend(rests.into_iter().flatten());
         }
-        self.0.insert(start, (end, value));
     }
 }

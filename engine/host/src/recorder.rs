@@ -22,6 +22,9 @@ use std::time::Duration;
 /// A page's node can be asked for only while its process lives, so samples do not wait long.
 const PAUSE: Duration = Duration::from_millis(25);
 const PAUSE_IN_FILL: Duration = Duration::from_millis(10);
+/// Most programs start by filling memory, which is slow until the recorder has seen it. So the first pauses are short.
+const FIRST_PAUSE: Duration = Duration::from_millis(3);
+const FIRST_PAUSES: u64 = 16;
 
 pub struct Recorder {
     file: File,
@@ -135,6 +138,7 @@ pub struct Session {
     start: Vec<u8>,
     records: Vec<u8>,
     waits: Waits,
+    pauses: u64,
 }
 
 impl Session {
@@ -151,7 +155,7 @@ impl Session {
         };
         let mut start = stream::header(&root, &nodes, sampler.events(), command);
         start.extend(pids.into_iter().flat_map(|pid| sampler.introduce(&root, pid)));
-        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default() })
+        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default(), pauses: 0 })
     }
 
     pub fn prepare(&self, path: &Path) -> io::Result<Prepared> {
@@ -161,7 +165,12 @@ impl Session {
     /// Writes what has come, and then pauses for a moment if it `waits`.
     pub fn advance(&mut self, recorder: &mut Recorder, waits: bool) -> io::Result<()> {
         self.sampler.drain(&mut self.records);
-        let pause = if self.sampler.spare_plain_fills() { PAUSE_IN_FILL } else { PAUSE };
+        self.pauses += 1;
+        let pause = match self.sampler.spare_plain_fills() {
+            true => PAUSE_IN_FILL,
+            false if self.pauses <= FIRST_PAUSES => FIRST_PAUSE,
+            false => PAUSE,
+        };
         let queued = self.waits.look(&self.records).filter(|_| self.sampler.kind == SampleKind::Timer);
         self.records.extend(queued.map(queue_note).unwrap_or_default());
         recorder.add(&self.records)?;

@@ -33,8 +33,10 @@ impl SerialFill {
     }
 
     /// Addresses that an array has left may be used again, as for a thread's stack, and then seem to be filled with it.
+    /// The fill's own samples show those addresses too.
     fn without_strays<'a>(&self, labels: Labels<'a>) -> Vec<&'a Object> {
         let objects = self.objects.iter().map(|&number| &labels.code.objects[number as usize]);
+        let objects = objects.filter(|object| object.usage.located > 0.0 || self.usage.located == 0.0);
         let share = |object: &Object| object.usage.traffic() / self.usage.traffic();
         let strays: f64 = objects.clone().map(share).filter(|&share| share < STRAY_SHARE).sum();
         objects.filter(|object| strays > ALL_STRAYS_SHARE || share(object) >= STRAY_SHARE).collect()

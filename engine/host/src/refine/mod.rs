@@ -15,7 +15,7 @@ use crate::events::registers;
 use crate::events::stream::{self, Described, LOAD, STORE};
 use crate::kernel;
 use callers::{Rules, Stack};
-use fills::Fills;
+use fills::{Fills, Step};
 use images::Image;
 use numalab_base::Random;
 use numalab_decoder::{Access, Missing, Registers};
@@ -139,17 +139,10 @@ impl Refiner {
         let stack = Stack { start: registers.stack_pointer(registers::architecture()?), bytes: lists.stack };
         // A fault within a system call is charged to the code that made the call.
         sample.ip = if source.has_home && !record.is_in_kernel() { sample.ip } else { registers.next };
-        let (place, top) = ((sample.tid, sample.ip, stack.start), stack.read(stack.start, WORD_BYTES));
         if matches!(purpose, Purpose::FirstTouches | Purpose::CallersOfFaults) {
             sample.page_bytes = sample.page_bytes.max(self.page_bytes);
             sample.address &= !(sample.page_bytes - 1);
-        }
-        if purpose == Purpose::FirstTouches {
-            self.fills.every_fault_ns = sample.time_ns;
-            // Turning the event on again for a command turns it on for the recorder too.
-            if pid == self.own_pid || self.runs.extend(place, top, &sample) {
-                return Some(());
-            }
+            return self.add_fault(event, &sample, &registers, stack, out);
         }
         for address in [registers.next, sample.address].into_iter().filter(|&address| address != 0) {
             spaces.is_mapped(pid, address, time_ns, out);
@@ -157,20 +150,45 @@ impl Refiner {
         let refined =
             Refined { event, sample, callers: spaces.of(pid).callers(&registers, stack, &mut self.rules) };
         match purpose {
-            Purpose::Plain => self.refined.push(refined),
             Purpose::Timer => self.add_tick(refined, &registers, stack, out),
-            Purpose::FirstTouches => self.runs.add(place, top, refined, &mut self.refined),
-            Purpose::CallersOfFaults => {
-                // As the same fault shows it with its short copy of the stack.
-                let short =
-                    Stack { bytes: &stack.bytes[..stack.bytes.len().min(WORD_BYTES.into())], ..stack };
-                let nearest = spaces.of(pid).callers(&registers, short, &mut self.rules).first().copied();
-                let of_every_fault = event - 1;
-                let touch =
-                    |sample| Refined { event: of_every_fault, sample, callers: refined.callers.clone() };
-                self.refined.extend(self.fills.step(place, &sample).map(touch));
-                self.runs.note_callers(place, nearest, refined.callers);
+            _ => self.refined.push(refined),
+        }
+        Some(())
+    }
+
+    /// `fault` has the address of its page, and that page's size.
+    fn add_fault(
+        &mut self,
+        event: usize,
+        fault: &RawSample,
+        registers: &Registers,
+        stack: Stack,
+        out: &mut Vec<u8>,
+    ) -> Option<()> {
+        // Turning the event on again for a command turns it on for the recorder too.
+        let (pid, spaces) = (fault.pid, self.spaces.as_mut().filter(|_| fault.pid != self.own_pid)?);
+        let (place, top) = ((fault.tid, fault.ip, stack.start), stack.read(stack.start, WORD_BYTES));
+        let is_sparse = self.sources[event].purpose == Purpose::CallersOfFaults;
+        // As the event for every fault shows it.
+        let short = Stack { bytes: &stack.bytes[..stack.bytes.len().min(WORD_BYTES.into())], ..stack };
+        let step = self.fills.step(place, fault, is_sparse);
+        if let Some(Step { touch, is_leap }) = step.filter(|step| !self.runs.extend(place, top, &step.touch))
+        {
+            let time_ns = touch.time_ns.unwrap_or(0);
+            if is_leap {
+                spaces.look_up(pid, touch.address, time_ns, out);
             }
+            for address in [registers.next, touch.address] {
+                spaces.is_mapped(pid, address, time_ns, out);
+            }
+            let callers = spaces.of(pid).callers(registers, short, &mut self.rules);
+            let touch = Refined { event: event - usize::from(is_sparse), sample: touch, callers };
+            self.runs.add(place, top, touch, &mut self.refined);
+        }
+        if is_sparse {
+            let [near, all] =
+                [short, stack].map(|stack| spaces.of(pid).callers(registers, stack, &mut self.rules));
+            self.runs.note_callers(place, near.first().copied(), all);
         }
         Some(())
     }

@@ -27,14 +27,14 @@ pub struct Runs {
 impl Run {
     fn extend(&mut self, fault: &RawSample) -> bool {
         let run = &mut self.touch.sample;
-        let pages = run.period.unwrap_or(1);
+        let (pages, more) = (run.period.unwrap_or(1), fault.period.unwrap_or(1));
         let is_above = fault.address == run.address.wrapping_add(pages * run.page_bytes);
-        let is_below = fault.address.wrapping_add(fault.page_bytes) == run.address;
+        let is_below = fault.address.wrapping_add(more * fault.page_bytes) == run.address;
         let joins = (is_above || is_below)
             && (fault.cpu, fault.page_bytes) == (run.cpu, run.page_bytes)
-            && pages < MOST_PAGES_PER_TOUCH;
+            && pages + more <= MOST_PAGES_PER_TOUCH;
         if joins {
-            (run.address, run.period) = (run.address.min(fault.address), Some(pages + 1));
+            (run.address, run.period) = (run.address.min(fault.address), Some(pages + more));
         }
         joins
     }
@@ -51,7 +51,7 @@ impl Runs {
     }
 
     /// Says whether the fault goes on where the last one left off. Most do, and that spares unwinding them.
-    /// `fault` has the address of its page, and that page's size.
+    /// `fault` has the address and the size of its first page, and the number of its pages as its period.
     pub fn extend(&mut self, place: Place, top: Option<u64>, fault: &RawSample) -> bool {
         self.open.get_mut(&place).is_some_and(|run| run.top == top && run.extend(fault))
     }

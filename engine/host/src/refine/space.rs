@@ -26,6 +26,8 @@ pub struct Space {
     pid: u32,
     architecture: Architecture,
     areas: Ranges<Content>,
+    /// The areas that the kernel has reported, and not just `/proc`. Some may be gone.
+    pub announced: Ranges<()>,
     pub decoder: Decoder,
     callers: Callers,
     /// The starts of the areas whose tables `callers` has.
@@ -42,6 +44,7 @@ impl Space {
             pid,
             architecture,
             areas: Ranges::default(),
+            announced: Ranges::default(),
             decoder: Decoder::new(architecture),
             callers: Callers::new(architecture),
             unwindable: BTreeSet::new(),
@@ -51,7 +54,11 @@ impl Space {
     }
 
     pub fn forked(&self, pid: u32) -> Self {
-        Self { areas: self.areas.clone(), ..Self::new(pid, self.architecture) }
+        Self {
+            areas: self.areas.clone(),
+            announced: self.announced.clone(),
+            ..Self::new(pid, self.architecture)
+        }
     }
 
     pub fn map(&mut self, range: Range<u64>, content: Content) {

@@ -4,6 +4,7 @@ use super::images::Images;
 use super::space::{Content, Space};
 use crate::events::stream::{self, Area, EXIT, FORK, Record};
 use crate::root::Root;
+use numalab_base::Ranges;
 use numalab_decoder::Architecture;
 use numalab_model::trace::export::perf_records::{COMM, MMAP2};
 use std::collections::BTreeMap;
@@ -19,8 +20,8 @@ pub struct Spaces {
     architecture: Architecture,
     by_pid: BTreeMap<u32, Space>,
     pub images: Images,
-    /// By process: `/proc/PID/maps`, read at most once for each batch of records.
-    maps: BTreeMap<u32, String>,
+    /// By process: the lines of `/proc/PID/maps`, read at most once for each batch of records.
+    maps: BTreeMap<u32, Ranges<String>>,
     refreshed_at: Instant,
 }
 
@@ -34,8 +35,15 @@ impl Spaces {
         self.by_pid.entry(pid).or_insert_with(|| Space::new(pid, self.architecture))
     }
 
-    /// Takes note of a record that is no sample, and appends it to `out`.
+    /// Takes note of a record of the kernel's that is no sample, and appends it to `out`.
     pub fn follow(&mut self, record: Record, out: &mut Vec<u8>) {
+        if let Some((pid, area)) = record.pid().zip(record.area()).filter(|_| record.kind == MMAP2) {
+            self.of(pid).announced.insert(area.start..area.end, ());
+        }
+        self.append(record, out);
+    }
+
+    fn append(&mut self, record: Record, out: &mut Vec<u8>) {
         let start = out.len();
         out.extend(record.without_event_id());
         let (Some(pid), ids) = (record.pid(), [0, 1].map(|at| record.word(at).unwrap_or(0))) else { return };
@@ -73,16 +81,24 @@ impl Spaces {
     /// Whether the process has memory at this address. The kernel does not report `mremap`, with which large arrays
     /// grow. So an address that is news is looked up, and its mapping is appended to `out`.
     pub fn is_mapped(&mut self, pid: u32, address: u64, time_ns: u64, out: &mut Vec<u8>) -> bool {
-        if self.of(pid).holds(address) {
-            return true;
-        }
-        let maps = self
-            .maps
-            .entry(pid)
-            .or_insert_with(|| Root::default().text(&format!("proc/{pid}/maps")).unwrap_or_default());
-        let found = stream::areas(maps).find(|area| (area.start..area.end).contains(&address));
-        let Some(record) = found.map(|area| area.record(pid, time_ns)) else { return false };
-        stream::records(&record).for_each(|record| self.follow(record, out));
+        self.of(pid).holds(address) || self.look_up(pid, address, time_ns, out)
+    }
+
+    /// Appends the mapping at this address, unless the kernel has reported all of it up to there. Says whether it did.
+    /// An array that moves often lands on places that it has had before, so even a known address may be worth a look.
+    pub fn look_up(&mut self, pid: u32, address: u64, time_ns: u64, out: &mut Vec<u8>) -> bool {
+        let maps = self.maps.entry(pid).or_insert_with(|| {
+            let text = Root::default().text(&format!("proc/{pid}/maps")).unwrap_or_default();
+            let mut lines = Ranges::default();
+            for line in text.lines() {
+                stream::areas(line).for_each(|area| lines.insert(area.start..area.end, line.into()));
+            }
+            lines
+        });
+        let Some(line) = maps.get(address).map(|(_, line)| line.clone()) else { return false };
+        let is_news = |area: &Area| !self.of(pid).announced.covers(area.start..address + 1);
+        let Some(area) = stream::areas(&line).find(is_news) else { return false };
+        stream::records(&area.record(pid, time_ns)).for_each(|record| self.append(record, out));
         true
     }
 

@@ -74,6 +74,8 @@ pub(super) struct Processes {
     recent: Option<(u32, u32)>,
     /// By process: where mappings have started and ended. The kernel joins neighbours, but reports each as it comes.
     bounds: BTreeMap<u32, BTreeSet<u64>>,
+    /// By process and start: the mappings that were found moved, until a page is faulted in there.
+    just_moved: BTreeSet<(u32, u64)>,
     /// The processes that had their memory before the recording began.
     running: BTreeSet<u32>,
     /// By process and thread id.
@@ -99,6 +101,7 @@ impl Processes {
             by_bounds: BTreeMap::new(),
             recent: None,
             bounds: BTreeMap::new(),
+            just_moved: BTreeSet::new(),
             running: BTreeSet::new(),
             born_ns: BTreeMap::new(),
             code_changes: 0,
@@ -134,6 +137,7 @@ impl Processes {
                     Holds::Code { .. } => self.code_changes += 1,
                     Holds::Nothing => {}
                 }
+                self.just_moved.extend(matches!(holds, Holds::MovedData).then_some((pid, mapping.start)));
                 let space = self.spaces.entry(pid).or_default();
                 if Rc::strong_count(space) > 1 {
                     self.copied_areas = self.copied_areas.saturating_add(space.count());
@@ -213,10 +217,11 @@ impl Processes {
         Some(Allocation { pid, start: *bounds.range(..=address).next_back()?, end })
     }
 
-    /// Where the mapping at `address` starts, if it was moved there.
-    pub fn moved_start(&self, pid: u32, address: u64) -> Option<u64> {
+    /// The mapping at the address of a fault, if it was moved or has grown there, and has had no fault since.
+    pub fn just_moved(&mut self, pid: u32, address: u64) -> Option<Range<u64>> {
         let (range, area) = self.spaces.get(&pid)?.get(address)?;
-        matches!(area.holds, Holds::MovedData).then_some(range.start)
+        let is_moved = matches!(area.holds, Holds::MovedData) && !self.running.contains(&pid);
+        (is_moved && self.just_moved.remove(&(pid, area.origin.start))).then_some(range)
     }
 
     /// One loop has filled this range, so the bounds within it are left over from memory that was freed.

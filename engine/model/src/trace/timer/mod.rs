@@ -35,6 +35,8 @@ const SHORTEST_STRETCH_NS: u64 = 250_000_000;
 const MOST_STRETCHES: u64 = 256;
 /// With less of the CPUs in use or waited for, threads that do not run are asleep, and would sleep on any machine.
 const CROWDED_SHARE: f64 = 0.3;
+/// The last thread to reach a barrier has waited for a CPU about twice as long as the average one.
+const LONGEST_WAIT_FACTOR: f64 = 2.0;
 
 /// What is known of a trace that was sampled on a timer.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -187,7 +189,10 @@ impl Weigher {
             let threads = all * all / squares;
             // Against the CPU time of the thread that a typical sample belongs to.
             let most = (stretch_ns * all / squares).max(1.0);
-            (if is_crowded && threads > self.cpus.len() as f64 { most } else { most.min(held_up) }) as f32
+            // Time in the kernel has no ticks either, and a stretch of page faults is little else.
+            let explained = (threads / self.cpus.len().max(1) as f64).max(LONGEST_WAIT_FACTOR * held_up);
+            let crowded = if self.timer.queued.is_some() { most.min(explained) } else { most };
+            (if is_crowded && threads > self.cpus.len() as f64 { crowded } else { most.min(held_up) }) as f32
         };
         (0..=last.map_or(0, |(stretch, _)| *stretch)).map(of_stretch).collect()
     }

@@ -62,3 +62,23 @@ fn a_thread_that_seldom_runs_counts_for_more_only_as_far_as_it_waited_for_a_cpu(
     };
     assert_eq!([None, Some(3.0), Some(50.0)].map(crowding), [1.0, 4.0, 10.0].map(Some));
 }
+
+#[test]
+fn time_in_page_faults_is_not_taken_for_waiting_for_a_cpu() {
+    const THREADS: u32 = 16;
+    let mut trace = Trace::outline(TraceKind::Accesses);
+    trace.threads.extend((1..=THREADS).map(|tid| Thread { pid: 1, tid, name: None, seat: None }));
+    // On two CPUs. In the first half second, nine ticks of ten fall in the kernel.
+    let ticks = (0..2000).filter(|&at| at >= 1000 || at % 10 == 0).zip((0..THREADS).cycle());
+    trace.samples.extend(ticks.map(|(at, thread)| Sample {
+        thread,
+        weight: PERIOD_NS as f32,
+        source: Source::BeyondCache,
+        cpu: Some(thread as u16 % 2),
+        ..Sample::new(at * PERIOD_NS / 2, 4096)
+    }));
+    let mut weigher = Weigher::new(Timer { queued: Some(3.5), ..Timer::default() }, &trace);
+    while !weigher.advance(&mut trace) {}
+    let timer = trace.capture.timer.unwrap();
+    assert_eq!([0, 900].map(|ms| timer.crowding_at(ms * PERIOD_NS).round()), [9.0, 8.0]);
+}

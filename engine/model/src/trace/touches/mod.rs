@@ -10,6 +10,7 @@ use crate::machine::BASE_SHIFT;
 use numalab_base::Ranges;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// A read maps the zero page, and the write that follows places the page. Balancing never faults again so soon.
 const WRITE_AFTER_READ_NS: u64 = 100_000_000;
@@ -17,6 +18,10 @@ const WRITE_AFTER_READ_NS: u64 = 100_000_000;
 const LEAST_ALLOCATION_BYTES: u64 = 1 << 20;
 /// A loop must have faulted in this share of a moved array to be taken for its filler.
 const MOVED_SHARE: f64 = 0.8;
+/// At so many places it is checked that other code has not filled such an array.
+const PROBES: u64 = 16;
+/// The recorder may miss so much of an ordered fill in one piece.
+const UNSAMPLED_BYTES: u64 = 512 << 10;
 const MOST_LOOKS: usize = 200_000;
 /// Shared memory that starts empty. A file's pages may have been in the page cache before the program ran.
 const FRESH_SEGMENTS: [&str; 5] = ["/dev/zero", "/SYSV", "/memfd:", "/anon_hugepage", "/dev/shm/"];
@@ -38,6 +43,29 @@ struct Touch {
 }
 
 #[derive(Default)]
+struct Loop {
+    faulted_bytes: u64,
+    /// The latest pages that it has filled in order, with those that `realloc` has moved below them.
+    array: Range<u64>,
+    /// That array was found moved. It may grow on into places that other mappings have had.
+    is_grown: bool,
+}
+
+struct Growth {
+    array_start: u64,
+    /// From the first page that the fault stands for. Earlier touches there are out of date.
+    replaces: Range<u64>,
+    /// Where the array was before, if it has just moved.
+    former: Range<u64>,
+}
+
+impl Loop {
+    fn goes_on_at(&self, address: u64) -> bool {
+        address.checked_sub(self.array.end).is_some_and(|gap| gap <= UNSAMPLED_BYTES)
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Touches {
     all: Vec<Touch>,
     /// The latest touch of each page.
@@ -45,7 +73,7 @@ pub(super) struct Touches {
     /// Touches and addresses of the pages that were sampled.
     sampled: FxHashSet<(u32, u64)>,
     /// By thread and chain.
-    faulted_bytes: FxHashMap<(u32, u32), u64>,
+    loops: FxHashMap<(u32, u32), Loop>,
 }
 
 fn place(trace: &Trace, processes: &Processes, sample: &Sample) -> Option<(Space, u64)> {
@@ -77,49 +105,109 @@ impl Touches {
         fault.address.checked_sub(range.end).filter(|_| is_same_loop)
     }
 
-    /// The bytes below a fault that `realloc` has moved there: a loop that was filling an array goes on in its new place.
-    fn moved_below(&self, fault: &Sample, chain: u32, pid: u32, processes: &Processes) -> Option<u64> {
-        let start = processes.moved_start(pid, fault.address).filter(|_| !processes.was_running(pid))?;
-        let is_first = self
-            .held
-            .get(&Space::Process(pid))?
-            .below(fault.address)
-            .is_none_or(|(range, _)| range.end <= start);
-        let (moved, faulted) =
-            (fault.address.checked_sub(start)?, *self.faulted_bytes.get(&(fault.thread, chain))?);
-        (is_first
-            && self.holder(Space::Process(pid), fault.address).is_none()
-            && faulted as f64 >= MOVED_SHARE * moved as f64)
-            .then_some(moved)
+    /// Whether `realloc` has moved these pages here: a loop that was filling an array goes on in its new place.
+    /// The place may have had pages before, most likely of the same array.
+    fn were_moved(&self, pages: &Range<u64>, filler: (u32, u32), pid: u32) -> bool {
+        let bytes = pages.end - pages.start;
+        let probes =
+            (0..PROBES).filter_map(|at| self.holder(Space::Process(pid), pages.start + bytes / PROBES * at));
+        let of_others =
+            probes.map(|at| &self.all[at as usize]).filter(|own| (own.sample.thread, own.chain) != filler);
+        self.loops.get(&filler).is_some_and(|own| own.faulted_bytes as f64 >= MOVED_SHARE * bytes as f64)
+            && of_others.count() as f64 <= (1.0 - MOVED_SHARE) * PROBES as f64
+    }
+
+    /// For a fault that adds to an array which `realloc` has grown: where the array starts, and the pages that are new.
+    fn growth(
+        &self,
+        pages: &Range<u64>,
+        filler: (u32, u32),
+        pid: u32,
+        processes: &mut Processes,
+    ) -> Option<Growth> {
+        let (found, own) = (processes.just_moved(pid, pages.start), self.loops.get(&filler)?);
+        let (array, goes_on) = (own.array.clone(), own.goes_on_at(pages.start));
+        // A new look at the mapping may show more of the array than was known.
+        let is_known =
+            |mapping: &Range<u64>| goes_on && array.start <= mapping.start.saturating_add(UNSAMPLED_BYTES);
+        match found {
+            Some(mapping) if !is_known(&mapping) => {
+                let has_left = !goes_on && array.end - array.start <= pages.end - mapping.start;
+                self.were_moved(&(mapping.start..pages.start), filler, pid).then(|| Growth {
+                    array_start: mapping.start,
+                    replaces: mapping.start..mapping.end.max(pages.end),
+                    former: if has_left { array } else { 0..0 },
+                })
+            }
+            _ => (goes_on && (own.is_grown || found.is_some())).then(|| Growth {
+                array_start: found.map_or(array.start, |mapping| array.start.max(mapping.start)),
+                replaces: array.end..pages.end,
+                former: 0..0,
+            }),
+        }
+    }
+
+    /// The pages that lay there are gone, and are no part of any array's size.
+    fn forget(&mut self, space: Space, pages: Range<u64>) {
+        let held = self.held.entry(space).or_default();
+        for (part, touch) in held.within(pages.clone()) {
+            let bytes = &mut self.all[*touch as usize].bytes;
+            *bytes = bytes.saturating_sub(part.end - part.start);
+        }
+        held.remove(pages);
     }
 
     /// `fault` stands for as many pages, from its own upwards, as its weight says.
     pub fn add(&mut self, fault: &Sample, chain: u32, trace: &Trace, processes: &mut Processes) {
-        let Some((space, address)) = place(trace, processes, fault) else { return };
-        let (pid, shift) = (trace.threads[fault.thread as usize].pid, fault.page_shift.max(BASE_SHIFT));
-        let (start, bytes) = (address >> shift << shift, (fault.weight as u64).saturating_mul(1 << shift));
-        // Balancing makes placed pages fault again, and each process faults on a segment's pages just to map them.
-        let may_repeat = processes.may_balance || space != Space::Process(pid);
-        let is_repeat = self.holder(space, start).map_or(processes.was_running(pid), |earlier| {
-            space != Space::Process(pid)
-                || fault.time_ns - self.all[earlier as usize].sample.time_ns > WRITE_AFTER_READ_NS
-        });
-        let Some(end) = start.checked_add(bytes).filter(|_| !(may_repeat && is_repeat)) else { return };
-        if shift == BASE_SHIFT && space == Space::Process(pid) {
-            processes.join_allocations(pid, start, end);
-        }
+        let shift = fault.page_shift.max(BASE_SHIFT);
         let fault = Sample { address: fault.address >> shift << shift, ..*fault };
-        let has_gaps =
-            space == Space::Process(pid) && trace.capture.lost_samples.is_some_and(|lost| lost > 0);
-        let lost = has_gaps.then(|| self.gap_below(&fault, chain, pid, processes)).flatten();
-        let moved =
-            || self.moved_below(&fault, chain, pid, processes).filter(|_| space == Space::Process(pid));
-        let gap = lost.or_else(moved).unwrap_or(0);
-        let faulted = self.faulted_bytes.entry((fault.thread, chain)).or_default();
+        let bytes = (fault.weight as u64).saturating_mul(1 << shift);
+        let lost = self.place_pages(&fault, bytes, chain, trace, processes);
+        // Also without a mapping: the array may have moved on before the recorder looked.
+        let faulted = &mut self.loops.entry((fault.thread, chain)).or_default().faulted_bytes;
         *faulted = faulted.saturating_add(bytes).saturating_add(lost.unwrap_or(0));
-        let (sample, start) = (Sample { address: fault.address - gap, ..fault }, start - gap);
+    }
+
+    /// Gives the bytes before these whose faults were lost, if any.
+    fn place_pages(
+        &mut self,
+        fault: &Sample,
+        bytes: u64,
+        chain: u32,
+        trace: &Trace,
+        processes: &mut Processes,
+    ) -> Option<u64> {
+        let (space, address) = place(trace, processes, fault)?;
+        let (pid, shift) = (trace.threads[fault.thread as usize].pid, fault.page_shift.max(BASE_SHIFT));
+        let (filler, is_own, start) =
+            ((fault.thread, chain), space == Space::Process(pid), address >> shift << shift);
+        let end = start.checked_add(bytes)?;
+        let growth = is_own.then(|| self.growth(&(start..end), filler, pid, processes)).flatten();
+        // Balancing makes placed pages fault again, and each process faults on a segment's pages just to map them.
+        let is_repeat = self.holder(space, start).map_or(processes.was_running(pid), |earlier| {
+            !is_own || fault.time_ns - self.all[earlier as usize].sample.time_ns > WRITE_AFTER_READ_NS
+        });
+        if is_repeat && (processes.may_balance || !is_own) && growth.is_none() {
+            return None;
+        }
+        let array_start = growth.as_ref().map_or(start, |growth| growth.array_start);
+        if is_own && (shift == BASE_SHIFT || growth.is_some()) {
+            processes.join_allocations(pid, array_start, end);
+        }
+        let has_gaps = is_own && growth.is_none() && trace.capture.lost_samples.is_some_and(|lost| lost > 0);
+        let lost = has_gaps.then(|| self.gap_below(fault, chain, pid, processes)).flatten();
+        let gap = growth.as_ref().map_or(lost.unwrap_or(0), |growth| start - growth.replaces.start);
+        let own = self.loops.entry(filler).or_default();
+        own.array =
+            if growth.is_none() && own.goes_on_at(start) { own.array.start } else { array_start }..end;
+        own.is_grown = growth.is_some();
+        for gone in growth.into_iter().flat_map(|growth| [growth.former, growth.replaces]) {
+            self.forget(space, gone);
+        }
+        let (sample, start) = (Sample { address: fault.address - gap, ..*fault }, start - gap);
         self.held.entry(space).or_default().insert(start..end, self.all.len() as u32);
         self.all.push(Touch { sample, chain, start, bytes: end - start });
+        lost
     }
 
     pub fn note_access(&mut self, sample: &Sample, trace: &Trace, processes: &Processes) {
@@ -182,3 +270,6 @@ pub(super) fn allocations(trace: &Trace, processes: &Processes) -> Vec<Allocatio
     let large = samples.filter_map(around).filter(|own| own.end - own.start >= LEAST_ALLOCATION_BYTES);
     BTreeSet::from_iter(large).into_iter().collect()
 }
+
+#[cfg(test)]
+mod tests;
