@@ -68,7 +68,7 @@ fn bad_input_exits_with_2_and_says_why() {
         ("run swaptions --set workload.mkpi=3", "Did you mean `mpki`?"),
         ("run swaptions --set workload.mpki", "expected KEY=VALUE"),
         ("run public/samples/kmeans.csv", "numalab replay"),
-        ("replay LICENSE", "perf mem record"),
+        ("replay LICENSE", "numalab record"),
         ("replay public/samples/autonuma.numactl.txt", "not a trace"),
         ("replay public/samples/kmeans.csv --policy interleeve", "Did you mean `interleave`?"),
         ("replay public/samples/kmeans.csv --policy bind:9", "no node 9"),

@@ -3,6 +3,7 @@
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
+pub const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 const SPREADSHEET_ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
 
 pub struct Cells {
@@ -99,6 +100,16 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
 pub fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start();
     line.strip_prefix('#').filter(|_| !is_spreadsheet_error(line)).or_else(|| line.strip_prefix("//"))
+}
+
+/// Whether a row is blank, a rule or a fence, a quoted comment, or the end-of-file mark of DOS.
+pub fn is_filler(row: &[&str]) -> bool {
+    row.iter().all(|cell| cell.chars().all(|c| "-=:+`\x1a".contains(c))) || row[0].starts_with("# ")
+}
+
+/// Without the empty cells at its end.
+pub fn filled<'a, 'b>(row: &'a [&'b str]) -> &'a [&'b str] {
+    &row[..row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)]
 }
 
 /// Without case, spaces or punctuation.

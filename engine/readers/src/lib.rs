@@ -6,6 +6,7 @@ pub mod counter_log;
 mod counters;
 mod detection;
 mod file;
+mod guess;
 mod how_to_record;
 mod lines;
 mod listing;
@@ -21,6 +22,7 @@ mod summaries;
 mod text;
 pub mod trial;
 mod unpack;
+mod vendor_tables;
 mod zstd;
 
 pub use counters::numa_maps::MapsLine;
@@ -60,6 +62,8 @@ file_formats! {
     use perf::FORMAT;
     mod recording;
     use machines::sysfs::FORMAT;
+    use vendor_tables::ibs::FORMAT;
+    use vendor_tables::spe_parser::FORMAT;
     use perf::text::DUMP;
     use perf::text::SCRIPT;
     use listing::oracle::FORMAT;

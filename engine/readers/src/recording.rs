@@ -15,7 +15,7 @@ use numalab_model::trace::{Sample, Source, Trace};
 
 pub const FORMAT: Format = Format {
     id: "numalab",
-    summary: "its own recordings",
+    summary: "a recording from `numalab convert`",
     sniff: |head| head.unpacked.starts_with(MAGIC),
     open: Open::Reader(open),
 };

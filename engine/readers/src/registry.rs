@@ -20,7 +20,7 @@ pub const READING_SHARE: f64 = 0.8;
 
 pub struct Format {
     pub id: &'static str,
-    /// Completes "numalab reads ...". It is empty for one that holds no accesses, machine or scenario.
+    /// Completes "it is most like ...". It is empty for one that holds no accesses, machine or scenario.
     pub summary: &'static str,
     pub sniff: fn(&Head) -> bool,
     pub open: Open,

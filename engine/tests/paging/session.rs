@@ -267,7 +267,7 @@ fn a_lone_variants_headline_names_its_latest_change() {
 #[test]
 fn pagerank_says_when_the_limit_cuts_it_short() {
     let caveat = |edges: usize| {
-        let graph = Rc::new(Graph { ids: vec![0, 1], edges: vec![(0, 1); edges] });
+        let graph = Rc::new(Graph { ids: vec![0, 1], edges: vec![(0, 1); edges], ..Graph::default() });
         Job::new(Source::Graph(WorkloadSpec::default(), graph), 1, 0).unwrap().caveat()
     };
     assert_eq!(caveat(100_000), None);

@@ -18,7 +18,11 @@ fn random_graph(vertices: usize, seed: u64) -> Rc<Graph> {
     };
     let mut edges = Vec::from_iter((0..4 * vertices).map(edge).collect::<BTreeSet<_>>());
     random.shuffle(&mut edges);
-    Rc::new(Graph { ids: (0..vertices as u64).map(|vertex| 7 * vertex + 3).collect(), edges })
+    Rc::new(Graph {
+        ids: (0..vertices as u64).map(|vertex| 7 * vertex + 3).collect(),
+        edges,
+        ..Graph::default()
+    })
 }
 
 fn power_iteration(graph: &Graph, damping: f64, iterations: usize) -> Vec<f64> {
@@ -68,7 +72,8 @@ fn pagerank_equals_a_plain_power_iteration_on_any_number_of_threads() {
 
 #[test]
 fn pagerank_names_its_phases_and_its_winner() {
-    let star = Rc::new(Graph { ids: vec![10, 20, 30], edges: vec![(0, 1), (2, 1), (1, 1)] });
+    let star =
+        Rc::new(Graph { ids: vec![10, 20, 30], edges: vec![(0, 1), (2, 1), (1, 1)], ..Graph::default() });
     let work = rehearse(Source::Graph(spec(json!({ "iterations": 2 })), star), 1, 0);
     let (mut program, mut memory) = (work.programs[0].clone(), Watched::new(&work));
     let mut phases = vec![program.phase()];

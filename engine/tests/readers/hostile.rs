@@ -68,6 +68,7 @@ fn check(content: &Content) {
         }
         Content::Graph(graph) => {
             assert!(graph.ids.is_sorted_by(|a, b| a < b) && !graph.edges.is_empty());
+            assert!(graph.names.is_empty() || graph.names.len() == graph.ids.len());
             assert!(graph.edges.iter().all(|&(from, to)| (from.max(to) as usize) < graph.ids.len()));
         }
         Content::Counters(counters) => {
@@ -94,6 +95,9 @@ fn mutated_files_never_panic() {
         ["faults", "fetches"].map(|name| unpacked(&fixture(&format!("recording/v1-{name}.numalab"))));
     let packed = [sysfs_tar(), LOADS.into(), zstd(&perf[0]), bzip2(&text[0])];
     let counters = COUNTERS.map(|name| fixture(&format!("counters/{name}")));
+    let decoded = ["vendor-tables/ibs-op.csv", "vendor-tables/spe-ldst.csv"].map(fixture);
+    let graphs =
+        [fixture("edge-list/named.csv"), fixture("edge-list/counted.txt"), b"ada bo\nbo cy\n".into()];
     let with_code = [
         spe::example(),
         fixture("perf-data/chains-records.perf.data"),
@@ -113,6 +117,8 @@ fn mutated_files_never_panic() {
         .chain(&packed)
         .chain(&counters)
         .chain(&with_code)
+        .chain(&decoded)
+        .chain(&graphs)
         .enumerate()
     {
         for seed in 0..seeds {

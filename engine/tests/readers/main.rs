@@ -19,6 +19,7 @@ mod picks;
 mod spe;
 mod tables;
 mod timer;
+mod vendor_tables;
 mod vendors;
 
 use numalab_base::{Problem, Result};

@@ -4,23 +4,27 @@ use numalab_base::{Progress, Result};
 use numalab_readers::{ByteSource, Content, Opener};
 
 #[test]
-fn what_is_no_input_is_named_and_comes_with_the_record_command() {
-    let cases: [(Vec<u8>, &str); 7] = [
-        (Vec::new(), "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".into(), "image"),
-        ("Give me the time and the address, and a thread to sew with.\n".into(), "not a trace"),
-        ("name,age,city\nAda,36,London\n".into(), "not a trace"),
-        (
-            "# captured on: Friday\n# sample_type = IP|TID|TIME|ADDR|CPU\nls 7 |OP LOAD|\n".into(),
-            "printed by perf",
-        ),
-        (b"\xfd7zXZ\0\0".into(), "unpack"),
-        (b"PAR1\x15\x04".into(), "numalab convert"),
+fn what_is_no_input_gets_a_short_message_with_the_nearest_guess() {
+    let cases: [(&[u8], &str); 15] = [
+        (b"", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "image"),
+        (b"Give me the time and the address, and a thread to sew with.\n", "numalab record"),
+        (b"name,age,city\nAda,36,London\n", "not a trace"),
+        (b"when,who,where\n1,2,0x10\n", "--column"),
+        (b"# captured on: Friday\n# sample_type = IP|TID|TIME|ADDR|CPU\nls 7 |OP LOAD|\n", "printed by perf"),
+        (b"\xfd7zXZ\0\0", "unpack"),
+        (b"PAR1\x15\x04", "numalab convert"),
+        (b"\x7fELF\x02\x01", "a program"),
+        (b"%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n", "Matrix Market"),
+        (b"me@db:~$ sudo /usr/bin/lscpu\nbash: no such file here\n", "most like the output of `lscpu`"),
+        (b"$ perf mem report -D\nfailed to open the file\n", "most like the output of `perf mem report -D`"),
+        (b"<object type=\"NUMANode\" cpuset=\"0x3\"/>\n", "most like hwloc's XML"),
+        (b"0,LD,RETIRED:L1D-ACCESS:TLB-ACCESS,0xffff9100\n", "`--format spe-parser`"),
+        (b"AMD Processor Family: 0x17\nIbsOpBrnResync: 0\n", "AMD's IBS Toolkit"),
     ];
     for (bytes, phrase) in cases {
-        let problem = refusal(bytes);
-        assert!(problem.message.contains(phrase) && problem.message.contains("numactl -H"), "{problem}");
-        assert!(problem.hint.unwrap().contains("perf mem record"));
+        let said = refusal(bytes).to_string();
+        assert!(said.contains(phrase) && said.lines().count() <= 3 && said.len() < 250, "{phrase}: {said}");
     }
 }
 

@@ -69,12 +69,12 @@ fn each_set_of_fields_gives_the_data_address_and_never_the_instruction() {
         assert!(!open(format!("db 42 7.5: mem-loads: {rest}\n")).unwrap().inspection.usable, "{rest}");
     }
     assert!(read("db 42 0.000009: 7f0000001040\ndb 42 0.000002: 7f0000001040\n").1.contains("--deltatime"));
-    for event in ["cycles:P", "page-faults", "l1d-miss"] {
+    for (event, fields) in
+        [("cycles:P", "addr,data_src"), ("page-faults", "addr,data_src"), ("l1d-miss", "-F +addr")]
+    {
         let opened = open(format!("db 42 7.5: 1 {event}: 7f0000401136 main+0x10 (/bin/db)\n")).unwrap();
         let Content::Unusable(problem, _) = opened.content else { panic!("{event} is usable") };
-        assert!(
-            problem.message.contains("no data addresses") && problem.hint.unwrap().contains("addr,data_src")
-        );
+        assert!(problem.message.contains("no data addresses") && problem.hint.unwrap().contains(fields));
     }
 }
 
@@ -131,4 +131,17 @@ fn summaries_are_named_and_come_with_the_way_to_a_trace() {
         assert!(crate::warnings_of(&inspection).contains("perf mem record"), "{format}");
     }
     assert!(open("# nr_free_pages 7\ntime,tid,addr\n1,1,0x40\n").unwrap().inspection.usable);
+}
+
+#[test]
+fn spe_without_addresses_counts_each_access_once_and_says_how_to_print_them() {
+    let line = |time, event| {
+        format!(
+            "  app  22 [006]  31.{time}:  1  {event}:  288000142 |OP LOAD|LVL L1 hit|BLK  N/A  aaaad0002034 f (/app)\n"
+        )
+    };
+    let lines = ["500000", "500131"].map(|time| line(time, "l1d-access") + &line(time, "memory"));
+    let found = crate::open(lines.concat()).unwrap().inspection;
+    assert_eq!((found.samples, found.samples_with_address, found.usable), (Some(2), Some(0), false));
+    assert!(crate::warnings_of(&found).ends_with("-F +addr,+pid"));
 }

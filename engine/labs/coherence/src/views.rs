@@ -4,6 +4,7 @@
 //! from socket `s` to it, and link `2s + 1` back.
 
 use numalab_lab::study::Curve;
+use numalab_model::graph::Label;
 use serde::{Deserialize, Serialize};
 
 /// A variant's rack, runtime and work from one time on.
@@ -36,9 +37,9 @@ pub struct CoherenceResult {
     pub steps: Vec<StepView>,
     /// The first of each kind, by time.
     pub anomalies: Vec<Anomaly>,
-    /// PageRank's ten highest: id and rank.
-    #[cfg_attr(feature = "typescript", ts(type = "[number, number][]"))]
-    pub top_vertices: Vec<(u64, f64)>,
+    /// PageRank's ten highest: id or name, and rank.
+    #[cfg_attr(feature = "typescript", ts(type = "[number | string, number][]"))]
+    pub top_vertices: Vec<(Label, f64)>,
     pub iterations: Vec<IterationView>,
     /// PageRank's mean number of replicas for each vertex.
     pub replication_factor: Option<f64>,

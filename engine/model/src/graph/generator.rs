@@ -46,7 +46,11 @@ impl Generator {
             }
             self.link_next();
         }
-        Some(Graph { ids: (0..vertices as u64).collect(), edges: std::mem::take(&mut self.edges) })
+        Some(Graph {
+            ids: (0..vertices as u64).collect(),
+            edges: std::mem::take(&mut self.edges),
+            names: Vec::new(),
+        })
     }
 
     fn link_next(&mut self) {

@@ -1,7 +1,7 @@
 //! Finds the table in a file, and which column is which.
 
 use super::values;
-use crate::cells::{Cells, comment, plain_name};
+use crate::cells::{Cells, DELIMITERS, comment, plain_name};
 use crate::number::unit_power;
 use numalab_model::trace::export::description;
 
@@ -62,7 +62,6 @@ const NAMES: [(Role, &str); 21] = [
     (Role::MappingId, "mappingid"),
     (Role::Description, description::COLUMN),
 ];
-pub const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// How far down the table may start, not counting blank lines.
 pub const TITLE_LINES: usize = 200;
 

@@ -22,6 +22,7 @@ use numalab_model::trace::finisher::Finisher;
 use numalab_model::trace::history::History;
 use numalab_model::trace::{Source, Trace, TraceKind};
 pub use picks::{PICK_HINT, ROLES, preview};
+pub use values::{flag, is_blank, is_sum};
 
 use code::CodeColumns;
 use columns::{Columns, Role};
@@ -219,10 +220,8 @@ impl CsvReader {
 
     fn add_row(&mut self) -> Result<()> {
         let cells = self.cells.row();
-        // Blank rows, rules and fences, quoted comments, the end-of-file mark of DOS, and the
-        // header again where files were joined.
-        let is_filler = |cell: &&str| cell.chars().all(|c| "-=:+`\x1a".contains(c));
-        if cells.iter().all(is_filler) || cells[0].starts_with("# ") || cells == self.columns.names {
+        // The header comes again where files were joined.
+        if crate::cells::is_filler(&cells) || cells == self.columns.names {
             return Ok(());
         }
         if let Some(problem) = self.short_row.take() {

@@ -1,8 +1,8 @@
 //! Tables whose columns the user names, because their header does not make them clear.
 
-use super::columns::{Columns, DELIMITERS, Role, TITLE_LINES};
+use super::columns::{Columns, Role, TITLE_LINES};
 use crate::TablePreview;
-use crate::cells::{Cells, comment, plain_name};
+use crate::cells::{Cells, DELIMITERS, comment, plain_name};
 use crate::registry::Picks;
 use numalab_base::prose::excerpt;
 use numalab_base::{Problem, Result};

@@ -1,5 +1,6 @@
 //! Makes a [`Graph`] from edges between sparse ids, in slices.
 
+use super::counts::Rest;
 use numalab_base::warning::Warning;
 use numalab_base::{Progress, prose};
 use numalab_model::graph::Graph;
@@ -32,6 +33,25 @@ impl Builder {
         }
     }
 
+    /// Keeps the first place for a line that may be no edge. Call it before any is added.
+    pub fn reserve_first(&mut self) {
+        self.edges.push((0, 0));
+    }
+
+    pub fn settle_first(&mut self, ends: Option<(u64, u64)>) {
+        let Some((from, to)) = ends else { self.edges.remove(0); return; };
+        self.add(from, to);
+        let edge = (self.vertex(from), self.vertex(to));
+        if let Some(later) = self.edges.iter().rposition(|&own| own == edge) {
+            self.edges[0] = self.edges.remove(later);
+        }
+    }
+
+    pub fn totals(&self) -> Rest {
+        let highest_id = self.vertices.last_key_value().map_or(0, |(&id, _)| id);
+        Rest { edges: self.listed, highest_id, vertices: self.vertices.len() as u64 }
+    }
+
     fn vertex(&mut self, id: u64) -> u32 {
         *self.vertices.entry(id).or_insert_with(|| {
             self.places.push(0);
@@ -58,6 +78,7 @@ impl Builder {
                 return Progress::Done(Graph {
                     ids: std::mem::take(&mut self.ids),
                     edges: std::mem::take(&mut self.edges),
+                    names: Vec::new(),
                 });
             }
         }

@@ -1,6 +1,9 @@
-//! A graph as SNAP publishes it: `#` comments, and then the two ends of an edge on each line.
+//! A graph as SNAP publishes it: `#` comments, and then the two ends of an edge on each line. Other collections put
+//! a line of counts on top, or name their vertices.
 
 mod builder;
+mod counts;
+mod named;
 
 use crate::Content;
 use crate::file::File;
@@ -8,6 +11,9 @@ use crate::lines::fields::{decimal, fields};
 use crate::lines::{Glimpse, Grammar, Lines, repeats};
 use crate::registry::{Findings, Format, Head, Open, READING_SHARE, Reader};
 use builder::Builder;
+use counts::Counts;
+use named::Named;
+use numalab_model::graph::Graph;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Progress, Result, limits};
 
@@ -23,6 +29,13 @@ const HEADERS: [(&str, &str); 2] = [
     ("node1 id1 numericid1 vertex1 u", "node2 id2 numericid2 vertex2 v"),
 ];
 
+const FURTHER_COLUMNS: &str = "Only two columns are read: edges have no weights or times.";
+
+fn ends_in(names: &[String]) -> Option<(usize, usize)> {
+    let place = |known: &str| names.iter().position(|name| known.split(' ').any(|known| known == name));
+    HEADERS.iter().find_map(|(from, to)| place(from).zip(place(to)))
+}
+
 struct EdgeList {
     preamble: u32,
     header: Vec<String>,
@@ -34,12 +47,7 @@ struct EdgeList {
 }
 
 impl EdgeList {
-    fn new(glimpse: &Glimpse) -> Self {
-        let ends_in = |names: &[String]| {
-            let place =
-                |known: &str| names.iter().position(|name| known.split(' ').any(|known| known == name));
-            HEADERS.iter().find_map(|(from, to)| place(from).zip(place(to)))
-        };
+    fn new(glimpse: &Glimpse) -> (Self, Option<Counts>) {
         // A comment may be prose, with a "from" and a "to" in it.
         let fits = |line: u32, names: &[String]| match glimpse.is_content(line) {
             true => names.len() <= glimpse.width(line).max(2),
@@ -48,12 +56,18 @@ impl EdgeList {
         let found = glimpse.headers().find(|(line, names)| ends_in(names).is_some() && fits(*line, names));
         let (preamble, header) = found.unwrap_or_default();
         let ends = ends_in(&header).unwrap_or((0, 1));
-        Self { preamble, header, ends, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }
+        let counts = Counts::find(glimpse).filter(|_| header.is_empty());
+        let preamble = counts.as_ref().filter(|counts| !counts.may_be_edge).map_or(preamble, |counts| counts.line);
+        (Self { preamble, header, ends, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }, counts)
+    }
+
+    fn is_in(&self, glimpse: &Glimpse) -> bool {
+        glimpse.mostly(self.preamble, |line| self.parse(line).is_some())
     }
 }
 
 fn sniff(head: &Head) -> bool {
-    let (glimpse, list) = (&head.glimpse, EdgeList::new(&head.glimpse));
+    let (glimpse, (list, _)) = (&head.glimpse, EdgeList::new(&head.glimpse));
     // Without a header, a wider table must look like edges with a weight and a time from its first line on.
     let is_weighted_edge = |line: &[u8]| {
         let is_number = |field: &[u8]| str::from_utf8(field).is_ok_and(|text| text.parse::<f64>().is_ok());
@@ -62,12 +76,12 @@ fn sniff(head: &Head) -> bool {
         list.parse(line).is_some() && rest.by_ref().take(2).all(is_number) && rest.next().is_none()
     };
     let plausible =
-        !list.header.is_empty() || !list.has_more || glimpse.after(0).take(1).all(is_weighted_edge);
-    // Matrix Market's first row gives sizes, and would pass for an edge.
-    let has_edges = glimpse.mostly(list.preamble, |line| list.parse(line).is_some());
+        !list.header.is_empty() || !list.has_more || glimpse.after(list.preamble).take(1).all(is_weighted_edge);
     // No other format is left by now, so pairs of anything get an error with a line.
     let has_pairs = glimpse.after(0).count() > 1 && glimpse.after(0).all(|line| fields(line).count() == 2);
-    plausible && !glimpse.mentions("%%matrixmarket") && (has_edges || has_pairs)
+    let has_edges = plausible && (list.is_in(glimpse) || has_pairs) || named::Layout::find(head).is_some();
+    // Matrix Market lists half of a symmetric matrix, and may hold a dense one.
+    has_edges && !glimpse.mentions("%%matrixmarket")
 }
 
 impl Grammar for EdgeList {
@@ -86,6 +100,12 @@ impl Grammar for EdgeList {
         }
     }
 
+    fn hint(&self, line: &str) -> Option<String> {
+        let are_names = fields(line.as_bytes()).count() == 2 && !line.starts_with(char::is_numeric);
+        (are_names && self.header.is_empty())
+            .then(|| "If this is a title, start it with `#`. If vertices have names, put the line `from to` on top.".into())
+    }
+
     fn excuses(&mut self, line: &str, _: &mut Vec<(u64, u64)>) -> bool {
         repeats(&self.header, line)
     }
@@ -99,58 +119,100 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
     if keep_one_in > 1 {
         return Err(Problem::new("a graph cannot be thinned"));
     }
-    let (glimpse, mut list) = (&head.glimpse, EdgeList::new(&head.glimpse));
+    let (glimpse, (mut list, counts)) = (&head.glimpse, EdgeList::new(&head.glimpse));
+    let undirected = "The file calls itself undirected, but each edge is read one way, as listed.";
+    let reader = |lines, counts| {
+        let warnings = Vec::from_iter(glimpse.mentions("undirected").then(|| undirected.into()));
+        let mut builder = Builder::default();
+        if let Some(Counts { may_be_edge: true, .. }) = counts {
+            builder.reserve_first();
+        }
+        Ok(Box::new(GraphReader { lines, counts, first: None, builder, warnings, is_read: false }) as _)
+    };
+    if let Some(layout) = (!list.is_in(glimpse)).then(|| named::Layout::find(head)).flatten() {
+        return reader(Ends::Named(Named::new(file, layout)?), None);
+    }
     let could_be_dinero = !head.format_is_named
         && list.header.is_empty()
+        && list.preamble == 0
         && glimpse.after(0).filter_map(|line| list.parse(line)).all(|(from, _)| from <= 2);
     let notes = [
         (could_be_dinero, "Read as a graph. If it is a Dinero trace, use `--format dinero`."),
-        (list.has_more, "Only two columns are read: edges have no weights or times."),
-        (
-            glimpse.mentions("undirected"),
-            "The file calls itself undirected, but each edge is read one way, as listed.",
-        ),
+        (list.has_more, FURTHER_COLUMNS),
     ];
     list.notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     let preamble = list.preamble;
-    let lines = Lines::new(file, list, preamble)?;
-    Ok(Box::new(GraphReader { lines, builder: Builder::default(), warnings: None }))
+    reader(Ends::Numbered(Lines::new(file, list, preamble)?), counts)
+}
+
+enum Ends {
+    Numbered(Lines<EdgeList>),
+    Named(Named),
 }
 
 struct GraphReader {
-    lines: Lines<EdgeList>,
+    lines: Ends,
+    counts: Option<Counts>,
+    /// Held back while it may be a line of counts.
+    first: Option<(u64, u64)>,
     builder: Builder,
-    /// Once every line is read.
-    warnings: Option<Vec<Warning>>,
+    warnings: Vec<Warning>,
+    is_read: bool,
+}
+
+impl GraphReader {
+    fn done(&mut self, mut graph: Graph) -> Findings {
+        if let Ends::Named(named) = &mut self.lines {
+            graph.names = std::mem::take(&mut named.names);
+        }
+        self.warnings.extend(self.builder.warning());
+        let content = match graph.edges.is_empty() {
+            true => Content::Unusable(Problem::new("This file lists no edge."), None),
+            false => Content::Graph(graph),
+        };
+        Findings { content, counts: None, warnings: std::mem::take(&mut self.warnings) }
+    }
+
+    fn settle_counts(&mut self) -> Result<()> {
+        let Some(counts) = self.counts.take() else { return Ok(()) };
+        let warning = counts.judge(&self.builder.totals())?;
+        if counts.may_be_edge {
+            self.builder.settle_first(self.first.filter(|_| warning.is_none()));
+        }
+        self.warnings.extend(warning);
+        Ok(())
+    }
 }
 
 impl Reader for GraphReader {
     fn advance(&mut self, file: &mut File) -> Result<Progress<Findings>> {
-        if let Some(warnings) = &mut self.warnings {
+        if self.is_read {
             return Ok(match self.builder.finish() {
                 Progress::Working(done) => Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * done),
-                Progress::Done(graph) => {
-                    warnings.extend(self.builder.warning());
-                    let content = match graph.edges.is_empty() {
-                        true => Content::Unusable(Problem::new("This file lists no edge."), None),
-                        false => Content::Graph(graph),
-                    };
-                    Progress::Done(Findings { content, counts: None, warnings: std::mem::take(warnings) })
-                }
+                Progress::Done(graph) => Progress::Done(self.done(graph)),
             });
         }
         let mut edges = Vec::new();
-        let step = self.lines.advance(file, &mut edges)?;
-        edges.into_iter().for_each(|(from, to)| self.builder.add(from, to));
+        let step = match &mut self.lines {
+            Ends::Numbered(lines) => lines.advance(file, &mut edges)?,
+            Ends::Named(named) => named.advance(file, &mut edges)?,
+        };
+        let mut edges = edges.into_iter();
+        if self.first.is_none() && self.counts.as_ref().is_some_and(|counts| counts.may_be_edge) {
+            self.first = edges.next();
+        }
+        edges.for_each(|(from, to)| self.builder.add(from, to));
         let share = step.share();
+        if let Progress::Done(warnings) = step {
+            self.warnings.extend(warnings);
+            self.settle_counts()?;
+            self.is_read = true;
+        }
         if let Some(expected) = limits::foreseen_excess(self.builder.listed(), limits::EDGES, share) {
             let (expected, limit) = (expected / 1e6, limits::EDGES / 1_000_000);
             let message =
                 format!("this graph has about {expected:.0} million edges, and the limit is {limit} million");
             return Err(Problem::new(message).hint("Use a smaller graph, or the first lines of this one."));
-        }
-        if let Progress::Done(warnings) = step {
-            self.warnings = Some(warnings);
         }
         Ok(Progress::Working(READING_SHARE * share))
     }

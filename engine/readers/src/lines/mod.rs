@@ -35,6 +35,10 @@ pub trait Grammar {
     }
 }
 
+pub fn cut_off(line: u32) -> Warning {
+    Warning::damage(format!("The file is cut off at line {line}; its whole lines were read."))
+}
+
 pub struct Lines<G> {
     text: Text,
     grammar: G,
@@ -72,10 +76,7 @@ impl<G: Grammar> Lines<G> {
         }
         let mut warnings = self.grammar.warnings();
         if self.cut_short || self.text.cut_off() {
-            let line = self.text.line_number;
-            warnings.push(Warning::damage(format!(
-                "The file is cut off at line {line}; its whole lines were read."
-            )));
+            warnings.push(cut_off(self.text.line_number));
         }
         Ok(Progress::Done(warnings))
     }

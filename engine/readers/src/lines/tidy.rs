@@ -70,6 +70,10 @@ impl Glimpse {
         self.lines.iter().filter(move |(number, _)| *number > preamble).map(|(_, line)| line.as_bytes())
     }
 
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &[u8])> {
+        self.lines.iter().map(|(number, line)| (*number, line.as_bytes()))
+    }
+
     /// Whether the line is neither blank nor a comment.
     pub fn is_content(&self, line: u32) -> bool {
         self.lines.iter().any(|(number, _)| *number == line)

@@ -21,7 +21,7 @@ pub const ADDRESSES: Format = Format {
 
 pub const DECIMAL_ADDRESSES: Format = Format {
     id: "decimal-addresses",
-    summary: "the same in decimal",
+    summary: "`address R|W` lines in decimal",
     sniff: |head| guess(head) == Some(Meaning::DecimalAddress),
     open: Open::Listing(|file, head| open(file, head, Meaning::DecimalAddress)),
 };

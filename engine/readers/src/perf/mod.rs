@@ -12,7 +12,7 @@ mod process;
 mod recording;
 pub mod sample;
 pub mod source;
-mod spe;
+pub(crate) mod spe;
 mod stream;
 pub(super) mod text;
 

@@ -7,7 +7,7 @@ use super::own::{self, Notes};
 use super::sample::{self, RawSample};
 use super::spe::{self, Chunk, Spe};
 use super::stream::Record;
-use super::text::PRINT_HINT;
+use super::text::{ADDRESS_HINT, PRINT_HINT};
 use super::{process, source};
 use crate::how_to_record::record_hint_for;
 use crate::registry::Counts;
@@ -290,7 +290,16 @@ impl Recording {
         }
         if self.collector.is_empty() {
             let record = record_hint_for(self.features.vendor, self.features.kernel);
-            let hint = if self.medium == Medium::Text { format!("{PRINT_HINT}\n{record}") } else { record };
+            let hint = match self.medium {
+                // SPE records the address of every load and store, so the file at hand has them.
+                Medium::Text
+                    if self.features.vendor == Some(Vendor::Arm) && self.counts.with_address == 0 =>
+                {
+                    ADDRESS_HINT.into()
+                }
+                Medium::Text => format!("{PRINT_HINT}\n{record}"),
+                Medium::Binary => record,
+            };
             return Err(Problem::new(self.why_unusable()).hint(hint));
         }
         let kind = if self.tally.accesses > 0 { TraceKind::Accesses } else { TraceKind::Faults };

@@ -60,6 +60,11 @@ pub fn op(data_src: u64) -> Op {
     }
 }
 
+/// For a load whose line was on its way already.
+pub(crate) fn in_flight(latency_cycles: u32) -> Source {
+    if latency_cycles >= BEYOND_CACHES_CYCLES { Source::FillBuffer } else { Source::Cache }
+}
+
 /// Reads the level number first, and the older mask where that says nothing. A latency of 0 is unknown.
 pub fn source(data_src: u64, latency_cycles: u32, vendor: Option<Vendor>) -> Source {
     let (bits, level) = (data_src >> 5 & 0x3fff, data_src >> 33 & 0xf);
@@ -70,7 +75,7 @@ pub fn source(data_src: u64, latency_cycles: u32, vendor: Option<Vendor>) -> Sou
     // A miss names where the data was not.
     let only_missed = has(mask::MISS) && !has(mask::HIT);
     let own_node = if snooped(snoop::MODIFIED) { Source::PeerCache } else { Source::Cache };
-    let in_flight = if latency_cycles >= BEYOND_CACHES_CYCLES { Source::FillBuffer } else { Source::Cache };
+    let in_flight = in_flight(latency_cycles);
     let is_arm = vendor.map_or(snooped(snoop::PEER), |vendor| vendor == Vendor::Arm);
     // Old kernels on Intel set the one-hop bit too, but alone, and with the result of a snoop.
     let is_amd = vendor

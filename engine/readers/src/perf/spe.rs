@@ -20,7 +20,7 @@ const ADDRESS_BITS: u64 = (1 << 56) - 1;
 const NO_THREAD: u32 = u32::MAX;
 
 /// Bits of the events packet.
-mod event {
+pub mod event {
     pub const L1_ACCESS: u64 = 1 << 2;
     pub const L1_REFILL: u64 = 1 << 3;
     pub const LAST_LEVEL_ACCESS: u64 = 1 << 8;
@@ -30,7 +30,7 @@ mod event {
 
 /// Each maker numbers the sources of data in its own way.
 #[derive(Clone, Copy)]
-enum Core {
+pub enum Core {
     Neoverse,
     AmpereOne,
     Other,
@@ -134,11 +134,7 @@ impl Spe {
                     open.sample.ip =
                         if value >> 61 & 3 == 0 { value & ADDRESS_BITS } else { value | !ADDRESS_BITS }
                 }
-                // The top byte is a tag.
-                0xb2 => {
-                    open.sample.address =
-                        if value >> 55 & 1 == 0 { value & ADDRESS_BITS } else { value | !ADDRESS_BITS }
-                }
+                0xb2 => open.sample.address = untagged(value),
                 0xb3 => open.sample.physical_address = value & ADDRESS_BITS,
                 0x98 => open.sample.latency_cycles = value as u32,
                 0x64 | 0x65 => open.tid = Some(value as u32),
@@ -172,10 +168,15 @@ impl Spe {
             pid: self.pids.get(&tid?).copied().unwrap_or(tid?),
             tid: tid?,
             cpu: Some(chunk.cpu),
-            told: Some((op, source(&operation, op, core))),
+            told: Some((op, source(operation.events, operation.source, op, core))),
             ..operation.sample
         })
     }
+}
+
+/// The top byte of an address is a tag.
+pub fn untagged(address: u64) -> u64 {
+    if address >> 55 & 1 == 0 { address & ADDRESS_BITS } else { address | !ADDRESS_BITS }
 }
 
 /// The header, the payload and the whole length. `None` until all of it is there.
@@ -194,7 +195,7 @@ fn packet(bytes: &[u8]) -> Option<(u8, u64, usize)> {
 }
 
 /// SPE tells only that the other socket answered, and not whether from its memory.
-fn source(&Operation { events, source, .. }: &Operation, op: Op, core: Core) -> Source {
+pub fn source(events: u64, source: Option<u64>, op: Op, core: Core) -> Source {
     let has = |bits: u64| events & bits != 0;
     match (core, source) {
         (Core::Neoverse | Core::AmpereOne, _) if op == Op::Write => Source::UnsourcedStore,

@@ -58,6 +58,7 @@ impl FollowerGraph {
             return Some(Graph {
                 ids: (0..vertices as u64).collect(),
                 edges: std::mem::take(&mut self.edges),
+                names: Vec::new(),
             });
         }
         None

@@ -6,6 +6,7 @@ use crate::memory::Memory;
 use crate::schemes::Quiescing;
 use crate::setting::Setting;
 use numalab_base::prose;
+use numalab_model::graph::Label;
 
 const TOP: usize = 10;
 
@@ -35,16 +36,16 @@ pub fn unconverged(spec: &PagerankSpec, setting: &Setting) -> String {
 
 /// As the masters hold them. Of ranks that agree to seven digits, the lower id comes first, since each scheme
 /// leaves its own noise in the rest.
-pub fn top_vertices(Pagerank { cut, graph, .. }: &Pagerank, memory: &Memory) -> Vec<(u64, f64)> {
-    let mut top: Vec<(u64, f64)> = Vec::new();
+pub fn top_vertices(Pagerank { cut, graph, .. }: &Pagerank, memory: &Memory) -> Vec<(Label, f64)> {
+    let mut top: Vec<(u32, f64)> = Vec::new();
     for (socket, part) in cut.parts.iter().enumerate() {
         for master in part.masters.clone() {
-            let id = graph.ids[cut.masters[master as usize].vertex as usize];
+            let vertex = cut.masters[master as usize].vertex;
             let rank = f64::from_bits(memory.copy_seen(socket, cut.rank_address(master)).value);
-            let place = top.partition_point(|&(other, its)| (its as f32, id) > (rank as f32, other));
-            top.insert(place, (id, rank));
+            let place = top.partition_point(|&(other, its)| (its as f32, vertex) > (rank as f32, other));
+            top.insert(place, (vertex, rank));
             top.truncate(TOP);
         }
     }
-    top
+    top.into_iter().map(|(vertex, rank)| (graph.label(vertex as usize), rank)).collect()
 }

@@ -44,6 +44,9 @@ pub const PRINT_HINT: &str = "Open the perf.data itself, or print it with:
   perf script --header -I --ns -F comm,pid,tid,cpu,time,period,event,addr,data_src,weight,ip,sym,dso,phys_addr
 Leave out of that list whatever perf says was not recorded.";
 
+pub const ADDRESS_HINT: &str = "Open the perf.data itself, or print it again with its addresses:
+  perf script --header -I --ns -F +addr,+pid";
+
 enum Layout {
     Script(script::Layout),
     Dump(dump::Layout),
@@ -254,7 +257,7 @@ impl Listing {
             let same = |raw: &RawSample| (raw.tid, raw.time_ns, raw.address);
             *before.event != *event
                 && before.origin.class == class
-                && raw.address != 0
+                && (raw.address != 0 || is_made_of_spe(event))
                 && same(&before.raw) == same(&raw)
         };
         if let Some(before) = self.pending.as_mut().filter(is_same) {

@@ -24,7 +24,7 @@ impl Podium {
 
     pub fn answer(&self, graph: &Graph, iterations: u32) -> Answer {
         let top: Vec<(String, f64)> =
-            self.best.iter().map(|&(vertex, rank)| (graph.ids[vertex].to_string(), rank.into())).collect();
+            self.best.iter().map(|&(vertex, rank)| (graph.label(vertex).to_string(), rank.into())).collect();
         let (winner, rank) = &top[0];
         // Three significant digits.
         let decimals = (2.0 - libm::log10(*rank).floor()).clamp(2.0, 12.0) as usize;
