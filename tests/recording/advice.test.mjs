@@ -17,6 +17,8 @@ const lineOf = (language, mark) =>
 
 /** Larger than any last-level cache. C has three such arrays. The others have one, and threads that live for two sweeps. */
 const SIZES = { c: ["256", "30"], cpp: ["768", "60"], rs: ["768", "60"] };
+/** The global array has 128 MiB, and needs more sweeps to get as many samples. */
+const GLOBAL_SIZES = ["128", "90"];
 
 const recorded = new Set();
 function recording(language, fill, sizes = SIZES[language]) {
@@ -38,7 +40,9 @@ const BUGS = [
 
 for (const [language, fill, arrays] of BUGS)
   test(`${language}, ${fill}: the fill is blamed on its line`, (context) => {
-    const { verdict, overview, objects, code } = explore(recording(language, fill));
+    const { verdict, overview, objects, code } = explore(
+      recording(language, fill, fill === "global" ? GLOBAL_SIZES : undefined),
+    );
     context.diagnostic(verdict.text);
     const place = ({ file, line }) => `${file.split("/").at(-1)}:${line}`;
     const blamed = `solver.${language}:${lineOf(language, fill)}`;

@@ -164,9 +164,8 @@ impl Session {
 
     /// Writes what has come, and then pauses for a moment if it `waits`.
     pub fn advance(&mut self, recorder: &mut Recorder, waits: bool) -> io::Result<()> {
-        self.sampler.drain(&mut self.records);
         self.pauses += 1;
-        let pause = match self.sampler.spare_plain_fills() {
+        let pause = match self.sampler.drain_sparingly(&mut self.records) {
             true => PAUSE_IN_FILL,
             false if self.pauses <= FIRST_PAUSES => FIRST_PAUSE,
             false => PAUSE,

@@ -8,6 +8,7 @@ use crate::events::stream::{self, Described};
 use crate::kernel::{self, Handle, Ring, Subject};
 use crate::names::Search;
 use crate::nodes::Nodes;
+use crate::plain_fills::PlainFills;
 use crate::refine::{Counts, Refiner};
 use crate::root::Root;
 use crate::views::SampleKind;
@@ -54,7 +55,7 @@ pub struct Sampler {
     only_pid: Option<u32>,
     rings: Collector,
     handles: Vec<(Purpose, Handle)>,
-    cpus: usize,
+    fills: PlainFills,
     /// Of the last two batches, the latest first: whether it had only plain fills.
     were_plain: [bool; 2],
     refiner: Refiner,
@@ -152,6 +153,7 @@ impl Sampler {
             }
             (Err(error), _) => return Err(refusal(error, needed)),
         };
+        let sparse = opened.iter().filter(|(offer, _)| offer.purpose == Purpose::CallersOfFaults);
         let refiner = Refiner::new(&opened, nodes.only());
         Ok(Self {
             kind,
@@ -159,7 +161,11 @@ impl Sampler {
             only_pid,
             rings: Collector::new(rings),
             handles,
-            cpus: cpus.len(),
+            fills: PlainFills::new(
+                sparse.flat_map(|(_, ids)| ids).copied().collect(),
+                kernel::page_bytes(),
+                cpus.len(),
+            ),
             were_plain: [false; 2],
             refiner,
             unrefined: Vec::new(),
@@ -187,29 +193,36 @@ impl Sampler {
         records
     }
 
-    /// Stops sampling every fault while the program only fills memory in order. It says so, and must then be called
-    /// again within milliseconds of the fill's end. More threads than CPUs would not leave the caller time for that.
-    pub(crate) fn spare_plain_fills(&mut self) -> bool {
-        let (are_plain, earlier) = (self.refiner.fills.were_plain(self.cpus), self.were_plain);
+    /// As [`Self::drain`], but it stops sampling every fault while the program only fills memory in order. It says so,
+    /// and must then be called again within milliseconds of the fill's end.
+    pub(crate) fn drain_sparingly(&mut self, records: &mut Vec<u8>) -> bool {
+        self.take();
+        let (are_plain, earlier) = (self.fills.are_all_of(&self.unrefined), self.were_plain);
         // A thread that starts during a change may inherit the state before it, so each is made twice.
         if earlier.contains(&!are_plain) {
             let of_faults = self.handles.iter_mut().filter(|(purpose, _)| *purpose == Purpose::FirstTouches);
             of_faults.for_each(|(_, handle)| handle.turn(!are_plain));
         }
         self.were_plain = [are_plain, earlier[0]];
+        records.clear();
+        self.refiner.refine(&self.unrefined, records);
         are_plain
     }
 
     /// Replaces `records` with those that have come.
     pub fn drain(&mut self, records: &mut Vec<u8>) {
+        self.take();
+        records.clear();
+        self.refiner.refine(&self.unrefined, records);
+    }
+
+    fn take(&mut self) {
         let unrefined = &mut self.unrefined;
         self.rings.take(unrefined);
         if let Some(pid) = self.only_pid {
             let own = stream::records(unrefined).filter(|record| record.pid().is_none_or(|own| own == pid));
             *unrefined = own.flat_map(|record| record.whole).copied().collect();
         }
-        records.clear();
-        self.refiner.refine(unrefined, records);
     }
 }
 

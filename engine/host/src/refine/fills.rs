@@ -10,12 +10,9 @@
 use super::runs::Place;
 use crate::events::catalog::FAULTS_PER_DEEP_STACK;
 use numalab_readers::perf::sample::RawSample;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 const MOST_PLACES: usize = 1 << 16;
-/// Of a batch's sparse faults, so many and such a share must belong to plain fills.
-const FEWEST_STEPS: usize = 48;
-const PLAIN_SHARE: f64 = 0.9;
 const FILLING_NS: u64 = 2_000_000;
 /// So many uneven steps in a row are believed after a plain one. Before one, they may add up to the second.
 const UNEVEN_STEPS: u8 = 3;
@@ -27,9 +24,8 @@ const MOST_SAVED_PAGES: u64 = 16 * PAGES_PER_LEAP;
 /// What is known of the loop at one place.
 #[derive(Clone, Copy, Default)]
 struct Progress {
-    /// Of its latest fault, and of its latest sparse one.
+    /// Of its latest fault.
     address: u64,
-    sparse_address: u64,
     /// Which events have given the latest fault.
     by_sparse: bool,
     by_every: bool,
@@ -53,10 +49,6 @@ pub struct Fills {
     places: FxHashMap<Place, Progress>,
     /// By thread: the time of its latest sparse fault.
     faulted_ns: FxHashMap<u32, u64>,
-    /// Of this batch.
-    steps: usize,
-    plain_steps: usize,
-    threads: FxHashSet<u32>,
 }
 
 impl Fills {
@@ -68,22 +60,18 @@ impl Fills {
         let own = self.places.entry(place).or_default();
         let pages_from = |address: u64| fault.address.wrapping_sub(address) / fault.page_bytes;
         if is_sparse {
-            self.steps += 1;
-            self.plain_steps += usize::from(pages_from(own.sparse_address) == FAULTS_PER_DEEP_STACK);
-            self.threads.insert(fault.tid);
             self.faulted_ns.extend(fault.time_ns.map(|ns| (fault.tid, ns)));
-            own.sparse_address = fault.address;
         }
         let (pages, unknown_pages) = (pages_from(own.address), pages_from(own.known.0));
         if pages == 0 && !(if is_sparse { own.by_sparse } else { own.by_every }) {
             (own.by_sparse, own.by_every) = (true, true);
             return None;
         }
-        let may_have_missed = own.by_sparse && !own.by_every && (1..=LONGEST_STEP_PAGES).contains(&pages);
+        let is_near = (1..=LONGEST_STEP_PAGES).contains(&pages);
+        // The first step after the event for every fault is switched off cannot be told from a gap in the fill.
+        let may_have_missed = own.by_sparse && !own.by_every && is_near;
         let is_plain = if may_have_missed { is_sparse && pages == FAULTS_PER_DEEP_STACK } else { pages == 1 };
         let goes_on = is_plain || may_have_missed && own.trust > 0;
-        // The first step after the event for every fault is switched off cannot be told from a gap in the fill.
-        let is_near = (1..=LONGEST_STEP_PAGES).contains(&pages);
         let is_leap = !is_near && own.saved_pages >= PAGES_PER_LEAP;
         let mut touch = RawSample { period: Some(1), ..*fault };
         if goes_on && may_have_missed {
@@ -105,16 +93,6 @@ impl Fills {
 
     pub fn is_filling(&self, tick: &RawSample) -> bool {
         self.faulted_ns.get(&tick.tid).is_some_and(|&ns| tick.time_ns < Some(ns + FILLING_NS))
-    }
-
-    /// Whether the faults since the last call were plain fills, by at most so many threads.
-    pub fn were_plain(&mut self, most_threads: usize) -> bool {
-        let are_plain = self.plain_steps >= FEWEST_STEPS
-            && self.plain_steps as f64 >= PLAIN_SHARE * self.steps as f64
-            && self.threads.len() <= most_threads;
-        (self.steps, self.plain_steps) = (0, 0);
-        self.threads.clear();
-        are_plain
     }
 }
 
@@ -192,7 +170,7 @@ mod tests {
             for cpu in [0, 1] {
                 let (mut host, pages) = (Host::default(), (0..5000).map(|at| START + page_of(at)));
                 pages.clone().for_each(|page| host.fault(1, cpu, page, samples_all));
-                assert!(host.pages.is_subset(&pages.collect()) && !host.fills.were_plain(2));
+                assert!(host.pages.is_subset(&pages.collect()));
                 assert_eq!(host.pages.len() == 5000, samples_all);
             }
         }

@@ -51,7 +51,7 @@ pub struct Counts {
 pub struct Refiner {
     pub events: Vec<Described>,
     pub counts: Counts,
-    pub fills: Fills,
+    fills: Fills,
     sources: Vec<Source>,
     by_id: FxHashMap<u64, usize>,
     /// `None` on an architecture whose code cannot be followed.

@@ -22,6 +22,8 @@ const MOVED_SHARE: f64 = 0.8;
 const PROBES: u64 = 16;
 /// The recorder may miss so much of an ordered fill in one piece.
 const UNSAMPLED_BYTES: u64 = 512 << 10;
+/// And at most so much where two slices meet.
+const SEAM_BYTES: u64 = 256 << 10;
 const MOST_LOOKS: usize = 200_000;
 /// Shared memory that starts empty. A file's pages may have been in the page cache before the program ran.
 const FRESH_SEGMENTS: [&str; 5] = ["/dev/zero", "/SYSV", "/memfd:", "/anon_hugepage", "/dev/shm/"];
@@ -245,15 +247,33 @@ impl Touches {
         (trace.samples, trace.sample_chains) = merged;
     }
 
+    /// While the recorder samples few faults, it misses the last pages of one thread's slice and the first of the next.
+    /// Gives the touch below each such seam, with the seam's bytes.
+    fn seams<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = (&'a Touch, u64)> {
+        // A team's leader runs the same loop under other callers.
+        let instruction = |touch: &Touch| code.chains.get(touch.chain as usize).map(|chain| chain.0);
+        self.held
+            .values()
+            .flat_map(|held| held.within(0..u64::MAX).zip(held.within(0..u64::MAX).skip(1)))
+            .filter_map(move |((upper, above), (lower, below))| {
+                let ([above, below], bytes) =
+                    ([above, below].map(|&at| &self.all[at as usize]), upper.start - lower.end);
+                let is_seam =
+                    above.sample.thread != below.sample.thread && instruction(above) == instruction(below);
+                (is_seam && bytes <= SEAM_BYTES).then_some((below, bytes))
+            })
+    }
+
     /// After [`allocations`].
     pub fn fills(&self, trace: &Trace, code: &Code) -> Vec<Fill> {
         let mut sums: BTreeMap<(u32, u32, Option<u32>), u64> = BTreeMap::new();
-        for Touch { sample, chain, bytes, .. } in &self.all {
+        let touched = self.all.iter().map(|touch| (touch, touch.bytes));
+        for (Touch { sample, chain, bytes, .. }, more) in touched.chain(self.seams(code)) {
             let pid = trace.threads[sample.thread as usize].pid;
             let allocation =
                 code.allocation_at(pid, sample.address.saturating_add(bytes / 2)).map(|at| at as u32);
             let sum = sums.entry((pid, *chain, allocation)).or_default();
-            *sum = sum.saturating_add(*bytes);
+            *sum = sum.saturating_add(more);
         }
         sums.into_iter()
             .map(|((pid, chain, allocation), bytes)| Fill { pid, chain, allocation, bytes })

@@ -1,4 +1,4 @@
-//! Arrays that `realloc` moves, as the recorder reports them. Addresses are in MiB.
+//! Arrays that `realloc` moves or several threads fill, as the recorder reports them. Addresses are in MiB.
 
 use crate::trace::collector::{Collector, ThreadKey};
 use crate::trace::history::{Change, History, Holds};
@@ -98,4 +98,19 @@ fn growing_an_array_does_not_make_a_loop_the_filler_of_what_others_filled() {
     program.add(2, 800..850, Source::FirstTouch);
     program.grow(800..860, 850..860);
     assert_eq!(program.sizes(800..860, false).1, 10);
+}
+
+#[test]
+fn the_pages_that_were_missed_where_two_slices_meet_count_in_the_size() {
+    for (missed_pages, expected) in [(60.0, 40), (128.0, 20)] {
+        let mut program = Program::new();
+        program.map(100..140, Holds::Data);
+        for slice in 0..40 {
+            let weight = if slice == 39 { 256.0 } else { 256.0 - missed_pages };
+            let touch = Sample { source: Source::FirstTouch, weight, ..Sample::new(1, (100 + slice) * MIB) };
+            program.collector.push(1, ThreadKey::Id(10 + slice as u32), touch).unwrap();
+            program.collector.set_chain(program.stacks.number(1, [0x40].into_iter()));
+        }
+        assert_eq!(program.sizes(100..140, false).0, expected);
+    }
 }
