@@ -59,9 +59,14 @@ fn pasted(text: &str, fields: Value) -> Value {
 fn a_token_takes_its_bytes_over_the_narrowest_bandwidth() {
     let plan = planned(narrow([100.0; 2]), json!({ "size": "20GB" }));
     // Remote threads read half of an untuned file, and a quarter of an interleaved one in each direction.
-    for (id, gbps) in
-        [("replicate", 20.0), ("split", 16.0), ("one-socket", 10.0), ("interleave", 8.0), ("untuned", 4.0)]
-    {
+    // Of a split one, those of node 1 read 30% of their half from node 0.
+    for (id, gbps) in [
+        ("replicate", 20.0),
+        ("split", 4.0 / 0.3),
+        ("one-socket", 10.0),
+        ("interleave", 8.0),
+        ("untuned", 4.0),
+    ] {
         assert_near(speed(&plan, id), gbps / 20.0, 0.04, id);
     }
     assert_eq!(
@@ -178,6 +183,27 @@ fn instances_are_dealt_to_the_nodes_that_have_room() {
 }
 
 #[test]
+fn no_cpu_is_named_by_a_number_that_was_assumed() {
+    let plan = planned("epyc-nps4", json!({ "workload": "instances", "size": "10G", "vms": true }));
+    assert_eq!(lines(&plan, "firmware"), ["numactl --hardware"]);
+    let mut unlisted = narrow([100.0; 2]);
+    unlisted["origins"] = json!({ "nodes.cpus": "assumed" });
+    let plan = planned(unlisted, json!({ "workload": "database", "size": "10G" }));
+    assert!(option(&plan, "one-socket").launch.recipes.is_empty());
+}
+
+#[test]
+fn a_database_is_not_interleaved_onto_a_node_without_room() {
+    let plan = planned(narrow([5.0, 90.0]), json!({ "workload": "database", "size": "40G" }));
+    assert_eq!((plan.options[0].id, option(&plan, "interleave").fit), ("one-socket", Fit::Tight));
+    assert!(
+        option(&plan, "interleave")
+            .fit_text
+            .contains("on node 0 with a tenth to spare, and 5 GiB of 100 GiB is free")
+    );
+}
+
+#[test]
 fn cxl_gets_weights_by_its_bandwidth_and_is_left_out_of_plain_interleaving() {
     let machine = json!({
         "nodes": [
@@ -197,6 +223,15 @@ fn cxl_gets_weights_by_its_bandwidth_and_is_left_out_of_plain_interleaving() {
         plan.options[0].launch.notes.concat().contains("whole host")
             && plan.options[0].launch.undo.len() == 1
     );
+    let slight = planned(
+        json!({ "nodes": [
+        { "id": 0, "cpus": "0-63", "memory_gib": 100, "bandwidth_gbps": 40 },
+        { "id": 4, "memory_gib": 100, "bandwidth_gbps": 1.95 },
+    ] }),
+        json!({ "workload": "openmp", "size": "50G", "written": "0" }),
+    );
+    assert_eq!(slight.options[0].id, "untuned", "{}", slight.title);
+    assert!(slight.notes.concat().contains("gains too little"));
     assert!(lines(&planned("cxl", json!({ "size": "9GB" })), "interleave")[1].contains("--interleave=0-1 "));
 }
 
@@ -210,7 +245,8 @@ fn the_other_firmware_mode_is_as_fast_as_a_host_that_has_it() {
     // Two copies of 200 GB fit, and eight do not.
     assert_eq!(planned("epyc-nps4", json!({ "size": "200GB" })).options[0].name, "NPS1: a copy on each node");
     let slight = planned("epyc-nps1", json!({ "workload": "openmp", "size": "64G" }));
-    assert!(slight.options[0].id == "split" && slight.notes.concat().contains("NPS4"));
+    assert_eq!([slight.options[0].id, slight.options[1].id], ["split", "firmware"]);
+    assert_eq!(speed(&slight, "split"), speed(&slight, "firmware"));
 }
 
 #[test]

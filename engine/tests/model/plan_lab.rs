@@ -89,6 +89,7 @@ fn a_run_with_less_to_do_does_not_win_by_ending_sooner() {
     assert!(unequal["rows"][1]["speedup"].is_null());
     let fixed = compared(&EIGHT_AGAINST_ALL.replace("[workload]", "[workload]\ninstructions_for = \"cpu\""));
     assert!(fixed["headline"].as_str().unwrap().starts_with("All finishes"), "{fixed}");
+    assert_eq!(fixed["reason"], "72 threads share its work, against 8.");
 }
 
 #[test]

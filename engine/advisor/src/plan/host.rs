@@ -18,6 +18,8 @@ pub struct Host {
     pub free_bytes: Vec<f64>,
     pub knows_sizes: bool,
     pub knows_cpus: bool,
+    /// Which CPU is on which node. After a change in the firmware, only their count is known.
+    pub knows_cpu_numbers: bool,
     pub has_hyperthreads: bool,
 }
 
@@ -61,12 +63,19 @@ impl Host {
         }
         let machine = Machine::new(spec)?;
         let has_hyperthreads = knows_cpus && is_numbered_in_pairs(&machine);
-        Ok(Self { free_bytes: free_bytes(&machine), machine, knows_sizes, knows_cpus, has_hyperthreads })
+        Ok(Self {
+            free_bytes: free_bytes(&machine),
+            machine,
+            knows_sizes,
+            knows_cpus,
+            knows_cpu_numbers: knows_cpus,
+            has_hyperthreads,
+        })
     }
 
     /// The same host after a change in its firmware.
     pub fn with_machine(&self, machine: Machine) -> Self {
-        Self { free_bytes: free_bytes(&machine), machine, ..*self }
+        Self { free_bytes: free_bytes(&machine), machine, knows_cpu_numbers: false, ..*self }
     }
 
     fn domain(&self, nodes: Vec<usize>) -> Domain {
@@ -158,9 +167,11 @@ impl Host {
         origins.min().unwrap_or(Origin::Assumed)
     }
 
-    /// `node 1`, or `nodes 0 and 1`.
+    /// `node 1`, `nodes 0 and 1`, or `nodes 0-7`.
     pub fn named(&self, nodes: &[usize]) -> String {
-        prose::nodes(&self.machine.ids(nodes.iter().copied()))
+        let ids = self.machine.ids(nodes.iter().copied());
+        let is_run = ids.len() > 2 && ids.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+        if is_run { format!("nodes {}-{}", ids[0], ids[ids.len() - 1]) } else { prose::nodes(&ids) }
     }
 }
 

@@ -19,8 +19,16 @@ pub struct Launch {
 }
 
 /// Asks `numalab_tuning` about a program that is yet to be started.
-pub fn with_job<T>(host: &Host, change: &Change, subject: &Subject, ask: impl FnOnce(&Job) -> T) -> T {
-    ask(&Job { change, subject, machine: &host.machine })
+fn with_job<T>(host: &Host, change: &Change, ask: impl FnOnce(&Job) -> T) -> T {
+    ask(&Job { change, subject: &Subject::default(), machine: &host.machine })
+}
+
+/// For every launcher. They list CPUs by number, so a change that binds threads has none if those are only assumed.
+pub fn recipes(host: &Host, change: &Change) -> Vec<Recipe> {
+    match host.knows_cpu_numbers || change.threads.is_none() {
+        true => with_job(host, change, |job| job.recipes()),
+        false => Vec::new(),
+    }
 }
 
 impl Launch {
@@ -34,7 +42,7 @@ impl Launch {
             _ => format!("for i in $(seq {count}); do {line} & done"),
         };
         for (at, (change, count)) in candidate.starts.iter().enumerate() {
-            let mut recipe = with_job(host, change, &Subject::default(), |job| job.start(&program(at)));
+            let mut recipe = with_job(host, change, |job| job.start(&program(at)));
             let start = recipe.apply.pop().map(|line| repeated(line, *count));
             launch.commands.extend(recipe.apply.into_iter().chain(start));
             launch.undo.extend(recipe.undo);
@@ -53,8 +61,9 @@ impl Launch {
 
 /// Of several processes, it times the first. `options` are those of `try`, each with a space after it.
 pub fn try_line(host: &Host, candidate: &Candidate, options: &str, program: &str) -> String {
-    let own = candidate.starts.first().map(|(change, _)| {
-        with_job(host, change, &Subject::default(), |job| format!("--policy {} ", job.placement().name()))
-    });
+    let own = candidate
+        .starts
+        .first()
+        .map(|(change, _)| with_job(host, change, |job| format!("--policy {} ", job.placement().name())));
     format!("numalab try --policy first-touch {}{options}-- {program}", own.unwrap_or_default())
 }

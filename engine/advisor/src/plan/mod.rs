@@ -31,7 +31,7 @@ pub fn plan(machine: MachineSpec, form: &Form) -> Result<Plan> {
 pub fn scenario(machine: MachineSpec, form: &Form, ids: &[String]) -> Result<String> {
     let ranking = Ranking::new(machine, form)?;
     let chosen = match ids {
-        [] => Vec::from_iter(ranking.entries.iter().filter(|entry| entry.reading.is_some()).take(2)),
+        [] => ranking.two_best(),
         _ => ids.iter().map(|id| view::find(&ranking.entries, Entry::id, id)).collect::<Result<_>>()?,
     };
     if chosen.is_empty() {

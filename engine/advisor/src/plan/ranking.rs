@@ -12,7 +12,7 @@ use numalab_base::{Order, Result};
 use numalab_model::machine::origin::Origin;
 use numalab_model::machine::spec::MachineSpec;
 
-/// A change to the whole host must gain this much to come first.
+/// A change to the whole host must gain this much to count.
 const WORTH_THE_TROUBLE: f64 = 1.03;
 
 pub struct Ranking {
@@ -21,7 +21,7 @@ pub struct Ranking {
     pub mode: Option<Mode>,
     /// The best first.
     pub entries: Vec<Entry>,
-    /// Changes to the whole host that would have led, but by too little.
+    /// Weights for CXL that would have led, but by too little.
     pub passed_over: Vec<Entry>,
     /// What a speed is divided by in each case: the untuned speed, if the workload has no unit of its own.
     baselines: [f64; 3],
@@ -96,13 +96,21 @@ fn judged(workload: &dyn Workload, host: &Host, is_other_mode: bool) -> Vec<Entr
 }
 
 /// The best option of the other mode if it is a clear gain. Otherwise its best that needs no special program.
-fn best_of_mode(workload: &dyn Workload, mode: &Mode, best_now: &Entry) -> Option<Entry> {
+fn best_of_mode(workload: &dyn Workload, mode: &Mode, present: &[Entry]) -> Option<Entry> {
     let mut entries = judged(workload, &mode.host, true).into_iter().filter(|entry| entry.reading.is_some());
-    entries.find(|entry| match entry.candidate.kind {
+    let mut best = entries.find(|entry| match entry.candidate.kind {
         Kind::Untuned | Kind::WithCxl | Kind::SocketWithCxl => false,
-        Kind::Copies | Kind::SplitExperts => entry.is_clearly_ahead_of(best_now),
+        Kind::Copies | Kind::SplitExperts => entry.is_clearly_ahead_of(&present[0]),
         _ => true,
-    })
+    })?;
+    // The other mode's latencies are assumed, so a slight lead over an option of this mode is a tie.
+    let is_level = |other: &&Entry| {
+        other.fit == best.fit && other.raw_speed() <= best.raw_speed() && !best.is_clearly_ahead_of(other)
+    };
+    if let Some(level) = present.iter().find(is_level) {
+        best.reading.as_mut()?.speed = level.raw_speed();
+    }
+    Some(best)
 }
 
 impl Ranking {
@@ -110,7 +118,7 @@ impl Ranking {
         let workload = workloads::read(form)?;
         let host = Host::new(machine, workload.most_bytes(), form.empty_host)?;
         let (mut entries, mode) = (judged(workload.as_ref(), &host, false), Mode::other(&host));
-        entries.extend(mode.as_ref().and_then(|mode| best_of_mode(workload.as_ref(), mode, &entries[0])));
+        entries.extend(mode.as_ref().and_then(|mode| best_of_mode(workload.as_ref(), mode, &entries)));
         let untuned = entries.iter().find(|entry| entry.candidate.kind == Kind::Untuned);
         let baselines = [Case::Likely, Case::Mild, Case::Harsh].map(|case| {
             let own = untuned.filter(|_| workload.unit().is_none());
@@ -122,16 +130,25 @@ impl Ranking {
             let trouble = |entry: &Entry| (entry.is_other_mode, entry.candidate.kind);
             a.fit.cmp(&b.fit).then(speed(b).total_cmp(&speed(a))).then(trouble(a).cmp(&trouble(b)))
         });
-        let is_host_wide = |entry: &Entry| entry.is_other_mode || entry.candidate.kind.uses_cxl();
+        let uses_cxl = |entry: &Entry| entry.candidate.kind.uses_cxl();
         let mut passed_over = Vec::new();
         while entries
             .iter()
-            .find(|entry| !is_host_wide(entry))
-            .is_some_and(|plain| is_host_wide(&entries[0]) && !entries[0].is_clearly_ahead_of(plain))
+            .find(|entry| !uses_cxl(entry))
+            .is_some_and(|plain| uses_cxl(&entries[0]) && !entries[0].is_clearly_ahead_of(plain))
         {
             passed_over.push(entries.remove(0));
         }
         Ok(Self { workload, host, mode, entries, passed_over, baselines })
+    }
+
+    /// The best, and the next that is not just as fast in another firmware mode.
+    pub fn two_best(&self) -> Vec<&Entry> {
+        let is_echo = |entry: &Entry| entry.is_other_mode && entry.raw_speed() == self.entries[0].raw_speed();
+        let timed = self.entries.iter().enumerate().filter(|(_, entry)| entry.reading.is_some());
+        let mut best = Vec::from_iter(timed);
+        best.order_by_key(|&(at, entry)| at > 0 && is_echo(entry));
+        best.into_iter().take(2).map(|(_, entry)| entry).collect()
     }
 
     pub fn mode_of(&self, entry: &Entry) -> Option<&Mode> {

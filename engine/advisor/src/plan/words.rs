@@ -6,6 +6,7 @@ use super::layout::Fit;
 use super::ranking::{Entry, Ranking};
 use super::speed::Reading;
 use super::view::PlanOption;
+use crate::advice::MARGIN_SHARE;
 use numalab_base::prose::{self, bytes, counted};
 use numalab_lab::contest::TIE;
 use numalab_model::machine::origin::Origin;
@@ -16,6 +17,7 @@ pub const RELATIVE: &str = "× untuned";
 const FULL: f64 = 0.8;
 /// A smaller share of the time or of the traffic is not worth a sentence.
 const NOTABLE: f64 = 0.1;
+const MUCH_WAITING: f64 = 1.0 / 3.0;
 
 fn pct(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
@@ -23,7 +25,11 @@ fn pct(share: f64) -> String {
 
 fn speed(speed: f64, unit: &str) -> String {
     let figure = if speed >= 1000.0 { prose::whole(speed) } else { speed.to_string() };
-    if unit == RELATIVE { format!("{figure}× the untuned speed") } else { format!("{figure} {unit}") }
+    match unit {
+        RELATIVE if speed == 1.0 => "the untuned speed".into(),
+        RELATIVE => format!("{figure}× the untuned speed"),
+        _ => format!("{figure} {unit}"),
+    }
 }
 
 pub fn host(host: &Host) -> String {
@@ -92,6 +98,7 @@ pub fn why(host: &Host, candidate: &Candidate, reading: &Reading) -> String {
     ];
     let notable = shares.into_iter().filter(|(share, _)| *share >= NOTABLE);
     sentences.extend(notable.map(|(share, what)| format!("{what} {} of the time.", pct(share))));
+    sentences.extend((reading.waiting_share >= MUCH_WAITING).then(|| "Fewer threads may be faster.".into()));
     sentences.join(" ")
 }
 
@@ -106,6 +113,13 @@ pub fn fit(host: &Host, entry: &Entry) -> String {
     let Some((needed, nodes)) = demands.rev().max_by(|a, b| pressure(a).total_cmp(&pressure(b))) else {
         return String::new();
     };
+    // Where room is short, it may be so on only some of those nodes.
+    let short = entry.settled.as_ref().filter(|_| entry.fit == Fit::Tight).map(|settled| {
+        let is_short = |&node: &usize| settled.bytes[node] > host.free_bytes[node] * (1.0 - MARGIN_SHARE);
+        let short = Vec::from_iter(host.machine.memory_nodes().filter(is_short));
+        (short.iter().map(|&node| settled.bytes[node]).sum::<f64>(), short)
+    });
+    let (needed, nodes) = short.as_ref().map_or((needed, nodes), |(needed, nodes)| (*needed, nodes));
     let size: f64 = nodes.iter().map(|&node| host.machine.nodes[node].memory_bytes as f64).sum();
     let (needed, free, place) = (bytes(needed), bytes(host.free_in(nodes)), host.named(nodes));
     let filled = entry.settled.as_ref().map(|settled| &settled.filled).filter(|filled| !filled.is_empty());
@@ -148,13 +162,10 @@ pub fn verdict(ranking: &Ranking, options: &[PlanOption]) -> (String, String) {
     if options.iter().all(|option| matches!(option.id, "untuned" | "firmware")) {
         sentences.push("One node holds all the memory, so placement cannot matter.".to_owned());
     }
-    sentences.extend(
-        (best.fit > Fit::Unknown)
-            .then(|| format!("No option fits in the memory that is free now. {}", best.fit_text)),
-    );
+    sentences.extend((best.fit > Fit::Unknown).then(|| format!("No option fits well. {}", best.fit_text)));
     let untuned = options.iter().find(|option| option.id == Kind::Untuned.id() && option.id != best.id);
     match untuned.and_then(|untuned| Some((fastest / untuned.speed?, untuned))) {
-        Some((_, untuned)) if untuned.fit == Fit::FillsNode => {
+        Some((_, untuned)) if untuned.fit == Fit::FillsNode && best.fit < untuned.fit => {
             sentences.push("Without tuning, it would fill a node.".into())
         }
         Some((gain, _)) if gain <= 1.0 + TIE => {
@@ -196,7 +207,7 @@ pub fn notes(ranking: &Ranking) -> Vec<String> {
     }));
     let slow = host.slow_tier(&host.whole());
     notes.extend((!slow.is_empty()).then(|| {
-        format!("The memory of {} has no CPUs, and is taken for CXL. If it is a GPU's, ignore the options that use it.", host.named(&slow))
+        format!("The memory of {} has no CPUs, and is taken for CXL. If it is a GPU's, or persistent, ignore the options that use it.", host.named(&slow))
     }));
     notes.extend(ranking.passed_over.iter().filter_map(|entry| {
         let own = speed(ranking.speed_of(entry)?, workload.unit().unwrap_or(RELATIVE));

@@ -142,7 +142,15 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
             "A bound: the trace may lack the first touches, so each page goes to its first sampled user.";
         return (format!("At best, {} {margin}{than}.", winner.label), reason.into());
     }
-    (format!("{} {margin}{than}.", winner.label), why(winner, rival))
+    let reason = more_threads(winner, rival, factor).unwrap_or_else(|| why(winner, rival));
+    (format!("{} {margin}{than}.", winner.label), reason)
+}
+
+/// The reason, if the winner's number of threads accounts for most of its lead.
+fn more_threads(winner: &Contender, rival: &Contender, factor: f64) -> Option<String> {
+    let [own, other] = [winner, rival].map(|contender| contender.run.kernel.layout.threads.len());
+    let gain = own.min(winner.run.kernel.machine.cpu_count()) as f64 / other as f64;
+    (gain * gain >= factor).then(|| format!("{own} threads share its work, against {other}."))
 }
 
 fn alone(only: &Contender) -> (String, String) {
@@ -169,11 +177,7 @@ fn why(winner: &Contender, rival: &Contender) -> String {
         queues.clone().map_or((0.0, String::new()), |(_, reason)| (queue_loss, reason)),
         (
             lost(|time| time.distance) + if queues.is_none() { queue_loss } else { 0.0 },
-            format!(
-                "{how}{:.0}% of its requests are local, against {:.0}%.",
-                winner.local_pct(),
-                rival.local_pct()
-            ),
+            nearness(winner, rival, how),
         ),
         (
             if rival.metric("stall_s").is_some() { lost(|time| time.kernel) } else { 0.0 },
@@ -201,6 +205,16 @@ fn why(winner: &Contender, rival: &Contender) -> String {
     } else {
         reason
     }
+}
+
+/// In a divided socket, a run with fewer local requests may still send fewer to another socket.
+fn nearness(winner: &Contender, rival: &Contender, how: &str) -> String {
+    let [own, other] = [winner, rival].map(|contender| contender.local_pct());
+    if own < other {
+        let [own, other] = [winner, rival].map(|contender| contender.metric("latency_ns").unwrap_or(0.0));
+        return format!("Its requests travel less far, and take {own:.0} ns against {other:.0} ns.");
+    }
+    format!("{how}{own:.0}% of its requests are local, against {other:.0}%.")
 }
 
 /// What the winner mostly does, as the start of a sentence.

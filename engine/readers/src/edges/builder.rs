@@ -39,7 +39,10 @@ impl Builder {
     }
 
     pub fn settle_first(&mut self, ends: Option<(u64, u64)>) {
-        let Some((from, to)) = ends else { self.edges.remove(0); return; };
+        let Some((from, to)) = ends else {
+            self.edges.remove(0);
+            return;
+        };
         self.add(from, to);
         let edge = (self.vertex(from), self.vertex(to));
         if let Some(later) = self.edges.iter().rposition(|&own| own == edge) {

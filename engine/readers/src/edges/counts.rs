@@ -28,10 +28,13 @@ impl Counts {
     /// `N M`, `N N M` as for a matrix, `N` alone, or `N` and `M` on a line each.
     pub fn find(glimpse: &Glimpse) -> Option<Self> {
         let mut lines = glimpse.numbered().map(|(line, text)| (line, fields(text).map(decimal).collect()));
-        let (mut line, mut numbers): (u32, Vec<u64>) = lines.next().and_then(|(line, all): (_, Option<_>)| Some((line, all?)))?;
+        let (mut line, mut numbers): (u32, Vec<u64>) =
+            lines.next().and_then(|(line, all): (_, Option<_>)| Some((line, all?)))?;
         let first_width = numbers.len();
         match (&numbers[..], lines.next()?) {
-            (&[vertices], (second, Some(edges))) if edges.len() == 1 => (line, numbers) = (second, vec![vertices, edges[0]]),
+            (&[vertices], (second, Some(edges))) if edges.len() == 1 => {
+                (line, numbers) = (second, vec![vertices, edges[0]])
+            }
             (&[rows, columns, edges], _) if rows == columns => numbers = vec![rows, edges],
             ([_] | [_, _], _) => {}
             _ => return None,
@@ -47,8 +50,11 @@ impl Counts {
             0 => String::new(),
             count => format!(" Vertices left out for having no edge: {count}."),
         };
-        let remedy = if self.may_be_edge { " If it is an edge, put the line `from to` above it." } else { "" };
-        let note = |what: &str, more: String| Warning::note(format!("Line {line} is read as the {what}.{remedy}{more}"));
+        let remedy =
+            if self.may_be_edge { " If it is an edge, put the line `from to` above it." } else { "" };
+        let note = |what: &str, more: String| {
+            Warning::note(format!("Line {line} is read as the {what}.{remedy}{more}"))
+        };
         let is_telling = !self.may_be_edge || rest.edges >= FEWEST_TELLING_EDGES;
         Ok(Some(match self.numbers[..] {
             [vertices, edges] if edges == rest.edges && holds_all(vertices) => {
@@ -61,7 +67,9 @@ impl Counts {
                 if holds_all(vertices) && is_telling && (!self.may_be_edge || edges > vertices) =>
             {
                 let found = rest.edges;
-                Warning::damage(format!("Line {line} announces {edges} edges, but the file lists {found}.{remedy}"))
+                Warning::damage(format!(
+                    "Line {line} announces {edges} edges, but the file lists {found}.{remedy}"
+                ))
             }
             [edges] if edges == rest.edges => note("number of edges", String::new()),
             [vertices] if holds_all(vertices) => note("number of vertices", unlisted(vertices)),

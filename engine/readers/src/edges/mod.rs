@@ -13,9 +13,9 @@ use crate::registry::{Findings, Format, Head, Open, READING_SHARE, Reader};
 use builder::Builder;
 use counts::Counts;
 use named::Named;
-use numalab_model::graph::Graph;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Progress, Result, limits};
+use numalab_model::graph::Graph;
 
 pub const FORMAT: Format =
     Format { id: "edge-list", summary: "a graph's edge list", sniff, open: Open::Reader(open) };
@@ -57,7 +57,8 @@ impl EdgeList {
         let (preamble, header) = found.unwrap_or_default();
         let ends = ends_in(&header).unwrap_or((0, 1));
         let counts = Counts::find(glimpse).filter(|_| header.is_empty());
-        let preamble = counts.as_ref().filter(|counts| !counts.may_be_edge).map_or(preamble, |counts| counts.line);
+        let preamble =
+            counts.as_ref().filter(|counts| !counts.may_be_edge).map_or(preamble, |counts| counts.line);
         (Self { preamble, header, ends, has_more: glimpse.width(preamble) > 2, notes: Vec::new() }, counts)
     }
 
@@ -75,8 +76,9 @@ fn sniff(head: &Head) -> bool {
         let mut rest = fields(line).skip(2).take_while(|field| !field.starts_with(b"{"));
         list.parse(line).is_some() && rest.by_ref().take(2).all(is_number) && rest.next().is_none()
     };
-    let plausible =
-        !list.header.is_empty() || !list.has_more || glimpse.after(list.preamble).take(1).all(is_weighted_edge);
+    let plausible = !list.header.is_empty()
+        || !list.has_more
+        || glimpse.after(list.preamble).take(1).all(is_weighted_edge);
     // No other format is left by now, so pairs of anything get an error with a line.
     let has_pairs = glimpse.after(0).count() > 1 && glimpse.after(0).all(|line| fields(line).count() == 2);
     let has_edges = plausible && (list.is_in(glimpse) || has_pairs) || named::Layout::find(head).is_some();

@@ -34,7 +34,8 @@ fn is_number(cell: &str) -> bool {
 
 /// Without NetworkX's attributes in braces, and the empty cells that a spreadsheet leaves at the end.
 fn cells(splitter: &mut Cells, line: &str) -> Vec<String> {
-    let line = line.split_once(" {").filter(|_| line.trim_end().ends_with('}')).map_or(line, |(edge, _)| edge);
+    let line =
+        line.split_once(" {").filter(|_| line.trim_end().ends_with('}')).map_or(line, |(edge, _)| edge);
     filled(&splitter.split(line)).iter().map(|cell| cell.replace(char::is_whitespace, " ")).collect()
 }
 
@@ -45,11 +46,13 @@ impl Layout {
         let lines = (1..).zip(head.text.lines()).filter(|(_, line)| !line.trim().is_empty());
         let lines = Vec::from_iter(lines.take(STUDIED_LINES));
         let with_header = DELIMITERS.into_iter().find_map(|delimiter| Self::under_header(&lines, delimiter));
-        with_header.or_else(|| DELIMITERS.into_iter().find_map(|delimiter| Self::bare(&lines, delimiter, head)))
+        with_header
+            .or_else(|| DELIMITERS.into_iter().find_map(|delimiter| Self::bare(&lines, delimiter, head)))
     }
 
     fn rows(lines: &[(u32, &str)], delimiter: u8) -> Vec<(u32, Vec<String>)> {
-        let (mut splitter, content) = (Cells::new(delimiter), lines.iter().filter(|(_, line)| tidy(line).is_some()));
+        let (mut splitter, content) =
+            (Cells::new(delimiter), lines.iter().filter(|(_, line)| tidy(line).is_some()));
         content.map(|(number, line)| (*number, cells(&mut splitter, line))).collect()
     }
 
@@ -67,24 +70,32 @@ impl Layout {
 
     fn bare(lines: &[(u32, &str)], delimiter: u8, head: &Head) -> Option<Self> {
         let mut rows = Self::rows(lines, delimiter);
-        let is_counts = |row: &[String]| row.len() <= 2 && row.iter().all(|cell| decimal(cell.as_bytes()).is_some());
+        let is_counts =
+            |row: &[String]| row.len() <= 2 && row.iter().all(|cell| decimal(cell.as_bytes()).is_some());
         let preamble = if is_counts(&rows.first()?.1) { rows.remove(0).0 } else { 0 };
         let width = rows.first()?.1.len();
         let is_edge = |row: &[String]| {
-            row.len() == width && !row.iter().take(2).any(|cell| is_number(cell)) && row.iter().skip(2).all(|cell| is_number(cell))
+            row.len() == width
+                && !row.iter().take(2).any(|cell| is_number(cell))
+                && row.iter().skip(2).all(|cell| is_number(cell))
         };
         // With nine in ten, a faulty line is reported as such.
         let edges = Vec::from_iter(rows.iter().map(|(_, row)| row).filter(|row| is_edge(row)));
-        let fits = (2..=4).contains(&width) && is_edge(&rows[0].1) && 10 * (edges.len() + 1) >= 9 * rows.len();
+        let fits =
+            (2..=4).contains(&width) && is_edge(&rows[0].1) && 10 * (edges.len() + 1) >= 9 * rows.len();
         let side = |end: usize| BTreeSet::from_iter(edges.iter().map(|row| &row[end]));
-        (fits && (head.format_is_named || !side(0).is_disjoint(&side(1))))
-            .then_some(Self { delimiter, preamble, header: Vec::new(), ends: (0, 1), width })
+        (fits && (head.format_is_named || !side(0).is_disjoint(&side(1)))).then_some(Self {
+            delimiter,
+            preamble,
+            header: Vec::new(),
+            ends: (0, 1),
+            width,
+        })
     }
 
     fn is_mostly_named(&self, rows: &[(u32, Vec<String>)]) -> bool {
-        let is_named = |row: &[String]| {
-            self.edge(row).is_some_and(|ends| ends.iter().any(|name| !is_number(name)))
-        };
+        let is_named =
+            |row: &[String]| self.edge(row).is_some_and(|ends| ends.iter().any(|name| !is_number(name)));
         2 * rows.iter().filter(|(_, row)| is_named(row)).count() > rows.len()
     }
 
@@ -92,8 +103,9 @@ impl Layout {
     fn edge<'a>(&self, row: &'a [String]) -> Option<[&'a String; 2]> {
         let may_be_short = !self.header.is_empty() && self.delimiter != b' ';
         let ends = [row.get(self.ends.0)?, row.get(self.ends.1)?];
-        ((row.len() == self.width || row.len() < self.width && may_be_short) && ends.iter().all(|name| !name.is_empty()))
-            .then_some(ends)
+        ((row.len() == self.width || row.len() < self.width && may_be_short)
+            && ends.iter().all(|name| !name.is_empty()))
+        .then_some(ends)
     }
 }
 
@@ -117,13 +129,21 @@ impl Named {
     }
 
     /// Adds the edges of one slice. Ends with the warnings.
-    pub fn advance(&mut self, file: &mut File, edges: &mut Vec<(u64, u64)>) -> Result<Progress<Vec<Warning>>> {
+    pub fn advance(
+        &mut self,
+        file: &mut File,
+        edges: &mut Vec<(u64, u64)>,
+    ) -> Result<Progress<Vec<Warning>>> {
         if self.text.ended() {
             self.names.resize(self.names.len().max(self.ids.len()), String::new());
             for (name, id) in std::iter::from_fn(|| self.ids.pop_first()).take(STEPS_PER_SLICE) {
                 self.names[id as usize] = name;
             }
-            return Ok(if self.ids.is_empty() { Progress::Done(self.warnings()) } else { Progress::Working(1.0) });
+            return Ok(if self.ids.is_empty() {
+                Progress::Done(self.warnings())
+            } else {
+                Progress::Working(1.0)
+            });
         }
         self.text.fill(file)?;
         let mut splitter = Cells::new(self.layout.delimiter);
@@ -143,8 +163,13 @@ impl Named {
         let Some(ends) = self.layout.edge(row) else {
             self.is_cut_off = self.text.ends_in_mid_line && row.len() < self.layout.width;
             let (width, found) = (self.layout.width, excerpt(line.trim()));
-            let problem = Problem::at_line(number, format!("expected {width} cells with two names, found {found}"));
-            return if self.is_cut_off { Ok(None) } else { Err(problem.hint("Quote a name that holds a separator.")) };
+            let problem =
+                Problem::at_line(number, format!("expected {width} cells with two names, found {found}"));
+            return if self.is_cut_off {
+                Ok(None)
+            } else {
+                Err(problem.hint("Quote a name that holds a separator."))
+            };
         };
         // Two names that differ only in such letters would become one vertex.
         if ends.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
@@ -158,9 +183,13 @@ impl Named {
             })
         });
         if self.name_bytes > MOST_NAME_BYTES {
-            return Err(Problem::at_line(number, format!("the vertices' names may have {} MiB in all", MOST_NAME_BYTES >> 20)));
+            return Err(Problem::at_line(
+                number,
+                format!("the vertices' names may have {} MiB in all", MOST_NAME_BYTES >> 20),
+            ));
         }
-        self.first = Some(self.first.map_or((number, false), |(line, recurs)| (line, recurs || from.min(to) < 2)));
+        self.first =
+            Some(self.first.map_or((number, false), |(line, recurs)| (line, recurs || from.min(to) < 2)));
         Ok(Some((from, to)))
     }
 
@@ -168,11 +197,17 @@ impl Named {
         let Layout { preamble, header, width, .. } = &self.layout;
         let lone = self.first.filter(|(_, recurs)| !recurs && header.is_empty());
         let notes = [
-            (header.is_empty() && *preamble > 0).then(|| format!("Line {preamble} is read as counts, and not as an edge.")),
-            lone.map(|(line, _)| format!("Line {line} is read as an edge. If it is a header, name its columns `from` and `to`.")),
+            (header.is_empty() && *preamble > 0)
+                .then(|| format!("Line {preamble} is read as counts, and not as an edge.")),
+            lone.map(|(line, _)| {
+                format!(
+                    "Line {line} is read as an edge. If it is a header, name its columns `from` and `to`."
+                )
+            }),
             (*width > 2).then(|| super::FURTHER_COLUMNS.into()),
         ];
-        let cut = (self.is_cut_off || self.text.cut_off()).then(|| crate::lines::cut_off(self.text.line_number));
+        let cut =
+            (self.is_cut_off || self.text.cut_off()).then(|| crate::lines::cut_off(self.text.line_number));
         notes.into_iter().flatten().map(Warning::note).chain(cut).collect()
     }
 }

@@ -4,12 +4,12 @@ use super::Workload;
 use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
 use crate::plan::form::Form;
 use crate::plan::host::{Domain, Host, Per};
-use crate::plan::launch::{Launch, try_line, with_job};
+use crate::plan::launch::{Launch, recipes, try_line};
 use crate::plan::layout::Layout;
 use crate::plan::speed::Pace;
 use numalab_base::{Result, prose};
 use numalab_model::workload::spec::Order;
-use numalab_tuning::{Launcher, Subject};
+use numalab_tuning::Launcher;
 
 /// For a connection's own buffers.
 const WORKER_BYTES: f64 = 8.0 * 1024.0 * 1024.0;
@@ -84,11 +84,12 @@ impl Workload for Database {
         let workers = self.workers(host);
         let bytes = self.pool_bytes + f64::from(workers) * WORKER_BYTES;
         let program = Program { host, bytes, threads: Some(workers), per: Per::Cpu, data: "the pool" };
-        let mut untuned = program
-            .untuned("Workers run everywhere, and the pool lands on the node of the thread that fills it.");
-        untuned.layout.must_not_spill = true;
         let mut candidates = program.by_policy(host.sockets());
-        candidates.push(untuned);
+        candidates.push(
+            program.untuned(
+                "Workers run everywhere, and the pool lands on the node of the thread that fills it.",
+            ),
+        );
         if host.nodes().len() > host.sockets().len() {
             candidates.extend(
                 program.roomiest(host.nodes()).map(|node| program.kept(Kind::OneNode, "One node", &node)),
@@ -96,6 +97,7 @@ impl Workload for Database {
         }
         let divisions = divisions(host).into_iter().filter(|(_, _, domains)| domains.len() as u32 <= workers);
         candidates.extend(divisions.map(|division| self.shards(&program, division)));
+        candidates.iter_mut().for_each(|candidate| candidate.layout.must_not_spill = true);
         candidates
     }
 
@@ -110,7 +112,7 @@ impl Workload for Database {
         match &candidate.starts[..] {
             [] => {}
             [(change, _)] => {
-                launch.recipes = with_job(host, change, &Subject::default(), |job| job.recipes());
+                launch.recipes = recipes(host, change);
                 launch
                     .recipes
                     .retain(|recipe| matches!(recipe.launcher, Launcher::Systemd | Launcher::Container));

@@ -5,11 +5,11 @@ use crate::advice::MARGIN_SHARE;
 use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
 use crate::plan::form::{self, Form, field};
 use crate::plan::host::{Domain, Host, Per};
-use crate::plan::launch::{Launch, try_line, with_job};
+use crate::plan::launch::{Launch, recipes, try_line};
 use crate::plan::layout::{Crew, Layout};
 use crate::plan::speed::Pace;
 use numalab_base::{Result, prose};
-use numalab_tuning::{Launcher, Subject};
+use numalab_tuning::Launcher;
 
 const MOST_INSTANCES: u32 = 10_000;
 
@@ -77,7 +77,7 @@ impl Instances {
         let layout = Layout { crews: crews.collect(), is_one_program: false, must_not_spill: false };
         let most = groups.iter().map(|(_, count)| *count).max().unwrap_or(0);
         let summary = format!(
-            "Each keeps its threads and memory on one {noun}, with up to {} there.",
+            "Each keeps its threads and memory on one {noun}. The fullest has {}.",
             self.counted(most)
         );
         let starts = groups.iter().map(|&(domain, count)| (kept_to(domain), count)).collect();
@@ -88,9 +88,15 @@ impl Instances {
     fn define_vms(&self, host: &Host, candidate: &Candidate) -> Launch {
         let mut launch = Launch::default();
         for (change, count) in &candidate.starts {
-            let recipes = with_job(host, change, &Subject::default(), |job| job.recipes());
-            let Some(recipe) = recipes.into_iter().find(|recipe| recipe.launcher == Launcher::Libvirt) else {
-                continue;
+            let Some(recipe) =
+                recipes(host, change).into_iter().find(|own| own.launcher == Launcher::Libvirt)
+            else {
+                let note = "Pinning a VM takes the numbers of the CPUs, which are not known yet. Plan again with this command's output.";
+                return Launch {
+                    commands: vec!["numactl --hardware".into()],
+                    notes: vec![note.into()],
+                    ..launch
+                };
             };
             let place = change.threads.as_ref().map_or("all nodes".into(), |nodes| host.named(nodes));
             launch.commands.push(format!("# For {} on {place}, one at a time:", self.counted(*count)));

@@ -69,6 +69,9 @@ pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
         _ if has_servers => launch.note("Send each user to one of the ports. An older llama.cpp writes `--load-mode none` as `--no-mmap`. The `try` line times one user on the first server."),
         _ => {}
     }
+    if matches!(kind, Kind::Split | Kind::Copies) {
+        launch.note("`try` varies only the memory policy. For the whole gain, compare its result with that of the line for “No tuning”.");
+    }
     let options = format!("--runs 3 {} ", line(&["--prepare", &evict, "--metric", METRIC]));
     launch.try_line = Some(try_line(host, candidate, &options, &format!("{bench} -o json")));
     launch

@@ -25,6 +25,9 @@ const GPU_GBPS: f64 = 500.0;
 const HANDOVER_NS: f64 = 100_000.0;
 /// What a program needs on the host when GPUs hold all its weights.
 const FEEDER_BYTES: f64 = 2e9;
+/// Of the pages that land by chance, the loading thread's node gets this many for each that another node gets. The
+/// one public run with counters read 35 GB/s from one socket and 23 from the other.
+const LOADER_WEIGHT: f64 = 1.5;
 /// llama.cpp looks for nodes from 0 upwards, and for no more than these.
 const MOST_DISTRIBUTED_NODES: usize = 8;
 
@@ -109,7 +112,8 @@ impl Llm {
     /// token. Public runs show both ends: nearly all reads local, and no more than by chance.
     fn distributed(program: &Program) -> Candidate {
         let summary = "Each node's threads read their own rows of every matrix. A first run caches those rows on that node, though not all land right.";
-        let ideal = program.split(Kind::Split, "Split by node", summary);
+        let mut ideal = program.split(Kind::Split, "Split by node", summary);
+        ideal.layout.crews[0].spread[0].1 = LOADER_WEIGHT;
         let [likely, lucky, unlucky] = [0.5, 1.0, 0.0].map(|share| ideal.layout.with_local_share(share));
         Candidate { layout: likely, lucky: Some(lucky), unlucky: Some(unlucky), ..ideal }
     }
