@@ -1,10 +1,21 @@
 // The three ways in for a file: pick it, drop it anywhere, or paste its text.
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { create } from "zustand";
 import { onArrival, pickFiles } from "../desktop/files";
 import { isDesktop } from "../state/liveStart";
 import { openFiles } from "../state/opening";
 import { report, useSession } from "../state/session";
 import { isTyping } from "./shortcuts";
+
+/** The page on screen may take files for itself. It resolves to false for those that it has no use for. */
+export const useIntake = create<{ take: ((files: File[]) => Promise<boolean>) | null }>(() => ({
+  take: null,
+}));
+
+async function receive(files: File[]): Promise<void> {
+  const { take } = useIntake.getState();
+  if (!(take && (await take(files)))) await openFiles(files);
+}
 
 interface OpenProps {
   className: string;
@@ -15,7 +26,7 @@ interface OpenProps {
 
 export function OpenButton({ className, children, onFile }: OpenProps) {
   const input = useRef<HTMLInputElement>(null);
-  const take = (files: File[]) => (onFile ? files.forEach(onFile) : void openFiles(files));
+  const take = (files: File[]) => (onFile ? files.forEach(onFile) : void receive(files));
   const pick = () =>
     isDesktop ? pickFiles().then(take, report("The file could not be opened")) : input.current?.click();
   return (
@@ -43,9 +54,9 @@ function onPaste(event: ClipboardEvent): void {
   const files = [...(event.clipboardData?.files ?? [])];
   const text = event.clipboardData?.getData("text/plain");
   const link = text?.trim().match(/^[^\s#]*(#v=\d+&\S+)$/)?.[1];
-  if (files.length > 0) void openFiles(files);
+  if (files.length > 0) void receive(files);
   else if (link) location.hash = link;
-  else if (text?.trim()) void openFiles([new File([text], "Pasted text")]);
+  else if (text?.trim()) void receive([new File([text], "Pasted text")]);
 }
 
 export function DropZone() {
@@ -58,7 +69,7 @@ export function DropZone() {
       event.preventDefault();
       event.stopPropagation();
       setOver(event.type === "dragover");
-      if (event.type === "drop") void openFiles([...event.dataTransfer.files]);
+      if (event.type === "drop") void receive([...event.dataTransfer.files]);
     };
     addEventListener("dragover", onDrag, options);
     addEventListener("drop", onDrag, options);
@@ -69,7 +80,7 @@ export function DropZone() {
   const isReady = useSession((session) => session.catalog !== null);
   useEffect(() => {
     const open = (files: Promise<File[]>) =>
-      files.then(openFiles).catch(report("The file could not be opened"));
+      files.then(receive).catch(report("The file could not be opened"));
     if (isDesktop && isReady) void onArrival(open, setOver);
   }, [isReady]);
   if (!over) return null;
