@@ -19,6 +19,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match &opened.content {
         Content::Trace(trace) => assert!(trace.samples.is_sorted_by_key(|sample| sample.time_ns)),
         Content::Counters(counters) => _ = numalab_advisor::counters::view(counters, &mut Vec::new()),
+        Content::Session(evidence) => {
+            _ = numalab_advisor::diagnose::diagnose(evidence, Vec::new(), Default::default())
+        }
         Content::Machine(machine) | Content::Measured(machine, _) => {
             _ = import("host", machine, opened.content.speeds(), None)
                 .and_then(|host| Machine::new(host.spec));

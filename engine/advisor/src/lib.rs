@@ -3,6 +3,7 @@
 pub mod advice;
 mod code;
 pub mod counters;
+pub mod diagnose;
 pub mod explore;
 mod labels;
 pub mod plan;

@@ -17,6 +17,8 @@ pub const COUNTER_BYTES: usize = 64 << 20;
 /// Different counters in such a log, and their values over all its intervals.
 pub const COUNTERS: usize = 4096;
 pub const COUNTER_VALUES: usize = 8 << 20;
+/// The commands of a pasted session.
+pub const SESSION_PARTS: usize = 4096;
 /// Of a tar of sysfs, unpacked.
 pub const ARCHIVE_BYTES: u64 = 256 << 20;
 /// Of a packed `perf.data`.

@@ -45,21 +45,30 @@ pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
     let opened = files::open(&args.file, &args.read)?;
     let inspection = &opened.inspection;
     let counts = counts(&opened.content);
-    let counters = if let Content::Counters(counters) = &opened.content {
-        Some(numalab_advisor::counters::view(counters, &mut Vec::new()))
-    } else {
-        None
+    let logs = match &opened.content {
+        Content::Counters(counters) => std::slice::from_ref(&**counters),
+        Content::Session(evidence) => &evidence.logs,
+        _ => &[],
     };
+    let counters =
+        Vec::from_iter(logs.iter().map(|log| numalab_advisor::counters::view(log, &mut Vec::new())));
     if json {
         let mut document = json!(inspection);
-        if let Some(CountersView { findings, tables, .. }) = &counters {
-            (document["findings"], document["tables"]) = (json!(findings), json!(tables));
+        if let Content::Session(evidence) = &opened.content {
+            document["sections"] = json!(evidence.sections);
+        }
+        if !counters.is_empty() {
+            document["findings"] = json!(Vec::from_iter(counters.iter().flat_map(|view| &view.findings)));
+            document["tables"] = json!(Vec::from_iter(counters.iter().flat_map(|view| &view.tables)));
         }
         counts.iter().for_each(|(key, _, count)| document[key] = json!(count));
         return output::json(&document);
     }
     let count = |count: Option<u64>| output::number(count.map(|count| count as f64));
     let mut rows = vec![("Format", inspection.format.clone())];
+    if let Content::Session(evidence) = &opened.content {
+        rows.push(("Parts", evidence.formats().join(", ")));
+    }
     if inspection.samples.is_some() {
         rows.extend([
             ("Samples", count(inspection.samples)),

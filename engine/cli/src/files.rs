@@ -130,6 +130,8 @@ pub fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcom
         Content::Trace(trace) => return Ok(trace),
         Content::Unusable(problem, _) => problem,
         Content::Counters(counters) => counters.refusal(),
+        Content::Session(_) => Problem::new("this is the output of commands, not a trace")
+            .hint("`numalab diagnose` says what it shows."),
         Content::Graph(_) => Problem::new("this is a graph, not a trace")
             .hint("Page through it with: numalab run policies --input FILE"),
         _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(record_hint()),

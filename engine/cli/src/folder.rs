@@ -1,5 +1,7 @@
 //! A folder, which can only be a copy of sysfs, as the text that `grep -r` would print of it.
 
+use numalab_host::device_files;
+use numalab_host::root::Root;
 use numalab_readers::is_sysfs_file;
 use std::io::{self, Read};
 use std::path::Path;
@@ -26,7 +28,9 @@ pub fn listing(folder: &Path) -> io::Result<Vec<u8>> {
             add("cpuinfo", &folder.join("cpuinfo"), &mut text)?;
             // Only a whole path shows where its own /proc would be. That of this host must not name another's CPU.
             if root.canonicalize()?.ends_with(ROOTS[0]) {
-                add("cpuinfo", &root.join("../../../../proc/cpuinfo"), &mut text)?;
+                let top = Root(root.join("../../../.."));
+                add("cpuinfo", &top.path("proc/cpuinfo"), &mut text)?;
+                device_files(&top).iter().try_for_each(|path| add(path, &top.path(path), &mut text))?;
             }
             return Ok(text.into_bytes());
         }

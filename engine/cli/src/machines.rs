@@ -15,7 +15,7 @@ use numalab_placement::trace_scenario;
 use numalab_readers::{Content, Opened};
 use serde_json::Value;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, Default)]
 pub struct CpuOption {
     /// The machine's CPU, such as "EPYC 9354" or "Xeon Gold 6140", for the speeds that no file gives
     #[arg(long = "cpu", id = "cpu", value_name = "NAME")]
@@ -71,16 +71,19 @@ fn adopt_file(
 ) -> Result<Vec<String>> {
     match (&opened.content, opened.topology()) {
         (Content::Toml(text), _) => own_machine::set_machine(document, &of_toml(text)?).map(|()| Vec::new()),
-        (Content::Counters(snapshot), _)
-            if !snapshot.residents.is_empty() && document.to_json().get("trace").is_some() =>
-        {
-            trace_scenario::adopt_snapshot(document, &snapshot.residents).map(|_| Vec::new())
+        (content, topology) => {
+            let mut notes = Vec::new();
+            // A process's table names nodes too, but describes no machine.
+            let topology = topology.filter(|own| {
+                !matches!(content, Content::Session(_)) || own.nodes.iter().any(|node| node.cpus.is_some())
+            });
+            if let Some(topology) = topology {
+                inputs.check_listing(document, topology)?;
+                notes = own_machine::adopt_host(document, name, &with_cpu(topology, cpu), content.speeds())?;
+            }
+            let is_snapshot = trace_scenario::adopt_snapshot(document, &content.residents())?;
+            if topology.is_some() || is_snapshot { Ok(notes) } else { Err(none_in(opened)) }
         }
-        (content, Some(topology)) => {
-            inputs.check_listing(document, topology)?;
-            own_machine::adopt_host(document, name, &with_cpu(topology, cpu), content.speeds())
-        }
-        _ => Err(none_in(opened)),
     }
 }
 
@@ -96,7 +99,7 @@ pub fn spec(names: &[String], cpu: &CpuOption) -> Outcome<MachineSpec> {
 
 /// A trace's warnings are not about its machine.
 pub fn warn_of(opened: &Opened) {
-    if matches!(opened.content, Content::Machine(_) | Content::Measured(..)) {
+    if matches!(opened.content, Content::Machine(_) | Content::Measured(..) | Content::Session(_)) {
         output::warn(&opened.inspection.warnings);
     }
 }

@@ -9,6 +9,7 @@ mod classroom;
 mod convert;
 mod curve;
 mod describe;
+mod diagnose;
 mod failure;
 mod files;
 mod folder;
@@ -52,6 +53,8 @@ enum Command {
     Explore(simulate::ExploreArgs),
     /// Rank the ways to deploy an LLM, a database, instances or an OpenMP program on a host, with their launch lines
     Plan(plan::Args),
+    /// Say what is wrong with a host, from pasted output such as numactl -H and numastat, or by examining this one
+    Diagnose(diagnose::Args),
     /// Count a trace's page faults and write-backs under replacement policies
     Page(page::Args),
     /// Say what a file is and whether it can be replayed
@@ -105,6 +108,7 @@ fn dispatch(Cli { command, json }: Cli) -> Outcome<()> {
         Command::Replay(args) => simulate::replay(&args, json),
         Command::Explore(args) => simulate::explore(&args, json),
         Command::Plan(args) => plan::plan(args, json),
+        Command::Diagnose(args) => diagnose::run(&args, json),
         Command::Page(args) => page::page(args, json),
         Command::Inspect(args) => describe::inspect(&args, json),
         Command::Machine(args) => show_machine::machine(&args, json),

@@ -7,6 +7,7 @@ mod diagnosis;
 pub mod doctor;
 pub mod draft;
 pub mod events;
+pub mod examination;
 pub mod file;
 mod history;
 pub mod interrupt;
@@ -28,6 +29,6 @@ mod waits;
 pub mod watch;
 
 pub use kernel::ask_to_end;
-pub use nodes::Nodes;
+pub use nodes::{Nodes, device_files};
 pub use tenants::presence;
 pub use tenants::process::start_time;

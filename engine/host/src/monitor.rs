@@ -56,7 +56,8 @@ impl Monitor {
     pub fn new(root: Root, interval: Duration) -> Result<Self> {
         let nodes = Nodes::find(&root)?;
         let name: String = root.value("proc/sys/kernel/hostname").unwrap_or("this host".into());
-        let machine = Machine::new(MachineSpec::from_topology(&name, &nodes.topology)?)?;
+        let topology = nodes.topology.clone().with_devices(nodes::devices(&root));
+        let machine = Machine::new(MachineSpec::from_topology(&name, &topology)?)?;
         let (counters, tenants) = (Counters::open(&root, &nodes), Tenants::new(&root, &nodes));
         let host = Host {
             version: VERSION,

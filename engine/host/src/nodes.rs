@@ -4,11 +4,12 @@ use crate::rates::{Rates, percent, rounded};
 use crate::root::{Root, kib_after, number_after};
 use crate::views::{Balancing, NodeTick};
 use numalab_base::{Problem, Result};
+use numalab_model::machine::device::Device;
 use numalab_model::machine::topology::Topology;
-use numalab_readers::SysfsTree;
+use numalab_readers::{PCI_FILES, SysfsTree};
 use std::collections::BTreeMap;
 
-const NODES: &str = "sys/devices/system/node";
+pub const NODES: &str = "sys/devices/system/node";
 const ONLINE_CPUS: &str = "sys/devices/system/cpu/online";
 
 /// By node id, the numbers of its blocks.
@@ -134,6 +135,25 @@ impl Nodes {
         }
         times
     }
+}
+
+/// [`Nodes`] and so recordings do without them, since their names may be private.
+pub fn devices(root: &Root) -> Vec<Device> {
+    let mut tree = SysfsTree::default();
+    for path in device_files(root) {
+        root.text(&path).inspect(|text| tree.add(&path, text));
+    }
+    tree.devices()
+}
+
+/// The files that show the GPUs and the network cards.
+pub fn device_files(root: &Root) -> Vec<String> {
+    let folders =
+        root.names("sys/bus/pci/devices").into_iter().map(|address| format!("sys/bus/pci/devices/{address}"));
+    let cards = folders.flat_map(|folder| PCI_FILES.map(|file| format!("{folder}/{file}")));
+    let interfaces =
+        root.names("sys/class/net").into_iter().map(|name| format!("sys/class/net/{name}/device/numa_node"));
+    cards.chain(interfaces).collect()
 }
 
 /// All, and the free ones, in bytes. `meminfo` counts only the default size.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// Of the lines that `live --json` prints.
 pub const VERSION: u32 = 1;
 
-pub type ByNode<T> = BTreeMap<u32, T>;
+pub use numalab_readers::snapshot::ByNode;
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

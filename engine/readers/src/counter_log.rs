@@ -1,6 +1,6 @@
 //! Counters and snapshots of placement. They show traffic and memory by node, but hold no access to replay.
 
-use crate::how_to_record::record_hint;
+use crate::snapshot::{self, ByNode, Holding, NodeMemory};
 use numalab_base::{Problem, Result, limits, ratio};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,6 +22,23 @@ pub struct CounterRow {
     pub values: Vec<Option<f64>>,
 }
 
+impl CounterTable {
+    /// In any case.
+    pub fn row(&self, label: &str) -> Option<&CounterRow> {
+        self.rows.iter().find(|row| row.label.eq_ignore_ascii_case(label))
+    }
+
+    /// A row of a table whose columns are nodes.
+    pub fn by_node(&self, label: &str) -> Option<ByNode<u64>> {
+        let ids = self.columns.iter().filter_map(|column| column.strip_prefix("Node ")?.parse().ok());
+        Some(
+            ids.zip(&self.row(label)?.values)
+                .filter_map(|(id, amount)| Some((id, (*amount)?.round() as u64)))
+                .collect(),
+        )
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
     /// These five are in bytes.
@@ -32,6 +49,8 @@ pub enum Meaning {
     LinkOut,
     /// A link's usage in percent, times the seconds that it held.
     LinkInUsage,
+    /// The bytes that one channel of a socket read.
+    ChannelRead,
     /// In bytes, and a part of another counter or more than data, so that it is shown but never summed.
     OtherBytes,
     Other,
@@ -58,17 +77,22 @@ pub struct Counters {
     pub series: BTreeMap<(String, Option<u32>), Series>,
     /// A snapshot's tables.
     pub tables: Vec<CounterTable>,
-    /// The bytes that each process of a snapshot holds, with its id if that is named.
-    pub residents: Vec<(Option<u32>, f64)>,
+    /// What each process of a snapshot holds, and each snapshot of the nodes. The earliest come first.
+    pub holdings: Vec<Holding>,
+    pub memory: Vec<ByNode<NodeMemory>>,
 }
 
 impl Counters {
     pub fn refusal(&self) -> Problem {
-        Problem::new(format!(
-            "This is {}. It has no accesses to replay; `numalab inspect` shows its figures.",
-            self.tool
-        ))
-        .hint(record_hint())
+        Problem::new(format!("This is {}. It has no accesses to replay.", self.tool)).hint(
+            "`numalab diagnose` says what it shows. For a trace, run `numalab record -o run.data -- ./app`.",
+        )
+    }
+
+    /// The latest size of each process, with its id if that is named.
+    pub fn residents(&self) -> Vec<(Option<u32>, f64)> {
+        let sizes = self.holdings.iter().map(|own| (own.pid, snapshot::total(&own.bytes) as f64));
+        BTreeMap::from_iter(sizes).into_iter().collect()
     }
 
     /// Adds to the latest interval. `amount` is unknown for an event that was not counted.

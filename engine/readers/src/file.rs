@@ -19,6 +19,10 @@ impl File {
         Self { source, hasher: Box::default(), hashed: 0 }
     }
 
+    pub fn into_source(self) -> Box<dyn ByteSource> {
+        self.source
+    }
+
     /// Call it before the first read.
     pub fn salt(&mut self, text: &str) {
         self.hasher.update(text.as_bytes());

@@ -5,6 +5,7 @@ mod clock;
 pub mod counter_log;
 mod counters;
 mod detection;
+pub mod evidence;
 mod file;
 mod guess;
 mod how_to_record;
@@ -15,9 +16,11 @@ mod number;
 mod opener;
 mod packed;
 pub mod perf;
+mod prompt;
 mod registry;
 mod scan;
 mod small;
+pub mod snapshot;
 mod summaries;
 mod text;
 pub mod trial;
@@ -33,8 +36,9 @@ pub use how_to_record::{
     recording_command,
 };
 pub use listing::{Access, Accesses, nothing_listed};
-pub use machines::sysfs::{Tree as SysfsTree, is_wanted as is_sysfs_file};
+pub use machines::sysfs::{PCI_FILES, Tree as SysfsTree, is_wanted as is_sysfs_file};
 pub use opener::{InOrder, Opener};
+pub use paste::SessionReader;
 pub use registry::Picks;
 pub use small::{table_rows, whole_text};
 
@@ -61,6 +65,7 @@ macro_rules! file_formats {
 file_formats! {
     use perf::FORMAT;
     mod recording;
+    mod paste;
     use machines::sysfs::FORMAT;
     use vendor_tables::ibs::FORMAT;
     use vendor_tables::spe_parser::FORMAT;
@@ -72,11 +77,16 @@ file_formats! {
     use summaries::TICKS;
     use listing::lackey::FORMAT;
     use machines::hwloc::FORMAT;
+    use machines::virsh::FORMAT;
+    use machines::lstopo::FORMAT;
+    use machines::likwid::FORMAT;
     use machines::mlc::FORMAT;
     use machines::numactl::FORMAT;
     use listing::pin::FORMAT;
     mod mitos;
     use summaries::PERF_REPORT;
+    use counters::uprof::FORMAT;
+    use counters::pcm_memory::FORMAT;
     use counters::perf_stat::FORMAT;
     use counters::pcm::FORMAT;
     use counters::numastat::FORMAT;
@@ -119,6 +129,8 @@ pub enum Content {
     Measured(Topology, Speeds),
     /// Sums, which can be shown but not replayed.
     Counters(Box<Counters>),
+    /// The outputs of several commands about one host.
+    Session(Box<evidence::Evidence>),
     /// A command's timings under several placements.
     Trial(Box<trial::Trial>),
     /// A scenario or a machine file, not yet checked.
@@ -129,7 +141,30 @@ pub enum Content {
 
 impl Content {
     pub fn speeds(&self) -> Option<&Speeds> {
-        if let Self::Measured(_, speeds) = self { Some(speeds) } else { None }
+        match self {
+            Self::Measured(_, speeds) => Some(speeds),
+            Self::Session(evidence) => evidence.speeds.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn topology(&self) -> Option<&Topology> {
+        match self {
+            Self::Machine(topology) | Self::Measured(topology, _) => Some(topology),
+            Self::Trace(trace) => trace.topology.as_ref(),
+            Self::Unusable(_, topology) => topology.as_ref(),
+            Self::Session(evidence) => evidence.topology.as_ref(),
+            Self::Graph(_) | Self::Toml(_) | Self::Counters(_) | Self::Trial(_) => None,
+        }
+    }
+
+    /// The bytes that each process of a snapshot holds, with its id if that is named.
+    pub fn residents(&self) -> Vec<(Option<u32>, f64)> {
+        match self {
+            Self::Counters(counters) => counters.residents(),
+            Self::Session(evidence) => evidence.residents(),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -142,12 +177,7 @@ pub struct Opened {
 
 impl Opened {
     pub fn topology(&self) -> Option<&Topology> {
-        match &self.content {
-            Content::Machine(topology) | Content::Measured(topology, _) => Some(topology),
-            Content::Trace(trace) => trace.topology.as_ref(),
-            Content::Unusable(_, topology) => topology.as_ref(),
-            Content::Graph(_) | Content::Toml(_) | Content::Counters(_) | Content::Trial(_) => None,
-        }
+        self.content.topology()
     }
 }
 

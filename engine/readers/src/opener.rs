@@ -3,6 +3,7 @@
 use crate::file::File;
 use crate::packed::Packed;
 use crate::registry::{Findings, Format, Head, Open, Reader};
+use crate::text::Text;
 use crate::{Accesses, ByteSource, Content, Opened, Picks, csv, detection, listing};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Progress, Result};
@@ -114,6 +115,12 @@ impl Opener {
         Ok(Progress::Working(self.first_pass + (1.0 - self.first_pass) * done))
     }
 
+    /// The file as it could have been pasted, unless it is binary or too long for that.
+    pub fn pasted(&mut self) -> Option<String> {
+        let (text, is_whole) = Text::new(&mut self.file).ok()?.start(&mut self.file).ok()?;
+        (is_whole && !text.contains('\0')).then_some(text)
+    }
+
     /// Reads to the end, for a host that shows no progress.
     pub fn finish(mut self) -> Result<Opened> {
         numalab_base::progress::complete(|| self.advance())
@@ -126,8 +133,12 @@ impl Opener {
             Content::Counters(counters) => warnings.push(Warning::note(counters.refusal().to_string())),
             _ => {}
         }
+        let format = match &content {
+            Content::Session(evidence) if evidence.formats().len() == 1 => evidence.formats()[0],
+            _ => self.format.id,
+        };
         let inspection = Inspection {
-            format: self.format.id.to_owned(),
+            format: format.to_owned(),
             samples: counts.map(|counts| counts.samples),
             samples_with_address: counts.map(|counts| counts.with_address),
             usable: matches!(content, Content::Trace(_)),

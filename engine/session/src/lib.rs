@@ -4,6 +4,7 @@ pub mod catalog;
 mod code_files;
 mod explorer;
 mod handler;
+mod host_files;
 pub mod labs;
 mod open;
 mod planning;

@@ -1,17 +1,14 @@
 //! Opening a file in slices, and what it does to the scenario on screen: it replaces it, or joins it.
 
 use crate::handler::{File, Handler};
-use crate::labs::{self, FirstLab, Listing};
+use crate::host_files::HostFile;
+use crate::labs::{self, Listing};
 use crate::protocol::{FileRole, OpenedFile};
-use numalab_advisor::counters;
 use numalab_base::{KeepGoing, Problem, Progress, Result, progress};
 use numalab_lab::scenario::document::locate;
 use numalab_lab::scenario::{self, own_machine};
-use numalab_lab::{Document, InputStore, Lab as _, LabKeys};
+use numalab_lab::{Document, InputStore};
 use numalab_model::trace::Trace;
-use numalab_placement::spec::PlacementKeys;
-use numalab_placement::trace_scenario;
-use numalab_readers::counter_log::Counters;
 use numalab_readers::{ByteSource, Content, Opened, Opener};
 
 /// Reading takes about this share of the time that opening a trace does.
@@ -49,7 +46,7 @@ impl Opening {
                 })? {
                     Progress::Working(share) => return Ok(Progress::Working(READING_SHARE * share)),
                     Progress::Done(Opened { inspection, hash, content, .. }) => {
-                        let mut warnings =
+                        let warnings =
                             Vec::from_iter(inspection.warnings.iter().map(|warning| warning.text.clone()));
                         let (what, text) = match content {
                             Content::Trace(mut trace) => {
@@ -59,19 +56,9 @@ impl Opening {
                                 continue;
                             }
                             Content::Unusable(problem, _) => return Err(problem),
-                            Content::Counters(counters) => {
-                                return with_counters(&counters, on_screen, warnings, floats)
-                                    .map(Progress::Done);
-                            }
                             Content::Trial(trial) => {
-                                let (what, text, trial) = (FileRole::Trial, String::new(), Some(trial));
-                                return Ok(Progress::Done(OpenedFile {
-                                    what,
-                                    text,
-                                    warnings,
-                                    counters: None,
-                                    trial,
-                                }));
+                                let opened = OpenedFile::new(FileRole::Trial, String::new(), warnings);
+                                return Ok(Progress::Done(OpenedFile { trial: Some(trial), ..opened }));
                             }
                             Content::Graph(graph) => {
                                 inputs.add_graph(&hash, graph);
@@ -85,25 +72,16 @@ impl Opening {
                                 (FileRole::Graph, document.text())
                             }
                             Content::Toml(text) => with_toml(on_screen, handlers, text)?,
-                            Content::Machine(ref topology) | Content::Measured(ref topology, _) => {
-                                let mut document = awaiting_machine(on_screen, handlers)?;
-                                inputs.check_listing(&document, topology)?;
-                                warnings.extend(own_machine::adopt_host(
-                                    &mut document,
-                                    name,
-                                    topology,
-                                    content.speeds(),
-                                )?);
-                                (FileRole::Machine, document.text())
+                            Content::Counters(_)
+                            | Content::Session(_)
+                            | Content::Machine(_)
+                            | Content::Measured(..) => {
+                                let file = HostFile { name, content, pasted: opener.pasted(), warnings };
+                                let awaiting = || awaiting_machine(on_screen, handlers);
+                                return file.open(on_screen, awaiting, inputs, floats).map(Progress::Done);
                             }
                         };
-                        return Ok(Progress::Done(OpenedFile {
-                            what,
-                            text,
-                            warnings,
-                            counters: None,
-                            trial: None,
-                        }));
+                        return Ok(Progress::Done(OpenedFile::new(what, text, warnings)));
                     }
                 },
                 Self::Joining { hash, warnings } => {
@@ -114,41 +92,16 @@ impl Opening {
                         Progress::Working(share) => {
                             Progress::Working(READING_SHARE + (1.0 - READING_SHARE) * share)
                         }
-                        Progress::Done(document) => Progress::Done(OpenedFile {
-                            what: FileRole::Trace,
-                            text: document.text(),
-                            warnings: warnings.clone(),
-                            counters: None,
-                            trial: None,
-                        }),
+                        Progress::Done(document) => Progress::Done(OpenedFile::new(
+                            FileRole::Trace,
+                            document.text(),
+                            warnings.clone(),
+                        )),
                     });
                 }
             }
         }
     }
-}
-
-/// A snapshot of a process also tells the replay on screen how much memory must fit.
-fn with_counters(
-    counters: &Counters,
-    on_screen: Option<&Document>,
-    mut warnings: Vec<String>,
-    floats: &mut Vec<f32>,
-) -> Result<OpenedFile> {
-    warnings.retain(|warning| *warning != counters.refusal().to_string());
-    let mut document = on_screen.cloned().map_or_else(|| Document::parse(FirstLab::SCENARIOS[0].1), Ok)?;
-    if labs::of(&document).is_ok_and(|lab| lab.id == PlacementKeys::LAB)
-        && trace_scenario::adopt_snapshot(&mut document, &counters.residents)?
-    {
-        warnings.push("The snapshot now bounds the memory held, if it is of this trace's processes.".into());
-    }
-    Ok(OpenedFile {
-        what: FileRole::Counters,
-        text: document.text(),
-        warnings,
-        counters: Some(Box::new(counters::view(counters, floats))),
-        trial: None,
-    })
 }
 
 fn with_toml(

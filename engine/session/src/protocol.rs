@@ -4,6 +4,7 @@ use crate::catalog::Catalog;
 pub use crate::planning::PlanHost;
 use numalab_advisor::advice::Verdict;
 use numalab_advisor::counters::CountersView;
+use numalab_advisor::diagnose::Diagnosis;
 use numalab_advisor::explore::views::{Contrast, Exploration, Focus, Overview};
 use numalab_advisor::plan::{Form, Plan};
 use numalab_base::Problem;
@@ -63,6 +64,10 @@ pub enum Request {
     /// The start of an attached file, if it is a table.
     Preview {
         file: u32,
+    },
+    /// What the pasted output of some commands shows of a host.
+    Diagnose {
+        pasted: String,
     },
     /// What a trace can tell, and its findings. Here and below, `text` is a placement scenario with a trace.
     Overview {
@@ -157,6 +162,11 @@ pub enum Reply {
     Preview {
         table: Option<TablePreview>,
     },
+    Diagnose {
+        diagnosis: Box<Diagnosis>,
+        /// Shell lines that print all that is worth pasting.
+        snippet: &'static str,
+    },
     Overview {
         overview: Overview,
     },
@@ -211,6 +221,14 @@ pub struct OpenedFile {
     pub warnings: Vec<String>,
     pub counters: Option<Box<CountersView>>,
     pub trial: Option<Box<numalab_readers::trial::Trial>>,
+    /// The text of a file that describes a host, for `diagnose`.
+    pub pasted: Option<String>,
+}
+
+impl OpenedFile {
+    pub fn new(what: FileRole, text: String, warnings: Vec<String>) -> Self {
+        Self { what, text, warnings, counters: None, trial: None, pasted: None }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -222,6 +240,8 @@ pub enum FileRole {
     Trace,
     Graph,
     Counters,
+    /// The output of commands, for `diagnose`.
+    Pasted,
     /// The output of `numalab try`.
     Trial,
     Lesson,

@@ -9,11 +9,12 @@ use crate::labs::{self, FirstLab};
 use crate::open::{FindNames, Opening};
 use crate::protocol::{FileRole, OpenedFile, Reply, Request};
 use numalab_advisor::plan;
+use numalab_advisor::diagnose::{Notes, SNIPPET, diagnose};
 use numalab_base::problem::Part;
 use numalab_base::{KeepGoing, Problem, Progress, Result};
 use numalab_lab::scenario::document::locate;
 use numalab_lab::{Document, Edit, InputStore};
-use numalab_readers::{ByteSource, Opener};
+use numalab_readers::{ByteSource, Opener, SessionReader};
 use std::collections::BTreeMap;
 
 const WAITING_FILES: usize = 8;
@@ -85,6 +86,7 @@ impl Session {
             | Request::Preview { .. }
             | Request::Plan { .. }
             | Request::PlanScenario { .. }
+            | Request::Diagnose { .. }
             | Request::Overview { .. }
             | Request::Views { .. }
             | Request::Verdict { .. }
@@ -142,6 +144,12 @@ impl Session {
                 Opening::Attached(source) => Ok(Reply::Preview { table: numalab_readers::preview(source)? }),
                 _ => Err(Problem::new("this file is being read")),
             },
+            Request::Diagnose { pasted } => {
+                let mut reader = SessionReader::default();
+                reader.add_file(None, Box::new(pasted.clone().into_bytes()))?;
+                let diagnosis = Box::new(diagnose(&reader.finish(), Vec::new(), Notes::default()));
+                Ok(Reply::Diagnose { diagnosis, snippet: SNIPPET })
+            }
             Request::Overview { text }
             | Request::Views { text, .. }
             | Request::Verdict { text }
@@ -167,15 +175,7 @@ impl Session {
             }
             None => "This is a program or its source, which can only name the code of a trace. Open the trace first, or both together.".into(),
         };
-        Ok(Reply::Open {
-            opened: OpenedFile {
-                what: FileRole::Code,
-                text: text.into(),
-                warnings: vec![remark],
-                counters: None,
-                trial: None,
-            },
-        })
+        Ok(Reply::Open { opened: OpenedFile::new(FileRole::Code, text.into(), vec![remark]) })
     }
 
     fn load(&mut self, text: &str, keep_going: KeepGoing) -> Result<Reply> {
@@ -236,7 +236,10 @@ impl Session {
                 Ok(Reply::Pending { progress })
             }
             Progress::Done(opened)
-                if matches!(opened.what, FileRole::Lesson | FileRole::Assignment | FileRole::Trial) =>
+                if matches!(
+                    opened.what,
+                    FileRole::Lesson | FileRole::Assignment | FileRole::Trial | FileRole::Pasted
+                ) =>
             {
                 Ok(Reply::Open { opened })
             }

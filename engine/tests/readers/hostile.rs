@@ -7,6 +7,7 @@ use crate::machines::sysfs_tar;
 use crate::packed::{bzip2, zstd};
 use crate::perf_text::LOADS;
 use crate::{fixture, gzip, open, spe};
+use numalab_advisor::diagnose::{Notes, diagnose};
 use numalab_model::machine::Machine;
 use numalab_model::machine::import::import;
 use numalab_model::trace::Sample;
@@ -75,6 +76,10 @@ fn check(content: &Content) {
             let view = numalab_advisor::counters::view(counters, &mut Vec::new());
             let rows = view.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)));
             rows.for_each(|(table, row)| assert_eq!(row.values.len(), table.columns.len()));
+        }
+        Content::Session(evidence) => {
+            assert!(evidence.topology.as_ref().is_none_or(|machine| machine.is_sound()));
+            diagnose(evidence, Vec::new(), Notes::default());
         }
         Content::Toml(_) | Content::Trial(_) | Content::Unusable(..) => {}
     }

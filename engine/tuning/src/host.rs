@@ -11,13 +11,13 @@ const SYSCTL_FILE: &str = "/etc/sysctl.d/zz-numalab.conf";
 const TMPFILES_FILE: &str = "/etc/tmpfiles.d/zz-numalab.conf";
 
 /// Prints the commands that would write each file's present value back.
-fn values_as_commands(files: &[String]) -> String {
+pub fn values_as_commands(files: &[String]) -> String {
     format!("awk '{{print \"echo\", $1, \">\", FILENAME}}' {}", files.join(" "))
 }
 
-/// The recipe that acts at once, and the one that also survives a reboot.
-pub fn balancing(is_tiering: bool) -> [Recipe; 2] {
-    let (saved, mode) = (Saved::new("balancing", "sh"), if is_tiering { 2 } else { 1 });
+/// The recipe that acts at once, and the one that also survives a reboot. Mode 0 is off, 1 is on, and 2 is tiering.
+pub fn balancing(mode: u8) -> [Recipe; 2] {
+    let (saved, is_tiering) = (Saved::new("balancing", "sh"), mode == 2);
     let mut now = Recipe::new(Launcher::Shell, false);
     let files =
         Vec::from_iter([BALANCING].into_iter().chain(is_tiering.then_some(DEMOTION)).map(String::from));
@@ -29,11 +29,10 @@ pub fn balancing(is_tiering: bool) -> [Recipe; 2] {
     now.undo = vec![saved.restore("sudo sh")];
     now.check = vec!["grep -E 'numa_(hint_faults|pages_migrated)' /proc/vmstat".into()];
     now.say("This changes the whole host: every program without a memory policy of its own.");
-    now.say(match is_tiering {
-        true => "Mode 2 ends balancing between sockets, and mode 3 does both.",
-        false => {
-            "If `sysctl kernel.numa_balancing` prints 1 now, it is on already and there is nothing to gain."
-        }
+    now.say(match mode {
+        0 => "Pages then stay where they are, even when their threads move.",
+        1 => "If `sysctl kernel.numa_balancing` prints 1 now, it is on already and there is nothing to gain.",
+        _ => "Mode 2 ends balancing between sockets, and mode 3 does both.",
     });
 
     let mut lasting = Recipe { lasting: true, ..now.clone() };

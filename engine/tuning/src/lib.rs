@@ -5,13 +5,16 @@
 
 mod container;
 mod host;
+pub mod huge_pages;
 mod libvirt;
+pub mod page_cache;
 mod placement;
 mod process;
 mod script;
 mod systemd;
 
 pub use placement::{Mode, Placement, command_line, cpu_ids, evict_line, memory_ids, try_line};
+pub use host::balancing;
 
 use numalab_model::machine::{Machine, cpu_list};
 use serde::Serialize;
@@ -206,7 +209,7 @@ impl Job<'_> {
     /// Those that act at once come first.
     pub fn recipes(&self) -> Vec<Recipe> {
         if self.change.is_host_wide() {
-            return host::balancing(self.change.memory == Memory::Tier).into();
+            return balancing(if self.change.memory == Memory::Tier { 2 } else { 1 }).into();
         }
         let lasting = match &self.subject.starter {
             Starter::Unknown => vec![

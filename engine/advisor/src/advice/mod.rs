@@ -9,6 +9,7 @@ mod candidates;
 mod effect;
 mod groups;
 pub mod model_error;
+pub mod program;
 mod safety;
 mod search;
 mod situation;

@@ -1,16 +1,20 @@
 //! What counters and snapshots show, in plain words.
 
+use crate::diagnose::{Notes, diagnose, traffic};
 use numalab_base::{prose, ratio};
-use numalab_readers::counter_log::{CounterRow, CounterTable, Counters, Meaning};
+use numalab_readers::Content;
+use numalab_readers::counter_log::{CounterTable, Counters};
+use numalab_readers::evidence::Evidence;
 
-const FULL_FREE_SHARE: f64 = 0.03;
-
+/// The figures first, and then whatever `diagnose` makes of them.
 pub fn of(counters: &Counters) -> Vec<String> {
-    let of_tables = counters
-        .tables
-        .iter()
-        .flat_map(|table| [placement(table), full_nodes(table), misses(table), balancing(table)]);
-    [memory(counters), links(counters), remote(counters)].into_iter().chain(of_tables).flatten().collect()
+    let of_tables =
+        counters.tables.iter().flat_map(|table| [placement(table), misses(table), balancing(table)]);
+    let remote = traffic::remote(counters).map(|remote| remote.text());
+    let figures = [memory(counters), links(counters), remote].into_iter().chain(of_tables).flatten();
+    let evidence = Evidence::of(Content::Counters(Box::new(counters.clone())));
+    let findings = diagnose(&evidence, Vec::new(), Notes::default()).findings;
+    figures.chain(findings.iter().map(|finding| format!("{}. {}", finding.title, finding.text))).collect()
 }
 
 /// The position of the largest known value, that value, and the sum.
@@ -41,72 +45,20 @@ fn memory(counters: &Counters) -> Option<String> {
 }
 
 fn links(counters: &Counters) -> Option<String> {
-    let total = |meaning| {
-        counters
-            .places()
-            .into_iter()
-            .filter_map(|place| counters.mean_rate(&counters.summed(place, meaning)))
-            .reduce(|a, b| a + b)
-    };
-    let rate = total(Meaning::LinkIn).or_else(|| total(Meaning::LinkOut))?;
+    let rate = traffic::crossing(counters)?;
     Some(format!(
         "{:.1} GB/s of data cross between sockets on average, from memory and from caches.",
         rate / 1e9
     ))
 }
 
-fn remote(counters: &Counters) -> Option<String> {
-    let total = |wanted: &str| {
-        let alike = counters.series.iter().filter(|((name, _), _)| {
-            name.split(':').next().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
-        });
-        alike.flat_map(|(_, series)| series.amounts.iter().flatten().copied()).reduce(|a, b| a + b)
-    };
-    if let Some((local, remote)) = total("local DRAM accesses").zip(total("remote DRAM accesses")) {
-        return Some(format!(
-            "{:.0}% of the accesses to DRAM are remote. Transfers between caches are not counted.",
-            ratio(100.0 * remote, local + remote)?
-        ));
-    }
-    let (loads, misses) = total("node-loads").zip(total("node-load-misses"))?;
-    let apart = ratio(100.0 * misses, loads + misses)?;
-    Some(match misses < loads {
-        true => format!(
-            "{:.0}% of the loads from memory are remote if this CPU’s `node-loads` includes the misses, and {apart:.0}% if not.",
-            100.0 * misses / loads
-        ),
-        false => format!("{apart:.0}% of the loads from memory are remote."),
-    })
-}
-
-fn row<'a>(table: &'a CounterTable, label: &str) -> Option<&'a CounterRow> {
-    table.rows.iter().find(|row| row.label.eq_ignore_ascii_case(label))
-}
-
 fn sum(table: &CounterTable, label: &str) -> Option<f64> {
-    Some(row(table, label)?.values.iter().flatten().sum())
+    Some(table.row(label)?.values.iter().flatten().sum())
 }
 
 fn placement(table: &CounterTable) -> Option<String> {
-    let (at, most, all) = top(&row(table, "total").filter(|total| !total.values.contains(&None))?.values)?;
+    let (at, most, all) = top(&table.row("total").filter(|total| !total.values.contains(&None))?.values)?;
     Some(format!("{} holds {:.0}% of {}.", table.columns[at], 100.0 * most / all, prose::bytes(all)))
-}
-
-fn full_nodes(table: &CounterTable) -> Option<String> {
-    let (free, size, cache) = (row(table, "MemFree")?, row(table, "MemTotal")?, row(table, "FilePages"));
-    let full = (0..table.columns.len()).filter_map(|at| {
-        let cached = cache
-            .and_then(|cache| cache.values[at])
-            .map_or(String::new(), |bytes| format!(", and {} of page cache", prose::bytes(bytes)));
-        (ratio(free.values[at]?, size.values[at]?)? < FULL_FREE_SHARE).then(|| {
-            format!(
-                "{} is full: it has {} free{cached}.",
-                table.columns[at],
-                prose::bytes(free.values[at].unwrap_or(0.0))
-            )
-        })
-    });
-    full.reduce(|all, next| format!("{all} {next}"))
 }
 
 fn misses(table: &CounterTable) -> Option<String> {

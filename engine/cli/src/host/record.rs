@@ -10,7 +10,7 @@ use numalab_host::root::Root;
 use numalab_host::sampler::Target;
 use numalab_host::views::SampleKind;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -36,6 +36,26 @@ pub struct Args {
 }
 
 pub fn record(args: &Args, json: bool) -> Outcome<()> {
+    record_and(args, json, |session, recorder, path| report(session, recorder, path, json))
+}
+
+/// With the usual settings, and without a summary.
+pub fn record_command(output: &Path, command: &[String], json: bool) -> Outcome<()> {
+    let args = Args {
+        output: output.into(),
+        pid: None,
+        duration: None,
+        sampling: Sampling::default(),
+        command: command.into(),
+    };
+    record_and(&args, json, |_, _, _| Ok(()))
+}
+
+fn record_and(
+    args: &Args,
+    json: bool,
+    report: impl Fn(&Session, &Recorder, &str) -> Outcome<()>,
+) -> Outcome<()> {
     let started = |pid| numalab_host::start_time(&Root::default(), pid);
     let process = args
         .pid
@@ -85,7 +105,7 @@ pub fn record(args: &Args, json: bool) -> Outcome<()> {
             output::warn(&Vec::from_iter(
                 unnamed.map(|error| format!("the recording lacks the names of its code: {error}.")),
             ));
-            report(&session, &recorder, &path.to_string(), json)
+            report(&session, &recorder, &path.to_string())
         }
         Err(error) => {
             output::warn(&[format!("the recording has stopped: {error}.")]);

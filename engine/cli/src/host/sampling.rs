@@ -13,6 +13,12 @@ pub struct Sampling {
     rate: u32,
 }
 
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { samples: None, rate: Wish::default().ticks_per_s }
+    }
+}
+
 impl Sampling {
     pub fn wish(&self) -> Wish {
         let kind = self.samples.as_deref().map(|kind| match kind {

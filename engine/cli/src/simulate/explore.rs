@@ -1,7 +1,8 @@
 //! `explore`: what a trace shows, what to do about it, and a report of both.
 
-use super::{Common, brief, open_trace};
+use super::{Common, add_trace, brief};
 use crate::failure::{Failure, Outcome};
+use crate::machines::CpuOption;
 use crate::{advice, files, output, save};
 use numalab_advisor::advice::Verdict;
 use numalab_advisor::explore::report::{cells, report};
@@ -10,6 +11,7 @@ use numalab_advisor::explore::{Case, contrast};
 use numalab_base::{Problem, Progress};
 use numalab_lab::InputStore;
 use numalab_placement::spec::PlacementKeys;
+use numalab_readers::Opened;
 use numalab_tuning::Launcher;
 use serde_json::json;
 
@@ -41,8 +43,45 @@ pub struct ExploreArgs {
     common: Common,
 }
 
-fn prepared(path: &str, common: &Common, inputs: &mut InputStore) -> Outcome<Case> {
-    let mut document = open_trace(path, &common.read, inputs)?;
+/// A trace with its findings and its verdict.
+pub struct Explored {
+    case: Case,
+    pub overview: Overview,
+    pub verdict: Verdict,
+}
+
+impl Explored {
+    /// `machine` are the files that describe the host to judge it on.
+    pub fn new(path: &str, opened: Opened, machine: Vec<String>, cpu: &CpuOption) -> Outcome<Self> {
+        let common = Common { machine, cpu: cpu.clone(), ..Common::default() };
+        let mut case = prepared(path, opened, &common, &mut InputStore::default())?;
+        let verdict = files::read(path, || Ok(case.verdict(&mut || false)))?;
+        Ok(Self { overview: case.overview(false), case, verdict })
+    }
+
+    pub fn print(&self, details: bool) -> Outcome<()> {
+        self.print_for(Launcher::Shell, &self.case.whole_view(false, &mut Vec::new()), details)
+    }
+
+    fn print_for(&self, launcher: Launcher, whole: &Exploration, details: bool) -> Outcome<()> {
+        let Self { case, overview, verdict } = self;
+        if case.is_too_brief() && !details {
+            return output::line(&output::wrapped(&verdict.text, 0));
+        }
+        if case.is_portable() && !details {
+            return brief::print(overview, whole, verdict, launcher);
+        }
+        print_evidence(overview, whole)?;
+        // On one node every policy is the same, which the verdict says.
+        if whole.traffic.names.len() > 1 {
+            print_predictions(verdict)?;
+        }
+        advice::print(verdict, launcher)
+    }
+}
+
+fn prepared(path: &str, opened: Opened, common: &Common, inputs: &mut InputStore) -> Outcome<Case> {
+    let mut document = add_trace(path, opened, &common.read, inputs)?;
     common.apply::<PlacementKeys>(&mut document, inputs)?;
     let mut case = Case::new(document, inputs).map_err(|problem| common.blame(problem, Failure::from))?;
     files::read(path, || Ok(case.prepare(&mut || false).map_or(Progress::Done(()), Progress::Working)))?;
@@ -61,8 +100,10 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
         return Err(Failure::Input(format!("--report would overwrite the input {input}")));
     }
     let mut inputs = InputStore::default();
-    let mut case = prepared(&args.trace, &args.common, &mut inputs)?;
-    let after = args.after.as_ref().map(|path| prepared(path, &args.common, &mut inputs)).transpose()?;
+    let mut open =
+        |path: &String| prepared(path, files::open(path, &args.common.read)?, &args.common, &mut inputs);
+    let mut case = open(&args.trace)?;
+    let after = args.after.as_ref().map(open).transpose()?;
     let verdict = files::read(&args.trace, || Ok(case.verdict(&mut || false)))?;
     let policies = || verdict.predictions.iter().map(|prediction| prediction.policy.as_str());
     if let Some(policy) = args.policy.as_ref().filter(|policy| policies().all(|known| known != *policy)) {
@@ -104,20 +145,9 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
         .into_iter()
         .find(|launcher| launcher.name() == args.launcher)
         .unwrap_or(Launcher::Shell);
-    if case.is_too_brief() && !args.details {
-        output::line(&output::wrapped(&verdict.text, 0))?;
-    } else if case.is_portable() && !args.details {
-        // The advice is for the earlier program, and would read as if the change had failed.
-        if contrast.is_none() {
-            brief::print(&overview, &whole, &verdict, launcher)?;
-        }
-    } else {
-        print_evidence(&overview, &whole)?;
-        // On one node every policy is the same, which the verdict says.
-        if whole.traffic.names.len() > 1 {
-            print_predictions(&verdict)?;
-        }
-        advice::print(&verdict, launcher)?;
+    // The short advice is for the earlier program, and would read as if the change had failed.
+    if contrast.is_none() || args.details || case.is_too_brief() || !case.is_portable() {
+        Explored { case, overview, verdict }.print_for(launcher, &whole, args.details)?;
     }
     contrast.iter().try_for_each(|contrast| {
         table(&contrast.text, &cells::CONTRAST_HEADS, contrast.rows.iter().map(cells::contrast), 1)

@@ -7,7 +7,7 @@ mod record;
 mod replay;
 mod run;
 
-pub use explore::{ExploreArgs, explore};
+pub use explore::{ExploreArgs, Explored, explore};
 pub use predict::predict;
 pub use replay::{ReplayArgs, replay};
 pub use run::{RunArgs, run};
@@ -21,7 +21,7 @@ use numalab_lab::{Document, InputStore, LabKeys, scenario};
 use numalab_placement::trace_scenario;
 use numalab_readers::Opened;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 struct Common {
     /// Anything that `machine` reads, or a process's numastat or numa_maps. Repeat it to join several files
     #[arg(long, value_name = "FILE")]
@@ -45,7 +45,16 @@ struct Common {
 
 /// Adds the trace to the store of inputs, and returns the scenario that replays it.
 fn open_trace(path: &str, options: &ReadOptions, inputs: &mut InputStore) -> Outcome<Document> {
-    let Opened { inspection, hash, content, .. } = files::open(path, options)?;
+    add_trace(path, files::open(path, options)?, options, inputs)
+}
+
+fn add_trace(
+    path: &str,
+    opened: Opened,
+    options: &ReadOptions,
+    inputs: &mut InputStore,
+) -> Outcome<Document> {
+    let Opened { inspection, hash, content, .. } = opened;
     let mut trace = trace_in(path, content, &inspection)?;
     output::warn(&inspection.warnings);
     options.name_code(&mut trace);

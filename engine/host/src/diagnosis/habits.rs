@@ -2,21 +2,18 @@
 //! come and go as the scheduler moves a thread.
 
 use super::Clues;
-use super::suspects::{LEAST_BYTES, Suspect, Trouble};
+use super::suspects::Suspect;
 use crate::kernel;
-use crate::tenants::far_share;
 use crate::views::ByNode;
 use numalab_advisor::advice::Proposal;
+use numalab_advisor::advice::program::Trouble;
 use numalab_tuning::Change;
 use std::collections::BTreeMap;
 
 /// Older readings fade with this time constant.
 const MEMORY_S: f64 = 60.0;
-/// A finding is raised at the first share of far memory, and stays until it falls below the second.
-const RAISING_FAR_SHARE: f64 = 0.4;
+/// A finding stays until the share of far memory falls below this.
 const CLEARING_FAR_SHARE: f64 = 0.15;
-/// Memory whose nodes differ by less than this factor was interleaved on purpose.
-const EVEN_FACTOR: f64 = 1.15;
 /// Balancing that settles moves each page once at most. This much more is churn.
 const CHURN_FACTOR: f64 = 1.2;
 /// Pages a second. Below this, balancing has as good as stopped.
@@ -120,23 +117,13 @@ impl Habit {
         self.is_churning = memory.is_some()
             && self.migrated_per_s >= QUIET_PAGES_PER_S
             && (self.is_churning || moved_bytes >= CHURN_FACTOR * suspect.bytes as f64);
-        self.is_far = memory.filter(|memory| !is_interleaved(clues, suspect, memory)).is_some_and(|memory| {
-            let (share, all) = (far_share(memory, &self.cpus).unwrap_or(0.0), memory.values().sum::<u64>());
-            // Only the scheduler can make the share waver, and it does not move pinned threads off their nodes.
-            let stays = self.is_far && suspect.pinned_to(clues).is_none() && share >= CLEARING_FAR_SHARE;
-            stays || share >= RAISING_FAR_SHARE && share * all as f64 >= LEAST_BYTES as f64
-        });
+        let program = suspect.outline();
+        // Only the scheduler can make the share waver, and it does not move pinned threads off their nodes.
+        let stays = self.is_far
+            && suspect.pinned_to(clues).is_none()
+            && program.far_share(clues.machine) >= Some(CLEARING_FAR_SHARE);
+        self.is_far = memory.is_some() && (stays || program.is_far(clues.machine));
         let churn = self.is_churning.then_some(Trouble::Churn { pages_per_s: self.migrated_per_s });
         churn.or(self.is_far.then_some(Trouble::FarMemory))
     }
-}
-
-/// Interleaving makes most accesses remote on purpose. Whether it pays, only samples can tell.
-fn is_interleaved(clues: &Clues, suspect: &Suspect, memory: &ByNode<u64>) -> bool {
-    let largest = memory.values().copied().max().unwrap_or(0) as f64;
-    let like_it = memory.values().filter(|&&bytes| EVEN_FACTOR * bytes as f64 >= largest);
-    let holds_nearly_all = like_it.clone().sum::<u64>() as f64 >= 0.9 * memory.values().sum::<u64>() as f64;
-    let is_even = holds_nearly_all && like_it.count() >= clues.machine.cpu_nodes().count().max(2);
-    let is_spread = largest < 0.9 * memory.values().sum::<u64>() as f64;
-    is_even || is_spread && suspect.policy.as_ref().is_some_and(|policy| policy.contains("interleave"))
 }

@@ -5,16 +5,16 @@
 mod families;
 mod findings;
 mod habits;
-mod situation;
 mod starter;
 mod suspects;
 
 use crate::nodes::Nodes;
 use crate::root::Root;
-use crate::tenants::Tenants;
+use crate::tenants::{Tenants, presence};
 use crate::views::{LiveFinding, NodeTick, Tenant};
 use habits::Habits;
-use numalab_advisor::advice::{Action, Outcome, Search, Verdict};
+use numalab_advisor::advice::program::{Judgement, Program};
+use numalab_advisor::advice::{Outcome, Room, Verdict};
 use numalab_base::prose;
 use numalab_model::machine::Machine;
 use std::rc::Rc;
@@ -53,18 +53,19 @@ impl Diagnosis {
         let mut suspects = if clues.nodes.only().is_some() { Vec::new() } else { suspects::busiest(clues) };
         self.wanted = suspects.iter().flat_map(|suspect| suspect.wanted_readings(clues.tenants)).collect();
         self.habits.observe(clues, &mut suspects);
-        let situation = situation::of(clues, &suspects);
-        let proposals = Search::new(situation.clone()).finish();
-        self.habits.remember_advice(&suspects, &proposals.changes);
-        let actions =
-            Vec::from_iter(proposals.changes.iter().map(|proposal| Action::new(&situation, proposal)));
+        let described =
+            |own: &Suspect| if own.trouble.is_some() { own.program(clues) } else { own.outline() };
+        let programs = Vec::from_iter(suspects.iter().map(described));
+        let room = |node: &NodeTick| Room {
+            free_bytes: node.free_bytes().map(|bytes| bytes as f64),
+            free_hugetlb_bytes: Some(node.hugetlb_free_bytes.unwrap_or(0) as f64),
+        };
+        let judgement = Judgement::new(clues.machine, clues.ticks.iter().map(room).collect(), &programs);
+        self.habits.remember_advice(&suspects, &judgement.changes);
 
         let mut flagged = suspects.iter().enumerate().filter(|(_, suspect)| suspect.trouble.is_some());
-        let finding = |(target, suspect): (usize, &Suspect)| {
-            let action = proposals.changes.iter().position(|proposal| proposal.target == target);
-            let blocked = proposals.blocked.iter().find(|blocked| blocked.target == target);
-            findings::of_suspect(clues.machine, suspect, action.map(|at| &actions[at]), blocked)
-        };
+        let finding =
+            |(at, suspect): (usize, &Suspect)| findings::of_suspect(suspect, &programs[at], &judgement, at);
         let mut findings = Vec::from_iter(flagged.by_ref().take(MOST_FINDINGS).map(finding));
         let is_troubled = !findings.is_empty();
         if let (Some(last), more @ 1..) = (findings.last_mut(), flagged.count()) {
@@ -75,9 +76,9 @@ impl Diagnosis {
         self.blind_spots = blind_spots(&suspects);
 
         let without_action = |outcome, text: &str| Verdict::without_action(outcome, text.into());
-        self.verdict = Some(Arc::new(if !actions.is_empty() {
-            Verdict::with_actions(actions)
-        } else if let Some(blocked) = Verdict::blocked(&situation, &proposals.blocked) {
+        self.verdict = Some(Arc::new(if !judgement.actions.is_empty() {
+            Verdict::with_actions(judgement.actions)
+        } else if let Some(blocked) = Verdict::blocked(&judgement.situation, &judgement.blocked) {
             blocked
         } else if let Some(note) = &self.blind_spots {
             without_action(Outcome::CannotTell, &format!("Cannot tell. {note}"))
@@ -89,6 +90,24 @@ impl Diagnosis {
             without_action(Outcome::Leave, "Leave it: no busy process is far from its memory by accident.")
         }));
     }
+}
+
+/// The processes whose `numa_maps` one look at the host needs.
+pub fn wanted_readings(clues: &Clues) -> Vec<u32> {
+    suspects::busiest(clues).iter().flat_map(|suspect| suspect.wanted_readings(clues.tenants)).collect()
+}
+
+/// From one look: the busy programs, or those with a chosen process, and whose memory could not be seen.
+pub fn programs(clues: &Clues, chosen: Option<&[u32]>) -> (Vec<Program>, Option<String>) {
+    let mut suspects = suspects::busiest(clues);
+    suspects.retain(|suspect| match chosen {
+        Some(pids) => suspect.processes.iter().any(|process| pids.contains(&process.seen.pid)),
+        None => suspect.is_large(),
+    });
+    for idle in suspects.iter_mut().filter(|suspect| suspect.busy_cpus() == 0.0) {
+        idle.cpus = presence(&idle.main.seen);
+    }
+    (suspects.iter().map(|suspect| suspect.program(clues)).collect(), blind_spots(&suspects))
 }
 
 fn blind_spots(suspects: &[Suspect]) -> Option<String> {

@@ -9,12 +9,12 @@ use crate::tenants::cgroups::Group;
 use crate::tenants::process::Process;
 use crate::tenants::{BUSY_PCT, Tenants, is_busy, presence};
 use crate::views::{ByNode, Tenant, TenantKind};
-use numalab_tuning::{Change, Starter};
+use numalab_advisor::advice::program::{LEAST_BYTES, Program, Trouble, pinned_to};
+use numalab_model::machine::cpu_list;
+use numalab_tuning::{Change, Cpuset, Starter, Subject};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Less memory than this is not worth a finding, wherever it lies.
-pub const LEAST_BYTES: u64 = 32 << 20;
 const MOST_SUSPECTS: usize = 64;
 /// A family with less of its group's memory and CPU time is a helper, such as a shell script.
 const MINOR_SHARE: f64 = 0.1;
@@ -43,15 +43,6 @@ pub struct Suspect<'a> {
     pub policy: Option<String>,
     pub trouble: Option<Trouble>,
     pub advised: Option<Change>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Trouble {
-    FarMemory,
-    /// Automatic balancing moves so many of its pages a second, without end.
-    Churn {
-        pages_per_s: f64,
-    },
 }
 
 /// The busiest first.
@@ -155,13 +146,14 @@ fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
             .max_by_key(|process| process.seen.bytes)
             .map_or(String::new(), |own| own.why_unread()));
     }
-    let most_shared = placements.clone().map(|placement| total(&placement.shareable)).max().unwrap_or(0);
+    let most_shared =
+        placements.clone().map(|placement| total(&placement.kinds.shareable)).max().unwrap_or(0);
     let showing_most =
-        placements.clone().filter(|placement| 5 * total(&placement.shareable) >= 4 * most_shared);
+        placements.clone().filter(|placement| 5 * total(&placement.kinds.shareable) >= 4 * most_shared);
     let shared =
-        showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.shareable);
+        showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.kinds.shareable);
     let mut memory = ByNode::new();
-    for (&node, bytes) in placements.map(|placement| &placement.private).chain(shared).flatten() {
+    for (&node, bytes) in placements.map(|placement| &placement.kinds.private).chain(shared).flatten() {
         *memory.entry(node).or_default() += bytes;
     }
     Ok(memory)
@@ -241,7 +233,55 @@ impl<'a> Suspect<'a> {
 
     /// The nodes that its threads are held to, unless those are all the nodes that have CPUs.
     pub fn pinned_to(&self, clues: &Clues) -> Option<Vec<u32>> {
-        let nodes = BTreeSet::from_iter(self.affinity.iter().filter_map(|&cpu| clues.nodes.of_cpu(cpu)));
-        (1..clues.machine.cpu_nodes().count()).contains(&nodes.len()).then(|| Vec::from_iter(nodes))
+        pinned_to(clues.machine, &self.affinity).map(|nodes| clues.machine.ids(nodes))
+    }
+
+    /// As the advisor takes it, but for what only commands need.
+    pub fn outline(&self) -> Program {
+        let read = self
+            .processes
+            .iter()
+            .filter_map(|process| Some((process.seen.bytes, process.readable_placement()?)));
+        Program {
+            name: self.name.clone(),
+            subject: Subject {
+                affinity: Some(self.affinity.clone()).filter(|cpus| !cpus.is_empty()),
+                ..Subject::default()
+            },
+            cpus: self.cpus.clone(),
+            memory: self.memory.clone().unwrap_or_default(),
+            bytes: self.bytes,
+            hugetlb_bytes: self.hugetlb_bytes,
+            kinds: read.max_by_key(|(bytes, _)| *bytes).map(|(_, placement)| placement.kinds.clone()),
+            policy: self.policy.clone(),
+            allowed_nodes: cpu_list::parse(&self.main.seen.allowed_nodes).unwrap_or_default(),
+            has_unseen_sharers: false,
+            trouble: self.trouble,
+            advised: self.advised.clone(),
+        }
+    }
+
+    pub fn program(&self, clues: &Clues) -> Program {
+        let (outline, main) = (self.outline(), self.main.seen.pid);
+        let pids = Vec::from_iter(self.processes.iter().map(|own| own.seen.pid));
+        let children = clues.tenants.processes.values().filter(|process| process.stat.parent == main);
+        let is_whole_brood =
+            children.map(|child| child.seen.pid).eq(pids.iter().copied().filter(|&pid| pid != main));
+        let cpuset = clues.tenants.cgroups.cpuset(clues.root, main).map(|(folder, cpus)| Cpuset {
+            folder,
+            cpus: cpu_list::parse(&cpus).unwrap_or_default(),
+            node_ids: outline.allowed_nodes.clone(),
+        });
+        let parent = (pids.len() > 1 && is_whole_brood).then_some(main);
+        Program {
+            subject: Subject {
+                pids,
+                parent,
+                starter: self.starter.clone(),
+                cpuset,
+                ..outline.subject.clone()
+            },
+            ..outline
+        }
     }
 }

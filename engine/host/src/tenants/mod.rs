@@ -9,8 +9,9 @@ use crate::kernel;
 use crate::nodes::Nodes;
 use crate::rates::unix_time_s;
 use crate::root::{Root, number_after};
-use crate::views::{ByNode, Tenant, TenantKind};
+use crate::views::{Tenant, TenantKind};
 use cgroups::Cgroups;
+use numalab_advisor::advice::program::far_share;
 use process::{Process, Stat};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -32,6 +33,10 @@ pub const LONGEST_MAPS_S: f64 = 0.05;
 const MOST_WANTED_MAPS_S: f64 = 1.0;
 /// A reading that a verdict rests on is renewed at this age.
 const STALE_S: f64 = 300.0;
+
+/// Of the processes that someone chose, so many of the largest are read, for at most so long each.
+const MOST_CHOSEN: usize = 64;
+const LONGEST_CHOSEN_READ: Duration = Duration::from_secs(60);
 
 /// A move of this many pages may be somebody's fix.
 const FIX_PAGES: u64 = 4096;
@@ -158,6 +163,17 @@ impl Tenants {
         can_read
     }
 
+    /// Has these processes judged even if they are idle, and reads their `numa_maps` whatever that costs.
+    pub fn choose(&mut self, root: &Root, pids: &[u32]) {
+        let mut chosen =
+            Vec::from_iter(self.processes.values_mut().filter(|own| pids.contains(&own.seen.pid)));
+        chosen.sort_by_key(|process| Reverse(process.seen.bytes));
+        for process in chosen.into_iter().take(MOST_CHOSEN) {
+            process.recent_cpu_pct = process.recent_cpu_pct.max(BUSY_PCT);
+            process.placement = Some(numa_maps::read(root, process.seen.pid, LONGEST_CHOSEN_READ));
+        }
+    }
+
     pub fn with_latest_placements(&self, nodes: &Nodes, ranked: &[Tenant]) -> Vec<Tenant> {
         let again = |tenant: &Tenant| match self.processes.get(&tenant.pid) {
             Some(process) if tenant.kind == TenantKind::Process => process.view(nodes),
@@ -236,16 +252,6 @@ pub fn presence(tenant: &Tenant) -> BTreeMap<u32, f64> {
     }
     let all: f64 = weights.values().sum();
     weights.into_iter().map(|(node, weight)| (node, weight / all)).collect()
-}
-
-/// The share of the memory that nodes hold beyond their share of the CPU time. Threads that each have their own
-/// memory nearby give 0.
-pub fn far_share(bytes: &ByNode<u64>, cpus: &ByNode<f64>) -> Option<f64> {
-    let (all_bytes, all_cpus) = (bytes.values().sum::<u64>() as f64, cpus.values().sum::<f64>());
-    let excess = |(node, &held): (&u32, &u64)| {
-        (held as f64 / all_bytes.max(1.0) - cpus.get(node).unwrap_or(&0.0) / all_cpus).max(0.0)
-    };
-    (all_cpus > 0.0).then(|| bytes.iter().map(excess).sum())
 }
 
 fn far_bytes(tenant: &Tenant) -> Option<u64> {

@@ -4,6 +4,7 @@ use crate::rates::unix_time_s;
 use crate::root::Root;
 use crate::views::{ByNode, HeldMapping};
 use numalab_readers::MapsLine;
+use numalab_readers::snapshot::{Kinds, add};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -13,16 +14,12 @@ use std::time::{Duration, Instant};
 /// The higher of two measurements on pages of 4 KiB.
 const COST_S_PER_GIB: f64 = 0.02;
 const MAPPINGS: usize = 8;
-/// A file with less than this in memory is taken for a library.
-const LIBRARY_BYTES: f64 = (8 << 20) as f64;
 
 #[derive(Clone)]
 pub struct Placement {
     /// Or why it is unknown.
     pub bytes_by_node: Result<ByNode<u64>, String>,
-    /// Anonymous memory, and large files and segments. Libraries are in neither.
-    pub private: ByNode<u64>,
-    pub shareable: ByNode<u64>,
+    pub kinds: Kinds,
     pub mappings: Arc<Vec<HeldMapping>>,
     pub read_s: f64,
     pub cost: Duration,
@@ -35,7 +32,7 @@ pub fn cost_s(resident_bytes: u64) -> f64 {
 /// Gives up between mappings once `limit` has passed.
 pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
     let (began, mut by_name) = (Instant::now(), BTreeMap::<_, ByNode<u64>>::new());
-    let (mut private, mut shareable) = (ByNode::new(), ByNode::new());
+    let mut kinds = Kinds::default();
     let walk = || {
         let mut total = ByNode::new();
         for line in BufReader::new(File::open(root.path(&format!("proc/{pid}/numa_maps")))?).split(b'\n') {
@@ -45,13 +42,9 @@ pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
             let Some(line) = MapsLine::parse(&String::from_utf8_lossy(&line?)) else { continue };
             let name = if line.is_hugetlb { format!("hugetlb {}", line.name) } else { line.name.clone() };
             let held = by_name.entry((name, line.policy.clone())).or_default();
-            let is_library = line.is_file && line.bytes().values().sum::<f64>() < LIBRARY_BYTES;
-            let part = if line.is_file { &mut shareable } else { &mut private };
-            for (node, bytes) in line.bytes() {
-                *part.entry(node).or_default() += if is_library { 0 } else { bytes as u64 };
-                *held.entry(node).or_default() += bytes as u64;
-                *total.entry(node).or_default() += bytes as u64;
-            }
+            add(held, &line.bytes());
+            add(&mut total, &line.bytes());
+            line.add_to(&mut kinds);
         }
         Ok(total)
     };
@@ -71,7 +64,7 @@ pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
     }));
     mappings.sort_by_key(|mapping| std::cmp::Reverse(mapping.bytes_by_node.values().sum::<u64>()));
     mappings.truncate(MAPPINGS);
-    Placement { bytes_by_node, private, shareable, mappings: mappings.into(), read_s: unix_time_s(), cost }
+    Placement { bytes_by_node, kinds, mappings: mappings.into(), read_s: unix_time_s(), cost }
 }
 
 /// The policy of the process as a whole, from the first mapping. Only that mapping's pages are walked.

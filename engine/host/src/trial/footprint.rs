@@ -88,11 +88,12 @@ impl Watcher {
             let status = file("status");
             let held = numa_maps::read(&root, pid, LONGEST_READING);
             let Ok(all) = held.bytes_by_node else { continue };
-            held.private
+            held.kinds
+                .private
                 .iter()
                 .for_each(|(&node, bytes)| *footprint.anonymous.entry(node).or_default() += bytes);
             // Processes of one program mostly map the same files, which must not count once for each.
-            for (&node, &bytes) in &held.shareable {
+            for (&node, &bytes) in &held.kinds.shareable {
                 let most = footprint.shared.entry(node).or_default();
                 *most = bytes.max(*most);
             }

@@ -36,6 +36,12 @@ pub fn parse_mask(text: &str) -> Result<Vec<u32>> {
     Ok(ids)
 }
 
+/// One long hexadecimal number, as `taskset` and `lscpu -x` write it.
+pub fn parse_long_mask(text: &str) -> Result<Vec<u32>> {
+    let digits = text.trim().trim_start_matches("0x").replace(',', "");
+    parse_mask(&Vec::from_iter(digits.as_bytes().rchunks(8).rev().map(String::from_utf8_lossy)).join(","))
+}
+
 pub fn format(sorted_ids: &[u32]) -> String {
     let runs = sorted_ids.chunk_by(|a, b| b.checked_sub(*a) == Some(1)).map(|run| match run {
         [first, .., last] => format!("{first}-{last}"),

@@ -45,6 +45,14 @@ impl Topology {
         Self { cpu, sockets: u32::try_from(sockets).ok().filter(|&count| count > 0), ..self }
     }
 
+    /// A device on a node that is not listed has an unknown node.
+    pub fn with_devices(self, mut devices: Vec<Device>) -> Self {
+        for device in &mut devices {
+            device.node.take_if(|id| self.nodes.iter().all(|node| node.id != *id));
+        }
+        Self { devices, ..self }
+    }
+
     /// Whether it keeps the order and the shape that its fields promise.
     pub fn is_sound(&self) -> bool {
         let count = self.nodes.len();

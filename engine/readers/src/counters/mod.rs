@@ -4,8 +4,10 @@ pub mod numa_maps;
 pub mod numastat;
 pub mod pcm;
 mod pcm_intervals;
+pub mod pcm_memory;
 mod pcm_numa;
 pub mod perf_stat;
+pub mod uprof;
 pub mod vmstat;
 
 use crate::Content;
@@ -26,8 +28,7 @@ const MAY_BE_CUT: &str = "The last line has no line end, so the file may be cut 
 
 fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Reader>> {
     let text = Text::new(file)?.whole(file, "a file of counters", limits::COUNTER_BYTES)?;
-    let is_padding = |c: char| c.is_whitespace() || c == '>' || c == '\u{feff}';
-    let lines = (1..).zip(text.lines().map(|line| line.trim_start_matches(is_padding).trim_end()));
+    let lines = (1..).zip(text.lines().map(crate::prompt::unquoted));
     let lines: Vec<(u32, &str)> = lines.filter(|(_, line)| !line.is_empty()).collect();
     let (mut counters, mut warnings) =
         (Counters { tool, place: "Socket", ..Counters::default() }, Vec::new());

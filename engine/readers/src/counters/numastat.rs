@@ -2,14 +2,21 @@
 
 use super::{Lines, id_after, number, read};
 use crate::counter_log::{CounterRow, CounterTable, Counters};
+use crate::prompt;
 use crate::registry::{Format, Open};
+use crate::snapshot::{ByNode, Holding, NodeMemory};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 
 pub const FORMAT: Format = Format {
     id: "numastat",
     summary: "",
-    sniff: |head| head.mentions(&["per-node", "(in mbs)"]) || head.mentions(&["numa_hit", "local_node"]),
+    sniff: |head| {
+        head.mentions(&["per-node", "(in mbs)"])
+            || head.mentions(&["numa_hit", "local_node"])
+            || (head.mentions(&["memfree"]) || head.mentions(&["private"]))
+                && head.text.lines().take(20).any(is_heading)
+    },
     open: Open::Reader(|file, _, _| {
         read(file, "the output of `numastat`, which counts memory and allocations by node", parse)
     }),
@@ -29,14 +36,55 @@ fn header(line: &str) -> Option<(Vec<u32>, bool)> {
     Some((ids.collect::<Option<_>>()?, nodes.is_some())).filter(|_| !words.is_empty())
 }
 
-/// A table has one process, named in its title, or a row for each.
-fn residents(table: &CounterTable, total: Option<&CounterRow>) -> Vec<(Option<u32>, f64)> {
-    let pid = |text: &str| text.split_whitespace().next()?.parse().ok();
-    let bytes = |row: &CounterRow| row.values.iter().flatten().sum();
-    match table.title.to_lowercase().split_once(" pid ") {
-        Some((_, named)) => Vec::from_iter(total.map(|total| (pid(named), bytes(total)))),
-        None => table.rows.iter().filter_map(|row| Some((Some(pid(&row.label)?), bytes(row)))).collect(),
+/// Whether the line can only be the heading of its table. `numactl` writes `node 0` too.
+pub fn is_heading(line: &str) -> bool {
+    line.len() < 20_000
+        && header(&Vec::from_iter(line.split_whitespace()).join(" ")).is_some_and(|(ids, has_total)| {
+            ids.len() > 1 || !ids.is_empty() && (has_total || !line.trim().contains(' '))
+        })
+}
+
+/// `4120 (kvm)` as its id and name.
+fn process(label: &str) -> Option<(u32, Option<String>)> {
+    let (pid, name) = label.trim().split_once(' ').unwrap_or((label.trim(), ""));
+    let name = name.strip_prefix('(').map(|name| name.strip_suffix(')').unwrap_or(name).to_owned());
+    Some((pid.parse().ok()?, name))
+}
+
+/// Whether a row of the table can be called so. Other tools' output and prose may end in numbers too.
+fn is_label(label: &str) -> bool {
+    let is_name = label.starts_with(char::is_alphabetic)
+        && label.chars().all(|c| c.is_alphanumeric() || "_()".contains(c));
+    is_name || process(label).is_some_and(|(_, name)| name.is_some())
+}
+
+/// A table has a row for each process, or is of the one in its title.
+fn holdings(table: &CounterTable) -> Vec<Holding> {
+    let holding = |named: Option<(u32, Option<String>)>, row: &CounterRow| {
+        let (pid, name) = named.unzip();
+        Holding {
+            pid,
+            name: name.flatten(),
+            bytes: table.by_node(&row.label).unwrap_or_default(),
+            ..Holding::default()
+        }
+    };
+    let each =
+        Vec::from_iter(table.rows.iter().filter_map(|row| Some(holding(Some(process(&row.label)?), row))));
+    let Some(total) = table.row("total").filter(|_| each.is_empty()) else { return each };
+    let named = table.title.to_ascii_lowercase().find(" pid ").and_then(|at| process(&table.title[at + 5..]));
+    let hugetlb_bytes = table.row("huge").map_or(0.0, |row| row.values.iter().flatten().sum()) as u64;
+    vec![Holding { hugetlb_bytes, ..holding(named, total) }]
+}
+
+fn node_memory(table: &CounterTable) -> Option<ByNode<NodeMemory>> {
+    let mut nodes = ByNode::<NodeMemory>::new();
+    for row in table.rows.iter().filter(|row| NodeMemory::default().field(&row.label).is_some()) {
+        for (id, bytes) in table.by_node(&row.label)? {
+            *nodes.entry(id).or_default().field(&row.label)? = Some(bytes as f64);
+        }
     }
+    Some(nodes).filter(|nodes| !nodes.is_empty())
 }
 
 fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
@@ -45,7 +93,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     // The block's first column, its nodes, and whether a total follows them.
     let (mut block, mut totalled) = (None, Vec::new());
     for &(line, text) in lines {
-        if text.to_lowercase().starts_with("per-node") {
+        if prompt::command(text).is_some() {
+            block = None;
+        } else if text.to_lowercase().starts_with("per-node") {
             tables.push(new_table(&text.trim_end_matches(':').replace(" (in MBs)", "")));
             totalled.push(Some(false));
             block = None;
@@ -53,8 +103,14 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             let names = ids.iter().map(|id| format!("Node {id}"));
             // A wide table is folded into blocks; a node that comes again starts a new table.
             if tables.last().is_none_or(|table| names.clone().any(|name| table.columns.contains(&name))) {
-                tables.push(new_table("Page allocations since boot"));
-                totalled.push(None);
+                // Only the counts since boot have no title and no total. Other titles may have been cut away.
+                let is_folded = text.contains("Node ");
+                tables.push(new_table(if has_total || is_folded {
+                    "Memory"
+                } else {
+                    "Page allocations since boot"
+                }));
+                totalled.push((has_total || is_folded).then_some(false));
             }
             let last = tables.len() - 1;
             block = Some((tables[last].columns.len(), ids.len(), has_total));
@@ -65,7 +121,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             let Some(split) =
                 words.len().checked_sub(nodes + usize::from(has_total)).filter(|&split| split > 0)
             else {
-                let is_row = words.len() > 1 && number(words[words.len() - 1], true).is_some();
+                let is_row = words.len() > 1
+                    && is_label(words[0])
+                    && words[1..].iter().all(|word| number(word, true).is_some());
                 warnings.extend(
                     is_row.then(|| Warning::damage(format!("Line {line} is cut short, and is left out."))),
                 );
@@ -77,6 +135,10 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
                 continue;
             };
             let label = words[..split].join(" ");
+            if !is_label(&label) {
+                continue;
+            }
+            block = block.filter(|_| !label.eq_ignore_ascii_case("total"));
             let at = table.rows.iter().position(|row| row.label == label).unwrap_or_else(|| {
                 table.rows.push(CounterRow {
                     label,
@@ -101,13 +163,16 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     }
     for (table, totalled) in tables.iter_mut().zip(totalled) {
         table.rows.iter_mut().for_each(|row| row.values.resize(table.columns.len(), None));
-        let of_processes = table.title.to_lowercase().contains("process");
-        let total = table.rows.iter().find(|row| row.label.eq_ignore_ascii_case("total"));
+        let of_processes = table.title.to_lowercase().contains("process")
+            || table.row("private").is_some()
+            || table.rows.iter().any(|row| process(&row.label).is_some());
         let has_gaps = table.rows.iter().any(|row| row.values.contains(&None));
-        if totalled == Some(false) || has_gaps || of_processes && total.is_none() {
+        if totalled == Some(false) || has_gaps || of_processes && table.row("total").is_none() {
             warnings.push(Warning::damage("A table is cut off, so it may lack nodes or rows."));
         } else if of_processes {
-            counters.residents = residents(table, total);
+            counters.holdings.extend(holdings(table));
+        } else {
+            counters.memory.extend(node_memory(table));
         }
     }
     tables.retain(|table| !table.rows.is_empty());

@@ -44,7 +44,10 @@ fn column(at: usize, group: &str, name: &str) -> Option<Column> {
         ("", "write") => ("Memory written".into(), Meaning::MemoryWrite, 1e9, false),
         ("", "memreadmbs") => ("Memory read".into(), Meaning::MemoryRead, 1e6, true),
         ("", "memwritembs") => ("Memory written".into(), Meaning::MemoryWrite, 1e6, true),
-        ("", _) if is_channel => (format!("Per channel: {name}"), Meaning::OtherBytes, 1e6, true),
+        ("", _) if is_channel => {
+            let meaning = if plain.ends_with("read") { Meaning::ChannelRead } else { Meaning::OtherBytes };
+            (format!("Per channel: {name}"), meaning, 1e6, true)
+        }
         ("datain", _) => (format!("{name}: data in"), Meaning::LinkIn, 1e6, false),
         ("datainpercent", _) => {
             (format!("{name}: data in, of its capacity"), Meaning::LinkInUsage, 1.0, true)

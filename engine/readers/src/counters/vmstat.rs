@@ -9,7 +9,11 @@ use numalab_base::{Result, limits};
 pub const FORMAT: Format = Format {
     id: "vmstat",
     summary: "",
-    sniff: |head| head.mentions(&["numa_hit", "numa_local"]) || head.mentions(&["nr_free_pages"]),
+    sniff: |head| {
+        head.mentions(&["numa_hit", "numa_local"])
+            || head.mentions(&["nr_free_pages"])
+            || head.mentions(&["numa_hint_faults "])
+    },
     open: Open::Reader(|file, _, _| {
         read(file, "a copy of `vmstat`, which counts pages and allocations", parse)
     }),
@@ -29,11 +33,16 @@ fn parse(lines: Lines, counters: &mut Counters, _: &mut Vec<Warning>) -> Result<
             .filter(|_| STARTS.iter().any(|start| label.starts_with(start)))?;
         Some(CounterRow { label, unit: String::new(), values: vec![Some(count as f64)] })
     };
-    let rows: Vec<CounterRow> = lines.iter().filter_map(row).take(limits::COUNTERS).collect();
-    counters.tables.extend((!rows.is_empty()).then(|| CounterTable {
-        title: "Since boot".into(),
-        columns: vec!["Count".into()],
-        rows,
-    }));
+    for row in lines.iter().filter_map(row).take(limits::COUNTERS) {
+        // A count that comes again is of a later copy.
+        match counters.tables.last_mut().filter(|table| table.rows.iter().all(|own| own.label != row.label)) {
+            Some(table) => table.rows.push(row),
+            None => counters.tables.push(CounterTable {
+                title: "Since boot".into(),
+                columns: vec!["Count".into()],
+                rows: vec![row],
+            }),
+        }
+    }
     Ok(())
 }

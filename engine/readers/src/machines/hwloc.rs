@@ -1,17 +1,18 @@
 //! hwloc's XML in versions 1 to 3, and the plainer `hardware.xml` that came with early Mitos traces.
 
+use super::xml::{number, parse, placed, required, text_of};
 use super::{check_node_count, gaps, sorted};
 use crate::Content;
 use crate::registry::{Format, Open, already_read};
 use crate::text::Text;
-use numalab_base::prose::excerpt;
 use numalab_base::warning::Warning;
 use numalab_base::{Order, Problem, Result, limits};
 use numalab_model::machine::cpu_list;
+use numalab_model::machine::device::{self, Device, DeviceKind};
 use numalab_model::machine::topology::{Topology, TopologyNode};
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeSet;
-use std::str::FromStr;
+use std::rc::Rc;
 
 pub const FORMAT: Format = Format {
     id: "hwloc",
@@ -57,6 +58,12 @@ struct Export {
     in_table: bool,
     cpu: Option<String>,
     packages: usize,
+    /// For each open object, the CPUs of the nearest one that has any.
+    open: Vec<Rc<str>>,
+    /// Each with the CPUs near it.
+    devices: Vec<(Device, Rc<str>)>,
+    /// Whether the latest PCI device is the last of `devices`.
+    in_device: bool,
 }
 
 fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
@@ -64,12 +71,17 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     let (mut parent, mut is_whole) = (String::new(), false);
     while !is_whole {
         let step = match reader.read_event() {
-            Ok(Event::Start(tag) | Event::Empty(tag)) => {
+            Ok(ref event @ (Event::Start(ref tag) | Event::Empty(ref tag))) => {
                 parent = tag.name().0.to_owned();
-                export.add(&tag)
+                if parent == "object" && matches!(event, Event::Start(_)) {
+                    let cpus = text_of(tag, "cpuset").map(Rc::from).or(export.open.last().cloned());
+                    export.open.push(cpus.unwrap_or_default());
+                }
+                export.add(tag)
             }
             Ok(Event::Text(numbers)) if export.in_table => export.add_numbers(&parent, &numbers),
             Ok(Event::End(tag)) => {
+                export.open.pop_if(|_| tag.name().0 == "object");
                 export.in_table &= !tag.name().0.starts_with("distances");
                 is_whole = matches!(tag.name().0, "topology" | "Hardware");
                 Ok(())
@@ -78,29 +90,9 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
             Ok(_) => Ok(()),
             Err(error) => Err(Problem::new(format!("this is not well-formed XML: {error}"))),
         };
-        step.map_err(|problem| {
-            let before = text.bytes().take(reader.buffer_position() as usize);
-            Problem { line: Some(1 + before.filter(|&byte| byte == b'\n').count() as u32), ..problem }
-        })?;
+        step.map_err(|problem| placed(problem, text, reader.buffer_position() as usize))?;
     }
     export.finish(is_whole)
-}
-
-fn text_of(tag: &BytesStart, name: &str) -> Option<String> {
-    Some(tag.try_get_attribute(name).ok()??.value.into_owned())
-}
-
-fn parse<T: FromStr>(what: &str, text: &str) -> Result<T> {
-    text.parse()
-        .map_err(|_| Problem::new(format!("{what} is {}, which is not a fitting number", excerpt(text))))
-}
-
-fn number<T: FromStr>(tag: &BytesStart, name: &str) -> Result<Option<T>> {
-    text_of(tag, name).map(|text| parse(&format!("`{name}`"), &text)).transpose()
-}
-
-fn required<T: FromStr>(tag: &BytesStart, name: &str) -> Result<T> {
-    number(tag, name)?.ok_or_else(|| Problem::new(format!("this `{}` has no `{name}`", tag.name().0)))
 }
 
 fn object(tag: &BytesStart, id: u32) -> Result<Node> {
@@ -126,6 +118,14 @@ impl Export {
                 self.is_partial = all.is_some_and(|all| all != machine.near);
             }
             ("object", Some("Package" | "Socket")) => self.packages += 1,
+            ("object", Some("PCIDev")) => self.add_device(tag),
+            ("object", Some("OSDev")) if self.in_device => {
+                let card = self
+                    .devices
+                    .last_mut()
+                    .filter(|(own, _)| own.kind == DeviceKind::Network && own.name.is_empty());
+                card.into_iter().for_each(|(card, _)| card.name = text_of(tag, "name").unwrap_or_default());
+            }
             ("info", _) if self.cpu.is_none() && text_of(tag, "name").as_deref() == Some("CPUModel") => {
                 self.cpu = text_of(tag, "value")
             }
@@ -152,6 +152,25 @@ impl Export {
         check_node_count(self.nodes.len())
     }
 
+    /// Its `pci_type` starts like `0302 [10de:1db8]`: the class, the maker and the product.
+    fn add_device(&mut self, tag: &BytesStart) {
+        let ids = text_of(tag, "pci_type").unwrap_or_default();
+        let mut ids = ids.split([' ', '[', ':', ']']).filter_map(|id| u16::from_str_radix(id, 16).ok());
+        let kind = ids
+            .next()
+            .zip(ids.next())
+            .and_then(|(class, vendor)| DeviceKind::of_pci(class, vendor, ids.next()));
+        let device = kind.map(|kind| Device {
+            name: String::new(),
+            kind,
+            node: None,
+            address: text_of(tag, "pci_busid"),
+        });
+        let device = device.filter(|_| self.devices.len() < limits::CPUS);
+        self.in_device = device.is_some();
+        self.devices.extend(device.map(|device| (device, self.open.last().cloned().unwrap_or_default())));
+    }
+
     fn add_numbers(&mut self, parent: &str, text: &str) -> Result<()> {
         let Some(table) = self.tables.last_mut() else { return Ok(()) };
         let list = if parent == "indexes" { &mut table.ids } else { &mut table.values };
@@ -176,6 +195,15 @@ impl Export {
         let distances = self.tables.iter().find_map(|table| table.between(&self.nodes)).filter(|_| is_whole);
         let packages = if is_whole { self.packages } else { 0 };
         let topology = sorted(nodes.collect(), distances)?.with_cpu(self.cpu.as_deref(), packages);
+        let devices = self.devices.into_iter().map(|(device, near)| {
+            let near = cpu_list::parse_mask(&near).unwrap_or_default();
+            let is_near =
+                |node: &&TopologyNode| node.cpus.iter().flatten().any(|cpu| near.binary_search(cpu).is_ok());
+            let mut nodes = topology.nodes.iter().filter(is_near);
+            Device { node: nodes.next().filter(|_| nodes.next().is_none()).map(|node| node.id), ..device }
+        });
+        let devices = device::in_order(devices.collect());
+        let topology = topology.with_devices(devices);
         let mut warnings = gaps(&topology);
         let partial = "Some CPUs were offline or outside the exporter's cpuset, and are left out. \
                        `lstopo --disallowed` shows the whole host.";

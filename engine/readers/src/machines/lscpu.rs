@@ -41,13 +41,11 @@ fn sniff(head: &Head) -> bool {
 fn read(text: &str) -> Result<(Content, Vec<Warning>)> {
     let lines = lines(text);
     let mut nodes = nodes(&lines);
-    let count = |is_label: fn(&str) -> bool| {
-        lines.iter().find_map(|line| value_after(line, is_label)?.1.trim().parse::<usize>().ok())
-    };
     let online = lines.iter().find_map(|line| value_after(line, |label| label.contains("on-line cpu")));
     let online = online.and_then(|(_, list)| cpu_list::parse(list).ok()).map(|cpus| cpus.len());
     let listed: usize = nodes.iter().flat_map(|node| &node.cpus).map(Vec::len).sum();
-    let (found, announced) = (nodes.len(), count(|label| label.contains("numa") && node_id(label).is_none()));
+    let (found, announced) =
+        (nodes.len(), count(&lines, |label| label.contains("numa") && node_id(label).is_none()));
     let Some(last) = nodes.last_mut() else {
         let problem = Problem::new("This output of `lscpu` lists no NUMA nodes.").hint(BETTER);
         return Ok((Content::Unusable(problem, None), Vec::new()));
@@ -67,9 +65,27 @@ fn read(text: &str) -> Result<(Content, Vec<Warning>)> {
             "{announced} nodes are announced, but {found} are listed and used."
         )));
     }
-    let sockets = count(|label| label.trim_end().ends_with("socket(s)") || SOCKETS.contains(&label.trim()));
-    let sockets = sockets.unwrap_or_else(|| table(&lines, "socket").len());
-    Ok((Content::Machine(sorted(nodes, None)?.with_cpu(cpu_names(text, &lines), sockets)), warnings))
+    let (names, sockets) = names_and_sockets(text);
+    Ok((Content::Machine(sorted(nodes, None)?.with_cpu(names.iter().map(String::as_str), sockets)), warnings))
+}
+
+fn count(lines: &[String], is_label: fn(&str) -> bool) -> Option<usize> {
+    lines.iter().find_map(|line| value_after(line, is_label)?.1.trim().parse().ok())
+}
+
+/// What the CPU may be called, and how many there are. That is 0 if it is unknown.
+pub fn names_and_sockets(text: &str) -> (Vec<String>, usize) {
+    let lines = lines(text);
+    let sockets =
+        count(&lines, |label| label.trim_end().ends_with("socket(s)") || SOCKETS.contains(&label.trim()));
+    let names = cpu_names(text, &lines).into_iter().map(Into::into).collect();
+    (names, sockets.unwrap_or_else(|| table(&lines, "socket").len()))
+}
+
+/// For a line in lower case, among other tools' lines.
+pub fn is_about_nodes(line: &str) -> bool {
+    line.starts_with("numa node(s):")
+        || line.contains("numa") && nodes(&[line.replace('：', ":")]).iter().any(|node| node.cpus.is_some())
 }
 
 /// On Arm the model name is the core's, and the BIOS's names the chip. In other languages the brand shows the line.
@@ -140,18 +156,14 @@ fn nodes(lines: &[String]) -> Vec<TopologyNode> {
     for (label, list) in lines.iter().filter_map(|line| value_after(line, is_node)) {
         let Some(id) = node_id(label) else { continue };
         // Of two listings, the first counts.
-        nodes.entry(id).or_insert_with(|| if has_masks { mask(list) } else { cpu_list::parse(list).ok() });
+        nodes.entry(id).or_insert_with(|| {
+            if has_masks { cpu_list::parse_long_mask(list) } else { cpu_list::parse(list) }.ok()
+        });
     }
     if nodes.is_empty() {
         nodes = table(lines, "node").into_iter().map(|(id, cpus)| (id, Some(cpus))).collect();
     }
     nodes.into_iter().map(|(id, cpus)| TopologyNode { cpus, ..TopologyNode::unknown(id) }).collect()
-}
-
-/// `-x` prints one long hexadecimal number.
-fn mask(text: &str) -> Option<Vec<u32>> {
-    let words = text.trim().trim_start_matches("0x").as_bytes().rchunks(8).rev().map(String::from_utf8_lossy);
-    cpu_list::parse_mask(&words.collect::<Vec<_>>().join(",")).ok()
 }
 
 /// The CPUs by their number in another column.

@@ -1,6 +1,6 @@
 //! Intel Memory Latency Checker: its two matrices and its loaded latencies, from one run or several.
 
-use super::{check_node_count, numactl, pasted};
+use super::{check_node_count, pasted};
 use crate::Content;
 use crate::registry::{Format, Head, Open, already_read};
 use numalab_base::warning::Warning;
@@ -38,6 +38,9 @@ const TITLES: [(&str, Section); 3] = [
     ("measuring memory bandwidths between nodes", Section::Bandwidths),
     ("measuring loaded latencies", Section::Loaded),
 ];
+/// Another socket's memory is at least a third slower.
+const FLAT: f64 = 1.05;
+const NUMA_IS_OFF: &str = "Every socket is equally far from all memory, and the rows are sockets: NUMA looks switched off (node interleaving), so placement cannot help.";
 const HINT: &str = "Run it whole, and keep all that it prints: sudo ./mlc > mlc.txt";
 
 fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
@@ -63,9 +66,23 @@ fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
     // MLC measures only from nodes with CPUs.
     let node =
         |&id: &u32| TopologyNode { cpus: (!hosts.contains(&id)).then(Vec::new), ..TopologyNode::unknown(id) };
-    let topology =
-        numactl::listed_in(text).unwrap_or_else(|| Topology::new(ids.iter().map(node).collect(), None));
-    Ok((Content::Measured(topology, speeds), warnings))
+    if let Some(latency_ns) = latency_without_numa(text, &speeds) {
+        warnings.push(Warning::note(NUMA_IS_OFF));
+        let topology = Topology::new(vec![TopologyNode::unknown(0)], None).with_cpu([], hosts.len());
+        // A row has the cores of one socket, which say little of what all of them get.
+        let speeds =
+            Speeds { latencies_ns: [((0, 0), latency_ns)].into(), bandwidths_mbps: Matrix::new(), ..speeds };
+        return Ok((Content::Measured(topology, speeds), warnings));
+    }
+    Ok((Content::Measured(Topology::new(ids.iter().map(node).collect(), None), speeds), warnings))
+}
+
+/// MLC labels its rows as sockets where Linux shows one node, and old versions always do. So the figures must be alike too.
+fn latency_without_numa(text: &str, speeds: &Speeds) -> Option<f64> {
+    let has_nodes = pasted::lines(text).iter().any(|(_, line)| line.trim_start().starts_with("numa node"));
+    let all = || speeds.latencies_ns.values().copied();
+    let is_flat = all().count() >= 4 && all().reduce(f64::max)? <= FLAT * all().reduce(f64::min)?;
+    all().next().filter(|_| is_flat && !has_nodes)
 }
 
 /// Of each table, the first for reads alone.

@@ -1,11 +1,15 @@
 //! The readers of machines. Each leaves unknown whatever its file does not say.
 
 pub mod hwloc;
+pub mod likwid;
 pub mod lscpu;
+pub mod lstopo;
 pub mod mlc;
 pub mod numactl;
 mod pasted;
 pub mod sysfs;
+pub mod virsh;
+mod xml;
 
 use numalab_base::warning::Warning;
 use numalab_base::{Order, Problem, Result, limits};

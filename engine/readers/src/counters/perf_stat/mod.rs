@@ -17,15 +17,51 @@ pub const FORMAT: Format = Format {
     sniff: |head| {
         let forms: [&[&str]; 3] =
             [&["performance counter stats"], &["counts", "unit events"], &["\"counter-value\""]];
-        // A table of accesses can look like a row too, but does not end in perf's empty cells or its percentage.
-        let is_row = |line: &str| {
-            (line.trim_end_matches(' ').ends_with([',', ';', '\t']) || line.contains("100.00"))
-                && rows::csv(line).is_some_and(|count| count.event.len() > 3)
-        };
         forms.iter().any(|marks| head.mentions(marks)) || head.text.lines().take(20).any(is_row)
     },
     open: Open::Reader(|file, _, _| read(file, "the output of `perf stat`, which counts events", parse)),
 };
+
+/// How the names of events start. A count and any other word could be a row of anything.
+const EVENTS: [&str; 17] = [
+    "cycles",
+    "cpu-c",
+    "instructions",
+    "task-clock",
+    "node-",
+    "cache-",
+    "llc-",
+    "l1-",
+    "dtlb-",
+    "branch-",
+    "page-faults",
+    "mem_load",
+    "unc_",
+    "uncore_",
+    "ls_",
+    "ocr.",
+    "cpu_core/",
+];
+
+fn names_event(count: &Count) -> bool {
+    EVENTS.iter().any(|start| count.event.to_ascii_lowercase().starts_with(start))
+}
+
+fn is_row(line: &str) -> bool {
+    // A table of accesses can look like a row too, but does not end in perf's empty cells or its percentage.
+    let is_csv = (line.trim_end_matches(' ').ends_with([',', ';', '\t']) || line.contains("100.00"))
+        && rows::csv(line).is_some_and(|count| count.event.len() > 3);
+    is_csv || rows::text(crate::prompt::unquoted(line)).is_some_and(|count| names_event(&count))
+}
+
+/// For a line in lower case, among other tools' lines.
+pub fn is_own(line: &str) -> bool {
+    ["performance counter stats", "counts unit events", "\"counter-value\""]
+        .iter()
+        .any(|mark| line.contains(mark))
+        || line.starts_with(|c: char| c.is_ascii_digit() || c == '<' || c == 's' || c == 'n')
+            && rows::text(line).or_else(|| rows::csv(line)).is_some_and(|count| names_event(&count))
+}
 
 /// What an event counts, and the bytes that go with one of it.
 fn meaning(event: &str) -> (Meaning, f64) {
@@ -64,7 +100,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             (in_block, latest_s) = (true, None);
             counters.spans_s.push(None);
             seen.clear();
-        } else if lower.contains("seconds time elapsed") && std::mem::take(&mut in_block) {
+        } else if lower.contains("seconds time elapsed")
+            && (std::mem::take(&mut in_block) || counters.spans_s == [None])
+        {
             let span_s = line
                 .split_whitespace()
                 .next()
@@ -73,7 +111,11 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             counters.spans_s.last_mut().into_iter().for_each(|last| *last = span_s);
         }
         // A program's own lines may stand between those of perf.
-        let in_text = || rows::text(line).filter(|count| in_block || count.time_s.is_some());
+        let in_text = || {
+            rows::text(line).filter(|count| {
+                in_block || count.time_s.is_some() || names_event(count) || line.ends_with("%)")
+            })
+        };
         let Some(count) = rows::json(line).or_else(in_text).or_else(|| rows::csv(line)) else {
             unread.push((*line_number, *line));
             continue;

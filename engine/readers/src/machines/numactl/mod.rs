@@ -37,12 +37,6 @@ fn sniff(head: &Head) -> bool {
     Listing::parse(&tokens::split(text)).map_or(true, found) && !(crate::csv::FORMAT.sniff)(head)
 }
 
-/// For other output that was pasted together with a listing.
-pub fn listed_in(text: &str) -> Option<Topology> {
-    let listing = Listing::parse(&tokens::split(text)).ok().filter(|listing| !listing.nodes.is_empty())?;
-    topology(listing, &mut Vec::new()).ok()
-}
-
 fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topology> {
     // Some versions of numactl announce nodes that they do not list, so a matrix has the last word.
     let listed = if listing.columns.is_empty() { &listing.announced } else { &listing.columns };

@@ -1,8 +1,10 @@
 //! A copy of `/sys/devices/system`: as a tar, as node_exporter's text archive, or as `grep -r .` prints it.
 
 mod cpuinfo;
+mod devices;
 mod tree;
 
+pub use devices::PCI_FILES;
 pub use tree::{Tree, is_wanted};
 
 use crate::Content;
@@ -18,9 +20,8 @@ pub const FORMAT: Format = Format {
     id: "sysfs",
     summary: "a tar of /sys/devices/system/node",
     sniff: |head| {
-        let lists_file = |line: &str| {
-            line.split_once(':').is_some_and(|(path, _)| is_wanted(path) && !path.ends_with("cpuinfo"))
-        };
+        let lists_file =
+            |line: &str| listed(line).is_some_and(|(path, _)| is_wanted(path) && !path.ends_with("cpuinfo"));
         is_tar(head) || is_text_archive(head) || head.text.lines().take(2000).any(lists_file)
     },
     open: Open::Reader(|file, head, _| {
@@ -32,7 +33,7 @@ pub const FORMAT: Format = Format {
             if is_text_archive(head) {
                 read_text_archive(&text, &mut tree)
             } else {
-                read_grep(&text, &mut tree)
+                tree = Tree::of_listing(&text)
             }
         }
         let topology = tree.topology()?;
@@ -45,7 +46,7 @@ fn is_tar(head: &Head) -> bool {
     head.unpacked.get(257..262) == Some(b"ustar")
 }
 
-fn is_text_archive(head: &Head) -> bool {
+pub fn is_text_archive(head: &Head) -> bool {
     head.text.lines().take(20).any(|line| line.starts_with("# ttar "))
 }
 
@@ -88,6 +89,18 @@ fn read_text_archive(text: &str, tree: &mut Tree) {
     }
 }
 
-fn read_grep(text: &str, tree: &mut Tree) {
-    text.lines().filter_map(|line| line.split_once(':')).for_each(|(path, line)| tree.add(path, line));
+/// A line of `grep -H`, as the path and the file's line. A PCI address in the path has colons of its own.
+pub fn listed(line: &str) -> Option<(&str, &str)> {
+    let line = crate::prompt::unquoted(line);
+    let name = line.split_whitespace().next()?.rfind('/').unwrap_or(0);
+    let (path, rest) = line.split_at(name + line[name..].find(':')?);
+    Some((path, &rest[1..]))
+}
+
+impl Tree {
+    pub fn of_listing(text: &str) -> Self {
+        let mut tree = Self::default();
+        text.lines().filter_map(listed).for_each(|(path, line)| tree.add(path, line));
+        tree
+    }
 }

@@ -1,9 +1,11 @@
 //! The few files of sysfs that describe nodes (`Documentation/ABI/stable/sysfs-devices-node`).
 
 use super::cpuinfo::CpuInfo;
+use super::devices::{self, Devices};
 use crate::machines::sorted;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
+use numalab_model::machine::device::Device;
 use numalab_model::machine::topology::{Topology, TopologyNode};
 use std::collections::BTreeMap;
 
@@ -32,7 +34,7 @@ fn place(path: &str) -> Option<Place> {
 }
 
 pub fn is_wanted(path: &str) -> bool {
-    place(path).is_some()
+    place(path).is_some() || devices::place(path).is_some()
 }
 
 #[derive(Default)]
@@ -41,6 +43,7 @@ pub struct Tree {
     nodes: BTreeMap<u32, [Option<String>; 4]>,
     online: Option<Vec<u32>>,
     cpu: CpuInfo,
+    devices: Devices,
 }
 
 impl Tree {
@@ -54,8 +57,16 @@ impl Tree {
                 self.online = cpu_list::parse(text).ok().filter(|cpus| !cpus.is_empty())
             }
             Some(Place::CpuInfo) => self.cpu.add(text),
-            None => {}
+            None => devices::place(path).into_iter().for_each(|place| self.devices.add(place, text)),
         }
+    }
+
+    pub fn devices(&self) -> Vec<Device> {
+        self.devices.list()
+    }
+
+    pub fn lists_cpus(&self) -> bool {
+        self.nodes.values().any(|[list, mask, ..]| list.is_some() || mask.is_some())
     }
 
     pub fn topology(&self) -> Result<Topology> {
@@ -82,7 +93,8 @@ impl Tree {
                 .map(|word| word.parse().ok().filter(|&n| n >= 10))
                 .collect()
         };
-        Ok(sorted(nodes.collect(), self.nodes.values().map(row).collect())?.with_cpu(self.cpu.name(), 0))
+        let topology = sorted(nodes.collect(), self.nodes.values().map(row).collect())?;
+        Ok(topology.with_cpu(self.cpu.name(), 0).with_devices(self.devices()))
     }
 }
 

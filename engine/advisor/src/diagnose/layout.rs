@@ -1,0 +1,99 @@
+//! How the machine is built and set up: nodes without memory, unequal DIMMs, and NUMA switched off.
+
+use super::{Case, DiagnosisKind, HostFinding, Level, Notes, nodes_have};
+use numalab_base::prose;
+use numalab_model::machine::topology::{Topology, TopologyNode};
+
+/// One DIMM of twelve is 8% of a node. The kernel and the firmware keep a few GiB, mostly of the first.
+const UNEVEN_SHARE: f64 = 0.92;
+const UNEVEN_BYTES: u64 = 7 << 30;
+const DIMMS: &str = "sudo dmidecode -t memory | grep -E 'Locator|Size'";
+
+pub fn judge(case: &Case, notes: &mut Notes) {
+    let Some(topology) = case.evidence.topology.as_ref().filter(|_| case.evidence.lists_every_node) else {
+        return;
+    };
+    let hosts = Vec::from_iter(
+        topology.nodes.iter().filter(|node| node.cpus.as_ref().is_some_and(|cpus| !cpus.is_empty())),
+    );
+    let finding = without_memory(&hosts).or_else(|| uneven(&hosts).filter(|_| !case.evidence.is_guest));
+    if finding.is_some() {
+        notes.ask("which slots hold DIMMs", DIMMS);
+    }
+    notes.findings.extend(finding.or_else(|| numa_off(case, topology)));
+    notes.judged.push("the machine's layout".into());
+    if topology.nodes.len() > 1 && topology.nodes.iter().any(|node| node.memory_bytes.is_none()) {
+        notes.ask("each node's memory", "numactl -H");
+    }
+}
+
+fn cpu_count(nodes: &[&TopologyNode]) -> usize {
+    nodes.iter().flat_map(|node| &node.cpus).map(Vec::len).sum()
+}
+
+fn without_memory(hosts: &[&TopologyNode]) -> Option<HostFinding> {
+    let bare = Vec::from_iter(hosts.iter().copied().filter(|node| node.memory_bytes == Some(0)));
+    let ids = Vec::from_iter(bare.iter().map(|node| node.id));
+    let text = format!(
+        "{} of the {} CPUs can only use remote memory, which is slower, and the host has only the other nodes' bandwidth. \
+         Check that each node has DIMMs: the board's manual says which slots to fill first. In a VM or a partition, ask for \
+         memory on the nodes that its CPUs are on.",
+        cpu_count(&bare),
+        cpu_count(hosts)
+    );
+    let title = format!("{} CPUs but no memory", nodes_have(&ids));
+    (!ids.is_empty())
+        .then(|| HostFinding::new(DiagnosisKind::CpusWithoutMemory, Level::Problem, ids, &title, text))
+}
+
+/// Larger DIMMs on one node look the same, so it is no alarm. Nodes with unequal CPUs are a partition's, and are not meant to be alike.
+fn uneven(hosts: &[&TopologyNode]) -> Option<HostFinding> {
+    let sizes: Vec<u64> = hosts.iter().map(|node| node.memory_bytes).collect::<Option<_>>()?;
+    let (least, most) = (*sizes.iter().min()?, *sizes.iter().max()?);
+    let is_small = |bytes: u64| (bytes as f64) < UNEVEN_SHARE * most as f64 && most - bytes >= UNEVEN_BYTES;
+    let ids = Vec::from_iter(
+        hosts.iter().zip(sizes).filter(|(_, bytes)| is_small(*bytes)).map(|(node, _)| node.id),
+    );
+    let are_alike = hosts.iter().all(|node| cpu_count(&[node]) == cpu_count(&hosts[..1]));
+    let text = format!(
+        "The nodes have as many CPUs, but from {} to {} of memory. If their DIMMs are of one size, the smaller ones have empty \
+         channels, and so less bandwidth too. A failed DIMM looks the same.",
+        prose::bytes(least as f64),
+        prose::bytes(most as f64)
+    );
+    let title = format!("{} less memory than the others", nodes_have(&ids));
+    (are_alike && !ids.is_empty())
+        .then(|| HostFinding::new(DiagnosisKind::UnevenChannels, Level::Note, ids, &title, text).inferred())
+}
+
+/// A VM's sockets are made up. hwloc lists one node without a size where it could ask no kernel.
+fn numa_off(case: &Case, topology: &Topology) -> Option<HostFinding> {
+    let ([node], Some(sockets @ 2..)) = (&topology.nodes[..], topology.sockets) else { return None };
+    if case.evidence.is_guest
+        || node.memory_bytes.is_none() && node.cpus.is_some() && !case.evidence.formats().contains(&"lscpu")
+    {
+        return None;
+    }
+    let measured = case.evidence.speeds.as_ref().and_then(|speeds| speeds.latencies_ns.values().next());
+    let seen = match measured {
+        Some(ns) => {
+            format!("The host has {sockets} sockets, and each is equally far from all memory, at {ns} ns.")
+        }
+        None => format!("The host has {sockets} sockets, but Linux sees one node."),
+    };
+    let text = format!(
+        "{seen} The firmware spreads all memory over the sockets, or the kernel was started with `numa=off`. Placement cannot \
+         help, and `numactl` changes nothing. For local memory, turn off Node Interleaving in the firmware's setup; on AMD, \
+         choose NPS1. Programs that share all their memory among all threads gain little from that."
+    );
+    Some(
+        HostFinding::new(
+            DiagnosisKind::NumaOff,
+            Level::Warning,
+            vec![node.id],
+            "NUMA looks switched off",
+            text,
+        )
+        .inferred(),
+    )
+}

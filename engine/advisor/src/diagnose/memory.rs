@@ -1,0 +1,244 @@
+//! Nodes that are short of memory, what fills them, and processes that a binding has starved.
+
+use super::{Case, DiagnosisKind, HostFinding, Level, Notes, nodes_have};
+use crate::advice::program::Program;
+use numalab_base::{prose, ratio};
+use numalab_readers::evidence::Kill;
+use numalab_readers::snapshot::NodeMemory;
+use numalab_tuning::{huge_pages, page_cache};
+
+/// Shares of a node.
+pub const FULL_FREE_SHARE: f64 = 0.03;
+pub const ROOMY_FREE_SHARE: f64 = 0.2;
+const SHORT_FREE_SHARE: f64 = 0.1;
+/// What takes this much of a node is named as the cause.
+const FILLING_SHARE: f64 = 0.2;
+/// Of the allocations that were meant for a node.
+const SPILLED_SHARE: f64 = 0.1;
+/// An older kill may have been dealt with.
+const RECENT_S: f64 = 86_400.0;
+
+type Measure = fn(&NodeMemory) -> Option<f64>;
+
+const FREE: Measure = |node| node.free;
+/// What a program can have without swapping.
+const AVAILABLE: Measure = |node| Some(node.free? + node.cache()?);
+
+impl Case<'_> {
+    fn share(&self, id: u32, measure: Measure) -> Option<f64> {
+        let node = self.memory.get(&id)?;
+        Some(measure(node)? / node.total.filter(|&total| total > 0.0)?)
+    }
+
+    fn sum(&self, ids: &[u32], measure: Measure) -> String {
+        prose::bytes(ids.iter().filter_map(|id| measure(self.memory.get(id)?)).sum())
+    }
+
+    fn is_below(&self, id: u32, measure: Measure, share: f64) -> bool {
+        self.share(id, measure).is_some_and(|own| own < share)
+    }
+
+    /// Memory without CPUs is free on most hosts, and no place for a program to go.
+    fn roomy(&self) -> Vec<u32> {
+        let nodes = self.evidence.topology.iter().flat_map(|topology| &topology.nodes);
+        let hosts =
+            nodes.filter(|node| node.cpus.as_ref().is_none_or(|cpus| !cpus.is_empty())).map(|node| node.id);
+        hosts.filter(|&id| self.share(id, FREE) > Some(ROOMY_FREE_SHARE)).collect()
+    }
+
+    fn room_elsewhere(&self, full: &[u32]) -> String {
+        let roomy = Vec::from_iter(self.roomy().into_iter().filter(|id| !full.contains(id)));
+        match roomy.is_empty() {
+            true => String::new(),
+            false => format!(" {} {} free.", super::capitalised(&nodes_have(&roomy)), self.sum(&roomy, FREE)),
+        }
+    }
+}
+
+pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
+    // Each node gets the first cause that fits.
+    let mut open = Vec::from_iter(case.memory.keys().copied());
+    let mut take = |fits: &dyn Fn(u32) -> bool| {
+        Some(Vec::from_iter(open.extract_if(.., |id| fits(*id)))).filter(|ids| !ids.is_empty())
+    };
+    let is_filled_by = |id: u32, measure: Measure| case.share(id, measure) >= Some(FILLING_SHARE);
+    let is_uneven = |id: u32| case.is_below(id, FREE, FULL_FREE_SHARE) && !case.roomy().is_empty();
+
+    let pooled =
+        take(&|id| is_filled_by(id, |node| node.huge_free) && case.is_below(id, FREE, SHORT_FREE_SHARE));
+    notes.findings.extend(pooled.map(|ids| huge_pages(case, ids)));
+    let is_short = |id: u32| {
+        case.is_below(id, AVAILABLE, FULL_FREE_SHARE)
+            || is_uneven(id) && case.is_below(id, AVAILABLE, SHORT_FREE_SHARE)
+    };
+    if let Some(ids) = take(&|id| is_filled_by(id, |node| node.shmem) && is_short(id)) {
+        notes.findings.push(tmpfs(case, ids));
+        notes.ask("which files and segments those are", "df -h -t tmpfs; ipcs -m");
+    }
+    notes
+        .findings
+        .extend(take(&|id| is_filled_by(id, NodeMemory::cache) && is_uneven(id)).map(|ids| cache(case, ids)));
+    if let Some(ids) = take(&|id| is_uneven(id) && case.memory[&id].files.is_some()) {
+        let (free, elsewhere) = (case.sum(&ids, FREE), case.room_elsewhere(&ids));
+        let text = format!(
+            "Only {free} are free there.{elsewhere} Programs hold the rest, so new pages of threads there go to another node."
+        );
+        let title = format!("Programs fill {}", prose::nodes(&ids));
+        notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
+        notes.ask("which programs those are", "sudo numastat -czs ''");
+    }
+    // `numactl -H` counts the page cache as used, so it shows most busy hosts as full.
+    let unexplained =
+        take(&|id| case.is_below(id, FREE, FULL_FREE_SHARE) && case.memory[&id].files.is_none());
+    match unexplained.filter(|_| case.memory.len() > 1) {
+        Some(ids) => notes.ask(&format!("what fills {}", prose::nodes(&ids)), "numastat -m"),
+        None if case.memory.len() > 1 && case.memory.values().all(|node| node.free.is_some()) => {
+            notes.judged.push("the nodes' free memory".into())
+        }
+        None => {}
+    }
+    spilled(case, notes);
+    notes.findings.extend(case.evidence.kills.last().map(|kill| killed(case, kill)));
+    notes.findings.extend(programs.iter().filter_map(|program| cornered(case, program)));
+}
+
+/// From plain `numastat`, which counts for each node the allocations that it had no room for.
+fn spilled(case: &Case, notes: &mut Notes) {
+    let tables =
+        case.evidence.logs.iter().flat_map(|log| &log.tables).filter(|table| table.columns.len() > 1);
+    let counts = tables
+        .filter_map(|table| Some((table.by_node("numa_hit")?, table.by_node("numa_foreign")?)))
+        .next_back();
+    let Some((hits, turned_away)) = counts else { return };
+    let share = |id: &u32| ratio(turned_away[id] as f64, turned_away[id] as f64 + *hits.get(id)? as f64);
+    let ids = Vec::from_iter(turned_away.keys().copied().filter(|id| share(id) >= Some(SPILLED_SHARE)));
+    notes.judged.push("the allocations since boot".into());
+    let Some(most) = ids.iter().filter_map(share).reduce(f64::max) else { return };
+    let text = format!(
+        "Since boot, up to {:.0}% of the pages meant for it went to another node, because it was full at the time. These are \
+         counts of allocations, not of accesses, and may be long past.",
+        100.0 * most
+    );
+    let title = format!("{} often been full", nodes_have(&ids));
+    notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Note, ids, &title, text));
+    notes.ask("what fills it now", "numastat -m");
+}
+
+fn huge_pages(case: &Case, ids: Vec<u32>) -> HostFinding {
+    let used = Vec::from_iter(
+        ids.iter().copied().filter(|id| case.memory[id].huge_total > case.memory[id].huge_free),
+    );
+    let in_use = match used.is_empty() {
+        true => "None of them is in use.".into(),
+        false => format!(
+            "Only {} are in use, on {}.",
+            case.sum(&used, |node| Some(node.huge_total? - node.huge_free?)),
+            prose::nodes(&used)
+        ),
+    };
+    let text = format!(
+        "{} are reserved as huge pages on {}, and {} of those are unused. {in_use} That leaves {} of ordinary memory free. \
+         Only programs that ask for huge pages can use the pool. If none is waiting to, shrink it.",
+        case.sum(&ids, |node| node.huge_total),
+        prose::nodes(&ids),
+        case.sum(&ids, |node| node.huge_free),
+        case.sum(&ids, FREE)
+    );
+    let has_cache_to_give = ids.iter().all(|&id| case.share(id, AVAILABLE) >= Some(SHORT_FREE_SHARE));
+    let title = format!("Unused huge pages leave {} short of ordinary memory", prose::nodes(&ids));
+    let level = if has_cache_to_give { Level::Warning } else { Level::Problem };
+    HostFinding::new(DiagnosisKind::HugePagesReserved, level, ids.clone(), &title, text)
+        .with_recipes(vec![huge_pages::release(&ids)])
+}
+
+fn tmpfs(case: &Case, ids: Vec<u32>) -> HostFinding {
+    let text = format!(
+        "Files in tmpfs, such as `/dev/shm`, and shared segments take {} there, and {} are free.{} Tools count them as \
+         cache, but Linux cannot drop them. Remove those that nobody needs, or create them under `numactl --interleave=all`.",
+        case.sum(&ids, |node| node.shmem),
+        case.sum(&ids, FREE),
+        case.room_elsewhere(&ids)
+    );
+    let title = format!("Shared memory and tmpfs fill {}", prose::nodes(&ids));
+    HostFinding::new(DiagnosisKind::TmpfsFillsNode, Level::Warning, ids, &title, text)
+}
+
+fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {
+    let text = format!(
+        "Cached files take {} there, and {} are free.{} Linux puts a new page on another node before it drops cache, so a \
+         program that starts there gets remote memory. Before you start one, drop the large files that were read last.",
+        case.sum(&ids, NodeMemory::cache),
+        case.sum(&ids, FREE),
+        case.room_elsewhere(&ids)
+    );
+    let title = format!("The page cache fills {}", prose::nodes(&ids));
+    HostFinding::new(DiagnosisKind::PageCacheFillsNode, Level::Warning, ids, &title, text)
+        .with_recipes(vec![page_cache::evict(None)])
+}
+
+/// The line that keeps a program on its nodes while they have room.
+fn gentler_start(nodes: &[u32]) -> String {
+    match nodes {
+        [node] => format!("numactl --preferred={node} -- ./app"),
+        _ => format!("numactl --interleave={} -- ./app", numalab_model::machine::cpu_list::format(nodes)),
+    }
+}
+
+fn killed(case: &Case, kill: &Kill) -> HostFinding {
+    let age_s =
+        case.evidence.uptime_s.zip(kill.time_s).map(|(now, then)| now - then).filter(|&age_s| age_s >= 0.0);
+    let when = age_s.map_or(String::new(), |age_s| {
+        format!(" about {} ago", prose::counted((age_s / 3600.0).ceil(), "hour"))
+    });
+    let (holder, remedy) = match kill.by_cpuset {
+        true => ("A cpuset", "Add nodes to its `cpuset.mems`, or give it less to do."),
+        false => {
+            ("A strict binding", "Start the bound program with a policy that spills over to other nodes.")
+        }
+    };
+    let text = format!(
+        "The kernel ended {}{when}. {holder} held an allocation to {}, where nothing was left. It may not use other nodes, \
+         however much they have free.{} {remedy}",
+        kill.victim.as_deref().unwrap_or("a process"),
+        prose::nodes(&kill.nodes),
+        case.room_elsewhere(&kill.nodes)
+    );
+    let level = if age_s > Some(RECENT_S) { Level::Note } else { Level::Problem };
+    let title = format!("Memory ran out on {}, not on the host", prose::nodes(&kill.nodes));
+    let finding =
+        HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, kill.nodes.clone(), &title, text);
+    HostFinding { commands: Vec::from_iter((!kill.by_cpuset).then(|| gentler_start(&kill.nodes))), ..finding }
+}
+
+/// A program that may allocate only on nodes that have nothing left.
+fn cornered(case: &Case, program: &Program) -> Option<HostFinding> {
+    let strict = program.policy_nodes().filter(|(_, is_strict)| *is_strict).map(|(nodes, _)| nodes);
+    let nodes = strict.clone().unwrap_or(program.allowed_nodes.clone());
+    let is_out =
+        |&id: &u32| case.is_below(id, |node| Some(node.free? + node.cache().unwrap_or(0.0)), FULL_FREE_SHARE);
+    let elsewhere = case.room_elsewhere(&nodes);
+    if nodes.is_empty() || !nodes.iter().all(is_out) || elsewhere.is_empty() {
+        return None;
+    }
+    let knows_cache = nodes.iter().all(|id| case.memory[id].files.is_some());
+    let text = format!(
+        "It may allocate only on {}, where {} are free{}.{elsewhere} If it grows, it will swap or be ended by the OOM killer. {}",
+        prose::nodes(&nodes),
+        case.sum(&nodes, FREE),
+        if knows_cache { "" } else { ", besides any page cache" },
+        if strict.is_some() {
+            "Start it with a policy that spills over to other nodes."
+        } else {
+            "Add nodes to its `cpuset.mems`."
+        }
+    );
+    let title = format!("The binding of {} leaves it no room to grow", program.name);
+    let level = if knows_cache { Level::Problem } else { Level::Warning };
+    let finding =
+        HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, nodes, &title, text).inferred();
+    Some(HostFinding {
+        pids: program.subject.pids.clone(),
+        commands: Vec::from_iter(strict.as_deref().map(gentler_start)),
+        ..finding
+    })
+}

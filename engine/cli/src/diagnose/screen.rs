@@ -1,0 +1,96 @@
+//! A diagnosis on one screen: the verdict, its cause, the command with its undo, and what to paste next.
+
+use crate::advice;
+use crate::failure::Outcome;
+use crate::output::{self, wrapped};
+use numalab_advisor::diagnose::{Diagnosis, DiagnosisKind, Health, HostFinding, Level, PlacedDevice};
+use numalab_base::prose;
+
+/// Without `--details`: so many findings in full, and so many of each list.
+const IN_FULL: usize = 2;
+const LISTED: usize = 3;
+
+pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
+    let most = |count: usize| if details { usize::MAX } else { count };
+    let label = match diagnosis.health {
+        Health::Healthy => "Healthy",
+        Health::CouldNotSee => "Could not see",
+        Health::Warning => "Warning",
+        Health::Problem => "Problem",
+    };
+    // A note answers a question, and is no ruling on the host.
+    let leads_with_note = diagnosis.findings.first().is_some_and(|first| first.level == Level::Note);
+    let opening =
+        if leads_with_note { diagnosis.verdict.clone() } else { format!("{label}: {}", diagnosis.verdict) };
+    let mut lines = vec![wrapped(&opening, 0)];
+    for (index, finding) in diagnosis.findings.iter().enumerate() {
+        if !diagnosis.verdict.starts_with(&finding.title) {
+            let level = ["Note", "Warning", "Problem"][finding.level as usize];
+            lines.extend([String::new(), wrapped(&format!("{level}: {}.", finding.title), 0)]);
+        }
+        if index < most(IN_FULL) {
+            lines.push(wrapped(
+                &format!(
+                    "{} ({})",
+                    finding.text,
+                    numalab_advisor::explore::report::cells::basis(finding.basis, false)
+                ),
+                0,
+            ));
+            lines.extend(steps(finding, &diagnosis.devices, details));
+        }
+    }
+    let mut listed = |title: &str, items: Vec<String>| {
+        let more = items.len().saturating_sub(most(LISTED));
+        lines.extend((!items.is_empty()).then(|| format!("\n{title}")));
+        lines.extend(
+            items.into_iter().take(most(LISTED)).chain((more > 0).then(|| format!("  and {more} more"))),
+        );
+    };
+    let sentences = |items: &[String]| Vec::from_iter(items.iter().map(|item| wrapped(item, 2)));
+    listed("Not seen:", sentences(&diagnosis.unseen));
+    listed("Left out:", sentences(&diagnosis.left_out));
+    let next = diagnosis.next.iter().take(most(2));
+    listed("Paste next:", next.map(|step| format!("  {}  # {}", step.command, step.to_see)).collect());
+    let mut formats =
+        Vec::from_iter(diagnosis.sections.iter().filter_map(|section| section.format).map(String::from));
+    formats.sort();
+    formats.dedup();
+    let has_more =
+        diagnosis.findings.len() > IN_FULL || diagnosis.findings.iter().any(|own| own.recipes.len() > 1);
+    let more = if has_more && !details { " For more, add --details." } else { "" };
+    lines.extend([String::new(), wrapped(&format!("Read: {}.{more}", prose::and(&formats)), 0)]);
+    output::line(&lines.join("\n"))
+}
+
+fn steps(finding: &HostFinding, devices: &[PlacedDevice], details: bool) -> Vec<String> {
+    if finding.kind == DiagnosisKind::DeviceLocality {
+        return by_node(devices);
+    }
+    let confirm = finding.confirm.iter().filter(|_| details || finding.recipes.is_empty());
+    let lines = match finding.recipes.split_first() {
+        Some(_) if details => advice::recipes(&finding.recipes),
+        Some((first, _)) => advice::recipes(std::slice::from_ref(first)),
+        None => finding.commands.iter().map(|line| format!("    {line}")).collect(),
+    };
+    lines.into_iter().chain(confirm.map(|line| format!("  To confirm: {line}"))).collect()
+}
+
+/// Devices with the same line share an entry.
+fn by_node(devices: &[PlacedDevice]) -> Vec<String> {
+    let mut groups: Vec<(&PlacedDevice, Vec<&str>)> = Vec::new();
+    for placed in devices {
+        match groups.iter_mut().find(|(first, _)| first.command == placed.command) {
+            Some((_, names)) => names.push(&placed.device.name),
+            None => groups.push((placed, vec![&placed.device.name])),
+        }
+    }
+    let entry = |(first, names): (&PlacedDevice, Vec<&str>)| {
+        let node = first.device.node.map_or("node unknown".into(), |id| format!("node {id}"));
+        let cpus = first.cpus.as_ref().map_or(String::new(), |cpus| format!(", CPUs {cpus}"));
+        [wrapped(&format!("{}: {node}{cpus}", names.join(" ")), 2)]
+            .into_iter()
+            .chain(first.command.as_ref().map(|line| format!("    {line}")))
+    };
+    groups.into_iter().flat_map(entry).collect()
+}

@@ -1,0 +1,134 @@
+//! One look at this host, for `diagnose`. The host's files go through the readers of pasted output, so the two agree.
+
+use crate::diagnosis::{self, Clues};
+use crate::events::refusal::is_guest;
+use crate::nodes::{NODES, Nodes, device_files};
+use crate::root::Root;
+use crate::tenants::Tenants;
+use numalab_advisor::diagnose::{Diagnosis, Notes, diagnose};
+use numalab_base::{Problem, Result};
+use numalab_model::machine::Machine;
+use numalab_model::machine::spec::MachineSpec;
+use numalab_readers::SessionReader;
+use numalab_readers::evidence::Evidence;
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::time::Duration;
+
+/// Whose programs are judged.
+pub enum Scope<'a> {
+    /// The busy ones.
+    Host,
+    Process(u32),
+    /// A systemd unit, or any other cgroup by its last name.
+    Unit(&'a str),
+}
+
+/// The processes that a scope names, or `None` for the whole host.
+fn chosen(scope: &Scope, tenants: &Tenants) -> Result<Option<Vec<u32>>> {
+    match *scope {
+        Scope::Host => Ok(None),
+        Scope::Process(pid) if tenants.processes.contains_key(&pid) => Ok(Some(vec![pid])),
+        Scope::Process(pid) => Err(Problem::new(format!("there is no process {pid}"))),
+        Scope::Unit(unit) => {
+            let names = |path: &str| {
+                Vec::from_iter(path.split('/').map(|name| name.trim_end_matches(".service").to_owned()))
+            };
+            let groups = || {
+                tenants
+                    .processes
+                    .values()
+                    .filter_map(|own| Some((own.seen.pid, names(own.seen.cgroup.as_ref()?))))
+            };
+            let wanted = unit.trim_end_matches(".service").to_owned();
+            let pids = Vec::from_iter(
+                groups()
+                    .filter(|(_, names)| !wanted.is_empty() && names.contains(&wanted))
+                    .map(|(pid, _)| pid),
+            );
+            let running = BTreeSet::from_iter(groups().filter_map(|(_, mut names)| names.pop()));
+            let missing = || {
+                Problem::new(format!("no process runs in a unit called `{unit}`"))
+                    .suggest(&wanted, running.iter().map(String::as_str))
+            };
+            if pids.is_empty() { Err(missing()) } else { Ok(Some(pids)) }
+        }
+    }
+}
+
+/// It watches for `span`, to see which programs are busy and where.
+pub fn examine(root: &Root, scope: &Scope, span: Duration) -> Result<Diagnosis> {
+    let nodes = Nodes::find(root)?;
+    let mut tenants = Tenants::new(root, &nodes);
+    let chosen = chosen(scope, &tenants)?;
+    let (mut programs, mut notes) = (Vec::new(), Notes::default());
+    if nodes.only().is_none() {
+        let machine = Machine::new(MachineSpec::from_topology("this host", &nodes.topology)?)?.into();
+        std::thread::sleep(span);
+        let ranked = tenants.sweep(root, &nodes, false).unwrap_or_default();
+        tenants.choose(root, chosen.as_deref().unwrap_or_default());
+        let clues = Clues {
+            root,
+            nodes: &nodes,
+            machine: &machine,
+            tenants: &tenants,
+            ranked: &ranked,
+            ticks: &[],
+            migrated_per_s: 0.0,
+        };
+        let wanted = diagnosis::wanted_readings(&clues);
+        tenants.read_wanted(root, &wanted);
+        let ranked = tenants.with_latest_placements(&nodes, &ranked);
+        let clues = Clues {
+            root,
+            nodes: &nodes,
+            machine: &machine,
+            tenants: &tenants,
+            ranked: &ranked,
+            ticks: &[],
+            migrated_per_s: 0.0,
+        };
+        let blind_spots;
+        (programs, blind_spots) = diagnosis::programs(&clues, chosen.as_deref());
+        notes.unseen.extend(blind_spots);
+    }
+    Ok(diagnose(&evidence(root, &nodes)?, programs, notes))
+}
+
+fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
+    let mut paths = vec!["sys/devices/system/cpu/online".to_owned()];
+    for id in nodes.topology.nodes.iter().map(|node| node.id) {
+        paths.extend(["cpulist", "distance", "meminfo"].map(|file| format!("{NODES}/node{id}/{file}")));
+        let pools = format!("{NODES}/node{id}/hugepages");
+        let files =
+            |size: String| ["nr_hugepages", "free_hugepages"].map(|file| format!("{pools}/{size}/{file}"));
+        paths.extend(root.names(&pools).into_iter().flat_map(files));
+    }
+    paths.extend(device_files(root));
+    paths.extend(["proc/uptime", "proc/sys/kernel/numa_balancing"].map(String::from));
+    let mut text = String::new();
+    for path in paths {
+        root.text(&path)
+            .iter()
+            .flat_map(|content| content.lines())
+            .for_each(|line| text += &format!("/{path}:{line}\n"));
+    }
+    // The kernel's log is often closed to users, and then no kill is seen.
+    let log = Command::new("dmesg").output().map(|output| output.stdout).unwrap_or_default();
+    let (log, counts) = (String::from_utf8_lossy(&log), root.text("proc/vmstat").unwrap_or_default());
+    let kills = log.lines().filter(|line| line.contains("oom-kill:constraint="));
+    kills
+        .chain(counts.lines().filter(|line| line.starts_with("numa_")))
+        .for_each(|line| text += &format!("{line}\n"));
+
+    let mut reader = SessionReader::default();
+    reader.add_text(Some("this host's files"), &text)?;
+    let mut evidence = reader.finish();
+    let package = |cpu: u32| {
+        root.value::<u32>(&format!("sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id"))
+    };
+    let sockets = BTreeSet::from_iter(nodes.cpus().into_iter().filter_map(package)).len();
+    let topology = evidence.topology.take().unwrap_or(nodes.topology.clone());
+    evidence.topology = Some(topology.with_cpu(nodes.topology.cpu.as_deref(), sockets));
+    Ok(Evidence { is_guest: is_guest(root), lists_every_node: true, ..evidence })
+}
