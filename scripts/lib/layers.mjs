@@ -7,10 +7,10 @@ import { root, Stop } from "./run.mjs";
 
 /** The folders of app/src. Each may import from those before it; the files beside them, from all. */
 const APP_LAYERS =
-  "engine desktop state theme ui charts editor exports stage workbench claims classroom traces trial plan live labs".split(
+  "engine desktop state theme ui charts editor exports stage workbench claims classroom traces trial plan diagnose live labs".split(
     " ",
   );
-/** Live builds on the explorer's styles, so it is not among them. */
+/** Live and Diagnose build on the explorer's styles, so they are not among them. */
 const PAGES = ["claims", "classroom", "traces", "trial", "plan"];
 /** The crates that may use files, clocks and threads. */
 const HOSTED = ["host", "cli", "bindgen", "typescript"];

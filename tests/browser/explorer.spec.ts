@@ -164,7 +164,7 @@ test("all views narrow one selection, which a link restores and a lab takes", as
   await expect(selection).toContainText("Drag on the timeline");
 });
 
-test("counters play on the stage, and a snapshot does not", async ({ page }) => {
+test("counters play on the stage, and a snapshot is diagnosed", async ({ page }) => {
   await openPaused(page, 5);
   await drop(page, "tests/fixtures/counters/pcm.csv");
   await expect(page.getByRole("row", { name: /^Memory read/ })).toContainText(/30(\.0)? GB\/s.*2 GB\/s/);
@@ -172,8 +172,8 @@ test("counters play on the stage, and a snapshot does not", async ({ page }) => 
     page.locator("canvas.traffic").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
   await expect.poll(dots).not.toBe(await dots());
   await drop(page, "tests/fixtures/counters/numastat.txt");
+  await page.getByText("The figures that were read").click();
   await expect(page.getByRole("row", { name: /^Huge/ })).toContainText("120 GiB");
-  await expect(page.locator("canvas")).toHaveCount(0);
   await button(page, "Page placement").click();
   await settled(page);
 });

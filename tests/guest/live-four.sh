@@ -13,11 +13,23 @@ mount -t cgroup2 none /sys/fs/cgroup
 echo '+cpuset +memory +hugetlb' >/sys/fs/cgroup/cgroup.subtree_control
 numactl -H >numactl.txt
 
+numalab diagnose --snippet >snippet.sh
+
+# diagnosed NAME: the running process by the host itself, by the snippet, and by the commands that people know.
+diagnosed() {
+  numalab diagnose --json >"$1.host.json"
+  numalab diagnose --json --pid "$pid" >"$1.pid.json"
+  # The shell would take its own, smaller ps.
+  sed 's|\([( ]\)ps |\1/.guest/bin/ps |' snippet.sh | sh >"$1.snippet.txt"
+  sh -xc "numactl -H; taskset -cp $pid; cat /proc/$pid/status; cat /proc/$pid/numa_maps; numastat -m" >"$1.session.txt" 2>&1
+}
+
 # misplaced NAME COMMAND...: the advice is taken from the table, as an admin would copy it.
 misplaced() {
   name=$1 && shift
   start "$@"
   look >"$name.before"
+  case $name in bind | hugetlb | balancing-off) diagnosed "$name" ;; esac
   numalab live --count 1 --pid "$pid" >"$name.table"
   apply_lines "$name.table" | sh -e >/dev/null
   look --samples faults --pid "$pid" >"$name.after"
@@ -30,6 +42,9 @@ setting numa_balancing 1
 start numactl --membind=2 hold 48 0 0
 look --pid "$pid" >bound.json
 numastat -p "$pid" >bound.numastat
+stop
+start numactl --membind=0 hold 48 0 0
+diagnosed healthy
 stop
 misplaced bind numactl --membind=3 hold 48 0 0
 misplaced preferred numactl --preferred=3 hold 48 0 0
@@ -57,10 +72,29 @@ stop
 container=docker-$(printf '%064d' 7).scope
 mkdir "/sys/fs/cgroup/$container"
 start inside "$container" hold 40 3 0 huge
+numalab diagnose --json --unit "$container" >unit.json
 setting perf_event_paranoid 3
 as_nobody numalab live --json --count 1 --pid "$pid" >unprivileged.json
 as_nobody numalab doctor --json >doctor.json
 stop
+
+start hold 48 3 0
+as_nobody numalab diagnose --json --fail-on problem >blind.json 2>/dev/null || echo $? >blind.status
+stop
+
+# Nearly all of node 1 goes into a pool that nobody uses.
+pool=/sys/devices/system/node/node1/hugepages/hugepages-2048kB/nr_hugepages
+echo 99999 >$pool
+numalab diagnose >pool.table
+cat $pool >pool.sizes
+apply_lines pool.table | sh -e >/dev/null
+cat $pool >>pool.sizes
+undo_lines pool.table | sh -e >/dev/null
+cat $pool >>pool.sizes
+echo 0 >$pool
+
+numactl --membind=1 hold 4000 - - >/dev/null 2>&1 || true
+numalab diagnose --json >killed.json
 
 mkdir -m 777 recorded unprivileged
 (cd recorded && numalab record --samples faults -o perf.data -- numactl --interleave=all work private 2048 0,1,3 ./ >run.json)

@@ -21,9 +21,48 @@ const ADVICE = {
 };
 
 describe("the monitor on four nodes", () => {
-  before(() => runInGuest("four", ["live-four.sh"], out));
+  before(() => runInGuest("four", ["live-four.sh"], out, ["ps"]));
 
   testMonitor(out);
+
+  for (const name of ["healthy", "bind", "hugetlb", "balancing-off"]) {
+    test(`${name}: diagnose says the same of the live host and of its pasted output`, () => {
+      const answers = [
+        ...["host", "pid"].map((scope) => JSON.parse(text(`${name}.${scope}.json`))),
+        ...["snippet", "session"].map((way) => numalabJson("diagnose", path.join(out, `${name}.${way}.txt`))),
+      ];
+      const [live, ...others] = answers.map(({ health, machine, findings }) => ({
+        health,
+        nodes: machine.nodes.map(({ id, cpus }) => [id, cpus]),
+        distances: machine.distances,
+        alarms: findings
+          .filter(({ level }) => level !== "note")
+          .map(({ kind, nodes, pids, commands }) => ({ kind, nodes, pids, commands })),
+      }));
+      assert.deepEqual(
+        [live.health, live.alarms.map(({ kind, nodes }) => [kind, nodes])],
+        name === "healthy" ? ["healthy", []] : ["problem", [["threads_away_from_memory", [0, 3]]]],
+      );
+      for (const other of others) assert.deepEqual(other, live);
+    });
+  }
+
+  test("diagnose examines one unit, and its gate fails where it may not look", () => {
+    assert.match(JSON.parse(text("unit.json")).verdict, /^The threads of the container .* are away/);
+    assert.deepEqual([JSON.parse(text("blind.json")).health, text("blind.status")], ["could_not_see", "1\n"]);
+  });
+
+  test("diagnose finds an unused pool of huge pages, its command frees it, and the undo fills it again", () => {
+    assert.match(text("pool.table"), /Unused huge pages leave node 1 short/);
+    const [before, applied, undone] = text("pool.sizes").trim().split("\n").map(Number);
+    assert.ok(before > 24 && applied === 0 && undone > before / 2, text("pool.sizes"));
+  });
+
+  test("diagnose explains a real kill under a bind", () => {
+    const [{ kind, nodes, text: cause }] = JSON.parse(text("killed.json")).findings;
+    assert.deepEqual([kind, nodes], ["out_of_memory_under_bind", [1]]);
+    assert.match(cause, /ended hold/);
+  });
 
   for (const [name, [command, cause]] of Object.entries(ADVICE)) {
     test(`${name}: threads on node 0 and memory on node 3 are flagged, the advice clears it, and the undo brings it back`, () => {

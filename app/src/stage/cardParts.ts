@@ -1,6 +1,9 @@
 // The pieces that any lab's cards are made of.
 import { clamp, fillBox, inset, type Rect, strokeBox, write } from "../ui/canvas";
+import { plural } from "../ui/format";
 import type { Scene } from "./scene";
+
+const TAG_HEIGHT = 15;
 
 export const cardRadius = (card: Rect) => clamp(Math.min(card.w, card.h) * 0.1, 2, 11);
 
@@ -26,13 +29,47 @@ export interface Edge {
   ringed?: boolean;
 }
 
-export function edgeCard({ context, palette, selection }: Scene, node: number, card: Rect, edge: Edge): void {
+/** A node's GPUs and network cards hang on its lower edge, by name if there is room. */
+function deviceTag({ context, palette, machine }: Scene, node: number, card: Rect): void {
+  const devices = machine.devices?.filter((device) => device.node === machine.nodes[node]?.id) ?? [];
+  if (devices.length === 0 || card.h < 3 * TAG_HEIGHT) return;
+  const gpus = devices.filter(({ kind }) => kind === "gpu").map(({ name }) => name);
+  const cards = devices.length - gpus.length;
+  const counts = [gpus.length > 0 && plural(gpus.length, "GPU"), cards > 0 && plural(cards, "NIC")].filter(
+    (own) => own !== false,
+  );
+  const wordings = [
+    devices.map(({ name }) => name),
+    [...gpus, ...counts.slice(Math.min(1, gpus.length))],
+    counts,
+    counts.slice(0, 1),
+  ];
+  const at = { x: card.x + card.w / 2, y: card.y + card.h - 2 };
+  const label = (colour: string) =>
+    write(
+      context,
+      palette,
+      wordings.map((words) => words.join(" · ")),
+      at,
+      { size: 11, weight: 600, align: "center", room: card.w - 24, colour },
+    );
+  const width = label("transparent");
+  if (width === 0) return;
+  const tag = { x: at.x - width / 2 - 7, y: at.y - TAG_HEIGHT / 2, w: width + 14, h: TAG_HEIGHT };
+  fillBox(context, tag, TAG_HEIGHT / 2, palette.panel);
+  strokeBox(context, tag, TAG_HEIGHT / 2, palette.node(node));
+  label(palette.text);
+}
+
+export function edgeCard(scene: Scene, node: number, card: Rect, edge: Edge): void {
+  const { context, palette, selection } = scene;
   const radius = cardRadius(card);
   if (edge.dashed) context.setLineDash([4, 3]);
   strokeBox(context, card, radius, edge.colour, edge.width);
   context.setLineDash([]);
   if (edge.ringed || (selection?.kind === "node" && selection.node === node))
     strokeBox(context, inset(card, -3), radius + 3, palette.text, 2);
+  deviceTag(scene, node, card);
 }
 
 export function bar({ context, palette }: Scene, area: Rect, share: number, colour: string): void {

@@ -14,6 +14,12 @@ export const useForms = create<Record<FormPage, string>>(() => ({ diagnose: "", 
 
 export const setForm = (page: FormPage, text: string) => useForms.setState({ [page]: text });
 
+/** On a line of its own, after what is there. */
+export function appendPaste(text: string): void {
+  const earlier = useForms.getState().diagnose;
+  setForm("diagnose", earlier && text && !earlier.endsWith("\n") ? `${earlier}\n${text}` : earlier + text);
+}
+
 export const asFormPage = (page: string | null) => FORM_PAGES.find((own) => own === page);
 
 export function formOnScreen(): Form | null {

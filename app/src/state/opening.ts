@@ -2,12 +2,13 @@
 import { create } from "zustand";
 import { problemOf } from "../engine/client";
 import type { FileRole, Problem, TablePreview } from "../engine/generated";
-import { dismissNotice, joinableText, openText, showAwaited, showText } from "./actions";
+import { dismissNotice, joinableText, openPage, openText, showAwaited, showText } from "./actions";
 import { classroom } from "./classroom";
 import { addCodeFiles, isBinary } from "./codeFiles";
 import { engine } from "./engine";
 import { addCounters, noteNewNames, useExplorer } from "./explorer";
 import { type Columns, type FileSource, readFile, readSourceOf, sampleSource, whileReading } from "./files";
+import { appendPaste, setForm } from "./forms";
 import { isCancellation, type Notice, report, type Sample, useSession } from "./session";
 import { showTrial } from "./trial";
 import { isExploring, useView } from "./view";
@@ -28,7 +29,11 @@ interface Way {
   /** A trace for the placement lab goes there, and not to the explorer. */
   toLab?: boolean;
   sample?: Sample;
+  /** Gets the text of a file that describes a host. */
+  onPasted?: (text: string) => void;
 }
+
+const isDiagnosing = () => useView.getState().page === "diagnose";
 
 async function isForExplorer(text: string): Promise<boolean> {
   const { outcome } = await engine.request({ kind: "load", text });
@@ -45,11 +50,14 @@ async function onMachine(text: string, machine?: string): Promise<string> {
 async function open(
   name: string,
   source: FileSource,
-  { columns, toLab, sample }: Way = {},
+  { columns, toLab, sample, onPasted }: Way = {},
 ): Promise<FileRole> {
   const [before, awaited] = [joinableText(), useSession.getState().notice?.kind === "needs_trace"];
   const { opened, floats } = await readFile(name, source, before, columns);
-  const { what, warnings, counters, trial } = opened;
+  const { what, warnings, counters, trial, pasted } = opened;
+  if (pasted !== null) onPasted?.(pasted);
+  // `openFiles` shows the text once it has that of all the files.
+  if (what === "pasted" || (pasted !== null && isDiagnosing())) return "pasted";
   if (trial) {
     dismissNotice();
     showTrial(name, trial);
@@ -107,10 +115,14 @@ async function openJson(file: File): Promise<boolean> {
 }
 
 /** A table that does not open for want of clear names is put to the user. */
-export async function openFile(file: File, columns?: Columns): Promise<FileRole | null> {
+export async function openFile(
+  file: File,
+  columns?: Columns,
+  onPasted?: Way["onPasted"],
+): Promise<FileRole | null> {
   if (await openJson(file)) return null;
   try {
-    const role = await open(file.name, async () => file, { columns });
+    const role = await open(file.name, async () => file, { columns, onPasted });
     const preview = role === "trace" ? await previewOf(file) : null;
     if (role === "trace")
       useTables.setState({
@@ -143,13 +155,18 @@ export async function openFiles(files: File[]): Promise<void> {
   const companions: File[] = [];
   const traces: string[] = [];
   const code: File[] = [];
+  const pastes = new Map<File, string>();
+  let asksForDiagnosis = false;
   for (const file of queue) {
     const before = useSession.getState().notice;
     try {
       // A binary may be large, and is not read just to learn what it is.
-      const role = (await isBinary(file)) ? "code" : await openFile(file);
+      const role = (await isBinary(file))
+        ? "code"
+        : await openFile(file, undefined, (text) => pastes.set(file, text));
+      asksForDiagnosis ||= role === "pasted";
       if (role === "code") code.push(file);
-      if (role === "machine" || role === "counters") companions.push(file);
+      if (role === "machine" || role === "counters" || role === "pasted") companions.push(file);
       if (role === "trace") traces.push(file.name);
       // A trace brings a machine of its own, which the files dropped with it should add to.
       if (role === "trace") queue.push(...companions.splice(0));
@@ -163,6 +180,14 @@ export async function openFiles(files: File[]): Promise<void> {
       kept = notice;
     // A bad file must not make a scenario forget that it waits for its trace.
     if (notice?.kind === "problem" && before?.kind === "needs_trace") useSession.setState({ notice: before });
+  }
+  if (asksForDiagnosis && traces.length === 0) {
+    // The earlier text may be of another host. Back still has it.
+    const addsToEarlier = isDiagnosing();
+    openPage("diagnose");
+    if (!addsToEarlier) setForm("diagnose", "");
+    for (const file of files) appendPaste(pastes.get(file) ?? "");
+    if (kept?.kind === "news") kept = null;
   }
   if (traces.length > 0) useExplorer.setState({ counted: null });
   if (traces.length > 1 && kept?.kind !== "problem") {

@@ -1,9 +1,9 @@
 // Counters played as traffic, or a snapshot of placement.
-import type { CounterTable, Traffic } from "../engine/generated";
+import type { Traffic } from "../engine/generated";
 import type { Counted } from "../state/explorer";
 import { Prose } from "../ui/Command";
-import { count, quantity } from "../ui/format";
 import { Transport } from "../workbench/Transport";
+import { Figures } from "./Figures";
 import { Panel, Plot } from "./Panel";
 import { SourceChoice } from "./SourceChoice";
 import { Timeline } from "./views/Timeline";
@@ -19,45 +19,6 @@ function Playing({ traffic, floats }: { traffic: Traffic; floats: Float32Array }
         <Plot>{(size) => <Timeline played={played} size={size} />}</Plot>
       </Panel>
     </>
-  );
-}
-
-function Figures({ table: { title, columns, rows } }: { table: CounterTable }) {
-  const most = Math.max(...rows.flatMap(({ values, unit }) => (unit === "bytes" ? values.map(Number) : [])));
-  return (
-    <Panel title={title} area="counts" basis="measured">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
-      <div className="scrolled" tabIndex={0}>
-        <table className="numbers">
-          <thead>
-            <tr>
-              <th className="left">Name</th>
-              {[...columns.entries()].map(([at, name]) => (
-                <th key={at}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {[...rows.entries()].map(([row, { label, unit, values }]) => (
-              <tr key={row}>
-                <th scope="row">{label}</th>
-                {[...values.entries()].map(([at, value]) => (
-                  <td
-                    key={at}
-                    className="portion"
-                    style={{
-                      backgroundSize: `${unit === "bytes" ? (100 * Number(value)) / most || 0 : 0}% 70%`,
-                    }}
-                  >
-                    {unit ? quantity(value, unit) : count(value)}
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-    </Panel>
   );
 }
 
@@ -78,8 +39,8 @@ export function CountersPage({ counted: { view, floats, warnings } }: { counted:
           )}
         </section>
         {view.traffic && <Playing traffic={view.traffic} floats={floats} />}
-        {view.tables.map((table) => (
-          <Figures key={table.title} table={table} />
+        {[...view.tables.entries()].map(([at, table]) => (
+          <Figures key={at} table={table} />
         ))}
       </main>
       <aside className="evidence" aria-label="Findings">

@@ -2,9 +2,11 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { onArrival, pickFiles } from "../desktop/files";
+import { appendPaste } from "../state/forms";
 import { isDesktop } from "../state/liveStart";
 import { openFiles } from "../state/opening";
 import { report, useSession } from "../state/session";
+import { useView } from "../state/view";
 import { isTyping } from "./shortcuts";
 
 /** The page on screen may take files for itself. It resolves to false for those that it has no use for. */
@@ -56,6 +58,7 @@ function onPaste(event: ClipboardEvent): void {
   const link = text?.trim().match(/^[^\s#]*(#v=\d+&\S+)$/)?.[1];
   if (files.length > 0) void receive(files);
   else if (link) location.hash = link;
+  else if (text && useView.getState().page === "diagnose") appendPaste(text);
   else if (text?.trim()) void receive([new File([text], "Pasted text")]);
 }
 
@@ -88,9 +91,9 @@ export function DropZone() {
     <div className="drop-zone">
       <strong>Drop to open</strong>
       <p>
-        A perf.data or another trace, with its program and sources; counters from PCM, perf stat or numastat;
-        a machine from numactl, lscpu, hwloc or Intel MLC; timings from numalab try; a graph’s edge list; a
-        scenario; or several at once.
+        A perf.data or another trace, with its program and sources; the output of numastat, nvidia-smi, PCM or
+        perf stat; a machine from numactl, lscpu, hwloc or Intel MLC; timings from numalab try; a graph’s edge
+        list; a scenario; or several at once.
       </p>
       <p className="muted">It is read on this computer and sent nowhere.</p>
     </div>

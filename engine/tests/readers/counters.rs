@@ -105,7 +105,7 @@ fn snapshots_use_each_lines_page_size_and_are_never_traffic() {
     for name in ["numa_maps.txt", "numastat.txt", "vmstat.txt"] {
         assert!(view(text(name)).0.traffic.is_none(), "{name}");
     }
-    assert!(view(text("pcm-numa.txt")).0.findings[0].starts_with("25% of the accesses to DRAM are remote"));
+    assert!(view(text("pcm-numa.txt")).0.findings[0].starts_with("25% of the loads from memory are remote"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::listings::{LISTINGS, oracle_general};
 use crate::machines::sysfs_tar;
 use crate::packed::{bzip2, zstd};
 use crate::perf_text::LOADS;
+use crate::session::{PARTS, part};
 use crate::{fixture, gzip, open, spe};
 use numalab_advisor::diagnose::{Notes, diagnose};
 use numalab_model::machine::Machine;
@@ -110,6 +111,22 @@ fn mutated_files_never_panic() {
         unpacked(&fixture("perf-data/timer.perf.data.gz")),
         unpacked(&fixture("recording/v2-code.numalab")),
     ];
+    let whole_session =
+        String::from_iter(PARTS.map(|(name, command)| format!("$ {command}\n{}", part(name))));
+    let alone = [
+        "lstopo",
+        "likwid-topology",
+        "virsh",
+        "sysfs",
+        "nvidia-smi",
+        "proc-status",
+        "pcm-memory",
+        "uprof",
+        "kernel",
+    ];
+    let process = ["numactl", "taskset", "ps", "numa-maps", "numastat-m"].map(part).concat();
+    let pasted =
+        Vec::from_iter(alone.map(part).into_iter().chain([process, whole_session]).map(String::into_bytes));
     for (file, original) in perf
         .iter()
         .chain(&text)
@@ -124,6 +141,7 @@ fn mutated_files_never_panic() {
         .chain(&with_code)
         .chain(&decoded)
         .chain(&graphs)
+        .chain(&pasted)
         .enumerate()
     {
         for seed in 0..seeds {

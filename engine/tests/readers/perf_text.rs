@@ -128,7 +128,7 @@ fn summaries_are_named_and_come_with_the_way_to_a_trace() {
     for (text, format) in cases {
         let inspection = open(text).unwrap().inspection;
         assert_eq!((inspection.format.as_str(), inspection.usable), (format, false));
-        assert!(crate::warnings_of(&inspection).contains("perf mem record"), "{format}");
+        assert!(crate::warnings_of(&inspection).contains("numalab record -o"), "{format}");
     }
     assert!(open("# nr_free_pages 7\ntime,tid,addr\n1,1,0x40\n").unwrap().inspection.usable);
 }

@@ -23,6 +23,7 @@ pub const FORMAT: Format = Format {
     }),
 };
 
+const LONGEST_LINE: usize = 400;
 /// What a card's children are called if it can compute, which a console's VGA chip cannot.
 const COMPUTING: [&str; 5] = ["coproc", "\"cuda", "\"nvml", "\"rsmi", "\"renderd"];
 
@@ -36,6 +37,8 @@ struct Tree {
     next_logical_cpu: u32,
     machine_bytes: Option<u64>,
     packages: usize,
+    /// The latest package has shown no CPU yet.
+    awaits_cpus: bool,
     /// A VGA chip waits here without a kind, until a child shows that it is a GPU.
     cards: Vec<(Option<DeviceKind>, Device)>,
     bridge_node: Option<u32>,
@@ -55,18 +58,27 @@ fn size_in(object: &str) -> Option<u64> {
 }
 
 fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
-    let mut tree = Tree::default();
+    let (mut tree, mut wrapped) = (Tree::default(), None::<(usize, String)>);
     for (number, line) in (1..).zip(text.lines()) {
         let indent = line.trim_end().chars().count() - unquoted(line).chars().count();
         let line = unquoted(line).replace('\u{a0}', " ");
+        let (indent, line) = wrapped
+            .take()
+            .filter(|(_, start)| start.len() < LONGEST_LINE)
+            .map_or((indent, line.clone()), |(own, start)| (own, start + &line));
         if line.to_lowercase().starts_with("machine") && tree.machine_bytes.is_some() {
             break;
+        }
+        if line.matches('(').count() > line.matches(')').count() {
+            // The rest of a line that a terminal has wrapped comes next, and the last line may be cut short.
+            wrapped = Some((indent, line));
+            continue;
         }
         for object in line.split(" + ") {
             tree.add(object, indent).map_err(|problem| Problem { line: Some(number), ..problem })?;
         }
     }
-    tree.finish()
+    tree.finish(!text.trim_end().ends_with([')', '"']) && !text.ends_with('\n'))
 }
 
 impl Tree {
@@ -86,7 +98,9 @@ impl Tree {
         }
         match kind {
             "machine" => self.machine_bytes = size_in(&object),
-            "package" | "socket" if object.contains('#') => self.packages += 1,
+            "package" | "socket" if object.contains('#') => {
+                (self.packages, self.awaits_cpus) = (self.packages + 1, true)
+            }
             "numanode" => {
                 // hwloc leaves out a size of zero.
                 let memory_bytes = size_in(&object).or(self.machine_bytes.map(|_| 0));
@@ -100,6 +114,7 @@ impl Tree {
                 }
                 super::check_node_count(self.nodes.len())?;
             }
+            "pu" if !object.contains("p#") && index_after(&object, "l#") > Some(0) => {}
             "pu" => self.add_cpu(physical()?, index_after(&object, "l#")),
             "hostbridge" => {
                 let within = self.current.filter(|&(_, least)| indent >= least);
@@ -124,6 +139,7 @@ impl Tree {
             });
             self.current = Some((0, 0));
         }
+        self.awaits_cpus = false;
         let at = self.current.map_or(0, |(at, _)| at);
         let is_after_gap = logical.is_some_and(|logical| logical != self.next_logical_cpu);
         self.next_logical_cpu = logical.unwrap_or(0).saturating_add(1);
@@ -165,7 +181,7 @@ impl Tree {
         }
     }
 
-    fn finish(mut self) -> Result<(Topology, Vec<Warning>)> {
+    fn finish(mut self, ends_in_mid_line: bool) -> Result<(Topology, Vec<Warning>)> {
         if self.nodes.is_empty() {
             return Err(Problem::new("this text of `lstopo` has no nodes and no CPUs"));
         }
@@ -178,7 +194,7 @@ impl Tree {
             self.nodes.iter().flat_map(|node| node.memory_bytes).map(|bytes| bytes as f64).sum();
         let lacks_nodes = self.machine_bytes.is_some_and(|all| listed < 0.9 * all as f64);
         let ends_early = matches!(&counts[..], [first @ .., last] if !first.is_empty() && first.iter().all(|own| own > last));
-        if lacks_nodes || ends_early {
+        if lacks_nodes || ends_early || ends_in_mid_line || self.awaits_cpus {
             warnings.push(Warning::damage("The text is cut off, so it may lack CPUs and nodes."));
             self.current.into_iter().for_each(|(at, _)| self.nodes[at].cpus = None);
         }

@@ -1,0 +1,105 @@
+import type { Diagnosis, Health, HostFinding, PlacedDevice } from "../engine/generated";
+import { Recipes } from "../traces/decide/Recipes";
+import { Figures } from "../traces/Figures";
+import { Panel } from "../traces/Panel";
+import { Command, Prose } from "../ui/Command";
+import { capitalised } from "../ui/format";
+import { Basis } from "../workbench/Basis";
+import { HostDrawing } from "./HostDrawing";
+
+const HEALTH: Record<Health, string> = {
+  healthy: "No alarm",
+  could_not_see: "Could not see everything",
+  warning: "Warning",
+  problem: "Problem",
+};
+
+function Devices({ devices }: { devices: PlacedDevice[] }) {
+  const lines = [...new Set(devices.map(({ command }) => command))];
+  return (
+    <ul className="diagnose-devices">
+      {lines.map((line) => {
+        const alike = devices.filter(({ command }) => command === line);
+        const { node = null, cpus = null } = alike[0] ?? {};
+        return (
+          <li key={line}>
+            <strong>{alike.map(({ name }) => name).join(", ")}</strong>
+            <span className="muted">
+              {node === null ? "Node unknown" : `Node ${node}`}
+              {cpus && `, CPUs ${cpus}`}
+            </span>
+            {line && <Command text={line} />}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Remedy({ finding, devices }: { finding: HostFinding; devices: PlacedDevice[] }) {
+  const { kind, recipes, commands, confirm } = finding;
+  if (recipes.length > 0) return <Recipes title="What to do" text={null} recipes={recipes} />;
+  if (commands.length === 0) return null;
+  return (
+    <Panel title={kind === "device_locality" ? "Launch lines" : "What to do"} area="recipes">
+      {kind === "device_locality" ? <Devices devices={devices} /> : <Command text={commands.join("\n")} />}
+      {confirm && (
+        <>
+          <p className="muted small">To confirm it, time your program both ways. It stands as ./app here.</p>
+          <Command text={confirm} />
+        </>
+      )}
+    </Panel>
+  );
+}
+
+function Cause({ finding: { text, basis } }: { finding: HostFinding }) {
+  return (
+    <p>
+      <Prose text={text} /> <Basis basis={basis} />
+    </p>
+  );
+}
+
+export function Answer({ diagnosis, pasted }: { diagnosis: Diagnosis; pasted: string }) {
+  const { health, verdict, findings, unseen, devices, picture, tables } = diagnosis;
+  const [first, ...others] = findings;
+  return (
+    <>
+      <header aria-live="polite">
+        <span className="diagnose-level" data-level={health}>
+          {HEALTH[health]}
+        </span>
+        <h1>{verdict.replace(/\.$/, "")}</h1>
+        {first && <Cause finding={first} />}
+        {unseen.slice(0, 4).map((text) => (
+          <p key={text} className="muted">
+            <Prose text={text} />
+          </p>
+        ))}
+      </header>
+      {picture && <HostDrawing picture={picture} head={pasted && null} />}
+      {first && <Remedy finding={first} devices={devices} />}
+      {others.map((finding) => (
+        <section key={finding.title + finding.text} className="diagnose-finding" aria-label={finding.title}>
+          <h2>
+            <span className="diagnose-level" data-level={finding.level}>
+              {capitalised(finding.level)}
+            </span>{" "}
+            {finding.title}
+          </h2>
+          <Cause finding={finding} />
+          <Remedy finding={finding} devices={devices} />
+        </section>
+      ))}
+      {tables.length > 0 && (
+        <details className="diagnose-tables">
+          <summary>The figures that were read</summary>
+          {[...tables.entries()].map(([at, table]) => (
+            <Figures key={at} table={table} />
+          ))}
+        </details>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+// A node of a pasted host. A card has a line only for what the paste told.
+import type { HostCard, HostPicture } from "../engine/generated";
+import { type CardLine, paintFigureCard } from "../stage/measured";
+import type { Scene } from "../stage/scene";
+import type { Rect } from "../ui/canvas";
+import { bytes, known, type Maybe, percent, quantity } from "../ui/format";
+
+/** A use of memory below this share of its node gets no line. */
+const NOTABLE_SHARE = 0.05;
+const FRAME_HEIGHT = 62;
+const LINE_HEIGHT = 26;
+
+interface Colours {
+  own: string;
+  other: string;
+}
+
+function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours): CardLine[] {
+  const { cpus, memory_bytes: all, free_bytes: free, program_bytes: held, threads_pct } = card;
+  const gauge = (pct: Maybe, colour: string) => ({ share: Number(pct) / 100, colour });
+  const use = (name: string[], key: "cache_bytes" | "shmem_bytes" | "unused_huge_bytes") =>
+    known(card[key]) &&
+    cards.some((any) => Number(any[key]) >= NOTABLE_SHARE * Number(any.memory_bytes)) && {
+      name,
+      value: [bytes(card[key])],
+      gauge: gauge((100 * card[key]) / Number(all), other),
+    };
+  const lines: (CardLine | false)[] = [
+    known(threads_pct) && {
+      name: ["its threads", "threads"],
+      value: [threads_pct === 0 ? "none" : percent(threads_pct)],
+      gauge: gauge(threads_pct, own),
+    },
+    known(held) && {
+      name: ["its memory", "memory"],
+      value: held === 0 ? ["none"] : [`${bytes(held)}, ${percent(card.program_pct)}`, bytes(held)],
+      gauge: gauge(card.program_pct, own),
+    },
+    known(card.traffic_gbps) && {
+      name: ["memory traffic", "traffic"],
+      value: [
+        `${quantity(card.traffic_gbps, "GB/s")}, ${percent(card.traffic_pct)}`,
+        percent(card.traffic_pct),
+      ],
+      gauge: gauge(card.traffic_pct, own),
+    },
+    all === 0 && { name: ["memory"], value: ["none"] },
+    known(all) &&
+      all > 0 &&
+      (known(free)
+        ? {
+            name: ["memory in use", "in use"],
+            value: [`${bytes(all - free)} of ${bytes(all)}`, percent(100 - (100 * free) / all)],
+            gauge: gauge(100 - (100 * free) / all, other),
+          }
+        : { name: ["memory"], value: [bytes(all)] }),
+    use(["of that, unused huge pages", "unused huge pages", "huge"], "unused_huge_bytes"),
+    use(["of that, page cache", "cache"], "cache_bytes"),
+    use(["of that, tmpfs and shared", "tmpfs"], "shmem_bytes"),
+    cpus !== null && { name: ["CPUs"], value: cpus ? [cpus, `${cpus.slice(0, 9)}…`] : ["none"] },
+  ];
+  return lines.filter((line) => !!line);
+}
+
+/** Of the fullest card, in pixels. */
+export const cardHeight = (picture: HostPicture) =>
+  FRAME_HEIGHT +
+  LINE_HEIGHT *
+    Math.max(...picture.cards.map((card) => linesOf(picture, card, { own: "", other: "" }).length));
+
+export function paintCard(scene: Scene, picture: HostPicture, node: number, area: Rect): void {
+  const card = picture.cards[node];
+  if (!card) return;
+  paintFigureCard(scene, node, area, {
+    name: `${picture.noun} ${picture.machine.nodes[node]?.id}`,
+    hot: card.is_flagged,
+    lines: linesOf(picture, card, { own: scene.palette.node(node), other: scene.palette.shared }),
+  });
+}
+
+export const cardTable = ({ machine, noun, cards }: HostPicture) => ({
+  title: `${noun}s`,
+  head: [
+    noun,
+    "CPUs",
+    "Memory (bytes)",
+    "Free (bytes)",
+    "Its threads (%)",
+    "Its memory (bytes)",
+    "Traffic (GB/s)",
+    "Devices",
+  ],
+  rows: machine.nodes.map(({ id }, node) => {
+    const { cpus, memory_bytes, free_bytes, threads_pct, program_bytes, traffic_gbps } = cards[
+      node
+    ] as HostCard;
+    const devices = (machine.devices ?? []).filter((device) => device.node === id).map(({ name }) => name);
+    return [id, cpus, memory_bytes, free_bytes, threads_pct, program_bytes, traffic_gbps, devices.join(" ")];
+  }),
+});
