@@ -24,7 +24,9 @@ for (const [folder, format] of Object.entries(FORMATS)) {
   for (const name of readdirSync(path.join(corpus, "counters", folder))) {
     test(`inspect counters/${folder}/${name}`, () => {
       const found = inspect(`${folder}/${name}`);
-      assert.deepEqual([found.format, found.usable], [format, false]);
+      // One log holds the output of `lscpu` too.
+      const formats = found.sections?.map((section) => section.format).filter((own) => own !== "lscpu");
+      assert.deepEqual([formats ?? [found.format], found.usable], [[format], false]);
       assert.ok(found.tables[0].rows.some(({ values }) => values.some((value) => value > 0)));
     });
   }

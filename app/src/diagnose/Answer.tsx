@@ -56,7 +56,10 @@ function Remedy({ finding, devices }: { finding: HostFinding; devices: PlacedDev
 function Cause({ finding: { text, basis } }: { finding: HostFinding }) {
   return (
     <p>
-      <Prose text={text} /> <Basis basis={basis} />
+      <Prose text={text} />{" "}
+      <span className="tag">
+        <Basis basis={basis} />
+      </span>
     </p>
   );
 }

@@ -1,5 +1,5 @@
 // The pasted host on the shared stage. A snapshot has no traffic between nodes, so nothing moves.
-import { type ReactNode, useMemo } from "react";
+import { type CSSProperties, type ReactNode, useMemo } from "react";
 import type { HostPicture, RunResult } from "../engine/generated";
 import { paintLanes } from "../stage/flows";
 import { centredLayout, wiredScenery } from "../stage/measured";
@@ -10,7 +10,7 @@ import { Panel, Plot } from "../traces/Panel";
 import type { Size } from "../ui/useSize";
 import { cardHeight, cardTable, paintCard } from "./card";
 
-const WIDEST_CARD = 400;
+const WIDEST_CARD = 520;
 const STILL: Timekeeper = { now: () => 0, follow: () => () => undefined };
 const NO_FRAMES: RunResult = {
   duration_s: 1,
@@ -57,11 +57,14 @@ function Drawing({ picture, size }: { picture: HostPicture; size: Size }) {
 export function HostDrawing({ picture, head }: { picture: HostPicture; head: ReactNode }) {
   const count = picture.cards.length;
   const rows = count <= 2 ? 1 : count <= 16 ? 2 : 3;
+  const hasCells = picture.cards.some(({ free_bytes }) => free_bytes !== null);
+  const style = {
+    "--rows": rows,
+    "--card": `${cardHeight(picture) / 14}rem`,
+    "--cells": hasCells ? "10rem" : "2rem",
+  };
   return (
-    <div
-      className="diagnose-host"
-      style={{ "--rows": rows, "--card": `${cardHeight(picture) / 14}rem` } as object}
-    >
+    <div className="diagnose-host" style={style as CSSProperties}>
       <Panel
         title="The host"
         area="host"

@@ -1,6 +1,6 @@
 // A node of a pasted host. A card has a line only for what the paste told.
 import type { HostCard, HostPicture } from "../engine/generated";
-import { type CardLine, paintFigureCard } from "../stage/measured";
+import { type CardLine, paintFigureCard, paintMemoryCells } from "../stage/measured";
 import type { Scene } from "../stage/scene";
 import type { Rect } from "../ui/canvas";
 import { bytes, known, type Maybe, percent, quantity } from "../ui/format";
@@ -10,12 +10,20 @@ const NOTABLE_SHARE = 0.05;
 const FRAME_HEIGHT = 62;
 const LINE_HEIGHT = 26;
 
-interface Colours {
-  own: string;
-  other: string;
-}
+const WIDE_CARD = 234;
 
-function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours): CardLine[] {
+/** The gauges have the colours of the cells, and so are their key. */
+type Colours = Record<"own" | "used" | "cache_bytes" | "shmem_bytes" | "unused_huge_bytes", string>;
+
+function linesOf(
+  { cards }: HostPicture,
+  card: HostCard,
+  colours: Partial<Colours>,
+  isWide: boolean,
+): CardLine[] {
+  const { own = "", used: other = "" } = colours;
+  // A value is written before its name, and must leave room for it.
+  const fitting = (long: string, short: string) => (isWide ? [long, short] : [short]);
   const { cpus, memory_bytes: all, free_bytes: free, program_bytes: held, threads_pct } = card;
   const gauge = (pct: Maybe, colour: string) => ({ share: Number(pct) / 100, colour });
   const use = (name: string[], key: "cache_bytes" | "shmem_bytes" | "unused_huge_bytes") =>
@@ -23,7 +31,7 @@ function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours
     cards.some((any) => Number(any[key]) >= NOTABLE_SHARE * Number(any.memory_bytes)) && {
       name,
       value: [bytes(card[key])],
-      gauge: gauge((100 * card[key]) / Number(all), other),
+      gauge: gauge((100 * card[key]) / Number(all), colours[key] ?? ""),
     };
   const lines: (CardLine | false)[] = [
     known(threads_pct) && {
@@ -33,15 +41,15 @@ function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours
     },
     known(held) && {
       name: ["its memory", "memory"],
-      value: held === 0 ? ["none"] : [`${bytes(held)}, ${percent(card.program_pct)}`, bytes(held)],
+      value: held === 0 ? ["none"] : fitting(`${bytes(held)}, ${percent(card.program_pct)}`, bytes(held)),
       gauge: gauge(card.program_pct, own),
     },
     known(card.traffic_gbps) && {
       name: ["memory traffic", "traffic"],
-      value: [
+      value: fitting(
         `${quantity(card.traffic_gbps, "GB/s")}, ${percent(card.traffic_pct)}`,
         percent(card.traffic_pct),
-      ],
+      ),
       gauge: gauge(card.traffic_pct, own),
     },
     all === 0 && { name: ["memory"], value: ["none"] },
@@ -50,7 +58,7 @@ function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours
       (known(free)
         ? {
             name: ["memory in use", "in use"],
-            value: [`${bytes(all - free)} of ${bytes(all)}`, percent(100 - (100 * free) / all)],
+            value: fitting(`${bytes(all - free)} of ${bytes(all)}`, percent(100 - (100 * free) / all)),
             gauge: gauge(100 - (100 * free) / all, other),
           }
         : { name: ["memory"], value: [bytes(all)] }),
@@ -65,17 +73,40 @@ function linesOf({ cards }: HostPicture, card: HostCard, { own, other }: Colours
 /** Of the fullest card, in pixels. */
 export const cardHeight = (picture: HostPicture) =>
   FRAME_HEIGHT +
-  LINE_HEIGHT *
-    Math.max(...picture.cards.map((card) => linesOf(picture, card, { own: "", other: "" }).length));
+  LINE_HEIGHT * Math.max(...picture.cards.map((card) => linesOf(picture, card, {}, true).length));
 
 export function paintCard(scene: Scene, picture: HostPicture, node: number, area: Rect): void {
   const card = picture.cards[node];
   if (!card) return;
-  paintFigureCard(scene, node, area, {
+  const { palette } = scene;
+  const colours: Colours = {
+    own: palette.node(node),
+    used: palette.shared,
+    cache_bytes: palette.lineStrong,
+    shmem_bytes: palette.freed,
+    unused_huge_bytes: palette.hot,
+  };
+  const rest = paintFigureCard(scene, node, area, {
     name: `${picture.noun} ${picture.machine.nodes[node]?.id}`,
     hot: card.is_flagged,
-    lines: linesOf(picture, card, { own: scene.palette.node(node), other: scene.palette.shared }),
+    lines: linesOf(picture, card, colours, area.w >= WIDE_CARD),
   });
+  const { memory_bytes: all, free_bytes: free } = card;
+  if (!all || !known(free) || rest.h < 24) return;
+  // What Linux could give back stands next to what is free.
+  const [cache, huge, shmem] = [card.cache_bytes ?? 0, card.unused_huge_bytes ?? 0, card.shmem_bytes ?? 0];
+  const parts = [
+    { end: card.program_bytes ?? 0, colour: colours.own },
+    { end: all - free - cache - huge - shmem, colour: colours.used },
+    { end: all - free - cache - huge, colour: colours.shmem_bytes },
+    { end: all - free - cache, colour: colours.unused_huge_bytes },
+    { end: all - free, colour: colours.cache_bytes },
+  ];
+  paintMemoryCells(
+    scene,
+    { ...rest, h: rest.h - 4 },
+    parts.map(({ end, colour }) => ({ end: end / all, colour })),
+  );
 }
 
 export const cardTable = ({ machine, noun, cards }: HostPicture) => ({

@@ -1,12 +1,10 @@
 // A node of a running host: its CPUs, its memory, and the part of both that is the marked tenant's.
 import type { Tenant, Tick } from "../engine/generated";
-import { type CardLine, paintFigureCard } from "../stage/measured";
-import { packCells, type Scene } from "../stage/scene";
-import { fillBox, type Rect } from "../ui/canvas";
+import { type CardLine, paintFigureCard, paintMemoryCells } from "../stage/measured";
+import type { Scene } from "../stage/scene";
+import type { Rect } from "../ui/canvas";
 import { bytes, known, percent, plural } from "../ui/format";
 import { byteRate, rate } from "./wording";
-
-const MOST_CELLS = 600;
 
 function linesOf(
   { machine, palette }: Scene,
@@ -49,25 +47,14 @@ function linesOf(
 }
 
 /** The node's memory in cells: the marked tenant's, the rest in use, the page cache, and what is free. */
-function paintMemory(
-  { context, palette }: Scene,
-  tick: Tick,
-  node: number,
-  area: Rect,
-  marked: Tenant | undefined,
-): void {
+function paintMemory(scene: Scene, tick: Tick, node: number, area: Rect, marked: Tenant | undefined): void {
   const { id = 0, memory_bytes: all, memory_used_bytes: used, file_bytes: cache } = tick.nodes[node] ?? {};
   if (!all || !known(used)) return;
-  const count = Math.min(MOST_CELLS, Math.floor(area.w / 11) * Math.floor(area.h / 11));
-  const place = packCells(area, count);
-  const ends = [marked?.bytes_by_node?.[id] ?? 0, used - (cache ?? 0), used, Infinity];
-  const colours = [palette.node(node), palette.muted, palette.lineStrong, palette.well];
-  for (let cell = 0; cell < count; cell++) {
-    const kind = ends.findIndex((end) => ((cell + 0.5) / count) * all < end);
-    context.globalAlpha = kind === 2 ? 0.55 : 1;
-    fillBox(context, place(cell), 2, colours[kind] as string);
-  }
-  context.globalAlpha = 1;
+  paintMemoryCells(scene, area, [
+    { end: (marked?.bytes_by_node?.[id] ?? 0) / all, colour: scene.palette.node(node) },
+    { end: (used - (cache ?? 0)) / all, colour: scene.palette.muted },
+    { end: used / all, colour: scene.palette.lineStrong },
+  ]);
 }
 
 export function paintHostCard(

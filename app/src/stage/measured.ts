@@ -9,7 +9,7 @@ import { trafficScale } from "./dots";
 import { type Layout, layOut } from "./machine/layout";
 import { wiring } from "./machine/wiring";
 import { paintArrows, paintDots } from "./marks";
-import type { Scene } from "./scene";
+import { packCells, type Scene } from "./scene";
 import type { Scenery } from "./usePainting";
 
 const LINE = 18;
@@ -54,6 +54,25 @@ export interface CardFigures {
   hot?: boolean;
   /** As many are shown as fit. A card too small for words keeps the first one's gauge. */
   lines: CardLine[];
+}
+
+const MOST_CELLS = 600;
+
+/** A node's memory in cells. Each part ends at its share of the whole, and the rest is free. */
+export function paintMemoryCells(
+  { context, palette }: Scene,
+  area: Rect,
+  parts: { end: number; colour: string }[],
+): void {
+  const count = Math.min(MOST_CELLS, Math.floor(area.w / 11) * Math.floor(area.h / 11));
+  const place = packCells(area, count);
+  for (let cell = 0; cell < count; cell++)
+    fillBox(
+      context,
+      place(cell),
+      2,
+      parts.find(({ end }) => (cell + 0.5) / count < end)?.colour ?? palette.well,
+    );
 }
 
 /** Gives the room that is left beneath the lines. */

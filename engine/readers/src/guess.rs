@@ -9,10 +9,15 @@ const FEWEST_MARKS: usize = 2;
 const STUDIED_LINES: usize = 200;
 
 /// By format: phrases in lower case that a part of its text still shows. One without a line here is guessed from its command.
-const MARKS: [(&str, &[&str]); 11] = [
+const MARKS: [(&str, &[&str]); 16] = [
     ("numactl", &["available:", " cpus:", " size:", " free:", "node distances"]),
     ("lscpu", &["architecture:", "cpu(s):", "socket(s):", "per core:", "model name:", "numa node"]),
     ("hwloc", &["<topology", "<object ", "cpuset=", "numanode"]),
+    ("lstopo", &["package l#", "core l#", "pu l#", "hostbridge"]),
+    ("likwid-topology", &["hwthread", "cache topology", "cpu stepping:", "domain:"]),
+    ("virsh", &["<capabilities", "<host>", "<cell ", "<sibling "]),
+    ("pcm-memory", &["memory channel monitoring", "writes(mb/s)", "throughput(mb/s)"]),
+    ("uprof", &["df metrics", "package-0", "mem ch-a", "number of ccds"]),
     ("mlc", &["memory latency checker", "idle latenc", "numa node", "inject", "mb/sec"]),
     ("numastat", &["numa_hit", "numa_miss", "other_node", "per-node", "node 0", "memfree"]),
     ("numa-maps", &["anon=", "dirty=", "n0=", "kernelpagesize", "mapped="]),

@@ -96,7 +96,7 @@ fn a_binding_holds_when_only_cached_files_are_elsewhere() {
     let model = only(&(own.to_owned() + &file("/srv/it's\\040$(x).gguf", 1 << 20)), BindingHolds);
     assert_eq!(
         (model.level, &model.commands[0][..]),
-        (Level::Warning, r"dd if='/srv/it'\''s $(x).gguf' iflag=nocache count=0")
+        (Level::Warning, r"dd 'if=/srv/it'\''s $(x).gguf' iflag=nocache count=0")
     );
     assert_eq!(kinds(&(own.replace("N1", "N0") + &file("/lib/libc.so.6", 400))), []);
 }

@@ -13,8 +13,9 @@ mod process;
 mod script;
 mod systemd;
 
-pub use placement::{Mode, Placement, command_line, cpu_ids, evict_line, memory_ids, try_line};
 pub use host::balancing;
+pub use page_cache::evict_line;
+pub use placement::{Mode, Placement, command_line, cpu_ids, memory_ids, try_line};
 
 use numalab_model::machine::{Machine, cpu_list};
 use serde::Serialize;

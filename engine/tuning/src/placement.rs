@@ -145,11 +145,6 @@ pub fn try_line(policies: &[&str]) -> String {
     format!("numalab try {options}-- ./app")
 }
 
-/// Drops one file from the page cache, but for the pages that a running program maps.
-pub fn evict_line(path: &str) -> String {
-    command_line(&["dd".into(), format!("if={path}"), "iflag=nocache".into(), "count=0".into()])
-}
-
 /// A program and its arguments, as a shell reads them back.
 pub fn command_line(words: &[String]) -> String {
     let word = |(at, word): (usize, &String)| {

@@ -7,7 +7,7 @@ use numalab_model::machine::topology::{Topology, TopologyNode};
 /// One DIMM of twelve is 8% of a node. The kernel and the firmware keep a few GiB, mostly of the first.
 const UNEVEN_SHARE: f64 = 0.92;
 const UNEVEN_BYTES: u64 = 7 << 30;
-const DIMMS: &str = "sudo dmidecode -t memory | grep -E 'Locator|Size'";
+const LIST_SLOTS: &str = "sudo dmidecode -t memory | grep -E 'Locator|Size'";
 
 pub fn judge(case: &Case, notes: &mut Notes) {
     let Some(topology) = case.evidence.topology.as_ref().filter(|_| case.evidence.lists_every_node) else {
@@ -17,9 +17,7 @@ pub fn judge(case: &Case, notes: &mut Notes) {
         topology.nodes.iter().filter(|node| node.cpus.as_ref().is_some_and(|cpus| !cpus.is_empty())),
     );
     let finding = without_memory(&hosts).or_else(|| uneven(&hosts).filter(|_| !case.evidence.is_guest));
-    if finding.is_some() {
-        notes.ask("which slots hold DIMMs", DIMMS);
-    }
+    let finding = finding.map(|finding| HostFinding { commands: vec![LIST_SLOTS.into()], ..finding });
     notes.findings.extend(finding.or_else(|| numa_off(case, topology)));
     notes.judged.push("the machine's layout".into());
     if topology.nodes.len() > 1 && topology.nodes.iter().any(|node| node.memory_bytes.is_none()) {
@@ -37,7 +35,7 @@ fn without_memory(hosts: &[&TopologyNode]) -> Option<HostFinding> {
     let text = format!(
         "{} of the {} CPUs can only use remote memory, which is slower, and the host has only the other nodes' bandwidth. \
          Check that each node has DIMMs: the board's manual says which slots to fill first. In a VM or a partition, ask for \
-         memory on the nodes that its CPUs are on.",
+         memory on the nodes that its CPUs are on. The command lists the slots.",
         cpu_count(&bare),
         cpu_count(hosts)
     );
@@ -57,7 +55,7 @@ fn uneven(hosts: &[&TopologyNode]) -> Option<HostFinding> {
     let are_alike = hosts.iter().all(|node| cpu_count(&[node]) == cpu_count(&hosts[..1]));
     let text = format!(
         "The nodes have as many CPUs, but from {} to {} of memory. If their DIMMs are of one size, the smaller ones have empty \
-         channels, and so less bandwidth too. A failed DIMM looks the same.",
+         channels, and so less bandwidth too. A failed DIMM looks the same. The command lists the slots.",
         prose::bytes(least as f64),
         prose::bytes(most as f64)
     );

@@ -71,10 +71,8 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
         case.is_below(id, AVAILABLE, FULL_FREE_SHARE)
             || is_uneven(id) && case.is_below(id, AVAILABLE, SHORT_FREE_SHARE)
     };
-    if let Some(ids) = take(&|id| is_filled_by(id, |node| node.shmem) && is_short(id)) {
-        notes.findings.push(tmpfs(case, ids));
-        notes.ask("which files and segments those are", "df -h -t tmpfs; ipcs -m");
-    }
+    let shared = take(&|id| is_filled_by(id, |node| node.shmem) && is_short(id));
+    notes.findings.extend(shared.map(|ids| tmpfs(case, ids)));
     notes
         .findings
         .extend(take(&|id| is_filled_by(id, NodeMemory::cache) && is_uneven(id)).map(|ids| cache(case, ids)));
@@ -154,13 +152,18 @@ fn huge_pages(case: &Case, ids: Vec<u32>) -> HostFinding {
 fn tmpfs(case: &Case, ids: Vec<u32>) -> HostFinding {
     let text = format!(
         "Files in tmpfs, such as `/dev/shm`, and shared segments take {} there, and {} are free.{} Tools count them as \
-         cache, but Linux cannot drop them. Remove those that nobody needs, or create them under `numactl --interleave=all`.",
+         cache, but Linux cannot drop them. Remove those that nobody needs, or create them under `numactl --interleave=all`. \
+         The command lists them.",
         case.sum(&ids, |node| node.shmem),
         case.sum(&ids, FREE),
         case.room_elsewhere(&ids)
     );
     let title = format!("Shared memory and tmpfs fill {}", prose::nodes(&ids));
-    HostFinding::new(DiagnosisKind::TmpfsFillsNode, Level::Warning, ids, &title, text)
+    let commands = vec!["df -h -t tmpfs; ipcs -m".into()];
+    HostFinding {
+        commands,
+        ..HostFinding::new(DiagnosisKind::TmpfsFillsNode, Level::Warning, ids, &title, text)
+    }
 }
 
 fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {

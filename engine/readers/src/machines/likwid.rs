@@ -29,6 +29,7 @@ fn bytes(text: &str) -> Option<u64> {
 fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     let (mut nodes, mut distances) = (Vec::<TopologyNode>::new(), Vec::new());
     let (mut announced, mut sockets, mut open_list) = (None, 0, None::<String>);
+    let cut_line = Some(text.lines().count() as u32).filter(|_| !text.ends_with('\n'));
     for (number, line) in pasted::lines(text) {
         // A terminal wraps a long list of CPUs.
         let line = open_list.take().map_or(line.clone(), |start| start + &line);
@@ -47,6 +48,7 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
             ("processors", _) if value.starts_with('(') && !value.contains([')', ':', '-']) => {
                 open_list = Some(line)
             }
+            ("processors", _) if Some(number) == cut_line && !value.ends_with(')') => {}
             ("processors", Some(node))
                 if !value.contains("..") && value.starts_with('(') == value.ends_with(')') =>
             {

@@ -36,9 +36,7 @@ struct Tree {
     is_after_node: bool,
     next_logical_cpu: u32,
     machine_bytes: Option<u64>,
-    packages: usize,
-    /// The latest package has shown no CPU yet.
-    awaits_cpus: bool,
+    cpus_by_package: Vec<usize>,
     /// A VGA chip waits here without a kind, until a child shows that it is a GPU.
     cards: Vec<(Option<DeviceKind>, Device)>,
     bridge_node: Option<u32>,
@@ -98,9 +96,7 @@ impl Tree {
         }
         match kind {
             "machine" => self.machine_bytes = size_in(&object),
-            "package" | "socket" if object.contains('#') => {
-                (self.packages, self.awaits_cpus) = (self.packages + 1, true)
-            }
+            "package" | "socket" if object.contains('#') => self.cpus_by_package.push(0),
             "numanode" => {
                 // hwloc leaves out a size of zero.
                 let memory_bytes = size_in(&object).or(self.machine_bytes.map(|_| 0));
@@ -139,7 +135,7 @@ impl Tree {
             });
             self.current = Some((0, 0));
         }
-        self.awaits_cpus = false;
+        self.cpus_by_package.last_mut().into_iter().for_each(|count| *count += 1);
         let at = self.current.map_or(0, |(at, _)| at);
         let is_after_gap = logical.is_some_and(|logical| logical != self.next_logical_cpu);
         self.next_logical_cpu = logical.unwrap_or(0).saturating_add(1);
@@ -194,7 +190,10 @@ impl Tree {
             self.nodes.iter().flat_map(|node| node.memory_bytes).map(|bytes| bytes as f64).sum();
         let lacks_nodes = self.machine_bytes.is_some_and(|all| listed < 0.9 * all as f64);
         let ends_early = matches!(&counts[..], [first @ .., last] if !first.is_empty() && first.iter().all(|own| own > last));
-        if lacks_nodes || ends_early || ends_in_mid_line || self.awaits_cpus {
+        // In a container, any package may be without CPUs.
+        let awaits_cpus =
+            self.cpus_by_package.split_last().is_some_and(|(last, rest)| *last == 0 && !rest.contains(&0));
+        if lacks_nodes || ends_early || ends_in_mid_line || awaits_cpus {
             warnings.push(Warning::damage("The text is cut off, so it may lack CPUs and nodes."));
             self.current.into_iter().for_each(|(at, _)| self.nodes[at].cpus = None);
         }
@@ -207,7 +206,8 @@ impl Tree {
             .cards
             .into_iter()
             .filter_map(|(kind, card)| Some(Device { kind: kind?, node: card.node.or(only), ..card }));
-        let topology = sorted(self.nodes, None)?.with_cpu([], if lacks_nodes { 0 } else { self.packages });
+        let topology =
+            sorted(self.nodes, None)?.with_cpu([], if lacks_nodes { 0 } else { self.cpus_by_package.len() });
         Ok((topology.with_devices(device::in_order(cards.collect())), warnings))
     }
 }
