@@ -57,7 +57,7 @@ function linesOf(
       all > 0 &&
       (known(free)
         ? {
-            name: ["memory in use", "in use"],
+            name: fitting("memory in use", "in use"),
             value: fitting(`${bytes(all - free)} of ${bytes(all)}`, percent(100 - (100 * free) / all)),
             gauge: gauge(100 - (100 * free) / all, other),
           }

@@ -2,6 +2,7 @@
 
 use crate::diagnosis::{self, Clues};
 use crate::events::refusal::is_guest;
+use crate::kernel;
 use crate::nodes::{NODES, Nodes, device_files};
 use crate::root::Root;
 use crate::tenants::Tenants;
@@ -12,7 +13,6 @@ use numalab_model::machine::spec::MachineSpec;
 use numalab_readers::SessionReader;
 use numalab_readers::evidence::Evidence;
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::time::Duration;
 
 /// Whose programs are judged.
@@ -114,12 +114,9 @@ fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
             .for_each(|line| text += &format!("/{path}:{line}\n"));
     }
     // The kernel's log is often closed to users, and then no kill is seen.
-    let log = Command::new("dmesg").output().map(|output| output.stdout).unwrap_or_default();
-    let (log, counts) = (String::from_utf8_lossy(&log), root.text("proc/vmstat").unwrap_or_default());
-    let kills = log.lines().filter(|line| line.contains("oom-kill:constraint="));
-    kills
-        .chain(counts.lines().filter(|line| line.starts_with("numa_")))
-        .for_each(|line| text += &format!("{line}\n"));
+    text.extend(kernel::log(&root.path("dev/kmsg")).iter().filter_map(|record| kill_message(record)));
+    let counts = root.text("proc/vmstat").unwrap_or_default();
+    text.extend(counts.split_inclusive('\n').filter(|line| line.starts_with("numa_")));
 
     let mut reader = SessionReader::default();
     reader.add_text(Some("this host's files"), &text)?;
@@ -131,4 +128,10 @@ fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
     let topology = evidence.topology.take().unwrap_or(nodes.topology.clone());
     evidence.topology = Some(topology.with_cpu(nodes.topology.cpu.as_deref(), sockets));
     Ok(Evidence { is_guest: is_guest(root), lists_every_node: true, ..evidence })
+}
+
+/// As `dmesg` would print it. A record starts with its level, its number and its time in microseconds.
+fn kill_message(record: &str) -> Option<String> {
+    let (head, message) = record.split_once(';').filter(|(_, message)| message.starts_with("oom-kill:"))?;
+    Some(format!("[{}] {message}\n", head.split(',').nth(2)?.parse::<f64>().ok()? / 1e6))
 }

@@ -88,3 +88,7 @@ pub fn page_bytes() -> u64 {
 pub fn cpu_time(_: bool) -> Option<Duration> {
     None
 }
+
+pub fn log(_: &Path) -> Vec<String> {
+    Vec::new()
+}

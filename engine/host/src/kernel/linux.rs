@@ -189,3 +189,11 @@ pub fn cpu_time(whole_process: bool) -> Option<Duration> {
 fn checked(result: libc::c_long) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+/// The records of `/dev/kmsg`, as far as they may be read. A plain read would wait for the next one.
+pub fn log(path: &Path) -> Vec<String> {
+    let opened = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
+    // Each read needs room for a whole record, and the last one ends in an error.
+    let lines = opened.map(|file| io::BufRead::lines(io::BufReader::with_capacity(1 << 16, file)));
+    lines.into_iter().flatten().map_while(Result::ok).collect()
+}
