@@ -6,6 +6,7 @@ import { Command, Prose } from "../ui/Command";
 import { capitalised } from "../ui/format";
 import { Basis } from "../workbench/Basis";
 import { HostDrawing } from "./HostDrawing";
+import { Onward } from "./Onward";
 
 const HEALTH: Record<Health, string> = {
   healthy: "No alarm",
@@ -81,7 +82,9 @@ export function Answer({ diagnosis, pasted }: { diagnosis: Diagnosis; pasted: st
           </p>
         ))}
       </header>
-      {picture && <HostDrawing picture={picture} head={pasted && null} />}
+      {picture && (
+        <HostDrawing picture={picture} head={diagnosis.lists_every_node && <Onward pasted={pasted} />} />
+      )}
       {first && <Remedy finding={first} devices={devices} />}
       {others.map((finding) => (
         <section key={finding.title + finding.text} className="diagnose-finding" aria-label={finding.title}>

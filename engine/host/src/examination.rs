@@ -91,8 +91,10 @@ pub fn examine(root: &Root, scope: &Scope, span: Duration) -> Result<Diagnosis> 
         let blind_spots;
         (programs, blind_spots) = diagnosis::programs(&clues, chosen.as_deref());
         notes.unseen.extend(blind_spots);
+        notes.judged.extend(programs.is_empty().then(|| "its programs (no large one is busy)".into()));
     }
-    Ok(diagnose(&evidence(root, &nodes)?, programs, notes))
+    // All that could be pasted has been read.
+    Ok(Diagnosis { next: Vec::new(), ..diagnose(&evidence(root, &nodes)?, programs, notes) })
 }
 
 fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
