@@ -93,7 +93,7 @@ undo_lines pool.table | sh -e >/dev/null
 cat $pool >>pool.sizes
 echo 0 >$pool
 
-numactl --membind=1 hold 4000 - - >/dev/null 2>&1 || true
+numactl --membind=1 hold 900 - - >/dev/null 2>&1 || true
 numalab diagnose --json >killed.json
 
 mkdir -m 777 recorded unprivileged
