@@ -229,6 +229,14 @@ fn a_broken_part_names_its_line_and_spares_the_rest() {
 }
 
 #[test]
+fn zero_bytes_and_no_break_spaces_lose_no_part() {
+    let text = ["numactl", "taskset", "numastat-p"].map(part).concat();
+    for pasted in [text.replace("(indexer)", "(indexer)\0"), text.replace(' ', "\u{a0}")] {
+        assert_eq!(answer(&diagnosed(&pasted)), answer(&diagnosed(&text)));
+    }
+}
+
+#[test]
 fn too_many_commands_are_refused() {
     let problem = SessionReader::default().add_text(None, &"$ true\n".repeat(5000)).unwrap_err();
     assert!(problem.message.contains("at most 4096 commands"));

@@ -191,7 +191,7 @@ fn killed(case: &Case, kill: &Kill) -> HostFinding {
     let age_s =
         case.evidence.uptime_s.zip(kill.time_s).map(|(now, then)| now - then).filter(|&age_s| age_s >= 0.0);
     let when = age_s.map_or(String::new(), |age_s| {
-        format!(" about {} ago", prose::counted((age_s / 3600.0).ceil(), "hour"))
+        format!(" within the last {}", prose::counted((age_s / 3600.0).ceil().max(2.0), "hour"))
     });
     let (holder, remedy) = match kill.by_cpuset {
         true => ("A cpuset", "Add nodes to its `cpuset.mems`, or give it less to do."),

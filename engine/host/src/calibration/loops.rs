@@ -1,13 +1,13 @@
 //! The loops that are timed, and the pinned threads that run them.
 
 use crate::kernel;
+use numalab_model::machine::LINE_BYTES;
 use std::hint::black_box;
 use std::io;
 use std::sync::{Barrier, OnceLock};
 use std::time::{Duration, Instant};
 
 const LINE_WORDS: usize = 8;
-const LINE_BYTES: f64 = 64.0;
 /// A stream looks at the clock after each block of 64 KiB. A paced one does after 4 KiB, so that its load is even.
 const BLOCK_WORDS: usize = 8192;
 const PACED_BLOCK_WORDS: usize = 512;

@@ -4,6 +4,7 @@ use super::attributes::{Attributes, BASIC_FIELDS, CACHE, CPU_CLOCK, HARDWARE, MI
 use super::pmu::Pmu;
 use super::registers;
 use crate::root::Root;
+use numalab_model::machine::LINE_BYTES;
 use numalab_model::trace::Vendor;
 use numalab_readers::IBS_ADDRESSES_SINCE;
 use numalab_readers::perf::event::field;
@@ -19,8 +20,7 @@ const SHALLOW_STACK_BYTES: u32 = 8;
 /// Faults come too fast for each to bring a deep copy of the stack. This is a prime, since loops fill arrays in turn.
 pub const FAULTS_PER_DEEP_STACK: u64 = 31;
 /// A UPI flit is a ninth of a cache line.
-const FLIT_BYTES: f64 = 64.0 / 9.0;
-const LINE_BYTES: f64 = 64.0;
+const FLIT_BYTES: f64 = LINE_BYTES / 9.0;
 
 /// An event, on the CPUs that have it.
 #[derive(Debug, Clone, PartialEq)]

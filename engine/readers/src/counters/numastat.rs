@@ -96,7 +96,11 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         if prompt::command(text).is_some() {
             block = None;
         } else if text.to_lowercase().starts_with("per-node") {
-            tables.push(new_table(&text.trim_end_matches(':').replace(" (in MBs)", "")));
+            tables.push(new_table(
+                &Vec::from_iter(text.trim_end_matches(':').split_whitespace())
+                    .join(" ")
+                    .replace(" (in MBs)", ""),
+            ));
             totalled.push(Some(false));
             block = None;
         } else if let Some((ids, has_total)) = header(text) {

@@ -26,7 +26,8 @@ fn is_path(word: &str) -> bool {
 }
 
 fn row(line: &str) -> Option<Row> {
-    let mut words = unquoted(line).split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty());
+    let mut words =
+        unquoted(line).split(|c: char| c.is_whitespace() || c == '|').filter(|word| !word.is_empty());
     let name = words.next()?.to_owned();
     let words = Vec::from_iter(words.map(str::to_ascii_lowercase));
     let (paths, rest) = words.split_at(words.iter().take_while(|word| is_path(word)).count());
@@ -57,8 +58,10 @@ pub fn read(part: &Part, facts: &mut Facts) -> Result<()> {
     for row in &rows {
         let is_gpu = row.name.to_ascii_lowercase().starts_with("gpu");
         // A card has no columns of its own. It shares the node of any GPU that it reaches without leaving it.
-        let is_near = |(path, other): &(&String, &Row)| WITHIN_NODE.contains(&path.as_str()) && other.cpus.is_some();
-        let like = if is_gpu { Some(row) } else { row.paths.iter().zip(&rows).find(is_near).map(|(_, gpu)| gpu) };
+        let is_near =
+            |(path, other): &(&String, &Row)| WITHIN_NODE.contains(&path.as_str()) && other.cpus.is_some();
+        let like =
+            if is_gpu { Some(row) } else { row.paths.iter().zip(&rows).find(is_near).map(|(_, gpu)| gpu) };
         let device = Device {
             name: legend(&row.name).unwrap_or(row.name.clone()),
             kind: if is_gpu { DeviceKind::Gpu } else { DeviceKind::Network },

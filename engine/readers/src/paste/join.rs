@@ -12,7 +12,8 @@ use numalab_model::machine::topology::{Topology, TopologyNode};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The most exact first. Later ones only fill gaps.
-const LISTINGS: [&str; 8] = ["numactl", "sysfs", "hwloc", "virsh", "likwid-topology", "lscpu", "lstopo", "mlc"];
+const LISTINGS: [&str; 8] =
+    ["numactl", "sysfs", "hwloc", "virsh", "likwid-topology", "lscpu", "lstopo", "mlc"];
 
 #[derive(Default)]
 pub struct Facts {
@@ -47,7 +48,12 @@ impl Facts {
             Content::Counters(counters) => {
                 for holding in &counters.holdings {
                     let (pid, name) = (holding.pid.or(pid), holding.name.clone());
-                    self.processes.push(Process { pid, name, holdings: vec![holding.clone()], ..Process::default() });
+                    self.processes.push(Process {
+                        pid,
+                        name,
+                        holdings: vec![holding.clone()],
+                        ..Process::default()
+                    });
                 }
                 self.memory.extend(counters.memory.iter().cloned());
                 self.logs.push(*counters);
@@ -64,7 +70,8 @@ impl Facts {
     /// Says whether it named the CPU, which it may do without listing a node.
     pub fn add_lscpu(&mut self, text: &str) -> bool {
         let (names, sockets) = lscpu::names_and_sockets(text);
-        (self.sockets, self.is_guest) = (sockets, self.is_guest || text.to_lowercase().contains("hypervisor"));
+        (self.sockets, self.is_guest) =
+            (sockets, self.is_guest || text.to_lowercase().contains("hypervisor"));
         self.cpu_names.extend(names.iter().cloned());
         !names.is_empty()
     }
@@ -81,7 +88,8 @@ impl Facts {
     pub fn join(mut self, mut sections: Vec<Section>) -> Evidence {
         for (id, pool) in std::mem::take(&mut self.pools) {
             let node = self.memory.last_mut().and_then(|nodes| nodes.get_mut(&id));
-            node.into_iter().for_each(|node| (node.huge_total, node.huge_free) = (pool.huge_total, pool.huge_free));
+            node.into_iter()
+                .for_each(|node| (node.huge_total, node.huge_free) = (pool.huge_total, pool.huge_free));
         }
         let processes = joined(std::mem::take(&mut self.processes));
         let listed = self.listed(&mut sections);
@@ -118,8 +126,9 @@ impl Facts {
                 continue;
             }
             let line = sections[main].first_line;
-            sections[section].problem =
-                Some(format!("its nodes differ from those at line {line}, so it is taken for another host's and left out"));
+            sections[section].problem = Some(format!(
+                "its nodes differ from those at line {line}, so it is taken for another host's and left out"
+            ));
             sections[section].is_missed = true;
             self.speeds.take_if(|_| LISTINGS.get(rank) == Some(&"mlc"));
         }
@@ -129,15 +138,18 @@ impl Facts {
     /// Without a listing, the nodes that anything names.
     fn mentioned(&self, processes: &[Process]) -> Option<Topology> {
         let held = processes.iter().flat_map(|process| &process.holdings).flat_map(|own| own.bytes.keys());
-        let devices = self.gpus.iter().map(|(device, _)| device).chain(&self.devices).flat_map(|own| &own.node);
-        let ids = BTreeSet::from_iter(self.memory.iter().flat_map(|nodes| nodes.keys()).chain(held).chain(devices));
+        let devices =
+            self.gpus.iter().map(|(device, _)| device).chain(&self.devices).flat_map(|own| &own.node);
+        let ids =
+            BTreeSet::from_iter(self.memory.iter().flat_map(|nodes| nodes.keys()).chain(held).chain(devices));
         let nodes = ids.into_iter().take(limits::READ_NODES).map(|&id| TopologyNode::unknown(id));
         Some(Topology::new(nodes.collect(), None)).filter(|topology| !topology.nodes.is_empty())
     }
 
     fn completed(&mut self, mut topology: Topology) -> Topology {
         for node in &mut topology.nodes {
-            let memory = self.memory.last().and_then(|nodes| nodes.get(&node.id)).copied().unwrap_or_default();
+            let memory =
+                self.memory.last().and_then(|nodes| nodes.get(&node.id)).copied().unwrap_or_default();
             node.memory_bytes = node.memory_bytes.or(memory.total.map(|bytes| bytes as u64));
             node.free_bytes = memory.free.map(|bytes| bytes as u64).or(node.free_bytes);
             let near = self.gpus.iter().find(|(device, cpus)| device.node == Some(node.id) && cpus.is_some());
@@ -146,11 +158,16 @@ impl Facts {
         // An old driver gives only the CPUs.
         for (device, cpus) in self.gpus.iter_mut().filter(|(device, _)| device.node.is_none()) {
             let has_all = |node: &&TopologyNode| {
-                cpus.as_ref().zip(node.cpus.as_ref()).is_some_and(|(near, own)| near.iter().all(|cpu| own.binary_search(cpu).is_ok()))
+                cpus.as_ref()
+                    .zip(node.cpus.as_ref())
+                    .is_some_and(|(near, own)| near.iter().all(|cpu| own.binary_search(cpu).is_ok()))
             };
             device.node = topology.nodes.iter().find(has_all).map(|node| node.id);
         }
-        let (listed, told) = (std::mem::take(&mut topology.devices), Vec::from_iter(self.gpus.iter().map(|(own, _)| own.clone())));
+        let (listed, told) = (
+            std::mem::take(&mut topology.devices),
+            Vec::from_iter(self.gpus.iter().map(|(own, _)| own.clone())),
+        );
         let listed = if listed.is_empty() { std::mem::take(&mut self.devices) } else { listed };
         // The same card has other names in other tools, so each kind comes from one of them.
         let places_all = |kind| {
@@ -158,11 +175,22 @@ impl Facts {
             alike.peek().is_some() && alike.all(|device| device.node.is_some())
                 || listed.iter().all(|device| device.kind != kind)
         };
-        let devices = told.iter().filter(|own| places_all(own.kind)).chain(listed.iter().filter(|own| !places_all(own.kind)));
+        let devices = told
+            .iter()
+            .filter(|own| places_all(own.kind))
+            .chain(listed.iter().filter(|own| !places_all(own.kind)));
         let mut devices = Vec::from_iter(devices.cloned());
         devices.order_by_key(|device| device.kind);
-        let counted = self.logs.iter().filter(|log| log.place == "Socket").map(|log| log.places().iter().flatten().count());
-        let sockets = topology.sockets.map_or(self.sockets.max(counted.max().filter(|&count| count > 1).unwrap_or(0)), |own| own as usize);
+        let counted = self
+            .logs
+            .iter()
+            .filter(|log| log.place == "Socket")
+            .map(|log| log.places().iter().flatten().count());
+        let sockets = topology
+            .sockets
+            .map_or(self.sockets.max(counted.max().filter(|&count| count > 1).unwrap_or(0)), |own| {
+                own as usize
+            });
         let names = Vec::from_iter(topology.cpu.clone().into_iter().chain(self.cpu_names.iter().cloned()));
         topology.with_cpu(names.iter().map(String::as_str), sockets).with_devices(devices)
     }
@@ -214,11 +242,13 @@ fn joined(pieces: Vec<Process>) -> Vec<Process> {
         let name = piece.name.as_ref().map(short);
         let by_own_name = name.as_ref().and_then(|name| only(&by_name[name]));
         let pid = piece.pid.or(by_own_name).or(only(&pids).filter(|_| by_name.len() <= 1 || name.is_none()));
-        let process = processes.entry((pid, name.or(only_name.clone()).filter(|_| pid.is_none()))).or_default();
+        let process =
+            processes.entry((pid, name.or(only_name.clone()).filter(|_| pid.is_none()))).or_default();
         process.pid = pid;
         // The kernel's name for it is better than that of a file which it maps.
         let is_guess = piece.holdings.iter().any(|holding| holding.kinds.is_some());
-        process.name = if is_guess { process.name.take().or(piece.name) } else { piece.name.or(process.name.take()) };
+        process.name =
+            if is_guess { process.name.take().or(piece.name) } else { piece.name.or(process.name.take()) };
         process.holdings.extend(piece.holdings);
         process.thread_count = piece.thread_count.or(process.thread_count);
         process.allowed_nodes = piece.allowed_nodes.or(process.allowed_nodes.take());

@@ -12,7 +12,8 @@ const USUAL_HUGE_BYTES: f64 = (2 << 20) as f64;
 
 /// `Node 0 MemFree: 1234 kB`, as the node, the name and the bytes.
 fn in_meminfo(line: &str) -> Option<(u32, &str, f64)> {
-    let words = Vec::from_iter(line.rsplit_once("node ")?.1.split([' ', ':']).filter(|word| !word.is_empty()));
+    let words =
+        Vec::from_iter(line.rsplit_once("node ")?.1.split([' ', ':']).filter(|word| !word.is_empty()));
     let (node, name, unit) = match words[..] {
         [node, name, _, "kb"] => (node, name, 1024.0),
         [node, name, _] if name.starts_with("hugepages") => (node, name, USUAL_HUGE_BYTES),
@@ -28,7 +29,11 @@ fn in_pool(line: &str) -> Option<(u32, &str, f64)> {
     let kib: u32 = size.strip_prefix("hugepages-")?.strip_suffix("kb")?.parse().ok()?;
     let name = [("nr_hugepages", "hugepages_total"), ("free_hugepages", "hugepages_free")];
     let name = name.into_iter().find(|(own, _)| *own == file)?.1;
-    Some((node.strip_prefix("node")?.parse().ok()?, name, count.parse::<u32>().ok()? as f64 * f64::from(kib) * 1024.0))
+    Some((
+        node.strip_prefix("node")?.parse().ok()?,
+        name,
+        count.parse::<u32>().ok()? as f64 * f64::from(kib) * 1024.0,
+    ))
 }
 
 /// A figure that comes again starts a later snapshot.
@@ -77,11 +82,13 @@ pub fn messages(part: &Part, facts: &mut Facts) -> Result<()> {
 /// Since Linux 5.0 one line names the constraint. Before, only the first line's mask of nodes shows a policy.
 fn kill(line: &str) -> Option<Kill> {
     let nodes = |key: &str| {
-        let list = line.split_once(key)?.1.split(|c: char| !c.is_ascii_digit() && c != '-' && c != ',').next()?;
+        let list =
+            line.split_once(key)?.1.split(|c: char| !c.is_ascii_digit() && c != '-' && c != ',').next()?;
         cpu_list::parse(list).ok().filter(|nodes| !nodes.is_empty())
     };
     let by_cpuset = line.contains("constraint=CONSTRAINT_CPUSET");
-    let by_policy = line.contains("constraint=CONSTRAINT_MEMORY_POLICY") || line.contains("invoked oom-killer");
+    let by_policy =
+        line.contains("constraint=CONSTRAINT_MEMORY_POLICY") || line.contains("invoked oom-killer");
     let victim = line.split_once(",task=").and_then(|(_, rest)| rest.split(",pid=").next());
     let stamp = line.split_once('[').and_then(|(_, rest)| rest.split_once(']')?.0.trim().parse().ok());
     Some(Kill {

@@ -28,12 +28,15 @@ pub const FORMAT: Format = Format {
         let mut reader = SessionReader::default();
         reader.add_text(None, &whole_text(file)?)?;
         let evidence = reader.finish();
-        let warnings = evidence.sections.iter().filter_map(|section| Some(Warning::note(section.left_out()?))).collect();
+        let warnings =
+            evidence.sections.iter().filter_map(|section| Some(Warning::note(section.left_out()?))).collect();
         let content = match evidence {
-            Evidence { topology: Some(ref topology), ref speeds, .. } if evidence.is_machine_alone() => match speeds {
-                Some(speeds) => Content::Measured(topology.clone(), speeds.clone()),
-                None => Content::Machine(topology.clone()),
-            },
+            Evidence { topology: Some(ref topology), ref speeds, .. } if evidence.is_machine_alone() => {
+                match speeds {
+                    Some(speeds) => Content::Measured(topology.clone(), speeds.clone()),
+                    None => Content::Machine(topology.clone()),
+                }
+            }
             _ => Content::Session(Box::new(evidence)),
         };
         Ok(already_read(content, warnings))
@@ -41,8 +44,16 @@ pub const FORMAT: Format = Format {
 };
 
 /// Each of these may quote any command's output.
-const QUOTING: [&Format; 6] =
-    [&perf::text::DUMP, &perf::text::SCRIPT, &trial::FORMAT, &toml::FORMAT, &summaries::TICKS, &listing::lackey::FORMAT];
+const QUOTING: [&Format; 6] = [
+    &perf::text::DUMP,
+    &perf::text::SCRIPT,
+    &trial::FORMAT,
+    &toml::FORMAT,
+    &summaries::TICKS,
+    &listing::lackey::FORMAT,
+];
+/// A log may hold a few zero bytes. A file with more is binary.
+const STRAY_ZEROS: usize = 16;
 /// A file with no tool's output in so many lines is not split to look further.
 const SNIFFED_LINES: usize = 400;
 
@@ -51,7 +62,7 @@ fn whole_text(file: &mut File) -> Result<String> {
 }
 
 fn is_something_else(head: &Head) -> bool {
-    head.unpacked.contains(&0) && head.text.contains('\0')
+    head.text.matches('\0').nth(STRAY_ZEROS).is_some()
         || sysfs::is_text_archive(head)
         || QUOTING.iter().any(|format| (format.sniff)(head))
         || csv::has_accesses(head)
@@ -59,7 +70,8 @@ fn is_something_else(head: &Head) -> bool {
 
 /// One tool's output with a reader of its own is left to that.
 fn sniff(head: &Head) -> bool {
-    let start = head.text.match_indices('\n').nth(SNIFFED_LINES).map_or(&head.text[..], |(end, _)| &head.text[..end]);
+    let start =
+        head.text.match_indices('\n').nth(SNIFFED_LINES).map_or(&head.text[..], |(end, _)| &head.text[..end]);
     let tools = |text| split::parts(text).unwrap_or_default().into_iter().filter_map(|part| part.tool);
     let Some(first) = tools(start).next() else { return false };
     let needs_session = |tool: &Tool| tool.id != first.id || matches!(tool.read, Read::Lines(_));
@@ -99,7 +111,8 @@ impl SessionReader {
     /// For what [`Self::add_file`] gave back, once it has been read. A trace may say nothing of its host.
     pub fn add_content(&mut self, name: Option<&str>, format: &str, content: Option<Content>) {
         let format = detection::formats().into_iter().find(|id| *id == format);
-        let problem = content.and_then(|own| self.facts.add(self.sections.len(), format.unwrap_or_default(), None, own).err());
+        let problem = content
+            .and_then(|own| self.facts.add(self.sections.len(), format.unwrap_or_default(), None, own).err());
         self.sections.push(Section {
             format,
             file: name.map(Into::into),
@@ -112,7 +125,8 @@ impl SessionReader {
     }
 
     pub fn add_text(&mut self, name: Option<&str>, text: &str) -> Result<()> {
-        for part in split::parts(text)? {
+        let text = text.replace('\0', "");
+        for part in split::parts(&text)? {
             let section = |first_line, last_line| Section {
                 format: None,
                 file: name.map(Into::into),
@@ -131,7 +145,8 @@ impl SessionReader {
                 self.read(&part);
             }
             for &(first, last, start) in &part.strays {
-                let problem = Some(format!("numalab does not know the output that starts with {}", excerpt(start)));
+                let problem =
+                    Some(format!("numalab does not know the output that starts with {}", excerpt(start)));
                 self.sections.push(Section { problem, ..section(first, last) });
             }
         }
@@ -143,14 +158,16 @@ impl SessionReader {
         let (at, text) = (self.sections.len() - 1, part.text());
         let detected = || {
             let head = Head::read(&mut File::new(Box::new(text.clone().into_bytes())), false).ok()?;
-            let formats = tools::TOOLS.iter().filter_map(|tool| Some((tool, detection::by_id(tool.id).ok()?)));
+            let formats =
+                tools::TOOLS.iter().filter_map(|tool| Some((tool, detection::by_id(tool.id).ok()?)));
             formats.into_iter().find(|(_, format)| (format.sniff)(&head)).map(|(tool, _)| tool)
         };
         let Some(tool) = part.tool.or_else(detected) else {
             let start = part.lines.iter().map(|line| prompt::unquoted(line)).find(|line| !line.is_empty());
             let start = excerpt(start.unwrap_or_default());
             self.sections[at].is_missed = part.command.is_some_and(tools::is_about_numa);
-            self.sections[at].problem = Some(format!("numalab does not know the output that starts with {start}"));
+            self.sections[at].problem =
+                Some(format!("numalab does not know the output that starts with {start}"));
             return;
         };
         let outcome = match tool.read {
@@ -181,12 +198,18 @@ impl SessionReader {
         let problem = match outcome {
             Ok(warnings) => {
                 section.format = Some(tool.id);
-                warnings.into_iter().find(|warning| warning.kind == WarningKind::Damage).map(|damage| damage.text)
+                warnings
+                    .into_iter()
+                    .find(|warning| warning.kind == WarningKind::Damage)
+                    .map(|damage| damage.text)
             }
             Err(problem) => {
                 section.format = None;
                 let before = section.first_line.saturating_sub(u32::from(section.command.is_none()));
-                Some(Problem { line: problem.line.map(|line| line + before), hint: None, ..problem }.to_string())
+                Some(
+                    Problem { line: problem.line.map(|line| line + before), hint: None, ..problem }
+                        .to_string(),
+                )
             }
         };
         (section.is_missed, section.problem) = (problem.is_some(), problem);
@@ -213,7 +236,8 @@ impl Section {
             true => format!("Line {}{file}", self.first_line),
             false => format!("Lines {} to {}{file}", self.first_line, self.last_line),
         };
-        let command = self.command.as_ref().map_or(String::new(), |command| format!(" ({})", excerpt(command)));
+        let command =
+            self.command.as_ref().map_or(String::new(), |command| format!(" ({})", excerpt(command)));
         Some(format!("{place}{command}: {}.", self.problem.as_ref()?.trim_end_matches('.')))
     }
 }

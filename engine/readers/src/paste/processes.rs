@@ -21,16 +21,21 @@ fn with_cpus(pid: Option<u32>, tid: Option<u32>, cpus: Vec<u32>) -> Process {
 
 /// `pid 7's current affinity list: 0-5`, or `mask: 3f`. With `-a` there is a line for each thread.
 pub fn taskset(part: &Part, facts: &mut Facts) -> Result<()> {
-    let options = prompt::words(part.command.unwrap_or_default()).into_iter().filter(|word| word.starts_with('-'));
-    let has_threads = options.into_iter().any(|word| word == "--all-tasks" || !word.starts_with("--") && word.contains('a'));
+    let options =
+        prompt::words(part.command.unwrap_or_default()).into_iter().filter(|word| word.starts_with('-'));
+    let has_threads = options
+        .into_iter()
+        .any(|word| word == "--all-tasks" || !word.starts_with("--") && word.contains('a'));
     let mut first = None;
     for (index, line) in part.lines.iter().enumerate() {
         let line = prompt::unquoted(line).to_lowercase();
         let id = line.strip_prefix("pid ").and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
-        let Some((id, (label, value))) = id.and_then(|id| id.parse::<u32>().ok()).zip(line.split_once(':')) else {
+        let Some((id, (label, value))) = id.and_then(|id| id.parse::<u32>().ok()).zip(line.split_once(':'))
+        else {
             continue;
         };
-        let cpus = if label.ends_with("mask") { cpu_list::parse_long_mask(value) } else { cpu_list::parse(value) };
+        let cpus =
+            if label.ends_with("mask") { cpu_list::parse_long_mask(value) } else { cpu_list::parse(value) };
         let pid = if has_threads { *first.get_or_insert(id) } else { id };
         facts.processes.push(with_cpus(Some(pid), Some(id), at_line(index, cpus)?));
     }
@@ -74,7 +79,10 @@ pub fn status(part: &Part, facts: &mut Facts) -> Result<()> {
         }
         file.labels.push(label);
     }
-    if files.iter().all(|file| file.cpus.is_none() && file.process.allowed_nodes.is_none() && file.tid.is_none()) {
+    if files
+        .iter()
+        .all(|file| file.cpus.is_none() && file.process.allowed_nodes.is_none() && file.tid.is_none())
+    {
         return Err(Problem::new("it looks like a process's `status`, but has no line `Cpus_allowed_list`"));
     }
     for File { mut process, tid, cpus, .. } in files {
@@ -96,15 +104,25 @@ pub fn ps(part: &Part, facts: &mut Facts) -> Result<()> {
             columns = cells.iter().map(|cell| cell.to_ascii_lowercase()).collect();
             continue;
         }
-        let cell = |names: &[&str]| cells.get(columns.iter().position(|name| names.contains(&name.as_str()))?);
+        let cell =
+            |names: &[&str]| cells.get(columns.iter().position(|name| names.contains(&name.as_str()))?);
         let id = |names: &[&str]| cell(names)?.parse::<u32>().ok();
         let Some((pid, cpu)) = id(&["pid"]).zip(id(&["psr"])) else { continue };
         let busy_pct = cell(&["%cpu", "c"]).and_then(|pct| pct.replace(',', ".").parse().ok());
-        let thread = Thread { cpu: Some(cpu), busy_pct: busy_pct.filter(|pct| (0.0..1e6).contains(pct)), allowed_cpus: None };
+        let thread = Thread {
+            cpu: Some(cpu),
+            busy_pct: busy_pct.filter(|pct| (0.0..1e6).contains(pct)),
+            allowed_cpus: None,
+        };
         let tid = id(&["tid", "lwp", "spid"]).unwrap_or(pid);
         let name = cell(&["command", "cmd"]).filter(|_| tid == pid).and_then(|path| path.rsplit('/').next());
         let threads = [(tid, thread)].into();
-        facts.processes.push(Process { pid: Some(pid), name: name.map(Into::into), threads, ..Process::default() });
+        facts.processes.push(Process {
+            pid: Some(pid),
+            name: name.map(Into::into),
+            threads,
+            ..Process::default()
+        });
     }
     Ok(())
 }
@@ -120,13 +138,20 @@ pub fn show(part: &Part, facts: &mut Facts) -> Result<()> {
     let list = |label: &str| cpu_list::parse(value(label)?).ok().filter(|ids| !ids.is_empty());
     let policy = match value("policy:").map(plain).as_deref() {
         Some("bind") => list("membind:").map(|nodes| policy("bind", &nodes)),
-        Some("interleave" | "weighted-interleave") => list("interleavemask:").map(|nodes| policy("interleave", &nodes)),
+        Some("interleave" | "weighted-interleave") => {
+            list("interleavemask:").map(|nodes| policy("interleave", &nodes))
+        }
         Some("preferred" | "preferred-many") => {
             list("preferred node:").or(list("preferred:")).map(|nodes| policy("prefer", &nodes))
         }
         _ => None,
     };
-    facts.launches.push(Launch { program: None, cpus: list("physcpubind:"), cpu_nodes: list("nodebind:"), policy });
+    facts.launches.push(Launch {
+        program: None,
+        cpus: list("physcpubind:"),
+        cpu_nodes: list("nodebind:"),
+        policy,
+    });
     Ok(())
 }
 

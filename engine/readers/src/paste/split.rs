@@ -39,9 +39,8 @@ pub fn parts(text: &str) -> Result<Vec<Part<'_>>> {
         let plain = plain(&parts[last].with_file(content));
         let (tool, pid) = (tools::marked_by(&plain, &previous), path.and_then(pid_in));
         let part = &mut parts[last];
-        let is_another = |tool: &Tool| {
-            part.tool.is_some_and(|own| own.id != tool.id || pid.is_some() && pid != part.pid)
-        };
+        let is_another =
+            |tool: &Tool| part.tool.is_some_and(|own| own.id != tool.id || pid.is_some() && pid != part.pid);
         match tool {
             Some(tool) if is_another(tool) => {
                 parts.push(Part { tool: Some(tool), pid, lines: vec![line], ..Part::new(number, None) })
@@ -99,7 +98,9 @@ impl<'a> Part<'a> {
     /// A bare value is given its file's name, as `grep -H` would have printed it.
     fn with_file(&self, line: &str) -> String {
         let is_value = prompt::unquoted(line).starts_with(|c: char| c.is_ascii_digit() || c == '-');
-        self.file.filter(|_| is_value).map_or_else(|| line.into(), |path| format!("{path}:{}", prompt::unquoted(line)))
+        self.file
+            .filter(|_| is_value)
+            .map_or_else(|| line.into(), |path| format!("{path}:{}", prompt::unquoted(line)))
     }
 
     fn number_of(&self, index: usize) -> u32 {
@@ -132,7 +133,8 @@ impl<'a> Part<'a> {
             (tool.prints)(&plain) || (tool.marks)(&plain, "")
         };
         let written = self.lines.iter().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric));
-        let written = Vec::from_iter(written.map(|(index, line)| (self.number_of(index), *line, is_own(line))));
+        let written =
+            Vec::from_iter(written.map(|(index, line)| (self.number_of(index), *line, is_own(line))));
         let others = written.chunk_by(|a, b| a.2 == b.2).filter(|run| !run[0].2);
         let stray = |run: &[(u32, &'a str, bool)]| {
             let output = Vec::from_iter(run.iter().filter(|(_, line, _)| looks_like_output(line)));

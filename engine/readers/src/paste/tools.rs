@@ -57,8 +57,13 @@ pub static TOOLS: [Tool; 22] = [
     Tool {
         id: "sysfs",
         marks: |line, _| {
-            let in_meminfo = after_node(line).is_some_and(|key| starts(key, &["mem", "filepages", "shmem", "hugepages_"]) && key.ends_with(':'));
-            in_meminfo || sysfs::listed(line).is_some_and(|(path, _)| sysfs::is_wanted(path) && !path.ends_with("cpuinfo") || path.ends_with("_hugepages"))
+            let in_meminfo = after_node(line).is_some_and(|key| {
+                starts(key, &["mem", "filepages", "shmem", "hugepages_"]) && key.ends_with(':')
+            });
+            in_meminfo
+                || sysfs::listed(line).is_some_and(|(path, _)| {
+                    sysfs::is_wanted(path) && !path.ends_with("cpuinfo") || path.ends_with("_hugepages")
+                })
         },
         prints: |line| line.contains('/') || line.starts_with("node "),
         read: Read::Together,
@@ -83,7 +88,12 @@ pub static TOOLS: [Tool; 22] = [
                 || after_node(line).is_some_and(|key| starts(key, &["cpus:", "size:", "free:"]))
         },
         // Mail and logs may leave it with any prefix.
-        prints: |line| is_figures(line) || has(line, &["node", "=a0", "=20"]) || line.rsplit(':').next().is_some_and(|end| is_figures(end) && end.trim().contains(' ')) && is_labelled(line),
+        prints: |line| {
+            is_figures(line)
+                || has(line, &["node", "=a0", "=20"])
+                || line.rsplit(':').next().is_some_and(|end| is_figures(end) && end.trim().contains(' '))
+                    && is_labelled(line)
+        },
         read: Read::File,
     },
     Tool {
@@ -92,28 +102,45 @@ pub static TOOLS: [Tool; 22] = [
             line.contains("memory latency checker")
                 || line.starts_with("measuring ") && has(line, &["latenc", "bandwidths"])
         },
-        prints: |line| is_figures(line) || has(line, &["node", "socket", "read", "using", "latency", "mb/sec", "triad", "***"]),
+        prints: |line| {
+            is_figures(line)
+                || has(line, &["node", "socket", "read", "using", "latency", "mb/sec", "triad", "***"])
+        },
         read: Read::Together,
     },
     Tool {
         id: "likwid-topology",
-        marks: |line, _| starts(line, &["numa domains:", "numa topology", "hardware thread topology", "cpu name:"]),
+        marks: |line, _| {
+            starts(line, &["numa domains:", "numa topology", "hardware thread topology", "cpu name:"])
+        },
         prints: |line| is_labelled(line) || is_figures(line) || has(line, &["topology", "hwthread", "|"]),
         read: Read::File,
     },
     Tool {
         id: "lstopo",
-        marks: |line, _| line.starts_with("machine (") && line.contains("b") || line.contains("numanode") && line.contains('#'),
+        marks: |line, _| {
+            line.starts_with("machine (") && line.contains("b")
+                || line.contains("numanode") && line.contains('#')
+        },
         prints: |line| has(line, &["#", "bridge", "pci", "\""]),
         read: Read::File,
     },
     Tool {
         id: "lscpu",
-        marks: |line, _| starts(line, &["architecture:", "model name:", "socket(s):"]) || lscpu::is_about_nodes(line),
-        prints: |line| is_labelled(line) || !line.contains(char::is_numeric) || line.contains('_') || is_figures(line),
+        marks: |line, _| {
+            starts(line, &["architecture:", "model name:", "socket(s):"]) || lscpu::is_about_nodes(line)
+        },
+        prints: |line| {
+            is_labelled(line) || !line.contains(char::is_numeric) || line.contains('_') || is_figures(line)
+        },
         read: Read::File,
     },
-    Tool { id: "cpuinfo", marks: |line, _| line.starts_with("model name :"), prints: is_labelled, read: Read::Lines(kernel::cpu_name) },
+    Tool {
+        id: "cpuinfo",
+        marks: |line, _| line.starts_with("model name :"),
+        prints: is_labelled,
+        read: Read::Lines(kernel::cpu_name),
+    },
     Tool {
         id: "nvidia-smi",
         marks: |line, _| gpus::is_heading(line),
@@ -131,13 +158,25 @@ pub static TOOLS: [Tool; 22] = [
         marks: |line, before| {
             let is_count = line.split(' ').nth(1).is_some_and(|count| count.parse::<u64>().is_ok());
             // With one node, `numastat` starts with the same line.
-            let is_first = line.starts_with("numa_hit ") && line.split(' ').count() == 2 && !numastat::is_heading(before);
-            is_count && (is_first || starts(line, &["nr_free_pages", "numa_pte_", "numa_hint_", "numa_pages_", "numa_local"]))
+            let is_first = line.starts_with("numa_hit ")
+                && line.split(' ').count() == 2
+                && !numastat::is_heading(before);
+            is_count
+                && (is_first
+                    || starts(
+                        line,
+                        &["nr_free_pages", "numa_pte_", "numa_hint_", "numa_pages_", "numa_local"],
+                    ))
         },
         prints: |line| line.contains('_') || ends_in_figure(line),
         read: Read::File,
     },
-    Tool { id: "numa-maps", marks: |line, _| numa_maps::is_mapping(line), prints: |_| false, read: Read::File },
+    Tool {
+        id: "numa-maps",
+        marks: |line, _| numa_maps::is_mapping(line),
+        prints: |_| false,
+        read: Read::File,
+    },
     Tool {
         id: "uprof",
         marks: |line, _| has(line, &["amduprofpcm report", "df metrics", "total mem rdbw", "package-0"]),
@@ -147,7 +186,9 @@ pub static TOOLS: [Tool; 22] = [
     Tool {
         id: "pcm-memory",
         marks: |line, _| {
-            line.starts_with('|') && has(line, &["socket 0", "mem ch ", "mem read (mb/s)"]) && !line.contains(',')
+            line.starts_with('|')
+                && has(line, &["socket 0", "mem ch ", "mem read (mb/s)"])
+                && !line.contains(',')
                 || line.contains("mem read (mb/s) :")
         },
         prints: |line| line.contains('|') || line.contains(':'),
@@ -157,7 +198,17 @@ pub static TOOLS: [Tool; 22] = [
         id: "pcm",
         marks: |line, _| {
             line.starts_with("time elapsed:")
-                || has(line, &["remote dram accesses", "skt0,skt0", "skt0;skt0", "system,system", "system;system", "skt0c0"])
+                || has(
+                    line,
+                    &[
+                        "remote dram accesses",
+                        "skt0,skt0",
+                        "skt0;skt0",
+                        "system,system",
+                        "system;system",
+                        "skt0c0",
+                    ],
+                )
         },
         prints: |_| true,
         read: Read::File,
@@ -190,14 +241,25 @@ pub static TOOLS: [Tool; 22] = [
     },
     Tool {
         id: "ps",
-        marks: |line, _| line.split(' ').any(|word| word == "psr") && line.split(' ').any(|word| word == "pid"),
+        marks: |line, _| {
+            line.split(' ').any(|word| word == "psr") && line.split(' ').any(|word| word == "pid")
+        },
         prints: |line| line.split(' ').filter(|word| word.parse::<u32>().is_ok()).count() >= 2,
         read: Read::Lines(processes::ps),
     },
     Tool {
         id: "kernel",
         marks: |line, _| {
-            has(line, &["oom-kill:constraint=", "invoked oom-killer", "numa_balancing = ", "/numa_balancing:", "/proc/uptime:"])
+            has(
+                line,
+                &[
+                    "oom-kill:constraint=",
+                    "invoked oom-killer",
+                    "numa_balancing = ",
+                    "/numa_balancing:",
+                    "/proc/uptime:",
+                ],
+            )
         },
         prints: |line| line.starts_with('[') || line.contains("kernel:"),
         read: Read::Lines(kernel::messages),
@@ -214,12 +276,15 @@ pub fn marked_by(line: &str, before: &str) -> Option<&'static Tool> {
 
 /// A file that holds a bare number or list, which only its name explains.
 pub fn is_one_value(path: &str) -> bool {
-    sysfs::is_wanted(path) || ["_hugepages", "/numa_balancing", "/proc/uptime"].iter().any(|end| path.ends_with(end))
+    sysfs::is_wanted(path)
+        || ["_hugepages", "/numa_balancing", "/proc/uptime"].iter().any(|end| path.ends_with(end))
 }
 
 /// Whether a command should have printed something that is read here, so that other output means that it failed.
 pub fn is_about_numa(command: &str) -> bool {
     let words = prompt::words(command);
-    let is_tool = words.first().is_some_and(|program| named(program).is_some() || program.starts_with("lstopo"));
-    is_tool && !matches!(words[..], ["ps" | "virsh", ..] | ["nvidia-smi"]) || words.iter().any(|word| word.ends_with("numa_maps"))
+    let is_tool =
+        words.first().is_some_and(|program| named(program).is_some() || program.starts_with("lstopo"));
+    is_tool && !matches!(words[..], ["ps" | "virsh", ..] | ["nvidia-smi"])
+        || words.iter().any(|word| word.ends_with("numa_maps"))
 }
