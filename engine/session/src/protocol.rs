@@ -2,14 +2,11 @@
 
 use crate::catalog::Catalog;
 pub use crate::planning::PlanHost;
-use numalab_advisor::advice::Verdict;
 use numalab_advisor::counters::CountersView;
-use numalab_advisor::diagnose::Diagnosis;
-use numalab_advisor::explore::views::{Contrast, Exploration, Focus, Overview};
-use numalab_advisor::plan::{Form, Plan};
+use numalab_advisor::explore::views::Focus;
+use numalab_advisor::plan::Form;
 use numalab_base::Problem;
 use numalab_lab::{ClaimResult, CloseUp, Comparison, Edit, PageStory, RunResult, ScenarioView};
-use numalab_readers::TablePreview;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -118,6 +115,7 @@ pub enum Request {
     },
 }
 
+/// What only the full build can answer is JSON already, so that the first download has no code to write it.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -157,33 +155,41 @@ pub enum Reply {
         story: PageStory,
     },
     Open {
-        opened: OpenedFile,
+        #[cfg_attr(feature = "typescript", ts(as = "OpenedFile"))]
+        opened: Box<RawValue>,
     },
     Preview {
-        table: Option<TablePreview>,
+        #[cfg_attr(feature = "typescript", ts(as = "Option<numalab_readers::TablePreview>"))]
+        table: Box<RawValue>,
     },
     Diagnose {
-        diagnosis: Box<Diagnosis>,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::diagnose::Diagnosis"))]
+        diagnosis: Box<RawValue>,
         /// Shell lines that print all that is worth pasting.
         snippet: &'static str,
     },
     Overview {
-        overview: Overview,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Overview"))]
+        overview: Box<RawValue>,
     },
     Views {
-        views: Box<Exploration>,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Exploration"))]
+        views: Box<RawValue>,
     },
     Verdict {
-        verdict: Verdict,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::advice::Verdict"))]
+        verdict: Box<RawValue>,
     },
     Contrast {
-        contrast: Contrast,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Contrast"))]
+        contrast: Box<RawValue>,
     },
     Report {
         html: String,
     },
     Plan {
-        plan: Plan,
+        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::plan::Plan"))]
+        plan: Box<RawValue>,
     },
     PlanScenario {
         text: String,

@@ -7,7 +7,7 @@ use crate::explorer::Explorer;
 use crate::handler::{File, Handler, LabHandler};
 use crate::labs::{self, FirstLab};
 use crate::open::{FindNames, Opening};
-use crate::protocol::{FileRole, OpenedFile, Reply, Request};
+use crate::protocol::{erased, FileRole, OpenedFile, Reply, Request};
 use numalab_advisor::diagnose::{Notes, SNIPPET, diagnose};
 use numalab_advisor::plan;
 use numalab_base::problem::Part;
@@ -141,13 +141,13 @@ impl Session {
                 self.open((*file, opening), name, text.as_deref(), keep_going, floats)
             }
             Request::Preview { file } => match self.take(*file)? {
-                Opening::Attached(source) => Ok(Reply::Preview { table: numalab_readers::preview(source)? }),
+                Opening::Attached(source) => Ok(Reply::Preview { table: erased(&numalab_readers::preview(source)?) }),
                 _ => Err(Problem::new("this file is being read")),
             },
             Request::Diagnose { pasted } => {
                 let mut reader = SessionReader::default();
                 reader.add_file(None, Box::new(pasted.clone().into_bytes()))?;
-                let diagnosis = Box::new(diagnose(&reader.finish(), Vec::new(), Notes::default()));
+                let diagnosis = erased(&diagnose(&reader.finish(), Vec::new(), Notes::default()));
                 Ok(Reply::Diagnose { diagnosis, snippet: SNIPPET })
             }
             Request::Overview { text }
@@ -157,7 +157,7 @@ impl Session {
             | Request::Report { text, .. } => {
                 self.explorer.answer(text, request, &self.inputs, keep_going, floats)
             }
-            Request::Plan { host, form } => Ok(Reply::Plan { plan: plan::plan(host.machine()?, form)? }),
+            Request::Plan { host, form } => Ok(Reply::Plan { plan: erased(&plan::plan(host.machine()?, form)?) }),
             Request::PlanScenario { host, form, options } => {
                 Ok(Reply::PlanScenario { text: plan::scenario(host.machine()?, form, options)? })
             }
@@ -175,7 +175,7 @@ impl Session {
             }
             None => "This is a program or its source, which can only name the code of a trace. Open the trace first, or both together.".into(),
         };
-        Ok(Reply::Open { opened: OpenedFile::new(FileRole::Code, text.into(), vec![remark]) })
+        Ok(Reply::Open { opened: erased(&OpenedFile::new(FileRole::Code, text.into(), vec![remark])) })
     }
 
     fn load(&mut self, text: &str, keep_going: KeepGoing) -> Result<Reply> {
@@ -241,14 +241,14 @@ impl Session {
                     FileRole::Lesson | FileRole::Assignment | FileRole::Trial | FileRole::Pasted
                 ) =>
             {
-                Ok(Reply::Open { opened })
+                Ok(Reply::Open { opened: erased(&opened) })
             }
             Progress::Done(opened) => {
                 let checked = self.load(&opened.text, keep_going);
                 checked.map_err(|problem| {
                     if opened.what == FileRole::Scenario { problem } else { without_place(problem) }
                 })?;
-                Ok(Reply::Open { opened })
+                Ok(Reply::Open { opened: erased(&opened) })
             }
         }
     }
