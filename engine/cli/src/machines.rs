@@ -44,6 +44,9 @@ pub fn adopt(document: &mut Document, names: &[String], cpu: &CpuOption, inputs:
             None => hosts.push((name, files::open(name, &ReadOptions::default())?)),
         }
     }
+    if let ([_], [(name, only)]) = (names, &hosts[..]) {
+        only.content.check_has_every_node().map_err(|problem| Failure::of(name, &problem))?;
+    }
     // Speeds are fitted to the nodes, so those come first.
     hosts.sort_by_key(|(_, opened)| matches!(opened.content, Content::Measured(..)));
     for (name, opened) in hosts {

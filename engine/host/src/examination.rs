@@ -119,6 +119,10 @@ fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
     text.extend(kernel::log(&root.path("dev/kmsg")).iter().filter_map(|record| kill_message(record)));
     let counts = root.text("proc/vmstat").unwrap_or_default();
     text.extend(counts.split_inclusive('\n').filter(|line| line.starts_with("numa_")));
+    let memory = root.text("proc/meminfo").unwrap_or_default();
+    let is_about_promises =
+        |line: &&str| line.starts_with("HugePages_Rsvd") || line.starts_with("Hugepagesize");
+    text.extend(memory.split_inclusive('\n').filter(is_about_promises));
 
     let mut reader = SessionReader::default();
     reader.add_text(Some("this host's files"), &text)?;

@@ -27,6 +27,8 @@ pub struct Evidence {
     pub processes: Vec<Process>,
     pub launches: Vec<Launch>,
     pub kills: Vec<Kill>,
+    /// The huge pages that count as free, but that a program has mapped and not yet touched.
+    pub promised_huge_bytes: f64,
     /// `kernel.numa_balancing`
     pub balancing_mode: Option<u32>,
     pub uptime_s: Option<f64>,
@@ -60,6 +62,8 @@ pub struct Process {
     /// By id. The main thread has that of the process, or 0 if that is unknown.
     pub threads: BTreeMap<u32, Thread>,
     pub thread_count: Option<u32>,
+    /// A tool was asked for all threads. By default, each tells of the main one.
+    pub lists_threads: bool,
     /// The nodes on which its cpuset allows memory.
     pub allowed_nodes: Option<Vec<u32>>,
 }
@@ -78,21 +82,33 @@ pub struct Thread {
 pub struct Launch {
     /// `None` for a shell.
     pub program: Option<String>,
+    /// A shell prints it for a job in the background.
+    pub pid: Option<u32>,
     pub cpus: Option<Vec<u32>>,
     pub cpu_nodes: Option<Vec<u32>>,
     /// As `numa_maps` would show it, such as `bind:1`.
     pub policy: Option<String>,
 }
 
-/// The kernel ended a process because the nodes that an allocation was held to were full.
+/// The kernel ended a process for want of memory.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Kill {
     pub victim: Option<String>,
+    /// Those that the allocation was held to.
     pub nodes: Vec<u32>,
-    /// It was a cpuset that held the allocation there, and not a memory policy.
-    pub by_cpuset: bool,
+    pub cause: KillCause,
     /// Since boot.
     pub time_s: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum KillCause {
+    Policy,
+    Cpuset,
+    CgroupLimit,
+    WholeHost,
+    /// Before Linux 5.0, every kill names its cpuset's nodes, which may be all that there are.
+    Unnamed,
 }
 
 impl Evidence {

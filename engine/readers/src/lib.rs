@@ -158,6 +158,22 @@ impl Content {
         }
     }
 
+    /// `nvidia-smi` names only the nodes of the GPUs that it may use. Nodes from 0 on, without a gap, pass for all.
+    pub fn check_has_every_node(&self) -> Result<()> {
+        let Self::Session(evidence) = self else { return Ok(()) };
+        let ids = Vec::from_iter(evidence.topology.iter().flat_map(|own| &own.nodes).map(|node| node.id));
+        let has_gpus = evidence.topology.as_ref().is_some_and(|own| !own.devices.is_empty());
+        if evidence.lists_every_node
+            || !has_gpus
+            || ids.len() != 1 && ids.iter().copied().eq(0..ids.len() as u32)
+        {
+            return Ok(());
+        }
+        let message =
+            format!("this names only {}, and the host may have more", numalab_base::prose::nodes(&ids));
+        Err(Problem::new(message).hint("Add the output of `numactl -H`."))
+    }
+
     /// The bytes that each process of a snapshot holds, with its id if that is named.
     pub fn residents(&self) -> Vec<(Option<u32>, f64)> {
         match self {

@@ -48,6 +48,18 @@ pub fn unquoted(line: &str) -> &str {
     line.trim_start_matches(|c: char| c.is_whitespace() || c == '>' || c == '\u{feff}').trim_end()
 }
 
+/// Some pages turn every space into a no-break one. In a line that has plain spaces too, those group digits.
+pub fn with_plain_spaces(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        match line.contains(' ') || line.is_ascii() {
+            true => plain.push_str(line),
+            false => plain.push_str(&line.replace('\u{a0}', " ")),
+        }
+    }
+    plain
+}
+
 /// What was typed, if this line has a prompt or is plainly a command. It is empty for a prompt alone.
 pub fn command(line: &str) -> Option<&str> {
     let line = unquoted(line).trim_matches('`');

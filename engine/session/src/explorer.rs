@@ -1,6 +1,6 @@
 //! Answers the trace explorer's requests. Each names its trace and machine by a placement scenario.
 
-use crate::protocol::{erased, Reply, Request};
+use crate::protocol::{Reply, Request, erased};
 use numalab_advisor::advice::trace::Consultation;
 use numalab_advisor::explore::{Case, contrast, report};
 use numalab_base::{KeepGoing, Problem, Progress, Result};
@@ -55,11 +55,15 @@ impl Explorer {
         };
         let later = earlier.last().filter(|(text, _)| Some(text) == after).map(|(_, later)| later);
         let step = match request {
-            Request::Overview { .. } => Progress::Done(Reply::Overview { overview: erased(&case.overview(false)) }),
+            Request::Overview { .. } => {
+                Progress::Done(Reply::Overview { overview: erased(&case.overview(false)) })
+            }
             Request::Views { focus, rough, .. } => case
                 .explore(*focus, *rough, keep_going, floats)
                 .map(|views| Reply::Views { views: erased(&views) }),
-            Request::Verdict { .. } => case.verdict(keep_going).map(|verdict| Reply::Verdict { verdict: erased(&verdict) }),
+            Request::Verdict { .. } => {
+                case.verdict(keep_going).map(|verdict| Reply::Verdict { verdict: erased(&verdict) })
+            }
             Request::Contrast { policy, .. } => case.verdict(keep_going).map(|verdict| Reply::Contrast {
                 contrast: erased(&contrast(case, later.unwrap_or(case), &verdict, policy.as_deref(), false)),
             }),

@@ -40,6 +40,7 @@ impl PlanHost {
                     (Content::Toml(text), _) => scenario::machine_file(&Document::parse(text)?)
                         .map_err(|problem| locate(problem, text))?,
                     (content, Some(topology)) => {
+                        content.check_has_every_node()?;
                         let named = Topology {
                             cpu: cpu.map(str::to_owned).or(topology.cpu.clone()),
                             ..topology.clone()

@@ -7,7 +7,7 @@ use crate::explorer::Explorer;
 use crate::handler::{File, Handler, LabHandler};
 use crate::labs::{self, FirstLab};
 use crate::open::{FindNames, Opening};
-use crate::protocol::{erased, FileRole, OpenedFile, Reply, Request};
+use crate::protocol::{FileRole, OpenedFile, Reply, Request, erased};
 use numalab_advisor::diagnose::{Notes, SNIPPET, diagnose};
 use numalab_advisor::plan;
 use numalab_base::problem::Part;
@@ -141,7 +141,9 @@ impl Session {
                 self.open((*file, opening), name, text.as_deref(), keep_going, floats)
             }
             Request::Preview { file } => match self.take(*file)? {
-                Opening::Attached(source) => Ok(Reply::Preview { table: erased(&numalab_readers::preview(source)?) }),
+                Opening::Attached(source) => {
+                    Ok(Reply::Preview { table: erased(&numalab_readers::preview(source)?) })
+                }
                 _ => Err(Problem::new("this file is being read")),
             },
             Request::Diagnose { pasted } => {
@@ -157,7 +159,9 @@ impl Session {
             | Request::Report { text, .. } => {
                 self.explorer.answer(text, request, &self.inputs, keep_going, floats)
             }
-            Request::Plan { host, form } => Ok(Reply::Plan { plan: erased(&plan::plan(host.machine()?, form)?) }),
+            Request::Plan { host, form } => {
+                Ok(Reply::Plan { plan: erased(&plan::plan(host.machine()?, form)?) })
+            }
             Request::PlanScenario { host, form, options } => {
                 Ok(Reply::PlanScenario { text: plan::scenario(host.machine()?, form, options)? })
             }

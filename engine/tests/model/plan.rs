@@ -344,3 +344,26 @@ fn units_are_read_as_people_write_them() {
     }
     assert_eq!(pasted("good morning", json!({ "size": "4GB" }))["problem"]["key"], "host");
 }
+
+#[test]
+fn one_list_of_cpus_is_not_taken_for_pairs_without_a_name() {
+    let cores = |cpu: Value| {
+        let machine = json!({ "cpu": cpu, "nodes": [{ "id": 0, "cpus": "0-63", "memory_gib": 256 }] });
+        planned(machine, json!({ "workload": "openmp", "size": "8G" })).host
+    };
+    assert!(cores(Value::Null).contains("64 cores"));
+    assert!(cores("AMD EPYC 7543".into()).contains("32 cores"));
+}
+
+#[test]
+fn the_memory_of_a_gpu_is_not_taken_for_cxl() {
+    let offers_cxl = |distance: u32| {
+        let nodes = json!([{ "id": 0, "cpus": "0-63", "memory_gib": 256 }, { "id": 1, "cpus": "", "memory_gib": 96 }]);
+        let plan = planned(
+            json!({ "nodes": nodes, "distances": [[10, distance], [distance, 10]] }),
+            json!({ "workload": "openmp", "size": "8G" }),
+        );
+        plan.option("with-cxl").is_ok() || plan.notes.iter().any(|note| note.contains("CXL"))
+    };
+    assert_eq!([14, 50, 80, 13].map(offers_cxl), [true, true, false, false]);
+}

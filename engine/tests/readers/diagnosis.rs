@@ -123,7 +123,11 @@ fn a_short_node_gets_its_cause() {
     only(&meminfo(500, 300, 0, 30000, 0), NodeFull);
     assert!(is_healthy(&meminfo(9000, 20000, 10, 0, 0)));
     assert!(
-        is_healthy(&meminfo(500, 25000, 10, 0, 0).replace("500 20000", "500 500")),
+        is_healthy(
+            &meminfo(500, 25000, 10, 0, 0)
+                .replace("500 20000", "500 500")
+                .replace("25000 100", "25000 25000")
+        ),
         "a cache that fills all nodes is normal"
     );
     let unexplained = diagnosed(&part("numactl").replace("free: 24576", "free: 100"));
@@ -161,7 +165,7 @@ fn running_out_under_a_bind_is_told_from_the_log_and_foreseen_from_the_node() {
         kinds(
             &(part("numactl") + &part("kernel").replace("MEMORY_POLICY,nodemask=1", "MEMCG,nodemask=(null)"))
         ),
-        []
+        [OutOfMemory]
     );
     let bound = "7f0000000000 bind:0 anon=8000000 dirty=8000000 N0=8000000 kernelpagesize_kB=4\n";
     assert_eq!(kinds(&(meminfo(200, 100, 0, 0, 0) + bound)), [OutOfMemoryUnderBind, NodeFull]);
@@ -234,4 +238,134 @@ fn the_later_of_two_snapshots_is_judged() {
         kinds(&(pinned("0-3") + &moved + &part("numastat-p"))),
         [ThreadsAwayFromMemory, BeforeAndAfter]
     );
+}
+
+fn health(text: &str) -> Health {
+    diagnosed(text).health
+}
+
+#[test]
+fn what_is_not_known_to_hold_for_the_process_moves_nothing() {
+    let (host, memory) = (part("numactl"), part("numastat-p"));
+    let affinity = |cpus| format!("pid 900's current affinity list: {cpus}\n");
+    let unsure = [
+        format!(
+            "{host}$ grep allowed_list /proc/self/status\nCpus_allowed_list:\t0-3\n$ numastat -p 900\n{memory}"
+        ),
+        format!(
+            "{host}$ taskset -cp $$\npid 7's current affinity list: 0-3\n$ cat /proc/$(pidof a)/numa_maps\n{}",
+            part("numa-maps")
+        ),
+        // OpenMP leaves its main thread on the first core.
+        format!("{host}{}{memory}", affinity("0")),
+        format!("{host}{}{}", affinity("0-3"), memory.replace("(indexer)", "(qemu-kvm)")),
+        format!("{host}{memory}\nI have not yet tried\n\n    numactl --cpunodebind=0 --membind=0 indexer\n"),
+    ];
+    for text in unsure {
+        assert_eq!((health(&text), kinds(&text)), (Health::CouldNotSee, vec![]), "{text}");
+    }
+    only(
+        &format!("{host}$ taskset -acp 900\n{}$ numastat -p 900\n{memory}", affinity("0")),
+        ThreadsAwayFromMemory,
+    );
+    only(&format!("{host}{}{memory}", affinity("0-3")).replace(' ', "\u{a0}"), ThreadsAwayFromMemory);
+}
+
+#[test]
+fn a_job_number_tells_which_line_started_a_process() {
+    let started = |first, second| {
+        let line = |node| format!("$ numactl -N {node} ./indexer &\n");
+        format!(
+            "{}{}[1] 900\n{}[2] 901\n$ numastat -p 900\n{}",
+            part("numactl"),
+            line(first),
+            line(second),
+            part("numastat-p")
+        )
+    };
+    only(&started(0, 1), ThreadsAwayFromMemory);
+    assert!(is_healthy(&started(1, 0)));
+}
+
+#[test]
+fn what_was_not_judged_is_never_healthy() {
+    let rows = String::from_iter((1..=70).map(|pid| format!("{pid} (p{pid}) 900 1 901\n")));
+    let many = format!(
+        "{}Per-node process memory usage (in MBs)\nPID Node 0 Node 1 Total\n{rows}Total 63000 70 63070\n",
+        part("numactl")
+    );
+    assert!(diagnosed(&many).unseen.iter().any(|text| text.contains("the other 6")));
+    let uncounted = "$ perf stat -a sleep 5\n <not supported> node-loads\n <not supported> node-load-misses\n 5.0012 seconds time elapsed\n";
+    assert_eq!(health(&(part("numactl") + uncounted)), Health::CouldNotSee);
+    assert_eq!(health(&part("numactl").replace("free: 24576", "free: 100")), Health::CouldNotSee);
+    let two_hosts = format!("a@db1:~$ numactl -H\n{0}a@db2:~$ numactl -H\n{0}", part("numactl"));
+    assert!(diagnosed(&two_hosts).unseen[0].contains("another host, `db2`"));
+    let container =
+        format!("a@db1:~$ numactl -H\n{}a@1f2e:~$ numastat -p 900\n{}", pinned("0-3"), part("numastat-p"));
+    only(&container, ThreadsAwayFromMemory);
+}
+
+#[test]
+fn a_host_that_is_full_everywhere_is_no_matter_of_placement() {
+    let full = meminfo(300, 100, 1, 0, 0).replace("300 20000 20300", "300 300 600");
+    assert!(only(&full, NodeFull).text.contains("Placement cannot help"));
+}
+
+#[test]
+fn huge_pages_that_a_program_has_mapped_are_not_unused() {
+    let pool = meminfo(1000, 100, 1, 30000, 20000);
+    only(&pool, HugePagesReserved);
+    assert_eq!(
+        kinds(&(pool + "$ grep Huge /proc/meminfo\nHugePages_Rsvd: 9900\nHugepagesize: 2048 kB\n")),
+        []
+    );
+}
+
+#[test]
+fn a_kill_is_blamed_on_a_binding_only_if_there_was_one() {
+    let old = |nodes: &str, end: &str| {
+        format!(
+            "[9.1] db invoked oom-killer: order=0\n[9.1] db cpuset=/ mems_allowed={nodes}\n[9.2] {end} of memory: Kill process 7 (db) score 9\n"
+        )
+    };
+    let cases = [
+        (old("1", "Out"), OutOfMemoryUnderBind, "node 1"),
+        (old("0-1", "Out"), OutOfMemory, "whole host"),
+        (old("1", "Memory cgroup out"), OutOfMemory, "cgroup"),
+        (old("0-1", "Out").replace("order", "nodemask=0-1, order"), OutOfMemory, "whole host"),
+        (
+            "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),cpuset=a,mems_allowed=1,task=db,pid=7\n"
+                .into(),
+            OutOfMemory,
+            "cgroup",
+        ),
+        (
+            "oom-kill: constraint=CONSTRAINT_MEMORY_POLICY, nodemask=1, task=db\n".into(),
+            OutOfMemoryUnderBind,
+            "node 1",
+        ),
+    ];
+    for (log, kind, cause) in cases {
+        let finding = only(&(part("numactl") + &log), kind);
+        assert!(finding.title.contains(cause) && finding.text.contains("ended db"), "{log}");
+    }
+}
+
+#[test]
+fn the_sockets_of_a_vm_are_no_fault() {
+    let lscpu = |name| {
+        format!("$ lscpu\nModel name: {name}\nSocket(s): 2\nNUMA node(s): 1\nNUMA node0 CPU(s): 0-7\n")
+    };
+    only(&lscpu("Intel(R) Xeon(R) Gold 6140"), NumaOff);
+    assert!(is_healthy(&lscpu("QEMU Virtual CPU version 2.5+")));
+}
+
+#[test]
+fn gpus_keep_their_nodes_without_any_cpus() {
+    let nodes = |text: &str| Vec::from_iter(diagnosed(text).devices.iter().map(|own| own.device.node));
+    let nvidia = "\tGPU0\tGPU1\tNIC0\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID\nGPU0\t X \tNV18\tNODE\t0-3\t0\t\tN/A\n\
+                  GPU1\tNV18\t X \tNODE\t\t1\t\tN/A\nNIC0\tNODE\tNODE\t X \n";
+    assert_eq!(nodes(nvidia), [Some(0), Some(1), None]);
+    let amd = "GPU[0]\t\t: (Topology) Numa Node: 1\nGPU[0]\t\t: (Topology) Numa Affinity: 1\nGPU[1]\t\t: (Topology) Numa Node: -1\n";
+    assert_eq!(nodes(&(part("numactl") + amd)), [Some(1), None]);
 }

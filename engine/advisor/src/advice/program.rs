@@ -13,7 +13,7 @@ use std::rc::Rc;
 pub const LEAST_BYTES: u64 = 32 << 20;
 const FAR_SHARE: f64 = 0.4;
 /// Memory whose nodes differ by less than this factor was interleaved on purpose.
-const EVEN_FACTOR: f64 = 1.15;
+pub const EVEN_FACTOR: f64 = 1.15;
 /// A node with less of a program's time or memory is not counted among its nodes.
 const MINOR_SHARE: f64 = 0.1;
 /// A node whose CPUs are all busy is assumed to ask for this share of its controller's bandwidth.

@@ -90,7 +90,7 @@ impl Obstacle {
                 format!("The free memory of node {node} is unknown. Add the output of `numactl -H` to check.")
             }
             Self::UnseenSharers => {
-                "Its memory is a shared segment, which processes outside the trace may use too. Record the whole host to check.".into()
+                "Its memory may be a shared segment that other processes use too. Record the whole host to check.".into()
             }
             Self::NoHugePages { node } => format!("Node {node} has too few free huge pages for the memory."),
             Self::TooFewCpus { nodes, needed, free } => format!(

@@ -4,6 +4,7 @@ export LC_ALL=C; n='/sys/devices/system/node/node*'
 lscpu | grep -E '^(Architecture|Model name|Socket|Hypervisor)'
 grep -HE '^[0-9]|^$|Mem|FileP|Shmem:' $n/cpulist $n/distance $n/meminfo
 grep -H . $n/hugepages/*/nr_hugepages $n/hugepages/*/free_hugepages
+grep -E '^Huge(Pages_Rsvd|pagesize)' /proc/meminfo
 grep -H . /sys/class/net/*/device/numa_node
 nvidia-smi topo -m
 grep numa_ /proc/vmstat

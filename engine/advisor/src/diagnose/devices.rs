@@ -1,6 +1,7 @@
 //! Which node and CPUs go with each GPU and network card, and the line that starts a program there.
 
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes};
+use crate::advice::program::Program;
 use numalab_base::prose;
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::device::{Device, DeviceKind};
@@ -19,7 +20,7 @@ pub struct PlacedDevice {
     pub command: Option<String>,
 }
 
-pub fn place(case: &Case, notes: &mut Notes) -> Vec<PlacedDevice> {
+pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<PlacedDevice> {
     let listed =
         case.evidence.topology.as_ref().map_or(&case.evidence.unplaced_devices, |topology| &topology.devices);
     let devices = Vec::from_iter(listed.iter().map(|device| placed(case, device)));
@@ -47,10 +48,23 @@ pub fn place(case: &Case, notes: &mut Notes) -> Vec<PlacedDevice> {
         (_, 1) => format!("The {noun} is on {}", prose::nodes(&nodes)),
         (_, count) => format!("The {count} {noun}s are on {}", prose::nodes(&nodes)),
     };
-    let text = format!(
-        "Put a device's line before the program that uses it.{choice} `--membind` is strict: for a program that may outgrow \
-         the node, write `--preferred` in its place."
-    );
+    let is_away = |program: &&Program| {
+        let running = program.running_on();
+        kind == DeviceKind::Gpu
+            && !nodes.is_empty()
+            && !running.is_empty()
+            && running.iter().all(|id| !nodes.contains(id))
+    };
+    let away = programs.iter().find(is_away).map_or(String::new(), |program| {
+        format!("No GPU is on {}, where {} runs. ", prose::nodes(&program.running_on()), program.name)
+    });
+    let strict = match commands.iter().any(|line| line.contains("--membind")) {
+        true => {
+            " `--membind` is strict: for a program that may outgrow the node, write `--preferred` in its place."
+        }
+        false => "",
+    };
+    let text = format!("{away}Put a device's line before the program that uses it.{choice}{strict}");
     notes.findings.push(HostFinding {
         commands,
         ..HostFinding::new(DiagnosisKind::DeviceLocality, Level::Note, nodes, &title, text)

@@ -53,6 +53,7 @@ pub enum DiagnosisKind {
     TmpfsFillsNode,
     NodeFull,
     OutOfMemoryUnderBind,
+    OutOfMemory,
     TrafficImbalance,
     RemoteLoads,
     BalancingCosts,

@@ -82,7 +82,8 @@ fn numa_off(case: &Case, topology: &Topology) -> Option<HostFinding> {
     let text = format!(
         "{seen} The firmware spreads all memory over the sockets, or the kernel was started with `numa=off`. Placement cannot \
          help, and `numactl` changes nothing. For local memory, turn off Node Interleaving in the firmware's setup; on AMD, \
-         choose NPS1. Programs that share all their memory among all threads gain little from that."
+         choose NPS1. Programs that share all their memory among all threads gain little from that. In a VM the sockets \
+         are made up, and this is no fault."
     );
     Some(
         HostFinding::new(

@@ -3,7 +3,6 @@
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes, nodes_have};
 use crate::advice::program::Program;
 use numalab_base::{prose, ratio};
-use numalab_readers::evidence::Kill;
 use numalab_readers::snapshot::NodeMemory;
 use numalab_tuning::{huge_pages, page_cache};
 
@@ -15,8 +14,6 @@ const SHORT_FREE_SHARE: f64 = 0.1;
 const FILLING_SHARE: f64 = 0.2;
 /// Of the allocations that were meant for a node.
 const SPILLED_SHARE: f64 = 0.1;
-/// An older kill may have been dealt with.
-const RECENT_S: f64 = 86_400.0;
 
 type Measure = fn(&NodeMemory) -> Option<f64>;
 
@@ -46,7 +43,7 @@ impl Case<'_> {
         hosts.filter(|&id| self.share(id, FREE) > Some(ROOMY_FREE_SHARE)).collect()
     }
 
-    fn room_elsewhere(&self, full: &[u32]) -> String {
+    pub(super) fn room_elsewhere(&self, full: &[u32]) -> String {
         let roomy = Vec::from_iter(self.roomy().into_iter().filter(|id| !full.contains(id)));
         match roomy.is_empty() {
             true => String::new(),
@@ -85,18 +82,32 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
         notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
         notes.ask("which programs those are", "sudo numastat -czs ''");
     }
+    if let Some(ids) = take(&|id| case.memory.len() > 1 && case.is_below(id, AVAILABLE, FULL_FREE_SHARE)) {
+        let text = format!(
+            "Only {} are free or cached there, and no other node has much room. Placement cannot help: the host needs more memory, or less to do.",
+            case.sum(&ids, AVAILABLE)
+        );
+        let title = format!("{} almost no memory left", nodes_have(&ids));
+        notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
+    }
     // `numactl -H` counts the page cache as used, so it shows most busy hosts as full.
     let unexplained =
         take(&|id| case.is_below(id, FREE, FULL_FREE_SHARE) && case.memory[&id].files.is_none());
     match unexplained.filter(|_| case.memory.len() > 1) {
-        Some(ids) => notes.ask(&format!("what fills {}", prose::nodes(&ids)), "numastat -m"),
+        Some(ids) => {
+            notes.unseen.push(format!(
+                "{} only {} free. That is harmless if the page cache takes the rest, which is not shown.",
+                super::capitalised(&nodes_have(&ids)),
+                case.sum(&ids, FREE)
+            ));
+            notes.ask(&format!("what fills {}", prose::nodes(&ids)), "numastat -m")
+        }
         None if case.memory.len() > 1 && case.memory.values().all(|node| node.free.is_some()) => {
             notes.judged.push("the nodes' free memory".into())
         }
         None => {}
     }
     spilled(case, notes);
-    notes.findings.extend(case.evidence.kills.last().map(|kill| killed(case, kill)));
     notes.findings.extend(programs.iter().filter_map(|program| cornered(case, program)));
 }
 
@@ -180,37 +191,11 @@ fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {
 }
 
 /// The line that keeps a program on its nodes while they have room.
-fn gentler_start(nodes: &[u32]) -> String {
+pub fn gentler_start(nodes: &[u32]) -> String {
     match nodes {
         [node] => format!("numactl --preferred={node} -- ./app"),
         _ => format!("numactl --interleave={} -- ./app", numalab_model::machine::cpu_list::format(nodes)),
     }
-}
-
-fn killed(case: &Case, kill: &Kill) -> HostFinding {
-    let age_s =
-        case.evidence.uptime_s.zip(kill.time_s).map(|(now, then)| now - then).filter(|&age_s| age_s >= 0.0);
-    let when = age_s.map_or(String::new(), |age_s| {
-        format!(" within the last {}", prose::counted((age_s / 3600.0).ceil().max(2.0), "hour"))
-    });
-    let (holder, remedy) = match kill.by_cpuset {
-        true => ("A cpuset", "Add nodes to its `cpuset.mems`, or give it less to do."),
-        false => {
-            ("A strict binding", "Start the bound program with a policy that spills over to other nodes.")
-        }
-    };
-    let text = format!(
-        "The kernel ended {}{when}. {holder} held an allocation to {}, where nothing was left. It may not use other nodes, \
-         however much they have free.{} {remedy}",
-        kill.victim.as_deref().unwrap_or("a process"),
-        prose::nodes(&kill.nodes),
-        case.room_elsewhere(&kill.nodes)
-    );
-    let level = if age_s > Some(RECENT_S) { Level::Note } else { Level::Problem };
-    let title = format!("Memory ran out on {}, not on the host", prose::nodes(&kill.nodes));
-    let finding =
-        HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, kill.nodes.clone(), &title, text);
-    HostFinding { commands: Vec::from_iter((!kill.by_cpuset).then(|| gentler_start(&kill.nodes))), ..finding }
 }
 
 /// A program that may allocate only on nodes that have nothing left.

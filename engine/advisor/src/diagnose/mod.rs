@@ -4,6 +4,7 @@ mod balancing;
 mod changes;
 mod devices;
 mod finding;
+mod kills;
 mod layout;
 mod memory;
 mod pasted;
@@ -111,6 +112,10 @@ impl<'a> Case<'a> {
             own.total = own.total.or(node.memory_bytes.map(|bytes| bytes as f64));
             own.free = own.free.or(node.free_bytes.map(|bytes| bytes as f64));
         }
+        // It is not told on which nodes they are.
+        let free_huge: f64 = memory.values().filter_map(|node| node.huge_free).sum();
+        let unpromised = (1.0 - evidence.promised_huge_bytes / free_huge.max(1.0)).max(0.0);
+        memory.values_mut().flat_map(|node| &mut node.huge_free).for_each(|bytes| *bytes *= unpromised);
         Self {
             evidence,
             machine: imported.and_then(|host| Machine::new(host.spec).ok()).map(Rc::new),
@@ -133,14 +138,15 @@ impl<'a> Case<'a> {
 pub fn diagnose(evidence: &Evidence, running: Vec<Program>, mut notes: Notes) -> Diagnosis {
     let case = Case::new(evidence);
     let mut programs = running;
-    programs.extend(pasted::programs(&case));
+    programs.extend(pasted::programs(&case, &mut notes));
     processes::judge(&case, &mut programs, &mut notes);
     memory::judge(&case, &programs, &mut notes);
+    kills::judge(&case, &mut notes);
     layout::judge(&case, &mut notes);
     traffic::judge(&case, &mut notes);
     balancing::judge(&case, &mut notes);
     changes::compare(evidence, &mut notes);
-    let devices = devices::place(&case, &mut notes);
+    let devices = devices::place(&case, &programs, &mut notes);
     notes.findings.order_by_key(|finding| std::cmp::Reverse(finding.level));
 
     let missed = evidence.sections.iter().filter(|section| section.is_missed).filter_map(Section::left_out);

@@ -1,13 +1,14 @@
 //! A pasted process as a program that the advisor can judge.
 
-use super::Case;
-use crate::advice::program::Program;
+use super::{Case, Notes};
+use crate::advice::program::{LEAST_BYTES, Program};
 use numalab_base::Order;
-use numalab_model::machine::Machine;
+use numalab_model::machine::{Machine, Node};
 use numalab_readers::evidence::{Launch, Process, Thread};
 use numalab_readers::snapshot::{ByNode, Holding, add, total};
 use numalab_tuning::{Starter, Subject};
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 const MOST_PROGRAMS: usize = 64;
 /// Of one CPU.
@@ -35,10 +36,14 @@ pub fn snapshots(process: &Process) -> Vec<&Holding> {
 }
 
 /// The largest, by ascending id.
-pub fn programs(case: &Case) -> Vec<Program> {
+pub fn programs(case: &Case, notes: &mut Notes) -> Vec<Program> {
     let mut processes =
         Vec::from_iter(case.evidence.processes.iter().map(|process| (size(process), process)));
     processes.order_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+    let unjudged = processes.iter().skip(MOST_PROGRAMS).filter(|(bytes, _)| *bytes >= LEAST_BYTES).count();
+    if unjudged > 0 && !case.has_one_node() {
+        notes.unseen.push(format!("Only the {MOST_PROGRAMS} largest processes were judged. Paste the other {unjudged} by themselves."));
+    }
     processes.truncate(MOST_PROGRAMS);
     processes.order_by_key(|(_, process)| process.pid);
     let program = |&(bytes, process): &(u64, &Process)| {
@@ -63,9 +68,15 @@ fn launch<'a>(case: &Case<'a>, process: &Process) -> Option<&'a Launch> {
         }
         (program, _) => program.is_some() && case.evidence.processes.len() == 1,
     };
+    if let Some(job) = case.evidence.launches.iter().rfind(|own| own.pid.is_some() && own.pid == process.pid)
+    {
+        return Some(job);
+    }
     // Of several lines for one name, it is unknown which is this process's.
     let mut launches = case.evidence.launches.iter().filter(starts_it);
-    launches.next().filter(|first| launches.all(|other| other == *first))
+    launches
+        .next()
+        .filter(|first| launches.all(|other| Launch { pid: first.pid, ..other.clone() } == **first))
 }
 
 pub fn launch_cpus(machine: &Machine, launch: &Launch) -> Option<Vec<u32>> {
@@ -90,8 +101,9 @@ fn program(case: &Case, process: &Process, has_twins: bool) -> Program {
     let any_is_busy = process.threads.values().any(|thread| is_busy(&thread));
     let threads = Vec::from_iter(process.threads.values().filter(|thread| !any_is_busy || is_busy(thread)));
     let machine = case.machine_with_cpus();
-    let affinity =
-        affinity(process, &threads).or(machine.zip(launch).and_then(|(host, own)| launch_cpus(host, own)));
+    let told = affinity(process, &threads)
+        .filter(|cpus| !may_pin_each_thread(machine.map(Rc::as_ref), process, cpus));
+    let affinity = told.or(machine.zip(launch).and_then(|(host, own)| launch_cpus(host, own)));
     let bytes = total(&holding.bytes);
     Program {
         name: name(process),
@@ -112,6 +124,23 @@ fn program(case: &Case, process: &Process, has_twins: bool) -> Program {
         trouble: None,
         advised: None,
     }
+}
+
+pub fn shows_only_main_thread(process: &Process) -> bool {
+    let is_all_there_is =
+        |main: &Thread| process.thread_count == Some(1) || main.busy_pct.is_some_and(|pct| pct <= 110.0);
+    !process.lists_threads && process.threads.len() == 1 && !process.threads.values().all(is_all_there_is)
+}
+
+/// OpenMP, DPDK and the like leave the main thread on one core, and a VM's main thread is none of its CPUs. Where it
+/// may run then says nothing of the others.
+fn may_pin_each_thread(machine: Option<&Machine>, process: &Process, cpus: &[u32]) -> bool {
+    let is_part_of_node =
+        |node: &Node| node.cpus.len() > cpus.len() && cpus.iter().all(|cpu| node.cpus.contains(cpu));
+    let is_on_one_core =
+        cpus.len() <= 2 && machine.is_some_and(|host| host.nodes.iter().any(is_part_of_node));
+    let is_vm = process.name.as_ref().is_some_and(|name| name.starts_with("qemu") || name == "kvm");
+    shows_only_main_thread(process) && (is_on_one_core || is_vm)
 }
 
 /// `taskset -p` shows only the main thread, so wherever another was seen to run counts too.

@@ -1,7 +1,7 @@
 //! Whether each program's memory is where its threads are, and whether a binding does what it should.
 
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes, pasted};
-use crate::advice::program::{Judgement, LEAST_BYTES, Program, Trouble, major, pinned_to};
+use crate::advice::program::{EVEN_FACTOR, Judgement, LEAST_BYTES, Program, Trouble, major, pinned_to};
 use crate::advice::{Obstacle, Room};
 use numalab_base::prose;
 use numalab_model::machine::Machine;
@@ -77,11 +77,26 @@ fn judge_distance(case: &Case, machine: &std::rc::Rc<Machine>, programs: &mut [P
         if obstacles.any(|obstacle| matches!(obstacle, Obstacle::FreeMemoryUnknown { .. })) {
             notes.ask("whether the memory fits on one node", "numactl -H");
         }
+        let pid = pid_word(program);
+        if is_seen_by_main_thread(case, program) {
+            notes.ask("whether all its threads are pinned like the main one", &format!("taskset -acp {pid}"));
+        }
         if program.kinds.is_none() && program.policy.is_none() {
-            notes
-                .ask("what put its memory there", &format!("sudo cat /proc/{}/numa_maps", pid_word(program)));
+            notes.ask("what put its memory there", &format!("sudo cat /proc/{pid}/numa_maps"));
         }
     }
+}
+
+fn is_seen_by_main_thread(case: &Case, program: &Program) -> bool {
+    let own = case.evidence.processes.iter().find(|own| own.pid == program.subject.pids.first().copied());
+    own.is_some_and(pasted::shows_only_main_thread)
+}
+
+fn is_interleaved_as_asked(program: &Program) -> bool {
+    let shares = Vec::from_iter(program.holding_on().iter().map(|node| program.memory[node] as f64));
+    let is_even =
+        shares.len() > 1 && shares.iter().all(|own| shares.iter().all(|other| *other <= EVEN_FACTOR * own));
+    is_even && program.policy.as_ref().is_some_and(|policy| policy.contains("interleave"))
 }
 
 fn pid_word(program: &Program) -> String {
@@ -99,6 +114,8 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
             notes.unseen.push(format!("It is unknown on which nodes the memory of {who} is."));
             notes.ask("where its memory is", &format!("sudo numastat -p {pid}"));
         }
+    } else if program.cpus.is_empty() && is_interleaved_as_asked(program) {
+        notes.judged.push(format!("the interleaving of {who}"));
     } else if program.cpus.is_empty() && program.bytes >= LEAST_BYTES && !program.memory.is_empty() {
         let (node, most) = program
             .memory
@@ -106,8 +123,9 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
             .max_by_key(|(_, bytes)| **bytes)
             .map_or((0, 0), |(&node, &most)| (node, most));
         let (all, pct) = (total(&program.memory) as f64, 100.0 * most as f64 / total(&program.memory) as f64);
+        let why = if is_seen_by_main_thread(case, program) { " Only the main one was shown." } else { "" };
         notes.unseen.push(format!(
-            "Node {node} holds {pct:.0}% of the {} of {who}. It is unknown where its threads run.",
+            "Node {node} holds {pct:.0}% of the {} of {who}. It is unknown where its threads run.{why}",
             prose::bytes(all)
         ));
         let (to_see, command) = match (&program.subject.affinity, case.machine_with_cpus()) {

@@ -105,8 +105,29 @@ pub(super) fn judge(case: &Case, notes: &mut Notes) {
                 text,
             ));
         }
-        notes.judged.push(format!("the share of remote loads, at {:.0}%", remote.least_pct));
+        notes.judged.push(match is_few {
+            true => "the loads from memory (too few to cost time, wherever they go)".into(),
+            false => format!("the share of remote loads, at {:.0}%", remote.least_pct),
+        });
+    } else if let Some(event) =
+        logs().find_map(uncounted).filter(|_| logs().all(|log| served(log).is_empty()))
+    {
+        let event = prose::excerpt(event);
+        notes
+            .unseen
+            .push(format!("The event {event} was not counted. Most VMs and some CPUs have no such counter."));
     }
+}
+
+/// An event that would have told where traffic goes.
+fn uncounted(log: &Counters) -> Option<&str> {
+    let tells = |name: &str| {
+        name.contains("node-load") || LOCAL_AND_REMOTE.as_flattened().iter().any(|own| name.contains(own))
+    };
+    let mut empty = log.series.iter().filter(|(_, series)| series.amounts.iter().all(Option::is_none));
+    empty
+        .find(|((name, _), series)| series.meaning != Meaning::Other || tells(name))
+        .map(|((name, _), _)| name.as_str())
 }
 
 fn imbalance(case: &Case, log: &Counters, crossing: Option<f64>) -> Option<HostFinding> {

@@ -11,6 +11,15 @@ use numalab_model::machine::spec::{GIB, MachineSpec};
 /// Where no file lists the CPUs, a node is taken to have a core for each so many GB/s: about what one core reads.
 const GBPS_PER_ASSUMED_CORE: f64 = 5.0;
 
+/// Memory without CPUs that is no CXL, by the distance that its maker's firmware gives it from the nearest CPUs:
+/// Xeon Max, Optane, Xeon Phi, and NVIDIA's GPUs beside Grace or POWER9.
+const OTHER_MEMORY: [(u32, &str); 4] = [
+    (13, "high-bandwidth memory"),
+    (17, "persistent memory"),
+    (31, "high-bandwidth memory"),
+    (80, "a GPU's memory"),
+];
+
 /// Nodes are indexes into the machine's.
 pub struct Host {
     pub machine: Machine,
@@ -118,11 +127,23 @@ impl Host {
         domains.len() > 1 && domains.iter().all(|domain| domain.nodes.contains(&domain.memory[0]))
     }
 
-    /// The nodes without CPUs that hang off the domain's sockets.
+    /// What a node without CPUs holds, unless it may be CXL.
+    pub fn other_memory(&self, node: usize) -> Option<&'static str> {
+        let nearest = self.machine.cpu_nodes().map(|from| self.machine.distances[from][node]).min()?;
+        let known = OTHER_MEMORY.iter().find(|(distance, _)| *distance == nearest);
+        known
+            .filter(|_| self.machine.nodes[node].is_slow_tier() && self.machine.spec.distances.is_some())
+            .map(|(_, name)| *name)
+    }
+
+    /// The nodes of CXL that hang off the domain's sockets.
     pub fn slow_tier(&self, domain: &Domain) -> Vec<usize> {
         let is_near = |node: usize| domain.nodes.iter().any(|&own| !self.machine.crosses_sockets(own, node));
         let slow = self.machine.memory_nodes().filter(|&node| self.machine.nodes[node].is_slow_tier());
-        slow.filter(|node| is_near(*node) && !domain.memory.contains(node)).collect()
+        slow.filter(|node| {
+            is_near(*node) && self.other_memory(*node).is_none() && !domain.memory.contains(node)
+        })
+        .collect()
     }
 
     /// The nodes with CPUs that GPUs are known to be attached to.
@@ -192,7 +213,9 @@ fn is_numbered_in_pairs(machine: &Machine) -> bool {
         let (firsts, seconds) = cpus.split_at(cpus.len() / 2);
         firsts.iter().map(|cpu| cpu.saturating_add(cores)).eq(seconds.iter().copied())
     };
-    family.is_none_or(|name| name.starts_with("Xeon") || name.starts_with("EPYC"))
+    // One node's list has no gap to show it.
+    family
+        .map_or(machine.cpu_nodes().count() > 1, |name| name.starts_with("Xeon") || name.starts_with("EPYC"))
         && cores >= 4
         && machine.cpu_nodes().all(is_paired)
 }

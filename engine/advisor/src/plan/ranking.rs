@@ -19,6 +19,7 @@ pub struct Ranking {
     pub workload: Box<dyn Workload>,
     pub host: Host,
     pub mode: Option<Mode>,
+    pub asked_threads: Option<u32>,
     /// The best first.
     pub entries: Vec<Entry>,
     /// Weights for CXL that would have led, but by too little.
@@ -139,7 +140,7 @@ impl Ranking {
         {
             passed_over.push(entries.remove(0));
         }
-        Ok(Self { workload, host, mode, entries, passed_over, baselines })
+        Ok(Self { workload, host, mode, asked_threads: form.threads()?, entries, passed_over, baselines })
     }
 
     /// The best, and the next that is not just as fast in another firmware mode.

@@ -135,7 +135,7 @@ pub fn fit(host: &Host, entry: &Entry) -> String {
             format!("It needs {needed} of the {free} on {place}, which leaves less than a tenth to spare.")
         }
         Fit::Tight => format!(
-            "It needs {needed} on {place} with a tenth to spare, and {free} of {} is free. Make room first. The page cache counts as used here, though Linux can drop it.",
+            "It needs {needed} on {place} with a tenth to spare, and {free} of {} is free. Make room first. The page cache counts as used here, though Linux can drop it. If all that runs now will stop, plan for an empty host.",
             bytes(size)
         ),
         Fit::FillsNode => format!(
@@ -197,7 +197,24 @@ pub fn notes(ranking: &Ranking) -> Vec<String> {
         notes.push("No file lists the CPUs, so enough cores to load the memory are assumed. Add the output of `numactl -H`.".into());
     } else if host.has_hyperthreads {
         notes.push("Each core is taken to have two CPUs, because of the way that they are numbered.".into());
+    } else if host.nodes().len() == 1 && host.machine.spec.cpu.is_none() {
+        notes.push("Each CPU is taken for a core. If `lscpu` shows two threads in each core, ask for half as many threads.".into());
     }
+    let cpus = host.cpus_in(&host.whole().nodes, Per::Cpu);
+    notes.extend(
+        ranking
+            .asked_threads
+            .filter(|&asked| asked > cpus)
+            .map(|asked| format!("The host has {cpus} CPUs, so no option starts all {asked} threads.")),
+    );
+    let others =
+        Vec::from_iter(host.machine.memory_nodes().filter(|&node| host.other_memory(node).is_some()));
+    notes.extend(others.first().and_then(|&node| host.other_memory(node)).map(|what| {
+        format!(
+            "The distance of {} is that of {what}. Its speed is unknown, so no option asks for it.",
+            host.named(&others)
+        )
+    }));
     let empty = Vec::from_iter(host.machine.cpu_nodes().filter(|&node| !host.has_memory(node)));
     notes.extend((!empty.is_empty()).then(|| {
         format!(

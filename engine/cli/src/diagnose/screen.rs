@@ -23,7 +23,7 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
     let opening =
         if leads_with_note { diagnosis.verdict.clone() } else { format!("{label}: {}", diagnosis.verdict) };
     let mut lines = vec![wrapped(&opening, 0)];
-    for (index, finding) in diagnosis.findings.iter().enumerate() {
+    for (index, finding) in diagnosis.findings.iter().enumerate().take(most(IN_FULL + LISTED)) {
         if !diagnosis.verdict.starts_with(&finding.title) {
             let level = ["Note", "Warning", "Problem"][finding.level as usize];
             lines.extend([String::new(), wrapped(&format!("{level}: {}.", finding.title), 0)]);
@@ -40,6 +40,8 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
             lines.extend(steps(finding, &diagnosis.devices, details));
         }
     }
+    let untold = diagnosis.findings.len().saturating_sub(most(IN_FULL + LISTED));
+    lines.extend((untold > 0).then(|| format!("\nAnd {}.", prose::counted(untold as f64, "more finding"))));
     let mut listed = |title: &str, items: Vec<String>| {
         let more = items.len().saturating_sub(most(LISTED));
         lines.extend((!items.is_empty()).then(|| format!("\n{title}")));

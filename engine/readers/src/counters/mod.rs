@@ -28,6 +28,7 @@ const MAY_BE_CUT: &str = "The last line has no line end, so the file may be cut 
 
 fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Reader>> {
     let text = Text::new(file)?.whole(file, "a file of counters", limits::COUNTER_BYTES)?;
+    let text = crate::prompt::with_plain_spaces(&text);
     let lines = (1..).zip(text.lines().map(crate::prompt::unquoted));
     let lines: Vec<(u32, &str)> = lines.filter(|(_, line)| !line.is_empty()).collect();
     let (mut counters, mut warnings) =

@@ -71,7 +71,8 @@ fn holdings(table: &CounterTable) -> Vec<Holding> {
     };
     let each =
         Vec::from_iter(table.rows.iter().filter_map(|row| Some(holding(Some(process(&row.label)?), row))));
-    let Some(total) = table.row("total").filter(|_| each.is_empty()) else { return each };
+    let sums_several = table.rows.iter().any(|row| row.label.starts_with(char::is_numeric));
+    let Some(total) = table.row("total").filter(|_| each.is_empty() && !sums_several) else { return each };
     let named = table.title.to_ascii_lowercase().find(" pid ").and_then(|at| process(&table.title[at + 5..]));
     let hugetlb_bytes = table.row("huge").map_or(0.0, |row| row.values.iter().flatten().sum()) as u64;
     vec![Holding { hugetlb_bytes, ..holding(named, total) }]

@@ -57,9 +57,14 @@ fn size_in(object: &str) -> Option<u64> {
 
 fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     let (mut tree, mut wrapped) = (Tree::default(), None::<(usize, String)>);
-    for (number, line) in (1..).zip(text.lines()) {
+    let mut lines = (1..).zip(text.lines()).peekable();
+    while let Some((number, line)) = lines.next() {
         let indent = line.trim_end().chars().count() - unquoted(line).chars().count();
-        let line = unquoted(line).replace('\u{a0}', " ");
+        // Mail wraps at a space.
+        let rest = lines
+            .next_if(|(_, next)| unquoted(next).starts_with("(P#"))
+            .map_or("", |(_, next)| unquoted(next));
+        let line = [unquoted(line), rest].join(if rest.is_empty() { "" } else { " " }).replace('\u{a0}', " ");
         let (indent, line) = wrapped
             .take()
             .filter(|(_, start)| start.len() < LONGEST_LINE)

@@ -35,6 +35,7 @@ pub struct Facts {
     pub processes: Vec<Process>,
     pub launches: Vec<Launch>,
     pub kills: Vec<Kill>,
+    pub promised_huge_bytes: f64,
     pub balancing_mode: Option<u32>,
     pub uptime_s: Option<f64>,
 }
@@ -70,8 +71,7 @@ impl Facts {
     /// Says whether it named the CPU, which it may do without listing a node.
     pub fn add_lscpu(&mut self, text: &str) -> bool {
         let (names, sockets) = lscpu::names_and_sockets(text);
-        (self.sockets, self.is_guest) =
-            (sockets, self.is_guest || text.to_lowercase().contains("hypervisor"));
+        (self.sockets, self.is_guest) = (sockets, self.is_guest || text.lines().any(shows_a_guest));
         self.cpu_names.extend(names.iter().cloned());
         !names.is_empty()
     }
@@ -110,6 +110,7 @@ impl Facts {
             processes,
             launches: self.launches,
             kills: self.kills,
+            promised_huge_bytes: self.promised_huge_bytes,
             balancing_mode: self.balancing_mode,
             uptime_s: self.uptime_s,
             logs: self.logs,
@@ -196,6 +197,13 @@ impl Facts {
     }
 }
 
+/// For a line of `lscpu` or `/proc/cpuinfo`. No server with several sockets has had one core in each for years.
+pub fn shows_a_guest(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    ["hypervisor", "virtual cpu", "common kvm"].iter().any(|mark| lower.contains(mark))
+        || super::split::plain(line) == "core(s) per socket: 1"
+}
+
 /// Fills the gaps of a listing from another. Says whether the two can be of one host.
 fn fill(topology: &mut Topology, other: Topology) -> bool {
     // A tool in a container may see fewer CPUs and nodes, but never the same CPU on another node.
@@ -204,8 +212,13 @@ fn fill(topology: &mut Topology, other: Topology) -> bool {
     };
     let (own_homes, find) = (homes(topology), |id: u32| other.nodes.iter().find(|node| node.id == id));
     let is_known = |node: &TopologyNode| topology.nodes.iter().any(|own| own.id == node.id);
+    let differs_in_size = |node: &TopologyNode| {
+        let sizes = node.memory_bytes.zip(find(node.id).and_then(|other| other.memory_bytes));
+        sizes.is_some_and(|(a, b)| a.min(b) > 0 && a.abs_diff(b) > (a.min(b) / 4).max(4 << 30))
+    };
     if homes(&other).iter().any(|(cpu, node)| own_homes.get(cpu).is_some_and(|own| own != node))
         || !other.nodes.iter().all(is_known)
+        || topology.nodes.iter().any(differs_in_size)
     {
         return false;
     }
@@ -250,6 +263,7 @@ fn joined(pieces: Vec<Process>) -> Vec<Process> {
         process.name =
             if is_guess { process.name.take().or(piece.name) } else { piece.name.or(process.name.take()) };
         process.holdings.extend(piece.holdings);
+        process.lists_threads |= piece.lists_threads;
         process.thread_count = piece.thread_count.or(process.thread_count);
         process.allowed_nodes = piece.allowed_nodes.or(process.allowed_nodes.take());
         for (tid, told) in piece.threads {

@@ -1,8 +1,8 @@
 //! What the kernel says of the whole host: the nodes' `meminfo`, two settings, and the OOM killer's messages.
 
-use super::join::Facts;
+use super::join::{Facts, shows_a_guest};
 use super::split::{Part, plain};
-use crate::evidence::Kill;
+use crate::evidence::{Kill, KillCause};
 use crate::snapshot::{ByNode, NodeMemory};
 use numalab_base::{Result, limits};
 use numalab_model::machine::cpu_list;
@@ -63,20 +63,44 @@ pub fn node_memory(part: &Part, facts: &mut Facts) -> Result<()> {
 pub fn cpu_name(part: &Part, facts: &mut Facts) -> Result<()> {
     let names = part.lines.iter().filter(|line| plain(line).starts_with("model name"));
     facts.cpu_names.extend(names.filter_map(|line| Some(line.split_once(':')?.1.to_owned())).next());
-    facts.is_guest |= part.lines.iter().any(|line| line.contains(" hypervisor"));
+    facts.is_guest |= part.lines.iter().any(|line| shows_a_guest(line));
     Ok(())
 }
 
 pub fn messages(part: &Part, facts: &mut Facts) -> Result<()> {
+    let (mut promised, mut page_bytes) = (None, USUAL_HUGE_BYTES);
+    // An old kernel tells of one kill in several lines.
+    let mut latest: Option<Kill> = None;
     for line in part.text().lines() {
         let after = |mark: &str| line.split_once(mark)?.1.split_whitespace().next();
         let mode = after("numa_balancing =").or(after("/numa_balancing:"));
         facts.balancing_mode = mode.and_then(|mode| mode.parse().ok()).or(facts.balancing_mode);
         let uptime = after("/proc/uptime:").and_then(|seconds| seconds.parse().ok());
         facts.uptime_s = uptime.filter(|&seconds| seconds > 0.0 && seconds < 1e10).or(facts.uptime_s);
-        facts.kills.extend(kill(line));
+        let count = |mark| after(mark)?.parse::<u32>().ok().map(f64::from);
+        promised = count("HugePages_Rsvd:").or(promised);
+        page_bytes = count("Hugepagesize:").map_or(page_bytes, |kib| 1024.0 * kib);
+        if line.contains("invoked oom-killer") {
+            facts.kills.extend(latest.take());
+        }
+        match (kill(line), &latest) {
+            (Some(told), Some(_)) if told.cause == KillCause::Unnamed => {}
+            (Some(told), _) => {
+                facts.kills.extend(latest.replace(told).filter(|earlier| earlier.victim.is_some()))
+            }
+            (None, _) => {}
+        }
+        let ended = ["Kill process ", "Killed process "].iter().find_map(|mark| line.split_once(mark));
+        let victim = ended.and_then(|(_, rest)| Some(rest.split_once('(')?.1.split_once(')')?.0));
+        latest.iter_mut().for_each(|kill| kill.victim = kill.victim.take().or(victim.map(short)));
     }
+    facts.kills.extend(latest);
+    facts.promised_huge_bytes = promised.map_or(facts.promised_huge_bytes, |pages| pages * page_bytes);
     Ok(())
+}
+
+fn short(name: &str) -> String {
+    name.trim().chars().take(32).collect()
 }
 
 /// Since Linux 5.0 one line names the constraint. Before, only the first line's mask of nodes shows a policy.
@@ -84,17 +108,19 @@ fn kill(line: &str) -> Option<Kill> {
     let nodes = |key: &str| {
         let list =
             line.split_once(key)?.1.split(|c: char| !c.is_ascii_digit() && c != '-' && c != ',').next()?;
-        cpu_list::parse(list).ok().filter(|nodes| !nodes.is_empty())
+        cpu_list::parse(list.trim_end_matches(',')).ok().filter(|nodes| !nodes.is_empty())
     };
-    let by_cpuset = line.contains("constraint=CONSTRAINT_CPUSET");
-    let by_policy =
-        line.contains("constraint=CONSTRAINT_MEMORY_POLICY") || line.contains("invoked oom-killer");
-    let victim = line.split_once(",task=").and_then(|(_, rest)| rest.split(",pid=").next());
+    let has = |marks: &[&str]| marks.iter().any(|mark| line.contains(mark));
+    let (cause, nodes) = match () {
+        _ if has(&["CONSTRAINT_CPUSET"]) => (KillCause::Cpuset, nodes("mems_allowed=")?),
+        _ if has(&["CONSTRAINT_MEMORY_POLICY", "invoked oom-killer"]) => {
+            (KillCause::Policy, nodes("nodemask=")?)
+        }
+        _ if has(&["CONSTRAINT_MEMCG", "cgroup out of memory"]) => (KillCause::CgroupLimit, Vec::new()),
+        _ if has(&["CONSTRAINT_NONE"]) => (KillCause::WholeHost, Vec::new()),
+        _ => (KillCause::Unnamed, nodes("mems_allowed=").filter(|_| has(&[" cpuset="]))?),
+    };
+    let victim = line.split_once("task=").and_then(|(_, rest)| rest.split(',').next());
     let stamp = line.split_once('[').and_then(|(_, rest)| rest.split_once(']')?.0.trim().parse().ok());
-    Some(Kill {
-        nodes: if by_cpuset { nodes("mems_allowed=")? } else { nodes("nodemask=").filter(|_| by_policy)? },
-        victim: victim.map(|name| name.chars().take(32).collect()),
-        by_cpuset,
-        time_s: stamp,
-    })
+    Some(Kill { nodes, victim: victim.map(short), cause, time_s: stamp })
 }

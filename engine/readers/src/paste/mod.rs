@@ -125,8 +125,10 @@ impl SessionReader {
     }
 
     pub fn add_text(&mut self, name: Option<&str>, text: &str) -> Result<()> {
-        let text = text.replace('\0', "");
-        for part in split::parts(&text)? {
+        let text = prompt::with_plain_spaces(&text.replace('\0', ""));
+        let parts = split::parts(&text)?;
+        let (other_hosts, mut host) = (split::other_hosts(&parts), None);
+        for part in parts {
             let section = |first_line, last_line| Section {
                 format: None,
                 file: name.map(Into::into),
@@ -136,9 +138,20 @@ impl SessionReader {
                 problem: None,
                 is_missed: false,
             };
-            let launch = part.command.and_then(processes::launch);
+            host = part.host().or(host);
+            if let Some(host) = host.filter(|host| other_hosts.contains(host)) {
+                let problem =
+                    Some(format!("it is from another host, {}, so diagnose it by itself", excerpt(host)));
+                let whole =
+                    Section { problem, is_missed: true, ..section(part.first_line, part.last_line()) };
+                self.sections.extend(part.tool.map(|_| whole));
+                continue;
+            }
+            let launch = processes::launch(&part);
             let is_launch = launch.is_some();
-            self.facts.launches.extend(launch);
+            // A line that is quoted after the figures is most often a proposal.
+            let was_run = !part.prompt.is_empty() || self.facts.processes.is_empty();
+            self.facts.launches.extend(launch.filter(|_| was_run));
             if part.tool.is_some() || part.has_output() && !is_launch {
                 let command = part.command.map(|command| command.chars().take(200).collect());
                 self.sections.push(Section { command, ..section(part.first_line, part.last_line()) });

@@ -19,6 +19,16 @@ fn with_cpus(pid: Option<u32>, tid: Option<u32>, cpus: Vec<u32>) -> Process {
     Process { pid, threads: [(tid.or(pid).unwrap_or(0), thread)].into(), ..Process::default() }
 }
 
+/// What a shell says of itself is inherited by its programs, but tells nothing of one that runs already.
+fn add(part: &Part, facts: &mut Facts, process: Process) {
+    if part.command.is_some_and(|command| command.contains("/proc/self/") || command.contains("$$")) {
+        let cpus = process.threads.into_values().find_map(|thread| thread.allowed_cpus);
+        facts.launches.push(Launch { cpus, ..Launch::default() });
+    } else {
+        facts.processes.push(process);
+    }
+}
+
 /// `pid 7's current affinity list: 0-5`, or `mask: 3f`. With `-a` there is a line for each thread.
 pub fn taskset(part: &Part, facts: &mut Facts) -> Result<()> {
     let options =
@@ -37,7 +47,8 @@ pub fn taskset(part: &Part, facts: &mut Facts) -> Result<()> {
         let cpus =
             if label.ends_with("mask") { cpu_list::parse_long_mask(value) } else { cpu_list::parse(value) };
         let pid = if has_threads { *first.get_or_insert(id) } else { id };
-        facts.processes.push(with_cpus(Some(pid), Some(id), at_line(index, cpus)?));
+        let process = with_cpus(Some(pid), Some(id), at_line(index, cpus)?);
+        add(part, facts, Process { lists_threads: has_threads, ..process });
     }
     Ok(())
 }
@@ -62,7 +73,7 @@ pub fn status(part: &Part, facts: &mut Facts) -> Result<()> {
         }
         if files.last().is_none_or(|file| file.path != path || file.labels.contains(&label)) {
             let tid = path.split_once("/task/").and_then(|(_, rest)| rest.split('/').next()?.parse().ok());
-            let process = Process { pid: part.pid, ..Process::default() };
+            let process = Process { pid: part.pid, lists_threads: tid.is_some(), ..Process::default() };
             files.push(File { path: path.into(), tid, process, ..File::default() });
         }
         let last = files.len() - 1;
@@ -90,7 +101,7 @@ pub fn status(part: &Part, facts: &mut Facts) -> Result<()> {
         // A thread has a name of its own.
         process.name = process.name.filter(|_| tid.is_none() || tid == process.pid);
         process.threads = cpus.map(|cpus| with_cpus(process.pid, tid, cpus).threads).unwrap_or_default();
-        facts.processes.push(process);
+        add(part, facts, process);
     }
     Ok(())
 }
@@ -121,6 +132,7 @@ pub fn ps(part: &Part, facts: &mut Facts) -> Result<()> {
             pid: Some(pid),
             name: name.map(Into::into),
             threads,
+            lists_threads: id(&["tid", "lwp", "spid"]).is_some(),
             ..Process::default()
         });
     }
@@ -148,6 +160,7 @@ pub fn show(part: &Part, facts: &mut Facts) -> Result<()> {
     };
     facts.launches.push(Launch {
         program: None,
+        pid: None,
         cpus: list("physcpubind:"),
         cpu_nodes: list("nodebind:"),
         policy,
@@ -155,8 +168,14 @@ pub fn show(part: &Part, facts: &mut Facts) -> Result<()> {
     Ok(())
 }
 
-/// A line such as `numactl -N 0 --membind=0 ./app` or `taskset -c 0-5 ./app`.
-pub fn launch(command: &str) -> Option<Launch> {
+/// The id of a job in the background follows as `[1] 222`.
+pub fn launch(part: &Part) -> Option<Launch> {
+    let job = part.lines.first().and_then(|line| prompt::unquoted(line).strip_prefix('[')?.split_once("] "));
+    Some(Launch { pid: job.and_then(|(_, pid)| pid.parse().ok()), ..launch_line(part.command?)? })
+}
+
+/// Such as `numactl -N 0 --membind=0 ./app` or `taskset -c 0-5 ./app`.
+fn launch_line(command: &str) -> Option<Launch> {
     let (mut words, mut launch) = (prompt::words(command).into_iter(), Launch::default());
     let mut starter = words.next().filter(|program| ["numactl", "taskset"].contains(program))?;
     while let Some(word) = words.next() {

@@ -3,6 +3,7 @@
 use super::tools::{self, Tool};
 use crate::prompt;
 use numalab_base::{Problem, Result, limits};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// No tool is known by more of a line than this.
 const MARKED_CHARS: usize = 600;
@@ -11,6 +12,8 @@ pub struct Part<'a> {
     /// `None` if no line shows it.
     pub tool: Option<&'static Tool>,
     pub command: Option<&'a str>,
+    /// What stands before the command. It is empty if that was only quoted.
+    pub prompt: &'a str,
     /// That of the command, if it has one.
     pub first_line: u32,
     pub lines: Vec<&'a str>,
@@ -30,7 +33,9 @@ pub fn parts(text: &str) -> Result<Vec<Part<'_>>> {
             return Err(Problem::at_line(number, message).hint("Paste the last of them."));
         }
         if let Some(command) = prompt::command(line) {
-            parts.push(Part::new(number + u32::from(command.is_empty()), Some(command)));
+            let before = line.rfind(command).map_or("", |at| &line[..at]);
+            let prompt = prompt::unquoted(before.trim_end_matches("sudo ")).trim_matches('`');
+            parts.push(Part { prompt, ..Part::new(number + u32::from(command.is_empty()), Some(command)) });
             previous.clear();
             continue;
         }
@@ -56,6 +61,15 @@ pub fn parts(text: &str) -> Result<Vec<Part<'_>>> {
     }
     parts.iter_mut().for_each(Part::find_strays);
     Ok(parts)
+}
+
+/// The hosts of the prompts that repeat a tool which an earlier host ran. One that only adds tools may be a container.
+pub fn other_hosts<'a>(parts: &[Part<'a>]) -> BTreeSet<&'a str> {
+    let mut first_by_tool = BTreeMap::new();
+    let named = parts.iter().filter_map(|part| Some((part.host()?, part.tool?.id)));
+    let first = named.clone().next().map(|(host, _)| host);
+    let repeats = named.filter(|&(host, tool)| *first_by_tool.entry(tool).or_insert(host) != host);
+    repeats.map(|(host, _)| host).filter(|&host| Some(host) != first).collect()
 }
 
 /// In lower case, with single spaces.
@@ -92,7 +106,11 @@ impl<'a> Part<'a> {
         };
         let pid = words.iter().find_map(|word| pid_in(word));
         let command = command.filter(|command| !command.is_empty());
-        Self { tool: None, command, first_line, lines: Vec::new(), pid, strays: Vec::new(), file }
+        Self { tool: None, command, prompt: "", first_line, lines: Vec::new(), pid, strays: Vec::new(), file }
+    }
+
+    pub fn host(&self) -> Option<&'a str> {
+        self.prompt.split_once('@')?.1.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_').next()
     }
 
     /// A bare value is given its file's name, as `grep -H` would have printed it.

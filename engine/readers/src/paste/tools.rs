@@ -53,7 +53,7 @@ fn ends_in_figure(line: &str) -> bool {
 }
 
 /// Where two could claim a line, the first does.
-pub static TOOLS: [Tool; 22] = [
+pub static TOOLS: [Tool; 23] = [
     Tool {
         id: "sysfs",
         marks: |line, _| {
@@ -90,7 +90,10 @@ pub static TOOLS: [Tool; 22] = [
         // Mail and logs may leave it with any prefix.
         prints: |line| {
             is_figures(line)
-                || has(line, &["node", "=a0", "=20"])
+                || has(line, &["=a0", "=20"])
+                || line.ends_with("node")
+                || after_node(line).is_some()
+                || line.ends_with("node 0")
                 || line.rsplit(':').next().is_some_and(|end| is_figures(end) && end.trim().contains(' '))
                     && is_labelled(line)
         },
@@ -146,6 +149,12 @@ pub static TOOLS: [Tool; 22] = [
         marks: |line, _| gpus::is_heading(line),
         prints: |line| has(line, &[" x", "=", "legend", "nic"]),
         read: Read::Lines(gpus::read),
+    },
+    Tool {
+        id: "rocm-smi",
+        marks: |line, _| line.contains(gpus::ROCM_NODE),
+        prints: |line| has(line, &["gpu", "==="]),
+        read: Read::Lines(gpus::read_rocm),
     },
     Tool {
         id: "numastat",
@@ -253,7 +262,9 @@ pub static TOOLS: [Tool; 22] = [
             has(
                 line,
                 &[
-                    "oom-kill:constraint=",
+                    "constraint=constraint_",
+                    "cgroup out of memory",
+                    "hugepages_rsvd:",
                     "invoked oom-killer",
                     "numa_balancing = ",
                     "/numa_balancing:",
@@ -261,7 +272,11 @@ pub static TOOLS: [Tool; 22] = [
                 ],
             )
         },
-        prints: |line| line.starts_with('[') || line.contains("kernel:"),
+        prints: |line| {
+            starts(line, &["[", "hugepages"])
+                || has(line, &["kernel:", "out of memory"])
+                || line.ends_with(" kb")
+        },
         read: Read::Lines(kernel::messages),
     },
 ];
@@ -285,6 +300,6 @@ pub fn is_about_numa(command: &str) -> bool {
     let words = prompt::words(command);
     let is_tool =
         words.first().is_some_and(|program| named(program).is_some() || program.starts_with("lstopo"));
-    is_tool && !matches!(words[..], ["ps" | "virsh", ..] | ["nvidia-smi"])
+    is_tool && !matches!(words[..], ["ps" | "virsh", ..] | ["nvidia-smi" | "rocm-smi"])
         || words.iter().any(|word| word.ends_with("numa_maps"))
 }
