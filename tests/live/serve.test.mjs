@@ -11,7 +11,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
 import { numalab, root, scratchFolder } from "../corpus/support.mjs";
-import { hasOneNode, openPage, SWEEPS, serve, started, until } from "./support.mjs";
+import { freePort, hasOneNode, openPage, SWEEPS, serve, serveOn, started, until } from "./support.mjs";
 
 async function status(url, route, headers = {}, body = '{"kind":"ticks","after":0}') {
   const method = route.startsWith("/api/live") ? "POST" : "GET";
@@ -125,6 +125,64 @@ test("an admin watches, rewinds, loses the connection, and asks what if", async 
   assert.equal(await page.evaluate(() => history.length), steps, "feeding adds no steps to undo");
   await page.locator(".pane").first().waitFor();
   assert.deepEqual(crashes, []);
+});
+
+test("a page says that its server is gone, and goes on with its ticks after each restart", async (context) => {
+  const port = await freePort();
+  let server = await serveOn(context, port, "--interval", "0.3");
+  const { page, crashes } = await openPage(context, server.url);
+  const tag = (text) => page.locator(".host-line").getByText(text, { exact: true }).waitFor();
+  const ages = page.getByRole("region", { name: "Largest processes" }).locator("tbody td:last-child").first();
+  const oldestTick = async () => {
+    await page.getByRole("button", { name: "Step back" }).click();
+    await page.keyboard.press("Home");
+    const time = await page.locator(".player output").innerText();
+    await page.getByRole("button", { name: "Back to now" }).click();
+    return time;
+  };
+  await tag("live");
+  assert.match(page.url(), /#v=1&page=live$/);
+  const first = await oldestTick();
+  const inAnotherTab = async (url) => {
+    const other = await page.context().newPage();
+    await other.goto(url);
+    await other.locator(".host-line").waitFor();
+    await other.close();
+  };
+  for (const open of [(url) => page.goto(url), inAnotherTab]) {
+    server.child.kill("SIGKILL");
+    await tag("disconnected");
+    const age = await ages.innerText();
+    await until("the figures to age", async () => (await ages.innerText()) !== age);
+    server = await serveOn(context, port, "--interval", "0.3");
+    await page.getByText("prints a new address").waitFor();
+    await open(server.url);
+    await tag("live");
+    assert.doesNotMatch(page.url(), /token/);
+    assert.equal(await oldestTick(), first);
+  }
+  await page.reload();
+  await tag("live");
+  assert.deepEqual(crashes, []);
+});
+
+test("choosing the followed process again leaves it as it is", async (context) => {
+  const { url, token } = await serve(context, "--interval", "0.2");
+  const ask = async (body) => {
+    const options = {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify(body),
+    };
+    return (await fetch(new URL("/api/live", url), options)).json();
+  };
+  const newest = async (after = 0) => (await ask({ kind: "ticks", after })).ticks.at(-1);
+  await ask({ kind: "demo" });
+  const { pid } = await until("the demo load", async () => (await newest()).process);
+  await ask({ kind: "watch", pid });
+  const { sequence } = await newest();
+  const { process } = await until("a later tick", () => newest(sequence + 1));
+  assert.deepEqual([process.pid, process.is_demo, process.has_exited], [pid, true, false]);
 });
 
 async function followSweeps(context) {

@@ -28,8 +28,10 @@ export function started(context, command, args, options = {}) {
   return child;
 }
 
-export async function serve(context, ...args) {
-  const child = started(context, binary, ["serve", "--json", "--port", "0", ...args]);
+export const serve = (context, ...args) => serveOn(context, 0, ...args);
+
+export async function serveOn(context, port, ...args) {
+  const child = started(context, binary, ["serve", "--json", "--port", String(port), ...args]);
   const [line] = await once(createInterface(child.stdout), "line");
   return { child, ...JSON.parse(line) };
 }
@@ -59,7 +61,8 @@ export async function until(what, attempt, seconds = 60) {
 export async function openPage(context, url) {
   const browser = await chromium.launch(launchOptions());
   context.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, reducedMotion: "reduce" });
+  const tabs = await browser.newContext({ viewport: { width: 1366, height: 768 }, reducedMotion: "reduce" });
+  const page = await tabs.newPage();
   const crashes = [];
   page.on("pageerror", (error) => crashes.push(error.message));
   page.setDefaultTimeout(60_000);

@@ -4,9 +4,9 @@ import { useSession } from "../state/session";
 import { capitalised } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { Explanation } from "../workbench/Notices";
-import { showScene } from "./actions";
+import { keepAttempt, showScene } from "./actions";
 import { Paragraphs, written } from "./Paragraphs";
-import { settle } from "./progress";
+import { outcomeOf, settle, useProgress } from "./progress";
 import { useReply } from "./useReply";
 
 export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: string }) {
@@ -16,6 +16,12 @@ export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: strin
   );
   const goal = answer?.goal;
   const met = !stale && goal?.met;
+  const wasMet = useProgress((all) => outcomeOf(lesson, all) === "met");
+  // Another scenario, opened beside the lesson, is no attempt.
+  const attempt = !stale && goal && !goal.objection ? picture?.text : undefined;
+  useEffect(() => {
+    if (attempt) keepAttempt(lesson);
+  }, [attempt, lesson]);
   const verdict = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!met) return;
@@ -33,7 +39,9 @@ export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: strin
             <span className="letter">{met && <Icon name="check" />}</span>
             <span>
               {text} <span className="muted">(now {written(now)})</span>
-              <span className="visually-hidden">{met ? ": done" : ": not yet"}</span>
+              <span className="visually-hidden">
+                {met ? ": done" : wasMet ? ": not in this scene" : ": not yet"}
+              </span>
             </span>
           </li>
         ))}
@@ -41,6 +49,12 @@ export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: strin
       <div ref={verdict} role="status" className="outcome">
         {goal.objection && <p className="worse">{capitalised(goal.objection)}</p>}
         {goal.met && <strong className="better">Goal met.</strong>}
+        {!goal.met && wasMet && (
+          <p>
+            <strong className="better">You met this goal earlier.</strong> The scene on screen does not meet
+            it.
+          </p>
+        )}
         {goal.met && <Paragraphs text={goal.after} />}
       </div>
       <details>

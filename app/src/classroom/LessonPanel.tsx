@@ -9,7 +9,7 @@ import { hasReached } from "../state/stops";
 import { IconButton } from "../ui/Icon";
 import { Explanation } from "../workbench/Notices";
 import { isTyping } from "../workbench/shortcuts";
-import { answer, attemptAt, closeLesson, finish, goTo, outlineOf, showScene } from "./actions";
+import { answer, attemptAt, closeLesson, finish, goTo, outlineOf, resetScene } from "./actions";
 import { Goal } from "./Goal";
 import { Paragraphs } from "./Paragraphs";
 import { Pointer } from "./Pointer";
@@ -91,7 +91,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
               ? "Bold figures are modelled: they come from running this scene. "
               : "Bold figures come from the panes, which say how they are known. ")}
           {onScreen !== scene && (
-            <button type="button" className="link" onClick={() => showScene(lesson)}>
+            <button type="button" className="link" onClick={() => resetScene(lesson)}>
               Reset the scene
             </button>
           )}

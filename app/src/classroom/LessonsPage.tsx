@@ -70,7 +70,7 @@ function LessonCard({ file, number }: { file: Required<ClassFile>; number?: numb
   const all = useProgress();
   if (!view) return null;
   const lesson = { ...file, view };
-  const { step, finished, outcomes } = progressOf(lesson, all);
+  const { step, finished, outcomes, attempts } = progressOf(lesson, all);
   const open = () => openLesson(file).catch(failed);
   return (
     <Card title={number ? `${number}. ${view.title}` : view.title} summary={view.summary} onOpen={open}>
@@ -82,7 +82,7 @@ function LessonCard({ file, number }: { file: Required<ClassFile>; number?: numb
             ? "Finished"
             : plural(view.steps.length, "step")}
       </span>
-      {(step > 0 || Object.keys(outcomes).length > 0) && (
+      {(step > 0 || Object.keys({ ...outcomes, ...attempts }).length > 0) && (
         <button
           type="button"
           className="link"

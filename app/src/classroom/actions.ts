@@ -1,18 +1,18 @@
 // Opening lessons and assignments, and setting the scene of a step.
 import type { StepOutline } from "../engine/generated";
-import { dismissNotice, type Scene, showText } from "../state/actions";
+import { dismissNotice, openPage, type Scene, showText } from "../state/actions";
 import { type ClassFile, type LessonLink, type OpenLesson, useClassroom } from "../state/classroom";
 import { clock } from "../state/clock";
 import { engine } from "../state/engine";
 import { EVERYTHING, expectView } from "../state/explorer";
-import { forgetLesson, replaceNextStep } from "../state/history";
+import { currentEntry, forgetLesson, isOfOpenLesson, replaceNextStep } from "../state/history";
 import { type ClassLink, LinkError, type LinkSource } from "../state/link";
 import { FROM_THE_TOP } from "../state/present";
 import { parseSelection } from "../state/selection";
 import { report, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { ASSIGNMENTS, LESSONS, TOUR } from "./library";
-import { advance, type Outcome, outcomeOf, progressOf, settle } from "./progress";
+import { advance, attemptOn, noteAttempt, type Outcome, outcomeOf, progressOf, settle } from "./progress";
 
 export const outlineOf = ({ view, step }: OpenLesson) => view.steps[step] as StepOutline;
 
@@ -35,7 +35,8 @@ function arrange(lesson: OpenLesson, text = outlineOf(lesson).scene): Scene {
     selection,
     side: selection || look.point === "inspector" || look.point === "findings" ? "inspector" : null,
   });
-  if (explores) expectView(text, { tab: look.page === "decide" ? "decide" : "explore", focus: EVERYTHING });
+  if (explores)
+    expectView(text, { tab: look.page === "decide" ? "decide" : "explore", focus: EVERYTHING, later: null });
   const time = look.at_s ?? (awaitingPrediction ? 0 : null);
   return {
     text: awaitingPrediction ? scene : text,
@@ -53,20 +54,28 @@ const sceneFailed = report("The step’s scene could not be set");
 export const showScene = (lesson: OpenLesson, text?: string) =>
   void setScene(lesson, text).catch(sceneFailed);
 
-/** What the student has made of each goal's scene, by lesson and scene. Goals that share a scene share the work. */
-const attempts = new Map<string, string>();
+/** Goals that share a scene share the work. */
+const goalScene = (lesson: OpenLesson) =>
+  outlineOf(lesson).task?.kind === "goal" ? outlineOf(lesson).scene : undefined;
 
-const attemptKey = (lesson: OpenLesson) =>
-  outlineOf(lesson).task?.kind === "goal" ? lesson.text + outlineOf(lesson).scene : undefined;
+/** What the student has made of this step's scene, if the step sets a goal. */
+export function attemptAt(lesson: OpenLesson): string | undefined {
+  const scene = goalScene(lesson);
+  return scene && attemptOn(lesson, scene);
+}
 
-export const attemptAt = (lesson: OpenLesson) => attempts.get(attemptKey(lesson) ?? "");
-
-function keepAttempt(lesson: OpenLesson): void {
-  const [key, made] = [attemptKey(lesson), useSession.getState().picture?.text];
-  if (!key || !made) return;
+export function keepAttempt(lesson: OpenLesson): void {
+  const [scene, made, entry] = [goalScene(lesson), useSession.getState().picture?.text, currentEntry()];
   // After quick clicks, another step's scene may still be on stage.
-  const known = [...lesson.view.steps.map(({ scene }) => scene), ...attempts.values()];
-  if (made === outlineOf(lesson).scene || !known.includes(made)) attempts.set(key, made);
+  if (!scene || !entry || made !== entry.text || !isOfOpenLesson(entry)) return;
+  // The untouched scene, which a second tab may show, replaces no attempt.
+  if (made !== scene) noteAttempt(lesson, scene, made);
+}
+
+export function resetScene(lesson: OpenLesson): void {
+  const scene = goalScene(lesson);
+  if (scene) noteAttempt(lesson, scene, undefined);
+  showScene(lesson);
 }
 
 export function goTo(lesson: OpenLesson, step: number): void {
@@ -94,12 +103,7 @@ export function closeLesson(): void {
 export function finish(lesson: OpenLesson): void {
   advance(lesson, { step: 0, finished: true });
   closeLesson();
-  if (lesson.id !== TOUR) showLessons();
-}
-
-export function showLessons(): void {
-  clock.pause();
-  useView.setState({ page: "lessons" });
+  if (lesson.id !== TOUR) openPage("lessons");
 }
 
 /** Without a `step`, where the user left off. */
@@ -109,8 +113,10 @@ async function readLesson(file: ClassFile, step?: number): Promise<OpenLesson> {
   return { ...file, view, step: Math.max(0, Math.min(view.steps.length - 1, wanted)) };
 }
 
-export const openLesson = async (file: ClassFile, step?: number, text?: string) =>
-  setScene(await readLesson(file, step), text);
+export async function openLesson(file: ClassFile, step?: number, text?: string): Promise<void> {
+  const lesson = await readLesson(file, step);
+  await setScene(lesson, text ?? attemptAt(lesson));
+}
 
 /** For undo and redo, which show the scene themselves. */
 export const resume = async ({ source, step }: LessonLink, text: string) =>
@@ -118,10 +124,8 @@ export const resume = async ({ source, step }: LessonLink, text: string) =>
 
 export async function openAssignment(assignment: ClassFile): Promise<void> {
   await engine.request({ kind: "sheet", assignment: assignment.text, student: "", practice: 0 });
-  dismissNotice();
-  clock.pause();
   useClassroom.setState({ assignment, lesson: null, awaitingPrediction: null });
-  useView.setState({ page: "homework" });
+  openPage("homework");
 }
 
 function fileOf(source: LinkSource, shelf: ClassFile[]): ClassFile {
@@ -132,7 +136,7 @@ function fileOf(source: LinkSource, shelf: ClassFile[]): ClassFile {
 
 /** `text` is what the user had made of a lesson's scene before a reload. */
 export async function follow(link: ClassLink, text?: string): Promise<void> {
-  if (link.kind === "lessons") showLessons();
+  if (link.kind === "lessons") openPage("lessons");
   else if (link.kind === "lesson") await openLesson(fileOf(link.source, LESSONS), link.step, text);
   else await openAssignment(fileOf(link.source, ASSIGNMENTS));
 }

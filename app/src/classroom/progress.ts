@@ -1,7 +1,8 @@
 // How far this browser's user has come in each lesson.
-import { create } from "zustand";
+import { strToU8 } from "fflate";
 import type { OpenLesson } from "../state/classroom";
-import { readStored, store } from "../state/stored";
+import { checksum } from "../state/link";
+import { readStored, sharedByTabs } from "../state/stored";
 
 const KEY = "progress.1";
 
@@ -13,9 +14,11 @@ export interface Progress {
   finished: boolean;
   /** By the step's title, so that a teacher can add steps. */
   outcomes: Record<string, Outcome>;
+  /** What the student has made of each goal's scene, by the scene's checksum. */
+  attempts?: Record<string, string | undefined>;
 }
 
-const FRESH: Progress = { step: 0, finished: false, outcomes: {} };
+const FRESH: Progress = { step: 0, finished: false, outcomes: {}, attempts: {} };
 
 function stored(): Record<string, Progress> {
   const isWhole = (value: Partial<Progress> | null) =>
@@ -23,7 +26,9 @@ function stored(): Record<string, Progress> {
   return Object.fromEntries(Object.entries(readStored(KEY) ?? {}).filter(([, value]) => isWhole(value)));
 }
 
-export const useProgress = create(stored);
+const shared = sharedByTabs(KEY, stored);
+
+export const useProgress = shared.useValue;
 
 type Named = Pick<OpenLesson, "id" | "view">;
 
@@ -31,11 +36,21 @@ const keyOf = ({ id, view }: Named) => id ?? `file:${view.title}`;
 
 export const progressOf = (lesson: Named, all = useProgress.getState()) => all[keyOf(lesson)] ?? FRESH;
 
-export function advance(lesson: Named, change: Partial<Progress>): void {
-  // Another tab may have come further in another lesson.
-  useProgress.setState({ ...stored(), [keyOf(lesson)]: { ...progressOf(lesson), ...change } });
-  store(KEY, useProgress.getState());
+function amend(lesson: Named, change: (progress: Progress) => Partial<Progress>): void {
+  shared.update((all) => {
+    const progress = progressOf(lesson, all);
+    return { ...all, [keyOf(lesson)]: { ...progress, ...change(progress) } };
+  });
 }
+
+export const advance = (lesson: Named, change: Partial<Progress>) => amend(lesson, () => change);
+
+const sceneKey = (scene: string) => checksum(strToU8(scene));
+
+export const attemptOn = (lesson: Named, scene: string) => progressOf(lesson).attempts?.[sceneKey(scene)];
+
+export const noteAttempt = (lesson: Named, scene: string, made: string | undefined) =>
+  amend(lesson, ({ attempts }) => ({ attempts: { ...attempts, [sceneKey(scene)]: made } }));
 
 export const forget = (lesson: Named) => advance(lesson, FRESH);
 
@@ -47,4 +62,4 @@ export function outcomeOf(lesson: OpenLesson, all = useProgress.getState()): Out
 }
 
 export const settle = (lesson: OpenLesson, outcome: Outcome) =>
-  advance(lesson, { outcomes: { ...progressOf(lesson).outcomes, [titleOf(lesson)]: outcome } });
+  amend(lesson, ({ outcomes }) => ({ outcomes: { ...outcomes, [titleOf(lesson)]: outcome } }));

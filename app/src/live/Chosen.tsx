@@ -12,7 +12,7 @@ import { useTraceLabs } from "../workbench/traceLabs";
 import { sendWindow, windowEnd } from "./feeding";
 import { tell } from "./following";
 import type { Monitor } from "./monitor";
-import { monitorOf, useLive } from "./store";
+import { monitorOf, useAgedTo, useLive } from "./store";
 import { Spread, whereItRuns } from "./Tenants";
 import { age, clockTime, kindOf } from "./wording";
 
@@ -147,6 +147,7 @@ function Nobody({ isLive }: { isLive: boolean }) {
 export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked: Tenant | undefined }) {
   const monitor = useLive(monitorOf);
   const isNow = useLive((live) => live.cursor === null);
+  const now = useAgedTo(tick);
   if (!marked) return <Nobody isLive={monitor !== undefined} />;
   const process = marked === tick.process ? tick.process : null;
   const oneNode = host.machine.nodes.length === 1;
@@ -170,7 +171,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
       value: count(Object.values(marked.threads_by_node).reduce((a, b) => a + b, 0)),
     },
     {
-      name: `Memory${marked.memory_read_s === null ? "" : `, ${age(tick.time_s - marked.memory_read_s)} ago`}`,
+      name: `Memory${marked.memory_read_s === null ? "" : `, ${age(now - marked.memory_read_s)} ago`}`,
       amounts: marked.bytes_by_node,
       value: bytes(marked.bytes),
     },

@@ -16,6 +16,7 @@ import { outlookHeadline } from "./ServerOutlook";
 import { openDefault, Sources } from "./Sources";
 import { isGapBefore, type Origin, shownIndex, useLive } from "./store";
 import { Tenants } from "./Tenants";
+import { clockTime } from "./wording";
 import "../traces/traces.css";
 import "../traces/views/views.css";
 import "../traces/decide/decide.css";
@@ -33,6 +34,7 @@ function headline({ machine }: Host, tick: Tick, origin: Origin): string {
 function Toolbar({ host, tick, origin }: { host: Host; tick: Tick; origin: Origin }) {
   const [choosing, setChoosing] = useState(false);
   const isDemo = useLive(({ ticks }) => ticks.at(-1)?.process?.is_demo && !ticks.at(-1)?.process?.has_exited);
+  const isLost = useLive(({ trouble }) => trouble !== null);
   const { nodes } = host.machine;
   const size = [
     plural(nodes.length, "node"),
@@ -45,8 +47,12 @@ function Toolbar({ host, tick, origin }: { host: Host; tick: Tick; origin: Origi
   return (
     <div className="sentence">
       <p className="host-line">
-        <span className={`tag ${origin.kind}`}>
-          {{ monitor: "live", recording: "recording", prometheus: "Prometheus" }[origin.kind]}
+        <span className={`tag ${isLost ? "lost" : origin.kind}`}>
+          {
+            { monitor: isLost ? "disconnected" : "live", recording: "recording", prometheus: "Prometheus" }[
+              origin.kind
+            ]
+          }
         </span>{" "}
         <strong>{origin.kind === "recording" ? capitalised(origin.name) : host.name}</strong>{" "}
         <span className="muted">
@@ -119,7 +125,8 @@ export default function LivePage() {
           <h1>{inGap ? "Nothing was measured then; this is the next tick" : title}</h1>
           {trouble && (
             <p className="caution" role="alert">
-              <Prose text={trouble} /> This is the last that came; the page keeps trying.
+              Connection lost. Showing data from {clockTime(tick.time_s)}, and reconnecting.{" "}
+              <Prose text={capitalised(trouble)} />
             </p>
           )}
         </section>

@@ -9,7 +9,7 @@ import { follow } from "./following";
 import { servedMonitor } from "./monitor";
 import { playRecording } from "./opening";
 import { browserGet, fetchRange, listHosts } from "./prometheus";
-import { play } from "./store";
+import { monitorOf, play, useLive } from "./store";
 
 const SERVER_KEY = "prometheus";
 const SAMPLE = "live-guest.jsonl";
@@ -19,10 +19,14 @@ const desktop = () => import("./desktopMonitor");
 
 /** The host that the app came from, or else the shipped recording. */
 export async function openDefault(): Promise<void> {
-  const token = serverToken();
   if (isDesktop) void follow((await desktop()).desktopMonitor(null));
-  else if (token === null) await playSample();
-  else void follow(servedMonitor(token));
+  else if (serverToken() === null) await playSample();
+  else void follow(servedMonitor());
+}
+
+/** After a server's address was opened in this tab. A page that was watching the server goes on, with its ticks. */
+export async function watchServer(): Promise<void> {
+  if (!monitorOf(useLive.getState())) await openDefault();
 }
 
 async function playSample(): Promise<void> {

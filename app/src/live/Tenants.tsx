@@ -5,7 +5,7 @@ import { nodeColour } from "../theme/palette";
 import { Panel } from "../traces/Panel";
 import { bytes, percent, UNKNOWN } from "../ui/format";
 import { tell } from "./following";
-import { monitorOf, useLive } from "./store";
+import { monitorOf, useAgedTo, useLive } from "./store";
 import { age, kindOf } from "./wording";
 
 /** A share is named, as well as coloured, from here on. */
@@ -48,6 +48,7 @@ export const whereItRuns = ({ cpu_pct, cpu_pct_by_node, threads_by_node }: Tenan
 
 export function Tenants({ host, tick, marked }: { host: Host; tick: Tick; marked: Tenant | undefined }) {
   const isLive = useLive((live) => monitorOf(live) !== undefined);
+  const now = useAgedTo(tick);
   const choose = ({ kind, pid, cgroup }: Tenant) =>
     kind === "process" ? tell({ kind: "watch", pid }) : useLive.setState({ group: cgroup });
   const keyOf = ({ kind, pid, cgroup }: Tenant) => (kind === "process" ? pid : cgroup);
@@ -97,7 +98,7 @@ export function Tenants({ host, tick, marked }: { host: Host; tick: Tick; marked
                 <td className="muted">
                   {[tenant.threads_read_s, tenant.memory_read_s ?? []]
                     .flat()
-                    .map((time) => age(tick.time_s - time))
+                    .map((time) => age(now - time))
                     .join(", ")}
                 </td>
               </tr>

@@ -1,5 +1,6 @@
 // The ways to a monitor: `numalab serve` over HTTP, or the desktop app's own.
 import type { LiveReply, LiveRequest } from "../engine/generated";
+import { serverToken, takeOfferedToken } from "../state/liveStart";
 
 const PATIENCE_MS = 30_000;
 /** For news of the latest ticks, which is small and never waits for long. */
@@ -15,9 +16,10 @@ export interface Monitor {
   record(on: boolean): Promise<File | ArrayBuffer | null>;
 }
 
-export function servedMonitor(token: string): Monitor {
+/** The token is read for each request, since a restarted server has a new one. */
+export function servedMonitor(): Monitor {
   const call = async (route: string, body?: string, patienceMs = PATIENCE_MS) => {
-    const headers = { Authorization: `Bearer ${token}` };
+    const headers = { Authorization: `Bearer ${serverToken()}` };
     const options = {
       method: body !== undefined ? "POST" : "GET",
       headers,
@@ -29,6 +31,12 @@ export function servedMonitor(token: string): Monitor {
         "The server does not answer. Check the ssh tunnel, and that `numalab serve` still runs.",
       );
     });
+    if (response.status === 401) {
+      takeOfferedToken();
+      throw new Error(
+        "The token is missing or wrong. `numalab serve` prints a new address each time it starts: open that one, in this tab or another.",
+      );
+    }
     if (!response.ok) throw new Error((await response.text()).trim());
     return response;
   };

@@ -16,6 +16,8 @@ interface Live {
   playing: boolean;
   /** Why no ticks come. */
   trouble: string | null;
+  /** While there is trouble, the seconds since the monitor last answered. */
+  silentS: number;
   /** The cgroup that is marked on the stage, in place of the chosen process. */
   group: string | null;
   /** On a one-node host, threads go to a lab without their CPUs, to be dealt over a modelled machine. */
@@ -25,7 +27,7 @@ interface Live {
   prefersModel: boolean;
 }
 
-const EMPTY = { host: null, ticks: [], cursor: null, playing: true, trouble: null, group: null };
+const EMPTY = { host: null, ticks: [], cursor: null, playing: true, trouble: null, silentS: 0, group: null };
 
 export const useLive = create<Live>(() => ({
   ...EMPTY,
@@ -43,6 +45,10 @@ export function play(origin: Origin, host: Host, ticks: Tick[]): void {
 }
 
 export const monitorOf = ({ origin }: Live) => (origin?.kind === "monitor" ? origin.monitor : undefined);
+
+/** The time that ages are counted to: the tick's own, except that the newest tick goes on ageing without a monitor. */
+export const useAgedTo = (tick: Tick) =>
+  useLive(({ ticks, silentS }) => tick.time_s + (tick === ticks.at(-1) ? silentS : 0));
 
 const byEnd = bisector((tick: Tick) => tick.time_s);
 

@@ -5,11 +5,11 @@ import { clock, useClock } from "./clock";
 import { engine } from "./engine";
 import { takeUp, useExplorer } from "./explorer";
 import { readFile, readSourceOf, sampleSource } from "./files";
-import { type FormPage, formOnScreen } from "./forms";
 import { currentEntry, record } from "./history";
+import { showsScenario } from "./places";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
 import { report, useSession } from "./session";
-import { isExploring, useView } from "./view";
+import { isExploring, useView, type View } from "./view";
 
 export interface Scene {
   text: string;
@@ -31,7 +31,8 @@ function inTurn(change: () => Promise<void>): Promise<void> {
   return done;
 }
 
-async function load(text: string) {
+/** Checks a scenario, and fetches its trace if that is a shipped one. */
+export async function load(text: string) {
   const { outcome } = await engine.request({ kind: "load", text });
   if (outcome.status === "ready") return outcome;
   const sample = useSession.getState().samples.find(({ file }) => file === outcome.name);
@@ -44,6 +45,8 @@ async function load(text: string) {
 async function adopt(text: string, cue?: Cue, isNewStep = true): Promise<void> {
   const outcome = await load(text);
   if (outcome.status === "needs_trace") {
+    // A page in front of the scenario has no use for its trace.
+    if (!showsScenario(useView.getState())) return;
     awaitedCue = cue;
     useSession.setState({ notice: { kind: "needs_trace", name: outcome.name, text } });
     return;
@@ -94,18 +97,19 @@ export function openLab(lab: string, opening: string): void {
   const latest = latestOfLab.get(lab);
   if (latest === undefined) openBuiltIn({ id: opening, lab });
   else if (latest === head && useSession.getState().picture) {
-    const leavesForm = formOnScreen() !== null;
     useView.setState({ page: "lab" });
-    if (leavesForm) record(latest);
+    record(latest);
   } else openText(latest);
 }
 
-/** A step of its own, so that Back returns to the page with its text. */
-export function openPage(page: FormPage): void {
+/** A step of its own, so that Back returns to the page before. */
+export function openPage(page: Exclude<View["page"], "lab" | "traces">): void {
   clock.pause();
   dismissNotice();
   useView.setState({ page });
-  if (head !== null) record(head);
+  // A scenario that still waits for its trace has an entry, but is not the head.
+  const text = head ?? currentEntry()?.text;
+  if (text !== undefined) record(text);
 }
 
 export function openExplorer(): void {

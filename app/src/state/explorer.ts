@@ -17,7 +17,8 @@ export interface Counted {
 
 /** A trace from after a change. Without a `policy`, the advised change is meant. */
 export interface Later {
-  name: string;
+  /** Unset until the trace is open, since a link holds only the scenario that names it. */
+  name?: string;
   text: string;
   policy: string | null;
 }
@@ -52,28 +53,45 @@ export const useExplorer = create<Explorer>(() => ({
   unsaved: null,
 }));
 
-let expected: { text: string; view: Pick<Explorer, "tab" | "focus"> } | undefined;
+/** As much of the explorer as a link holds. */
+export type LinkedView = Pick<Explorer, "tab" | "focus" | "later">;
+
+let expected: { text: string; view: LinkedView; unlessSeen: boolean } | undefined;
 
 /** A link's view is kept for its scenario, whose trace may come much later. */
-export function expectView(text: string, view: Pick<Explorer, "tab" | "focus">): void {
-  expected = { text, view };
+export function expectView(text: string, view: LinkedView, { unlessSeen = false } = {}): void {
+  expected = { text, view, unlessSeen };
+}
+
+/** How each trace was left, by its hash, and the scenario that it was in. */
+const leftViews = new Map<string, LinkedView & Pick<Explorer, "table"> & { text: string }>();
+
+useExplorer.subscribe(({ recording, tab, focus, later, table }) => {
+  if (recording) leftViews.set(recording.trace.hash, { text: recording.text, tab, focus, later, table });
+});
+
+function viewToResume(text: string, hash: string) {
+  const left = leftViews.get(hash);
+  if (!left) return { focus: EVERYTHING, later: null, tab: "explore", table: null } as const;
+  const { tab, focus, later, table } = left;
+  // Nodes are indexes into a machine that may have changed.
+  return {
+    tab,
+    later,
+    table,
+    focus: left.text === text ? focus : { part: focus.part, source: focus.source },
+  };
 }
 
 /** Makes the scenario's trace the explorer's, if it has one that the explorer can show. */
 export function takeUp(text: string, { lab, trace }: ScenarioView): void {
   if (lab !== "placement" || !trace) return;
-  const { recording, focus } = useExplorer.getState();
-  const linked = expected?.text === text ? { ...expected.view, counted: null } : undefined;
+  const asked = expected?.text === text ? expected : undefined;
+  const linked = asked &&
+    !(asked.unlessSeen && leftViews.has(trace.hash)) && { ...asked.view, counted: null };
   expected = undefined;
-  if (recording?.text === text && !linked) return;
-  // Nodes are indexes into a machine that may have changed.
-  const kept = { focus: { part: focus.part, source: focus.source } };
-  const fresh = { focus: EVERYTHING, later: null, tab: "explore", table: null } as const;
-  useExplorer.setState({
-    recording: { text, trace },
-    ...(recording?.trace.hash === trace.hash ? kept : fresh),
-    ...linked,
-  });
+  if (useExplorer.getState().recording?.text === text && !linked) return;
+  useExplorer.setState({ recording: { text, trace }, ...viewToResume(text, trace.hash), ...linked });
 }
 
 /** New symbols number the lines and objects afresh, so a selected number would mean another one. */

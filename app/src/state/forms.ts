@@ -26,8 +26,3 @@ export function formOnScreen(): Form | null {
   const page = asFormPage(useView.getState().page);
   return page ? { page, text: useForms.getState()[page] } : null;
 }
-
-export function showForm({ page, text }: Form): void {
-  setForm(page, text);
-  useView.setState({ page });
-}

@@ -1,12 +1,13 @@
-// Undo is the browser's history: each scenario text is an entry, so Back and Ctrl+Z are one mechanism.
+// Undo is the browser's history: each scenario text and each page is an entry, so Back and Ctrl+Z are one mechanism.
 import { create } from "zustand";
 import { builtInOf } from "./catalog";
-import { classLink, type LessonLink, lessonLink, useClassroom } from "./classroom";
+import { type LessonLink, lessonLink, useClassroom } from "./classroom";
 import { clock, useClock } from "./clock";
 import { useExplorer } from "./explorer";
-import { type Form, formOnScreen, useForms } from "./forms";
-import { encodeClassLink, encodeFormLink, encodeLink, fitsInLink, type LinkState } from "./link";
+import { useForms } from "./forms";
+import { encodeLink, fitsInLink, type LinkState } from "./link";
 import { textOnScreen } from "./onScreen";
+import { hashOfPlace, isSamePlace, type Place, placeOnScreen, showsScenario } from "./places";
 import { useSession } from "./session";
 import { isExploring, useView } from "./view";
 
@@ -14,11 +15,9 @@ import { isExploring, useView } from "./view";
 export interface Entry {
   position: number;
   text: string;
-  exploring?: boolean;
+  place: Place;
   /** The step whose scene this is. */
-  lesson?: LessonLink | null;
-  /** The page in front of the scenario. */
-  form?: Form | null;
+  lesson: LessonLink | null;
 }
 
 const NEWEST_KEY = "numalab.newest";
@@ -33,11 +32,12 @@ export const useHistory = create(() => ({ position: -1, newest: -1 }));
 
 export function currentEntry(): Entry | null {
   const entry: Partial<Entry> | null = history.state;
-  return typeof entry?.text === "string" && typeof entry.position === "number" ? (entry as Entry) : null;
+  return entry?.place && typeof entry.text === "string" && typeof entry.position === "number"
+    ? (entry as Entry)
+    : null;
 }
 
-export const isOfOpenLesson = ({ lesson = null }: Entry) =>
-  JSON.stringify(lesson) === JSON.stringify(lessonLink());
+export const isOfOpenLesson = ({ lesson }: Entry) => JSON.stringify(lesson) === JSON.stringify(lessonLink());
 
 /** The scene of a closed lesson stays as a bare scenario. */
 export function forgetLesson(): void {
@@ -49,8 +49,8 @@ export function forgetLesson(): void {
 export function linkState(text: string, exact: boolean): LinkState {
   const source = builtInOf(text) ?? { text };
   if (isExploring()) {
-    const { tab, focus } = useExplorer.getState();
-    return { source, explorer: { decide: tab === "decide", focus } };
+    const { tab, focus, later } = useExplorer.getState();
+    return { source, explorer: { tab, focus, later } };
   }
   const { view, dock, metric, focus, selection } = useView.getState();
   const { playing } = useClock.getState();
@@ -58,27 +58,18 @@ export function linkState(text: string, exact: boolean): LinkState {
   return { source, ...moment, view, dock, metric, focus, selection };
 }
 
-/** The hash that opens the lesson or homework on screen, if there is one and it fits. */
-export function classHash(): string | null {
-  const link = classLink();
-  const fits = link && !("source" in link && "text" in link.source && !fitsInLink(link.source.text));
-  return fits ? encodeClassLink(link) : null;
-}
-
-function address(text: string, form = formOnScreen()): string {
-  const hash = form
-    ? encodeFormLink(fitsInLink(form.text) ? form : { ...form, text: "" })
-    : (classHash() ?? (fitsInLink(text) ? encodeLink(linkState(text, false)) : ""));
+function address(text: string, place: Place): string {
+  const hash = hashOfPlace(place) ?? (fitsInLink(text) ? encodeLink(linkState(text, false)) : "");
   return location.pathname + location.search + hash;
 }
 
 /** Typing changes a form's entry, and adds no steps. */
 function keepForm(): void {
   const entry = currentEntry();
-  if (!entry?.form) return;
-  const form = { page: entry.form.page, text: useForms.getState()[entry.form.page] };
-  if (form.text !== entry.form.text)
-    history.replaceState({ ...entry, form } satisfies Entry, "", address(entry.text, form));
+  if (!entry || !("text" in entry.place)) return;
+  const place = { page: entry.place.page, text: useForms.getState()[entry.place.page] };
+  if (place.text !== entry.place.text)
+    history.replaceState({ ...entry, place } satisfies Entry, "", address(entry.text, place));
 }
 
 /** How far redo can go is kept across a reload, where storage allows. */
@@ -98,21 +89,20 @@ export function replaceNextStep(): void {
   replaces = true;
 }
 
-/** Records `text`: as a new step, or in the entry that the browser made for an address opened by hand. */
+/** Records `text` and the page on screen: as a new step, or in the entry that the browser made for an address opened by hand. */
 export function record(text: string): void {
   keepForm();
   const entry = currentEntry();
-  const exploring = isExploring();
   const adds = !replaces;
   replaces = false;
-  const form = formOnScreen();
-  const isSamePage = (entry?.exploring ?? false) === exploring && entry?.form?.page === form?.page;
-  if (entry?.text === text && isSamePage && isOfOpenLesson(entry)) return;
+  const place = placeOnScreen();
+  const isOfSameLesson = entry && (!showsScenario(place) || isOfOpenLesson(entry));
+  if (entry?.text === text && isSamePlace(entry.place, place) && isOfSameLesson) return;
   const position = useHistory.getState().position + Number(adds);
   history[entry && adds ? "pushState" : "replaceState"](
-    { position, text, exploring, lesson: lessonLink(), form } satisfies Entry,
+    { position, text, place, lesson: showsScenario(place) ? lessonLink() : null } satisfies Entry,
     "",
-    address(text),
+    address(text, place),
   );
   journey = null;
   useHistory.setState({ position, newest: newestPosition(position) });
@@ -143,9 +133,9 @@ export function keepAddressCurrent(): void {
     timer = setTimeout(() => {
       keepForm();
       const entry = currentEntry();
-      const shown = entry?.text === textOnScreen() || classLink() !== null;
-      if (entry && shown && !formOnScreen() && (isOfOpenLesson(entry) || !lessonLink()))
-        history.replaceState(entry, "", address(entry.text));
+      if (!entry || !showsScenario(entry.place) || entry.place.page !== useView.getState().page) return;
+      if (lessonLink() ? isOfOpenLesson(entry) : entry.text === textOnScreen())
+        history.replaceState(entry, "", address(entry.text, entry.place));
     }, SYNC_DELAY_MS);
   };
   useForms.subscribe(sync);

@@ -67,8 +67,12 @@ it("only the explorer's page can do without a scenario", () => {
 });
 
 it("the explorer's selection survives a link, and nonsense in it is dropped", () => {
-  const explorer = { decide: true, focus: { part: { from_s: 1.5e-7, to_page: 40, pid: 0 }, home: 1 } };
+  const explorer = {
+    tab: "decide",
+    focus: { part: { from_s: 1.5e-7, to_page: 40, pid: 0 }, home: 1 },
+    later: { text: "a", policy: "bind:1" },
+  } as const;
   expect(decodeLink(encodeLink({ source: { id: "pca" }, explorer }))?.explorer).toEqual(explorer);
   const odd = decodeLink("#v=1&s=pca&page=traces&only=pid_1.5*tid_-1*home_*to_s_2*colour_3");
-  expect(odd?.explorer).toEqual({ decide: false, focus: { part: { to_s: 2 } } });
+  expect(odd?.explorer).toEqual({ tab: "explore", focus: { part: { to_s: 2 } }, later: null });
 });

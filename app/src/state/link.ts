@@ -2,9 +2,8 @@
 import { deflateSync, Inflate, strToU8 } from "fflate";
 import { version } from "../../../package.json";
 import { EngineError } from "../engine/client";
-import type { Focus } from "../engine/generated";
 import type { BuiltIn } from "./catalog";
-import { focusKey, parseFocus } from "./explorer";
+import { focusKey, type LinkedView, parseFocus } from "./explorer";
 import { asFormPage, type Form } from "./forms";
 import { parseSelection, type Selection, selectionKey } from "./selection";
 
@@ -27,7 +26,7 @@ export interface LinkState {
   focus?: number;
   selection?: Selection;
   /** Set if the link opens the trace explorer. */
-  explorer?: { decide: boolean; focus: Focus };
+  explorer?: LinkedView;
 }
 
 export type ClassLink =
@@ -55,7 +54,7 @@ const damaged = () =>
 export const fitsInLink = (text: string) => strToU8(text).length <= LINK_LIMIT_BYTES;
 
 /** Deflate has no check of its own, and a damaged link must not pass for another scenario. FNV-1a. */
-function checksum(data: Uint8Array): string {
+export function checksum(data: Uint8Array): string {
   return (data.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36);
 }
 
@@ -101,6 +100,7 @@ export function encodeLink({
   selection,
   explorer,
 }: LinkState): string {
+  const later = explorer?.later;
   const fields = {
     v: VERSION,
     lab: "id" in source ? source.lab : undefined,
@@ -113,8 +113,10 @@ export function encodeLink({
     metric,
     focus,
     sel: selection && selectionKey(selection),
-    page: explorer && (explorer.decide ? "decide" : "traces"),
+    page: explorer && (explorer.tab === "decide" ? "decide" : "traces"),
     only: (explorer && focusKey(explorer.focus)) || undefined,
+    later_z: later && fitsInLink(later.text) ? pack(later.text) : undefined,
+    later_policy: later?.policy ?? undefined,
   };
   return hashOf(fields);
 }
@@ -149,6 +151,19 @@ export function decodeFormLink(hash: string): Form | null {
   return page && Number(fields.get("v")) === VERSION ? { page, text: packed ? unpack(packed) : "" } : null;
 }
 
+/** The pages whose address is their name alone. */
+const BARE_PAGES = ["live", "claims", "trial"] as const;
+type BarePage = (typeof BARE_PAGES)[number];
+
+export const encodePageLink = (page: BarePage) => hashOf({ v: VERSION, page });
+
+/** Null for any other link. */
+export function decodePageLink(hash: string): { page: BarePage } | null {
+  const fields = new URLSearchParams(hash.slice(1));
+  const page = BARE_PAGES.find((own) => own === fields.get("page"));
+  return page && Number(fields.get("v")) === VERSION ? { page } : null;
+}
+
 function hashOf(fields: Record<string, string | number | undefined>): string {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
@@ -165,7 +180,7 @@ export function decodeLink(hash: string, opening?: string): LinkState | null {
       "Update numalab to open it.",
     );
   }
-  const [packed, page] = [fields.get("z"), fields.get("page")];
+  const [packed, page, later] = [fields.get("z"), fields.get("page"), fields.get("later_z")];
   // The explorer's own page needs no scenario.
   const id = fields.get("s") ?? (page === "traces" ? opening : null);
   const source = packed ? { text: unpack(packed) } : id ? { id, lab: fields.get("lab") ?? undefined } : null;
@@ -185,7 +200,11 @@ export function decodeLink(hash: string, opening?: string): LinkState | null {
     selection: parseSelection(fields.get("sel") ?? ""),
     explorer:
       page === "traces" || page === "decide"
-        ? { decide: page === "decide", focus: parseFocus(fields.get("only") ?? "") }
+        ? {
+            tab: page === "decide" ? "decide" : "explore",
+            focus: parseFocus(fields.get("only") ?? ""),
+            later: later ? { text: unpack(later), policy: fields.get("later_policy") } : null,
+          }
         : undefined,
   };
 }

@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { problemOf } from "../engine/client";
 import type { FileRole, Problem, TablePreview } from "../engine/generated";
-import { dismissNotice, joinableText, openPage, openText, showAwaited, showText } from "./actions";
+import { dismissNotice, joinableText, load, openPage, openText, showAwaited, showText } from "./actions";
 import { classroom } from "./classroom";
 import { addCodeFiles, isBinary } from "./codeFiles";
 import { engine } from "./engine";
@@ -10,7 +10,7 @@ import { addCounters, noteNewNames, useExplorer } from "./explorer";
 import { type Columns, type FileSource, readFile, readSourceOf, sampleSource, whileReading } from "./files";
 import { appendPaste, setForm } from "./forms";
 import { isCancellation, type Notice, report, type Sample, useSession } from "./session";
-import { showTrial } from "./trial";
+import { useTrial } from "./trial";
 import { isExploring, useView } from "./view";
 
 export interface UserTable {
@@ -52,19 +52,25 @@ async function open(
   source: FileSource,
   { columns, toLab, sample, onPasted }: Way = {},
 ): Promise<FileRole> {
-  const [before, awaited] = [joinableText(), useSession.getState().notice?.kind === "needs_trace"];
+  const [before, { notice }] = [joinableText(), useSession.getState()];
+  const awaited = notice?.kind === "needs_trace" ? notice : null;
   const { opened, floats } = await readFile(name, source, before, columns);
   const { what, warnings, counters, trial, pasted } = opened;
   if (pasted !== null) onPasted?.(pasted);
   // `openFiles` shows the text once it has that of all the files.
   if (what === "pasted" || (pasted !== null && isDiagnosing())) return "pasted";
   if (trial) {
-    dismissNotice();
-    showTrial(name, trial);
+    useTrial.setState({ opened: { name, trial } });
+    openPage("trial");
     return what;
   }
   // It changes neither the scenario nor the page. `openFiles` adds it once its trace is there.
   if (what === "code") return what;
+  // Most recordings are called perf.data, so the wrong one is easily taken for the right one.
+  if (awaited?.name === name && (what === "trace" || what === "graph") && opened.text !== before && !sample) {
+    useSession.setState({ notice: { ...awaited, namesake: opened.text } });
+    return what;
+  }
   const text = await onMachine(opened.text, sample?.machine);
   if (sample?.source) {
     await readSourceOf(sample, text);
@@ -106,10 +112,10 @@ async function openJson(file: File): Promise<boolean> {
     .slice(0, 4096)
     .text()
     .catch(() => "");
-  if (/^\s*\{"sequence":\d+,"from_s":/m.test(start))
-    await (await import("../live/opening")).playRecording(file.name, file);
-  else if (/^\s*\{\s*"format":\s*"numalab-answers"/.test(start))
-    await (await import("../classroom/homework/drafts")).openAnswers(await file.slice(0, 1 << 20).text());
+  if (/^\s*\{"sequence":\d+,"from_s":/m.test(start)) {
+    await (await import("../live/opening")).playRecording(file.name, file, () => openPage("live"));
+  } else if (/^\s*\{\s*"format":\s*"numalab-answers"/.test(start))
+    await (await import("../classroom/homework/answerFile")).openAnswers(await file.slice(0, 1 << 20).text());
   else return false;
   return true;
 }
@@ -225,8 +231,17 @@ export function openLater(name: string, source: FileSource): void {
     const { opened } = await readFile(name, source, joinableText());
     if (opened.what !== "trace")
       throw new Error("It is not a trace. Record the host again, as you did before the change.");
+    const { later } = useExplorer.getState();
+    // Only a link's later trace has no name yet.
+    const awaited = later && !later.name ? { ...later, outcome: await load(later.text) } : null;
+    if (awaited?.outcome.status === "needs_trace" && awaited.outcome.name === name)
+      throw new Error(
+        `That is a different ${name} from the one that was compared. Choose the original file, or end the comparison first.`,
+      );
+    const { text, policy } =
+      awaited?.outcome.status === "ready" ? awaited : { text: opened.text, policy: null };
     dismissNotice();
-    useExplorer.setState({ later: { name, text: opened.text, policy: null }, tab: "decide" });
+    useExplorer.setState({ later: { name, text, policy }, tab: "decide" });
   };
   read().catch(report(`${name} could not be compared`));
 }

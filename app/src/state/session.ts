@@ -55,7 +55,8 @@ export interface Task {
 export type Notice =
   | { kind: "problem"; title: string; problem: Problem }
   | { kind: "news"; title: string; lines: string[] }
-  | { kind: "needs_trace"; name: string; text: string };
+  /** `namesake` is the scenario on a file that was offered, which has that name but other contents. */
+  | { kind: "needs_trace"; name: string; text: string; namesake?: string };
 
 interface Session {
   catalog: Catalog | null;

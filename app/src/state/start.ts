@@ -1,25 +1,38 @@
 // Start-up and navigation: from the address to a scenario on screen.
 
-import { hasScenario, restoreStep, type Scene, showText } from "./actions";
+import { hasScenario, openPage, restoreStep, type Scene, showText } from "./actions";
 import { builtInText } from "./catalog";
 import { classroom, useClassroom } from "./classroom";
+import { clock } from "./clock";
 import { engine } from "./engine";
 import { expectView, useExplorer } from "./explorer";
 import { fetchSamples } from "./files";
-import { showForm } from "./forms";
-import { arriveAt, currentEntry, type Entry, isOfOpenLesson, keepAddressCurrent } from "./history";
+import {
+  arriveAt,
+  currentEntry,
+  type Entry,
+  isOfOpenLesson,
+  keepAddressCurrent,
+  replaceNextStep,
+} from "./history";
 import {
   decodeClassLink,
   decodeFormLink,
   decodeLink,
+  decodePageLink,
   ENGINE_VERSION,
+  encodePageLink,
   LinkError,
   type LinkSource,
 } from "./link";
-import { startsLive } from "./liveStart";
+import { startsLive, takeTokenFromAddress } from "./liveStart";
+import { showPlace, showsScenario } from "./places";
 import { FROM_THE_TOP } from "./present";
 import { report, useSession } from "./session";
 import { useView } from "./view";
+
+/** The lab behind a page waits at its start. */
+const WAITING = { time: 0, playing: false };
 
 function textOf(source: LinkSource): string {
   if ("text" in source) return source.text;
@@ -41,47 +54,59 @@ async function followAddress(opening: string): Promise<void> {
   useSession.setState({ notice: { kind: "news", title: "This link comes from another version", lines } });
 }
 
+async function showBehindPage(opening: string): Promise<void> {
+  await showText(currentEntry()?.text ?? textOf({ id: opening }), WAITING);
+  if (hasScenario()) return;
+  // The scenario's trace went with the reload. It is asked for when Back reaches a step that shows it.
+  replaceNextStep();
+  await showText(textOf({ id: opening }), WAITING);
+}
+
 async function openAddress(opening: string): Promise<void> {
   const inClass = decodeClassLink(location.hash);
   if (inClass) {
     await (await classroom()).follow(inClass, currentEntry()?.text);
-    // The lab behind the page waits at its start.
-    if (inClass.kind !== "lesson")
-      await showText(currentEntry()?.text ?? textOf({ id: opening }), { time: 0, playing: false });
+    if (inClass.kind !== "lesson") await showBehindPage(opening);
     return;
   }
   if (useClassroom.getState().lesson) (await classroom()).closeLesson();
-  const form = decodeFormLink(location.hash);
-  if (form) {
-    // The entry also has a text that is too long for the address.
-    showForm(currentEntry()?.form ?? form);
-    return showText(currentEntry()?.text ?? textOf({ id: opening }), { time: 0, playing: false });
+  // After a reload, the entry also has what the address cannot hold.
+  const kept = currentEntry()?.place;
+  const place =
+    kept && !showsScenario(kept) ? kept : (decodeFormLink(location.hash) ?? decodePageLink(location.hash));
+  if (place) {
+    showPlace(place);
+    return showBehindPage(opening);
   }
   const link = decodeLink(location.hash, opening);
-  if (!link) return showText(currentEntry()?.text ?? textOf({ id: opening }));
+  if (!link) {
+    showPlace(kept ?? { page: "lab" });
+    return showText(currentEntry()?.text ?? textOf({ id: opening }));
+  }
   const { source, time, playing, view, dock, metric, focus, selection, explorer } = link;
   const text = textOf(source);
   useView.setState({ page: explorer ? "traces" : "lab", view, dock, metric, focus, selection });
-  if (explorer) expectView(text, { tab: explorer.decide ? "decide" : "explore", focus: explorer.focus });
+  if (explorer) expectView(text, explorer);
   await showText(text, time === undefined ? FROM_THE_TOP : { time, playing: playing ?? false });
 }
 
 /** A lesson's words must not stand beside another scene, nor its scene give away a prediction. */
 async function sceneAt(entry: Entry): Promise<Scene> {
-  const { text, lesson } = entry;
-  if (isOfOpenLesson(entry)) return { text };
-  const cameFromList = decodeClassLink(location.hash)?.kind === "lessons";
-  const { resume, closeLesson, showLessons } = await classroom();
-  if (lesson) return resume(lesson, text);
-  closeLesson();
-  if (cameFromList) showLessons();
-  return { text, cue: cameFromList ? { time: 0, playing: false } : undefined };
+  const { text, lesson, place } = entry;
+  if (!isOfOpenLesson(entry)) {
+    const { resume, closeLesson } = await classroom();
+    if (lesson) return resume(lesson, text);
+    closeLesson();
+  }
+  const staysPut = showsScenario(place) || text === useSession.getState().picture?.text;
+  return { text, cue: staysPut ? undefined : WAITING };
 }
 
 function onNavigation(opening: string): void {
   // A restarted server prints the same address with another token.
-  if (location.hash.startsWith("#token=")) {
-    location.reload();
+  if (takeTokenFromAddress()) {
+    openPage("live");
+    import("../live/Sources").then((live) => live.watchServer()).catch(report("The host could not be read"));
     return;
   }
   const entry = currentEntry();
@@ -91,14 +116,15 @@ function onNavigation(opening: string): void {
     return;
   }
   arriveAt(entry);
-  if (entry.form) showForm(entry.form);
-  else useView.setState({ page: entry.exploring ? "traces" : "lab" });
-  // Back from a problem that was played in the lab.
-  if (/[#&]homework(_z)?=/.test(location.hash) && useClassroom.getState().assignment)
-    useView.setState({ page: "homework" });
+  showPlace(entry.place);
+  if (!showsScenario(entry.place)) clock.pause();
+  const isExplorer = entry.place.page === "traces";
+  // Since a reload, only the address knows how this trace was left.
+  const view = isExplorer && !decodeClassLink(location.hash) && decodeLink(location.hash, opening)?.explorer;
+  if (view) expectView(entry.text, view, { unlessSeen: true });
   useExplorer.setState({ counted: null });
   const leaveTrace = () => {
-    if (entry.exploring && useExplorer.getState().recording?.text !== entry.text)
+    if (isExplorer && useExplorer.getState().recording?.text !== entry.text)
       useExplorer.setState({ recording: null });
   };
   restoreStep(entry.position, () => sceneAt(entry))
@@ -108,16 +134,15 @@ function onNavigation(opening: string): void {
 
 /** `opening` is the built-in scenario shown when the address names none, or one that cannot be shown. */
 export async function start(opening: string): Promise<void> {
-  const live = startsLive();
-  if (live) useView.setState({ page: "live" });
+  if (startsLive()) history.replaceState(null, "", encodePageLink("live"));
+  // Live needs no engine, so it does not wait for one.
+  if (decodePageLink(location.hash)?.page === "live") showPlace({ page: "live" });
   const [{ catalog }, samples] = await Promise.all([engine.request({ kind: "catalog" }), fetchSamples()]);
   useSession.setState({ catalog, samples });
   const entry = currentEntry();
   if (entry) arriveAt(entry);
   addEventListener("popstate", () => onNavigation(opening));
   keepAddressCurrent();
-  // The lab behind the Live page waits at its start.
-  if (live) return showText(textOf({ id: opening }), { time: 0, playing: false });
   await followAddress(opening).catch(report("The link could not be opened"));
   const waitsForTrace = useSession.getState().notice?.kind === "needs_trace";
   if (!hasScenario() && !waitsForTrace) await showText(textOf({ id: opening }));

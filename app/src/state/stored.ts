@@ -1,4 +1,5 @@
 // What the browser keeps between visits. With storage blocked or damaged, a choice lasts for this visit.
+import { create } from "zustand";
 
 export function readStored(key: string): unknown {
   try {
@@ -8,10 +9,44 @@ export function readStored(key: string): unknown {
   }
 }
 
-export function store(key: string, value: unknown): void {
+/** Says whether the browser took it. */
+export function store(key: string, value: unknown): boolean {
   try {
     localStorage.setItem(`numalab.${key}`, JSON.stringify(value));
+    return true;
   } catch {
-    // Nothing else depends on it.
+    return false;
   }
+}
+
+export function forgetStored(key: string): void {
+  localStorage.removeItem(`numalab.${key}`);
+}
+
+/** True while the browser refuses to keep the user's work, so that the page can say so. */
+export const useStorageRefuses = create(() => false);
+
+/**
+ * Work that all tabs share. A change starts from what is stored at that moment, so that no tab undoes another's.
+ * `read` gives the stored value without its damaged parts.
+ */
+export function sharedByTabs<T>(key: string, read: () => T) {
+  const useValue = create<T>(read);
+  let isUnsaved = false;
+  const latest = () => (isUnsaved ? useValue.getState() : read());
+  addEventListener("storage", () => useValue.setState(latest(), true));
+  /** Says whether the browser took it. */
+  function update(change: (value: T) => T): boolean {
+    const value = change(latest());
+    isUnsaved = !store(key, value);
+    useValue.setState(value, true);
+    useStorageRefuses.setState(isUnsaved, true);
+    return !isUnsaved;
+  }
+  return { useValue, latest, update };
+}
+
+export function storedList<T>(key: string, isWhole: (item: Partial<T> | null) => boolean): T[] {
+  const list = readStored(key);
+  return Array.isArray(list) ? list.filter(isWhole) : [];
 }

@@ -1,15 +1,30 @@
 // What `numalab try` measured: the outcome, and a row for each placement.
-import { useEffect } from "react";
-import { clock } from "../state/clock";
 import { useTrial } from "../state/trial";
 import { Command, Prose } from "../ui/Command";
+import { OpenButton } from "../workbench/FileInput";
 import { Results } from "./Results";
 import "./trial.css";
 
+function NothingOpen() {
+  return (
+    <main className="page">
+      <div className="trial">
+        <header>
+          <h1>Timings of a program under each placement</h1>
+          <p>This page charts a file, which its address does not hold. Make the file on your host:</p>
+          <Command text="numalab try -o timings.json -- ./app" />
+          <p>
+            <OpenButton className="button primary">Choose the file</OpenButton>
+          </p>
+        </header>
+      </div>
+    </main>
+  );
+}
+
 export default function TrialPage() {
   const opened = useTrial((state) => state.opened);
-  useEffect(() => clock.pause(), []);
-  if (!opened) return null;
+  if (!opened) return <NothingOpen />;
   const { name, trial } = opened;
   // A failure stands in its own row.
   const warnings = trial.warnings.filter(({ kind }) => kind !== "failed");

@@ -1,5 +1,4 @@
 import { openExplorer, openLab, openPage } from "../state/actions";
-import { clock } from "../state/clock";
 import { saveScenario } from "../state/files";
 import { redo, undo, useHistory } from "../state/history";
 import { useOffline } from "../state/offline";
@@ -40,10 +39,6 @@ function Pages({ labs }: { labs: LabLoader[] }) {
   const current = useLab();
   const entries = useSession((session) => session.catalog?.labs);
   const page = useView((view) => view.page);
-  const show = (next: "claims" | "lessons") => {
-    clock.pause();
-    useView.setState({ page: next });
-  };
   return (
     <nav className="tabs" aria-label="Pages">
       {labs.map(({ id, opening }) => {
@@ -57,13 +52,13 @@ function Pages({ labs }: { labs: LabLoader[] }) {
         id="lessons"
         name="Lessons"
         current={page === "lessons" || page === "homework"}
-        open={() => show("lessons")}
+        open={() => openPage("lessons")}
       />
       <Tab id="diagnose" name="Diagnose" current={page === "diagnose"} open={() => openPage("diagnose")} />
       <Tab id="plan" name="Plan" current={page === "plan"} open={() => openPage("plan")} />
       <Tab id="traces" name="Trace explorer" current={page === "traces"} open={openExplorer} />
-      <Tab id="live" name="Live" current={page === "live"} open={() => useView.setState({ page: "live" })} />
-      <Tab id="claims" name="Published figures" current={page === "claims"} open={() => show("claims")} />
+      <Tab id="live" name="Live" current={page === "live"} open={() => openPage("live")} />
+      <Tab id="claims" name="Published figures" current={page === "claims"} open={() => openPage("claims")} />
     </nav>
   );
 }

@@ -1,6 +1,7 @@
 // Progress and problems. They float over the run, which stays on screen.
 import type { Problem } from "../engine/generated";
-import { type Notice, type Task, useSession } from "../state/session";
+import { dismissNotice, showAwaited } from "../state/actions";
+import { type Notice, report, type Task, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Prose } from "../ui/Command";
 import { capitalised } from "../ui/format";
@@ -41,6 +42,30 @@ export function Explanation({ problem: { line, key, message, hint } }: { problem
   );
 }
 
+function AskForFile({ name, namesake }: { name: string; namesake?: string }) {
+  const openAnyway = (text: string) => {
+    dismissNotice();
+    showAwaited(text).catch(report(`${name} could not be opened`));
+  };
+  return (
+    <>
+      <p>
+        {namesake
+          ? `That is a different ${name}: its contents are not those that the scenario was made with. Choose the original file.`
+          : "Links and scenario files name a recording or a graph but do not hold it. Drop the file here, or choose it."}
+      </p>
+      <div className="tools">
+        <OpenButton className="button primary">Choose the file</OpenButton>
+        {namesake && (
+          <button type="button" className="button" onClick={() => openAnyway(namesake)}>
+            Open this one instead
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
 function Message({ notice }: { notice: Notice }) {
   return (
     <div className={`notice ${notice.kind}`} role={notice.kind === "news" ? "status" : "alert"}>
@@ -55,15 +80,7 @@ function Message({ notice }: { notice: Notice }) {
             <Prose text={line} />
           </p>
         ))}
-      {notice.kind === "needs_trace" && (
-        <>
-          <p>
-            Links and scenario files name a recording or a graph but do not hold it. Drop the file here, or
-            choose it.
-          </p>
-          <OpenButton className="button primary">Choose the file</OpenButton>
-        </>
-      )}
+      {notice.kind === "needs_trace" && <AskForFile name={notice.name} namesake={notice.namesake} />}
     </div>
   );
 }

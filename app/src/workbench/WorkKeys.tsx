@@ -1,10 +1,12 @@
 // The keys that belong to the scenario's kind of work, and the way to work of one's own.
 import { applies, is } from "../editor/schema";
+import { formatValue } from "../editor/values";
 import { edit, editAndReplay } from "../state/actions";
 import { asTable, valueAt } from "../state/document";
 import type { Picture } from "../state/session";
 import { OpenButton } from "./FileInput";
 import { KeySetting, useField } from "./KeySetting";
+import { TypedSetting } from "./TypedWork";
 
 export const DROP_GRAPH = { kind: "set", key: "graph", value: null } as const;
 
@@ -34,14 +36,25 @@ export function WorkKeys({
       )}
       {fields
         .filter((field) => field.when && applies(field, workload) && offers(field.name, onFile))
-        .map(({ name }) => (
-          <KeySetting
-            key={name}
-            picture={picture}
-            name={`workload.${name}`}
-            onChange={(value) => editAndReplay({ kind: "set", key: `workload.${name}`, value })}
-          />
-        ))}
+        .map((field) => {
+          const key = `workload.${field.name}`;
+          return is(field, "text") ? (
+            <TypedSetting
+              key={key}
+              name={key}
+              text={formatValue(workload[field.name])}
+              label={field.label}
+              help={field.help}
+            />
+          ) : (
+            <KeySetting
+              key={key}
+              picture={picture}
+              name={key}
+              onChange={(value) => editAndReplay({ kind: "set", key, value })}
+            />
+          );
+        })}
       <OpenButton className="button">Use a trace or a graph of your own…</OpenButton>
     </>
   );

@@ -97,6 +97,10 @@ impl Monitor {
     }
 
     pub fn watch(&mut self, pid: Option<u32>) -> Result<()> {
+        // Starting afresh would throw the samples away, and end a demo load.
+        if self.watch.as_ref().zip(pid).is_some_and(|(watch, pid)| watch.follows(pid)) {
+            return Ok(());
+        }
         pid.map(|pid| watch::stat_of(&self.root, pid)).transpose()?;
         self.keep_recording()?;
         // The old rings go first, since locked memory may not allow both.

@@ -6,7 +6,7 @@ interface Props {
   number: number;
   exercise: Exercise;
   typed: string[];
-  onTyped: (typed: string[]) => void;
+  onTyped: (question: number, text: string) => void;
   /** Unset where none is asked for. */
   reasoning?: string;
   onReasoning: (text: string) => void;
@@ -39,9 +39,7 @@ export function Problem({ number, exercise, typed, onTyped, reasoning, onReasoni
               inputMode="numeric"
               maxLength={40}
               value={typed[at] ?? ""}
-              onChange={({ target }) =>
-                onTyped(questions.map((_, each) => (each === at ? target.value : (typed[each] ?? ""))))
-              }
+              onChange={({ target }) => onTyped(at, target.value)}
             />
             <span className="unit muted">{unit}</span>
           </label>

@@ -7,14 +7,15 @@ import { problemOf } from "../../engine/client";
 import type { Problem } from "../../engine/generated";
 import { plainProblem } from "../../engine/transport";
 import { applyEdits } from "../../state/actions";
-import { saveText } from "../../state/files";
 import { FROM_THE_TOP } from "../../state/present";
 import type { Lane, Picture } from "../../state/session";
 import { useView } from "../../state/view";
 import { Prose } from "../../ui/Command";
 import { IconButton } from "../../ui/Icon";
 import { createView, goToProblem, showProblem, showText } from "../codemirror";
-import { REFERENCE, templatesOf } from "./reference";
+import { noteRun, noteTyping, unrunVersionOf } from "./ownScripts";
+import { REFERENCE } from "./reference";
+import { ScriptChoice, ScriptName } from "./ScriptList";
 import "../editor.css";
 import "../text.css";
 import "./script.css";
@@ -44,13 +45,22 @@ function Editor({ lab, lane, source }: { lab: string; lane: Lane; source: string
       [{ kind: "set_parameter", variant: lane.index, name: "source", value, at_s: null }],
       FROM_THE_TOP,
     ).then(
-      () => setRefusal(undefined),
+      () => {
+        noteRun(lab, value);
+        setRefusal(undefined);
+      },
       (error) => setRefusal({ of: value, problem: problemOf(error) }),
     );
   }
-  const onTyped = useEffectEvent((typed: string) => useDrafts.setState({ [source]: typed }));
+  /** The editor's text. It is set ahead of a change that is no typing, so that the change overwrites no script. */
+  const shown = useRef(draft);
+  const onTyped = useEffectEvent((typed: string) => {
+    if (typed !== shown.current) noteTyping(lab, { from: shown.current, to: typed, onStage: source });
+    shown.current = typed;
+    useDrafts.setState({ [source]: typed });
+  });
   const onRun = useEffectEvent(() => run());
-  const first = useEffectEvent(() => draft);
+  const first = useEffectEvent(() => useDrafts.getState()[source] ?? unrunVersionOf(lab, source) ?? source);
   useEffect(() => {
     if (!host.current) return;
     const created = createView(host.current, first(), onTyped, { label: "Script", language: rust, onRun });
@@ -61,46 +71,29 @@ function Editor({ lab, lane, source }: { lab: string; lane: Lane; source: string
   useEffect(() => {
     const applied = Object.entries(useDrafts.getState()).filter(([, typed]) => typed === source);
     useDrafts.setState(Object.fromEntries(applied.map(([from]) => [from, undefined])));
-    if (view.current) showText(view.current, first());
+    shown.current = first();
+    if (shown.current !== source) useDrafts.setState({ [source]: shown.current });
+    if (view.current) showText(view.current, shown.current);
   }, [source]);
   const [message, line] = [problem?.message, problem?.line ?? null];
   useEffect(() => {
     if (view.current) showProblem(view.current, message ? { ...plainProblem(message), line } : null);
   }, [message, line]);
 
-  const templates = templatesOf(lab);
   // As typing would, so that the editor's own undo brings the old text back.
-  const replace = (insert = "") =>
+  const replace = (insert: string) => {
+    shown.current = insert;
     view.current?.dispatch({ changes: { from: 0, to: view.current.state.doc.length, insert } });
+  };
   return (
     <>
       <div className="script-tools">
         <button type="button" className="button primary" title="Ctrl+Enter" onClick={() => run()}>
           Run
         </button>
-        <select
-          className="select"
-          aria-label="Template"
-          value=""
-          onChange={({ target }) => replace(templates[Number(target.value)]?.source)}
-        >
-          <option value="" disabled>
-            Start from a template
-          </option>
-          {templates.map(({ title }, at) => (
-            <option key={title} value={at}>
-              {title}
-            </option>
-          ))}
-        </select>
-        <button
-          type="button"
-          className="button quiet"
-          onClick={() => saveText("policy", "rhai", "text/plain", draft)}
-        >
-          Save the script
-        </button>
+        <ScriptChoice lab={lab} onChoose={replace} />
       </div>
+      <ScriptName lab={lab} text={draft} />
       <div className="editor-code" ref={host} />
       {problem ? (
         <div className="editor-verdict refused" role="alert">

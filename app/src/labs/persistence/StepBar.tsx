@@ -7,6 +7,7 @@ import type { Lane, Picture } from "../../state/session";
 import { stepIndex } from "../../state/stops";
 import { useView } from "../../state/view";
 import { TypedWork } from "../../workbench/TypedWork";
+import { dropCrashes } from "./power";
 import { phaseOf, resultOf } from "./runs";
 
 const KEY = "workload.statements";
@@ -66,6 +67,7 @@ export function StepBar({ picture }: { picture: Picture }) {
         <TypedWork
           name={KEY}
           text={text}
+          cleanUp={dropCrashes(picture)}
           className="field"
           aria-label="Statements"
           title="read 2; insert 9 Ida; update 2 Bob; delete 2; commit; abort; checkpoint"

@@ -12,14 +12,23 @@ import { isStepped } from "./runs";
 
 type Survivors = "none" | "some" | "all";
 
-/** For all variants. It takes the place of the crashes from `from_s` on, and plays what follows. */
-function crashAt({ scenario }: Picture, at_s: number, crash: object, from_s = at_s): void {
-  const events = asArray(valueAt(scenario.document, "events")).map(asTable);
-  const later = events.flatMap((event, index) => (event.crash && Number(event.at_s) >= from_s ? index : []));
-  const edits = later
+const eventsOf = ({ scenario }: Picture) => asArray(valueAt(scenario.document, "events")).map(asTable);
+
+/** The edits that remove the crashes from `from_s` on. */
+export const dropCrashes = (picture: Picture, from_s = 0) =>
+  eventsOf(picture)
+    .flatMap((event, index) => (event.crash && Number(event.at_s) >= from_s ? index : []))
     .toReversed()
     .map((index): Edit => ({ kind: "set", key: `events.${index}`, value: null }));
-  edits.push({ kind: "set", key: `events.${events.length - later.length}`, value: { at_s, crash } });
+
+/** For all variants. It takes the place of the crashes from `from_s` on, and plays what follows. */
+function crashAt(picture: Picture, at_s: number, crash: object, from_s = at_s): void {
+  const edits = dropCrashes(picture, from_s);
+  edits.push({
+    kind: "set",
+    key: `events.${eventsOf(picture).length - edits.length}`,
+    value: { at_s, crash },
+  });
   clock.pause();
   applyEdits(edits, { time: at_s, playing: true }).catch(report("The power could not be pulled"));
 }

@@ -1,9 +1,11 @@
 // A trace from after the change, beside the one from before and the prediction.
+import { useEffect, useState } from "react";
 import type { Contrast as Comparison, Verdict } from "../../engine/generated";
+import { load } from "../../state/actions";
 import { type Later, type Recording, useExplorer } from "../../state/explorer";
 import { sampleSource } from "../../state/files";
 import { openLater } from "../../state/opening";
-import { useSession } from "../../state/session";
+import { report, useSession } from "../../state/session";
 import { useAnswer } from "../../state/useAnswer";
 import { Prose } from "../../ui/Command";
 import { known, quantity } from "../../ui/format";
@@ -104,6 +106,25 @@ function Figures({ contrast }: { contrast: Comparison }) {
   );
 }
 
+/** The later trace of a link. A shipped one is fetched, and any other is asked for. */
+function AwaitedTrace({ later }: { later: Later }) {
+  const [missing, setMissing] = useState<string>();
+  useEffect(() => {
+    load(later.text).then((outcome) => {
+      if (outcome.status === "needs_trace") setMissing(outcome.name);
+      else if (useExplorer.getState().later === later)
+        useExplorer.setState({ later: { ...later, name: outcome.scenario.trace?.name } });
+    }, report("The later trace could not be opened"));
+  }, [later]);
+  if (!missing) return <p className="muted">Opening the later trace…</p>;
+  return (
+    <p role="status" ref={reveal}>
+      This comparison needs the later trace, {missing}. A link names a trace but does not hold it, so choose
+      the file again.
+    </p>
+  );
+}
+
 export function BeforeAndAfter({ recording, verdict }: { recording: Recording; verdict: Verdict }) {
   const later = useExplorer((explorer) => explorer.later);
   const samples = useSession((session) => session.samples);
@@ -123,6 +144,15 @@ export function BeforeAndAfter({ recording, verdict }: { recording: Recording; v
             {sample.title}
           </button>
         )}
+        {later && (
+          <button
+            type="button"
+            className="button quiet"
+            onClick={() => useExplorer.setState({ later: null })}
+          >
+            End the comparison
+          </button>
+        )}
         <OpenButton className="button" onFile={(file) => openLater(file.name, async () => file)}>
           Choose a later trace
         </OpenButton>
@@ -131,7 +161,9 @@ export function BeforeAndAfter({ recording, verdict }: { recording: Recording; v
   );
   return (
     <Panel title="Before and after" area="contrast" head={head}>
-      {later ? (
+      {later && !later.name ? (
+        <AwaitedTrace key={later.text} later={later} />
+      ) : later ? (
         <Contrast text={recording.text} later={later} verdict={verdict} />
       ) : (
         <p className="muted">

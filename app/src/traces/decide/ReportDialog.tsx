@@ -10,7 +10,7 @@ const close = () => useView.setState({ dialog: null });
 
 export function ReportDialog({ recording: { text, trace } }: { recording: Recording }) {
   const [anonymous, setAnonymous] = useState(false);
-  const later = useExplorer((explorer) => explorer.later);
+  const later = useExplorer(({ later }) => (later?.name ? later : null));
   const save = () => {
     close();
     const request = {

@@ -63,6 +63,11 @@ impl Watch {
         Ok(Self { is_demo: true, ..Self::new(root, nodes, demo.pid(), || Ok(Origin::Demo(demo)))? })
     }
 
+    /// Once the process has ended, its id may be another's.
+    pub fn follows(&self, pid: u32) -> bool {
+        self.end.is_none() && self.process.seen.pid == pid
+    }
+
     fn new(
         root: &Root,
         nodes: &Nodes,

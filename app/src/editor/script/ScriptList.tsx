@@ -1,0 +1,75 @@
+// Choosing among a student's own scripts and the templates, and naming the one in the editor.
+import { saveText } from "../../state/files";
+import { useStorageRefuses } from "../../state/stored";
+import { remove, rename, scriptWith, useOwnScripts } from "./ownScripts";
+import { templatesOf } from "./reference";
+
+export function ScriptChoice({ lab, onChoose }: { lab: string; onChoose: (source: string) => void }) {
+  const own = useOwnScripts().filter((script) => script.lab === lab);
+  return (
+    <select
+      className="select"
+      aria-label="Your scripts and templates"
+      value=""
+      onChange={({ target }) => onChoose(target.value)}
+    >
+      <option value="" disabled>
+        {own.length > 0 ? `Your scripts (${own.length}) and templates` : "Start from a template"}
+      </option>
+      {own.length > 0 && (
+        <optgroup label="Your scripts">
+          {own.toReversed().map(({ name, source }) => (
+            <option key={name} value={source}>
+              {name}
+            </option>
+          ))}
+        </optgroup>
+      )}
+      <optgroup label="Templates">
+        {templatesOf(lab).map(({ title, source }) => (
+          <option key={title} value={source}>
+            {title}
+          </option>
+        ))}
+      </optgroup>
+    </select>
+  );
+}
+
+export function ScriptName({ lab, text }: { lab: string; text: string }) {
+  const script = scriptWith(useOwnScripts(), lab, text);
+  const isRefused = useStorageRefuses();
+  return (
+    <div className="script-tools script-name">
+      {isRefused ? (
+        <span className="worse small">This browser keeps nothing. Save a file.</span>
+      ) : script ? (
+        <>
+          <label>
+            <span className="muted small">Kept as</span>
+            <input
+              key={script.name}
+              className="field"
+              maxLength={60}
+              defaultValue={script.name}
+              onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+              onBlur={({ target }) => rename(script, target.value.trim() || script.name)}
+            />
+          </label>
+          <button type="button" className="button quiet" onClick={() => remove(script)}>
+            Delete
+          </button>
+        </>
+      ) : (
+        <span className="muted small">What you type is kept in this browser.</span>
+      )}
+      <button
+        type="button"
+        className="button quiet"
+        onClick={() => saveText(script?.name ?? "policy", "rhai", "text/plain", text)}
+      >
+        Save a file
+      </button>
+    </div>
+  );
+}
