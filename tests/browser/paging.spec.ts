@@ -184,7 +184,7 @@ test("zero frames, RAID 5 on two servers and a malformed line are explained, and
   await expect(page.getByText("Enter a whole number of at least 1.")).toBeVisible();
   await page.keyboard.press("Escape");
   await drop(page, "zero.toml", Buffer.from(TEXTBOOK.replace("frames = 3", "frames = 0")));
-  await expect(page.getByRole("alert")).toContainText(/client\.frames.*at least one/);
+  await expect(page.getByRole("alert")).toContainText(/Client, frames.*at least one/);
 
   await page.getByRole("combobox", { name: "Servers" }).selectOption("2");
   await expect(page.getByRole("alert")).toContainText(/RAID 5.*(3|three) servers/);

@@ -66,6 +66,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
   const isModelled = useSession(
     ({ picture }) => picture?.lanes.every(({ run }) => run.result.basis === "modelled") ?? true,
   );
+  const isMidRun = useClock(({ time, duration }) => time < duration);
   const hasFigures = JSON.stringify(step?.text ?? "").includes('"figure"') || task !== null;
   return (
     <div className="lesson-step" aria-busy={!step && !problem}>
@@ -88,8 +89,10 @@ function Step({ lesson }: { lesson: OpenLesson }) {
         <p className="lesson-notes muted small">
           {hasFigures &&
             (isModelled
-              ? "Bold figures are modelled: they come from running this scene. "
-              : "Bold figures come from the panes, which say how they are known. ")}
+              ? "Bold figures are modelled, for the whole run. "
+              : "Bold figures are for the whole run. ")}
+          {hasFigures && isMidRun && "The panes show one moment of it. "}
+          {hasFigures && !isModelled && "Each pane says how its figures are known. "}
           {onScreen !== scene && (
             <button type="button" className="link" onClick={() => resetScene(lesson)}>
               Reset the scene

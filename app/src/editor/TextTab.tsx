@@ -68,6 +68,7 @@ export function TextTab(props: Props) {
                 </button>
               )}{" "}
               {problem.key && <code>{problem.key}</code>}
+              {problem.place && /\.\d/.test(problem.key ?? "") && ` (${problem.place})`}
             </p>
             <p>
               <Prose text={sentence(problem.message)} />{" "}

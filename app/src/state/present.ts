@@ -105,7 +105,7 @@ function soFar({ variants }: ScenarioView, runs: Map<number, Run>) {
       bytes_per_node: [],
     };
   });
-  return { text: "", runs, result: { headline: "", reason: "", rows } };
+  return { text: "", runs, result: { headline: "", reason: "", facts: [], rows } };
 }
 
 async function compare(

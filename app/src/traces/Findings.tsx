@@ -1,16 +1,17 @@
 // What the trace can tell, and what it shows. Each finding selects its evidence.
 
+import type { ReactNode } from "react";
 import type { Ability, Finding, Overview } from "../engine/generated";
 import { clock } from "../state/clock";
 import { focusKey, useExplorer } from "../state/explorer";
 import { useSession } from "../state/session";
 import { Prose } from "../ui/Command";
-import { Source } from "./Panel";
+import { useCommonBasis } from "./Panel";
 
 /** Keeps a number and its unit on one line. */
 const unbroken = (text: string) => text.replace(/(\d) ([nµm]?s|[KMGT]i?B)\b/g, "$1\u00a0$2");
 
-function Found({ finding: { title, text, basis, evidence, table } }: { finding: Finding }) {
+function Found({ finding: { title, text, evidence, table }, mark }: { finding: Finding; mark: ReactNode }) {
   const shown = useExplorer(
     (now) => now.tab === "explore" && now.table === table && focusKey(now.focus) === focusKey(evidence),
   );
@@ -27,7 +28,7 @@ function Found({ finding: { title, text, basis, evidence, table } }: { finding: 
           <Prose text={title} />
         </strong>
         <span>
-          <Prose text={unbroken(text)} /> <Source basis={basis} />
+          <Prose text={unbroken(text)} /> {mark}
         </span>
       </button>
     </li>
@@ -49,6 +50,7 @@ export function Findings({
   overview: Overview;
 }) {
   const sample = useSession(({ samples }) => samples.find(({ file }) => file === name));
+  const [ofFacts, ofFindings] = [useCommonBasis(facts), useCommonBasis(findings)];
   return (
     <aside className="evidence" aria-label="Findings">
       <section aria-label="What this trace can tell">
@@ -63,11 +65,12 @@ export function Findings({
             <div key={label}>
               <dt>{label}</dt>
               <dd>
-                {value} {basis !== "unknown" && <Source basis={basis} />}
+                {value} {ofFacts.mark(basis)}
               </dd>
             </div>
           ))}
         </dl>
+        {ofFacts.note}
         <Abilities label="It tells" abilities={abilities.filter(({ able }) => able)} />
         <Abilities label="It cannot tell" abilities={abilities.filter(({ able }) => !able)} />
         {assumptions.length > 0 && (
@@ -90,9 +93,10 @@ export function Findings({
       </section>
       <h2>Findings</h2>
       {findings.length === 0 && <p className="muted">{no_findings}</p>}
+      {ofFindings.note}
       <ul>
         {findings.map((finding) => (
-          <Found key={finding.title + finding.text} finding={finding} />
+          <Found key={finding.title + finding.text} finding={finding} mark={ofFindings.mark(finding.basis)} />
         ))}
       </ul>
     </aside>

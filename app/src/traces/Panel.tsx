@@ -1,3 +1,4 @@
+import { greatest } from "d3";
 import { createContext, type ReactNode, use } from "react";
 import type { Basis as Kind } from "../engine/generated";
 import { type Size, useSize } from "../ui/useSize";
@@ -6,8 +7,35 @@ import { Basis } from "../workbench/Basis";
 /** The model wrote the trace, so nothing in it is measured. */
 export const Simulated = createContext(false);
 
+function useShownBasis() {
+  const isSimulated = use(Simulated);
+  return (basis: Kind): Kind => (isSimulated && basis !== "unknown" ? "modelled" : basis);
+}
+
 export function Source({ basis }: { basis: Kind }) {
-  return <Basis basis={use(Simulated) && basis !== "unknown" ? "modelled" : basis} />;
+  return <Basis basis={useShownBasis()(basis)} />;
+}
+
+/** For a list: one `note` that says where most of its figures come from, and a `mark` for each of the others. */
+export function useCommonBasis(items: { basis: Kind }[]) {
+  const shown = useShownBasis();
+  const all = items.map(({ basis }) => shown(basis)).filter((basis) => basis !== "unknown");
+  const common = greatest(all, (basis) => all.filter((other) => other === basis).length);
+  return {
+    note: common && (
+      <p className="muted small">
+        These figures are <Basis basis={common} />
+        {all.some((basis) => basis !== common) && ", unless marked"}.
+      </p>
+    ),
+    mark: (basis: Kind) =>
+      basis !== "unknown" &&
+      shown(basis) !== common && (
+        <span className="muted">
+          (<Source basis={basis} />)
+        </span>
+      ),
+  };
 }
 
 interface Props {

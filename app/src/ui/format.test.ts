@@ -57,6 +57,18 @@ it("compares percentages in points and the rest as ratios", () => {
   expect([change(100.2, 100, "ns"), change(0, 0, "")]).toEqual([null, null]);
 });
 
+it("works a difference out from the figures as they are written", () => {
+  // 1.0 and 1.0; 1.1 and 1.0; 1.2 ms and 900 µs; 1.5 MiB and 1,000 KiB; 1.2M and 90,000.
+  expect([
+    change(1.04, 0.996, ""),
+    change(1.051, 1.049, ""),
+    change(1240, 900, "µs"),
+    change(1.54 * 2 ** 20, 1000 * 1024, "bytes"),
+    change(1_240_000, 90_000, ""),
+    change(0.5, 0.001, ""),
+  ]).toEqual([null, "+10%", "+33%", "+54%", "13.3×", "vs <0.01"]);
+});
+
 it("does not round a great fall to −100%, nor divide by zero", () => {
   expect([change(4, 4300, ""), change(0, 4096, "bytes"), change(5, 0, "")]).toEqual([
     "1.1k× less",

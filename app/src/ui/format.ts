@@ -82,16 +82,38 @@ export function quantity(value: Maybe, unit: string): string {
 /** A quantity beneath a label that already says what is counted. */
 export const figure = (value: Maybe, unit: string) => quantity(value, unit === "pages" ? "" : unit);
 
-/** How a value differs from the baseline's, or null when it does not or cannot be told. */
-export function change(value: Maybe, baseline: Maybe, unit: string): string | null {
-  if (!known(value) || !known(baseline)) return null;
+/** What the words after a number multiply it by, within one kind of quantity. */
+const SCALES: Record<string, number> = {
+  ...{ ns: 1e-9, µs: 1e-6, ms: 1e-3, min: 60 },
+  ...{ k: 1e3, M: 1e6, G: 1e9, T: 1e12, million: 1e6, billion: 1e9, trillion: 1e12, "G/s": 1e3 },
+  ...{ KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40 },
+};
+
+/** The amount that a reader takes from a written figure. "<0.01" gives none. */
+function asRead(text: string): number {
+  const [, digits, prefix = "", word = ""] = /^([\d,.]+)([kMGT]?) ?(\S*)/.exec(text) ?? [];
+  return Number(digits?.replaceAll(",", "")) * (SCALES[prefix] ?? 1) * (SCALES[word] ?? 1);
+}
+
+/**
+ * How a value differs from the baseline's, or null when it does not or cannot be told. It is worked out from
+ * the two figures as they are written, so that a reader who checks it gets the same.
+ */
+export function change(
+  exact: Maybe,
+  exactBaseline: Maybe,
+  unit: string,
+  write = (amount: number) => figure(amount, unit),
+): string | null {
+  if (!known(exact) || !known(exactBaseline)) return null;
   const signed = (amount: number, suffix: string) => {
     const size = Math.round(Math.abs(amount));
     return size === 0 ? null : `${amount < 0 ? "−" : "+"}${size}${suffix}`;
   };
-  if (unit === "%") return signed(Math.round(value) - Math.round(baseline), " pt");
-  if (value === baseline) return null;
-  if (value === 0 || baseline === 0) return `vs ${baseline === 0 ? 0 : figure(baseline, unit)}`;
+  if (unit === "%") return signed(Math.round(exact) - Math.round(exactBaseline), " pt");
+  if (write(exact) === write(exactBaseline)) return null;
+  const [value, baseline] = [asRead(write(exact)), asRead(write(exactBaseline))];
+  if (!value || !baseline) return `vs ${exactBaseline === 0 ? 0 : write(exactBaseline)}`;
   const ratio = value / baseline;
   // In percent, all of these would read about the same.
   if (ratio < 0.05) return `${shortCount(Math.round(1 / ratio))}× less`;

@@ -1,28 +1,16 @@
 // The key figures at the foot of a pane, against the baseline's.
-import { useEffect, useMemo, useState } from "react";
-import { clock } from "../state/clock";
-import { followBeat } from "../state/closeUps";
-import type { Run } from "../state/run";
+import { useMemo } from "react";
+import { useClock } from "../state/clock";
 import type { Lane, Picture } from "../state/session";
 import { known } from "../ui/format";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
 import { FOOT_FIGURES, metricsOverTime, reading, useLab } from "./lab";
 
-/** The time at which the pane's picture was last painted, so that figures and picture agree. */
-function useBeat(run: Run): number {
-  const [time, setTime] = useState(clock.now);
-  useEffect(() => {
-    const update = () => setTime(clock.now());
-    update();
-    return followBeat(run, update);
-  }, [run]);
-  return time;
-}
-
 export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
   const lab = useLab();
-  const time = useBeat(lane.run);
+  // All panes read one moment, so that a difference is that of the figures on screen.
+  const time = useClock((clock) => clock.time);
   const metrics = useMemo(
     () =>
       metricsOverTime(lab, picture)
@@ -32,15 +20,18 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
   );
   const [first = lane] = picture.lanes;
   // A finished run has no present.
-  const whole = time >= lane.run.result.duration_s;
+  const hasEnded = ({ run }: Lane) => time >= run.result.duration_s;
+  const whole = hasEnded(lane);
   const read = ({ run }: Lane, key: string) => {
     const now = run.metric(key)(run.frameAt(time));
     // A stopped run has no totals, but it has counted up to its stop.
     return whole ? (run.result.metrics[key] ?? (lab.counts?.includes(key) ? now : null)) : now;
   };
+  // A whole run is not set against a moment of another.
   const comparable =
     lane !== first &&
-    (whole ? !first.run.result.failure && !lane.run.result.failure : time < first.run.result.duration_s);
+    whole === hasEnded(first) &&
+    !(whole && (first.run.result.failure || lane.run.result.failure));
   return (
     <div className="pane-foot">
       <dl className="figures">

@@ -20,14 +20,14 @@ function Progress({ task }: { task: Task }) {
   );
 }
 
-export function Explanation({ problem: { line, key, message, hint } }: { problem: Problem }) {
+export function Explanation({ problem: { line, key, place, message, hint } }: { problem: Problem }) {
   return (
     <>
       {(line !== null || key !== null) && (
         <p className="muted">
           {line !== null && `Line ${line}`}
           {line !== null && key !== null && " · "}
-          {key !== null && <code>{key}</code>}
+          {key !== null && (place ? <span title={key}>{capitalised(place)}</span> : <code>{key}</code>)}
         </p>
       )}
       <p>

@@ -15,6 +15,10 @@ pub struct Problem {
     pub column: Option<u32>,
     /// A dotted path into a scenario, such as `workload.regions.0.size_mib`.
     pub key: Option<String>,
+    /// The key in words, such as `variant “slow”, event 1, fail server`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub place: Option<String>,
     /// Set if nothing is wrong with the input, and this build of the engine lacks what it needs.
     #[serde(skip)]
     pub missing_part: Option<Part>,
@@ -48,7 +52,15 @@ impl Part {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None, line: None, column: None, key: None, missing_part: None }
+        Self {
+            message: message.into(),
+            hint: None,
+            line: None,
+            column: None,
+            key: None,
+            place: None,
+            missing_part: None,
+        }
     }
 
     pub fn at_key(key: impl Into<String>, message: impl Into<String>) -> Self {
@@ -81,7 +93,7 @@ impl Problem {
     /// Moves the key under `parent`, for checks that know only their own part of a scenario.
     pub fn under(self, parent: &str) -> Self {
         let key = self.key.as_ref().map_or(parent.to_owned(), |key| format!("{parent}.{key}"));
-        Self { key: Some(key), ..self }
+        Self { key: Some(key), place: None, ..self }
     }
 }
 
@@ -94,6 +106,12 @@ impl fmt::Display for Problem {
             write!(f, "{key}: ")?;
         }
         f.write_str(&self.message)?;
+        // A key with an index in it means little to a reader.
+        let has_index =
+            self.key.iter().flat_map(|key| key.split('.')).any(|part| part.parse::<u32>().is_ok());
+        if let Some(place) = self.place.as_ref().filter(|_| has_index) {
+            write!(f, "\nWhere: {place}.")?;
+        }
         self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
     }
 }

@@ -1,8 +1,8 @@
 //! Finished runs against each other: who wins on stage, and the table of all variants.
 
 use crate::variant::{Plan, Variant};
-use crate::{Comparison, ComparisonRow, Finished, Lab};
-use numalab_base::{Order, ratio};
+use crate::{Comparison, ComparisonRow, Fact, FactKind, Finished, Headline, Lab, Statement};
+use numalab_base::{Order, prose, ratio};
 
 pub use crate::lab::{Contender, Pair};
 
@@ -17,7 +17,7 @@ fn pair<'a, L: Lab>(variant: &Variant<L::Plan>, finished: Finished<'_, 'a, L::Ru
 }
 
 /// Who wins on stage, and why. It needs only the variants on stage to be finished.
-pub fn headline<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -> (String, String) {
+pub fn headline<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -> Headline {
     let shown = L::scenario(experiment).shown.iter();
     L::headline(&Vec::from_iter(shown.map(|&variant| pair::<L>(&L::variants(experiment)[variant], finished))))
 }
@@ -58,6 +58,46 @@ impl<'c, 'a, R> Race<'c, 'a, R> {
     pub fn is_tie(&self) -> bool {
         self.factor <= 1.0 + TIE
     }
+
+    /// Words that give the outcome: a tie, or the winner's lead.
+    pub fn outcome(&self, text: String) -> Statement {
+        let kind = if self.is_tie() { FactKind::Ties } else { FactKind::Wins };
+        Statement::new(text, [self.winner.fact_against(self.rival, kind, &[])])
+    }
+}
+
+/// That the runs with a cost tie. `all` stands for their names if they are more than two and fill the stage.
+pub fn tie<R>(stage: &[&Contender<R>], all: &str, name: fn(&Contender<R>) -> String) -> Statement {
+    let tied = Vec::from_iter(stage.iter().copied().filter(|own| own.cost.is_some()));
+    let names = match tied.len() > 2 && tied.len() == stage.len() {
+        true => all.into(),
+        false => prose::and(&Vec::from_iter(tied.iter().map(|own| name(own)))),
+    };
+    let facts = tied[1..].iter().map(|own| own.fact_against(tied[0], FactKind::Ties, &[]));
+    Statement::new(format!("{names} tie."), Vec::from_iter(facts))
+}
+
+impl<R> Contender<'_, R> {
+    pub fn fact(&self, kind: FactKind, about: &[&'static str]) -> Fact {
+        Fact { of: self.label.clone(), kind, about: about.into(), against: None }
+    }
+
+    pub fn fact_against(&self, other: &Self, kind: FactKind, about: &[&'static str]) -> Fact {
+        Fact { against: Some(other.label.clone()), ..self.fact(kind, about) }
+    }
+
+    pub fn quoted(&self, key: &'static str) -> Fact {
+        self.fact(FactKind::Quoted, &[key])
+    }
+
+    pub fn has_less(&self, keys: &[&'static str], than: &Self) -> Fact {
+        self.fact_against(than, FactKind::HasLess, keys)
+    }
+
+    /// That it stops early, and why.
+    pub fn fails(&self, verdict: String, why: &str) -> Headline {
+        Headline::new(Statement::new(verdict, [self.fact(FactKind::Fails, &[])]), why)
+    }
 }
 
 /// The table of all variants. Each is followed by its run without the latest event.
@@ -79,6 +119,11 @@ pub fn compare<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -
     let rows = all.iter().enumerate().flat_map(|(variant, (own, ghost))| {
         [Some(row(variant, own, false)), ghost.as_ref().map(|ghost| row(variant, ghost, true))]
     });
-    let (headline, reason) = headline::<L>(experiment, finished);
-    Comparison { headline, reason, rows: rows.flatten().collect() }
+    let Headline { verdict, reason } = headline::<L>(experiment, finished);
+    Comparison {
+        headline: verdict.text,
+        reason: reason.text,
+        facts: [verdict.facts, reason.facts].concat(),
+        rows: rows.flatten().collect(),
+    }
 }

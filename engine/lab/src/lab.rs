@@ -3,8 +3,8 @@
 use crate::scenario::claims;
 use crate::variant::{Plan, Variant};
 use crate::{
-    ClaimResult, CloseUp, Document, Exported, InputStore, LabKeys, MetricInfo, Metrics, PageStory, Playback,
-    PolicyInfo, RunResult, Scenario, ScenarioView, Simulation,
+    ClaimResult, CloseUp, Document, Exported, Headline, InputStore, LabKeys, MetricInfo, Metrics, PageStory,
+    Playback, PolicyInfo, RunResult, Scenario, ScenarioView, Simulation,
 };
 use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress};
 use serde::de::DeserializeOwned;
@@ -96,7 +96,7 @@ pub trait Lab: Default + 'static {
     /// What a policy should lower, such as the run time. Unknown for a run that cannot be ranked.
     fn cost(run: &Self::Run, metrics: &Metrics) -> Option<f64>;
     /// Who wins on stage, and why.
-    fn headline(shown: &[Pair<Self::Run>]) -> (String, String);
+    fn headline(shown: &[Pair<Self::Run>]) -> Headline;
 
     /// Why the run stopped before its work was done.
     fn failure(_run: &Self::Run) -> Option<String> {

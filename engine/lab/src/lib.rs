@@ -3,6 +3,7 @@
 pub mod contest;
 mod exported;
 mod frames;
+mod headline;
 pub mod history;
 mod inputs;
 mod lab;
@@ -19,6 +20,7 @@ pub mod variant;
 
 pub use exported::Exported;
 pub use frames::{Field, FrameWriter, Frames};
+pub use headline::{Fact, FactKind, Headline, Statement};
 pub use inputs::{InputStore, TraceForm};
 pub use lab::{Finished, Lab, judge_claims, judge_claims_in_slices};
 pub use parameters::{ParameterInfo, ParameterKind, Parameters, PolicyInfo};

@@ -1,6 +1,6 @@
 //! The results that every lab gives: metrics, frames, events and comparisons.
 
-use crate::Frames;
+use crate::{Fact, Frames};
 use numalab_base::Basis;
 use serde::Serialize;
 
@@ -75,6 +75,8 @@ pub struct Comparison {
     pub headline: String,
     /// Why.
     pub reason: String,
+    /// What those two assert.
+    pub facts: Vec<Fact>,
     pub rows: Vec<ComparisonRow>,
 }
 

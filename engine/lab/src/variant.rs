@@ -61,12 +61,19 @@ pub fn resolve<K: LabKeys, P>(
     let resolved = resolved.into_iter().collect::<Result<Vec<_>>>()?;
     let (all, mut variants) =
         (Vec::from_iter(resolved.iter().map(|(plan, _)| &**plan)), Vec::<Variant<P>>::new());
+    let plain = Vec::from_iter(all.iter().enumerate().map(|(index, plan)| label(index, plan, &all)));
     for (index, (plan, ghost)) in resolved.iter().cloned().enumerate() {
-        let own = label(index, &plan, &all);
+        // Variants that would read alike are told apart by the names that their author gave them.
+        let has_namesake = plain.iter().filter(|other| **other == plain[index]).count() > 1;
+        let named = |label: String| match scenario.spec.variants[index].given_name() {
+            Some(name) if has_namesake => format!("{label} ({name})"),
+            _ => label,
+        };
+        let own = named(plain[index].clone());
         let mut labels = [own.clone()].into_iter().chain((2..).map(|number| format!("{own} ({number})")));
         let unique =
             labels.find(|label| variants.iter().all(|other| other.label != *label)).unwrap_or_default();
-        let ghost_label = ghost.as_ref().map(|ghost| label(index, ghost, &all)).unwrap_or_default();
+        let ghost_label = ghost.as_ref().map(|ghost| named(label(index, ghost, &all))).unwrap_or_default();
         variants.push(Variant { label: unique, ghost_label, plan, ghost });
     }
     Ok(variants)

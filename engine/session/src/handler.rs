@@ -92,7 +92,7 @@ impl<L: Lab> Handler for LabHandler<L> {
             Edit::Set { key, value: Value::Null } => L::forget_key(document, key)?,
             _ => {}
         }
-        edit::apply::<L::Keys>(document, edit)
+        edit::apply::<L::Keys>(document, edit, &L::policies())
     }
 
     fn forget_machine(&self, document: &mut Document) -> Result<()> {
@@ -228,8 +228,8 @@ impl<L: Lab> LabHandler<L> {
         let finished = &|id: &str| self.runs.finished(id);
         Ok(Progress::Done(match request {
             Request::Headline { .. } => {
-                let (headline, reason) = contest::headline::<L>(experiment, finished);
-                Reply::Headline { headline, reason }
+                let said = contest::headline::<L>(experiment, finished);
+                Reply::Headline { headline: said.verdict.text, reason: said.reason.text }
             }
             Request::Claims { .. } => {
                 let step =

@@ -77,12 +77,18 @@ impl Document {
     }
 }
 
-/// Gives a problem the line of its key, or of the nearest enclosing key that the text has.
+/// Gives a problem its place in words, and the line of its key or of the nearest enclosing key that the text has.
 pub fn locate(problem: Problem, text: &str) -> Problem {
     let (Some(key), None, Ok(document)) = (&problem.key, problem.line, toml_edit::Document::parse(text))
     else {
         return problem;
     };
+    let place = Some(place_in_words(key, document.as_item()));
+    let in_event = key.starts_with("events.") || key.contains(".events.");
+    let hint = problem
+        .hint
+        .clone()
+        .or(in_event.then(|| "Change this event in the scenario's text, or remove it.".into()));
     let (mut item, mut offset) = (document.as_item(), None);
     for segment in key.split('.') {
         let found = match item.as_table_like() {
@@ -92,10 +98,33 @@ pub fn locate(problem: Problem, text: &str) -> Problem {
         let Some((inner, span)) = found else { break };
         (item, offset) = (inner, span.map(|span| span.start).or(offset));
     }
+    let problem = Problem { place, hint, ..problem };
     match offset {
         Some(offset) => at_offset(problem, text, offset),
         None => problem,
     }
+}
+
+/// An entry of a list goes by its name or its id, or else by its position from 1.
+fn place_in_words(key: &str, root: &Item) -> String {
+    let (mut item, mut parts) = (Some(root), Vec::<String>::new());
+    for segment in key.split('.') {
+        match (segment.parse::<usize>(), parts.last_mut()) {
+            (Ok(index), Some(list)) => {
+                item = item.and_then(|list| list.get(index));
+                let field = |key: &str| item.and_then(|entry| entry.get(key));
+                let name = field("name").and_then(Item::as_str).map(|name| format!("“{name}”"));
+                let id = field("id").and_then(Item::as_integer).map(|id| id.to_string());
+                let entry = name.or(id).unwrap_or_else(|| index.saturating_add(1).to_string());
+                *list = format!("{} {entry}", list.strip_suffix('s').unwrap_or(list));
+            }
+            _ => {
+                item = item.and_then(|table| table.get(segment));
+                parts.push(if segment == "set" { "own settings".into() } else { segment.replace('_', " ") });
+            }
+        }
+    }
+    parts.join(", ")
 }
 
 /// The value of `--set KEY=VALUE`: TOML if it parses as that, or else plain text.

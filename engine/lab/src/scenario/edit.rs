@@ -2,7 +2,7 @@
 
 use super::flatten;
 use super::spec::{EventSpec, VariantSpec};
-use crate::{Document, LabKeys, Scenario};
+use crate::{Document, LabKeys, PolicyInfo, Scenario};
 use numalab_base::{Problem, Result, limits};
 use numalab_model::trace::part::Part;
 use serde::Deserialize;
@@ -63,18 +63,19 @@ pub enum Edit {
     /// Drops the variant's own mid-run changes.
     ClearChanges { variant: u32 },
     /// Puts a variant with this policy on stage, adding one if none is waiting off stage.
+    /// It differs from the baseline in its policy alone.
     AddPolicy { policy: String },
     /// Chooses the one to four variants on stage. The first is the baseline.
     Show { variants: Vec<u32> },
 }
 
-pub fn apply<K: LabKeys>(document: &mut Document, edit: &Edit) -> Result<()> {
+pub fn apply<K: LabKeys>(document: &mut Document, edit: &Edit, policies: &[PolicyInfo]) -> Result<()> {
     // Plain settings need no valid scenario, so that several can pass through an invalid one.
     if let Edit::Set { key, value } = edit {
         return super::set::<K>(document, key, value);
     }
     let scenario = Scenario::<K>::read(document.clone())?;
-    let mut editor = Editor { scenario: &scenario, document };
+    let mut editor = Editor { scenario: &scenario, document, policies };
     match edit {
         Edit::Set { .. } => Ok(()),
         Edit::MoveToLab { .. } => Err(Problem::new("moving to another lab takes an opened trace")),
@@ -110,7 +111,7 @@ pub fn apply<K: LabKeys>(document: &mut Document, edit: &Edit) -> Result<()> {
                 .set(&if own { format!("variants.{variant}.events") } else { "events".into() }, &Value::Null)
         }
         Edit::AddPolicy { policy } => {
-            let name = editor.variant_off_stage(policy, &Map::new(), &[])?;
+            let name = editor.variant_like(&scenario.spec.variants[scenario.shown[0]], policy)?;
             editor.show(editor.names_on_stage().into_iter().chain([name]).collect())
         }
         Edit::Show { variants } => {
@@ -165,6 +166,7 @@ fn remove_events<A>(
 struct Editor<'a, K: LabKeys> {
     scenario: &'a Scenario<K>,
     document: &'a mut Document,
+    policies: &'a [PolicyInfo],
 }
 
 fn is_plain<A>(variant: &VariantSpec<A>) -> bool {
@@ -194,12 +196,7 @@ impl<'a, K: LabKeys> Editor<'a, K> {
     /// The old variant leaves the stage but stays in the table, so a swap loses nothing.
     fn swap(&mut self, variant: u32, policy: &str) -> Result<()> {
         let old = self.variant(variant)?;
-        // What befalls the machine befalls the new policy too; what tuned the old one goes with it.
-        let is_kept = |event: &&EventSpec<K::Action>| {
-            K::SWAP_KEEPS_EVENTS && event.policy.is_none() && event.parameters.is_empty()
-        };
-        let events: Vec<_> = old.events.iter().filter(is_kept).cloned().collect();
-        let new = self.variant_off_stage(policy, &old.set, &events)?;
+        let new = self.variant_like(old, policy)?;
         let names =
             self.names_on_stage().into_iter().map(|name| if name == old.name { new.clone() } else { name });
         self.show(names.collect())?;
@@ -218,16 +215,35 @@ impl<'a, K: LabKeys> Editor<'a, K> {
         Ok(())
     }
 
-    /// The name of a variant with just these that is not on stage, added if need be.
-    fn variant_off_stage(
-        &mut self,
-        policy: &str,
-        set: &Map<String, Value>,
-        events: &[EventSpec<K::Action>],
-    ) -> Result<String> {
+    /// The values of the lab's shared parameters for `policy`. They are those of `model`; if its policy lacks
+    /// one, it comes from the first variant that has it, and those on stage come first.
+    fn shared_parameters(&self, model: &VariantSpec<K::Action>, policy: &str) -> Map<String, Value> {
+        let has = |policy: &str, name: &str| {
+            self.policies
+                .iter()
+                .any(|info| info.id == policy && info.parameters.iter().any(|own| own.name == name))
+        };
+        let variants = &self.scenario.spec.variants;
+        let value = |name: &str| {
+            let on_stage = self.scenario.shown.iter().map(|&index| &variants[index]);
+            let source =
+                [model].into_iter().chain(on_stage).chain(variants).find(|own| has(own.policy(), name))?;
+            Some((name.to_owned(), source.parameters.get(name)?.clone()))
+        };
+        K::SHARED_PARAMETERS.iter().filter(|name| has(policy, name)).filter_map(|name| value(name)).collect()
+    }
+
+    /// The name of a variant off stage that is `model` under another policy. It is added if need be.
+    fn variant_like(&mut self, model: &VariantSpec<K::Action>, policy: &str) -> Result<String> {
+        // What befalls the machine befalls the new policy too; what tuned the old one goes with it.
+        let is_kept = |event: &&EventSpec<K::Action>| {
+            K::SWAP_KEEPS_EVENTS && event.policy.is_none() && event.parameters.is_empty()
+        };
+        let events = &Vec::from_iter(model.events.iter().filter(is_kept).cloned())[..];
+        let (set, parameters) = (&model.set, self.shared_parameters(model, policy));
         let waiting = self.scenario.spec.variants.iter().enumerate().find(|(index, variant)| {
             (variant.policy(), flatten(&variant.set), &variant.events[..]) == (policy, flatten(set), events)
-                && variant.parameters.is_empty()
+                && variant.parameters == parameters
                 && !self.scenario.shown.contains(index)
         });
         if let Some((_, variant)) = waiting {
@@ -244,6 +260,9 @@ impl<'a, K: LabKeys> Editor<'a, K> {
         let variant = json!({ "name": name, "policy": (name != policy).then_some(policy) });
         self.document.set(&format!("variants.{count}"), &variant)?;
         self.document.set(&format!("variants.{count}.set"), &json!((!set.is_empty()).then_some(set)))?;
+        for (name, value) in &parameters {
+            self.document.set(&format!("variants.{count}.parameters.{name}"), value)?;
+        }
         for (index, event) in events.iter().enumerate() {
             let mut event = json!(event);
             event

@@ -20,6 +20,8 @@ pub trait LabKeys: Debug + Clone + Serialize + DeserializeOwned + JsonSchema {
     const RIVALS: &[[&str; 2]] = &[];
     /// Whether a policy swapped in from the start meets the variant's events.
     const SWAP_KEEPS_EVENTS: bool = false;
+    /// Parameters that mean the same in every policy that has them. A policy that is swapped in or added keeps their values.
+    const SHARED_PARAMETERS: &[&str] = &[];
     /// The keys that it adds to an event.
     type Action: Debug + Clone + PartialEq + Exported + DeserializeOwned + JsonSchema;
     /// Of the whole scenario.
@@ -105,6 +107,12 @@ pub struct VariantSpec<A> {
 impl<A> VariantSpec<A> {
     pub fn policy(&self) -> &str {
         self.policy.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Its name, unless that only repeats the policy, as `lru` and `lru-2` do.
+    pub fn given_name(&self) -> Option<&str> {
+        let is_number = |rest: &str| rest.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
+        (!self.name.strip_prefix(self.policy()).is_some_and(is_number)).then_some(&self.name)
     }
 }
 

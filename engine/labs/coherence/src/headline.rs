@@ -2,11 +2,12 @@
 
 use crate::run::Run;
 use crate::schemes::{Quiescing, Reuse, Sharing};
+use crate::views::FIRST_BEYOND_BOUND;
 use numalab_base::prose::{self, counted, duration};
 use numalab_lab::contest::{self, Pair, Race};
+use numalab_lab::{Fact, FactKind, Headline, Statement};
 
 type Contender<'a> = contest::Contender<'a, Run>;
-type Sentences = (String, String);
 
 /// The worst first: the metric, what happens when there are any, and the noun to count them by.
 const HARMS: [(&str, &str, &str); 4] = [
@@ -18,13 +19,13 @@ const HARMS: [(&str, &str, &str); 4] = [
 /// A variant that holds back this many times what another does is the news.
 const HOARDING: f64 = 3.0;
 
-pub fn headline(pairs: &[Pair<Run>]) -> Sentences {
+pub fn headline(pairs: &[Pair<Run>]) -> Headline {
     let shown = contest::on_stage_with_rival(pairs);
     if shown[0].run.work.findings().writes_unknown {
         let reason = "A stale read takes a write and a read, and it does not show both.";
-        return ("This trace cannot show stale reads.".into(), reason.into());
+        return Headline::new("This trace cannot show stale reads.", reason);
     }
-    let stories = [stopped, harmed, stalled, replayed, faster];
+    let stories = [stopped, harmed, overdue, stalled, replayed, faster];
     stories.into_iter().find_map(|story| story(&shown)).unwrap_or_else(|| unharmed(&shown))
 }
 
@@ -39,10 +40,10 @@ fn name(contender: &Contender) -> String {
     }
 }
 
-fn stopped(shown: &[&Contender]) -> Option<Sentences> {
-    shown
-        .iter()
-        .find_map(|own| Some((format!("With {}, the work does not finish.", name(own)), own.run.failure()?)))
+fn stopped(shown: &[&Contender]) -> Option<Headline> {
+    shown.iter().find_map(|own| {
+        Some(own.fails(format!("With {}, the work does not finish.", name(own)), &own.run.failure()?))
+    })
 }
 
 fn harms(contender: &Contender) -> Vec<String> {
@@ -50,7 +51,7 @@ fn harms(contender: &Contender) -> Vec<String> {
     found.map(|(key, _, noun)| counted(contender.amount(key), noun)).collect()
 }
 
-fn harmed(shown: &[&Contender]) -> Option<Sentences> {
+fn harmed(shown: &[&Contender]) -> Option<Headline> {
     // BI is what the lab is about, so of several it is the one to name.
     let other_schemes = |own: &&Contender| own.run.plan.scheme().reuse != Reuse::AfterQuiescence;
     let (key, deed, broken) = HARMS.into_iter().find_map(|(key, deed, _)| {
@@ -66,7 +67,8 @@ fn harmed(shown: &[&Contender]) -> Option<Sentences> {
         .copied()
         .filter(|own| harms(own).is_empty())
         .filter_map(|own| Some((own, defence(own, key)?)));
-    Some(match sound.min_by_key(|(own, _)| other_schemes(own)) {
+    let sound = sound.min_by_key(|(own, _)| other_schemes(own));
+    let (verdict, reason) = match sound {
         Some((sound, defence)) if other_schemes(&broken) => (
             format!("{deed} with {}, but not with {}.", name(broken), name(sound)),
             format!("{found}. With {}, {defence}.", name(sound)),
@@ -76,7 +78,44 @@ fn harmed(shown: &[&Contender]) -> Option<Sentences> {
             format!("{found}. With {} there are none: {defence}.", name(sound)),
         ),
         None => (format!("{deed} with {}.", name(broken)), format!("{found}: {}.", weakness(broken))),
-    })
+    };
+    let mut facts = vec![broken.fact(FactKind::HasSome, &[key]), broken.quoted(key)];
+    facts.extend(sound.map(|(sound, _)| is_unharmed(sound)));
+    Some(Headline::new(verdict, Statement::new(reason, facts)))
+}
+
+fn is_unharmed(contender: &Contender) -> Fact {
+    contender.fact(FactKind::HasNone, &HARMS.map(|(key, ..)| key))
+}
+
+/// Words that say that nothing breaks in any of these runs.
+fn all_is_well(text: &str, shown: &[&Contender]) -> Statement {
+    let facts = |own: &&Contender| {
+        [
+            is_unharmed(own),
+            own.fact(FactKind::AvoidsEvent, &[FIRST_BEYOND_BOUND]),
+            own.fact(FactKind::Finishes, &[]),
+        ]
+    };
+    Statement::new(text, Vec::from_iter(shown.iter().flat_map(facts)))
+}
+
+/// No structure is harmed, but a scheme fails to keep its promise.
+fn overdue(shown: &[&Contender]) -> Option<Headline> {
+    let (late, count) = shown.iter().find_map(|own| {
+        Some((own, own.run.work.findings().reads_beyond_bound.filter(|count| *count > 0.0)?))
+    })?;
+    let oldest = duration(late.amount("max_staleness_s"));
+    Some(Headline::new(
+        Statement::new(
+            format!("A read is older than the bound with {}.", name(late)),
+            [late.fact(FactKind::MeetsEvent, &[FIRST_BEYOND_BOUND])],
+        ),
+        Statement::new(
+            format!("{} beyond the bound. The oldest is {oldest} out of date.", counted(count, "read")),
+            [late.quoted("max_staleness_s")],
+        ),
+    ))
 }
 
 /// What rules this harm out. A run that only happened to be spared has nothing.
@@ -108,25 +147,28 @@ fn weakness(contender: &Contender) -> &'static str {
     }
 }
 
-fn stalled(shown: &[&Contender]) -> Option<Sentences> {
+fn stalled(shown: &[&Contender]) -> Option<Headline> {
     let stalls = |own: &&Contender| own.run.plan.periods.iter().any(|period| period.setting.stalled != 0);
     let held = |own: &Contender| own.amount("held_back_bytes");
     let hoarder = shown.iter().copied().filter(stalls).max_by(|a, b| held(a).total_cmp(&held(b)))?;
     let other = shown.iter().copied().find(|own| !stalls(own) && held(own) > 0.0)?;
     (held(hoarder) >= HOARDING * held(other)).then(|| {
         let (most, usual) = (prose::bytes(held(hoarder)), prose::bytes(held(other)));
-        (
-            "A stalled socket holds memory back, and breaks nothing.".into(),
-            format!(
-                "Q cannot pass its clock, so up to {most} wait for reuse, against {usual} under {}.",
-                name(other)
+        Headline::new(
+            all_is_well("A stalled socket holds memory back, and breaks nothing.", shown),
+            Statement::new(
+                format!(
+                    "Q cannot pass its clock, so up to {most} wait for reuse, against {usual} under {}.",
+                    name(other)
+                ),
+                [other.has_less(&["held_back_bytes"], hoarder), hoarder.quoted("held_back_bytes")],
             ),
         )
     })
 }
 
 /// A trace goes its own way whatever it reads, so stale reads are the news and not its time.
-fn replayed(shown: &[&Contender]) -> Option<Sentences> {
+fn replayed(shown: &[&Contender]) -> Option<Headline> {
     shown[0].run.plan.periods[0].keys.trace.as_ref()?;
     let stale = |own: &Contender| own.amount("stale_reads");
     let worst = shown.iter().copied().rev().max_by(|a, b| stale(a).total_cmp(&stale(b)))?;
@@ -147,25 +189,33 @@ fn replayed(shown: &[&Contender]) -> Option<Sentences> {
     if stale(worst) == 0.0 {
         let headline = if sampled { "None of the sampled reads is stale." } else { "No read is stale." };
         let last = other.unwrap_or(worst);
-        return Some((headline.into(), format!("With {}, it takes {}.", name(last), traffic(last))));
+        let facts = Vec::from_iter(shown.iter().map(|own| own.fact(FactKind::HasNone, &["stale_reads"])));
+        let reason = format!("With {}, it takes {}.", name(last), traffic(last));
+        return Some(Headline::new(Statement::new(headline, facts), reason));
     }
     let oldest = |own: &Contender| duration(own.amount("max_staleness_s"));
     let rest = other.map_or(String::new(), |other| match stale(other) > 0.0 {
         true => format!(" With {} it is {}, for {}.", name(other), oldest(other), traffic(other)),
         false => format!(" With {} there are none, for {}.", name(other), traffic(other)),
     });
-    Some((
-        format!("With {}, it makes {least}{}.", name(worst), counted(stale(worst), "stale read")),
+    Some(Headline::new(
+        Statement::new(
+            format!("With {}, it makes {least}{}.", name(worst), counted(stale(worst), "stale read")),
+            [worst.quoted("stale_reads")],
+        ),
         format!("The oldest is {least}{} out of date.{rest}", oldest(worst)),
     ))
 }
 
-fn faster(shown: &[&Contender]) -> Option<Sentences> {
+fn faster(shown: &[&Contender]) -> Option<Headline> {
     let baseline = shown.first().filter(|own| own.cost.is_some())?;
     let Some(race @ Race { winner, rival: loser, factor }) = Race::of(shown) else {
         let time = duration(baseline.amount("runtime_s"));
-        return Some((
-            format!("With {}, the work takes {time}.", name(baseline)),
+        return Some(Headline::new(
+            Statement::new(
+                format!("With {}, the work takes {time}.", name(baseline)),
+                [baseline.quoted("runtime_s")],
+            ),
             format!("It {}.", burden(baseline)),
         ));
     };
@@ -176,7 +226,25 @@ fn faster(shown: &[&Contender]) -> Option<Sentences> {
         ..10.0 => format!("It runs {factor:.1}× as fast with {won} as with {lost}."),
         _ => format!("It runs {factor:.0}× as fast with {won} as with {lost}."),
     };
-    Some((headline, format!("The one {}; the other {}.", burden(winner), burden(loser))))
+    Some(Headline::new(race.outcome(headline), why_faster(&race)))
+}
+
+fn why_faster(race: &Race<Run>) -> Statement {
+    let Race { winner, rival, factor } = *race;
+    let [own, other] = [winner, rival].map(|contender| contender.amount("iterations"));
+    if !race.is_tie() && own < other && (other / own) * (other / own) >= factor {
+        let text = format!("The one needs {}; the other needs {other}.", counted(own, "iteration"));
+        return Statement::new(text, [winner.has_less(&["iterations"], rival), winner.quoted("iterations")]);
+    }
+    let burdens = format!("one {}; the other {}.", burden(winner), burden(rival));
+    let flushes = |own: &Contender| own.amount("flushing_pct") > 0.0;
+    let is_lighter = |key| winner.amount(key) * (1.0 + contest::TIE) < rival.amount(key);
+    let is_heavier =
+        flushes(winner) && flushes(rival) && !is_lighter("flushing_pct") && !is_lighter("miss_pct");
+    match is_heavier && !race.is_tie() {
+        true => format!("That is in spite of its flushes: the {burdens}").into(),
+        false => format!("The {burdens}").into(),
+    }
 }
 
 /// What the scheme pays for sharing.
@@ -197,17 +265,23 @@ fn burden(contender: &Contender) -> String {
 }
 
 /// For a run that is followed step by step, and in which nothing has gone wrong.
-fn unharmed(shown: &[&Contender]) -> Sentences {
+fn unharmed(shown: &[&Contender]) -> Headline {
     let reason = shown.iter().copied().find(|own| own.amount("stale_reads") > 0.0).map_or(
-        "No read is stale.".into(),
+        Statement::new(
+            "No read is stale.",
+            Vec::from_iter(shown.iter().map(|own| own.fact(FactKind::HasNone, &["stale_reads"]))),
+        ),
         |own| {
             let bound = own.metrics["staleness_bound_s"].map_or("and no bound on that age".into(), |bound| {
                 format!("against a bound of {}", duration(bound))
             });
             let (count, oldest) =
                 (counted(own.amount("stale_reads"), "stale read"), duration(own.amount("max_staleness_s")));
-            format!("With {}: {count}, up to {oldest} old, {bound}.", name(own))
+            Statement::new(
+                format!("With {}: {count}, up to {oldest} old, {bound}.", name(own)),
+                [own.quoted("stale_reads"), own.quoted("max_staleness_s")],
+            )
         },
     );
-    ("Nothing breaks in this order of steps.".into(), reason)
+    Headline::new(all_is_well("Nothing breaks in this order of steps.", shown), reason)
 }

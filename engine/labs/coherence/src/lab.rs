@@ -12,8 +12,8 @@ use numalab_lab::contest::Pair;
 use numalab_lab::scenario::file_keys;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
-    CloseUp, Document, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, Preparations, RunResult,
-    Scenario, ScenarioView, built_in,
+    CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, Preparations,
+    RunResult, Scenario, ScenarioView, built_in,
 };
 use std::rc::Rc;
 
@@ -146,7 +146,7 @@ impl Lab for Coherence {
         close_up::close_up(run)
     }
 
-    fn headline(shown: &[Pair<Run>]) -> (String, String) {
+    fn headline(shown: &[Pair<Run>]) -> Headline {
         headline::headline(shown)
     }
 

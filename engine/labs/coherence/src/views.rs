@@ -340,3 +340,6 @@ pub struct Axis {
     pub unit: &'static str,
     pub logarithmic: bool,
 }
+
+/// The title of the event at which a read first breaks the staleness bound.
+pub const FIRST_BEYOND_BOUND: &str = "First read beyond the bound";

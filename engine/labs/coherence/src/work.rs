@@ -96,6 +96,8 @@ pub struct Findings {
     pub dangling_references: Option<f64>,
     pub type_inconsistencies: Option<f64>,
     pub lost_updates: Option<f64>,
+    /// Stale reads that were older than the scheme is meant to allow.
+    pub reads_beyond_bound: Option<f64>,
     /// What the scheme promises, worked out from the setting and the workload's size, never from the ages seen.
     pub staleness_bound_ns: Option<f64>,
     /// Freed, and not yet fit for reuse.

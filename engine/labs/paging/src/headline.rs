@@ -5,16 +5,16 @@ use crate::views::SpanKind;
 use numalab_base::prose::{self, counted, duration, whole};
 use numalab_base::ratio;
 use numalab_lab::contest::{self, Pair, Race};
+use numalab_lab::{FactKind, Headline, Statement};
 
 type Contender<'a> = contest::Contender<'a, Run>;
 
-pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
+pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let stage = contest::on_stage(shown);
     if let Some(sentences) = loss(&stage).or_else(|| anomaly(&stage)) {
         return sentences;
     }
-    let (headline, reason) = race(&stage);
-    (headline, effect_of_latest_change(shown).unwrap_or(reason))
+    race(&stage).or_because(effect_of_latest_change(shown))
 }
 
 fn time(contender: &Contender) -> String {
@@ -58,10 +58,10 @@ fn survival(run: &Run) -> String {
     }
 }
 
-fn loss(stage: &[&Contender]) -> Option<(String, String)> {
+fn loss(stage: &[&Contender]) -> Option<Headline> {
     let (loser, loss) = stage.iter().find_map(|contender| Some((contender, contender.run.loss.as_ref()?)))?;
     if loss.pages.is_empty() {
-        return Some((format!("{} does not finish.", loser.label), loss.message.clone()));
+        return Some(loser.fails(format!("{} does not finish.", loser.label), &loss.message));
     }
     let hit = |run: &Run| {
         run.plan
@@ -73,22 +73,24 @@ fn loss(stage: &[&Contender]) -> Option<(String, String)> {
     let level = |contender: &Contender| {
         contender.run.plan.layout.level.label().replace("No RAID", "Plain remote memory")
     };
-    let has_namesake = stage.iter().filter(|other| level(other) == level(loser)).count() > 1;
-    let lost = format!(
-        "{} loses {}",
-        if has_namesake { name(loser) } else { level(loser) },
-        counted(loss.pages.len() as f64, "page")
-    );
-    Some(match survivor.filter(|survivor| level(survivor) != level(loser)) {
-        Some(survivor) => (format!("{lost}; {} loses none.", level(survivor)), loss.message.clone()),
-        None => (format!("{lost}."), loss.message.clone()),
-    })
+    let short_name = |own: &Contender| match stage.iter().filter(|other| level(other) == level(own)).count() {
+        1 => level(own),
+        _ => name(own),
+    };
+    let mut text = format!("{} loses {}", short_name(loser), counted(loss.pages.len() as f64, "page"));
+    let mut facts = vec![loser.fact(FactKind::Fails, &[]), loser.quoted("pages_lost")];
+    if let Some(survivor) = survivor.filter(|survivor| level(survivor) != level(loser)) {
+        text += &format!("; {} loses none", short_name(survivor));
+        facts.push(survivor.fact(FactKind::HasNone, &["pages_lost"]));
+    }
+    Some(Headline::new(Statement::new(text + ".", facts), &*loss.message))
 }
 
 /// The same policy on the same work faults more with more frames.
-fn anomaly(stage: &[&Contender]) -> Option<(String, String)> {
-    let pairs = stage.iter().flat_map(|small| stage.iter().map(move |large| (small.run, large.run)));
+fn anomaly(stage: &[&Contender]) -> Option<Headline> {
+    let pairs = stage.iter().flat_map(|small| stage.iter().map(move |large| (*small, *large)));
     let (small, large) = pairs.into_iter().find(|(small, large)| {
+        let (small, large) = (small.run, large.run);
         match (&small.plan.periods[..], &large.plan.periods[..]) {
             ([a], [b]) => {
                 small.plan.job.identity == large.plan.job.identity
@@ -100,6 +102,8 @@ fn anomaly(stage: &[&Contender]) -> Option<(String, String)> {
             _ => false,
         }
     })?;
+    let facts = [small.has_less(&["faults"], large), small.quoted("faults"), large.quoted("faults")];
+    let (small, large) = (small.run, large.run);
     let with = |run: &Run| {
         format!(
             "{} with {}",
@@ -107,29 +111,30 @@ fn anomaly(stage: &[&Contender]) -> Option<(String, String)> {
             counted(run.period().frames as f64, "frame")
         )
     };
-    Some((
+    Some(Headline::new(
         format!(
             "With more memory, {} faults more: Belady's anomaly.",
             small.period().policy.entry.info.label
         ),
-        format!(
-            "{}, but {}. The larger cache does not always hold all that the smaller one does.",
-            with(small),
-            with(large)
+        Statement::new(
+            format!(
+                "{}, but {}. The larger cache does not always hold all that the smaller one does.",
+                with(small),
+                with(large)
+            ),
+            facts,
         ),
     ))
 }
 
 /// No run on stage has lost pages.
-fn race(stage: &[&Contender]) -> (String, String) {
+fn race(stage: &[&Contender]) -> Headline {
     let Some(race @ Race { winner, rival, factor }) = Race::of(stage) else { return alone(stage[0]) };
     // More threads share a program's work, but each brings its own pattern.
     let [own, other] = [winner, rival].map(|contender| &contender.run.plan.job.work);
     let same_work = winner.run.counts.references == rival.run.counts.references
         || own.answer.is_some() && own.answer == other.answer;
     if race.is_tie() {
-        let names =
-            if let [a, b] = stage { format!("{} and {}", name(a), name(b)) } else { "The variants".into() };
         let reason = match same_work {
             true => format!("Each takes about {}.", time(winner)),
             false => format!(
@@ -137,23 +142,23 @@ fn race(stage: &[&Contender]) -> (String, String) {
                 whole(1e6 * winner.run.counts.references / winner.run.time_us())
             ),
         };
-        return (format!("{names} tie."), reason);
+        return Headline::new(contest::tie(stage, "The variants", name), reason);
     }
     let factor = if factor >= 1.95 { format!("{factor:.1}×") } else { format!("{factor:.2}×") };
     let headline = match same_work {
         true => format!("{} finishes {factor} sooner than {}.", name(winner), name(rival)),
         false => format!("The work goes {factor} as fast with {} as with {}.", name(winner), name(rival)),
     };
-    (headline, why(winner.run, rival.run))
+    Headline::new(race.outcome(headline), why(winner, rival))
 }
 
-fn alone(only: &Contender) -> (String, String) {
+fn alone(only: &Contender) -> Headline {
     let counts = &only.run.counts;
     let paging_us: f64 = counts.spent_us.iter().sum();
     let computing_us = counts.references * only.run.period().client.access_ns / 1e3;
     let share = ratio(100.0 * paging_us, paging_us + computing_us).unwrap_or(0.0);
-    (
-        format!("{} takes {}.", name(only), time(only)),
+    Headline::new(
+        Statement::new(format!("{} takes {}.", name(only), time(only)), [only.quoted("runtime_s")]),
         format!(
             "{} in {} take {share:.0}% of the time.",
             counted(counts.faults, "fault"),
@@ -162,8 +167,9 @@ fn alone(only: &Contender) -> (String, String) {
     )
 }
 
-/// Names the largest of three factors: cores at work, transfers for each reference, and time for each transfer.
-fn why(winner: &Run, rival: &Run) -> String {
+/// Names the largest of four factors: time for each reference, cores at work, transfers for each reference, and time for each transfer.
+fn why<'a>(won: &Contender<'a>, lost: &Contender<'a>) -> Statement {
+    let (winner, rival) = (won.run, lost.run);
     let transfers = |run: &Run| run.counts.faults + run.counts.write_backs;
     let spent = |run: &Run, kinds: &[SpanKind]| {
         kinds.iter().map(|&kind| run.counts.spent_us[kind as usize]).sum::<f64>() / transfers(run)
@@ -176,19 +182,30 @@ fn why(winner: &Run, rival: &Run) -> String {
     let more_transfers =
         transfers(rival) / rival.counts.references / (transfers(winner) / winner.counts.references);
     let (slower, more_cores) = (each_us(rival) / each_us(winner), busy_cores(winner) / busy_cores(rival));
+    let [own_ns, other_ns] = [winner, rival].map(|run| run.period().client.access_ns);
+    if other_ns / own_ns > more_cores.max(more_transfers).max(slower) {
+        return format!("A reference to local memory takes {own_ns} ns, against {other_ns} ns.").into();
+    }
     if more_cores >= more_transfers.max(slower) {
         return format!(
             "It keeps {:.1} cores busy, against {:.1}. A thread holds its core while it waits.",
             busy_cores(winner),
             busy_cores(rival)
-        );
+        )
+        .into();
     }
-    if more_transfers >= slower {
+    // Without a transfer of the winner's, `slower` is not a number.
+    if more_transfers >= slower || transfers(winner) == 0.0 {
+        if transfers(winner) >= transfers(rival) {
+            let [own, other] =
+                [winner, rival].map(|run| prose::percent(100.0 * transfers(run) / run.counts.references));
+            return format!("It moves a page for {own} of its references, against {other}.").into();
+        }
         let [own, other] =
             [winner, rival].map(|run| (whole(run.counts.faults), whole(run.counts.write_backs)));
-        return format!(
-            "{} faults against {}, and {} write-backs against {}.",
-            own.0, other.0, own.1, other.1
+        return Statement::new(
+            format!("{} faults against {}, and {} write-backs against {}.", own.0, other.0, own.1, other.1),
+            [won.has_less(&["faults", "write_backs"], lost), won.quoted("faults"), lost.quoted("faults")],
         );
     }
     let causes: [(&[SpanKind], &str); 5] = [
@@ -208,4 +225,5 @@ fn why(winner: &Run, rival: &Run) -> String {
         each(rival),
         survival(rival)
     )
+    .into()
 }

@@ -15,8 +15,8 @@ use numalab_lab::scenario::file_keys;
 use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
-    CloseUp, Document, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo, Preparations,
-    RunResult, Scenario, ScenarioView, built_in,
+    CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
+    Preparations, RunResult, Scenario, ScenarioView, built_in,
 };
 use std::rc::Rc;
 
@@ -150,7 +150,7 @@ impl Lab for Paging {
         close_up::close_up(exact.as_ref().unwrap_or(run))
     }
 
-    fn headline(shown: &[Pair<Run>]) -> (String, String) {
+    fn headline(shown: &[Pair<Run>]) -> Headline {
         headline::headline(shown)
     }
 

@@ -24,9 +24,8 @@ pub fn label(scenario: &Scenario<PagingKeys>, index: usize, plan: &Plan, all: &[
     let (own, others) = (aspects(plan), all.iter().map(|other| aspects(other)).collect::<Vec<_>>());
     let differs = |at: &usize| others.iter().any(|other| other[*at].0 != own[*at].0);
     let mut telling: Vec<_> = (0..own.len()).filter(differs).map(|at| own[at].clone()).collect();
-    // "No RAID" is worth saying only if nothing else is.
-    let any_notable = telling.iter().any(|(_, notable)| *notable);
-    telling.retain(|(text, notable)| *notable || !any_notable && text == Level::None.label());
+    // Beside a variant with RAID, one without must say so: it does less work.
+    telling.retain(|(text, notable)| *notable || text == Level::None.label());
     let mut parts: Vec<String> = telling.into_iter().map(|(text, _)| text).collect();
     // A mere attribute, such as "padded", needs something to follow: the level or else the policy.
     if parts.first().is_none_or(|first| first.starts_with(char::is_lowercase)) {

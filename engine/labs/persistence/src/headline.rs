@@ -3,6 +3,7 @@
 use crate::run::Run;
 use numalab_base::prose;
 use numalab_lab::contest::{self, Contender, Pair, Race};
+use numalab_lab::{FactKind, Headline, Statement};
 
 type Engine<'a> = Contender<'a, Run>;
 
@@ -12,29 +13,36 @@ fn ends<'a>(all: &[&'a Engine<'a>], key: &str) -> [&'a Engine<'a>; 2] {
     [all.iter().copied().min_by(order), all.iter().copied().max_by(order)].map(|end| end.unwrap_or(all[0]))
 }
 
-pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
+pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let all = &contest::on_stage(shown);
     if let Some((engine, failure)) =
         all.iter().find_map(|engine| Some((engine, engine.run.failure.as_ref()?)))
     {
         return match engine.run.crashes.last().filter(|crash| !crash.sound) {
-            Some(crash) => (format!("{} loses data in the crash.", engine.label), crash.text.clone()),
-            None => (format!("{} does not finish.", engine.label), failure.clone()),
+            Some(crash) => engine.fails(format!("{} loses data in the crash.", engine.label), &crash.text),
+            None => engine.fails(format!("{} does not finish.", engine.label), failure),
         };
     }
     let full: Vec<_> = all.iter().filter(|engine| engine.amount("aborted") > 0.0).collect();
     let [_, fullest] = ends(all, "aborted");
     let aborted = prose::counted(fullest.amount("aborted"), "transaction");
+    let facts = [fullest.fact(FactKind::HasSome, &["aborted"]), fullest.quoted("aborted")];
     match full.len() {
         0 => {}
         1 => {
             let reason = format!("It aborts {aborted}, and keeps all that had committed.");
-            return (format!("{} finds the device full.", fullest.label), reason);
+            return Headline::new(
+                format!("{} finds the device full.", fullest.label),
+                Statement::new(reason, facts),
+            );
         }
         count => {
             let reason =
                 format!("{} aborts the most, {aborted}. Each keeps all that had committed.", fullest.label);
-            return (format!("{count} engines find the device full."), reason);
+            return Headline::new(
+                format!("{count} engines find the device full."),
+                Statement::new(reason, facts),
+            );
         }
     }
     match all[0].run.plan.is_stepped() {
@@ -44,18 +52,24 @@ pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
     }
 }
 
-fn recovery(all: &[&Engine]) -> (String, String) {
-    let [quick, slow] =
-        ends(all, "recovery_s").map(|engine| (&engine.label, prose::duration(engine.amount("recovery_s"))));
+fn recovery(all: &[&Engine]) -> Headline {
+    let ends = ends(all, "recovery_s");
+    let [quick, slow] = ends.map(|engine| (&engine.label, prose::duration(engine.amount("recovery_s"))));
     let headline = match quick.1 == slow.1 {
         true if all.len() > 1 => format!("Each recovers in {}.", quick.1),
         true => format!("{} recovers in {}.", quick.0, quick.1),
         false => format!("{} recovers in {}, and {} in {}.", quick.0, quick.1, slow.0, slow.1),
     };
-    (headline, "Every acknowledged commit is kept, and no part of any other.".into())
+    Headline::new(
+        Statement::new(headline, ends.map(|engine| engine.quoted("recovery_s"))),
+        Statement::new(
+            "Every acknowledged commit is kept. A commit under way is kept whole or not at all.",
+            Vec::from_iter(all.iter().map(|engine| engine.fact(FactKind::Finishes, &[]))),
+        ),
+    )
 }
 
-fn stores(all: &[&Engine]) -> (String, String) {
+fn stores(all: &[&Engine]) -> Headline {
     let [least, most] = ends(all, "nvm_stores");
     let lines = |engine: &Engine| prose::counted(engine.amount("nvm_stores"), "line");
     let than = (least.amount("nvm_stores") < most.amount("nvm_stores"))
@@ -72,10 +86,12 @@ fn stores(all: &[&Engine]) -> (String, String) {
         ),
         None => "Step through it, and pull the power at any step.".into(),
     };
-    (format!("{} writes {} to the device{}.", least.label, lines(least), than.unwrap_or_default()), reason)
+    let verdict =
+        format!("{} writes {} to the device{}.", least.label, lines(least), than.unwrap_or_default());
+    Headline::new(Statement::new(verdict, [least, most].map(|engine| engine.quoted("nvm_stores"))), reason)
 }
 
-fn throughput(all: &[&Engine]) -> (String, String) {
+fn throughput(all: &[&Engine]) -> Headline {
     let race = Race::of(all).unwrap_or(Race { winner: all[0], rival: all[0], factor: 1.0 });
     let Race { winner: fast, rival: slow, factor: gain } = race;
     let uses = [
@@ -90,6 +106,8 @@ fn throughput(all: &[&Engine]) -> (String, String) {
     let (key, what) = uses.into_iter().max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or(uses[0]);
     let more = slow.amount("nvm_stores") / fast.amount("nvm_stores");
     let wear = (more.is_finite() && more >= 1.1).then(|| format!(", and stores {more:.1}× as much"));
+    let mut facts = vec![slow.quoted(key)];
+    facts.extend(wear.is_some().then(|| fast.has_less(&["nvm_stores"], slow)));
     let reason = format!(
         "{} spends {} of its time on {what}{}.",
         slow.label,
@@ -107,5 +125,5 @@ fn throughput(all: &[&Engine]) -> (String, String) {
         _ if race.is_tie() => format!("The engines are level, at {rate} transactions a second."),
         _ => format!("{} is {:.*}× as fast{than}.", fast.label, if gain < 1.1 { 2 } else { 1 }, gain),
     };
-    (headline, spared.unwrap_or(reason))
+    Headline::new(race.outcome(headline), Statement::new(reason, facts)).or_because(spared)
 }

@@ -10,8 +10,8 @@ use numalab_base::{Result, Task, ratio};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::edit;
 use numalab_lab::{
-    CloseUp, Document, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, RunResult, Scenario,
-    ScenarioView, built_in,
+    CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, RunResult,
+    Scenario, ScenarioView, built_in,
 };
 use std::rc::Rc;
 
@@ -81,7 +81,7 @@ impl Lab for Persistence {
         close_up::close_up(run, floats)
     }
 
-    fn headline(shown: &[Pair<Run>]) -> (String, String) {
+    fn headline(shown: &[Pair<Run>]) -> Headline {
         headline::headline(shown)
     }
 

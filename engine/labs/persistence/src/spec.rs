@@ -27,6 +27,7 @@ impl LabKeys for PersistenceKeys {
     const LAB: &str = "persistence";
     const SETTABLE: &[&str] = &["machine.", "device.", "costs.", "safeguards.", "workload."];
     const SWAP_KEEPS_EVENTS: bool = true;
+    const SHARED_PARAMETERS: &[&str] = &["group_commit"];
     type Action = PersistenceAction;
 
     fn schema() -> &'static Value {

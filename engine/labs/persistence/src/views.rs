@@ -44,7 +44,7 @@ pub struct CrashView {
     pub time_s: f64,
     /// None if another crash cut the recovery short, or the bytes made no sense.
     pub recovery_s: Option<f64>,
-    /// Whether it kept all that was acknowledged, and no part of anything else.
+    /// Whether it kept all that was acknowledged, and each other commit whole or not at all.
     pub sound: bool,
     pub text: String,
 }

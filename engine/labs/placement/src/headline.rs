@@ -8,14 +8,15 @@ use crate::run::Run;
 use crate::score::{self, Contender, Score};
 use numalab_base::{Order, prose, ratio};
 use numalab_lab::contest::{self, Pair, Race};
+use numalab_lab::{FactKind, Headline, Statement};
 
 /// On a trace of faults, shares of local ones that differ by fewer points are alike.
 const LEVEL_POINTS: f64 = 2.0;
 
-pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
+pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let stage = contest::on_stage_with_rival(shown);
     let work = &shown[0].0.run.plan.periods[0].work;
-    let (headline, reason) = match work.fidelity() {
+    let headline = match work.fidelity() {
         _ if !metrics::is_timed(work) => fault_headline(&stage),
         _ if work.is_typed() && stage.iter().all(|own| own.cost.is_some()) => typed_headline(&stage),
         Some(fidelity) if fidelity.too_sparse => {
@@ -28,7 +29,7 @@ pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
         .iter()
         .filter(|_| shown.len() > 1)
         .filter_map(|(own, ghost)| effect_of_change(own, ghost.as_ref()?));
-    (headline, changed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(reason, |(_, effect)| effect))
+    headline.or_because(changed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, effect)| effect))
 }
 
 /// When the latest change took place, and what came of it.
@@ -50,7 +51,7 @@ fn effect_of_change(changed: &Contender, ghost: &Contender) -> Option<(f64, Stri
 }
 
 /// Typed requests are few enough to count.
-fn typed_headline(stage: &[&Contender]) -> (String, String) {
+fn typed_headline(stage: &[&Contender]) -> Headline {
     let waited = |own: &Contender| format!("{} ns", prose::whole(1e9 * own.run.total.time.stall()));
     let remote = |own: &Contender| own.run.total.traffic.requests - own.run.total.traffic.local_requests;
     let (first, others) = (stage[0], &stage[1..]);
@@ -58,7 +59,7 @@ fn typed_headline(stage: &[&Contender]) -> (String, String) {
         others.iter().map(|own| format!("; {}, {}", own.label, of(own))).collect::<String>()
     };
     let requests = prose::counted(first.run.total.traffic.requests, "request");
-    (
+    Headline::new(
         format!("{} waits {} in all{}.", first.label, waited(first), rest(&waited)),
         format!(
             "Of {requests}, {} sends {} to another node{}.",
@@ -70,7 +71,7 @@ fn typed_headline(stage: &[&Contender]) -> (String, String) {
 }
 
 /// A run with less to do ends sooner without being faster, so such runs are ranked by their instructions a second.
-fn unequal_work(stage: &[&Contender]) -> Option<(String, String)> {
+fn unequal_work(stage: &[&Contender]) -> Option<Headline> {
     let speed = |own: &Contender| ratio(score::instructions(own.run)?, own.metric("runtime_s")?);
     let mut ranked = Vec::from_iter(stage.iter().filter_map(|own| Some((speed(own)?, *own))));
     ranked.order_by(|a, b| b.0.total_cmp(&a.0));
@@ -78,25 +79,25 @@ fn unequal_work(stage: &[&Contender]) -> Option<(String, String)> {
     if ranked.iter().all(|(_, own)| score::do_same_work(own.run, fastest.run)) {
         return None;
     }
-    let headline = match most / least {
+    let headline: String = match most / least {
         factor if factor <= 1.0 + contest::TIE => "They work equally fast.".into(),
         factor => format!("{} works {factor:.2}× as fast as {}.", fastest.label, slowest.label),
     };
     let reason =
         "They do different amounts of work, so this compares instructions a second, and not run times.";
-    Some((headline, reason.into()))
+    Some(Headline::new(headline, reason))
 }
 
-fn cannot_tell(why: &str) -> (String, String) {
-    ("This trace cannot tell who wins.".into(), why.into())
+fn cannot_tell(why: &str) -> Headline {
+    Headline::new("This trace cannot tell who wins.", why)
 }
 
-fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, String) {
+fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> Headline {
     let failed = stage.iter().find_map(|contender| Some((contender, contender.run.failure.as_ref()?)));
     let race = match (Race::of(stage), failed) {
         (Some(race), _) => race,
         (_, Some((failed, problem))) => {
-            return (format!("{} does not finish.", failed.label), problem.message.clone());
+            return failed.fails(format!("{} does not finish.", failed.label), &problem.message);
         }
         _ if stage.len() == 1 && stage[0].cost.is_some() => return alone(stage[0]),
         _ if fidelity.is_some_and(|fidelity| fidelity.homes_without_threads) => {
@@ -119,14 +120,7 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
             None if factor == 1.0 => "Their results are the same.".into(),
             None => format!("They are within {:.1}% of each other.", (100.0 * (factor - 1.0)).max(0.1)),
         };
-        return (
-            if stage.len() == 2 {
-                format!("{} and {} tie.", stage[0].label, stage[1].label)
-            } else {
-                "The policies tie.".into()
-            },
-            reason,
-        );
+        return Headline::new(contest::tie(stage, "The policies", |own| own.label.clone()), reason);
     }
     let than = if stage.len() > 2 { format!(" than {}", rival.label) } else { String::new() };
     let margin = match (on_trace, factor >= 1.95) {
@@ -140,57 +134,64 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> (String, 
     if fidelity.is_some_and(|fidelity| fidelity.is_optimistic_for(winner.policy())) {
         let reason =
             "A bound: the trace may lack the first touches, so each page goes to its first sampled user.";
-        return (format!("At best, {} {margin}{than}.", winner.label), reason.into());
+        return Headline::new(race.outcome(format!("At best, {} {margin}{than}.", winner.label)), reason);
     }
-    let reason = more_threads(winner, rival, factor).unwrap_or_else(|| why(winner, rival));
-    (format!("{} {margin}{than}.", winner.label), reason)
+    let reason = other_work(winner, rival, factor).unwrap_or_else(|| why(winner, rival));
+    Headline::new(race.outcome(format!("{} {margin}{than}.", winner.label)), reason)
 }
 
-/// The reason, if the winner's number of threads accounts for most of its lead.
-fn more_threads(winner: &Contender, rival: &Contender, factor: f64) -> Option<String> {
+/// The reason, if the winner's number of threads or of cache misses accounts for most of its lead.
+fn other_work<'a>(winner: &Contender<'a>, rival: &Contender<'a>, factor: f64) -> Option<Statement> {
     let [own, other] = [winner, rival].map(|contender| contender.run.kernel.layout.threads.len());
     let gain = own.min(winner.run.kernel.machine.cpu_count()) as f64 / other as f64;
-    (gain * gain >= factor).then(|| format!("{own} threads share its work, against {other}."))
+    if gain * gain >= factor {
+        return Some(format!("{own} threads share its work, against {other}.").into());
+    }
+    let (own, other) = winner.metric("mpki").zip(rival.metric("mpki"))?;
+    ((other / own) * (other / own) >= factor).then(|| {
+        let text = format!("It has {own:.2} cache misses in 1,000 instructions, against {other:.2}.");
+        Statement::new(text, [winner.has_less(&["mpki"], rival), winner.quoted("mpki")])
+    })
 }
 
-fn alone(only: &Contender) -> (String, String) {
+fn alone(only: &Contender) -> Headline {
     let latency = prose::whole(only.metric("latency_ns").unwrap_or(0.0));
     let headline = match only.metric("runtime_s") {
         Some(runtime_s) => format!("{} takes {runtime_s:.1} s.", only.label),
         None => format!("{}: {latency} ns a request.", only.label),
     };
-    (headline, format!("{:.0}% of its requests are local. Add a policy to compare.", only.local_pct()))
+    let reason = format!("{:.0}% of its requests are local. Add a policy to compare.", only.local_pct());
+    Headline::new(headline, Statement::new(reason, [only.quoted("local_pct")]))
 }
 
 /// Names the part of the threads' time in which the rival loses most.
-fn why(winner: &Contender, rival: &Contender) -> String {
+fn why<'a>(winner: &Contender<'a>, rival: &Contender<'a>) -> Statement {
     let each = |contender: &Contender, part: fn(&ThreadTime) -> f64| {
-        part(&contender.run.total.time) / contender.run.total.traffic.requests
+        // Programs do the same work, but replays may score different numbers of requests.
+        let requests = contender.run.total.traffic.requests;
+        part(&contender.run.total.time) / if contender.metric("runtime_s").is_some() { 1.0 } else { requests }
     };
     let lost = |part| each(rival, part) - each(winner, part);
     let (rival_name, how) = (&rival.label, method(winner));
     // Links queue because requests are remote, so far better locality is the deeper cause.
-    let queues = Some(queueing(winner, rival, how))
+    let queues = queueing(winner, rival, how)
         .filter(|(on_link, _)| !(*on_link && winner.local_pct() > rival.local_pct() + 20.0));
     let queue_loss = lost(|time| time.queues);
+    let distance_loss = lost(|time| time.distance) + if queues.is_none() { queue_loss } else { 0.0 };
     let causes = [
-        queues.clone().map_or((0.0, String::new()), |(_, reason)| (queue_loss, reason)),
-        (
-            lost(|time| time.distance) + if queues.is_none() { queue_loss } else { 0.0 },
-            nearness(winner, rival, how),
-        ),
-        (
-            if rival.metric("stall_s").is_some() { lost(|time| time.kernel) } else { 0.0 },
-            format!("{rival_name} spends more on {} than it gains.", kernel_work(rival)),
-        ),
-        (lost(|time| time.crowding), format!("Under {rival_name}, threads wait for a CPU.")),
-        (lost(|time| time.page_walks), "Its larger pages miss the TLB less often.".into()),
-        (lost(|time| time.computing), "Its threads have less to compute for each request.".into()),
+        (queue_loss, queues.map(|(_, reason)| reason.into())),
+        (distance_loss, nearness(winner, rival, how)),
+        (lost(|time| time.kernel), rival.metric("stall_s").map(|_| kernel_work(winner, rival))),
+        (lost(|time| time.crowding), Some(format!("Under {rival_name}, threads wait for a CPU.").into())),
+        (lost(|time| time.page_walks), Some("Its threads lose less time to TLB misses.".into())),
+        (lost(|time| time.computing), Some("Its threads have less to compute.".into())),
     ];
-    let (loss, reason) = causes
-        .into_iter()
-        .reduce(|worst, next| if next.0 > worst.0 { next } else { worst })
-        .unwrap_or_default();
+    let (mut loss, mut reason) = (0.0, Statement::from("No single cause stands out."));
+    for (lost, cause) in causes {
+        if let Some(cause) = cause.filter(|_| lost > loss) {
+            (loss, reason) = (lost, cause);
+        }
+    }
     // Threads that share a CPU also stand idle, for as long as the others take.
     let crowded = rival.run.kernel.layout.threads.len() > rival.run.kernel.machine.cpu_count();
     if !crowded && lost(|time| time.idle) > 10.0 * loss {
@@ -201,20 +202,28 @@ fn why(winner: &Contender, rival: &Contender) -> String {
                 "Under {rival_name}, threads wait longer for each other, and for the lines that they all write."
             ),
             false => format!("Under {rival_name}, threads stand idle while the slowest finish."),
-        }
+        }.into()
     } else {
         reason
     }
 }
 
 /// In a divided socket, a run with fewer local requests may still send fewer to another socket.
-fn nearness(winner: &Contender, rival: &Contender, how: &str) -> String {
-    let [own, other] = [winner, rival].map(|contender| contender.local_pct());
-    if own < other {
-        let [own, other] = [winner, rival].map(|contender| contender.metric("latency_ns").unwrap_or(0.0));
-        return format!("Its requests travel less far, and take {own:.0} ns against {other:.0} ns.");
+fn nearness<'a>(winner: &Contender<'a>, rival: &Contender<'a>, how: &str) -> Option<Statement> {
+    let both = |key| [winner, rival].map(|contender| contender.amount(key).round());
+    let facts =
+        |key, less, more| [winner.quoted(key), rival.quoted(key), Contender::has_less(less, &[key], more)];
+    match (both("local_pct"), both("latency_ns")) {
+        ([own, other], _) if own > other => Some(Statement::new(
+            format!("{how}{own}% of its requests are local, against {other}%."),
+            facts("local_pct", rival, winner),
+        )),
+        (_, [own, other]) if own < other => Some(Statement::new(
+            format!("Its requests travel less far, and take {own} ns against {other} ns."),
+            facts("latency_ns", winner, rival),
+        )),
+        _ => None,
     }
-    format!("{how}{own:.0}% of its requests are local, against {other:.0}%.")
 }
 
 /// What the winner mostly does, as the start of a sentence.
@@ -232,7 +241,7 @@ fn method(winner: &Contender) -> &'static str {
 }
 
 /// Whether the queue that the winner escapes is on a link, and the sentence that says so.
-fn queueing(winner: &Contender, rival: &Contender, how: &str) -> (bool, String) {
+fn queueing(winner: &Contender, rival: &Contender, how: &str) -> Option<(bool, String)> {
     let (stations, kernel) = (&rival.run.total.traffic.stations, &rival.run.kernel);
     let gained =
         |station: usize| stations[station].wait_ns - winner.run.total.traffic.stations[station].wait_ns;
@@ -249,31 +258,47 @@ fn queueing(winner: &Contender, rival: &Contender, how: &str) -> (bool, String) 
     };
     let [long, short] = [rival, winner].map(|contender| {
         let station = &contender.run.total.traffic.stations[worst];
-        prose::whole(ratio(station.wait_ns, station.requests).unwrap_or(0.0))
+        ratio(station.wait_ns, station.requests).unwrap_or(0.0).round()
     });
+    if long <= short {
+        return None;
+    }
+    let [long, short] = [long, short].map(prose::whole);
     let reason = match how {
         "" => format!("The mean wait {place} is {short} ns, against {long} ns."),
         _ => format!("{how}the mean wait {place} falls from {long} to {short} ns."),
     };
-    (worst >= kernel.machine.nodes.len(), reason)
+    Some((worst >= kernel.machine.nodes.len(), reason))
 }
 
-fn kernel_work(contender: &Contender) -> String {
-    let actions = &contender.run.kernel.actions;
-    match (actions.migrations + actions.replications, actions.hint_faults) {
-        (moves, faults) if moves > 0.0 && 8.0 * moves > faults => {
-            format!("moving {}", prose::counted(moves, "page"))
-        }
-        (_, faults) if faults > 0.0 => prose::counted(faults, "hint fault"),
-        _ => "sampling".into(),
+/// Why the rival's policy takes more of its threads' time. A count is blamed only if the winner's is lower.
+fn kernel_work<'a>(winner: &Contender<'a>, rival: &Contender<'a>) -> Statement {
+    const MOVES: &[&str] = &["migrations", "replications"];
+    const FAULTS: &[&str] = &["hint_faults"];
+    let count = |own: &Contender, keys: &[&str]| keys.iter().map(|key| own.amount(key)).sum::<f64>().round();
+    let (keys, deed, noun) = match 8.0 * count(rival, MOVES) > count(rival, FAULTS) {
+        true => (MOVES, "moving ", "page"),
+        false => (FAULTS, "", "hint fault"),
+    };
+    let (name, own, other) = (&rival.label, count(winner, keys), count(rival, keys));
+    if other <= own {
+        let [own, other] = [winner, rival].map(|contender| prose::duration(contender.run.total.time.kernel));
+        return format!("The policy's own work costs the threads {own}, against {other} under {name}.")
+            .into();
     }
+    let work = prose::counted(other, noun);
+    let text = match own {
+        0.0 => format!("{name} spends more on {deed}{work} than it gains."),
+        _ => format!("{name} loses time on {deed}{work}, against {}.", prose::whole(own)),
+    };
+    Statement::new(text, [winner.has_less(keys, rival), rival.fact(FactKind::Quoted, keys)])
 }
 
-fn fault_headline(stage: &[&Contender]) -> (String, String) {
+fn fault_headline(stage: &[&Contender]) -> Headline {
     if let Some((failed, problem)) =
         stage.iter().find_map(|contender| Some((contender, contender.run.failure.as_ref()?)))
     {
-        return (format!("{} does not fit.", failed.label), problem.message.clone());
+        return failed.fails(format!("{} does not fit.", failed.label), &problem.message);
     }
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.metric("local_pct")?, *contender))).collect();
@@ -290,10 +315,16 @@ fn fault_headline(stage: &[&Contender]) -> (String, String) {
                 fullest.unwrap_or_default()
             ))
         }
-        [(best, winner), .., (worst, rival)] if best - worst > LEVEL_POINTS => (
-            format!("{}: {best:.0}% of repeat faults are local.", winner.label),
-            format!("Under {}, {worst:.0}% are. {limit}", rival.label),
+        [(best, winner), .., (worst, rival)] if best - worst > LEVEL_POINTS => Headline::new(
+            Statement::new(
+                format!("{}: {best:.0}% of repeat faults are local.", winner.label),
+                [winner.quoted("local_pct")],
+            ),
+            Statement::new(
+                format!("Under {}, {worst:.0}% are. {limit}", rival.label),
+                [rival.quoted("local_pct")],
+            ),
         ),
-        [(best, _), ..] => (format!("{best:.0}% of repeat faults are local."), limit.into()),
+        [(best, _), ..] => Headline::new(format!("{best:.0}% of repeat faults are local."), limit),
     }
 }

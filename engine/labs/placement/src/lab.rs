@@ -12,8 +12,8 @@ use numalab_lab::contest::{Contender, Pair};
 use numalab_lab::scenario::{edit, own_machine};
 use numalab_lab::study::NoStudy;
 use numalab_lab::{
-    CloseUp, Document, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo, RunResult,
-    ScenarioView, TraceForm, built_in,
+    CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
+    RunResult, ScenarioView, TraceForm, built_in,
 };
 use std::rc::Rc;
 
@@ -135,7 +135,7 @@ impl Lab for Placement {
         close_up::close_up(run, floats)
     }
 
-    fn headline(shown: &[Pair<Run>]) -> (String, String) {
+    fn headline(shown: &[Pair<Run>]) -> Headline {
         headline::headline(shown)
     }
 

@@ -3,32 +3,42 @@
 use crate::run::Run;
 use numalab_base::prose;
 use numalab_lab::contest::{self, Pair, Race};
+use numalab_lab::{FactKind, Headline, Statement};
 
 type Contender<'a> = contest::Contender<'a, Run>;
 
-pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
+pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let all = &contest::on_stage(shown);
     let refusal = refusal(all);
     if let Some(other) = all.iter().find(|other| !other.run.admits_the_same_as(all[0].run)) {
         let admitted = |one: &Contender| one.run.vms.iter().filter(|vm| vm.total.solo > 0.0).count() as f64;
         let (first, second) = (prose::counted(admitted(all[0]), "VM"), admitted(other));
-        let headline = format!(
-            "{} admits {first} and {} {second}, so speeds do not compare.",
-            all[0].label, other.label
-        );
-        return (headline, refusal.unwrap_or_default());
+        let verdict = match admitted(all[0]) == second {
+            true => format!("{} and {} admit different VMs", all[0].label, other.label),
+            false => format!("{} admits {first} and {} {second}", all[0].label, other.label),
+        };
+        return Headline::new(format!("{verdict}, so speeds do not compare."), refusal.unwrap_or_default());
     }
     let Some(first) = all.iter().find(|one| one.cost.is_some()) else {
-        return ("No VM runs.".into(), refusal.unwrap_or_else(|| "Add one to see where it goes.".into()));
+        return Headline::new(
+            "No VM runs.",
+            refusal.unwrap_or_else(|| "Add one to see where it goes.".into()),
+        );
     };
     let of_solo = |one: &Contender| prose::percent(100.0 * one.amount("relative_performance"));
     let (headline, reason) = match Race::of(all) {
-        None => (format!("The VMs run at {} of their solo speed.", of_solo(first)), trouble(first, None)),
+        None => (
+            Statement::new(
+                format!("The VMs run at {} of their solo speed.", of_solo(first)),
+                [first.quoted("relative_performance")],
+            ),
+            trouble(first, None),
+        ),
         Some(race) if race.is_tie() => (
-            format!("The mappers are level, at {} of solo speed.", of_solo(race.winner)),
+            race.outcome(format!("The mappers are level, at {} of solo speed.", of_solo(race.winner))),
             trouble(race.rival, None),
         ),
-        Some(Race { winner: best, rival: worst, factor: gain }) => {
+        Some(race @ Race { winner: best, rival: worst, factor: gain }) => {
             let by = if gain < 1.995 {
                 format!("{:.0}% faster", 100.0 * (gain - 1.0))
             } else {
@@ -38,14 +48,14 @@ pub fn headline(shown: &[Pair<Run>]) -> (String, String) {
                 (false, _) => String::new(),
                 (true, slight) => format!(" {} {}", if slight { "than" } else { "as" }, worst.label),
             };
-            (format!("{} runs the VMs {by}{than}.", best.label), trouble(worst, Some(best)))
+            (race.outcome(format!("{} runs the VMs {by}{than}.", best.label)), trouble(worst, Some(best)))
         }
     };
-    (headline, refusal.unwrap_or(reason))
+    Headline::new(headline, reason).or_because(refusal)
 }
 
 /// What costs `loser` most, against `winner` or else against solo runs.
-fn trouble(loser: &Contender, winner: Option<&Contender>) -> String {
+fn trouble<'a>(loser: &Contender<'a>, winner: Option<&Contender<'a>>) -> Statement {
     let value = |key: &str| loser.amount(key);
     let kept = |key: &str| value(key) / winner.and_then(|winner| winner.metrics[key]).unwrap_or(1.0);
     let cores = prose::counted(value("overbooked_cores"), "core");
@@ -58,17 +68,24 @@ fn trouble(loser: &Contender, winner: Option<&Contender>) -> String {
         nodes => format!("hostile classes share {}", prose::counted(nodes, "node")),
     };
     let causes = [
-        (kept("overbooking_factor"), "overbooking", format!("vCPUs take turns on up to {cores}")),
-        (kept("distance_factor"), "distance", distance),
-        (kept("interference_factor"), "interference", interference),
+        ("overbooking_factor", "overbooking", format!("vCPUs take turns on up to {cores}")),
+        ("distance_factor", "distance", distance),
+        ("interference_factor", "interference", interference),
     ];
-    match causes.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(kept, ..)| *kept < 0.99) {
-        Some((_, cause, evidence)) if winner.is_some() => {
-            format!("It gains most on {cause}: under {}, {evidence}.", loser.label)
-        }
-        Some((_, cause, evidence)) => format!("Under {}, {cause} costs most: {evidence}.", loser.label),
-        None => "Neither overbooking, distance nor interference costs them much.".into(),
-    }
+    let worst = causes.into_iter().min_by(|a, b| kept(a.0).total_cmp(&kept(b.0)));
+    let Some((key, cause, evidence)) = worst.filter(|(key, ..)| kept(key) < 0.99) else {
+        return match winner {
+            Some(_) => "No single cause stands out.".into(),
+            None => "Neither overbooking, distance nor interference costs them much.".into(),
+        };
+    };
+    let mut facts = Vec::from_iter(winner.map(|winner| loser.has_less(&[key], winner)));
+    facts.extend((key == "overbooking_factor").then(|| loser.fact(FactKind::HasSome, &["overbooked_cores"])));
+    let text = match winner {
+        Some(_) => format!("It gains most on {cause}: under {}, {evidence}.", loser.label),
+        None => format!("Under {}, {cause} costs most: {evidence}.", loser.label),
+    };
+    Statement::new(text, facts)
 }
 
 /// Refused VMs are left out of the mean, which flatters a mapper, so they are told first.

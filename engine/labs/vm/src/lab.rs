@@ -14,8 +14,8 @@ use numalab_lab::scenario::claims::Further;
 use numalab_lab::scenario::edit;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
-    CloseUp, Document, Finished, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, RunResult,
-    Scenario, ScenarioView, built_in,
+    CloseUp, Document, Finished, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
+    RunResult, Scenario, ScenarioView, built_in,
 };
 use serde_json::Value;
 use std::rc::Rc;
@@ -108,7 +108,7 @@ impl Lab for VmMapping {
         close_up::close_up(run)
     }
 
-    fn headline(shown: &[Pair<Run>]) -> (String, String) {
+    fn headline(shown: &[Pair<Run>]) -> Headline {
         headline::headline(shown)
     }
 

@@ -1,12 +1,11 @@
 // "… on [sockets], quiescing every [period]".
 import { sort, union } from "d3";
 import { is } from "../../../editor/schema";
-import { edit } from "../../../state/actions";
-import { reaching, setsItsOwn, valueIn } from "../../../state/reaching";
 import { type Picture, periodAt } from "../../../state/session";
 import { duration } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import { Popover } from "../../../ui/Popover";
+import { ChoiceInForce } from "../../../workbench/ChoiceInForce";
 import { CountChoice } from "../../../workbench/CountChoice";
 import { useField } from "../../../workbench/KeySetting";
 import { WorkKeys } from "../../../workbench/WorkKeys";
@@ -22,36 +21,31 @@ const ROUND_PERIODS_US = [0.1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((decade) 
 const REACH = 20;
 
 function Period({ picture }: { picture: Picture }) {
-  const { scenario, lanes } = picture;
   const field = useField(picture, PERIOD);
-  const quiescing = lanes.filter((lane) => setupAt(lane, 0).quiesces);
-  const lane = quiescing.find(({ index }) => !setsItsOwn(scenario, index, [PERIOD])) ?? quiescing[0];
-  if (!lane || !field || !is(field, "number")) return null;
-  const now = Number(valueIn(scenario, lane.index, PERIOD, 0));
+  const quiescing = picture.lanes.filter((lane) => setupAt(lane, 0).quiesces);
+  if (quiescing.length === 0 || !field || !is(field, "number")) return null;
   const onDemand = quiescing.every(({ variant }) => periodAt(variant, 0).id === "bi-on-demand");
-  const longest = Math.min(now * REACH, field.shape.max ?? Infinity);
-  const choices = sort(
-    union(
-      [now],
-      ROUND_PERIODS_US.filter((each) => each >= now / REACH && each <= longest),
-    ),
-  );
+  const isNear = (each: number, now: number) =>
+    each >= now / REACH && each <= Math.min(now * REACH, field.shape.max ?? Infinity);
+  const choices = (now: number) =>
+    sort(
+      union(
+        [now],
+        ROUND_PERIODS_US.filter((each) => isNear(each, now)),
+      ),
+    );
   return (
-    <label>
+    <span className="phrase">
       {onDemand ? "with a tick of" : "quiescing every"}
-      <select
-        className="select"
-        aria-label="Period"
-        value={now}
-        onChange={(event) => edit(reaching(scenario, lane.index, PERIOD, Number(event.target.value)))}
-      >
-        {choices.map((each) => (
-          <option key={each} value={each}>
-            {duration(each / 1e6).replace(/\.0 /, " ")}
-          </option>
-        ))}
-      </select>
-    </label>
+      <ChoiceInForce
+        picture={picture}
+        name={PERIOD}
+        label="Period"
+        lanes={quiescing}
+        choices={choices}
+        write={(us) => duration(us / 1e6).replace(/\.0 /, " ")}
+      />
+    </span>
   );
 }
 

@@ -60,7 +60,7 @@ impl Fault {
     fn title(self) -> &'static str {
         match self.kind() {
             AnomalyKind::StaleRead => "First stale read",
-            AnomalyKind::BeyondBound => "First read beyond the bound",
+            AnomalyKind::BeyondBound => crate::views::FIRST_BEYOND_BOUND,
             AnomalyKind::DanglingReference => "First dangling reference",
             AnomalyKind::TypeInconsistency => "First type inconsistency",
             AnomalyKind::ResolutionFailure => "First resolution failure",

@@ -55,6 +55,7 @@ impl Monitor {
             dangling_references: count(AnomalyKind::DanglingReference),
             type_inconsistencies: count(AnomalyKind::TypeInconsistency),
             lost_updates: count(AnomalyKind::LostUpdate),
+            reads_beyond_bound: count(AnomalyKind::BeyondBound),
             ..Findings::default()
         }
     }
