@@ -27,7 +27,8 @@ export function Explanation({ problem: { line, key, place, message, hint } }: { 
         <p className="muted">
           {line !== null && `Line ${line}`}
           {line !== null && key !== null && " · "}
-          {key !== null && (place ? <span title={key}>{capitalised(place)}</span> : <code>{key}</code>)}
+          {key !== null &&
+            (place && key.includes(".") ? <span title={key}>{capitalised(place)}</span> : <code>{key}</code>)}
         </p>
       )}
       <p>
