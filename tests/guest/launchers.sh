@@ -51,7 +51,8 @@ printf '[Unit]\nDefaultDependencies=no\nWants=db.service\n' >$units/default.targ
 container=guest inside machine /.guest/bin/unshare --pid --fork --mount-proc --cgroup sh -c \
   'umount /sys/fs/cgroup && mount -t cgroup2 none /sys/fs/cgroup && exec systemd --system' >systemd.log 2>&1 &
 await pidof systemd
-init=$(pidof systemd)
+# While it starts, its forks have its name too.
+init=$(pidof systemd | tr ' ' '\n' | sort -n | head -n 1)
 admin() { /.guest/bin/nsenter -t "$init" --pid --mount --cgroup --wd=/out "$@"; }
 service() {
   await admin sh -c 'grep "anon=1[0-9]\{4\}" /proc/$(pidof hold)/numa_maps'
