@@ -67,27 +67,11 @@ pub fn examine(root: &Root, scope: &Scope, span: Duration) -> Result<Diagnosis> 
         std::thread::sleep(span);
         let ranked = tenants.sweep(root, &nodes, false).unwrap_or_default();
         tenants.choose(root, chosen.as_deref().unwrap_or_default());
-        let clues = Clues {
-            root,
-            nodes: &nodes,
-            machine: &machine,
-            tenants: &tenants,
-            ranked: &ranked,
-            ticks: &[],
-            migrated_per_s: 0.0,
-        };
+        let clues = Clues::without_ticks(root, &nodes, &machine, &tenants, &ranked);
         let wanted = diagnosis::wanted_readings(&clues);
         tenants.read_wanted(root, &wanted);
         let ranked = tenants.with_latest_placements(&nodes, &ranked);
-        let clues = Clues {
-            root,
-            nodes: &nodes,
-            machine: &machine,
-            tenants: &tenants,
-            ranked: &ranked,
-            ticks: &[],
-            migrated_per_s: 0.0,
-        };
+        let clues = Clues::without_ticks(root, &nodes, &machine, &tenants, &ranked);
         let blind_spots;
         (programs, blind_spots) = diagnosis::programs(&clues, chosen.as_deref());
         notes.unseen.extend(blind_spots);

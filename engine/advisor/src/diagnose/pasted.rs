@@ -13,6 +13,8 @@ use std::rc::Rc;
 const MOST_PROGRAMS: usize = 64;
 /// Of one CPU.
 const BUSY_PCT: f64 = 5.0;
+/// One thread uses no more, with room for rounding.
+const ONE_THREAD_PCT: f64 = 110.0;
 /// A `numa_maps` with less than this share of what `numastat` counts is an excerpt.
 const WHOLE_MAPS_SHARE: f64 = 0.8;
 /// Processes of one name whose sizes differ by less than this share are taken to map one segment.
@@ -127,8 +129,9 @@ fn program(case: &Case, process: &Process, has_twins: bool) -> Program {
 }
 
 pub fn shows_only_main_thread(process: &Process) -> bool {
-    let is_all_there_is =
-        |main: &Thread| process.thread_count == Some(1) || main.busy_pct.is_some_and(|pct| pct <= 110.0);
+    let is_all_there_is = |main: &Thread| {
+        process.thread_count == Some(1) || main.busy_pct.is_some_and(|pct| pct <= ONE_THREAD_PCT)
+    };
     !process.lists_threads && process.threads.len() == 1 && !process.threads.values().all(is_all_there_is)
 }
 
@@ -167,7 +170,8 @@ fn presence(
     let pinned = affinity.filter(|cpus| crate::advice::program::pinned_to(machine, cpus).is_some());
     // One line of `ps` without `-L` has the time of all threads, and the CPU of one.
     let is_one_of_many = |thread: &Thread| {
-        process.threads.len() == 1 && (thread.busy_pct > Some(110.0) || process.thread_count > Some(1))
+        process.threads.len() == 1
+            && (thread.busy_pct > Some(ONE_THREAD_PCT) || process.thread_count > Some(1))
     };
     let seen = threads.iter().filter(|thread| !is_one_of_many(thread)).filter_map(|thread| {
         Some((thread.cpu?, thread.busy_pct.map_or(1.0, |pct| pct.max(BUSY_PCT) / 100.0)))

@@ -37,6 +37,19 @@ pub struct Clues<'a> {
     pub migrated_per_s: f64,
 }
 
+impl<'a> Clues<'a> {
+    /// For a single look at the host, which gives no rates.
+    pub fn without_ticks(
+        root: &'a Root,
+        nodes: &'a Nodes,
+        machine: &'a Rc<Machine>,
+        tenants: &'a Tenants,
+        ranked: &'a [Tenant],
+    ) -> Self {
+        Self { root, nodes, machine, tenants, ranked, ticks: &[], migrated_per_s: 0.0 }
+    }
+}
+
 #[derive(Default)]
 pub struct Diagnosis {
     pub findings: Arc<Vec<LiveFinding>>,
