@@ -1,4 +1,4 @@
-// docs/claims.md and the chart of docs/hardware.md, from the engine's own judgement of each scenario's claims.
+// docs/explanation/claims.md and the chart of docs/explanation/hardware.md, from the engine's own judgement of each scenario's claims.
 
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
@@ -75,7 +75,7 @@ export async function claimsFiles(binary) {
     ...labs.flatMap(misses),
   ].join("\n");
   return {
-    [path.join(root, "docs/claims.md")]: page,
-    [path.join(root, "docs/hardware.svg")]: agreementChart(labs[0].claims),
+    [path.join(root, "docs/explanation/claims.md")]: page,
+    [path.join(root, "docs/images/hardware.svg")]: agreementChart(labs[0].claims),
   };
 }

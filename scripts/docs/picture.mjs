@@ -48,5 +48,5 @@ export const film = () =>
     const gif = gifenc.GIFEncoder();
     for (const scene of SCENES) encode(gif, await shoot(browser, url, scene));
     gif.finish();
-    writeFileSync(path.join(root, "docs/numalab.gif"), gif.bytes());
+    writeFileSync(path.join(root, "docs/images/numalab.gif"), gif.bytes());
   });

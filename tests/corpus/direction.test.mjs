@@ -79,7 +79,7 @@ test("nearest-neighbour searches on three hosts", (context) => {
   };
   assert.equal(cases.length, 27);
   assert.deepEqual([...new Set(compare("interleave", "bind:0"))], ["model faster, real faster"]);
-  // docs/advice.md shows this table. A model that does better, or worse, must change it.
+  // docs/explanation/advice.md shows this table. A model that does better, or worse, must change it.
   const tally = (outcomes, model) =>
     ["faster", "tie", "slower"].map(
       (real) => outcomes.filter((own) => own === `model ${model}, real ${real}`).length,

@@ -84,7 +84,7 @@ test("how many measured speeds lie in the range", (context) => {
     const mark = isInside(point) ? "" : " MISSED";
     context.diagnostic(`${point.group} ${id}: ${point.measured} against ${speed} (${low} to ${high})${mark}`);
   }
-  // docs/planning.md shows these. A model that does better, or worse, must change it.
+  // docs/explanation/planning.md shows these. A model that does better, or worse, must change it.
   assert.deepEqual([points.filter(isInside).length, points.length], [13, 15]);
 });
 

@@ -1,4 +1,4 @@
-// The URL's hash: a scenario, a moment and a view. docs/workbench.md describes the format.
+// The URL's hash: a scenario, a moment and a view. docs/reference/workbench.md describes the format.
 import { deflateSync, Inflate, strToU8 } from "fflate";
 import { version } from "../../../package.json";
 import { EngineError } from "../engine/client";

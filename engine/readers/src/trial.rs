@@ -1,4 +1,4 @@
-//! What `numalab try` writes: a command's timings under several placements. `docs/measuring.md` lists the keys.
+//! What `numalab try` writes: a command's timings under several placements. `docs/reference/measuring.md` lists the keys.
 
 use crate::Content;
 use crate::registry::{Format, Open, already_read};

@@ -2,7 +2,7 @@
 //!
 //! A trace or a live host is first described as a [`Situation`]: who runs where, and whose memory they use.
 //! A [`Search`] then tries each target's candidate changes, drops the unsafe ones, predicts the rest with the traffic
-//! model, and keeps those that are worth making. `docs/advice.md` gives the rules.
+//! model, and keeps those that are worth making. `docs/explanation/advice.md` gives the rules.
 
 mod action;
 mod candidates;

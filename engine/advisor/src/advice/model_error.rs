@@ -1,4 +1,4 @@
-//! How far the model misjudges the size of an effect on real hardware. `docs/hardware.md` has the cases.
+//! How far the model misjudges the size of an effect on real hardware. `docs/explanation/hardware.md` has the cases.
 
 use super::Gain;
 

@@ -1,4 +1,4 @@
-//! Findings without a trace, from pasted output or a running host. `docs/diagnose.md` gives the rules.
+//! Findings without a trace, from pasted output or a running host. `docs/reference/diagnose.md` gives the rules.
 
 mod balancing;
 mod changes;

@@ -1,7 +1,7 @@
 //! Plans a deployment: from a host and a workload in the user's own units to ranked options with their launch lines.
 //!
 //! A workload proposes candidates, each a layout of threads and memory. The layout is fitted into the host's free
-//! memory, and the traffic model gives its speed. `docs/planning.md` has the assumptions.
+//! memory, and the traffic model gives its speed. `docs/explanation/planning.md` has the assumptions.
 
 mod candidate;
 mod firmware;

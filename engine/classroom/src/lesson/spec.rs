@@ -1,4 +1,4 @@
-//! A lesson as its file writes it. `docs/lessons.md` describes the keys.
+//! A lesson as its file writes it. `docs/reference/lessons.md` describes the keys.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

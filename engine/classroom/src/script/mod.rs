@@ -1,4 +1,4 @@
-//! Policies written in Rhai. `docs/scripts.md` describes what they can call.
+//! Policies written in Rhai. `docs/reference/scripts.md` describes what they can call.
 
 mod language;
 mod placement;

@@ -1,4 +1,4 @@
-//! The persistence lab: storage engines on non-volatile memory. `docs/persistence.md` has the model.
+//! The persistence lab: storage engines on non-volatile memory. `docs/explanation/persistence.md` has the model.
 
 mod close_up;
 pub mod database;

@@ -1,4 +1,4 @@
-//! The VM mapping lab: virtual machines on the cores and memory of a NUMA machine. `docs/vm.md` has the model.
+//! The VM mapping lab: virtual machines on the cores and memory of a NUMA machine. `docs/explanation/vm.md` has the model.
 
 mod account;
 mod applications;

@@ -1,4 +1,4 @@
-//! numalab's own recording: the layout that its reader and its writer share. `docs/convert.md` describes it.
+//! numalab's own recording: the layout that its reader and its writer share. `docs/reference/convert.md` describes it.
 
 use super::code::Code;
 use super::{Capture, Fetch, Mapping, Op, Sample, Source, Thread, Trace, TraceKind};

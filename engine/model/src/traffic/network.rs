@@ -1,7 +1,7 @@
 //! The closed queueing network, solved to its fixed point by Bard–Schweitzer iteration.
 //!
 //! The unknown of each station is its slowdown ρ/(1−ρ): a visit
-//! waits that many times its own service time. `docs/model.md` has the equations.
+//! waits that many times its own service time. `docs/explanation/model.md` has the equations.
 
 use super::stations::{Loads, Request, capacities};
 use super::teamwork::Team;

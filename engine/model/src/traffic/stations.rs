@@ -1,4 +1,4 @@
-//! What a request costs each station that it passes. `docs/model.md` gives the evidence.
+//! What a request costs each station that it passes. `docs/explanation/model.md` gives the evidence.
 //!
 //! The stations are the controllers, then the links' wires, then the links' trackers. A tracker follows a request that
 //! has left its socket until it is done. Work is counted in the bytes that a plain read would move in the same time.

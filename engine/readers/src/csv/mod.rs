@@ -1,4 +1,4 @@
-//! A table of memory accesses: time, thread, CPU, address, read or write. See `docs/inputs.md`.
+//! A table of memory accesses: time, thread, CPU, address, read or write. See `docs/reference/inputs.md`.
 
 mod code;
 mod columns;

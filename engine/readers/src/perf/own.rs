@@ -1,4 +1,4 @@
-//! What `numalab record` adds to a `perf.data`. `docs/recording.md` describes it.
+//! What `numalab record` adds to a `perf.data`. `docs/explanation/recording.md` describes it.
 
 use numalab_model::trace::export::perf_records::record;
 use numalab_model::trace::names::Names;

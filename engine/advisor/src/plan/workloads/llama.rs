@@ -1,4 +1,4 @@
-//! Launch lines for llama.cpp and KTransformers. `docs/planning.md` names the documents that the flags come from.
+//! Launch lines for llama.cpp and KTransformers. `docs/explanation/planning.md` names the documents that the flags come from.
 
 use super::llm::Llm;
 use crate::plan::candidate::{Candidate, Kind};

@@ -1,4 +1,4 @@
-//! Fits a machine and its load to the latencies that a trace measured on it. `docs/advice.md` gives the method.
+//! Fits a machine and its load to the latencies that a trace measured on it. `docs/explanation/advice.md` gives the method.
 
 mod load;
 mod observed;

@@ -1,4 +1,4 @@
-//! Turns samples of time into estimates of memory traffic. `docs/recording.md` gives the method.
+//! Turns samples of time into estimates of memory traffic. `docs/explanation/recording.md` gives the method.
 //!
 //! A reader marks each tick's main access [`Source::BeyondCache`] and the others of its loop [`Source::Cache`], and
 //! weighs them by their nanoseconds. A tick without an address has 0, and an operation only if it used memory. In place
