@@ -2,6 +2,7 @@
 import { type ComponentProps, memo, type RefObject, useRef } from "react";
 import { stageTables, TableBehind } from "../charts/TableBehind";
 import { rem } from "../ui/useSize";
+import { Meanings } from "./Meanings";
 import { type Scenery, type Showing, usePainting } from "./usePainting";
 import type { Painted } from "./usePointer";
 
@@ -39,13 +40,15 @@ interface Props extends ComponentProps<"div"> {
 
 export function Stage({ showing, painted, tables, children, ...rest }: Props) {
   const { machine, run, scenery, timekeeper } = showing;
+  const stage = useRef<HTMLDivElement>(null);
   const own = useRef<Painted>({ hits: [], flows: [] });
   const { boardCanvas, dotCanvas } = usePainting(showing, painted ?? own);
   return (
-    <div className="stage" {...rest}>
+    <div ref={stage} className="stage" {...rest}>
       <canvas ref={boardCanvas} />
       <canvas ref={dotCanvas} className="traffic" />
       {children}
+      <Meanings stage={stage} painted={painted ?? own} zoom={showing.size.zoom} />
       <TableBehind
         make={tables ?? (() => stageTables(machine, run, scenery.frameAt(timekeeper.now()), scenery.name))}
       />

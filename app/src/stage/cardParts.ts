@@ -78,7 +78,9 @@ export function bar({ context, palette }: Scene, area: Rect, share: number, colo
   fillBox(context, { ...area, w: Math.max(area.h, area.w * Math.min(1, share)) }, area.h / 2, colour);
 }
 
-export function caption({ context, palette }: Scene, area: Rect, name: string[], value: string[]): void {
+export function caption(scene: Scene, area: Rect, name: string[], value: string[], meaning?: string): void {
+  const { context, palette, hits } = scene;
+  if (meaning) hits.push({ ...area, meaning });
   const y = area.y + area.h / 2;
   const used = write(
     context,

@@ -6,9 +6,11 @@ import type { Selection } from "../state/selection";
 import type { Palette } from "../theme/palette";
 import type { Context, Rect } from "../ui/canvas";
 
-/** Something that can be clicked. Painters add one for each thing that they draw. */
+/** Something that can be clicked, or that explains itself. Painters add one for each thing that they draw. */
 export interface Hit extends Rect {
-  selection: Selection;
+  selection?: Selection;
+  /** Shown when it is pointed at or tapped. The inspector and the key say the same to a keyboard's user. */
+  meaning?: string;
 }
 
 export interface Scene {

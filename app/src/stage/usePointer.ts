@@ -32,7 +32,7 @@ interface Drag extends Point {
 }
 
 function thingAt({ hits, flows }: Painted, point: Point): Selection | undefined {
-  const hit = hits.findLast((each) => contains(each, point));
+  const hit = hits.findLast((each) => each.selection && contains(each, point));
   if (hit) return hit.selection;
   const [nearest] = flows
     .map(({ link, visible, width }) => ({ link, distance: distanceTo(visible, point) - width / 2 }))

@@ -1,5 +1,6 @@
 import { Fragment, useEffect, useState } from "react";
 import { IconButton } from "./Icon";
+import { Glossed } from "./Term";
 
 /** Resolves to false where the browser withholds the clipboard, as it does over plain HTTP. */
 export async function copyText(text: string): Promise<boolean> {
@@ -45,10 +46,11 @@ export function Command({ text }: { text: string }) {
 }
 
 /** The engine's prose. Code stands between backticks, and an indented line is a command to copy. */
-export function Prose({ text }: { text: string }) {
+export function Prose({ text, glossed }: { text: string; glossed?: boolean }) {
   const pieces = [...text.matchAll(/\n?^ {2,}(\S.*)\n?|`([^`]+)`|[^`\n]+|[`\n]/gm)];
   return pieces.map(({ 0: whole, 1: command, 2: code, index }) => {
     if (command) return <Command key={index} text={command} />;
-    return code ? <Code key={index} text={code} /> : whole;
+    if (code) return <Code key={index} text={code} />;
+    return glossed ? <Glossed key={index} text={whole} /> : whole;
   });
 }

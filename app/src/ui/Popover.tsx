@@ -1,5 +1,5 @@
-import { autoUpdate, computePosition, flip, offset, shift, size } from "@floating-ui/dom";
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
+import { useFloating } from "./useFloating";
 
 interface Props {
   label: string;
@@ -10,37 +10,13 @@ interface Props {
   children: (close: () => void) => ReactNode;
 }
 
-const padding = 8;
-const middleware = [
-  offset(4),
-  flip({ padding, flipAlignment: false }),
-  shift({ padding }),
-  size({
-    padding,
-    apply: ({ availableHeight, elements }) =>
-      elements.floating.style.setProperty("max-height", `${availableHeight}px`),
-  }),
-];
-
 /** A button that opens a panel beneath it. The browser handles Escape, outside clicks and focus order. */
 export function Popover({ label, face, className, disabled, children }: Props) {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
   const panel = useRef<HTMLDivElement>(null);
   const [open, setOpen] = useState(false);
-
-  useLayoutEffect(() => {
-    const [anchor, floating] = [button.current, panel.current];
-    if (!open || !anchor || !floating) return;
-    return autoUpdate(anchor, floating, async () => {
-      const { x, y } = await computePosition(anchor, floating, {
-        strategy: "fixed",
-        placement: "bottom-start",
-        middleware,
-      });
-      Object.assign(floating.style, { left: `${x}px`, top: `${y}px` });
-    });
-  }, [open]);
+  useFloating(button, panel, open);
 
   return (
     <>

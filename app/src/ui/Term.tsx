@@ -1,24 +1,72 @@
-import { useId, useState } from "react";
+// The one way in which a word or a figure explains itself: point at it, tap it, or reach it with Tab.
+import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { createPortal } from "react-dom";
+import { glossed } from "./glossary";
+import { useFloating } from "./useFloating";
 
-/** A word that explains itself, in place, so that it needs no hover and covers nothing. */
-export function Term({ meaning, children }: { meaning: string; children: string }) {
+interface TooltipProps {
+  anchor: RefObject<HTMLElement | null>;
+  onClose: () => void;
+  children: string;
+}
+
+/** It lies in the browser's top layer, so no pane, menu or dialog clips it. A screen reader gets the anchor's description. */
+export function Tooltip({ anchor, onClose, children }: TooltipProps) {
+  const panel = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => panel.current?.showPopover(), []);
+  useFloating(anchor, panel, true);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    addEventListener("keydown", ({ key }) => key === "Escape" && onClose(), options);
+    addEventListener("pointerdown", ({ target }) => target !== anchor.current && onClose(), options);
+    return () => listening.abort();
+  }, [anchor, onClose]);
+  return createPortal(
+    <div ref={panel} popover="manual" aria-hidden className="tooltip">
+      {children}
+    </div>,
+    document.body,
+  );
+}
+
+/** Without a meaning it is plain text. Do not put one inside a button or a label. */
+export function Term({ meaning, children }: { meaning: string | undefined; children: ReactNode }) {
+  const anchor = useRef<HTMLSpanElement>(null);
   const [open, setOpen] = useState(false);
-  const id = useId();
+  if (!meaning) return children;
+  const [show, hide] = [() => setOpen(true), () => setOpen(false)];
   return (
     <>
-      <button
-        type="button"
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only shows its own description */}
+      <span
+        ref={anchor}
         className="term"
-        aria-expanded={open}
-        aria-controls={id}
-        onClick={() => setOpen(!open)}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard's way to the tooltip
+        tabIndex={0}
+        aria-description={meaning}
+        onPointerMove={({ pointerType }) => pointerType !== "touch" && show()}
+        onPointerLeave={({ pointerType }) => pointerType !== "touch" && hide()}
+        onPointerUp={show}
+        onFocus={show}
+        onBlur={hide}
       >
         {children}
-      </button>
-      <span id={id} className="meaning" hidden={!open}>
-        {" "}
-        ({meaning})
       </span>
+      {open && (
+        <Tooltip anchor={anchor} onClose={hide}>
+          {meaning}
+        </Tooltip>
+      )}
     </>
   );
+}
+
+/** A text in which the glossary's jargon explains itself. */
+export function Glossed({ text }: { text: string }) {
+  return glossed(text).map(({ at, text: words, meaning }) => (
+    <Term key={at} meaning={meaning}>
+      {words}
+    </Term>
+  ));
 }

@@ -1,16 +1,18 @@
 import type { Basis as Kind } from "../engine/generated";
 
+import { Term } from "../ui/Term";
+
 const MEANINGS: Record<Kind, string> = {
-  measured: "Read from the recording",
-  inferred: "Worked out from what the input does say",
-  modelled: "Computed by the model, not measured",
-  unknown: "The input cannot tell",
+  measured: "Read from a recording or from the running system.",
+  inferred: "Not in the input itself, but worked out from what is there.",
+  modelled: "Computed by numalab’s model of the machine. It was not measured on real hardware.",
+  unknown: "The input does not hold enough to tell.",
 };
 
 export function Basis({ basis }: { basis: Kind }) {
   return (
-    <span className="basis" title={MEANINGS[basis]}>
-      {basis}
+    <span className="basis">
+      <Term meaning={MEANINGS[basis]}>{basis}</Term>
     </span>
   );
 }

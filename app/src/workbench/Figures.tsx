@@ -3,9 +3,10 @@ import { useMemo } from "react";
 import { useClock } from "../state/clock";
 import type { Lane, Picture } from "../state/session";
 import { known } from "../ui/format";
+import { Term } from "../ui/Term";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
-import { FOOT_FIGURES, metricsOverTime, reading, useLab } from "./lab";
+import { FOOT_FIGURES, meaningOf, metricsOverTime, reading, useLab } from "./lab";
 
 export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
   const lab = useLab();
@@ -39,8 +40,10 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
           const value = read(lane, metric.key);
           const soFar = !whole && lab.counts?.includes(metric.key);
           return (
-            <div key={metric.key} title={metric.help}>
-              <dt>{metric.short_label}</dt>
+            <div key={metric.key}>
+              <dt>
+                <Term meaning={meaningOf(metric)}>{metric.short_label}</Term>
+              </dt>
               <dd>
                 <strong className={known(value) ? undefined : "unknown"}>{reading(metric, value)}</strong>{" "}
                 {comparable && !soFar && (

@@ -2,6 +2,7 @@ import { type Picture, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { Prose } from "../ui/Command";
 import { Segmented } from "../ui/Segmented";
+import { Glossed } from "../ui/Term";
 import { useLab, usePaneView } from "./lab";
 
 export function Headline({ picture }: { picture: Picture }) {
@@ -15,7 +16,9 @@ export function Headline({ picture }: { picture: Picture }) {
     <div className="headline">
       <div aria-live="polite" aria-busy={computing || comparison?.text !== picture.text}>
         <h1>{summary?.headline ?? picture.scenario.title}</h1>{" "}
-        <p>{summary?.reason ?? picture.scenario.question}</p>
+        <p>
+          <Glossed text={summary?.reason ?? picture.scenario.question} />
+        </p>
         {note && !trace && (
           <p className="note">
             <Prose text={note} />

@@ -5,16 +5,20 @@ import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
 import { type Picture, useSession } from "../state/session";
 import { known, UNKNOWN } from "../ui/format";
+import { Term } from "../ui/Term";
 import { useOverflow } from "../ui/useOverflow";
 import { Basis } from "./Basis";
 import { Change } from "./Change";
-import { type Column, isTimed, type Metric, rankedMetrics, reading, useLab } from "./lab";
+import { type Column, isTimed, type Metric, meaningOf, rankedMetrics, reading, useLab } from "./lab";
 import { MOST_PANES } from "./ScenarioBar";
 
-function Head({ words: [head, subhead], title }: { words: [string, string?]; title?: string }) {
+const SPEEDUP =
+  "The baseline’s time divided by this variant’s. At 2.00× it is twice as fast as the baseline.";
+
+function Head({ words: [head, subhead], meaning }: { words: [string, string?]; meaning: string }) {
   return (
-    <th title={title}>
-      {head}
+    <th>
+      <Term meaning={meaning}>{head}</Term>
       {subhead && <small>{subhead}</small>}
     </th>
   );
@@ -120,9 +124,13 @@ export function VariantTable({ picture }: { picture: Picture }) {
               <th>Whole run</th>
               <th>Pane</th>
               <th className="basis-column">Basis</th>
-              {columns.speedup && <Head words={heads.speedup ?? ["Speed-up"]} />}
-              {columns.metrics.map(({ key, label, short_label, help }) => (
-                <Head key={key} words={heads[key] ?? [short_label]} title={`${label}. ${help}`} />
+              {columns.speedup && <Head words={heads.speedup ?? ["Speed-up"]} meaning={SPEEDUP} />}
+              {columns.metrics.map((metric) => (
+                <Head
+                  key={metric.key}
+                  words={heads[metric.key] ?? [metric.short_label]}
+                  meaning={meaningOf(metric)}
+                />
               ))}
               {columns.extra.map(({ head }) => (
                 <th key={head}>{head}</th>

@@ -48,6 +48,10 @@ export function reading({ unit, write, atLeast }: Pick<Metric, "unit" | "write" 
   return atLeast && known(value) ? `≥ ${text}` : text;
 }
 
+/** A short label's explanation starts with the long one. */
+export const meaningOf = ({ label, short_label, help }: MetricInfo) =>
+  label === short_label ? help : `${label}. ${help}`;
+
 export interface Dot {
   /** In the singular. */
   noun: string;

@@ -145,7 +145,7 @@ export function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boole
   const plays =
     ["lab", "traces"].includes(useView.getState().page) || (player !== CLOCK && PLAYER_KEYS.test(key));
   if (!plays || areResultsHidden()) return !/^(\?|Escape|e|p)$/i.test(key) || within(target, "select");
-  if (document.querySelector(":popover-open") || within(target, ".drawer")) return true;
+  if (document.querySelector(".popover:popover-open") || within(target, ".drawer")) return true;
   if (key === " ") return target !== clicked && within(target, "button, summary, select, [type=checkbox]");
   // A clicker's keys must keep working after a menu has been used.
   if (within(target, "select")) return !/^(Page|\.|\?|Escape)/.test(key);

@@ -2,6 +2,7 @@ import { useClock } from "../../state/clock";
 import { type Detail, useCloseUps } from "../../state/closeUps";
 import type { Run } from "../../state/run";
 import type { Picture } from "../../state/session";
+import { Glossed, Term } from "../../ui/Term";
 import { Basis } from "../Basis";
 
 export interface Moment {
@@ -14,6 +15,7 @@ export interface Moment {
 
 export interface Line {
   label: string;
+  meaning?: string;
   read: (moment: Moment) => string;
 }
 
@@ -41,9 +43,9 @@ export function Across({ picture: { lanes }, lines }: { picture: Picture; lines:
         </tr>
       </thead>
       <tbody>
-        {lines.map(({ label, read }) => (
+        {lines.map(({ label, meaning, read }) => (
           <tr key={label}>
-            <th scope="row">{label}</th>
+            <th scope="row">{meaning ? <Term meaning={meaning}>{label}</Term> : <Glossed text={label} />}</th>
             {moments.map((moment) => (
               <td key={moment.index}>{read(moment)}</td>
             ))}

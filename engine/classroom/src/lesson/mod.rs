@@ -14,16 +14,14 @@ use crate::format;
 use crate::results::Results;
 use formula::{Figure, Lookup};
 use numalab_base::{KeepGoing, Problem, Progress, Result};
-use numalab_lab::Document;
 use numalab_lab::scenario::document::locate;
-use numalab_lab::scenario::typed;
 use numalab_session::Session;
 use spec::{GoalSpec, LessonSpec, PredictionSpec};
 use std::collections::BTreeMap;
 use views::{Need, PredictionView, StepOutline};
 use words::Paragraphs;
 
-const GLOSSARY: &str = include_str!("../../../../scenarios/glossary.toml");
+const GLOSSARY: &str = include_str!("../../../../scenarios/glossary.json");
 /// In a goal, the name of the last variant on stage.
 const YOURS: &str = "yours";
 
@@ -38,7 +36,9 @@ impl<'a> Lesson<'a> {
     /// Checks all that needs no run.
     pub fn read(text: &'a str) -> Result<Self> {
         let spec: LessonSpec = format::read(text, "lesson").map_err(|problem| locate(problem, text))?;
-        let mut terms: BTreeMap<String, String> = typed(Document::parse(GLOSSARY)?.to_json())?;
+        let groups: BTreeMap<String, BTreeMap<String, String>> =
+            serde_json::from_str(GLOSSARY).expect("the glossary is groups of terms");
+        let mut terms: BTreeMap<String, String> = groups.into_values().flatten().collect();
         terms.extend(spec.terms.iter().map(|(name, meaning)| (name.to_lowercase(), meaning.clone())));
         let mut lesson = Self { text, spec, terms, outlines: Vec::new() };
         for index in 0..lesson.spec.steps.len() {
