@@ -1,5 +1,6 @@
 // The page's memory over ten minutes of playing, swapping and scrubbing through all labs. Linux only.
 
+import { goTo } from "../lib/pages.mjs";
 import { inChromium, megabytes } from "./chromium.mjs";
 
 const MINUTES = 10;
@@ -16,7 +17,7 @@ async function swap(page, round) {
 async function visit(page, lab, round) {
   const button = (name) => page.getByRole("button", { name, exact: true });
   const settled = () => page.locator(".headline [aria-busy=false]").waitFor();
-  await button(lab).click();
+  await goTo(page, lab);
   await settled();
   await page.evaluate((seed) => {
     const { text } = history.state;

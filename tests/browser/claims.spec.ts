@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, openPaused, settled } from "./workbench";
+import { button, goTo, openPaused, settled } from "./workbench";
 
 const LISTED = readdirSync("scenarios", { recursive: true, encoding: "utf8" })
   .filter((name) => name.endsWith(".toml"))
@@ -13,7 +13,7 @@ const LISTED = readdirSync("scenarios", { recursive: true, encoding: "utf8" })
 test("every listed figure stands beside the model's, and each miss is explained", async ({ page }) => {
   test.slow();
   await openPaused(page, 10);
-  await button(page, "Published figures").click();
+  await goTo(page, "Published figures");
   await expect(page.getByText(/The model predicts \d+ of \d+ numbers/)).toBeVisible({ timeout: 180_000 });
   const rows = page.getByRole("rowheader");
   await expect(page.getByRole("img", { name: "Modelled against measured" }).locator("circle")).toHaveCount(

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, headline, openPaused, violations } from "./workbench";
+import { button, drop, fitsAPhone, goTo, headline, openPaused, violations } from "./workbench";
 
 const part = (name: string) => readFileSync(`tests/fixtures/session/${name}.txt`, "utf8");
 const SESSION = [
@@ -49,7 +49,7 @@ test("a pasted session gets its fix, which can be copied, and its link restores 
 
 test("what it asks for next settles the answer, and Back and a reload keep the text", async ({ page }) => {
   await openPaused(page, 5);
-  await button(page, "Diagnose").click();
+  await goTo(page, "Diagnose");
   await box(page).fill(part("numastat-p"));
   await expect(headline(page)).toHaveText("This is not enough to tell");
   await expect(page.getByRole("region", { name: "Paste next" })).toContainText("taskset -acp 900");
@@ -58,7 +58,7 @@ test("what it asks for next settles the answer, and Back and a reload keep the t
   await drop(page, "tests/fixtures/session/numactl.txt");
   await expect(headline(page)).toHaveText(AWAY);
 
-  await button(page, "Page placement").click();
+  await goTo(page, "Page placement");
   await expect(box(page)).toBeHidden();
   await page.goBack();
   await expect(headline(page)).toHaveText(AWAY);

@@ -2,7 +2,17 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, headline, inspector, openPaused, settled, violations } from "./workbench";
+import {
+  button,
+  drop,
+  fitsAPhone,
+  goTo,
+  headline,
+  inspector,
+  openPaused,
+  settled,
+  violations,
+} from "./workbench";
 
 const DATABASE = readFileSync("public/samples/database.perf.data.gz");
 
@@ -174,7 +184,7 @@ test("counters play on the stage, and a snapshot is diagnosed", async ({ page })
   await drop(page, "tests/fixtures/counters/numastat.txt");
   await page.getByText("The figures that were read").click();
   await expect(page.getByRole("row", { name: /^Huge/ })).toContainText("120 GiB");
-  await button(page, "Page placement").click();
+  await goTo(page, "Page placement");
   await settled(page);
 });
 

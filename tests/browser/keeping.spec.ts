@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { lessonPanel, openLesson, saved } from "./classroom";
 import { expect, test } from "./fixtures";
-import { button, drop, headline, pane, settled } from "./workbench";
+import { button, drop, goTo, headline, pane, settled } from "./workbench";
 
 const MY_LRU = `// Mine.\n${readFileSync("scenarios/scripts/paging/lru.rhai", "utf8")}`;
 
@@ -26,7 +26,7 @@ test("every page has an address, outlasts a reload, and is one step of Back and 
   page,
 }) => {
   const heading = (text: string | RegExp) => () => expect(headline(page)).toHaveText(text);
-  const tab = (name: string) => () => button(page.getByRole("navigation"), name).click();
+  const tab = (name: string) => () => goTo(page, name);
   const steps = [
     { go: () => page.goto("./#v=1&s=belady"), address: /s=belady/, isShown: () => settled(page) },
     { go: tab("Lessons"), address: /page=lessons$/, isShown: heading("Lessons") },
@@ -92,7 +92,7 @@ test("a script is kept by name, and its goal stays met", async ({ page }) => {
 
   await button(page, "Reset the scene").click();
   await expect(lessonPanel(page)).toContainText("You met this goal earlier.");
-  await button(page, "Lessons").click();
+  await goTo(page, "Lessons");
   await button(page, "Write a replacement policy").click();
   for (const [label, text] of Object.entries({
     "LRU of mine": "// Second tab.",
@@ -158,7 +158,7 @@ for (const version of [1, 2]) {
     await expect(page.getByLabel("Name")).toHaveValue("Ada");
     await expect(answer(page, 1)).toHaveValue("910");
     await expect(page.getByLabel("How you got there").first()).toHaveValue("By counting.");
-    await button(page, "Lessons").click();
+    await goTo(page, "Lessons");
     await page.getByRole("button", { name: /^\d+\. Replacement/ }).click();
     await expect(lessonPanel(page)).toContainText("You met this goal earlier.");
     if (version === 1) return;

@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { atStep, lessonPanel, openLesson, saved } from "./classroom";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, headline, openPaused, pane, violations } from "./workbench";
+import { button, drop, fitsAPhone, goTo, headline, openPaused, pane, violations } from "./workbench";
 
 const FROZEN = readFileSync("tests/fixtures/classroom/lesson-version-1.toml", "utf8");
 
@@ -53,7 +53,7 @@ for (const file of readdirSync("scenarios/lessons")) {
       await expect(page.getByRole("alert")).toHaveCount(0);
       await button(panel, at + 1 === steps.length ? "Finish" : "Next").click();
     }
-    await button(page, "Lessons").click();
+    await goTo(page, "Lessons");
     await expect(page.locator(".shelf-card", { hasText: "Finished" })).toHaveCount(1);
   });
 }
@@ -134,7 +134,7 @@ for (const theme of ["light", "dark", "projector"]) {
     await button(page, "Edit the script").click();
     await page.getByText("What a script can use").click();
     await check();
-    await button(page, "Lessons").click();
+    await goTo(page, "Lessons");
     await page.getByRole("button", { name: /^Homework/ }).waitFor();
     await check();
     await page.getByRole("button", { name: /^Homework/ }).click();
@@ -175,7 +175,7 @@ test("a step that pauses the scene before it shows the figures of its own moment
 
 test("Back leaves a lesson for the list, and Forward returns to its unanswered vote", async ({ page }) => {
   await openPaused(page, 5);
-  await button(page, "Lessons").click();
+  await goTo(page, "Lessons");
   await expect(page).toHaveURL(/page=lessons/);
   await page
     .getByRole("button", { name: /First touch/ })
@@ -192,7 +192,7 @@ test("Back leaves a lesson for the list, and Forward returns to its unanswered v
   await expect(headline(page)).toHaveText("What will happen?");
   await page.goBack();
   await expect(headline(page)).toHaveText("Lessons");
-  await button(page, "Page placement").click();
+  await goTo(page, "Page placement");
   await expect(headline(page)).toContainText("Carrefour finishes");
   await expect(lessonPanel(page)).toBeHidden();
 });

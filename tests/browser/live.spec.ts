@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, openPaused, trafficPicture } from "./workbench";
+import { button, drop, fitsAPhone, goTo, openPaused, trafficPicture } from "./workbench";
 
 test("without a monitor, Live says how to get one and plays a labelled recording", async ({ page }) => {
   await openPaused(page, 10);
-  await button(page, "Live").click();
+  await goTo(page, "Live");
   await expect(page.locator(".host-line")).toContainText(/^recording .*4 nodes, 6 CPUs/);
   await expect(page.getByRole("region", { name: "Your own host" })).toContainText("numalab serve");
   const summary = page.getByRole("region", { name: "Summary" });

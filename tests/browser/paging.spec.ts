@@ -5,6 +5,7 @@ import {
   button,
   drop,
   fitsAPhone,
+  goTo,
   headline,
   inspector,
   openPaused,
@@ -19,15 +20,15 @@ import {
 test("the header switches labs, each keeps its work, and undo goes back across them", async ({ page }) => {
   await openPaused(page, 5);
   await swap(page, 2, "Interleave");
-  await button(page, "Remote paging").click();
+  await goTo(page, "Remote paging");
   await expect(button(pane(page, 1), "Switch")).toBeVisible();
   await expect(page).toHaveURL(/lab=paging&s=/);
   const pictures = new Set<string>();
   await expect.poll(async () => pictures.add(await trafficPicture(pane(page, 1))).size).toBeGreaterThan(3);
-  await button(page, "Page placement").click();
+  await goTo(page, "Page placement");
   await expect(button(pane(page, 2), "Policy: Interleave")).toBeVisible();
   await button(page, "Undo").click();
-  await expect(button(page, "Remote paging")).toHaveAttribute("aria-current", "true");
+  await expect(button(page, "Learn: Remote paging")).toBeVisible();
 });
 
 test("swapping the policy, adding a frame and typing a string give the textbook's counts", async ({

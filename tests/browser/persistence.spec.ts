@@ -2,7 +2,7 @@
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, headline, inspector, pane, settled, table, violations } from "./workbench";
+import { button, goTo, headline, inspector, pane, settled, table, violations } from "./workbench";
 
 const step = (page: Page, position: number) => pane(page, position).locator(".device-caption");
 const block = (page: Page, position: number, text: RegExp) =>
@@ -26,7 +26,7 @@ test("one transaction goes through an engine and its twin, the power fails, and 
   page,
 }) => {
   await page.goto("./");
-  await button(page, "Persistence").click();
+  await goTo(page, "Persistence");
   await expect(headline(page)).toHaveText("InP writes 9 lines to the device, and NVM-InP 11.");
   await page.goto("./#v=1&s=crash&t=6");
   await expect(step(page, 1)).toContainText("Flushes 8 lines of the write-ahead log");

@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { expect, test } from "./fixtures";
-import { button, drop, fitsAPhone, headline, openPaused, pane, settled, violations } from "./workbench";
+import { button, drop, fitsAPhone, goTo, headline, openPaused, pane, settled, violations } from "./workbench";
 
 const cpus = (first: number) => Array.from({ length: 48 }, (_, at) => first + at).join(" ");
 const DUAL_EPYC = `available: 2 nodes (0-1)
@@ -31,7 +31,7 @@ test("a 40 GB model on a dual EPYC is planned, its two best options open in the 
   context,
 }) => {
   await openPaused(page, 5);
-  await button(page, "Plan").click();
+  await goTo(page, "Plan");
   await page.getByRole("combobox", { name: "Host" }).selectOption({ label: "EPYC, NPS4" });
   await page.getByLabel("Size of the weights").fill("40GB");
   await expect(page.getByRole("region", { name: "What this rests on" })).toContainText("8 nodes");

@@ -115,6 +115,8 @@ test.describe("after one visit", () => {
     });
 
     await test.step("homework", async () => {
+      await reach(page, page.getByRole("button", { name: /^Learn/ }));
+      await expect(page.locator(".destinations :focus")).toBeVisible();
       await reach(page, button(page, "Lessons"));
       await reach(page, page.getByRole("button", { name: /^Homework/ }));
       await reach(page, page.getByLabel("Student id"), null);

@@ -4,7 +4,7 @@ import axe from "axe-core";
 import { strFromU8, unzipSync } from "fflate";
 import { saved } from "./classroom";
 import { expect, test } from "./fixtures";
-import { button, headline, inspector, onCard, pane, playhead, settled, violations } from "./workbench";
+import { button, goTo, headline, inspector, onCard, pane, playhead, settled, violations } from "./workbench";
 
 async function openAt(page: Page, scenario: string, timeS: number, more = ""): Promise<void> {
   await page.goto(`./#v=1&s=${scenario}&t=${timeS}${more}`);
@@ -32,7 +32,7 @@ test("VMs arrive, are scattered and gathered, and a Devil dragged beside a Rabbi
   page,
 }) => {
   await page.goto("./");
-  await button(page, "VM mapping").click();
+  await goTo(page, "VM mapping");
   await expect(headline(page)).toHaveText(/^SM-IPC runs the VMs \d\.\d× as fast\.$/);
   const [vanilla, gathered] = [pane(page, 1), pane(page, 2)];
   await expect(gathered.getByRole("button", { name: /^Node \d+$/ })).toHaveCount(36);

@@ -2,7 +2,10 @@
 import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
 import type axe from "axe-core";
+import { goTo } from "../../scripts/lib/pages.mjs";
 import { expect } from "./fixtures";
+
+export { goTo };
 
 export const pane = (page: Page, position: number) => page.getByRole("region", { name: `Pane ${position}:` });
 export const headline = (page: Page) => page.getByRole("heading", { level: 1 });
@@ -77,7 +80,7 @@ export async function violations(page: Page): Promise<string[]> {
 /** A dropped trace opens in the explorer; this takes it on to the placement lab. */
 export async function toLab(page: Page): Promise<void> {
   await expect(page.getByRole("complementary", { name: "Findings" })).toBeVisible();
-  await button(page, "Page placement").click();
+  await goTo(page, "Page placement");
 }
 
 /** Charts follow a resize a frame later. */

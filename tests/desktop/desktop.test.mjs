@@ -27,7 +27,7 @@ test("the package has the command line, and the window refuses root", () => {
 });
 
 test("the window shows this host, runs the labs on a demo load, records and reopens, and attaches", async (context) => {
-  const { sees, click, type, run, shoot, framesPerSecond } = await openWindow(context, folder);
+  const { sees, click, visit, type, run, shoot, framesPerSecond } = await openWindow(context, folder);
   const [, cpus, gib] = await sees(/nodes?, (\d+) CPUs?, ([\d.]+) GiB/);
   assert.equal(Number(cpus), os.cpus().length);
   assert.ok(Math.abs(gib - os.totalmem() / 2 ** 30) <= 0.5);
@@ -48,7 +48,7 @@ test("the window shows this host, runs the labs on a demo load, records and reop
     assert.match(await run("return history.state.text"), /name = "demo load at /);
     context.diagnostic(`${lab}: ${(await framesPerSecond()).toFixed(0)} frames a second`);
     await shoot(lab.toLowerCase().replace(" ", "-"));
-    await click("Live", "//nav");
+    await visit("Live");
   }
 
   await click("Stop and open");
@@ -60,7 +60,7 @@ test("the window shows this host, runs the labs on a demo load, records and reop
     Number(samples.replaceAll(",", "")),
   );
 
-  await click("Live", "//nav");
+  await visit("Live");
   await click("Other sources");
   await type("address", (await serve(context, "--pid", String(process.pid))).url);
   await click("Attach");
@@ -68,7 +68,7 @@ test("the window shows this host, runs the labs on a demo load, records and reop
 });
 
 test("the window samples a chosen process, feeds a lab, and records here and on a server", async (context) => {
-  const { sees, click, type, run, shoot, hasTraffic } = await openWindow(context, folder);
+  const { sees, click, visit, type, run, shoot, hasTraffic } = await openWindow(context, folder);
   const program = started(context, process.execPath, ["-e", SWEEPS], asWindowUser);
   const record = async () => {
     await sees(/[1-9]\d* samples (of CPU time|in this tick)/);
@@ -91,10 +91,10 @@ test("the window samples a chosen process, feeds a lab, and records here and on 
     120,
   );
   await sees(/First-touch[\s\S]*Latency/);
-  await click("Live", "//nav");
+  await visit("Live");
   await record();
 
-  await click("Live", "//nav");
+  await visit("Live");
   await click("Close");
   await click("Other sources");
   await type("address", (await serve(context, "--pid", String(program.pid))).url);

@@ -3,6 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { menuOf } from "../../scripts/lib/pages.mjs";
 import { root, scratchFolder } from "../corpus/support.mjs";
 import { freePort, until } from "../live/support.mjs";
 
@@ -75,20 +76,25 @@ export async function openWindow(context, folder, args = []) {
   };
   const patiently = (what, attempt) =>
     until(what, attempt, 120).catch((error) => shoot("failure").then(() => Promise.reject(error)));
+  const click = (label, within = "") =>
+    patiently(label, async () => {
+      await session(
+        "POST",
+        `/element/${await find(`${within}//button[starts-with(normalize-space(), "${label}")][not(@disabled)]`)}/click`,
+        {},
+      );
+      return true;
+    });
   return {
     run,
     shoot,
     sees: (pattern) =>
       patiently(pattern, async () => (await run("return document.body.innerText")).match(pattern)),
-    click: (label, within = "") =>
-      patiently(label, async () => {
-        await session(
-          "POST",
-          `/element/${await find(`${within}//button[starts-with(normalize-space(), "${label}")][not(@disabled)]`)}/click`,
-          {},
-        );
-        return true;
-      }),
+    click,
+    visit: async (name) => {
+      await click(menuOf(name), "//nav");
+      await click(name, "//nav");
+    },
     hasTraffic: () =>
       patiently("traffic on a link", () =>
         run(`const canvas = document.querySelector("canvas.traffic");

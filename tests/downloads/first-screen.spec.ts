@@ -1,7 +1,7 @@
 // What a visitor downloads from the build that is shipped.
 import { courseSite } from "../browser/courseSite";
 import { expect, test } from "../browser/fixtures";
-import { button, pane, settled } from "../browser/workbench";
+import { button, goTo, pane, settled } from "../browser/workbench";
 
 test("the first screen takes at most 1 MB, and other labs and the editor come when asked for", async ({
   page,
@@ -14,7 +14,7 @@ test("the first screen takes at most 1 MB, and other labs and the editor come wh
   expect(total).toBeLessThanOrEqual(1_000_000);
   const engines = () => [...sent.keys()].flatMap((name) => name.match(/(\w+)_bg.*wasm$/)?.[1] ?? []);
   expect(engines()).toEqual(["starter"]);
-  await button(page, "Remote paging").click();
+  await goTo(page, "Remote paging");
   await expect(button(pane(page, 1), "Switch")).toBeVisible();
   expect(engines()).toEqual(["starter", "labs"]);
   close();

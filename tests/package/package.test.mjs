@@ -7,6 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { installDriver } from "../../scripts/lib/desktop.mjs";
+import { goTo } from "../../scripts/lib/pages.mjs";
 import { root, scratchFolder } from "../corpus/support.mjs";
 import { openWindow, unpack } from "../desktop/driver.mjs";
 import { inCheckout, inFolder, openServed } from "./support.mjs";
@@ -20,11 +21,11 @@ async function installsAndServes(context, source) {
   inFolder(folder)("npm", "install", source);
   symlinkSync(process.execPath, path.join(onlyNode, "node"));
   const command = path.join(folder, "node_modules/.bin/numalab-app");
-  const { page, crashes, button } = await openServed(context, command, ["--port", "0"], {
+  const { page, crashes } = await openServed(context, command, ["--port", "0"], {
     env: { PATH: onlyNode },
   });
   await page.getByRole("heading", { name: WINNER }).waitFor();
-  await button("Trace explorer").click();
+  await goTo(page, "Trace explorer");
   await page
     .getByRole("button", { name: /database/i })
     .first()
@@ -85,9 +86,9 @@ test("the .deb has the window, the command line, completions and licences", asyn
     "copyright",
     "licences.txt",
   ]);
-  const { sees, click, framesPerSecond } = await openWindow(context, folder);
+  const { sees, visit, framesPerSecond } = await openWindow(context, folder);
   await sees(/nodes?, \d+ CPUs?/);
-  await click("Page placement", "//nav");
+  await visit("Page placement");
   await sees(WINNER);
   context.diagnostic(`${(await framesPerSecond()).toFixed(0)} frames a second`);
 });

@@ -2,7 +2,7 @@
 import type { Target } from "../engine/generated";
 
 const SELECTORS: Record<Target, string> = {
-  pages: ".masthead .tabs",
+  pages: ".masthead .doors",
   sentence: ".bench > .sentence",
   headline: ".headline > div",
   views: ".headline .segmented",

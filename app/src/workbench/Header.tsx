@@ -1,4 +1,3 @@
-import { openExplorer, openLab, openPage } from "../state/actions";
 import { saveScenario } from "../state/files";
 import { redo, undo, useHistory } from "../state/history";
 import { useOffline } from "../state/offline";
@@ -8,60 +7,10 @@ import { useView } from "../state/view";
 import { toggleTheme, useTheme } from "../theme/theme";
 import { IconButton } from "../ui/Icon";
 import { OpenButton } from "./FileInput";
-import { type LabLoader, useLab } from "./lab";
+import { Pages } from "./header/Pages";
+import type { LabLoader } from "./lab";
 import { openExport, toggleProjecting } from "./shortcuts";
 import { TourOffer } from "./TourOffer";
-
-/** For a header that has no room for the whole names. */
-const SHORT_NAMES: Record<string, string> = {
-  placement: "Placement",
-  paging: "Paging",
-  traces: "Explorer",
-  claims: "Figures",
-};
-
-function Tab({ id, name, current, open }: { id: string; name: string; current: boolean; open: () => void }) {
-  return (
-    <button
-      type="button"
-      className={id === "lessons" ? "apart" : undefined}
-      aria-label={name}
-      aria-current={current}
-      onClick={open}
-    >
-      <span className="whole">{name}</span>
-      <span className="short">{SHORT_NAMES[id] ?? name}</span>
-    </button>
-  );
-}
-
-function Pages({ labs }: { labs: LabLoader[] }) {
-  const current = useLab();
-  const entries = useSession((session) => session.catalog?.labs);
-  const page = useView((view) => view.page);
-  return (
-    <nav className="tabs" aria-label="Pages">
-      {labs.map(({ id, opening }) => {
-        const name = entries?.find((entry) => entry.id === id)?.name;
-        const isCurrent = page === "lab" && id === current.id;
-        return (
-          name && <Tab key={id} id={id} name={name} current={isCurrent} open={() => openLab(id, opening)} />
-        );
-      })}
-      <Tab
-        id="lessons"
-        name="Lessons"
-        current={page === "lessons" || page === "homework"}
-        open={() => openPage("lessons")}
-      />
-      <Tab id="diagnose" name="Diagnose" current={page === "diagnose"} open={() => openPage("diagnose")} />
-      <Tab id="plan" name="Plan" current={page === "plan"} open={() => openPage("plan")} />
-      <Tab id="traces" name="Trace explorer" current={page === "traces"} open={openExplorer} />
-      <Tab id="live" name="Live" current={page === "live"} open={() => openPage("live")} />
-      <Tab id="claims" name="Published figures" current={page === "claims"} open={() => openPage("claims")} />
-    </nav>
-  );
-}
 
 export function Header({ labs }: { labs: LabLoader[] }) {
   const { position, newest } = useHistory();

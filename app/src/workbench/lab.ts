@@ -131,6 +131,8 @@ export interface LabLoader {
   id: string;
   /** The built-in scenario that it opens on. */
   opening: string;
+  /** One line for the header's menu. Unless given, the question of the opening scenario. */
+  topic?: string;
   load: () => Promise<Lab>;
 }
 
