@@ -178,6 +178,11 @@ for (const growth of ["doubled", "stepped"])
       text.match(/([\d.]+) MiB\) \w+ filled by one thread at grown.c:13/) ?? assert.fail(text);
     assert.ok(Math.abs(mebibytes / 400 - 1) < 0.02, text);
     assert.doesNotMatch(explored.verdict.text, /may be off/);
+    const filledThere = explored.objects.rows.filter((row) => row.first_touch?.line === 13);
+    assert.ok(
+      filledThere.every((row) => row.bytes > 0),
+      "a place that the array has left is no object",
+    );
   });
 
 test("for data that all threads share, no stopgap follows a fix that gains about as much", (context) => {

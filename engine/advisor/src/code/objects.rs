@@ -2,6 +2,7 @@
 
 use numalab_base::ratio;
 use numalab_model::machine::{BASE_SHIFT, HUGE_SHIFT, Machine};
+use numalab_model::trace::code::Fill;
 use numalab_model::trace::site::Site;
 use numalab_model::trace::{Backing, Sample, Source};
 use numalab_model::workload::recording::{Recording, Role};
@@ -74,6 +75,8 @@ pub struct CodeMap {
     site_of_chain: Vec<u32>,
     object_numbers: FxHashMap<Kind, u32>,
     arrays_by_site: FxHashMap<u32, u32>,
+    /// By process and site: the bytes that it filled in each allocation.
+    fills: FxHashMap<(u32, u32), BTreeMap<Option<usize>, u64>>,
     /// Empty for a trace without code, whose objects are its regions.
     object_of_sample: Vec<u32>,
     /// The samples that caught a thread as it first filled a page.
@@ -157,6 +160,7 @@ impl CodeMap {
             site_of_chain: Vec::new(),
             object_numbers: FxHashMap::default(),
             arrays_by_site: FxHashMap::default(),
+            fills: FxHashMap::default(),
             object_of_sample: Vec::new(),
             fillings: FxHashSet::default(),
             touches: FxHashMap::default(),
@@ -183,13 +187,15 @@ impl CodeMap {
             self.site_of_chain.push(*number);
         }
         if self.site_of_chain.len() == code.chains.len() {
+            if self.object_of_sample.is_empty() {
+                self.sum_fills(&code.fills);
+            }
             (self.object_of_sample.len()..count)
                 .take(SAMPLES_PER_SLICE)
                 .for_each(|at| self.add(&recording, at));
         }
         if self.object_of_sample.len() == count {
             self.touches = FxHashMap::default();
-            self.add_fills(&recording);
         }
         self.object_of_sample.len() as f64 / count as f64
     }
@@ -285,10 +291,12 @@ impl CodeMap {
                     && (own.backing == Backing::Hugetlb || ["", "[heap]"].contains(&&*own.name))
             })
         };
-        let kind = match (trace.code.variable_at(pid, sample.address), filling_site) {
-            (Some(variable), _) => Kind::Variable(variable),
+        let (kind, filled_bytes) = match (trace.code.variable_at(pid, sample.address), filling_site) {
+            (Some(variable), _) => (Kind::Variable(variable), 0),
             (None, Some(site)) if is_heap() => {
-                Kind::Filled { pid, site, allocation: trace.code.allocation_at(pid, sample.address) }
+                let (allocation, bytes) =
+                    self.fill_of(pid, site, trace.code.allocation_at(pid, sample.address));
+                (Kind::Filled { pid, site, allocation }, bytes)
             }
             _ => return region,
         };
@@ -303,21 +311,31 @@ impl CodeMap {
                 kind,
                 pages: page..page,
                 ordinal,
-                filled_bytes: 0,
+                filled_bytes,
                 usage: Usage::default(),
             });
             self.objects.len() as u32 - 1
         })
     }
 
-    fn add_fills(&mut self, recording: &Recording) {
-        for fill in &recording.trace.code.fills {
+    fn sum_fills(&mut self, fills: &[Fill]) {
+        for fill in fills.iter().filter(|fill| fill.bytes > 0) {
             let Some(&site) = self.site_of_chain.get(fill.chain as usize) else { continue };
-            let kind =
-                Kind::Filled { pid: fill.pid, site, allocation: fill.allocation.map(|at| at as usize) };
-            let object = self.object_numbers.get(&kind).map(|&number| &mut self.objects[number as usize]);
-            object.into_iter().for_each(|own| own.filled_bytes = own.filled_bytes.saturating_add(fill.bytes));
+            let of_site = self.fills.entry((fill.pid, site)).or_default();
+            let sum = of_site.entry(fill.allocation.map(|at| at as usize)).or_default();
+            *sum = sum.saturating_add(fill.bytes);
         }
+    }
+
+    /// The allocation that a sample counts for, and the bytes that the site filled there.
+    ///
+    /// Nothing is left of a fill in a place that `realloc` has moved the array from. Its samples go to the site's
+    /// largest array, so that one array is one row.
+    fn fill_of(&self, pid: u32, site: u32, allocation: Option<usize>) -> (Option<usize>, u64) {
+        let found = self.fills.get(&(pid, site)).and_then(|fills| {
+            fills.get_key_value(&allocation).or_else(|| fills.iter().max_by_key(|(_, bytes)| **bytes))
+        });
+        found.map_or((allocation, 0), |(allocation, bytes)| (*allocation, *bytes))
     }
 
     /// Unknown for a region without a mapping.
