@@ -24,7 +24,7 @@ fn exactly_the_explained_cases_are_missed_and_verdicts_allow_for_the_errors() {
     let claims = claims();
     let missed = Vec::from_iter(claims.iter().filter(|claim| claim["holds"] == false));
     assert!(missed.iter().all(|claim| claim["explanation"].is_string()), "{missed:?}");
-    assert_eq!((missed.len(), claims.len()), (16, 51));
+    assert_eq!((missed.len(), claims.len()), (13, 50));
 
     let kinds: [(&[&str], f64); 2] = [
         (&["interleave", "cxl-both"], model_error::OF_INTERLEAVING),
@@ -35,9 +35,9 @@ fn exactly_the_explained_cases_are_missed_and_verdicts_allow_for_the_errors() {
             .iter()
             .filter(|claim| words.iter().any(|word| claim["id"].as_str().unwrap().contains(word)));
         let effects = alike.map(speeds).filter(|[real, _]| (real - 1.0).abs() > 0.1);
-        let mut errors = Vec::from_iter(effects.map(|[real, model]| (model.ln() / real.ln() - 1.0).abs()));
-        errors.sort_by(f64::total_cmp);
-        let of_three_in_four = errors[(3 * errors.len()).div_ceil(4) - 1];
-        assert!((0.0..0.02).contains(&(allowed - of_three_in_four + 0.005)), "{words:?}: {errors:?}");
+        let errors = Vec::from_iter(effects.map(|[real, model]| (model.ln() / real.ln() - 1.0).abs()));
+        let covered =
+            errors.iter().filter(|&&error| error <= allowed + 0.005).count() as f64 / errors.len() as f64;
+        assert!((0.75..0.9).contains(&covered), "{words:?}: {errors:?}");
     }
 }

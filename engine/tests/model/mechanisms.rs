@@ -65,6 +65,14 @@ fn the_wait_that_a_controller_shows_explains_the_latency_of_stores() {
 }
 
 #[test]
+fn awaited_snoops_limit_the_local_reads_of_all_sockets_together() {
+    let limit = "machine.interconnect.snoop_limit_gbps=150";
+    assert_near(gbps("first-touch", &[&BOTH_SOCKETS[..], &[limit]].concat()), 75.0, 0.02, "both sockets");
+    assert_near(gbps("bind:0", &[limit]), 100.0, 0.02, "one socket");
+    assert_near(gbps("bind:1", &["machine.interconnect.snoop_limit_gbps=10"]), 60.0, 0.02, "remote");
+}
+
+#[test]
 fn snoops_take_room_from_remote_requests_but_never_hold_up_local_ones() {
     let snooping = ["machine.interconnect.snoop_bytes=64", "machine.interconnect.bandwidth_gbps=20"];
     let settings = [&BOTH_SOCKETS[..], &snooping].concat();

@@ -80,11 +80,15 @@ fn agrees_with_the_simulator_from_idle_to_saturation() {
 }
 
 #[test]
-fn agrees_with_the_simulator_on_stores_and_on_clusters() {
+fn agrees_with_the_simulator_on_stores_clusters_and_awaited_snoops() {
     let nodes =
         json!([{ "id": 0, "cpus": "0-15", "memory_gib": 1 }, { "id": 1, "cpus": "16-31", "memory_gib": 1 }]);
-    for cores in [json!({}), json!({ "cluster_cpus": 8, "cluster_misses": 50 })] {
-        let machine = machine_from(json!({ "nodes": nodes, "cores": cores }));
+    for keys in [
+        json!({ "nodes": nodes }),
+        json!({ "nodes": nodes, "cores": { "cluster_cpus": 8, "cluster_misses": 50 } }),
+        json!({ "nodes": nodes, "interconnect": { "snoop_limit_gbps": 60 } }),
+    ] {
+        let machine = machine_from(keys.clone());
         for (local, compute_ns) in [(1.0, 1.0), (0.5, 1.0), (0.0, 1.0), (0.5, 30.0)] {
             let mut clients =
                 one_per_cpu(
@@ -95,7 +99,7 @@ fn agrees_with_the_simulator_on_stores_and_on_clusters() {
                 );
             clients.iter_mut().for_each(|client| client.write_share = 1.0);
             let observed = requests::simulate(&machine, &clients, 30_000, 1).requests_per_ns;
-            assert_near(solve(&machine, &clients).0, observed, 0.10, &format!("{local} local with {cores}"));
+            assert_near(solve(&machine, &clients).0, observed, 0.10, &format!("{local} local with {keys}"));
         }
     }
 }

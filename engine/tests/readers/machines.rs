@@ -124,6 +124,23 @@ fn a_machine_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn sockets_that_read_less_together_than_one_by_one_get_that_limit() {
+    let text = text_fixture("machines/mlc.txt");
+    let with_peak = |mbps: f64| {
+        let is_kept = |line: &&str| {
+            let cells = Vec::from_iter(line.split_whitespace().filter_map(|cell| cell.parse::<f64>().ok()));
+            !matches!(cells[..], [_, _, load] if load > mbps)
+        };
+        imported(&Vec::from_iter(text.lines().filter(is_kept)).join("\n"), None).spec
+    };
+    let limits = [194_000.0, 180_000.0, 150_000.0, 100_000.0]
+        .map(|mbps| with_peak(mbps).interconnect.snoop_limit_gbps);
+    assert_eq!(limits, [None, None, Some(150.0), None]);
+    let curve = loaded_latency(&Machine::new(with_peak(150_000.0)).unwrap());
+    assert!((curve.last().unwrap().bandwidth_mbps / 150_000.0 - 1.0).abs() < 0.02);
+}
+
+#[test]
 fn mlc_gives_back_the_speeds_that_its_figures_were_made_from() {
     let text = text_fixture("machines/mlc.txt");
     let Imported { spec, cpus, notes } = imported(&text.replace('.', ",").replace(",,,", "..."), None);

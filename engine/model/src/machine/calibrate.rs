@@ -44,6 +44,9 @@ pub fn calibrate(spec: &mut MachineSpec, speeds: &Speeds) -> Result<Option<Strin
     }
     set_links(spec, speeds)?;
     set_stores(spec, speeds)?;
+    if let Some(peak_mbps) = peak_mbps {
+        set_snoop_limit(spec, &hosts, gbps(peak_mbps))?;
+    }
     let local_ns = hosts.first().and_then(|&at| spec.nodes[at].latency_ns);
     let misses = speeds
         .core_mbps
@@ -103,6 +106,25 @@ fn set_stores(spec: &mut MachineSpec, speeds: &Speeds) -> Result<()> {
             spec.memory.directory = Some(false);
             spec.set_origin("memory.directory", Inferred);
         }
+    }
+    Ok(())
+}
+
+/// Sockets that together read much less from their own memory than one by one are waiting for each other's snoops.
+fn set_snoop_limit(spec: &mut MachineSpec, hosts: &[usize], peak_gbps: f64) -> Result<()> {
+    let machine = Machine::new(spec.clone())?;
+    let nodes = || machine.nodes.iter().filter(|node| hosts.contains(&node.spec_index));
+    let of_socket =
+        |package| nodes().filter(move |node| node.package == package).map(|node| node.bandwidth_gbps);
+    let one_socket = nodes().map(|node| of_socket(node.package).sum()).fold(0.0, f64::max);
+    // During the peak one core, which may have two CPUs, measures latency in place of reading.
+    let reading = 1.0 - 2.0 / nodes().map(|node| node.cpus.len() as f64).sum::<f64>();
+    let unhindered = UNHINDERED * reading * nodes().map(|node| node.bandwidth_gbps).sum::<f64>();
+    // A peak that one socket could reach alone may come from a benchmark that was confined to it.
+    let is_limited = (one_socket / UNHINDERED..unhindered).contains(&peak_gbps);
+    spec.interconnect.snoop_limit_gbps = is_limited.then_some(peak_gbps);
+    if is_limited {
+        spec.set_origin("interconnect.snoop_limit_gbps", Inferred);
     }
     Ok(())
 }

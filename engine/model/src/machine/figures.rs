@@ -127,6 +127,12 @@ impl Machine {
             ("memory.directory", "Directory writes for a remote store", "", directory),
             ("interconnect.store_hold", "Hold of a store", "reads", across(links.store_hold)),
             ("interconnect.snoop_bytes", "Snoop size", "bytes", across(links.snoop_bytes)),
+            (
+                "interconnect.snoop_limit_gbps",
+                "Local reads of all sockets together",
+                "GB/s",
+                links.snoop_limit_gbps,
+            ),
             ("cores.misses", "Misses of a core", "", cores.misses),
             ("cores.cluster_cpus", "CPUs in a cluster", "", cores.cluster_cpus.map(f64::from)),
             ("cores.cluster_misses", "Misses of a cluster", "", cores.cluster_misses),

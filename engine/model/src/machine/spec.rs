@@ -153,6 +153,11 @@ pub struct InterconnectSpec {
     /// The share of a link beyond which snoops are left out.
     #[schemars(range(min = 0, max = 40), extend("x-unit" = "%"))]
     pub snoop_pct: f64,
+    /// # Limit of awaited snoops
+    /// In snoop mode, a miss in a socket's own memory waits for the other sockets to answer. This is the most that such
+    /// reads get on all sockets together. Leave it out for a host whose sockets do not slow each other.
+    #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
+    pub snoop_limit_gbps: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -295,6 +300,7 @@ impl Default for InterconnectSpec {
             store_hold: 1.9,
             snoop_bytes: 24.0,
             snoop_pct: 20.0,
+            snoop_limit_gbps: None,
         }
     }
 }

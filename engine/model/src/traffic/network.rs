@@ -3,7 +3,7 @@
 //! The unknown of each station is its slowdown ρ/(1−ρ): a visit
 //! waits that many times its own service time. `docs/explanation/model.md` has the equations.
 
-use super::stations::{Loads, Request, capacities};
+use super::stations::{Loads, Request, capacities, snoop_capacity};
 use super::teamwork::Team;
 use super::{Client, in_flight};
 use crate::machine::{LINE_BYTES, Machine};
@@ -53,7 +53,7 @@ impl Solution {
 impl Network {
     pub fn new(machine: &Machine) -> Self {
         let stations = machine.nodes.len() + machine.links.len();
-        Self { slowdown: vec![0.0; stations + machine.links.len()], backlog: vec![0.0; stations] }
+        Self { slowdown: vec![0.0; stations + machine.links.len() + 1], backlog: vec![0.0; stations] }
     }
 
     /// Queues the traffic of copying `bytes`: read at one controller, carried, written at another.
@@ -83,7 +83,8 @@ impl Network {
         span_ns: f64,
     ) -> Solution {
         let trackers = machine.links.iter().map(|link| link.bandwidth_gbps);
-        let capacity: Vec<f64> = capacities(machine).chain(trackers).collect();
+        let capacity: Vec<f64> =
+            capacities(machine).chain(trackers).chain([snoop_capacity(machine)]).collect();
         let copy_load =
             self.backlog.iter().zip(&capacity).map(|(bytes, capacity)| bytes / span_ns / capacity);
         let idle = |client: &Client| {
@@ -158,6 +159,7 @@ impl Network {
         let waits = Vec::from_iter((0..machine.links.len()).map(|link| self.waits_per_byte(machine, link)));
         let probes_ns =
             machine.spec.interconnect.probe_bytes * waits.iter().map(|[wire, _]| wire).sum::<f64>();
+        let snoop_ns = self.slowdown[self.slowdown.len() - 1] * LINE_BYTES / snoop_capacity(machine);
         // Few pairs of a large machine are in use, so each is summed when it is first needed.
         let mut per_byte = vec![None; count * count];
         let mut on_route = |from: usize, to: usize| {
@@ -179,6 +181,9 @@ impl Network {
                 let links = request.outward_bytes * out + LINE_BYTES * back + request.tracked_bytes * tracker;
                 let service_ns = machine.nodes[home].service_ns * request.controller_reads(machine, home);
                 latency += share * (links + service_ns * self.slowdown[home]);
+                if snoop_ns > 0.0 && machine.nodes[home].package == machine.nodes[client.node].package {
+                    latency += share * snoop_ns;
+                }
             }
             solution.latency_ns.push(latency);
             let running = client.active > 0.0;

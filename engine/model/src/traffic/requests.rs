@@ -120,6 +120,8 @@ impl<'a> Simulator<'a> {
             banks_of.push(banks.len()..banks.len() + count as usize);
             banks.resize(banks.len() + count as usize, (count * line_ns, 0.0));
         }
+        // Awaited snoops queue like the requests at one more bank.
+        banks.extend(machine.spec.interconnect.snoop_limit_gbps.map(|gbps| (LINE_BYTES / gbps, 0.0)));
         let (link_free_ns, snoop_ns) = (vec![[0.0; 2]; machine.links.len()], vec![0.0; machine.links.len()]);
         let random = Random::new(seed, "requests");
         Self { machine, clients, random, slots, banks_of, banks, link_free_ns, snoop_ns, in_flight }
@@ -148,6 +150,10 @@ impl<'a> Simulator<'a> {
             let is_noted = machine.has_directory && machine.crosses_sockets(client.node, home);
             legs.extend(is_noted.then(|| bank(machine.nodes[home].write_cost)));
         }
+        let is_in_own_socket = machine.nodes[home].package == machine.nodes[client.node].package;
+        if is_in_own_socket && spec.snoop_limit_gbps.is_some() {
+            legs.push_back(Leg::Bank { bank: self.banks.len() - 1, reads: 1.0 });
+        }
         let serving_ns = legs.iter().map(|leg| match leg {
             Leg::Link { link, bytes, .. } => bytes / machine.links[*link].bandwidth_gbps,
             Leg::Bank { bank, reads } => reads * self.banks[*bank].0,
@@ -156,7 +162,7 @@ impl<'a> Simulator<'a> {
         legs.push_back(Leg::Wire {
             ns: (machine.idle_ns(client.node, home) - serving_ns.sum::<f64>()).max(0.0),
         });
-        if machine.nodes[home].package == machine.nodes[client.node].package {
+        if is_in_own_socket {
             self.snoop(machine.nodes[home].package, now);
         }
         self.slots[slot].issued_ns = Some(now);

@@ -1,7 +1,7 @@
 //! What a request costs each station that it passes. `docs/explanation/model.md` gives the evidence.
 //!
-//! The stations are the controllers, then the links' wires, then the links' trackers. A tracker follows a request that
-//! has left its socket until it is done. Work is counted in the bytes that a plain read would move in the same time.
+//! The stations are the controllers, then the links' wires, then the links' trackers, and last the awaited snoops. A
+//! tracker follows a request that has left its socket until it is done. Work is counted in the bytes that a plain read would move in the same time.
 
 use super::Client;
 use crate::machine::{LINE_BYTES, Machine};
@@ -10,6 +10,11 @@ use crate::machine::{LINE_BYTES, Machine};
 pub fn capacities(machine: &Machine) -> impl Iterator<Item = f64> + '_ {
     let controllers = machine.nodes.iter().map(|node| node.bandwidth_gbps);
     controllers.chain(machine.links.iter().map(|link| link.bandwidth_gbps))
+}
+
+/// Of the one station at which all sockets' misses in their own memory wait for their snoops.
+pub(super) fn snoop_capacity(machine: &Machine) -> f64 {
+    machine.spec.interconnect.snoop_limit_gbps.unwrap_or(f64::INFINITY)
 }
 
 /// A client's mean request. Every miss fetches its line, and a store writes it back later.
@@ -61,7 +66,7 @@ pub struct Loads {
 impl Loads {
     pub fn new(machine: &Machine, clients: &[Client], requests: &[f64]) -> Self {
         let (count, links, spec) = (machine.nodes.len(), machine.links.len(), &machine.spec.interconnect);
-        let (mut work, mut bytes) = (vec![0.0; count + 2 * links], vec![0.0; count + links]);
+        let (mut work, mut bytes) = (vec![0.0; count + 2 * links + 1], vec![0.0; count + links]);
         // By sender and receiver: on the wires, and in the trackers.
         let mut between = vec![[0.0; 2]; count * count];
         let (mut own_misses, mut by_home) = (vec![0.0; count], vec![0.0; count]);
@@ -90,6 +95,7 @@ impl Loads {
         (0..links)
             .filter(|&link| !machine.is_tracked(link))
             .for_each(|link| work[count + links + link] = 0.0);
+        work[count + 2 * links] = LINE_BYTES * own_misses.iter().sum::<f64>();
         bytes[count..].copy_from_slice(&work[count..count + links]);
         let snoops = machine.links.iter().map(|link| match machine.crosses_sockets(link.from, link.to) {
             true => spec.snoop_bytes * own_misses[machine.nodes[link.from].package],
