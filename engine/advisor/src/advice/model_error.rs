@@ -2,7 +2,7 @@
 
 use super::Gain;
 
-/// Each is the share of an effect, on a logarithmic scale, that three of four measured cases of its kind stay within.
+/// Each is the share of an effect, on a logarithmic scale, that at least three of four measured cases of its kind stay within.
 pub const OF_INTERLEAVING: f64 = 0.32;
 pub const OF_DISTANCE: f64 = 0.41;
 /// No measured case gives the size of what a policy that moves single pages gains, so it may be nothing.
