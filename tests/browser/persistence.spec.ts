@@ -5,8 +5,10 @@ import { expect, test } from "./fixtures";
 import { button, goTo, headline, inspector, pane, settled, table, violations } from "./workbench";
 
 const step = (page: Page, position: number) => pane(page, position).locator(".device-caption");
-const block = (page: Page, position: number, text: RegExp) =>
-  pane(page, position).locator(".device-areas li", { hasText: text });
+const cell = (page: Page, position: number, place: "working" | "cache" | "device", text: RegExp) =>
+  pane(page, position).locator(`[data-place=${place}] .structure-cell`, { hasText: text });
+const arrows = (page: Page, position: number, kind: string) =>
+  pane(page, position).locator(`g.structure-arrow[data-kind=${kind}]`);
 
 async function forward(page: Page, toStep: number): Promise<void> {
   const now = Number(/Step (\d+) of/.exec(await page.getByText(/^Step \d+ of/).innerText())?.[1]);
@@ -32,7 +34,7 @@ test("one transaction goes through an engine and its twin, the power fails, and 
   await expect(step(page, 1)).toContainText("Flushes 8 lines of the write-ahead log");
   await page.keyboard.press("p");
   await expect(inspector(page)).toBeHidden();
-  await expect(pane(page, 1).locator("[data-touched=true]")).toBeInViewport({ ratio: 0.9 });
+  await expect(pane(page, 1).locator("[data-touched=true]").first()).toBeInViewport({ ratio: 0.9 });
   await page.keyboard.press("p");
   await expect(inspector(page)).toBeVisible();
   await button(page, "Traffic").click();
@@ -42,17 +44,24 @@ test("one transaction goes through an engine and its twin, the power fails, and 
   await button(page, "Structures").click();
   await forward(page, 7);
   await expect(step(page, 2)).toContainText("Stores 100 bytes in the table. The new value is written once");
-  await expect(block(page, 2, /2 Bob/)).toContainText("surely: 2 Ben");
+  await expect(cell(page, 2, "cache", /./)).toHaveText(["2 Bob"]);
+  await expect(cell(page, 2, "device", /^2 Ben$/)).toHaveAttribute("data-look", "awaits-dirty");
+  // From the master record, six keys, the undo log's head, and its record.
+  await expect(arrows(page, 2, "safe")).toHaveCount(9);
+  // InP's records are on the device, but do not count until the file's length says so.
+  await expect(cell(page, 1, "device", /was Ben/)).toHaveAttribute("data-look", "unreached");
 
   // InP has acknowledged its commit. NVM-InP has made half of its changes durable.
   await forward(page, 11);
-  await expect(block(page, 2, /2 Bob/)).not.toContainText("surely");
+  await expect(cell(page, 2, "device", /^2 Bob$/)).toHaveAttribute("data-look", "safe");
+  await expect(cell(page, 2, "cache", /./)).toHaveCount(0);
+  await expect(cell(page, 1, "device", /was Ben/)).toHaveAttribute("data-look", "safe");
   await pullThePower(page);
   await toTheEnd(page);
   await expect(step(page, 1)).toContainText("Recovered. The acknowledged commit is kept.");
-  await expect(block(page, 1, /^@\d+ (2 Bob|5 Eva)$/)).toHaveCount(2);
+  await expect(cell(page, 1, "working", /^(2 Bob|5 Eva)$/)).toHaveCount(2);
   await expect(step(page, 2)).toContainText("Recovered. No commit had been acknowledged.");
-  await expect(block(page, 2, /^@\d+ (2 Ben|5 Eve)$/)).toHaveCount(2);
+  await expect(cell(page, 2, "device", /^(2 Ben|5 Eve)$/)).toHaveCount(2);
 
   await page.getByRole("textbox", { name: "Statements" }).fill("update 2 Bob; comit");
   await page.keyboard.press("Enter");

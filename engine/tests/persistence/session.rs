@@ -86,13 +86,61 @@ fn the_picture_tells_what_the_cpu_sees_from_what_would_survive() {
         .position(|text| *text == "Stores 100 bytes in the table")
         .unwrap();
     let mut tuple = |step: usize| {
-        let mut areas = ask(&mut session, json!({ "kind": "close_up", "run": run, "time_s": step }))["close_up"]["persistence"]["areas"].take();
-        let table = areas.as_array_mut().unwrap().iter_mut().find(|area| area["name"] == "table").unwrap();
-        ["text", "durable_text", "lines"].map(|key| table["blocks"][1][key].take())
+        let cell = &structures(&mut session, &run, step)[2]["blocks"][1]["cells"][0];
+        json!([cell["seen"]["text"], cell["durable"]["text"], cell["state"], cell["touched"]])
     };
-    assert_eq!(json!(tuple(step)), json!(["2 Bob", "2 Ben", format!("dd{}", "s".repeat(14))]));
-    assert_eq!(tuple(step + 1)[2], format!("ff{}", "s".repeat(14)));
-    assert_eq!(json!(tuple(1000)), json!(["2 Bob", null, "s".repeat(16)]));
+    assert_eq!(tuple(step - 1), json!(["2 Ben", "2 Ben", "safe", false]));
+    assert_eq!(tuple(step), json!(["2 Bob", "2 Ben", "dirty", true]));
+    assert_eq!(tuple(step + 1), json!(["2 Bob", "2 Ben", "flushing", true]));
+    assert_eq!(tuple(step + 4), json!(["2 Bob", "2 Bob", "safe", true]));
+}
+
+fn structures(session: &mut Session, run: &Value, step: usize) -> Value {
+    let mut reply = ask(session, json!({ "kind": "close_up", "run": run, "time_s": step }));
+    reply["close_up"]["persistence"]["structures"].take()
+}
+
+/// With a tree that splits, a rollback, a checkpoint, a compaction and a recovery.
+#[test]
+fn at_every_step_of_every_engine_the_picture_is_whole_and_holds_what_was_acknowledged() {
+    let mut session = Session::default();
+    let statements = "insert 50 Ida; insert 51 Jo; update 2 Bob; commit; checkpoint; delete 3; update 4 Di; abort; \
+                      update 5 Eva; delete 1; commit; checkpoint";
+    let values = json!({
+        "workload.tuples": 30,
+        "workload.statements": statements,
+        "variants.2.parameters.most_runs": 2,
+        "variants.5.parameters.most_runs": 2,
+        "events": [{ "at_s": 250, "crash": {} }],
+    });
+    let text = with(&mut session, built_in("crash"), values);
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    for variant in 0..6 {
+        let (result, run) = compute(&mut session, &text, variant);
+        let mut is_acknowledged = false;
+        for (step, about) in list(&result["persistence"]["steps"]).iter().enumerate() {
+            let words = about["text"].as_str().unwrap();
+            if about["kind"] == "other" && about["statement"].is_null() && about["recovering"] == false {
+                continue;
+            }
+            let place = format!("variant {variant}, step {step}: {words}");
+            let rows = list(&structures(&mut session, &run, step));
+            let blocks: Vec<Value> = rows.iter().flat_map(|row| list(&row["blocks"])).collect();
+            let cells: Vec<Value> = blocks.iter().flat_map(|block| list(&block["cells"])).collect();
+            let found = || cells.iter().filter(|cell| cell["reachable"] == true).map(|cell| &cell["durable"]);
+            for target in found().map(|content| &content["target"]).filter(|target| !target.is_null()) {
+                assert!(blocks.iter().any(|block| block["address"] == *target), "{place}");
+            }
+            if about["kind"] == "store" || about["kind"] == "flush" {
+                let is_shown = cells.iter().any(|cell| cell["touched"] == true && cell["state"] != "safe");
+                assert!(is_shown || words.contains("file table"), "{place}");
+            }
+            is_acknowledged |= words.starts_with("Acknowledges");
+            let has_bob = found().any(|content| content["text"].as_str().unwrap().starts_with("2 Bob"));
+            assert!(has_bob || !is_acknowledged, "{place}");
+        }
+        assert!(is_acknowledged);
+    }
 }
 
 #[test]

@@ -19,9 +19,6 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PersistenceCloseU
     for one in &moment.unsafe_lines {
         areas.entry(moment.heap.area_of(one.line * LINE)).and_modify(|area| area.unsafe_lines += 1);
     }
-    for (area, block) in if run.plan.is_stepped() { picture::blocks(&moment) } else { Vec::new() } {
-        areas.entry(area).and_modify(|area| area.blocks.push(block));
-    }
     let (cell_lines, wear) = wear(&moment);
     let area_at = |cell: usize| {
         areas.keys().position(|&area| moment.heap.area_in_use(cell * cell_lines * LINE) == Some(area))
@@ -36,6 +33,10 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PersistenceCloseU
             (0..wear.len()).map(|cell| Some(area_at(cell).map_or(-1.0, |index| index as f64))),
         ),
         wear: Span::push(floats, wear.into_iter().map(|stores| Some(stores.into()))),
+        structures: match run.plan.is_stepped() {
+            true => picture::rows(&moment, run.database.entry.structures),
+            false => Vec::new(),
+        },
         areas: areas.into_values().collect(),
     };
     (CloseUp { time_s: run.time_s(), ..CloseUp::default() }, details)
@@ -49,8 +50,7 @@ fn empty(area: Area) -> AreaView {
     } else {
         "allocator"
     };
-    let traffic = ["data", "log", "index"][area.traffic() as usize];
-    AreaView { name: area.name(), traffic, home, bytes: 0.0, unsafe_lines: 0, blocks: Vec::new() }
+    AreaView { name: area.name(), traffic: area.traffic().name(), home, bytes: 0.0, unsafe_lines: 0 }
 }
 
 /// The lines to a cell, and each cell's most worn line.

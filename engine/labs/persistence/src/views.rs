@@ -54,6 +54,8 @@ pub struct CrashView {
 pub struct PersistenceCloseUp {
     /// Those in use.
     pub areas: Vec<AreaView>,
+    /// Only for typed transactions. From the top of the picture down.
+    pub structures: Vec<StructureRow>,
     pub dirty_lines: u32,
     pub flushing_lines: u32,
     /// The device in address order, as far as it has been used: for each cell, the most stores to one of its lines.
@@ -74,22 +76,65 @@ pub struct AreaView {
     pub home: &'static str,
     pub bytes: f64,
     pub unsafe_lines: u32,
-    /// Only for typed transactions.
+}
+
+/// One level of a tree, one file, or the blocks of a table or of a log, from left to right.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct StructureRow {
+    pub name: &'static str,
+    #[cfg_attr(feature = "typescript", ts(type = r#""data" | "log" | "index""#))]
+    pub traffic: &'static str,
+    /// The engine never flushes it, and recovery throws it away.
+    pub volatile: bool,
+    /// A file or a buffer: its cells follow one another, and none of them is a pointer.
+    pub sequential: bool,
     pub blocks: Vec<BlockView>,
 }
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BlockView {
-    /// The number of its first line, by which pointers name it.
-    pub line: u32,
-    /// What the CPU sees, and what the device surely has if that differs.
-    pub text: String,
-    pub durable_text: Option<String>,
-    /// A letter for each line in use: `s` safe on the device, `d` dirty, `f` flushed and not yet fenced.
-    pub lines: String,
-    /// The latest step stored to it or flushed it.
+    /// By which pointers name it.
+    pub address: u32,
+    pub name: &'static str,
+    pub cells: Vec<CellView>,
+}
+
+/// One tuple, key, record or pointer of a block.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", ts(rename = "StructureCell"))]
+pub struct CellView {
+    /// What the CPU reads there. None if the bytes make no sense.
+    pub seen: Option<CellContent>,
+    /// What the device has there if no unsafe line arrives. None in a volatile row too.
+    pub durable: Option<CellContent>,
+    pub state: CellState,
+    /// The device's own pointers lead to it from the root block, so recovery would find it.
+    pub reachable: bool,
+    /// The latest step stored it, flushed it, or waited for it.
     pub touched: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct CellContent {
+    pub text: String,
+    /// The address that it points to. No block lies there if that has been freed.
+    pub target: Option<u32>,
+}
+
+/// In order of distance from the device.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "typescript", ts(rename = "StructureCellState"))]
+pub enum CellState {
+    Safe,
+    /// Flushed, and not yet fenced.
+    Flushing,
+    Dirty,
 }
 
 #[derive(Debug, Clone, Serialize)]

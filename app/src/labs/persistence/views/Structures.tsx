@@ -1,7 +1,6 @@
-// An engine's structures at the playhead, with what is durable and what is not yet.
-import { useState } from "react";
-import { TableBehind } from "../../../charts/TableBehind";
-import type { AreaView, BlockView } from "../../../engine/generated";
+// An engine's structures at the playhead: drawn for typed statements, and by size for a long run.
+import { type Table, TableBehind } from "../../../charts/TableBehind";
+import type { AreaView, CellContent, StructureRow } from "../../../engine/generated";
 import { KeyItem } from "../../../stage/Key";
 import { useCloseUp } from "../../../state/closeUps";
 import type { Picture } from "../../../state/session";
@@ -9,140 +8,84 @@ import { bytes, capitalised, plural } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { Body, Scroll, Sheet, Stopped } from "../../../workbench/sheet/Sheet";
 import { isStepped, phaseOf, stepAt } from "../runs";
+import { Drawing } from "../stage/structures/Drawing";
 import { KindKey } from "../stage/Traffic";
 
 const HOMES = { volatile: "Thrown away after a crash", file: "Kept, in files", allocator: "Kept, in place" };
-const STATES: Record<string, string> = { s: "safe", d: "dirty", f: "flushing" };
 
-/** Only the pane scrolls: on a phone the page would otherwise jump between panes at every step. */
-function keepInView(block: HTMLElement | null): (() => void) | undefined {
-  const pane = block?.closest(".sheet-scroll");
-  if (!block || !pane) return;
-  const observer = new ResizeObserver(() => {
-    const [own, room] = [block.getBoundingClientRect(), pane.getBoundingClientRect()];
-    pane.scrollTop += Math.max(0, own.bottom + 8 - room.bottom) + Math.min(0, own.top - 8 - room.top);
-  });
-  observer.observe(pane);
-  return () => observer.disconnect();
-}
-
-function Block({
-  block: { line, text, durable_text, lines, touched },
-  pointed,
-}: {
-  block: BlockView;
-  pointed: string;
-}) {
-  const runs = [...lines.matchAll(/s+|d+|f+/g)];
-  const summary = runs.map(([run]) => `${run.length} ${STATES[run.charAt(0)]}`).join(", ");
-  return (
-    <li
-      ref={touched ? keepInView : undefined}
-      data-touched={touched}
-      data-pointed={new RegExp(`@${line}\\b`).test(pointed)}
-      data-text={text}
-    >
-      <span className="device-address">@{line}</span> {text}
-      {durable_text && <span className="device-old">surely: {durable_text}</span>}
-      <span className="device-lines" role="img" aria-label={`Lines: ${summary}`} title={`Lines: ${summary}`}>
-        {runs.map(({ 0: run, index }) => (
-          <i key={index} className={`is-${STATES[run.charAt(0)]}`} style={{ flexGrow: run.length }} />
-        ))}
-      </span>
-    </li>
-  );
-}
-
-function Area({
-  area,
-  stepped,
-  largest,
-  pointed,
-}: {
-  area: AreaView;
-  stepped: boolean;
-  largest: number;
-  pointed: string;
-}) {
+function Size({ area, largest }: { area: AreaView; largest: number }) {
   return (
     <>
       <strong>
         <span className={`swatch of-${area.traffic}`} /> {capitalised(area.name)}
       </strong>
-      {stepped ? (
-        <ul>
-          {area.blocks.map((block) => (
-            <Block key={block.line} block={block} pointed={pointed} />
-          ))}
-        </ul>
-      ) : (
-        <p className="device-size">
-          <i className={`of-${area.traffic}`} style={{ width: `${(45 * area.bytes) / largest}%` }} />
-          {bytes(area.bytes)}
-          {area.unsafe_lines > 0 && <span className="muted">{plural(area.unsafe_lines, "unsafe line")}</span>}
-        </p>
-      )}
+      <p className="device-size">
+        <i className={`of-${area.traffic}`} style={{ width: `${(45 * area.bytes) / largest}%` }} />
+        {bytes(area.bytes)}
+        {area.unsafe_lines > 0 && <span className="muted">{plural(area.unsafe_lines, "unsafe line")}</span>}
+      </p>
     </>
   );
 }
 
-const tableOf = (areas: AreaView[]) => [
-  {
-    title: "Structures at the playhead",
-    head: ["Structure", "After a crash", "Bytes", "Unsafe lines", "Contents"],
-    rows: areas.map(({ name, home, bytes, unsafe_lines, blocks }) => [
-      name,
-      HOMES[home],
-      bytes,
-      unsafe_lines,
-      blocks.map(({ line, text }) => `@${line} ${text}`).join(" | "),
-    ]),
-  },
-];
+function Sizes({ areas }: { areas: AreaView[] }) {
+  const largest = Math.max(...areas.map((area) => area.bytes));
+  return (
+    <div className="device-areas">
+      {Object.entries(HOMES).map(([home, title]) => {
+        const own = areas.filter((area) => area.home === home);
+        return (
+          own.length > 0 && (
+            <div key={home} data-home={home}>
+              <p className="muted">{title}</p>
+              {own.map((area) => (
+                <Size key={area.name} area={area} largest={largest} />
+              ))}
+            </div>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+const sizesTable = (areas: AreaView[]): Table => ({
+  title: "Structures at the playhead",
+  head: ["Structure", "After a crash", "Bytes", "Unsafe lines"],
+  rows: areas.map(({ name, home, bytes, unsafe_lines }) => [name, HOMES[home], bytes, unsafe_lines]),
+});
+
+const inWords = (content: CellContent | null) =>
+  typeof content?.target === "number" ? `${content.text} → ${content.target}` : (content?.text ?? "");
+
+const cellsTable = (structures: StructureRow[]): Table => ({
+  title: "Structures at the playhead",
+  head: ["Structure", "Address of the block", "The CPU sees", "The device has", "State", "Recovery finds it"],
+  rows: structures.flatMap(({ blocks }) =>
+    blocks.flatMap(({ name, address, cells }) =>
+      cells.map(({ seen, durable, state, reachable }) => [
+        name,
+        address,
+        inWords(seen),
+        inWords(durable),
+        state,
+        reachable ? "yes" : "no",
+      ]),
+    ),
+  ),
+});
 
 export function Structures({ lane }: PaneViewProps) {
   const detail = useCloseUp(lane.run);
-  const [pointed, setPointed] = useState("");
+  const moment = detail?.persistence;
   // The words go with the picture, which may be a step behind the clock.
   const step = stepAt(lane.run, (detail?.time_s ?? 1) - 1);
-  const all = detail?.persistence?.areas ?? [];
+  const all = moment?.areas ?? [];
   const hasFiles = all.filter(({ home }) => home === "file").length > 1;
-  const areas = all.filter(({ blocks, home }) => (step ? blocks.length > 0 : hasFiles || home !== "file"));
-  const largest = Math.max(...areas.map((area) => area.bytes));
-  const picture = (
-    <Scroll>
-      <div
-        className="device-areas"
-        data-dark={step?.kind === "crash"}
-        onPointerOver={({ target }) =>
-          setPointed((target as Element).closest<HTMLElement>("[data-text]")?.dataset.text ?? "")
-        }
-      >
-        {Object.entries(HOMES).map(([home, title]) => {
-          const own = areas.filter((area) => area.home === home);
-          return (
-            own.length > 0 && (
-              <div key={home} data-home={home}>
-                <p className="muted">{title}</p>
-                {own.map((area) => (
-                  <Area
-                    key={area.name}
-                    area={area}
-                    stepped={Boolean(step)}
-                    largest={largest}
-                    pointed={pointed}
-                  />
-                ))}
-              </div>
-            )
-          );
-        })}
-      </div>
-    </Scroll>
-  );
+  const areas = all.filter(({ home }) => hasFiles || home !== "file");
   return (
     <Sheet>
-      <TableBehind make={() => tableOf(areas)} />
+      <TableBehind make={() => [step ? cellsTable(moment?.structures ?? []) : sizesTable(areas)]} />
       {step ? (
         <p className="caption device-caption" data-kind={step.kind}>
           {phaseOf(lane.run, step) && <span className="tag">{phaseOf(lane.run, step)}</span>}{" "}
@@ -151,30 +94,42 @@ export function Structures({ lane }: PaneViewProps) {
       ) : (
         <Stopped lane={lane} />
       )}
-      <Body>{() => picture}</Body>
+      <Body>
+        {(room) => (
+          <Scroll>
+            {step ? (
+              moment && <Drawing moment={moment} isDark={step.kind === "crash"} room={room} />
+            ) : (
+              <Sizes areas={areas} />
+            )}
+          </Scroll>
+        )}
+      </Body>
     </Sheet>
   );
 }
 
-const BlocksKey = () => (
+const DrawingKey = () => (
   <>
     <p>
-      A block’s number is that of its first line. Point at one to see what it points to. The strip shows its
-      lines:
+      A store goes to the CPU cache first. A flush sends it to the device, and a fence waits until it is
+      there.
     </p>
-    <KeyItem mark="is-safe">safe on the device</KeyItem>
-    <KeyItem mark="is-dirty">dirty: a crash may lose it</KeyItem>
-    <KeyItem mark="is-flushing">flushed, but unsafe until a fence</KeyItem>
+    <KeyItem mark="cell-dirty">dirty: stored, but not flushed</KeyItem>
+    <KeyItem mark="cell-flushing">flushed, but not yet fenced</KeyItem>
+    <KeyItem mark="cell-awaiting">old bytes; the new ones are in the cache</KeyItem>
+    <KeyItem mark="cell-unreached">durable, but recovery would not find it</KeyItem>
+    <KeyItem mark="cell-touched">changed by this step</KeyItem>
     <p>
-      “Surely” is what the device holds if no unsafe line arrives. Among the steps, S stores, F flushes and |
-      fences.
+      An arrow is a pointer. A dashed one is only in the cache so far, and a red one leads to freed memory.
     </p>
+    <p>Beneath the player, S is a store, F a flush and | a fence.</p>
   </>
 );
 
 export const StructuresKey = ({ picture }: { picture: Picture }) =>
   isStepped(picture) ? (
-    <BlocksKey />
+    <DrawingKey />
   ) : (
     <>
       <p>Each structure’s size, once the work under way is done. A crash may lose its unsafe lines.</p>

@@ -15,6 +15,7 @@ pub const IN_A_FILE: Entry = Entry {
         &[GROUP],
         "Keeps its tuples in the pages of a B+tree in a file. A change copies the path to the root, and a master record then points to the copy.",
     ),
+    structures: &[Area::DirtyBranches, Area::DirtyLeaves, Area::Root, Area::FileBranches, Area::FileLeaves],
     load: |nvm, tuples| load(nvm, tuples, Home::File),
     recover: |nvm| recover(nvm, Home::File),
 };
@@ -26,6 +27,7 @@ pub const ON_THE_HEAP: Entry = Entry {
         &[GROUP],
         "As CoW, but its tree holds pointers to tuples, and it flushes its copies where they are instead of writing them to a file.",
     ),
+    structures: &[Area::Root, Area::Directory, Area::Tuples],
     load: |nvm, tuples| load(nvm, tuples, Home::Heap),
     recover: |nvm| recover(nvm, Home::Heap),
 };

@@ -25,6 +25,7 @@ pub const ENTRY: Entry = Entry {
         &[GROUP, INTERVAL],
         "Updates tuples in place, but trusts only files: a write-ahead log of old and new values, and checkpoints.",
     ),
+    structures: &[Area::HeapIndex, Area::HeapTuples, Area::LogBuffer, Area::Wal, Area::Checkpoint],
     load,
     recover,
 };

@@ -21,6 +21,7 @@ pub const ENTRY: Entry = Entry {
         &[GROUP, MEMTABLE, MOST_RUNS],
         "Gathers changes in a memtable behind a write-ahead log, writes it out as sorted runs with Bloom filters, and compacts those.",
     ),
+    structures: &[Area::HeapIndex, Area::Memtable, Area::LogBuffer, Area::Wal, Area::Runs],
     load,
     recover,
 };

@@ -11,7 +11,7 @@ mod sorted_run;
 
 pub use copy_on_write::{DIRECTORY, PAGES};
 
-use crate::nvm::{Damage, Nvm, PAGE};
+use crate::nvm::{Area, Damage, Nvm, PAGE};
 use crate::structures::patch::Patch;
 use dyn_clone::DynClone;
 use numalab_base::Result;
@@ -30,6 +30,8 @@ pub type Opened = std::result::Result<Box<dyn Engine>, Damage>;
 
 pub struct Entry {
     pub info: PolicyInfo,
+    /// Its structures, in the order in which a picture stacks them.
+    pub structures: &'static [Area],
     /// Lays out a new database of these tuples, which are in order.
     pub load: fn(&mut Nvm, &[Patch]) -> Opened,
     pub recover: fn(&mut Nvm) -> Opened,

@@ -15,6 +15,7 @@ pub const ENTRY: Entry = Entry {
         &[],
         "Flushes each change where it lies, behind a persistent index. Its log holds pointers and old values, and is emptied at each commit.",
     ),
+    structures: &[Area::Root, Area::Index, Area::Tuples, Area::Undo],
     load,
     recover,
 };

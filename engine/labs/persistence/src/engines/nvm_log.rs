@@ -21,6 +21,7 @@ pub const ENTRY: Entry = Entry {
         &[MEMTABLE, MOST_RUNS],
         "As Log, but its memtables are persistent. A full one is frozen where it lies, and its log holds only pointers, to undo.",
     ),
+    structures: &[Area::Root, Area::Tables, Area::Index, Area::Entries, Area::Undo],
     load,
     recover,
 };

@@ -8,6 +8,12 @@ pub enum Traffic {
     Index,
 }
 
+impl Traffic {
+    pub fn name(self) -> &'static str {
+        ["data", "log", "index"][self as usize]
+    }
+}
+
 /// The four uses of time, in the order of their counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Duty {

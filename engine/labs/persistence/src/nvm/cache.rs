@@ -50,6 +50,10 @@ impl Cache {
         (line as u32 % (self.lines.len() / WAYS) as u32) as usize * WAYS
     }
 
+    pub fn line_in(&self, slot: usize) -> usize {
+        self.lines[slot] as usize
+    }
+
     pub fn slot_of(&self, line: usize) -> Option<usize> {
         let first = self.first_slot(line);
         self.lines[first..first + WAYS].iter().position(|&held| held == line as u32).map(|way| first + way)
@@ -73,11 +77,7 @@ impl Cache {
     pub fn unsafe_lines(&self) -> Vec<Unsafe> {
         let slots = (0..self.lines.len()).filter(|&slot| self.states[slot] != State::Clean);
         let mut all: Vec<Unsafe> = slots
-            .map(|slot| Unsafe {
-                line: self.lines[slot] as usize,
-                state: self.states[slot],
-                old: self.old[slot],
-            })
+            .map(|slot| Unsafe { line: self.line_in(slot), state: self.states[slot], old: self.old[slot] })
             .collect();
         all.order_by_key(|one| one.line);
         all

@@ -175,12 +175,18 @@ impl Nvm {
         if !self.cache.unfenced.is_empty() {
             self.wait(area);
         }
-        let mut arrived = 0;
-        for slot in self.cache.unfenced.drain(..) {
+        let mut arrived = Vec::new();
+        for index in 0..self.cache.unfenced.len() {
+            let slot = self.cache.unfenced[index];
             if self.cache.states[slot] == State::Flushing {
-                (self.cache.states[slot], arrived) = (State::Clean, arrived + 1);
+                self.cache.states[slot] = State::Clean;
+                // Only a picture needs the list, and a long run fences millions of times.
+                if self.watch == Watch::EveryStep {
+                    arrived.push(self.cache.line_in(slot));
+                }
             }
         }
+        self.cache.unfenced.clear();
         self.step(|| Action::Fence(arrived));
     }
 

@@ -11,8 +11,8 @@ use std::ops::Range;
 pub enum Action {
     Store(Range<Address>),
     Flush(Range<Address>),
-    /// With the lines that it waited for.
-    Fence(usize),
+    /// With the lines that it waited for, if every step is watched.
+    Fence(Vec<usize>),
     /// A safeguard that is off.
     NoFlush(Range<Address>),
     NoFence,

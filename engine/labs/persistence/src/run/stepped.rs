@@ -27,10 +27,13 @@ fn in_words(moment: &Moment) -> (StepKind, String) {
             format!("Stores {} in {}", prose::counted(range.len() as f64, "byte"), place(range)),
         ),
         Action::Flush(range) => (StepKind::Flush, format!("Flushes {} of {}", lines(range), place(range))),
-        Action::Fence(0) => (StepKind::Fence, "Fences, with no flush under way".into()),
-        Action::Fence(lines) => {
-            (StepKind::Fence, format!("Fences, which makes {} safe", prose::counted(*lines as f64, "line")))
+        Action::Fence(lines) if lines.is_empty() => {
+            (StepKind::Fence, "Fences, with no flush under way".into())
         }
+        Action::Fence(lines) => (
+            StepKind::Fence,
+            format!("Fences, which makes {} safe", prose::counted(lines.len() as f64, "line")),
+        ),
         Action::NoFlush(range) => {
             (StepKind::LeftOut, format!("Leaves out the flush of {} of {}", lines(range), place(range)))
         }

@@ -5,7 +5,7 @@ use super::patch::Patch;
 use super::stream::Stream;
 use crate::nvm::{Area, Damage, Nvm, PAGE};
 
-const INODE: usize = 0;
+pub const INODE: usize = 0;
 
 /// A record is two patches: a change, and what undoes it. If the second has no key, there was nothing before.
 #[derive(Debug, Clone)]
