@@ -15,6 +15,7 @@ const loaded = new Map([[placement.id, placement]]);
 prepareLabsWith(async (id) => {
   const lab = await LABS.find((each) => each.id === id)?.load();
   if (lab) loaded.set(id, lab);
+  return (picture) => lab?.dock?.(picture) !== undefined;
 });
 
 createRoot(document.getElementById("root") as HTMLElement).render(

@@ -142,8 +142,8 @@ export default function LivePage() {
           />
           <Chosen host={host} tick={tick} marked={marked} />
           <Tenants host={host} tick={tick} marked={marked} />
-          <Player key={origin.kind} host={host} />
         </div>
+        <Player key={origin.kind} host={host} />
       </main>
       <Evidence host={host} tick={tick} modelled={modelled} />
     </div>

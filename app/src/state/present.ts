@@ -26,12 +26,27 @@ interface Presentation {
   onAbandon: () => void;
 }
 
+/** Of a lab: whether it has controls of its own in the dock for this picture. */
+type HasControls = (picture: Picture) => boolean;
+
 let latest = new AbortController();
-let prepareLab = async (_id: string) => {};
+let prepareLab =
+  async (_id: string): Promise<HasControls> =>
+  () =>
+    false;
+/** The latest picture's lab and controls. It outlasts the picture, which a visit to the explorer withdraws. */
+let lastShown: { lab: string; hasControls: boolean } | undefined;
 
 /** `prepare` fetches a lab's code, so that no picture arrives before it. */
 export function prepareLabsWith(prepare: typeof prepareLab): void {
   prepareLab = prepare;
+}
+
+/** A view or a tab that was chosen for other work would hide how this work is meant to be seen and driven. */
+function forgetChoices(lab: string, hasControls: boolean, continues: boolean): void {
+  if (!lastShown) return;
+  if (lastShown.lab !== lab) useView.setState({ view: undefined, metric: undefined, dock: undefined });
+  else if (hasControls && !(continues && lastShown.hasControls)) useView.setState({ dock: undefined });
 }
 
 const sameWork = (a: ScenarioView, b: ScenarioView) =>
@@ -63,7 +78,12 @@ function restingAtEnd(): Cue | undefined {
   return !playing && stops.length > 0 && time >= duration ? AT_THE_END : undefined;
 }
 
-async function show(picture: Picture, given: Cue | undefined, signal: AbortSignal): Promise<void> {
+async function show(
+  picture: Picture,
+  hasControls: boolean,
+  given: Cue | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const before = useSession.getState().picture?.scenario;
   const continues = before !== undefined && sameWork(before, picture.scenario);
   const cue = given ?? (continues ? restingAtEnd() : FROM_THE_TOP);
@@ -76,8 +96,8 @@ async function show(picture: Picture, given: Cue | undefined, signal: AbortSigna
   if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {
     useView.setState({ selection: undefined, focus: undefined });
   }
-  if (before && before.lab !== picture.scenario.lab && !given)
-    useView.setState({ view: undefined, metric: undefined });
+  if (!given) forgetChoices(picture.scenario.lab, hasControls, continues);
+  lastShown = { lab: picture.scenario.lab, hasControls };
   followCloseUps(details);
   useSession.setState(continues ? { picture, headline } : { picture, headline, comparison: null });
   const runs = picture.lanes.flatMap(({ run, ghost }) => (ghost ? [run, ghost] : [run]));
@@ -154,7 +174,7 @@ export async function present({ text, scenario, cue, onAbandon }: Presentation):
       if (!signal.aborted) useSession.setState({ computing: { label, progress, cancel, forTable } });
     };
   try {
-    const [lanes] = await Promise.all([
+    const [lanes, hasControls] = await Promise.all([
       computeLanes(scenario, signal, announce("Computing the runs", { afterCancel: onAbandon })),
       prepareLab(scenario.lab),
     ]);
@@ -165,7 +185,7 @@ export async function present({ text, scenario, cue, onAbandon }: Presentation):
       lanes,
       faults: scenario.trace?.faults ?? false,
     };
-    await show(picture, cue, signal);
+    await show(picture, hasControls(picture), cue, signal);
     await compare(picture, signal, announce("Comparing all variants", { forTable: true }));
   } catch (error) {
     if (signal.aborted) return;

@@ -1,4 +1,4 @@
-// What the trace can tell, and what it shows. Each finding selects its evidence.
+// What the trace shows, and then what it can tell. Each finding selects its evidence.
 
 import type { ReactNode } from "react";
 import type { Ability, Finding, Overview } from "../engine/generated";
@@ -53,13 +53,21 @@ export function Findings({
   const [ofFacts, ofFindings] = [useCommonBasis(facts), useCommonBasis(findings)];
   return (
     <aside className="evidence" aria-label="Findings">
+      <h2>Findings</h2>
+      {damage.map((text) => (
+        <p key={text} className="caution" role="note">
+          {text}
+        </p>
+      ))}
+      {findings.length === 0 && <p className="muted">{no_findings}</p>}
+      {ofFindings.note}
+      <ul>
+        {findings.map((finding) => (
+          <Found key={finding.title + finding.text} finding={finding} mark={ofFindings.mark(finding.basis)} />
+        ))}
+      </ul>
       <section aria-label="What this trace can tell">
         <h2>What this trace can tell</h2>
-        {damage.map((text) => (
-          <p key={text} className="caution" role="note">
-            {text}
-          </p>
-        ))}
         <dl>
           {facts.map(({ label, value, basis }) => (
             <div key={label}>
@@ -91,14 +99,6 @@ export function Findings({
           </details>
         )}
       </section>
-      <h2>Findings</h2>
-      {findings.length === 0 && <p className="muted">{no_findings}</p>}
-      {ofFindings.note}
-      <ul>
-        {findings.map((finding) => (
-          <Found key={finding.title + finding.text} finding={finding} mark={ofFindings.mark(finding.basis)} />
-        ))}
-      </ul>
     </aside>
   );
 }

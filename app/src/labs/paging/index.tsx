@@ -15,7 +15,10 @@ import "./paging.css";
 
 export const paging: Lab = {
   id: "paging",
-  views: () => [{ id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true }, ...views],
+  views: (picture) => [
+    { id: "rack", label: "Rack", View: Rack, Key: RackKey, tellsFailure: true },
+    ...views(picture),
+  ],
   figures,
   relabel,
   counts: COUNTS,

@@ -113,7 +113,7 @@ export function WhatIf({ verdict, policy, onChoose }: Props) {
               <th colSpan={2} className="left">
                 Range
               </th>
-              <th className="left detail">Keep in mind</th>
+              <th className="visually-hidden">Keep in mind</th>
             </tr>
           </thead>
           <tbody>

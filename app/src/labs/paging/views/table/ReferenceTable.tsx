@@ -1,19 +1,34 @@
 // The textbook's table: references across, frames down, filled in as far as the playhead has come.
 
 import { max } from "d3";
+import { useShallow } from "zustand/react/shallow";
 import type { TableColumn } from "../../../../engine/generated";
 import { KeyItem } from "../../../../stage/Key";
 import { openBuiltIn } from "../../../../state/actions";
 import { useClock } from "../../../../state/clock";
+import type { Lane, Picture } from "../../../../state/session";
 import { hasReached } from "../../../../state/stops";
 import { plural } from "../../../../ui/format";
 import type { PaneViewProps } from "../../../../workbench/lab";
 import { Body, Scroll, Sheet, Stopped, Unavailable } from "../../../../workbench/sheet/Sheet";
 import { setupAt } from "../../setup";
-import { Grid } from "./Grid";
+import { Grid, narrowestOf } from "./Grid";
 import "./table.css";
 
 const EXAMPLE = "belady";
+/** The columns of all panes together have about this much room on a projector, in em. */
+const ROOM_SIDE_BY_SIDE = 46;
+
+const columnsOf = ({ run }: Lane) => run.result.paging?.table ?? [];
+
+/** Tables of one string that would not fit side by side stand one beneath the other, as in a textbook. */
+export function sharesOneTable({ lanes }: Picture): boolean {
+  const strings = lanes.map((lane) =>
+    JSON.stringify(columnsOf(lane).map(({ page, write }) => [page.name, write])),
+  );
+  const width = lanes.length * (max(lanes.map(columnsOf), (each) => each.length * narrowestOf(each)) ?? 0);
+  return lanes.length > 1 && new Set(strings).size === 1 && width > ROOM_SIDE_BY_SIDE;
+}
 
 function tell({ page, write, fault, victim, slot }: TableColumn): string {
   const access = `${write ? "Write to" : "Read of"} page ${page.name}:`;
@@ -24,7 +39,13 @@ function tell({ page, write, fault, victim, slot }: TableColumn): string {
 
 export function ReferenceTable({ picture, lane }: PaneViewProps) {
   const columns = lane.run.result.paging?.table;
-  const shown = useClock(({ time }) => columns?.filter(({ time_s }) => hasReached(time_s, time)).length ?? 0);
+  const lanes = sharesOneTable(picture) ? picture.lanes : [lane];
+  const reached = useClock(
+    useShallow(({ time }) =>
+      lanes.map((each) => columnsOf(each).filter(({ time_s }) => hasReached(time_s, time)).length),
+    ),
+  );
+  const shown = reached[lanes.indexOf(lane)] ?? 0;
   if (!columns) {
     const { references, frames, threads } = setupAt(lane, 0);
     const example = picture.entry.scenarios.find(({ id }) => id === EXAMPLE);
@@ -38,13 +59,21 @@ export function ReferenceTable({ picture, lane }: PaneViewProps) {
   }
   const [last, next] = [columns[shown - 1], columns[shown]];
   const faults = columns.slice(0, shown).filter(({ fault }) => fault).length;
-  const everyColumn = picture.lanes.flatMap(({ run }) => run.result.paging?.table ?? []);
-  const mostFrames = max(everyColumn, ({ frames }) => frames.length) ?? 0;
+  const sectionOf = (each: Lane) => ({
+    id: each.index,
+    label: each.variant.label,
+    columns: columnsOf(each),
+    shown: reached[lanes.indexOf(each)] ?? 0,
+  });
+  const mostFrames = max(picture.lanes.flatMap(columnsOf), ({ frames }) => frames.length) ?? 0;
   return (
     <Sheet>
       <Stopped lane={lane} />
       <p className="caption commentary">
-        <span className="clipped">{last && tell(last)}</span>{" "}
+        <span className="clipped">
+          {lanes.length > 1 && last && `${lane.variant.label}. `}
+          {last && tell(last)}
+        </span>{" "}
         <strong>
           {next
             ? `Next: ${next.page.name}. Hit or fault?`
@@ -54,7 +83,7 @@ export function ReferenceTable({ picture, lane }: PaneViewProps) {
       <Body>
         {(size) => (
           <Scroll>
-            <Grid columns={columns} shown={shown} mostFrames={mostFrames} size={size} />
+            <Grid own={sectionOf(lane)} sections={lanes.map(sectionOf)} mostFrames={mostFrames} size={size} />
           </Scroll>
         )}
       </Body>
