@@ -44,7 +44,7 @@ function paintAxes(context: Context, palette: Palette, { nodes }: MachineView, a
   write(context, palette, "node that holds the page", { x: centre(area).x, y: area.y - 32 }, style);
   context.save();
   context.rotate(-Math.PI / 2);
-  write(context, palette, "node that asks", { x: -centre(area).y, y: area.x - 34 }, style);
+  write(context, palette, "node that runs the thread", { x: -centre(area).y, y: area.x - 34 }, style);
   context.restore();
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(22 / pitch)));
   nodes.forEach(({ id }, i) => {
@@ -132,7 +132,7 @@ export function NodeMatrix({ machine, size, rates, empty, selection, onChoose }:
       name,
       ...names.map((_, to) => (100 * (rates[from * count + to] ?? Number.NaN)) / total),
     ]);
-    return [{ title: "Who asks whom, in % of all", head: ["From", ...names], rows }];
+    return [{ title: "Traffic between nodes, in % of all", head: ["From", ...names], rows }];
   };
   return (
     <>

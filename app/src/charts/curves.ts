@@ -59,10 +59,10 @@ export function curvesOf({ lanes }: Picture, metric: string): Curve[] {
     if (!ghost || !variant.ghost) return [curve];
     const { from_s, change } = variant.ghost;
     const old = sample(ghost, metric, from_s);
-    // The variant's own label may tell of the very change that the old future lacks.
+    // The variant's own label may tell of the very change that this run lacks.
     const before = variant.policies.findLast((period) => period.from_s < from_s);
     const name = before && variant.policies.length > 1 ? before.label : without(variant.label, change);
-    const names = { label: `${name}, old future`, brief: `old ${name}` };
+    const names = { label: `${name}, without this change`, brief: "without this change" };
     return [{ key: `${index} old`, ...names, dash, ghost: true, points: old, events: [] }, curve];
   });
 }

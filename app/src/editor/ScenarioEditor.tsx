@@ -93,7 +93,9 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
               />
               <span>Apply from the playhead ({playhead})</span>
               <span className="editor-help">
-                {midRun ? "The old future stays for comparison." : "Off: a change holds for the whole run."}
+                {midRun
+                  ? "The run without this change stays in the chart."
+                  : "Off: a change applies to the whole run."}
               </span>
             </label>
           </>

@@ -65,7 +65,7 @@ function Frame({ field, path, problem, wide, children }: FrameProps) {
       {later.length > 0 && <p className="editor-later">{later.join(" · ")}</p>}
       {own > 0 && (
         <p className="editor-later">
-          {own === 1 ? "One variant has its own." : `${own} variants have their own.`}
+          {own === 1 ? "One variant has its own value." : `${own} variants have their own values.`}
         </p>
       )}
       <ProblemNote problem={problem} id={`${id}-problem`} />

@@ -1,10 +1,17 @@
 import type { ReactNode } from "react";
+import { Glossed } from "../ui/Term";
 
 export function KeyItem({ mark, children }: { mark: string; children: ReactNode }) {
   return (
     <p className="key-item">
       <span className={`swatch ${mark}`} />
-      {children}
+      {typeof children === "string" ? (
+        <span>
+          <Glossed text={children} />
+        </span>
+      ) : (
+        children
+      )}
     </p>
   );
 }
@@ -15,7 +22,7 @@ export function LoadRamp() {
       <div className="ramp" />
       <p className="spread">
         <span>idle</span>
-        <span>saturated</span>
+        <span>fully busy</span>
       </p>
     </div>
   );

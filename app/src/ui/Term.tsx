@@ -62,6 +62,11 @@ export function Term({ meaning, children }: { meaning: string | undefined; child
   );
 }
 
+/** A label with its own meaning, or else with that of any jargon in it. */
+export function Explained({ text, meaning }: { text: string; meaning?: string }) {
+  return meaning ? <Term meaning={meaning}>{text}</Term> : <Glossed text={text} />;
+}
+
 /** A text in which the glossary's jargon explains itself. */
 export function Glossed({ text }: { text: string }) {
   return glossed(text).map(({ at, text: words, meaning }) => (

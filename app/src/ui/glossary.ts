@@ -3,7 +3,14 @@ import { everyday, jargon } from "../../../scenarios/glossary.json";
 
 export const GLOSSARY = { ...everyday, ...jargon };
 
-const MEANINGS = new Map(Object.entries(jargon));
+const OTHER_FORMS = {
+  interleaving: jargon.interleave,
+  optimum: jargon.opt,
+  overbooking: jargon.overbooked,
+  quiesced: jargon.quiesce,
+  quiescing: jargon.quiesce,
+};
+const MEANINGS = new Map(Object.entries({ ...jargon, ...OTHER_FORMS }));
 
 // Longest first, so that "SM-IPC" is not taken for "IPC". A term inside a path, a flag or a key is not prose.
 const NAMES = [...MEANINGS.keys()].sort((a, b) => b.length - a.length).join("|");

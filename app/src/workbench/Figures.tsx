@@ -47,7 +47,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
               <dd>
                 <strong className={known(value) ? undefined : "unknown"}>{reading(metric, value)}</strong>{" "}
                 {comparable && !soFar && (
-                  <Change metric={metric} value={value} baseline={read(first, metric.key)} />
+                  <Change explained metric={metric} value={value} baseline={read(first, metric.key)} />
                 )}
               </dd>
             </div>

@@ -27,8 +27,7 @@ export function Explanation({ problem: { line, key, place, message, hint } }: { 
         <p className="muted">
           {line !== null && `Line ${line}`}
           {line !== null && key !== null && " · "}
-          {key !== null &&
-            (place && key.includes(".") ? <span title={key}>{capitalised(place)}</span> : <code>{key}</code>)}
+          {key !== null && (place && key.includes(".") ? capitalised(place) : <code>{key}</code>)}
         </p>
       )}
       <p>
@@ -53,7 +52,7 @@ function AskForFile({ name, namesake }: { name: string; namesake?: string }) {
       <p>
         {namesake
           ? `That is a different ${name}: its contents are not those that the scenario was made with. Choose the original file.`
-          : "Links and scenario files name a recording or a graph but do not hold it. Drop the file here, or choose it."}
+          : "Links and scenario files name a recording or a graph but do not contain it. Drop the file here, or choose it."}
       </p>
       <div className="tools">
         <OpenButton className="button primary">Choose the file</OpenButton>

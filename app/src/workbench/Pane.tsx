@@ -4,6 +4,7 @@ import { edit, showVariants } from "../state/actions";
 import { useClock } from "../state/clock";
 import { duration, moment, percent } from "../ui/format";
 import { IconButton } from "../ui/Icon";
+import { Term } from "../ui/Term";
 import { useSize } from "../ui/useSize";
 import { Figures } from "./Figures";
 import { Focus } from "./Focus";
@@ -27,7 +28,11 @@ function Status({ picture, lane }: PaneProps) {
       <svg viewBox="0 0 26 4" aria-hidden="true">
         <path d="M0 2h26" strokeDasharray={dashOf(position, picture.lanes.length)} />
       </svg>
-      {position === 0 && picture.lanes.length > 1 && "baseline · "}
+      {position === 0 && picture.lanes.length > 1 && (
+        <span>
+          <Term meaning="The other panes show how their figures differ from this one’s.">baseline</Term> ·{" "}
+        </span>
+      )}
       {done === null ? <strong>{failure ? "stopped" : end}</strong> : `${percent(done)} done`}
       <span
         className="progress"

@@ -26,7 +26,9 @@ export function When({ tooLate = false }: { tooLate?: boolean }) {
         onChange={(id) => useView.setState({ fromNow: id === "now" })}
       />
       {tooLate && <p className="small">{TOO_LATE}. Go back in time, or change it from the start.</p>}
-      {fromNow && !tooLate && <p className="muted small">The old future stays as a ghost, for comparison.</p>}
+      {fromNow && !tooLate && (
+        <p className="muted small">The run without this change stays in the chart, for comparison.</p>
+      )}
     </div>
   );
 }

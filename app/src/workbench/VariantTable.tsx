@@ -27,7 +27,7 @@ function Head({ words: [head, subhead], meaning }: { words: [string, string?]; m
 function Staging({ row, shown }: { row: ComparisonRow; shown: number[] }) {
   if (row.ghost) return null;
   if (shown.includes(row.variant))
-    return <span className="muted">{shown[0] === row.variant ? "baseline" : "on stage"}</span>;
+    return <span className="muted">{shown[0] === row.variant ? "baseline" : "shown"}</span>;
   const full = shown.length >= MOST_PANES;
   return (
     <button
@@ -54,8 +54,7 @@ function Row({ row, baseline, run, columns: { metrics, extra, speedup }, shown }
   return (
     <tr className={row.ghost ? "ghost" : undefined}>
       <th scope="row">
-        {row.label} {row.ghost && <span className="tag">old future</span>}
-        {run && <Basis basis={run.result.basis} />}
+        {row.label} {run && <Basis basis={run.result.basis} />}
       </th>
       <td>
         <Staging row={row} shown={shown} />
@@ -123,7 +122,7 @@ export function VariantTable({ picture }: { picture: Picture }) {
             <tr>
               <th>Whole run</th>
               <th>Pane</th>
-              <th className="basis-column">Basis</th>
+              <th className="basis-column">Figures are</th>
               {columns.speedup && <Head words={heads.speedup ?? ["Speed-up"]} meaning={SPEEDUP} />}
               {columns.metrics.map((metric) => (
                 <Head

@@ -111,7 +111,7 @@ export const SHORTCUTS: Shortcut[] = [
   { does: "Pick who steps next, in a linked list", shown: ["1", "2", "3"], keys: {} },
   { does: "Next view", shown: ["V"], keys: { v: nextView } },
   {
-    does: "Curves or table",
+    does: "Switch between the chart and the table",
     shown: ["T"],
     keys: { t: () => useView.setState(({ dock }) => ({ dock: dock === "table" ? undefined : "table" })) },
   },

@@ -12,7 +12,7 @@ pub mod warning;
 
 pub use figures::{Basis, Span, ratio};
 pub use order::{Order, Ordered};
-pub use problem::{Problem, Result};
+pub use problem::{Problem, Result, near_miss};
 pub use progress::{KeepGoing, Progress, Task};
 pub use random::Random;
 pub use ranges::Ranges;

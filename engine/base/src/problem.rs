@@ -78,16 +78,18 @@ impl Problem {
     /// Suggests the choice closest to what was typed, or lists them all when none is close.
     pub fn suggest<'a>(self, typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Self {
         let choices: Vec<&str> = choices.into_iter().collect();
-        let typed = typed.to_lowercase();
-        let closest = choices
-            .iter()
-            .map(|choice| (strsim::jaro_winkler(&typed, &choice.to_lowercase()), choice))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        match closest {
-            Some((likeness, choice)) if likeness > 0.8 => self.hint(format!("Did you mean `{choice}`?")),
-            Some(_) => self.hint(format!("Choose from: {}.", choices.join(", "))),
-            None => self,
+        match near_miss(typed, choices.iter().copied()) {
+            Some(choice) => self.hint(format!("Did you mean `{choice}`?")),
+            None if choices.is_empty() => self,
+            None => self.hint(format!("Choose from: {}.", choices.join(", "))),
         }
+    }
+
+    /// The key as the user wrote it, or its place in words if it has an index, which no file spells out.
+    pub fn place_to_show(&self) -> Option<&str> {
+        let key = self.key.as_deref()?;
+        let has_index = key.split('.').any(|part| part.parse::<u32>().is_ok());
+        Some(self.place.as_deref().filter(|_| has_index).unwrap_or(key))
     }
 
     /// Moves the key under `parent`, for checks that know only their own part of a scenario.
@@ -97,21 +99,26 @@ impl Problem {
     }
 }
 
+/// The choice that was most likely meant, if any is close to what was typed.
+pub fn near_miss<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored =
+        choices.into_iter().map(|choice| (strsim::jaro_winkler(&typed, &choice.to_lowercase()), choice));
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .map(|(_, choice)| choice)
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(line) = self.line {
             write!(f, "line {line}: ")?;
         }
-        if let Some(key) = &self.key {
-            write!(f, "{key}: ")?;
+        if let Some(place) = self.place_to_show() {
+            write!(f, "{place}: ")?;
         }
         f.write_str(&self.message)?;
-        // A key with an index in it means little to a reader.
-        let has_index =
-            self.key.iter().flat_map(|key| key.split('.')).any(|part| part.parse::<u32>().is_ok());
-        if let Some(place) = self.place.as_ref().filter(|_| has_index) {
-            write!(f, "\nWhere: {place}.")?;
-        }
         self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
     }
 }

@@ -11,8 +11,10 @@ pub const TIE: f64 = 0.02;
 
 fn pair<'a, L: Lab>(variant: &Variant<L::Plan>, finished: Finished<'_, 'a, L::Run>) -> Pair<'a, L::Run> {
     let contender = |label, plan: &L::Plan| Contender::new::<L>(label, finished(plan.id()));
-    let ghost =
-        variant.ghost.as_ref().map(|plan| contender(format!("{}, unchanged", variant.ghost_label), plan));
+    let ghost = variant
+        .ghost
+        .as_ref()
+        .map(|plan| contender(format!("{}, without this change", variant.ghost_label), plan));
     (contender(variant.label.clone(), &variant.plan), ghost)
 }
 
@@ -84,6 +86,14 @@ impl<R> Contender<'_, R> {
 
     pub fn fact_against(&self, other: &Self, kind: FactKind, about: &[&'static str]) -> Fact {
         Fact { against: Some(other.label.clone()), ..self.fact(kind, about) }
+    }
+
+    /// Its label within a sentence. One that is itself a phrase stands in quotes.
+    pub fn name(&self) -> String {
+        let head = self.label.split(['(', '→']).next().unwrap_or_default();
+        let is_phrase =
+            head.contains(", ") || head.split_whitespace().count() > 2 && !self.label.contains('→');
+        if is_phrase { format!("“{}”", self.label) } else { self.label.clone() }
     }
 
     pub fn quoted(&self, key: &'static str) -> Fact {

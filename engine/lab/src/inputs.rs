@@ -12,6 +12,8 @@ use numalab_model::workload::spec::PageSize;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+const OPEN_IT: &str = "Drop that file on the app, or name it with `--input`.";
+
 /// Older traces are forgotten once they hold this many samples; a scenario then asks for its file.
 const KEPT_SAMPLES: usize = 10_000_000;
 const KEPT_GRAPHS: usize = 4;
@@ -71,7 +73,7 @@ enum Laid {
 }
 
 fn unopened() -> Problem {
-    Problem::at_key("trace", "the scenario's trace has not been opened")
+    Problem::at_key("trace", "the scenario's trace has not been opened").hint(OPEN_IT)
 }
 
 impl InputStore {
@@ -110,7 +112,8 @@ impl InputStore {
 
     pub fn graph(&self, hash: &str) -> Result<Rc<Graph>> {
         let graph = self.graphs.iter().find(|(known, _)| known == hash).map(|(_, graph)| graph.clone());
-        graph.ok_or_else(|| Problem::at_key("graph", "the scenario's graph has not been opened"))
+        graph
+            .ok_or_else(|| Problem::at_key("graph", "the scenario's graph has not been opened").hint(OPEN_IT))
     }
 
     pub fn trace(&self, hash: &str, form: TraceForm) -> Result<Rc<Trace>> {

@@ -17,6 +17,7 @@ pub mod scenario;
 pub mod script;
 pub mod study;
 pub mod variant;
+pub mod wording;
 
 pub use exported::Exported;
 pub use frames::{Field, FrameWriter, Frames};

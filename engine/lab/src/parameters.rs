@@ -1,5 +1,6 @@
 //! How a policy of any lab describes itself. Its controls, help and checks follow from that.
 
+use crate::wording::change_in_words;
 use numalab_base::{Problem, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -65,6 +66,14 @@ impl ParameterInfo {
     /// A switch that starts on.
     pub const fn switch(name: &'static str, label: &'static str, help: &'static str) -> Self {
         Self { name, label, help, kind: ParameterKind::Switch { default: true } }
+    }
+
+    pub fn change_in_words(&self, value: &Value) -> String {
+        match self.kind {
+            ParameterKind::Number { unit, .. } => change_in_words(self.label, value, unit),
+            ParameterKind::Script { .. } => "Script changed".into(),
+            _ => change_in_words(self.label, value, ""),
+        }
     }
 
     fn default_value(&self) -> Value {

@@ -1,7 +1,8 @@
 //! How a variant's events divide its run into periods. A lab supplies only its settings, and how an event changes them.
 
+use crate::scenario::flatten;
 use crate::scenario::spec::{EventSpec, ScenarioSpec};
-use crate::scenario::{flatten, setting_in_words};
+use crate::wording::setting_in_words;
 use crate::{LabKeys, Parameters, PolicyInfo, PolicyPeriod, Scenario};
 use numalab_base::{Problem, Result};
 use serde_json::{Map, Value, json};
@@ -130,9 +131,7 @@ impl<S: Settings> Period<S> {
             .extend(flatten(&event.set).iter().map(|(key, value)| settings.key_in_words(self, key, value)));
         let parameters = settings.chosen().info.parameters.iter();
         changes.extend(
-            parameters.filter_map(|info| {
-                Some(format!("{} set to {}", info.label, event.parameters.get(info.name)?))
-            }),
+            parameters.filter_map(|info| Some(info.change_in_words(event.parameters.get(info.name)?))),
         );
         changes.extend(settings.act(&event.action, context)?);
         if changes.is_empty() {

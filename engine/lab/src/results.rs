@@ -84,7 +84,7 @@ pub struct Comparison {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ComparisonRow {
     pub variant: u32,
-    /// The row is the variant's old future.
+    /// The row is the variant's run without its latest change.
     pub ghost: bool,
     pub label: String,
     pub metrics: Metrics,

@@ -28,5 +28,10 @@ impl<F> Interpreter<F> {
 
 pub const fn source(template: &'static str) -> ParameterInfo {
     let kind = ParameterKind::Script { default: template };
-    ParameterInfo { name: "source", label: "Script", help: "In Rhai.", kind }
+    ParameterInfo {
+        name: "source",
+        label: "Script",
+        help: "The policy's code, in the Rhai scripting language.",
+        kind,
+    }
 }

@@ -9,3 +9,4 @@ mod editing;
 mod examples;
 mod oracle;
 mod random;
+mod wording;

@@ -112,7 +112,9 @@ function Editor({ lab, lane, source }: { lab: string; lane: Lane; source: string
         </div>
       ) : (
         <p className="editor-verdict editor-help" role="status">
-          {draft === source ? "This is the script on stage." : "Not run yet. Press Run, or Ctrl+Enter."}
+          {draft === source
+            ? "This script is running in the pane."
+            : "Not run yet. Press Run, or Ctrl+Enter."}
         </p>
       )}
       <details className="script-reference">

@@ -42,7 +42,7 @@ export function ScriptName({ lab, text }: { lab: string; text: string }) {
   return (
     <div className="script-tools script-name">
       {isRefused ? (
-        <span className="worse small">This browser keeps nothing. Save a file.</span>
+        <span className="worse small">This browser cannot store scripts. Save yours as a file.</span>
       ) : script ? (
         <>
           <label>

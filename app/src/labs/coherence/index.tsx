@@ -16,7 +16,7 @@ import "./coherence.css";
 export const coherence: Lab = {
   id: "coherence",
   noun: "scheme",
-  noSwapFromNow: "A scheme cannot change in mid-run, so a swap applies from the start.",
+  noSwapFromNow: "A scheme cannot change during a run, so the new one runs from the start.",
   views,
   figures,
   relabel,
@@ -34,7 +34,7 @@ export const coherence: Lab = {
     kindOf(picture) === "list"
       ? "Pick who steps next, and compare what each socket sees with memory."
       : "Click a socket to inspect or stall it.",
-  decision: "anomaly or stall",
+  decision: "error or stall",
   stops,
   dock,
   forms: ({ trace }) => [

@@ -5,13 +5,16 @@ import { known, type Maybe } from "../../ui/format";
 import { isSampled } from "./setup";
 
 export const ANOMALIES: Record<AnomalyKind, string> = {
-  type_inconsistency: "Type inconsistency",
+  type_inconsistency: "Read of the wrong type",
   dangling_reference: "Dangling reference",
   lost_update: "Lost update",
-  resolution_failure: "Resolution failure",
+  resolution_failure: "Missed key",
   beyond_bound: "Read beyond the bound",
   stale_read: "Stale read",
 };
+
+export const LAST_QUIESCED =
+  "When this socket last dropped the stale data from its cache (quiesced), in ticks of its clock. One tick is one period.";
 
 export const NO_BOUND = "none promised";
 

@@ -24,5 +24,5 @@ export function figures({ lanes }: Picture): string[] {
 /** The unit is too long to stand beside the number in a narrow pane. */
 export const relabel = (metric: MetricInfo): MetricInfo =>
   metric.unit === "Gbit/s"
-    ? { ...metric, label: `${metric.label} (Gbit/s)`, short_label: "Gbit/s", unit: "" }
+    ? { ...metric, label: `${metric.label} (Gbit/s)`, short_label: "Paging, Gbit/s", unit: "" }
     : metric;

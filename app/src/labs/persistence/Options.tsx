@@ -3,11 +3,14 @@
 import { asArray, asTable, valueAt } from "../../state/document";
 import type { Picture } from "../../state/session";
 import { quantity } from "../../ui/format";
+import { Glossed, Term } from "../../ui/Term";
 import { ChoiceInForce } from "../../workbench/ChoiceInForce";
 import { PowerSwitch } from "./power";
 import { isStepped } from "./runs";
 
 const LATENCIES_NS = [160, 320, 1280];
+const SKEW =
+  "How unevenly the rows are used. With high skew, 90% of the transactions go to 10% of the rows. With low skew, half go to 20%.";
 
 export function Options({ picture }: { picture: Picture }) {
   const { document } = picture.scenario;
@@ -19,7 +22,9 @@ export function Options({ picture }: { picture: Picture }) {
   return (
     <>
       <span className="phrase">
-        at
+        <span>
+          on <Glossed text="NVM" /> of
+        </span>
         <ChoiceInForce
           picture={picture}
           name="device.latency_ns"
@@ -32,16 +37,21 @@ export function Options({ picture }: { picture: Picture }) {
           name="device.node"
           label="Place of the device"
           choices={(now: number | null) => [...new Set([null, ...remote, now])]}
-          write={(node) => (node === null ? "local" : `on node ${node}`)}
+          write={(node) => (node === null ? "beside the CPU" : `on node ${node}`)}
         />
         {!isStepped(picture) && (
-          <ChoiceInForce
-            picture={picture}
-            name="workload.skew"
-            label="Skew"
-            choices={() => ["low", "high"]}
-            write={(skew) => `${skew} skew`}
-          />
+          <>
+            <span>
+              with <Term meaning={SKEW}>skew</Term>
+            </span>
+            <ChoiceInForce
+              picture={picture}
+              name="workload.skew"
+              label="Skew"
+              choices={() => ["low", "high"]}
+              write={String}
+            />
+          </>
         )}
       </span>
       <PowerSwitch picture={picture} />

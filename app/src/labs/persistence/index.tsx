@@ -33,7 +33,7 @@ const search: PaneView = {
   Key: FindCrashKey,
   tellsFailure: true,
 };
-const mixes: PaneView = { id: "mixes", label: "Mixes", View: Mixes, Key: StudyKey };
+const mixes: PaneView = { id: "mixes", label: "Workloads", View: Mixes, Key: StudyKey };
 const recovery: PaneView = { id: "recovery", label: "Recovery", View: Recovery, Key: StudyKey };
 
 /** In slow motion these would be taken for the time on stage. */
@@ -42,7 +42,7 @@ const TIMED = ["runtime_s", "transactions_per_s"];
 export const persistence: Lab = {
   id: "persistence",
   noun: "engine",
-  noSwapFromNow: "An engine cannot change in mid-run, so a swap applies from the start.",
+  noSwapFromNow: "An engine cannot change during a run, so the new one runs from the start.",
   views: (picture) =>
     isStepped(picture)
       ? [structures, traffic, costs, wear, search]
@@ -78,7 +78,7 @@ export const persistence: Lab = {
   dots: () => [{ noun: "line", shape: "mark" }],
   hint: (picture) =>
     isStepped(picture)
-      ? "Step through it, and pull the power wherever you like. Change the statements beneath the player."
+      ? "Step through it, and pull the power wherever you like. You can also change the statements, below the panes."
       : "Pull the power at any time, and watch the engines recover.",
   stops: (picture) =>
     isStepped(picture) ? range(1 + Math.max(...picture.lanes.map(({ run }) => run.result.duration_s))) : [],

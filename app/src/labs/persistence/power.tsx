@@ -52,13 +52,13 @@ export function PowerSwitch({ picture }: { picture: Picture }) {
       {stepped && (
         <select
           className="select"
-          aria-label="Unsafe lines that reach the device"
+          aria-label="What a crash loses"
           value={survivors}
           onChange={({ target }) => setSurvivors(target.value as Survivors)}
         >
-          <option value="none">no unsafe line arrives</option>
-          <option value="some">some arrive, by chance</option>
-          <option value="all">all of them arrive</option>
+          <option value="none">and lose all unsaved data</option>
+          <option value="some">and lose some unsaved data, at random</option>
+          <option value="all">and lose no unsaved data</option>
         </select>
       )}
     </span>

@@ -23,13 +23,13 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
 export function MatrixKey({ picture }: { picture: Picture }) {
   return (
     <>
-      <p>Each cell is a share of all {picture.faults ? "page faults so far" : "requests at the playhead"}.</p>
+      <p>Each cell is a share of all {picture.faults ? "page faults so far" : "requests at this moment"}.</p>
       <div className="ramp ink" />
       <p className="spread">
         <span>none</span>
         <span>{percent(100 * fullShare(picture.scenario.machine))} or more</span>
       </p>
-      <p>The diagonal is local.</p>
+      <p>Cells on the diagonal are local: the thread and the memory are on the same node.</p>
     </>
   );
 }

@@ -15,8 +15,8 @@ import "./placement.css";
 function PageKey() {
   return (
     <>
-      <KeyItem mark="">page used by that one node</KeyItem>
-      <KeyItem mark="shared">page used by several</KeyItem>
+      <KeyItem mark="">page used only by the node of that colour</KeyItem>
+      <KeyItem mark="shared">page used by several nodes</KeyItem>
       <KeyItem mark="unused">page not in use</KeyItem>
       <KeyItem mark="copy">copy of a page</KeyItem>
     </>
@@ -41,9 +41,12 @@ const VIEWS: Views = [
     View: PageMap,
     Key: () => (
       <>
-        <p>Addresses rise to the right. Each row is a node, and a page lies in the row of its home.</p>
+        <p>
+          Addresses rise to the right. Each row is a node, and a page is drawn in the row of the node that
+          holds it.
+        </p>
         <PageKey />
-        <p>Each column is one page, picked from its stretch; “?” marks an unknown home.</p>
+        <p>Each column shows one page from its range of addresses. “?” marks a page whose node is unknown.</p>
       </>
     ),
   },

@@ -70,7 +70,7 @@ export function pageTable(detail: Detail, { nodes }: MachineView): Table {
   });
   return {
     title: "Pages at the playhead",
-    head: ["Region and stretch", "Home", "Used from", "Copies"],
+    head: ["Region and part", "Memory on", "Used from", "Copies"],
     rows,
   };
 }

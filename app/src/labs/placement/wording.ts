@@ -11,17 +11,18 @@ export function relabel(metric: MetricInfo, picture: Picture): MetricInfo | null
   // Typed requests come at a set pace, and one alone is always out of balance.
   if (typedText(picture) && /^runtime_s|imbalance/.test(metric.key)) return null;
   if (!picture.faults) return metric;
-  const label = metric.key === "local_pct" ? "Local repeat faults" : metric.short_label;
-  return { ...metric, label, short_label: label };
+  if (metric.key !== "local_pct") return metric;
+  const label = "Local repeat faults";
+  const help =
+    "Of the faults on a page after its first, the share that came from the node that holds the page.";
+  return { ...metric, label, short_label: label, help };
 }
 
 export function heads({ entry, scenario }: Picture): Record<string, [string, string?]> {
   const metric = (key: string) => entry.metrics.find((each) => each.key === key);
   return {
-    ...(scenario.trace && { speedup: ["Less stall", "baseline’s ÷ this"] }),
+    ...(scenario.trace && { speedup: ["Speed-up", "of the wait for memory"] }),
     stall_s: [metric("stall_s")?.short_label ?? "", "sum over threads"],
-    controller_imbalance_pct: [metric("controller_imbalance_pct")?.short_label ?? "", "of controllers"],
-    link_usage_pct: [metric("link_usage_pct")?.label ?? ""],
   };
 }
 

@@ -22,8 +22,8 @@ const VIEWS: Views = [
   { id: "map", label: "Map", View: MapView, Key: MapKey },
   { id: "vms", label: "VMs", View: Speeds, Key: SpeedsKey },
   { id: "decisions", label: "Decisions", View: Decisions, Key: DecisionsKey },
-  { id: "matrices", label: "Matrices", View: Matrices, Key: MatricesKey },
-  { id: "seeds", label: "Seeds", View: Seeds, Key: SeedsKey },
+  { id: "matrices", label: "Rules", View: Matrices, Key: MatricesKey },
+  { id: "seeds", label: "Repeat runs", View: Seeds, Key: SeedsKey },
   { id: "studies", label: "Studies", View: Studies, Key: StudiesKey, spans: true },
 ];
 
@@ -41,16 +41,12 @@ export const vm: Lab = {
   ],
   relabel: (metric) => {
     if (metric.key === "runtime_s") return null;
-    const short = metric.key === "relative_performance" && {
-      label: "Speed against solo",
-      short_label: "Vs solo",
-    };
-    return metric.unit === "×" ? { ...metric, ...short, unit: "", write: ofSolo } : metric;
+    return metric.unit === "×" ? { ...metric, unit: "", write: ofSolo } : metric;
   },
   counts: ["remaps", "refused_vms", "copied_bytes"],
   charted: () => "relative_performance",
-  decision: "remap or refusal",
-  workEvent: "VM comes or goes",
+  decision: "VM moved or refused",
+  workEvent: "VM arrives or leaves",
   Options: ({ picture }) => (
     <>
       <MachineChoice picture={picture} />
@@ -64,7 +60,7 @@ export const vm: Lab = {
     `Click a VM to inspect it, or drag it to another node.${hasServers(picture) ? " Click a server’s name to zoom in." : ""}`,
   forms: () => [
     { label: "VMs", tables: ["workload"], runKeys: ["duration_s", "seed", "epoch_ms"] },
-    { label: "Matrices", tables: ["classes", "benefit"] },
+    { label: "Rules", tables: ["classes", "benefit"] },
     { label: "Machine", tables: ["machine", "cache"] },
   ],
 };

@@ -57,7 +57,7 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
         <KeySetting
           picture={picture}
           name="trace.instructions"
-          help={`It has ${count(trace.fetches)}.`}
+          help={`This trace has ${count(trace.fetches)} of them.`}
           onChange={(value) => edit({ kind: "set", key: "trace.instructions", value })}
         />
       )}
@@ -107,10 +107,14 @@ export function About({ picture, lane }: PaneProps) {
       {trace && scenario.lab === "placement" && compared && <Verdict key={revision} text={compared} />}
       {trace && <Recording picture={picture} trace={trace} />}
       <section>
-        {!trace && <h2>{question || title}</h2>}
+        {!trace && (
+          <h2>
+            <Prose glossed text={question || title} />
+          </h2>
+        )}
         {note && !trace && (
           <p className="small">
-            <Prose text={note} />
+            <Prose glossed text={note} />
           </p>
         )}
         <p className="muted small">{hint(picture)}</p>

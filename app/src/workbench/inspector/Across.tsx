@@ -2,7 +2,7 @@ import { useClock } from "../../state/clock";
 import { type Detail, useCloseUps } from "../../state/closeUps";
 import type { Run } from "../../state/run";
 import type { Picture } from "../../state/session";
-import { Glossed, Term } from "../../ui/Term";
+import { Explained } from "../../ui/Term";
 import { Basis } from "../Basis";
 
 export interface Moment {
@@ -45,14 +45,16 @@ export function Across({ picture: { lanes }, lines }: { picture: Picture; lines:
       <tbody>
         {lines.map(({ label, meaning, read }) => (
           <tr key={label}>
-            <th scope="row">{meaning ? <Term meaning={meaning}>{label}</Term> : <Glossed text={label} />}</th>
+            <th scope="row">
+              <Explained text={label} meaning={meaning} />
+            </th>
             {moments.map((moment) => (
               <td key={moment.index}>{read(moment)}</td>
             ))}
           </tr>
         ))}
         <tr>
-          <th scope="row">Basis</th>
+          <th scope="row">Figures are</th>
           {lanes.map(({ index, run }) => (
             <td key={index}>
               <Basis basis={run.result.basis} />

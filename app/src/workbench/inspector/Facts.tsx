@@ -1,9 +1,15 @@
-export function Facts({ facts }: { facts: [string, string][] }) {
+import { Explained } from "../../ui/Term";
+
+export type Fact = [name: string, value: string, meaning?: string];
+
+export function Facts({ facts }: { facts: Fact[] }) {
   return (
     <dl className="facts">
-      {facts.map(([name, value]) => (
+      {facts.map(([name, value, meaning]) => (
         <div key={name} className="spread">
-          <dt className="muted">{name}</dt>
+          <dt className="muted">
+            <Explained text={name} meaning={meaning} />
+          </dt>
           <dd>{value}</dd>
         </div>
       ))}

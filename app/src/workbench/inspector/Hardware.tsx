@@ -15,19 +15,35 @@ import { Speeds } from "./Speeds";
 export function queueLines({ faults }: Picture, read: (moment: Moment, field: string) => number): Line[] {
   if (faults) return [];
   return [
-    { label: "Busy", read: (at) => percent(read(at, "busy_pct")) },
-    { label: "Wait in queue", read: (at) => quantity(read(at, "wait_ns"), "ns") },
-    { label: "Bandwidth", read: (at) => quantity(read(at, "bandwidth_gbps"), "GB/s") },
+    {
+      label: "Busy",
+      meaning: "The share of its capacity that is in use. Near 100%, queues grow steeply.",
+      read: (at) => percent(read(at, "busy_pct")),
+    },
+    {
+      label: "Wait in queue",
+      meaning: "How long a request waits here for its turn, on average.",
+      read: (at) => quantity(read(at, "wait_ns"), "ns"),
+    },
+    {
+      label: "Bandwidth",
+      meaning: "How many bytes it is carrying each second.",
+      read: (at) => quantity(read(at, "bandwidth_gbps"), "GB/s"),
+    },
   ];
 }
 
 export function Throttle({ part }: { part: NodeView | LinkView }) {
   const key = part.bandwidth_key;
   if (key === null)
-    return <p className="muted small">An inferred link has no capacity of its own to change.</p>;
+    return (
+      <p className="muted small">
+        This link is inferred from the distances between nodes, so its capacity cannot be changed.
+      </p>
+    );
   return (
     <>
-      <h3>Throttle</h3>
+      <h3>Change its capacity</h3>
       <When />
       <Field
         key={key}

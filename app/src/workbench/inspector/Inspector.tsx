@@ -6,6 +6,7 @@ import { focusedLane, type Lane, type Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { capitalised } from "../../ui/format";
 import { IconButton } from "../../ui/Icon";
+import { Glossed } from "../../ui/Term";
 import { Focus } from "../Focus";
 import { type Details, type PaneProps, useLab, useNoun, usePaneView } from "../lab";
 import { usePolicy } from "../PolicyMenu";
@@ -28,12 +29,20 @@ function Readings({ lane }: { lane: Lane }) {
   const { info } = usePolicy(lane, true);
   return (
     <>
-      {!detail?.readings.length && <p className="muted small">{info?.summary}</p>}
+      {!detail?.readings.length && (
+        <p className="muted small">
+          <Glossed text={info?.summary ?? ""} />
+        </p>
+      )}
       {detail?.readings.map(({ label, detail: reason, on }) => (
         <div key={label} className="reading">
-          <strong>{label}</strong>
+          <strong>
+            <Glossed text={label} />
+          </strong>
           {on !== null && <span className={on ? "lamp on" : "lamp"}>{on ? "on" : "off"}</span>}
-          <span className="muted small">{reason}</span>
+          <span className="muted small">
+            <Glossed text={reason} />
+          </span>
         </div>
       ))}
       {detail?.phase && <p className="muted small">Workload phase: {detail.phase}</p>}

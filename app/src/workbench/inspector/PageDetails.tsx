@@ -6,6 +6,7 @@ import { engine } from "../../state/engine";
 import type { Run } from "../../state/run";
 import type { Lane } from "../../state/session";
 import { plural } from "../../ui/format";
+import { Glossed } from "../../ui/Term";
 import { Basis } from "../Basis";
 import { Steps } from "./Steps";
 
@@ -58,10 +59,12 @@ export function PageDetails({ lane, region, cell }: { lane: Lane; region: number
       <p className="muted small">
         {story.title} · <Basis basis={story.basis} />
       </p>
-      <p>{story.summary}</p>
+      <p>
+        <Glossed text={story.summary} />
+      </p>
       <Steps events={story.steps} />
       {story.steps_left_out > 0 && (
-        <p className="muted small">{plural(story.steps_left_out, "step")} after the first left out.</p>
+        <p className="muted small">Not shown: {plural(story.steps_left_out, "step")} after the first.</p>
       )}
     </>
   );

@@ -1,6 +1,7 @@
 // The speeds of a node or a link, and where each comes from.
 import type { LinkView, MachineView, NodeView, Origin } from "../../engine/generated";
 import { quantity } from "../../ui/format";
+import { Term } from "../../ui/Term";
 
 const ORIGINS: Record<Origin, [word: string, meaning: string]> = {
   measured: ["measured", "Measured on this host"],
@@ -33,7 +34,9 @@ export function Speeds({ machine, part }: { machine: MachineView; part: NodeView
             <tr key={label}>
               <th scope="row">{label}</th>
               <td>{value}</td>
-              <td title={ORIGINS[origin][1]}>{ORIGINS[origin][0]}</td>
+              <td>
+                <Term meaning={ORIGINS[origin][1]}>{ORIGINS[origin][0]}</Term>
+              </td>
             </tr>
           ))}
         </tbody>

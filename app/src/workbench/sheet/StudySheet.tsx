@@ -4,6 +4,7 @@ import type { StudyKind } from "../../engine/generated";
 import type { Studying, StudyOf } from "../../state/studies";
 import { capitalised } from "../../ui/format";
 import { Popover } from "../../ui/Popover";
+import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import { Basis } from "../Basis";
 import { Body, Sheet, Unavailable } from "./Sheet";
@@ -23,7 +24,7 @@ export function StudySheet<K extends StudyKind>({ title, studying, size, childre
   const roomy = size.width * size.height > 130_000;
   const method = study && "method" in study && (
     <>
-      {study.method} All of it is <Basis basis="modelled" />.
+      <Glossed text={study.method} /> All of it is <Basis basis="modelled" />.
     </>
   );
   return (

@@ -48,8 +48,10 @@ pub struct Mark {
 impl Answers {
     pub fn read(text: &str) -> Result<Self> {
         let json: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
-            true if text.trim().is_empty() => Problem::new("the file is empty"),
-            true => Problem::new("the file is cut off"),
+            true if text.trim().is_empty() => {
+                Problem::new("the file is empty").hint("Ask the student to save it again.")
+            }
+            true => Problem::new("the file is cut off").hint("Ask the student to send it again."),
             false => Problem::new(format!("this is not an answer file: {error}")),
         })?;
         if json["format"] != FORMAT {

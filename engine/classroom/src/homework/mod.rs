@@ -120,7 +120,7 @@ fn exercise(spec: &ProblemSpec, random: &mut Random) -> Result<Exercise> {
     let policy = |offered: &[&'static str]| {
         let typed = spec.policy.as_deref().unwrap_or(offered[0]);
         let unknown = || {
-            Problem::at_key("policy", format!("`{typed}` is no policy for this kind of problem"))
+            Problem::at_key("policy", format!("`{typed}` is not a policy for this kind of problem"))
                 .hint(format!("Choose from: {}.", offered.join(", ")))
         };
         offered.iter().copied().find(|id| id.eq_ignore_ascii_case(typed)).ok_or_else(unknown)

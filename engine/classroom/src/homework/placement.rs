@@ -36,7 +36,7 @@ pub fn exercise(policy: &str, length: u32, random: &mut Random) -> Result<Exerci
     }
     let traffic = &run.total.traffic;
     let rule = match policy {
-        "interleave" => "Even pages lie on node 0 and odd pages on node 1.",
+        "interleave" => "Even pages are on node 0, and odd pages are on node 1.",
         _ => "A page is put on the node of the thread that touches it first.",
     };
     Ok(Exercise {

@@ -40,7 +40,7 @@ pub fn exercise(policy: &str, length: u32, frames: u32, random: &mut Random) -> 
     // The optimum may choose among pages that never return, which changes its victims but not when it faults.
     let (rule, second) = match policy {
         "opt" => (
-            "is next needed latest",
+            "will not be needed for the longest time",
             Question::new(
                 "Counting from 1, which reference is the last to fault?",
                 "",

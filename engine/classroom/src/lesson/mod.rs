@@ -93,7 +93,14 @@ impl<'a> Lesson<'a> {
         // Another lab has other metrics.
         let view = match own.scenario.lab == scene.scenario.lab {
             true => self.goal_view(goal, rules::objection(goal, &scene, &own), &lookup(&scene, &own)),
-            false => self.goal_view(goal, Some("This goal is set in another lab.".into()), &formula::unknown),
+            false => self.goal_view(
+                goal,
+                Some(
+                    "This goal belongs to another lab. Undo your change of lab, or start the step again."
+                        .into(),
+                ),
+                &formula::unknown,
+            ),
         };
         view.map(Progress::Done).map_err(|problem| self.at_step(index)(problem.under("goal")))
     }

@@ -19,7 +19,7 @@ pub fn objection(goal: &GoalSpec, scene: &Results, own: &Results) -> Option<Stri
     if let Some(period) =
         own.scenario.variants[variant].policies.iter().find(|period| !is_allowed(&period.id))
     {
-        return Some(format!("{} does not count here.", period.label));
+        return Some(format!("{} does not count here. Choose another policy.", period.label));
     }
     let (before, after) = (setting(scene), setting(own));
     let is_free =

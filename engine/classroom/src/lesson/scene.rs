@@ -48,7 +48,8 @@ pub fn in_scene(problem: Problem) -> Problem {
     if problem.missing_part.is_some() {
         return problem;
     }
-    let place = problem.key.clone().or(problem.line.map(|line| format!("line {line}")));
+    let place =
+        problem.place_to_show().map(str::to_owned).or(problem.line.map(|line| format!("line {line}")));
     let message =
         format!("in its scene, {}{}", place.map(|place| place + ": ").unwrap_or_default(), problem.message);
     Problem { hint: problem.hint, ..Problem::new(message) }

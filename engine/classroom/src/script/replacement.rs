@@ -22,6 +22,7 @@ pub fn build(source: &str, random: Random) -> Result<Box<dyn Replacer>> {
     let borrowed = lent.clone();
     let script = Script::compile(source, &HOOKS, |engine| {
         engine.register_fn("random", move |bound: i64| draw(&mut borrowed.borrow_mut(), bound));
+        vec!["random(bound)"]
     })?;
     if !script.defines("evict") {
         return Err(script.blame("evict", "it needs a `fn evict()` that gives the page to evict"));
@@ -54,7 +55,8 @@ impl Replacer for Scripted {
         let page =
             value.as_int().ok().and_then(|page| u32::try_from(page).ok()).filter(|&page| is_resident(page));
         page.ok_or_else(|| {
-            self.script.blame("evict", &format!("`evict` gave {}, which is no page in memory", shown(&value)))
+            self.script
+                .blame("evict", &format!("`evict` gave {}, which is not a page in memory", shown(&value)))
         })
     }
 }

@@ -1,8 +1,9 @@
 //! A compiled script and its state, with its errors in words.
 
 use super::language::{CALL_DEPTH, ITEMS, Meter, engine};
-use numalab_base::{Problem, Random, Result, prose};
+use numalab_base::{Problem, Random, Result, near_miss, prose};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FuncArgs, Map, Position, Scope};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 const SOURCE_BYTES: usize = 16 << 10;
@@ -20,7 +21,44 @@ struct Compiled {
     ast: AST,
     /// Each of the lab's hooks that the script defines, and its line.
     hooks: Vec<(&'static str, Position)>,
+    /// Of the lab's functions, such as `migrate(page, node)`.
+    signatures: Vec<&'static str>,
     meter: Rc<Meter>,
+}
+
+impl Compiled {
+    /// Rhai reports a misspelt name and wrong arguments alike, as `name (types)`.
+    fn explain_failed_call(&self, call: &str) -> String {
+        let name = call.split(' ').next().unwrap_or(call);
+        let own = Vec::from_iter(
+            self.ast.iter_fn_def().map(|def| format!("{}({})", def.name, def.params.join(", "))),
+        );
+        let signature = |name: &str| {
+            let mut all = self.signatures.iter().copied().chain(own.iter().map(String::as_str));
+            all.find(|signature| signature.split('(').next() == Some(name))
+        };
+        let mut names =
+            self.engine.collect_fn_metadata(None, |info| Some(info.metadata.name.to_string()), true);
+        names.extend(self.ast.iter_fn_def().map(|def| def.name.to_string()));
+        // Rhai keeps its functions in a hash map, and the message must be the same everywhere.
+        let names = BTreeSet::from_iter(names.iter().map(String::as_str));
+        let is_operator = !name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_');
+        if is_operator || names.contains(name) {
+            let remedy = signature(name)
+                .map_or(format!("It was called as `{call}`"), |form| format!("Call it as `{form}`"));
+            return format!("`{name}` cannot take these values. {remedy}");
+        }
+        match near_miss(name, names) {
+            Some(meant) => format!(
+                "there is no function `{name}`. Did you mean `{}`?",
+                signature(meant).unwrap_or(meant)
+            ),
+            None => format!(
+                "there is no function `{name}`. The lab's functions are `{}`",
+                self.signatures.join("`, `")
+            ),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -31,18 +69,22 @@ pub struct Script {
 }
 
 impl Script {
-    /// `offer` registers the lab's functions.
-    pub fn compile(source: &str, hooks: &[Hook], offer: impl FnOnce(&mut Engine)) -> Result<Self> {
+    /// `offer` registers the lab's functions, and gives their signatures.
+    pub fn compile(
+        source: &str,
+        hooks: &[Hook],
+        offer: impl FnOnce(&mut Engine) -> Vec<&'static str>,
+    ) -> Result<Self> {
         if source.len() > SOURCE_BYTES {
             return Err(at(Position::NONE, "it is longer than 16 KiB"));
         }
         let meter = Rc::<Meter>::default();
         let mut engine = engine(&meter);
-        offer(&mut engine);
+        let signatures = offer(&mut engine);
         let ast =
             engine.compile(source).map_err(|error| at(error.position(), &error.err_type().to_string()))?;
         if let Some(statement) = ast.statements().iter().find(|statement| !statement.is_noop()) {
-            let problem = at(statement.position(), "this stands outside any function, so it would never run");
+            let problem = at(statement.position(), "this is outside any function, so it would never run");
             return Err(problem.hint("Set things up in `fn start()`, and keep them in `this`."));
         }
         let mut defined = Vec::new();
@@ -57,7 +99,7 @@ impl Script {
             defined.push((name, place_of(name, source)));
         }
         check_spelling(&ast, source, hooks)?;
-        let compiled = Rc::new(Compiled { engine, ast, hooks: defined, meter });
+        let compiled = Rc::new(Compiled { engine, ast, hooks: defined, signatures, meter });
         Ok(Self { compiled, this: Map::new().into(), saved_steps: SAVED_STEPS })
     }
 
@@ -108,8 +150,9 @@ impl Script {
             EvalAltResult::ErrorFunctionNotFound(call, _)
                 if call.contains("(()") || call.contains(", ()") =>
             {
-                format!("`{call}` meets a value that has not been set. Set it first, in `fn start()`")
+                format!("`{call}` uses a value that has not been set. Set it first, in `fn start()`")
             }
+            EvalAltResult::ErrorFunctionNotFound(call, _) => self.compiled.explain_failed_call(&call),
             other => other.to_string(),
         };
         if position.is_none() { self.blame(hook, &message) } else { at(position, &message) }
@@ -119,7 +162,8 @@ impl Script {
 /// The app finds the line in these words.
 fn at(position: Position, message: &str) -> Problem {
     let place = position.line().map_or("The script".into(), |line| format!("Line {line} of the script"));
-    Problem::new(format!("{place}: {}.", message.trim_end_matches('.')))
+    let stop = if message.ends_with(['.', '?']) { "" } else { "." };
+    Problem::new(format!("{place}: {message}{stop}"))
 }
 
 /// Rhai does not say where a function is defined.

@@ -121,15 +121,16 @@ fn errors_name_their_line_and_runaways_are_stopped() {
         (evicting("let a = []; loop { a = [a]; }"), "Line 2 of the script: it nests"),
         (evicting("this.n += 1; 0"), "has not been set"),
         (evicting("evict()"), "nested more than"),
-        (evicting("77"), "Line 1 of the script: `evict` gave 77, which is no page in memory"),
+        (evicting("77"), "Line 1 of the script: `evict` gave 77, which is not a page in memory"),
         (evicting(""), "`evict` gave nothing"),
         (evicting("import \"x\"; 0"), "Line 2 of the script"),
         (evicting("eval(\"0\")"), "Line 2 of the script"),
-        (evicting("sleep(100); 0"), "Function not found"),
-        (evicting("timestamp(); 0"), "Function not found"),
+        (evicting("sleep(100); 0"), "there is no function `sleep`"),
+        (evicting("timestamp(); 0"), "there is no function `timestamp`"),
+        (evicting("let a = [1]; a.shfit()"), "there is no function `shfit`. Did you mean `shift`?"),
         ("\nfn evcit() { 0 }".into(), "Did you mean `evict`?"),
         ("fn evict(page) { 0 }".into(), "write this as `fn evict()`"),
-        ("fn evict() { 0 }\nlet queue = [];".into(), "Line 2 of the script: this stands outside"),
+        ("fn evict() { 0 }\nlet queue = [];".into(), "Line 2 of the script: this is outside"),
         (String::new(), "it needs a `fn evict()`"),
         (" ".repeat(20_000), "longer than 16 KiB"),
     ] {
@@ -137,6 +138,8 @@ fn errors_name_their_line_and_runaways_are_stopped() {
         assert!(found.contains(words), "{source}: {found}");
     }
     for (source, words) in [
+        ("fn tick() { replicat(0); }", "there is no function `replicat`. Did you mean `replicate(page)`?"),
+        ("fn tick() { migrate(0); }", "`migrate` cannot take these values. Call it as `migrate(page, node)`"),
         ("fn place(touch) { 9 }", "`place` gave 9, and the nodes are 0 to 3"),
         ("fn tick() {\n migrate(-1, 0); }", "Line 2 of the script: there is no page -1"),
         ("fn start() {\n\n while true {} }", "Line 3 of the script: it takes too long"),

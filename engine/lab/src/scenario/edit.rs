@@ -188,7 +188,10 @@ impl<'a, K: LabKeys> Editor<'a, K> {
 
     fn show(&mut self, names: Vec<String>) -> Result<()> {
         if !(1..=limits::VARIANTS_ON_STAGE).contains(&names.len()) {
-            return Err(Problem::new(format!("one to {} variants fit on stage", limits::VARIANTS_ON_STAGE)));
+            return Err(Problem::new(format!(
+                "one to {} variants can be shown side by side",
+                limits::VARIANTS_ON_STAGE
+            )));
         }
         self.document.set("show", &json!(names))
     }
@@ -252,7 +255,7 @@ impl<'a, K: LabKeys> Editor<'a, K> {
         let count = self.scenario.spec.variants.len();
         if count == limits::VARIANTS {
             return Err(Problem::new(format!("a scenario holds at most {count} variants"))
-                .hint("Remove one in its text."));
+                .hint("Remove one from the scenario's text."));
         }
         let mut names =
             [policy.to_owned()].into_iter().chain((2..).map(|number| format!("{policy}-{number}")));

@@ -42,7 +42,8 @@ impl<K: LabKeys> Scenario<K> {
         if let Some(index) =
             (0..variants.len()).find(|&at| variants[..at].iter().any(|other| other.name == variants[at].name))
         {
-            return Err(Problem::at_key(format!("variants.{index}.name"), "another variant has this name"));
+            return Err(Problem::at_key(format!("variants.{index}.name"), "another variant has this name")
+                .hint("Give each variant a name of its own."));
         }
         for name in &scenario.spec.show {
             let variant = scenario.variant_named(name).map_err(|problem| problem.under("show"))?;
@@ -70,7 +71,8 @@ impl<K: LabKeys> Scenario<K> {
         let mut document = self.document.clone();
         for (key, value) in flatten(values) {
             if !K::SETTABLE.iter().any(|part| key == *part || part.ends_with('.') && key.starts_with(part)) {
-                return Err(Problem::at_key(key, "this key holds for all variants and for the whole run"));
+                return Err(Problem::at_key(key, "this key holds for all variants and for the whole run")
+                    .hint("Set it once, at the top of the scenario."));
             }
             set::<K>(&mut document, &key, value)?;
         }
@@ -148,17 +150,6 @@ pub fn flatten(values: &Map<String, Value>) -> Vec<(String, &Value)> {
         _ => vec![(key.clone(), value)],
     });
     flat.collect()
-}
-
-/// A change of a key, by the name that the forms give it.
-pub fn setting_in_words<K: LabKeys>(key: &str, value: &Value) -> String {
-    let schema = key.split('.').fold(K::schema(), |table, key| &table["properties"][key]);
-    let title = schema["title"].as_str().unwrap_or(key);
-    match (value.as_bool(), schema["x-unit"].as_str()) {
-        (Some(on), _) => format!("{title} switched {}", if on { "on" } else { "off" }),
-        (_, Some(unit)) => format!("{title} set to {value}{}{unit}", if unit == "%" { "" } else { " " }),
-        _ => format!("{title} set to {value}"),
-    }
 }
 
 /// Whether a TOML file describes a machine alone.

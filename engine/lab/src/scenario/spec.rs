@@ -45,14 +45,14 @@ pub struct ScenarioSpec<K: LabKeys> {
     #[serde(default)]
     pub question: String,
     /// # Note
-    /// What the workload is and is not.
+    /// Shown beside the question. Say what the workload stands for, and what it leaves out.
     #[serde(default)]
     pub note: String,
     /// # Seed
-    /// With the scenario, it fixes every random choice.
+    /// Starts the random numbers. The same scenario and seed always give the same run.
     #[serde(default)]
     pub seed: u32,
-    /// # On stage
+    /// # Variants shown
     /// The variants shown side by side; the first is the baseline. The first four if left out.
     #[serde(default)]
     #[schemars(length(max = 4))]
@@ -120,6 +120,7 @@ impl<A> VariantSpec<A> {
 #[schemars(deny_unknown_fields)]
 pub struct EventSpec<A> {
     /// # Time
+    /// When the change happens, counted from the start of the run.
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     pub at_s: f64,
     /// # New policy
@@ -128,7 +129,7 @@ pub struct EventSpec<A> {
     #[serde(default)]
     pub parameters: Map<String, Value>,
     /// # New values
-    /// For keys that leave the shape of the run alone.
+    /// Settings that change at this time. Some, such as the number of threads, cannot.
     #[serde(default)]
     pub set: Map<String, Value>,
     #[serde(flatten)]

@@ -6,8 +6,8 @@ use crate::spec::{CoherenceKeys, RuntimeSpec};
 use crate::{labels, metrics, schemes};
 use numalab_base::{Problem, Result, prose};
 use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
+use numalab_lab::scenario::claims;
 use numalab_lab::scenario::spec::ScenarioSpec;
-use numalab_lab::scenario::{self, claims};
 use numalab_lab::{Scenario, variant};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
@@ -59,7 +59,7 @@ impl Settings for InForce {
     fn key_in_words(&self, before: &Self, key: &str, value: &Value) -> String {
         match key {
             "rack.stalled" => stall_in_words(&before.keys.rack.stalled, &self.keys.rack.stalled),
-            _ => scenario::setting_in_words::<CoherenceKeys>(key, value),
+            _ => numalab_lab::wording::setting_in_words::<CoherenceKeys>(key, value),
         }
     }
 

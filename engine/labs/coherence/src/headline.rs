@@ -12,7 +12,7 @@ type Contender<'a> = contest::Contender<'a, Run>;
 /// The worst first: the metric, what happens when there are any, and the noun to count them by.
 const HARMS: [(&str, &str, &str); 4] = [
     ("dangling_references", "A pointer leads into freed memory", "dangling reference"),
-    ("type_inconsistencies", "An object is read as the wrong type", "wrong type"),
+    ("type_inconsistencies", "An object is read as the wrong type", "wrong-type read"),
     ("lost_updates", "An update is lost", "lost update"),
     ("resolution_failures", "A lookup misses its key", "missed key"),
 ];
@@ -22,7 +22,7 @@ const HOARDING: f64 = 3.0;
 pub fn headline(pairs: &[Pair<Run>]) -> Headline {
     let shown = contest::on_stage_with_rival(pairs);
     if shown[0].run.work.findings().writes_unknown {
-        let reason = "A stale read takes a write and a read, and it does not show both.";
+        let reason = "A stale read needs both a write and a read, and the trace does not show both.";
         return Headline::new("This trace cannot show stale reads.", reason);
     }
     let stories = [stopped, harmed, overdue, stalled, replayed, faster];
@@ -108,11 +108,14 @@ fn overdue(shown: &[&Contender]) -> Option<Headline> {
     let oldest = duration(late.amount("max_staleness_s"));
     Some(Headline::new(
         Statement::new(
-            format!("A read is older than the bound with {}.", name(late)),
+            format!("With {}, a read is more out of date than promised.", name(late)),
             [late.fact(FactKind::MeetsEvent, &[FIRST_BEYOND_BOUND])],
         ),
         Statement::new(
-            format!("{} beyond the bound. The oldest is {oldest} out of date.", counted(count, "read")),
+            format!(
+                "{} beyond the staleness bound. The oldest is {oldest} out of date.",
+                counted(count, "read")
+            ),
             [late.quoted("max_staleness_s")],
         ),
     ))
@@ -126,12 +129,12 @@ fn defence(contender: &Contender, harm: &str) -> Option<&'static str> {
         period.safeguards_off().is_empty() && f64::from(runtime.margin_ticks) >= runtime.skew_ticks
     });
     Some(match (plan.scheme().sharing, harm) {
-        (Sharing::Directory, _) => "the directory invalidates each copy before a store",
+        (Sharing::Directory, _) => "the hardware removes every other cached copy before a write",
         (Sharing::Flushed, _) => "every load goes to memory",
         (Sharing::Messages, _) => "only its owner touches the data",
         _ if plan.scheme().reuse != Reuse::AfterQuiescence || !is_whole => return None,
         (_, "lost_updates") => "one writer at a time changes a line, and never a stale copy of it",
-        (_, "resolution_failures") => "a lookup that fails is tried again on fresh lines",
+        (_, "resolution_failures") => "a lookup that fails is tried again with fresh data from memory",
         _ => "memory is reused only once every cache has dropped it",
     })
 }
@@ -140,10 +143,12 @@ fn weakness(contender: &Contender) -> &'static str {
     let (scheme, periods) = (contender.run.plan.scheme(), &contender.run.plan.periods);
     match scheme.reuse {
         _ if periods.iter().any(|period| !period.safeguards_off().is_empty()) => "a safeguard is off",
-        _ if periods[0].keys.trace.is_some() => "a store writes its whole line back, stale words included",
-        Reuse::AtOnce => "nothing invalidates a cached line, and freed memory is reused at once",
+        _ if periods[0].keys.trace.is_some() => {
+            "a write sends its whole cache line back to memory, including any stale parts"
+        }
+        Reuse::AtOnce => "nothing removes stale data from a cache, and freed memory is reused at once",
         Reuse::AfterReaders => "reuse waits for the readers, but not for their caches",
-        Reuse::AfterQuiescence => "the margin does not cover the skew of the clocks",
+        Reuse::AfterQuiescence => "the sockets' clocks differ by more than the safety margin",
     }
 }
 
@@ -155,10 +160,10 @@ fn stalled(shown: &[&Contender]) -> Option<Headline> {
     (held(hoarder) >= HOARDING * held(other)).then(|| {
         let (most, usual) = (prose::bytes(held(hoarder)), prose::bytes(held(other)));
         Headline::new(
-            all_is_well("A stalled socket holds memory back, and breaks nothing.", shown),
+            all_is_well("A stalled socket delays the reuse of memory, but breaks nothing.", shown),
             Statement::new(
                 format!(
-                    "Q cannot pass its clock, so up to {most} wait for reuse, against {usual} under {}.",
+                    "Its cache may still point to freed objects, so up to {most} wait for reuse, against {usual} under {}.",
                     name(other)
                 ),
                 [other.has_less(&["held_back_bytes"], hoarder), hoarder.quoted("held_back_bytes")],
@@ -190,17 +195,21 @@ fn replayed(shown: &[&Contender]) -> Option<Headline> {
         let headline = if sampled { "None of the sampled reads is stale." } else { "No read is stale." };
         let last = other.unwrap_or(worst);
         let facts = Vec::from_iter(shown.iter().map(|own| own.fact(FactKind::HasNone, &["stale_reads"])));
-        let reason = format!("With {}, it takes {}.", name(last), traffic(last));
+        let reason = format!("With {}, that takes {}.", name(last), traffic(last));
         return Some(Headline::new(Statement::new(headline, facts), reason));
     }
     let oldest = |own: &Contender| duration(own.amount("max_staleness_s"));
     let rest = other.map_or(String::new(), |other| match stale(other) > 0.0 {
-        true => format!(" With {} it is {}, for {}.", name(other), oldest(other), traffic(other)),
-        false => format!(" With {} there are none, for {}.", name(other), traffic(other)),
+        true => format!(" With {} it is {}, at a cost of {}.", name(other), oldest(other), traffic(other)),
+        false => format!(" With {} there are none, at a cost of {}.", name(other), traffic(other)),
     });
     Some(Headline::new(
         Statement::new(
-            format!("With {}, it makes {least}{}.", name(worst), counted(stale(worst), "stale read")),
+            format!(
+                "With {}, the program makes {least}{}.",
+                name(worst),
+                counted(stale(worst), "stale read")
+            ),
             [worst.quoted("stale_reads")],
         ),
         format!("The oldest is {least}{} out of date.{rest}", oldest(worst)),
@@ -233,10 +242,10 @@ fn why_faster(race: &Race<Run>) -> Statement {
     let Race { winner, rival, factor } = *race;
     let [own, other] = [winner, rival].map(|contender| contender.amount("iterations"));
     if !race.is_tie() && own < other && (other / own) * (other / own) >= factor {
-        let text = format!("The one needs {}; the other needs {other}.", counted(own, "iteration"));
+        let text = format!("The first needs {}; the second needs {other}.", counted(own, "iteration"));
         return Statement::new(text, [winner.has_less(&["iterations"], rival), winner.quoted("iterations")]);
     }
-    let burdens = format!("one {}; the other {}.", burden(winner), burden(rival));
+    let burdens = format!("first {}; the second {}.", burden(winner), burden(rival));
     let flushes = |own: &Contender| own.amount("flushing_pct") > 0.0;
     let is_lighter = |key| winner.amount(key) * (1.0 + contest::TIE) < rival.amount(key);
     let is_heavier =
@@ -255,9 +264,9 @@ fn burden(contender: &Contender) -> String {
         (Sharing::Messages | Sharing::Directory, _) => {
             format!("sends {}", counted(contender.amount("messages"), "message"))
         }
-        (Sharing::Cached, Quiescing::Never) => "never invalidates a line".into(),
+        (Sharing::Cached, Quiescing::Never) => "never drops stale data from its caches".into(),
         _ => format!(
-            "flushes for {} of its time and misses {} of accesses",
+            "spends {} of its time flushing, and misses the cache on {} of accesses",
             share("flushing_pct"),
             share("miss_pct")
         ),
@@ -272,9 +281,10 @@ fn unharmed(shown: &[&Contender]) -> Headline {
             Vec::from_iter(shown.iter().map(|own| own.fact(FactKind::HasNone, &["stale_reads"]))),
         ),
         |own| {
-            let bound = own.metrics["staleness_bound_s"].map_or("and no bound on that age".into(), |bound| {
-                format!("against a bound of {}", duration(bound))
-            });
+            let bound = own.metrics["staleness_bound_s"]
+                .map_or("and nothing limits that age".into(), |bound| {
+                    format!("against a promised bound of {}", duration(bound))
+                });
             let (count, oldest) =
                 (counted(own.amount("stale_reads"), "stale read"), duration(own.amount("max_staleness_s")));
             Statement::new(

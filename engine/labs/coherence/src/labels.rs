@@ -3,8 +3,9 @@
 use crate::plan::Plan;
 use crate::spec::CoherenceKeys;
 use numalab_base::prose;
+use numalab_lab::Scenario;
 use numalab_lab::scenario::flatten;
-use numalab_lab::{LabKeys, Scenario};
+use numalab_lab::wording::override_in_words;
 use serde_json::{Value, json};
 
 pub fn label(scenario: &Scenario<CoherenceKeys>, index: usize, plan: &Plan) -> String {
@@ -30,8 +31,6 @@ fn at<'a>(table: &'a Value, key: &str) -> &'a Value {
 }
 
 fn in_words(key: &str, value: &Value) -> String {
-    let schema = key.split('.').fold(CoherenceKeys::schema(), |table, key| &table["properties"][key]);
-    let title = schema["title"].as_str().unwrap_or(key).to_lowercase();
     match (key, value) {
         ("runtime.period_us", _) => format!("every {}", prose::duration(value.as_f64().unwrap_or(0.0) / 1e6)),
         ("runtime.invalidate", Value::String(lines)) => format!("{lines} lines"),
@@ -41,12 +40,6 @@ fn in_words(key: &str, value: &Value) -> String {
             format!("{} stalled", prose::listed("socket", &ids))
         }
         ("workload.steps", _) => "own steps".into(),
-        (_, Value::Bool(on)) => format!("{} “{title}”", if *on { "with" } else { "without" }),
-        (_, Value::Number(_)) => match schema["x-unit"].as_str() {
-            Some(unit @ ("%" | "×")) => format!("{title} {value}{unit}"),
-            Some(unit) if unit != "ticks" => format!("{title} {value} {unit}"),
-            _ => format!("{title} {value}"),
-        },
-        _ => format!("own {title}"),
+        _ => override_in_words::<CoherenceKeys>(key, value),
     }
 }

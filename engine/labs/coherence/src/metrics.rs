@@ -8,22 +8,22 @@ use numalab_lab::{MetricInfo, Metrics, metric};
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[
-    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the work is done."),
-    metric("stale_reads", ["Stale reads", "Stale reads"], "", Some(Lower), "Loads that returned a value which a store on another socket had replaced."),
-    metric("resolution_failures", ["Resolution failures", "Missed keys"], "", Some(Lower), "Lookups that missed a key which was in the structure all the while."),
-    metric("dangling_references", ["Dangling references", "Dangling"], "", Some(Lower), "Pointers followed into memory that had been given back to the allocator."),
-    metric("type_inconsistencies", ["Type inconsistencies", "Wrong type"], "", Some(Lower), "Objects read as one thing while they were another."),
-    metric("lost_updates", ["Lost updates", "Lost updates"], "", Some(Lower), "Updates that another writer undid without having seen them."),
-    metric("max_staleness_s", ["Oldest stale read", "Oldest read"], "s", Some(Lower), "For how long its value had been out of date. Stalled sockets do not count."),
-    metric("staleness_bound_s", ["Staleness bound", "Bound"], "s", Some(Lower), "What the scheme promises. A scheme that promises nothing has none."),
-    metric("held_back_bytes", ["Memory held back", "Held back"], "bytes", Some(Lower), "Freed, and not yet fit for reuse. For a whole run, the most at any time."),
-    metric("throughput_mops", ["Throughput", "Throughput"], "M/s", Some(Higher), "Operations, loads or edges a second, in millions."),
-    metric("flushing_pct", ["Time spent flushing", "Flushing"], "%", Some(Lower), "Flushes, write-backs, fences and queues, as a share of the sockets' time. The misses that follow are extra."),
-    metric("miss_pct", ["Accesses that miss", "Miss rate"], "%", Some(Lower), "Lines fetched from global memory for each 100 loads and stores."),
-    metric("flushes", ["Flush instructions", "Flushes"], "", Some(Lower), "clflush, clflushopt and clwb, a line each."),
-    metric("messages", ["Messages", "Messages"], "", Some(Lower), "Those of software, and those of a hardware directory."),
-    metric("iterations", ["Iterations", "Iterations"], "", Some(Lower), "Of PageRank, until a whole window of them is quiet."),
-    metric("rank_error", ["Error of the ranks", "Rank error"], "", Some(Lower), "The sum of the ranks' distances from the exact ones."),
+    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "How long the work takes from start to end."),
+    metric("stale_reads", ["Stale reads", "Stale reads"], "", Some(Lower), "Reads that returned an old value from the cache, after another socket had written a new one."),
+    metric("resolution_failures", ["Missed keys", "Missed keys"], "", Some(Lower), "Lookups that did not find a key, although it was in the structure the whole time."),
+    metric("dangling_references", ["Dangling references", "Dangling pointers"], "", Some(Lower), "How often a thread followed a pointer into memory that had already been freed for reuse."),
+    metric("type_inconsistencies", ["Reads of the wrong type", "Wrong type"], "", Some(Lower), "How often a thread read memory as one kind of object while it held another."),
+    metric("lost_updates", ["Lost updates", "Lost updates"], "", Some(Lower), "Updates that vanished, because another writer overwrote them without having seen them."),
+    metric("max_staleness_s", ["Oldest stale read", "Oldest stale read"], "s", Some(Lower), "The longest time for which a value had been out of date when it was read. Reads on a stalled socket do not count."),
+    metric("staleness_bound_s", ["Staleness bound", "Staleness bound"], "s", Some(Lower), "The scheme promises that no read is more out of date than this. Some schemes promise nothing."),
+    metric("held_back_bytes", ["Memory held back", "Held back"], "bytes", Some(Lower), "Memory that has been freed but cannot be reused yet, because a reader or a cache may still point to it. For a whole run, this is the peak."),
+    metric("throughput_mops", ["Throughput", "Throughput"], "M/s", Some(Higher), "How many operations, loads or graph edges are handled each second. M/s is millions a second."),
+    metric("flushing_pct", ["Time spent flushing", "Time flushing"], "%", Some(Lower), "The share of the sockets' time that goes to dropping cache lines and writing them back. It does not include the cache misses that follow."),
+    metric("miss_pct", ["Accesses that miss", "Cache misses"], "%", Some(Lower), "The share of loads and stores that have to fetch their cache line from global memory."),
+    metric("flushes", ["Flush instructions", "Flushes"], "", Some(Lower), "How many times a cache line was dropped or written back on purpose, with clflush, clflushopt or clwb."),
+    metric("messages", ["Messages", "Messages"], "", Some(Lower), "Messages between sockets, whether the program sends them or the coherence hardware does."),
+    metric("iterations", ["Iterations", "Iterations"], "", Some(Lower), "How many rounds PageRank has made over the graph. It stops when the ranks no longer change."),
+    metric("rank_error", ["Error of the ranks", "Rank error"], "", Some(Lower), "How far the computed ranks are from the exact ones, added up over all vertices. 0 is exact."),
 ];
 
 /// All but the run time.

@@ -71,7 +71,7 @@ impl Simulation for Run {
             }
             self.work.rack_mut().change(period.setting, 1e9 * period.at_s);
             self.periods += 1;
-            let (title, reason) = (period.change.clone(), "The scenario says so.".into());
+            let (title, reason) = (period.change.clone(), "This change was made during the run.".into());
             events.push(RunEvent { time_s: period.at_s, source: EventSource::Scenario, title, reason });
         }
         if self.work.ending().is_none() {

@@ -50,27 +50,27 @@ pub const MESSAGE_PASSING: &str = "message-passing";
 #[rustfmt::skip]
 pub const REGISTRY: &[Scheme] = &[
     Scheme {
-        info: PolicyInfo::new([NONE, "No coherence"], false, &[], "Writers write their lines back, nobody invalidates, and freed memory is reused at once."),
+        info: PolicyInfo::new([NONE, "No coherence"], false, &[], "Writers send their changes to memory, but no cache is told. Freed memory is reused at once."),
         sharing: Sharing::Cached, reuse: Reuse::AtOnce, quiescing: Quiescing::Never,
     },
     Scheme {
-        info: PolicyInfo::new(["rcu", "RCU"], false, &[], "Reuse waits for the readers, as on a coherent machine. It ignores what their caches still hold."),
+        info: PolicyInfo::new(["rcu", "RCU"], false, &[], "Read-copy-update: freed memory is reused once all current readers have finished. It ignores what their caches still hold."),
         sharing: Sharing::Cached, reuse: Reuse::AfterReaders, quiescing: Quiescing::Never,
     },
     Scheme {
-        info: PolicyInfo::new([BI_PERIODIC, "BI"], true, &[], "Bounded Incoherence: each socket drops stale lines once a period, and reuse waits until all have."),
+        info: PolicyInfo::new([BI_PERIODIC, "BI"], true, &[], "Bounded Incoherence: once in each period, every socket drops the stale data from its cache (it quiesces). Freed memory is reused only after all have done so."),
         sharing: Sharing::Cached, reuse: Reuse::AfterQuiescence, quiescing: Quiescing::Periodic,
     },
     Scheme {
-        info: PolicyInfo::new([BI_ON_DEMAND, "BI on demand"], true, &[], "Bounded Incoherence where the program says when to quiesce, such as at each barrier."),
+        info: PolicyInfo::new([BI_ON_DEMAND, "BI on demand"], true, &[], "Bounded Incoherence, but the program says when to drop stale data, such as at each barrier."),
         sharing: Sharing::Cached, reuse: Reuse::AfterQuiescence, quiescing: Quiescing::OnDemand,
     },
     Scheme {
-        info: PolicyInfo::new([FLUSH_ALWAYS, "Flush every access"], false, &[], "RCU with a clflush before each load and after each store, so that the cache never helps."),
+        info: PolicyInfo::new([FLUSH_ALWAYS, "Flush every access"], false, &[], "RCU, with a flush before each read and after each write. Nothing is ever stale, but the cache never helps."),
         sharing: Sharing::Flushed, reuse: Reuse::AfterReaders, quiescing: Quiescing::Never,
     },
     Scheme {
-        info: PolicyInfo::new(["hardware", "Hardware coherence"], false, &[], "RCU over directory MESI: a store first invalidates every other copy, by messages."),
+        info: PolicyInfo::new(["hardware", "Hardware coherence"], false, &[], "RCU on ordinary coherent caches (MESI with a directory). A write first sends messages that remove every other cached copy."),
         sharing: Sharing::Directory, reuse: Reuse::AfterReaders, quiescing: Quiescing::Never,
     },
     Scheme {

@@ -21,15 +21,6 @@ fn time(contender: &Contender) -> String {
     duration(contender.run.time_us() / 1e6)
 }
 
-/// A label of several parts needs quotes to read as one name.
-fn name(contender: &Contender) -> String {
-    if contender.label.contains(", ") {
-        format!("“{}”", contender.label)
-    } else {
-        contender.label.clone()
-    }
-}
-
 /// Whoever has just changed a run wants to know what that did.
 fn effect_of_latest_change(shown: &[Pair<Run>]) -> Option<String> {
     let changed =
@@ -38,9 +29,9 @@ fn effect_of_latest_change(shown: &[Pair<Run>]) -> Option<String> {
     let alike: Vec<_> =
         changed.filter(|(last, ..)| (last.at_s, &last.change) == (latest.at_s, &latest.change)).collect();
     let effects = alike.iter().take(2).map(|(_, own, ghost)| match ghost.cost {
-        _ if 1e6 * latest.at_s > own.run.time_us() => format!("{} has finished by then", name(own)),
-        Some(_) => format!("{} takes {} instead of {}", name(own), time(own), time(ghost)),
-        None => format!("{} would lose pages without that", name(own)),
+        _ if 1e6 * latest.at_s > own.run.time_us() => format!("{} has finished by then", own.name()),
+        Some(_) => format!("{} takes {} instead of {}", own.name(), time(own), time(ghost)),
+        None => format!("{} would lose pages without that", own.name()),
     });
     let survival = if let [(_, only, _)] = alike[..] { survival(only.run) } else { String::new() };
     Some(format!(
@@ -75,7 +66,7 @@ fn loss(stage: &[&Contender]) -> Option<Headline> {
     };
     let short_name = |own: &Contender| match stage.iter().filter(|other| level(other) == level(own)).count() {
         1 => level(own),
-        _ => name(own),
+        _ => own.name(),
     };
     let mut text = format!("{} loses {}", short_name(loser), counted(loss.pages.len() as f64, "page"));
     let mut facts = vec![loser.fact(FactKind::Fails, &[]), loser.quoted("pages_lost")];
@@ -118,7 +109,7 @@ fn anomaly(stage: &[&Contender]) -> Option<Headline> {
         ),
         Statement::new(
             format!(
-                "{}, but {}. The larger cache does not always hold all that the smaller one does.",
+                "{}, but {}. The larger memory does not always hold every page that the smaller one holds.",
                 with(small),
                 with(large)
             ),
@@ -142,12 +133,12 @@ fn race(stage: &[&Contender]) -> Headline {
                 whole(1e6 * winner.run.counts.references / winner.run.time_us())
             ),
         };
-        return Headline::new(contest::tie(stage, "The variants", name), reason);
+        return Headline::new(contest::tie(stage, "The variants", |own| own.name()), reason);
     }
     let factor = if factor >= 1.95 { format!("{factor:.1}×") } else { format!("{factor:.2}×") };
     let headline = match same_work {
-        true => format!("{} finishes {factor} sooner than {}.", name(winner), name(rival)),
-        false => format!("The work goes {factor} as fast with {} as with {}.", name(winner), name(rival)),
+        true => format!("{} is {factor} as fast as {}.", winner.name(), rival.name()),
+        false => format!("The work goes {factor} as fast with {} as with {}.", winner.name(), rival.name()),
     };
     Headline::new(race.outcome(headline), why(winner, rival))
 }
@@ -158,7 +149,7 @@ fn alone(only: &Contender) -> Headline {
     let computing_us = counts.references * only.run.period().client.access_ns / 1e3;
     let share = ratio(100.0 * paging_us, paging_us + computing_us).unwrap_or(0.0);
     Headline::new(
-        Statement::new(format!("{} takes {}.", name(only), time(only)), [only.quoted("runtime_s")]),
+        Statement::new(format!("{} takes {}.", only.name(), time(only)), [only.quoted("runtime_s")]),
         format!(
             "{} in {} take {share:.0}% of the time.",
             counted(counts.faults, "fault"),
@@ -209,11 +200,11 @@ fn why<'a>(won: &Contender<'a>, lost: &Contender<'a>) -> Statement {
         );
     }
     let causes: [(&[SpanKind], &str); 5] = [
-        (&[SpanKind::Requests], "each server's request costs CPU time"),
-        (&[SpanKind::Timeout], "the client waits out the timeout"),
+        (&[SpanKind::Requests], "each request to a server costs CPU time"),
+        (&[SpanKind::Timeout], "the client waits for a server that does not answer"),
         (&[SpanKind::Parity, SpanKind::Repair], "parity takes time"),
         (&[SpanKind::Network], "replies take longer"),
-        (&[SpanKind::Evict], "choosing a victim takes longer"),
+        (&[SpanKind::Evict], "choosing a page to evict takes longer"),
     ];
     let extra = |kinds| spent(rival, kinds) - spent(winner, kinds);
     let cause =

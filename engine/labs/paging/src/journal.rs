@@ -60,7 +60,10 @@ impl Journal {
             match &fault.repair {
                 Some(repair) => (
                     "Fetched and repaired",
-                    format!("{cause} The stripe of server {} comes from parity.", repair.rebuilt.server),
+                    format!(
+                        "{cause} The piece on server {} is missing, and is computed from parity.",
+                        repair.rebuilt.server
+                    ),
                 ),
                 None => ("Fetched", cause),
             }

@@ -6,6 +6,7 @@ use crate::spec::{Level, PagingKeys};
 use numalab_base::prose;
 use numalab_lab::Scenario;
 use numalab_lab::scenario::flatten;
+use numalab_lab::wording::{number_in_words, override_in_words};
 
 /// The overrides that [`aspects`] speaks for.
 const NAMED_KEYS: [&str; 7] = [
@@ -18,7 +19,7 @@ const NAMED_KEYS: [&str; 7] = [
     "client.seeing",
 ];
 
-/// `all` are the plans of the scenario's variants; `plan` is this variant's, or that of its old future.
+/// `all` are the plans of the scenario's variants; `plan` is this variant's, or that of its run without the latest change.
 pub fn label(scenario: &Scenario<PagingKeys>, index: usize, plan: &Plan, all: &[&Plan]) -> String {
     let spec = &scenario.spec.variants[index];
     let (own, others) = (aspects(plan), all.iter().map(|other| aspects(other)).collect::<Vec<_>>());
@@ -32,9 +33,7 @@ pub fn label(scenario: &Scenario<PagingKeys>, index: usize, plan: &Plan, all: &[
         parts.insert(0, own[usize::from(own[1].1)].0.clone());
     }
     let unnamed = flatten(&spec.set).into_iter().filter(|(key, _)| !NAMED_KEYS.contains(&key.as_str()));
-    parts.extend(
-        unnamed.map(|(key, value)| format!("{} {value}", key.rsplit('.').next().unwrap_or_default())),
-    );
+    parts.extend(unnamed.map(|(key, value)| override_in_words::<PagingKeys>(&key, value)));
     let mut label = spec.label.clone().unwrap_or_else(|| parts.join(", "));
     for pair in
         plan.periods.windows(2).filter(|pair| pair[0].policy.entry.info.id != pair[1].policy.entry.info.id)
@@ -59,15 +58,15 @@ fn aspects(plan: &Plan) -> [(String, bool); 7] {
     let (policy, client) = (&first.policy, &first.client);
     let tuned = if policy.parameters.are_tuned(&policy.entry.info) { " (tuned)" } else { "" };
     let attribute = |on: bool, text: &str| (if on { text } else { "" }.to_owned(), on);
-    let memory = client
-        .frames
-        .map_or(format!("{}% local", client.local_pct), |frames| prose::counted(frames.into(), "frame"));
+    let memory = client.frames.map_or(format!("{}% local", number_in_words(client.local_pct)), |frames| {
+        prose::counted(frames.into(), "frame")
+    });
     [
         (format!("{}{tuned}", policy.entry.info.label), true),
         (level.label().into(), level != Level::None),
         (prose::counted(client.threads.into(), "thread"), true),
         (memory, true),
-        attribute(client.seeing == Seeing::FaultsOnly, "faults only"),
+        attribute(client.seeing == Seeing::FaultsOnly, "sees faults only"),
         attribute(plan.layout.padded, "padded"),
         attribute(first.raid.detector, "detector"),
     ]

@@ -9,18 +9,18 @@ use numalab_lab::{Field, MetricInfo, Metrics, metric};
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[
-    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the work is done. A run that loses pages has none."),
-    metric("faults", ["Page faults", "Faults"], "", Some(Lower), "Pages fetched from the rack, first touches included."),
-    metric("write_backs", ["Write-backs", "Write-backs"], "", Some(Lower), "Dirty pages sent to the rack: victims, and with several threads all at each barrier."),
-    metric("fault_pct", ["References that fault", "Fault rate"], "%", Some(Lower), "Faults for each 100 references."),
-    metric("fault_us", ["Time per fault", "Per fault"], "µs", Some(Lower), "Mean wait of a thread, the write-back of its victim included."),
-    metric("throughput_gbit", ["Paging throughput", "Throughput"], "Gbit/s", None, "Whole pages fetched and written back, without parity, copies or headers."),
-    metric("pages_lost", ["Pages lost", "Lost"], "pages", Some(Lower), "Neither in a frame nor readable from the rack. Any loss stops the run."),
-    metric("remote_bytes_stored", ["Remote memory used", "Stored"], "bytes", Some(Lower), "On the working servers, with parity, copies and padding."),
-    metric("network_bytes", ["Bytes on the wire", "Sent"], "bytes", Some(Lower), "Over the client's link, both ways, with headers and rebuilds."),
-    metric("repairs", ["Stripes repaired", "Repairs"], "", None, "Faults whose page was completed from parity."),
-    metric("timeouts", ["Timeouts", "Timeouts"], "", Some(Lower), "Times that the client gave up waiting for a server."),
-    metric("references", ["References", "References"], "", None, "Reads and writes of paged memory. No policy changes them."),
+    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "How long the work takes. A run that loses pages never finishes, so it has no run time."),
+    metric("faults", ["Page faults", "Faults"], "", Some(Lower), "How often the program needed a page that was not in local memory, and fetched it from a server. The first use of a page counts too."),
+    metric("write_backs", ["Write-backs", "Write-backs"], "", Some(Lower), "Changed pages that were sent back to the servers. A page is sent when it is evicted, and when its thread waits for the others at a barrier."),
+    metric("fault_pct", ["References that fault", "Fault rate"], "%", Some(Lower), "The share of the program's reads and writes that cause a page fault."),
+    metric("fault_us", ["Time per fault", "Time per fault"], "µs", Some(Lower), "How long a thread waits for a page on average, including the time to write back the page that it replaces."),
+    metric("throughput_gbit", ["Paging throughput", "Throughput"], "Gbit/s", None, "The rate at which pages are fetched and written back. Parity, extra copies and packet headers are not counted."),
+    metric("pages_lost", ["Pages lost", "Pages lost"], "pages", Some(Lower), "Pages that are not in local memory and can no longer be read from the servers. Any loss stops the run."),
+    metric("remote_bytes_stored", ["Remote memory used", "Bytes stored"], "bytes", Some(Lower), "The memory in use on the servers that still work, including parity, copies and padding."),
+    metric("network_bytes", ["Bytes sent over the network", "Bytes sent"], "bytes", Some(Lower), "All traffic over the client's link in both directions, including packet headers and rebuilds."),
+    metric("repairs", ["Stripes repaired", "Repairs"], "", None, "Faults in which a piece of the page was missing, and had to be computed from parity."),
+    metric("timeouts", ["Timeouts", "Timeouts"], "", Some(Lower), "How often the client gave up waiting for a server's reply."),
+    metric("references", ["References", "References"], "", None, "The program's reads and writes of paged memory. They are the same under every policy."),
 ];
 
 pub fn of_stretch(from: &Frame, to: &Frame) -> [Field; 10] {

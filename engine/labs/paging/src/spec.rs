@@ -42,16 +42,16 @@ impl LabKeys for PagingKeys {
 #[serde(default, deny_unknown_fields)]
 pub struct ClientSpec {
     /// # Local memory
-    /// The share of the work's pages that fits in the frame cache. It holds unless `frames` is given.
+    /// The share of the work's pages that fits in the client's own memory. It is ignored if a number of frames is given.
     #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
     pub local_pct: f64,
     /// # Frames
-    /// Of 4 KiB each, shared out evenly among the threads.
+    /// How many pages of 4 KiB fit in the client's own memory. The threads get equal shares.
     #[schemars(range(min = 1), extend("x-too-low" = "A page must be in a frame to be used, so the client needs at least one."))]
     pub frames: Option<u32>,
     pub seeing: Seeing,
     /// # Threads
-    /// Each owns a slice of the frame cache.
+    /// Each thread has its own share of the frames.
     #[schemars(range(min = 1, max = 64))]
     pub threads: u32,
     /// # Cores
@@ -92,6 +92,7 @@ impl Default for ClientSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct RackSpec {
     /// # Memory servers
+    /// The machines that hold the pages for which the client has no room.
     #[schemars(range(min = 2, max = 16))]
     pub servers: u32,
     /// # Round trip
@@ -125,15 +126,17 @@ pub struct RaidSpec {
     #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
     pub parity_us: f64,
     /// # Check parity on reads
+    /// The client checks each page that it fetches against its parity.
     pub check_reads: bool,
     /// # Timeout
-    /// How long the client waits for a further reply once it could do without.
+    /// How long the client waits for a missing reply when it already has enough to rebuild the page.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
     pub timeout_us: f64,
     /// # Failure detector
     /// Once it has marked a server as failed or too slow, the client stops waiting for it.
     pub detector: bool,
     /// # Time to detect
+    /// How long the detector needs to notice a failed or slow server.
     #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "µs"))]
     pub detection_us: f64,
     /// # Rebuild replaced servers
@@ -161,19 +164,19 @@ impl Default for RaidSpec {
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
     /// # No RAID
-    /// Each page lies whole on one server.
+    /// Each page is stored whole on one server.
     None,
     /// # RAID 0
-    /// A stripe on every server.
+    /// Each page is cut into stripes, one for each server. No server may fail.
     Raid0,
     /// # RAID 1
-    /// A copy on every server.
+    /// Every server holds a whole copy of each page.
     Raid1,
     /// # RAID 4
-    /// Stripes, and their parity on the last server.
+    /// Each page is cut into stripes, and the last server holds their parity. One server may fail.
     Raid4,
     /// # RAID 5
-    /// Stripes, and their parity on each server in turn.
+    /// As RAID 4, but the servers take turns at holding the parity.
     Raid5,
 }
 
@@ -185,7 +188,7 @@ pub enum Stripes {
     /// A stripe is sent and stored at its own size.
     Ideal,
     /// # Padded
-    /// As Camelot was built: every stripe takes a whole page.
+    /// Every stripe takes a whole page, as in the Camelot system.
     Padded,
 }
 
@@ -207,6 +210,7 @@ pub struct ServerEvent {
 #[serde(deny_unknown_fields)]
 pub struct Slowdown {
     /// # Server
+    /// The number of the server, from 0.
     pub server: u32,
     /// # Delay
     /// Added to each reply; 0 brings the server back to speed.

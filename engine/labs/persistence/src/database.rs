@@ -120,7 +120,9 @@ impl Database {
         self.nvm.work(Duty::Other, self.nvm.setting.costs.transaction_ns);
         self.nvm.counts.transactions += 1.0;
         if !std::mem::take(&mut self.has_written) {
-            return self.nvm.tell("It has changed nothing, so nothing has to last.", || "Commits".into());
+            return self
+                .nvm
+                .tell("It has changed nothing, so there is nothing to make durable.", || "Commits".into());
         }
         self.nvm.counts.commits += 1.0;
         self.engine.commit(&mut self.nvm);
@@ -130,7 +132,7 @@ impl Database {
             return self
                 .nvm
                 .tell("It is not durable yet, and the client has not been told that it is.", || {
-                    format!("Waits for its group, as number {waiting} of {group}")
+                    format!("Waits for a group commit, as number {waiting} of {group}")
                 });
         }
         self.sync();

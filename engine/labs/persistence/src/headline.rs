@@ -32,7 +32,7 @@ pub fn headline(shown: &[Pair<Run>]) -> Headline {
         1 => {
             let reason = format!("It aborts {aborted}, and keeps all that had committed.");
             return Headline::new(
-                format!("{} finds the device full.", fullest.label),
+                format!("{} runs out of space on the device.", fullest.label),
                 Statement::new(reason, facts),
             );
         }
@@ -40,7 +40,7 @@ pub fn headline(shown: &[Pair<Run>]) -> Headline {
             let reason =
                 format!("{} aborts the most, {aborted}. Each keeps all that had committed.", fullest.label);
             return Headline::new(
-                format!("{count} engines find the device full."),
+                format!("{count} engines run out of space on the device."),
                 Statement::new(reason, facts),
             );
         }
@@ -63,7 +63,7 @@ fn recovery(all: &[&Engine]) -> Headline {
     Headline::new(
         Statement::new(headline, ends.map(|engine| engine.quoted("recovery_s"))),
         Statement::new(
-            "Every acknowledged commit is kept. A commit under way is kept whole or not at all.",
+            "Every acknowledged commit is kept. A commit that was under way is kept completely or not at all.",
             Vec::from_iter(all.iter().map(|engine| engine.fact(FactKind::Finishes, &[]))),
         ),
     )
@@ -73,7 +73,7 @@ fn stores(all: &[&Engine]) -> Headline {
     let [least, most] = ends(all, "nvm_stores");
     let lines = |engine: &Engine| prose::counted(engine.amount("nvm_stores"), "line");
     let than = (least.amount("nvm_stores") < most.amount("nvm_stores"))
-        .then(|| format!(", and {} {}", most.label, prose::whole(most.amount("nvm_stores"))));
+        .then(|| format!(", and {} writes {}", most.label, prose::whole(most.amount("nvm_stores"))));
     let waiting = all
         .iter()
         .map(|engine| (engine, engine.run.moment().unsafe_lines.len()))
@@ -105,7 +105,8 @@ fn throughput(all: &[&Engine]) -> Headline {
         |(key, _): &(&str, &str)| spent(slow, key) - if race.is_tie() { 0.0 } else { spent(fast, key) };
     let (key, what) = uses.into_iter().max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or(uses[0]);
     let more = slow.amount("nvm_stores") / fast.amount("nvm_stores");
-    let wear = (more.is_finite() && more >= 1.1).then(|| format!(", and stores {more:.1}× as much"));
+    let wear =
+        (more.is_finite() && more >= 1.1).then(|| format!(", and writes {more:.1}× as much to the device"));
     let mut facts = vec![slow.quoted(key)];
     facts.extend(wear.is_some().then(|| fast.has_less(&["nvm_stores"], slow)));
     let reason = format!(
@@ -122,7 +123,7 @@ fn throughput(all: &[&Engine]) -> Headline {
     let than = if all.len() > 2 { format!(" as {}", slow.label) } else { String::new() };
     let headline = match gain {
         _ if all.len() == 1 => format!("{} commits {rate} transactions a second.", fast.label),
-        _ if race.is_tie() => format!("The engines are level, at {rate} transactions a second."),
+        _ if race.is_tie() => format!("The engines tie, at {rate} transactions a second."),
         _ => format!("{} is {:.*}× as fast{than}.", fast.label, if gain < 1.1 { 2 } else { 1 }, gain),
     };
     Headline::new(race.outcome(headline), Statement::new(reason, facts)).or_because(spared)

@@ -81,7 +81,7 @@ impl History {
         let words = |state: &State| state.get(&key).map_or("missing".into(), statement::in_words);
         let rest = if some_may_count { ", and no later commit explains the whole table" } else { "" };
         format!(
-            "Tuple {key} is {}. By the acknowledged commits it is {}{rest}.",
+            "Tuple {key} is {}, but the acknowledged commits made it {}{rest}.",
             words(found),
             words(promised)
         )

@@ -47,9 +47,10 @@ pub struct PersistenceAction {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 pub struct Crash {
-    /// # Unsafe lines that arrive
+    /// # Unsaved lines that survive
+    /// How many of the cache lines that are not yet durable reach the device anyway.
     pub survivors: Survivors,
-    /// # Further lines that arrive
+    /// # Further lines that survive
     /// By number, as a search gives them.
     #[schemars(length(max = 4096))]
     #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<u32>>", optional))]
@@ -71,7 +72,7 @@ pub enum Survivors {
 #[serde(default, deny_unknown_fields)]
 pub struct DeviceSpec {
     /// # Latency
-    /// The paper has 160, as DRAM, 320 and 1,280.
+    /// The time to read or write one cache line. Ordinary memory (DRAM) takes about 160 ns.
     #[schemars(range(min = 10, max = 100_000), extend("x-unit" = "ns"))]
     pub latency_ns: f64,
     /// # Node
@@ -79,13 +80,15 @@ pub struct DeviceSpec {
     #[schemars(range(max = 65_535))]
     pub node: Option<u32>,
     /// # Lines in flight
-    /// Sequential loads and all write-backs overlap this much.
+    /// How many cache lines can be on their way at once, for sequential reads and for all writes.
     #[schemars(range(min = 1, max = 64))]
     pub overlap: f64,
     /// # Capacity
+    /// How much the device can hold.
     #[schemars(range(min = 0.0625, max = 512), extend("x-unit" = "MiB"))]
     pub capacity_mib: f64,
     /// # CPU cache
+    /// The cache between the CPU and the device. A crash erases it.
     #[schemars(range(min = 0.5, max = 8192), extend("x-unit" = "KiB"))]
     pub cache_kib: f64,
 }
@@ -100,6 +103,7 @@ impl Default for DeviceSpec {
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// # YCSB
+    /// A standard benchmark: each transaction reads or updates one tuple.
     Ycsb,
     /// # Typed
     /// Your own statements, step by step.
@@ -117,6 +121,7 @@ pub struct WorkloadSpec {
     #[schemars(range(min = 1, max = 50_000))]
     pub tuples: Option<u32>,
     /// # Transactions
+    /// How many the run makes. Each reads or updates one tuple.
     #[schemars(range(min = 1, max = 400_000), extend("x-when" = { "kind": "ycsb" }))]
     pub transactions: u32,
     /// # Mix
@@ -126,7 +131,7 @@ pub struct WorkloadSpec {
     #[schemars(extend("x-when" = { "kind": "ycsb" }))]
     pub skew: Skew,
     /// # Statements
-    /// `read 2`, `insert 9 Ida`, `update 2 Bob`, `delete 2`, `commit`, `abort` and `checkpoint`, parted by semicolons.
+    /// `read 2`, `insert 9 Ida`, `update 2 Bob`, `delete 2`, `commit`, `abort` and `checkpoint`, separated by semicolons.
     #[schemars(extend("x-when" = { "kind": "typed" }))]
     pub statements: String,
 }

@@ -51,7 +51,7 @@ pub fn story(run: &Run) -> Option<PageStory> {
     };
     let mut summary = match kernel.memory.state(*index) {
         Home::Unallocated => "Not allocated yet".to_owned(),
-        Home::Unknown => "On a node that the trace does not tell".to_owned(),
+        Home::Unknown => "The trace does not show which node holds it".to_owned(),
         Home::On(node) => format!("On node {}", kernel.id(node.into())),
     };
     let (copies, users) = (kernel.memory.copies(*index), run.users(*index));
@@ -65,7 +65,7 @@ pub fn story(run: &Run) -> Option<PageStory> {
     };
     if page.count > 1 {
         summary += &format!(
-            " It stands for {} pages of {}.",
+            " It represents {} pages of {} in the model.",
             prose::whole(page.count.into()),
             prose::bytes(f64::from(1 << page.shift))
         );

@@ -19,9 +19,9 @@ pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let headline = match work.fidelity() {
         _ if !metrics::is_timed(work) => fault_headline(&stage),
         _ if work.is_typed() && stage.iter().all(|own| own.cost.is_some()) => typed_headline(&stage),
-        Some(fidelity) if fidelity.too_sparse => {
-            cannot_tell("Too few of its samples go to memory for a page seen before.")
-        }
+        Some(fidelity) if fidelity.too_sparse => cannot_tell(
+            "Too few of its samples reach memory for a page that was sampled before. Record for longer, or sample more often.",
+        ),
         fidelity => unequal_work(&stage).unwrap_or_else(|| timed_headline(&stage, fidelity)),
     };
     // Whoever has just changed a run wants to know what that did.
@@ -60,7 +60,7 @@ fn typed_headline(stage: &[&Contender]) -> Headline {
     };
     let requests = prose::counted(first.run.total.traffic.requests, "request");
     Headline::new(
-        format!("{} waits {} in all{}.", first.label, waited(first), rest(&waited)),
+        format!("{} waits {} in total{}.", first.label, waited(first), rest(&waited)),
         format!(
             "Of {requests}, {} sends {} to another node{}.",
             first.label,
@@ -102,10 +102,10 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> Headline 
         _ if stage.len() == 1 && stage[0].cost.is_some() => return alone(stage[0]),
         _ if fidelity.is_some_and(|fidelity| fidelity.homes_without_threads) => {
             return cannot_tell(
-                "It shows where its pages lay, but not on which nodes its threads ran. Add the host's `numactl -H`.",
+                "It shows where its pages were, but not on which nodes its threads ran. Add the host's `numactl -H`.",
             );
         }
-        _ => return cannot_tell("It shows the real place of too few of its pages."),
+        _ => return cannot_tell("It shows the real node of too few of its pages."),
     };
     let Race { winner, rival, factor } = race;
     let on_trace = winner.metric("runtime_s").is_none();
@@ -122,22 +122,22 @@ fn timed_headline(stage: &[&Contender], fidelity: Option<Fidelity>) -> Headline 
         };
         return Headline::new(contest::tie(stage, "The policies", |own| own.label.clone()), reason);
     }
-    let than = if stage.len() > 2 { format!(" than {}", rival.label) } else { String::new() };
+    let link = if on_trace { "than" } else { "as" };
+    let than = if stage.len() > 2 { format!(" {link} {}", rival.name()) } else { String::new() };
     let margin = match (on_trace, factor >= 1.95) {
         (true, _) if winner.metric("stall_s").is_none() => {
             format!("has {:.0}% lower latency", 100.0 * (1.0 - 1.0 / factor))
         }
-        (true, _) => format!("stalls {:.0}% less", 100.0 * (1.0 - 1.0 / factor)),
-        (false, true) => format!("finishes {factor:.1}× sooner"),
-        (false, false) => format!("finishes {factor:.2}× sooner"),
+        (true, _) => format!("waits for memory {:.0}% less", 100.0 * (1.0 - 1.0 / factor)),
+        (false, true) => format!("is {factor:.1}× as fast"),
+        (false, false) => format!("is {factor:.2}× as fast"),
     };
     if fidelity.is_some_and(|fidelity| fidelity.is_optimistic_for(winner.policy())) {
-        let reason =
-            "A bound: the trace may lack the first touches, so each page goes to its first sampled user.";
-        return Headline::new(race.outcome(format!("At best, {} {margin}{than}.", winner.label)), reason);
+        let reason = "This is a best case. The trace may lack the real first touches, so each page goes to the first thread that was sampled using it.";
+        return Headline::new(race.outcome(format!("At best, {} {margin}{than}.", winner.name())), reason);
     }
     let reason = other_work(winner, rival, factor).unwrap_or_else(|| why(winner, rival));
-    Headline::new(race.outcome(format!("{} {margin}{than}.", winner.label)), reason)
+    Headline::new(race.outcome(format!("{} {margin}{than}.", winner.name())), reason)
 }
 
 /// The reason, if the winner's number of threads or of cache misses accounts for most of its lead.
@@ -149,7 +149,7 @@ fn other_work<'a>(winner: &Contender<'a>, rival: &Contender<'a>, factor: f64) ->
     }
     let (own, other) = winner.metric("mpki").zip(rival.metric("mpki"))?;
     ((other / own) * (other / own) >= factor).then(|| {
-        let text = format!("It has {own:.2} cache misses in 1,000 instructions, against {other:.2}.");
+        let text = format!("It has {own:.2} cache misses per 1,000 instructions, against {other:.2}.");
         Statement::new(text, [winner.has_less(&["mpki"], rival), winner.quoted("mpki")])
     })
 }
@@ -158,7 +158,7 @@ fn alone(only: &Contender) -> Headline {
     let latency = prose::whole(only.metric("latency_ns").unwrap_or(0.0));
     let headline = match only.metric("runtime_s") {
         Some(runtime_s) => format!("{} takes {runtime_s:.1} s.", only.label),
-        None => format!("{}: {latency} ns a request.", only.label),
+        None => format!("{} takes {latency} ns per request.", only.label),
     };
     let reason = format!("{:.0}% of its requests are local. Add a policy to compare.", only.local_pct());
     Headline::new(headline, Statement::new(reason, [only.quoted("local_pct")]))
@@ -199,7 +199,7 @@ fn why<'a>(winner: &Contender<'a>, rival: &Contender<'a>) -> Statement {
             matches!(&rival.run.plan.periods[0].work, Work::Program(own) if own.spec.shared_writes_pki > 0.0);
         match shares_lines {
             true => format!(
-                "Under {rival_name}, threads wait longer for each other, and for the lines that they all write."
+                "Under {rival_name}, threads wait longer for each other, and for the cache lines that they all write."
             ),
             false => format!("Under {rival_name}, threads stand idle while the slowest finish."),
         }.into()
@@ -288,7 +288,7 @@ fn kernel_work<'a>(winner: &Contender<'a>, rival: &Contender<'a>) -> Statement {
     }
     let work = prose::counted(other, noun);
     let text = match own {
-        0.0 => format!("{name} spends more on {deed}{work} than it gains."),
+        0.0 => format!("{name} spends more time on {deed}{work} than it gains."),
         _ => format!("{name} loses time on {deed}{work}, against {}.", prose::whole(own)),
     };
     Statement::new(text, [winner.has_less(keys, rival), rival.fact(FactKind::Quoted, keys)])
@@ -303,7 +303,7 @@ fn fault_headline(stage: &[&Contender]) -> Headline {
     let mut ranked: Vec<(f64, &Contender)> =
         stage.iter().filter_map(|contender| Some((contender.metric("local_pct")?, *contender))).collect();
     ranked.order_by(|a, b| b.0.total_cmp(&a.0));
-    let limit = "Faults show who touches what, not bandwidth or latency.";
+    let limit = "A repeat fault is any fault on a page after its first. Faults show which thread uses a page, not bandwidth or latency.";
     match &ranked[..] {
         [] => {
             let fullest = stage[0]

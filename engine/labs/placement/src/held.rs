@@ -65,14 +65,17 @@ fn with_snapshot(recording: &Recording, snapshot: &Snapshot) -> (Footprint, Stri
     let (largest, total) = (snapshot.largest_gib * GIB, snapshot.total_gib * GIB);
     let can_match = !named.is_empty() && busy != [0];
     if can_match && recording.trace.threads.iter().all(|thread| !named.contains(&thread.pid)) {
-        return (seen, "The snapshot is of other processes than the trace's, so it is set aside.".into());
+        return (
+            seen,
+            "The memory snapshot is of other processes than the trace's, so it is not used.".into(),
+        );
     }
     let covers = if can_match { busy.iter().all(|pid| named.contains(pid)) } else { busy.len() == 1 };
     if covers && total < CONTRADICTING_SHARE * seen.least_bytes {
         return (
             seen,
             format!(
-                "The snapshot holds {}, far less than the trace shows, so it is set aside.",
+                "The snapshot holds {}, far less than the trace shows, so it is not used.",
                 prose::bytes(total)
             ),
         );
@@ -86,9 +89,9 @@ fn with_snapshot(recording: &Recording, snapshot: &Snapshot) -> (Footprint, Stri
         seen.most_bytes.into_iter().chain(covers.then_some(total)).reduce(f64::min)
     };
     let note = match covers {
-        true => "The snapshot bounds the memory held.",
+        true => "The snapshot limits how much memory the programs can hold.",
         false => {
-            "The snapshot lacks some of the busy processes, so it gives only a least for the memory held."
+            "The snapshot lacks some of the busy processes, so the programs may hold more memory than it shows."
         }
     };
     (Footprint { least_bytes, most_bytes: most.filter(|&most| most >= least_bytes) }, note.into())

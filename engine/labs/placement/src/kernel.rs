@@ -132,7 +132,7 @@ impl Kernel {
                 self.machine.memory_nodes().filter(|&node| !wish.strict || wish.among.contains(node));
             let (nodes, region) =
                 (prose::nodes(&self.machine.ids(allowed)), &self.layout.region_of(touch.page).name);
-            return Err(Problem::new(format!("Does not fit: no room for “{region}” on {nodes}.")));
+            return Err(Problem::new(format!("Does not fit: there is no room for “{region}” on {nodes}.")));
         };
         self.memory.set(touch.page, Home::On(node as u8));
         self.note(touch.page, |kernel| {
@@ -208,7 +208,7 @@ impl Kernel {
         self.charge(write.thread, count * self.machine.spec.kernel.collapse_us);
         self.note(write.page, |kernel| {
             let writer = &kernel.layout.threads[write.thread].name;
-            (format!("Copies collapsed to node {}", kernel.id(kept)), format!("{writer} wrote to it."))
+            (format!("Only the copy on node {} is kept", kernel.id(kept)), format!("{writer} wrote to it."))
         });
     }
 

@@ -12,19 +12,19 @@ use numalab_model::traffic::imbalance_pct;
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[
-    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the fixed work is done. A trace or typed requests cannot tell."),
-    metric("latency_ns", ["Memory latency", "Latency"], "ns", Some(Lower), "Mean time of a request to memory, queueing included."),
-    metric("local_pct", ["Local accesses", "Local"], "%", Some(Higher), "Served by the node that asked. On a fault trace: of the repeat faults."),
-    metric("controller_imbalance_pct", ["Controller imbalance", "Imbalance"], "%", Some(Lower), "Standard deviation of the controllers' load, over its mean."),
-    metric("link_usage_pct", ["Link usage", "Links"], "%", None, "Mean share of the links' bandwidth in use."),
-    metric("link_imbalance_pct", ["Link imbalance", "Link imbalance"], "%", Some(Lower), "Standard deviation of the links' usage, over its mean."),
-    metric("mpki", ["Misses per 1,000 instructions", "MPKI"], "", None, "Last-level cache misses. Placement does not change them."),
-    metric("ipc", ["Instructions per cycle", "IPC"], "", Some(Higher), "Of the workload, over the cycles in which its threads held a CPU."),
-    metric("migrations", ["Page migrations", "Migrations"], "pages", None, "Real pages moved from one node to another. Copies are not counted."),
-    metric("stall_s", ["Memory stall", "Stall"], "s", Some(Lower), "Time spent waiting for memory or on the policy's work, summed over threads."),
-    metric("known_home_pct", ["Traffic of known place", "Place known"], "%", None, "The share of a trace's scored traffic whose node is known."),
-    metric("page_imbalance_pct", ["Page imbalance", "Page imbalance"], "%", None, "Standard deviation of the memory in use on each node, over its mean."),
-    metric("latency_cycles", ["Memory latency in cycles", "Cycles"], "cycles", Some(Lower), "The same, at the machine's clock."),
+    metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "How long the program takes to do its work. It is unknown for a trace and for typed requests."),
+    metric("latency_ns", ["Memory latency", "Latency"], "ns", Some(Lower), "The mean time from asking memory for data to having it, including any wait in a queue."),
+    metric("local_pct", ["Local accesses", "Local"], "%", Some(Higher), "The share of memory requests that are served by the node on which the thread runs."),
+    metric("controller_imbalance_pct", ["Controller imbalance", "Load imbalance"], "%", Some(Lower), "How unevenly the nodes' memory controllers are loaded. 0% is even, and all load on one of four nodes gives 173%. It is the standard deviation of their load as a share of the mean."),
+    metric("link_usage_pct", ["Link usage", "Link usage"], "%", None, "The share of a link's bandwidth that is in use, averaged over all links."),
+    metric("link_imbalance_pct", ["Link imbalance", "Link imbalance"], "%", Some(Lower), "How unevenly the links are loaded. 0% is even. It is the standard deviation of their usage as a share of the mean."),
+    metric("mpki", ["Cache misses per 1,000 instructions", "Cache misses"], "", None, "How often the program has to go past the last-level cache to memory. Placement does not change this."),
+    metric("ipc", ["Instructions per cycle", "Instr. per cycle"], "", Some(Higher), "How much work a core does in each tick of its clock, also called IPC. It falls when threads wait for memory."),
+    metric("migrations", ["Page migrations", "Pages moved"], "pages", None, "How many pages the kernel has moved from one node to another. Copies are not counted."),
+    metric("stall_s", ["Memory stall", "Memory stall"], "s", Some(Lower), "The time that threads spend waiting for memory or for the policy's own work, added up over all threads."),
+    metric("known_home_pct", ["Traffic with a known node", "Known node"], "%", None, "The share of the replayed traffic for which the trace shows which node held the page."),
+    metric("page_imbalance_pct", ["Page imbalance", "Page imbalance"], "%", None, "How unevenly the pages are spread over the nodes. 0% is even. It is the standard deviation of their memory in use as a share of the mean."),
+    metric("latency_cycles", ["Memory latency in cycles", "Latency in cycles"], "cycles", Some(Lower), "The mean time of a memory request, counted in ticks of the processor's clock."),
 ];
 
 /// Whether requests take time and load stations; page faults do neither.

@@ -147,7 +147,11 @@ impl Run {
             if let Some((thread, node)) = period.thread_move {
                 self.kernel.move_thread(thread, node);
             }
-            self.kernel.event(EventSource::Scenario, period.change.clone(), "A change in mid-run.".into());
+            self.kernel.event(
+                EventSource::Scenario,
+                period.change.clone(),
+                "This change was made during the run.".into(),
+            );
         }
     }
 }

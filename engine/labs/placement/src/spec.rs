@@ -15,8 +15,8 @@ pub type ScenarioSpec = spec::ScenarioSpec<PlacementKeys>;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PlacementKeys {
-    /// # Epoch
-    /// The model's time step.
+    /// # Time step
+    /// The model computes the machine's state once in each step, or epoch.
     #[serde(default = "default_epoch_ms")]
     #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "ms"))]
     pub epoch_ms: f64,
@@ -57,18 +57,18 @@ pub struct TraceSpec {
     /// On the nodes of their recorded CPUs, or spread evenly over the machine.
     pub threads: TraceThreads,
     /// # Weight scale
-    /// Multiplies what each sample stands for: the sampling period, if the file has none.
+    /// How many accesses each sample represents. Set it to the sampling period if the file gives none.
     #[schemars(range(min = 0.001, max = 1_000_000_000))]
     pub scale: f64,
     /// # Outstanding misses
-    /// How many requests a thread is assumed to overlap.
+    /// How many memory requests a thread is assumed to have under way at once.
     #[schemars(range(min = 1, max = 256))]
     pub outstanding_misses: f64,
     /// # Anchor to measured latencies
-    /// Fits the machine's latencies to the trace's, and the bandwidths that are only assumed.
+    /// Adjusts the machine's latencies, and any assumed bandwidths, to match the latencies in the trace.
     pub anchor: bool,
     /// # Memory held
-    /// By all the recorded programs. Without it, it is estimated from the samples and any snapshot.
+    /// The memory of all the recorded programs together. If left out, it is estimated from the samples and any snapshot.
     #[schemars(range(min = 0, max = 100_000_000), extend("x-unit" = "GiB"))]
     pub resident_gib: Option<f64>,
     pub snapshot: Option<Snapshot>,
@@ -89,6 +89,7 @@ pub struct Snapshot {
     /// In GiB, in the order of the ids.
     pub sizes_gib: String,
     /// # Largest process
+    /// The memory that the largest process in the snapshot holds.
     #[schemars(range(min = 0), extend("x-unit" = "GiB"))]
     pub largest_gib: f64,
     /// # All processes
@@ -134,7 +135,9 @@ pub struct PlacementAction {
 #[serde(deny_unknown_fields)]
 pub struct ThreadMove {
     /// # Thread
+    /// The number of the thread to move, from 0.
     pub thread: u32,
     /// # To node
+    /// The node on which it runs from then on.
     pub node: u32,
 }

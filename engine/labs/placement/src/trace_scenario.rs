@@ -101,10 +101,10 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
     let spread = "threads are assumed to be spread evenly over its nodes";
     let threads = match (spec.threads, foreign_cpu) {
         _ if recording.trace.is_elsewhere => Some(
-            "The program ran on another machine. On this one its threads are dealt to the nodes in turn, and each goes at the pace of its own CPU time.".into(),
+            "The program ran on another machine. On this one its threads are put on the nodes in turn, and each goes at the pace of its own CPU time.".into(),
         ),
         (TraceThreads::Spread, _) if built_in => Some(format!(
-            "The machine is assumed ({}), and {spread}. CPU numbers are set aside until you add the host's `numactl -H` output.",
+            "The machine is assumed ({}), and {spread}. CPU numbers are ignored until you add the host's `numactl -H` output.",
             machine.spec.name
         )),
         (TraceThreads::Spread, _) => Some(format!("On this machine, {spread}.")),
@@ -128,7 +128,7 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
         (accesses && fidelity.too_short).then(|| "The trace is too short for AutoNUMA or Carrefour, which act after a second, to show what they can do.".to_owned()),
 (accesses && !fidelity.first_touches_known).then(|| {
             "The trace may not hold its pages' first touches. First-touch places each where it was first sampled, \
-             which flatters that policy."
+             so its result is a best case."
                 .to_owned()
         }),
         (accesses && recording.scored_share < 0.5).then(|| {
@@ -139,7 +139,7 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
                 true => "is inferred from first faults, assuming the default policy",
                 false => "is unknown, since balancing or a memory policy was at work",
             };
-            format!("Where pages really lay {state}. Record `minor-faults` with `--phys-data` to measure it.")
+            format!("Where the pages really were {state}. Record `minor-faults` with `--phys-data` to measure it.")
         }),
         held::weighed(recording, spec).1,
         recording.inferred_huge_pages.then(|| "Some mappings fault once every 2 MiB, so they are taken to use huge pages.".to_owned()),

@@ -119,7 +119,7 @@ fn tell(access: &Access, home: usize, is_first: bool, kernel: &mut Kernel) {
         if home == node { "local" } else { "remote" },
         kernel.machine.idle_ns(node, home)
     );
-    let lies = if is_first { "This first touch puts it on" } else { "It lies on" };
+    let lies = if is_first { "This first touch puts it on" } else { "It is on" };
     let reason = match home == node {
         true => format!("{lies} node {}, where the thread runs.", kernel.id(home)),
         false => format!("{lies} node {}, and the thread runs on node {}.", kernel.id(home), kernel.id(node)),

@@ -17,7 +17,10 @@ pub fn headline(shown: &[Pair<Run>]) -> Headline {
             true => format!("{} and {} admit different VMs", all[0].label, other.label),
             false => format!("{} admits {first} and {} {second}", all[0].label, other.label),
         };
-        return Headline::new(format!("{verdict}, so speeds do not compare."), refusal.unwrap_or_default());
+        return Headline::new(
+            format!("{verdict}, so their speeds cannot be compared."),
+            refusal.unwrap_or_default(),
+        );
     }
     let Some(first) = all.iter().find(|one| one.cost.is_some()) else {
         return Headline::new(
@@ -29,13 +32,16 @@ pub fn headline(shown: &[Pair<Run>]) -> Headline {
     let (headline, reason) = match Race::of(all) {
         None => (
             Statement::new(
-                format!("The VMs run at {} of their solo speed.", of_solo(first)),
+                format!("The VMs run at {} of their speed alone.", of_solo(first)),
                 [first.quoted("relative_performance")],
             ),
             trouble(first, None),
         ),
         Some(race) if race.is_tie() => (
-            race.outcome(format!("The mappers are level, at {} of solo speed.", of_solo(race.winner))),
+            race.outcome(format!(
+                "The mappers tie: the VMs run at {} of their speed alone.",
+                of_solo(race.winner)
+            )),
             trouble(race.rival, None),
         ),
         Some(race @ Race { winner: best, rival: worst, factor: gain }) => {
@@ -65,7 +71,7 @@ fn trouble<'a>(loser: &Contender<'a>, winner: Option<&Contender<'a>>) -> Stateme
     };
     let interference = match value("class_clashes") {
         0.0 => "VMs share caches and memory controllers".into(),
-        nodes => format!("hostile classes share {}", prose::counted(nodes, "node")),
+        nodes => format!("incompatible VMs share the cache of {}", prose::counted(nodes, "node")),
     };
     let causes = [
         ("overbooking_factor", "overbooking", format!("vCPUs take turns on up to {cores}")),
@@ -82,7 +88,7 @@ fn trouble<'a>(loser: &Contender<'a>, winner: Option<&Contender<'a>>) -> Stateme
     let mut facts = Vec::from_iter(winner.map(|winner| loser.has_less(&[key], winner)));
     facts.extend((key == "overbooking_factor").then(|| loser.fact(FactKind::HasSome, &["overbooked_cores"])));
     let text = match winner {
-        Some(_) => format!("It gains most on {cause}: under {}, {evidence}.", loser.label),
+        Some(_) => format!("It loses less to {cause}: under {}, {evidence}.", loser.label),
         None => format!("Under {}, {cause} costs most: {evidence}.", loser.label),
     };
     Statement::new(text, facts)

@@ -14,11 +14,12 @@ use std::sync::LazyLock;
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct VmKeys {
     /// # Duration
+    /// How long the machine is simulated.
     #[serde(default = "default_duration_s")]
     #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "s"))]
     pub duration_s: f64,
-    /// # Epoch
-    /// The model's time step.
+    /// # Time step
+    /// The model computes the machine's state once in each step, or epoch.
     #[serde(default = "default_epoch_ms")]
     #[schemars(range(min = 10, max = 60_000), extend("x-unit" = "ms"))]
     pub epoch_ms: f64,
@@ -67,6 +68,7 @@ pub struct VmMove {
     /// # VM
     pub vm: String,
     /// # To node
+    /// The node on which its vCPUs run from then on.
     pub node: u32,
 }
 
@@ -87,7 +89,7 @@ impl Default for CacheSpec {
 }
 
 /// # Class matrix
-/// Which classes the SM mappers let share a node, and so a cache.
+/// Which classes of VM may share a node, and so its cache. Only the SM mappers use this.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ClassMatrix {
@@ -102,7 +104,7 @@ pub struct ClassMatrix {
     /// # Rabbit with Devil
     pub rabbit_devil: bool,
     /// # Devil with Devil
-    /// The paper's table allows it, and its text does not.
+    /// The VM mapping paper's table allows this, but its text does not.
     pub devil_devil: bool,
 }
 
@@ -242,14 +244,16 @@ pub struct VmSpec {
     #[schemars(range(min = 0.125, max = 1_000_000), extend("x-unit" = "GiB"))]
     pub memory_gib: Option<f64>,
     /// # Arrives
+    /// When the VM starts, counted from the start of the run.
     #[serde(default)]
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     pub arrives_s: f64,
     /// # Leaves
+    /// When the VM shuts down. If left out, it runs to the end.
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     pub leaves_s: Option<f64>,
     /// # Affinity
-    /// What it asks the SM mappers to keep for it alone.
+    /// Asks the SM mappers for a node, socket or server that no other VM uses.
     pub affinity: Option<Isolation>,
     /// # Starts on nodes
     /// Pinned by hand on arrival, evenly over these. The mapper may move it later.
@@ -274,14 +278,14 @@ pub struct ApplicationSpec {
     /// What the mappers are told. It does not change how the application behaves.
     pub class: Option<Class>,
     /// # Sensitive to remote memory
-    /// What the mappers are told.
+    /// Tells the mappers that remote memory slows it badly.
     pub sensitive: Option<bool>,
-    /// # Base CPI
+    /// # Base cycles per instruction
     /// Cycles per instruction when the last-level cache never misses.
     #[schemars(range(min = 0.1, max = 100))]
     pub base_cpi: Option<f64>,
     /// # Cache accesses
-    /// To the last level.
+    /// How often it reaches the last-level cache.
     #[schemars(range(min = 0.01, max = 1000), extend("x-unit" = "per 1,000 instructions"))]
     pub accesses_pki: Option<f64>,
     /// # Working set
@@ -293,9 +297,11 @@ pub struct ApplicationSpec {
     #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
     pub streaming_pct: Option<f64>,
     /// # Outstanding misses
+    /// How many memory requests a vCPU can have under way at once.
     #[schemars(range(min = 1, max = 64))]
     pub outstanding_misses: Option<f64>,
     /// # Writes
+    /// The share of its accesses that write. The rest read.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
     pub write_pct: Option<f64>,
     /// # Barriers

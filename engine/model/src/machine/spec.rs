@@ -22,6 +22,7 @@ pub struct MachineSpec {
     /// Its model name, such as AMD EPYC 9354, or its family. Speeds that are left out are looked up.
     pub cpu: Option<String>,
     /// # Clock
+    /// The processor's speed, in billions of cycles a second.
     #[schemars(range(min = 0.1, max = 10), extend("x-unit" = "GHz"))]
     pub clock_ghz: f64,
     /// # TLB entries
@@ -29,6 +30,7 @@ pub struct MachineSpec {
     #[schemars(range(min = 1, max = 1_000_000))]
     pub tlb_entries: u32,
     /// # Page walk
+    /// The time to look an address up in the page tables, after a TLB miss.
     #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
     pub page_walk_ns: f64,
     /// # Cores
@@ -94,6 +96,7 @@ pub struct CoreSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct MemorySpec {
     /// # Idle latency
+    /// The time of a request to local memory when nothing else is waiting.
     #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
     pub latency_ns: f64,
     /// # Bandwidth
@@ -164,6 +167,7 @@ pub struct InterconnectSpec {
 #[serde(deny_unknown_fields)]
 pub struct NodeSpec {
     /// # Id
+    /// The node's number, as Linux shows it.
     #[schemars(range(max = 65_535))]
     pub id: u32,
     /// # CPUs
@@ -171,6 +175,7 @@ pub struct NodeSpec {
     #[serde(default)]
     pub cpus: String,
     /// # Memory
+    /// How much memory the node has.
     #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
     pub memory_gib: f64,
     /// # Already in use
@@ -182,13 +187,17 @@ pub struct NodeSpec {
     #[schemars(range(min = 0, max = 1_000_000), extend("x-unit" = "GiB"))]
     pub free_gib: Option<f64>,
     /// # Socket
+    /// The number of the processor chip that holds the node.
     pub socket: Option<u32>,
     /// # Server
+    /// The number of the server that holds the node, in a machine made of several.
     pub server: Option<u32>,
     /// # Idle latency
+    /// The time of a request to local memory when nothing else is waiting.
     #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
     pub latency_ns: Option<f64>,
     /// # Bandwidth
+    /// The most that it can carry each second.
     #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
     pub bandwidth_gbps: Option<f64>,
 }
@@ -197,13 +206,17 @@ pub struct NodeSpec {
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
     /// # From node
+    /// The node at one end of the link.
     pub from: u32,
     /// # To node
+    /// The node at its other end.
     pub to: u32,
     /// # Latency
+    /// The time that the link adds to a request when it is idle.
     #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "ns"))]
     pub latency_ns: Option<f64>,
     /// # Bandwidth
+    /// The most that it can carry each second.
     #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
     pub bandwidth_gbps: Option<f64>,
     /// # Bandwidth back
@@ -216,18 +229,23 @@ pub struct LinkSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct KernelCosts {
     /// # Scanning a page
+    /// The kernel's time to hide one page, so that its next use causes a hint fault.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub scan_us: f64,
     /// # Hint fault
+    /// The time that a thread loses when it uses a hidden page.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub hint_fault_us: f64,
     /// # Moving one 4 KiB page
+    /// The kernel's time to migrate a single page.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub migrate_us: f64,
     /// # Moving a 4 KiB page in a batch
+    /// The kernel's time for each page when it migrates many at once.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub batched_migrate_us: f64,
     /// # Moving a 2 MiB page
+    /// The kernel's time to migrate a huge page.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
     pub huge_migrate_us: f64,
     /// # TLB shootdown
@@ -235,9 +253,11 @@ pub struct KernelCosts {
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub shootdown_us: f64,
     /// # Taking a sample
+    /// The time that a thread loses when the processor records one of its accesses.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "µs"))]
     pub sample_us: f64,
     /// # Collapsing a page's copies
+    /// The time to remove the other copies of a page when a thread writes to it.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "µs"))]
     pub collapse_us: f64,
     /// # Moving a thread

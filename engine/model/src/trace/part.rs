@@ -12,17 +12,21 @@ use std::ops::Range;
 #[cfg_attr(feature = "typescript", ts(optional_fields))]
 pub struct Part {
     /// # From
+    /// Earlier samples are left out.
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_s: Option<f64>,
     /// # To
+    /// Later samples are left out.
     #[schemars(range(min = 0), extend("x-unit" = "s"))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to_s: Option<f64>,
     /// # Process id
+    /// Only this process's samples are kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
     /// # Thread id
+    /// Only this thread's samples are kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tid: Option<u32>,
     /// # From page

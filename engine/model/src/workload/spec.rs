@@ -59,6 +59,7 @@ pub struct WorkloadSpec {
     #[schemars(range(min = 1, max = 1_000_000_000))]
     pub shared_lines: u32,
     /// # Repeat the phases
+    /// How often the program runs through all of its phases.
     #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "times"))]
     pub repeat: u32,
     /// # Model pages per region
@@ -110,6 +111,7 @@ pub struct RegionSpec {
     /// # Name
     pub name: String,
     /// # Size
+    /// How much memory the region takes.
     #[schemars(range(min = 0.003, max = 100_000_000), extend("x-unit" = "MiB"))]
     pub size_mib: f64,
     /// # First touched by
@@ -177,6 +179,7 @@ pub struct UseSpec {
     /// Shared: all threads use all of it. Sliced: a contiguous part each. Striped: stripes in turn.
     pub pattern: Pattern,
     /// # Reads
+    /// The share of these accesses that read. The rest write.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
     pub read_pct: f64,
     /// # Order
@@ -190,9 +193,11 @@ pub struct UseSpec {
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
     pub from_pct: f64,
     /// # To
+    /// Where the part of the region that is used ends.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
     pub to_pct: f64,
     /// # Stripe
+    /// How much of the region one thread gets before it is the next thread's turn.
     #[schemars(range(min = 0.0625, max = 1_048_576), extend("x-unit" = "KiB"))]
     pub stripe_kib: f64,
     /// # Hand on by

@@ -5,6 +5,7 @@ import { type Picture, periodAt } from "../../../state/session";
 import { duration } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import { Popover } from "../../../ui/Popover";
+import { Term } from "../../../ui/Term";
 import { ChoiceInForce } from "../../../workbench/ChoiceInForce";
 import { CountChoice } from "../../../workbench/CountChoice";
 import { useField } from "../../../workbench/KeySetting";
@@ -12,6 +13,8 @@ import { WorkKeys } from "../../../workbench/WorkKeys";
 import { kindOf, setupAt, socketCount } from "../setup";
 
 const PERIOD = "runtime.period_us";
+const QUIESCING =
+  "Once in this period, each socket drops the stale data from its cache. This is called quiescing.";
 const ROUND_PERIODS_US = [0.1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((decade) => [
   decade,
   2 * decade,
@@ -36,7 +39,13 @@ function Period({ picture }: { picture: Picture }) {
     );
   return (
     <span className="phrase">
-      {onDemand ? "with a tick of" : "quiescing every"}
+      {onDemand ? (
+        "with a clock tick of"
+      ) : (
+        <span>
+          <Term meaning={QUIESCING}>dropping stale data</Term> every
+        </span>
+      )}
       <ChoiceInForce
         picture={picture}
         name={PERIOD}

@@ -8,7 +8,11 @@ export function PaneSettings(pane: PaneProps) {
   const { picture, lane } = pane;
   const [kind, frees] = [kindOf(picture), isStructure(picture)];
   if (!setupAt(lane, 0).quiesces)
-    return <p className="muted">This scheme never quiesces, so it has no period and no safeguards.</p>;
+    return (
+      <p className="muted">
+        This scheme never drops stale data on a schedule, so it has no period and no safeguards.
+      </p>
+    );
   return (
     <>
       <VariantKey {...pane} name="runtime.period_us" midRun />

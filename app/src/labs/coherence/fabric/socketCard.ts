@@ -3,12 +3,16 @@ import { blankCard, caption, edgeCard } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { centre, clamp, inset, type Rect, write } from "../../../ui/canvas";
 import { count, known, type Maybe, shortCount } from "../../../ui/format";
+import { GLOSSARY } from "../../../ui/glossary";
 import { socketName } from "../setup";
+import { LAST_QUIESCED } from "../wording";
 import { paintCells } from "./cells";
 
 const LINE = 15;
 /** The width in which a count fits beside its name, and that in which two such do. */
 const ROOM_FOR = { one: 74, two: 230 };
+
+const STALE_READS = "How often this socket has read an out-of-date value from its cache.";
 
 /** Writes a count in few letters. */
 export type Tally = (value: Maybe) => string;
@@ -16,7 +20,8 @@ export type Tally = (value: Maybe) => string;
 function paintHead(scene: Scene, socket: number, head: Rect, stalled: boolean, size: number): void {
   const { context, palette, detail } = scene;
   const clock = detail?.coherence?.runtime?.clocks[socket];
-  const qi = clock ? [count, shortCount].map((form) => `Qi ${form(clock.quiesced)}`) : [];
+  const ticks = clock ? [count, shortCount].map((form) => `tick ${form(clock.quiesced)}`) : [];
+  if (clock) scene.hits.push({ ...head, meaning: LAST_QUIESCED });
   const { y } = centre(head);
   const room = head.w >= (stalled ? 100 : 92) || !(stalled || clock) ? head.w : 24;
   const named = write(
@@ -26,7 +31,9 @@ function paintHead(scene: Scene, socket: number, head: Rect, stalled: boolean, s
     { x: head.x, y },
     { size, weight: 600, room },
   );
-  const words = stalled ? [...qi.map((each) => `stalled at ${each}`), "stalled", "‖"] : qi;
+  const words = stalled
+    ? [...ticks.map((each) => `stalled at ${each}`), "stalled", "‖"]
+    : [...ticks.map((each) => `quiesced at ${each}`), ...ticks];
   write(
     context,
     palette,
@@ -60,8 +67,8 @@ function paintCounts(scene: Scene, socket: number, area: Rect, tally: Tally): nu
   }
   if (area.w >= ROOM_FOR.one) {
     const lines = area.h >= 3.2 * LINE ? 2 : 1;
-    caption(scene, line(lines), ["stale reads", "stale"], [tally(stale)]);
-    if (lines === 2) caption(scene, line(1), ["flushes", "flush"], [tally(flushes)]);
+    caption(scene, line(lines), ["stale reads", "stale"], [tally(stale)], STALE_READS);
+    if (lines === 2) caption(scene, line(1), ["flushes", "flush"], [tally(flushes)], GLOSSARY.flush);
     return lines * LINE;
   }
   if (area.h < 3.5 * LINE || area.w < 34) return 0;

@@ -28,10 +28,10 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
       <p className="muted small">
         {leadsOut(link)
           ? "Lines that the socket writes back, and messages that it sends."
-          : "Lines that the socket misses, and messages that it receives."}{" "}
+          : "Cache lines that the socket fetches, and messages that it receives."}{" "}
         {kindOf(picture) === "list"
           ? "The list runs in slow motion, and so do these rates."
-          : "The model sets a link no limit."}
+          : "In this model, a link has no bandwidth limit."}
       </p>
       <Across picture={picture} lines={lines} />
       <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
@@ -53,7 +53,7 @@ const REUSE: Line[] = [
     read: ({ detail }) => shortCount(detail?.coherence?.runtime?.waiting_count ?? 0),
   },
   {
-    label: "Q",
+    label: "Safe tick",
     read: ({ detail }) => {
       const horizon = detail?.coherence?.runtime?.horizon ?? null;
       return horizon === null ? "no clock" : count(horizon);
@@ -65,7 +65,7 @@ export function MemoryDetails({ picture }: { picture: Picture }) {
   return (
     <>
       <p className="muted small">
-        Every socket can load from it and store to it. Unless the scheme sees to it, nothing tells a cache
+        Every socket can load from it and store to it. Unless the scheme arranges it, nothing tells a cache
         that one of its lines has changed here.
       </p>
       <Across picture={picture} lines={isStructure(picture) ? [SHARED, ...REUSE] : [SHARED]} />

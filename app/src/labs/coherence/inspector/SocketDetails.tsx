@@ -12,7 +12,7 @@ import { GoTo } from "../../../workbench/inspector/GoTo";
 import type { PaneProps } from "../../../workbench/lab";
 import { kindOf, lacksWrites, linksOf, setupAt, useSetup } from "../setup";
 import { afterLastStep } from "../steps/order";
-import { bounded, NO_WRITES } from "../wording";
+import { bounded, LAST_QUIESCED, NO_WRITES } from "../wording";
 import { linkName } from "./Network";
 
 type Props = PaneProps & { socket: number };
@@ -27,7 +27,11 @@ function Stall({ picture, lane, socket }: Props) {
   const { stalled, quiesces } = awaitsStep ? setupAt(lane, Infinity) : inForce;
   const isStalled = stalled.includes(socket);
   if (!quiesces && !isStalled)
-    return <p className="muted small">{lane.variant.label} never quiesces, so it has no runtime to stall.</p>;
+    return (
+      <p className="muted small">
+        {lane.variant.label} never drops stale data on a schedule, so there is nothing to stall.
+      </p>
+    );
   const toggle = () => {
     const value = isStalled ? stalled.filter((each) => each !== socket) : sort([...stalled, socket]);
     edit({
@@ -48,7 +52,7 @@ function Stall({ picture, lane, socket }: Props) {
       <p className="muted small">
         {ended
           ? `${TOO_LATE}. Go back in time to change a socket.`
-          : "A stalled socket’s threads go on, but it never quiesces."}
+          : "A stalled socket’s threads go on, but it stops dropping stale data from its cache."}
       </p>
     </>
   );
@@ -74,7 +78,8 @@ export function SocketDetails(props: Props) {
     cached("Stale lines", "stale_lines"),
     cached("Dirty lines", "dirty_lines"),
     {
-      label: "Qi",
+      label: "Quiesced at tick",
+      meaning: LAST_QUIESCED,
       read: ({ detail }) => {
         const clock = detail?.coherence?.runtime?.clocks[socket];
         return clock ? count(clock.quiesced) : "no clock";

@@ -2,7 +2,7 @@
 import { useView } from "../../../state/view";
 import { duration, known, number } from "../../../ui/format";
 import { Basis } from "../../../workbench/Basis";
-import { Facts } from "../../../workbench/inspector/Facts";
+import { type Fact, Facts } from "../../../workbench/inspector/Facts";
 import { Steps } from "../../../workbench/inspector/Steps";
 import { type PaneProps, usePaneView } from "../../../workbench/lab";
 import { useSafeguardsOff } from "../controls/Safeguards";
@@ -18,16 +18,26 @@ export function Summary(pane: PaneProps) {
   const { metrics, coherence } = lane.run.result;
   if (!coherence || lacksWrites(picture)) return null;
   const { anomalies, replication_factor } = coherence;
-  const facts: [string, string][] = [
-    ["Bound on staleness", known(metrics.staleness_bound_s) ? duration(metrics.staleness_bound_s) : NO_BOUND],
+  const facts: Fact[] = [
+    ["Staleness bound", known(metrics.staleness_bound_s) ? duration(metrics.staleness_bound_s) : NO_BOUND],
     [
       "Oldest stale read",
       metrics.max_staleness_s ? bounded(picture, duration)(metrics.max_staleness_s) : "none seen",
     ],
   ];
   // Work that is scaled down has a period to suit.
-  if (quiesces) facts.unshift(["Period in force", duration(period_s)]);
-  if (known(replication_factor)) facts.push(["Replicas per vertex", number(replication_factor)]);
+  if (quiesces)
+    facts.unshift([
+      "Period",
+      duration(period_s),
+      "How often each socket drops the stale data from its cache.",
+    ]);
+  if (known(replication_factor))
+    facts.push([
+      "Copies per vertex",
+      number(replication_factor),
+      "On how many sockets each vertex of the graph is kept, on average.",
+    ]);
   return (
     <section aria-label="Findings">
       {kindOf(picture) === "pagerank" && view !== "sockets" && (
@@ -48,7 +58,7 @@ export function Summary(pane: PaneProps) {
       <StepList lane={lane} />
       {anomalies.length > 0 && coherence.steps.length === 0 && (
         <>
-          <h3>First of each anomaly</h3>
+          <h3>First error of each kind</h3>
           <Steps
             events={anomalies.map(({ kind, time_s, text }) => ({
               time_s,

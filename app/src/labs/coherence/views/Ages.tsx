@@ -133,7 +133,7 @@ function NoStaleReads({ picture, lane }: PaneViewProps) {
       <strong className="no-stale-reads">
         {isSampled(picture) ? "None of the sampled reads is stale" : "No read is stale in this run"}
       </strong>
-      {boundOf(lane) === 0 ? info?.summary : "The scheme allows it, but no load met an out-of-date line."}
+      {boundOf(lane) === 0 ? info?.summary : "The scheme allows stale reads, but none happened."}
     </Unavailable>
   );
 }

@@ -86,12 +86,12 @@ export function ConvergenceKey() {
   return (
     <>
       <p>
-        The error sums the ranks’ distances from the exact ones; only the monitor knows it. The change sums
+        The error is how far the ranks are from the exact ones, which the program cannot know. The change is
         how far they moved in an iteration, which is what the program sees. The scale is logarithmic.
       </p>
       <p>
-        With stale reads the change can dip while the error is still large, so one quiet iteration does not
-        end the run. Click an iteration to go there.
+        With stale reads the change can dip while the error is still large, so one small change does not end
+        the run. Click an iteration to go there.
       </p>
     </>
   );

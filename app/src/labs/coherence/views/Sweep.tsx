@@ -92,7 +92,7 @@ function SweepView({ kind, title, ...pane }: PaneViewProps & { kind: Kind; title
 }
 
 export const Period = (pane: PaneViewProps) => (
-  <SweepView {...pane} kind="period" title="What does a shorter period cost and buy?" />
+  <SweepView {...pane} kind="period" title="What does a shorter period cost, and what does it gain?" />
 );
 
 export const Sockets = (pane: PaneViewProps) => (
@@ -114,7 +114,7 @@ export const WorkingSet = (pane: PaneViewProps) => (
 export function SweepKey() {
   return (
     <>
-      <p>Each point is a whole run. The upright line is the value that the scenario has now.</p>
+      <p>Each point is a whole run. The vertical line is the value that the scenario has now.</p>
       <p>Point, or use the arrow keys, to read another. Click or press Enter to run with it.</p>
     </>
   );

@@ -9,8 +9,8 @@ import { Ages, AgesKey } from "./Ages";
 import { Convergence, ConvergenceKey } from "./Convergence";
 import { Period, Sockets, SweepKey, WorkingSet } from "./Sweep";
 
-const fabric: PaneView = { id: "fabric", label: "Fabric", View: Fabric, Key: FabricKey };
-const ages: PaneView = { id: "ages", label: "Ages", View: Ages, Key: AgesKey, tellsFailure: true };
+const fabric: PaneView = { id: "fabric", label: "Rack", View: Fabric, Key: FabricKey };
+const ages: PaneView = { id: "ages", label: "Stale reads", View: Ages, Key: AgesKey, tellsFailure: true };
 const error: PaneView = {
   id: "error",
   label: "Error",

@@ -27,7 +27,9 @@ function describe(setups: Setup[]): string {
     : `${span((setup) => Math.round(localPct(setup)))}% local`;
   const threads = span((setup) => setup.threads);
   const blind = setups.every(({ seeing }) => seeing === "faults-only");
-  return [memory, threads !== "1" && `${threads} threads`, blind && "faults only"].filter(Boolean).join(", ");
+  return [memory, threads !== "1" && `${threads} threads`, blind && "sees faults only"]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function MemorySlider({ setup, onChange }: { setup: Setup; onChange: (key: string, value: number) => void }) {
@@ -65,8 +67,8 @@ function Unreached({ picture: { scenario, lanes }, name }: { picture: Picture; n
   if (labels.length === 0) return null;
   return (
     <p className="small">
-      This does not reach {labels.join(" or ")}, which {labels.length > 1 ? "have their" : "has its"} own.
-      Change it in the pane’s settings.
+      This does not apply to {labels.join(" or ")}, which {labels.length > 1 ? "have their" : "has its"} own
+      value. Change it in the pane’s settings.
     </p>
   );
 }

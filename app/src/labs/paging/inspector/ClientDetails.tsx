@@ -43,7 +43,7 @@ export function ClientDetails({ picture, lane }: PaneProps) {
   return (
     <>
       <p className="muted small">
-        {plural(threads, "thread")} on {plural(cores, "core")}. Each thread owns a slice of the frame cache.
+        {plural(threads, "thread")} on {plural(cores, "core")}. Each thread has its own share of the frames.
       </p>
       <Across picture={picture} lines={lines} />
       <GoTo label="Threads" choices={choices} />

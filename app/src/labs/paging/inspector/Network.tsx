@@ -93,7 +93,7 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
       <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
         The other direction
       </button>
-      <h3>Throttle</h3>
+      <h3>Change its capacity</h3>
       <When />
       {["rack.link_gbps", "rack.round_trip_us"].map((key) => (
         <Throttle key={key} picture={picture} name={key} />

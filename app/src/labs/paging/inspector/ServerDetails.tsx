@@ -52,7 +52,7 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
   ];
   return (
     <>
-      <p className="muted small">At the playhead ({now}), in:</p>
+      <p className="muted small">From now ({now}), in:</p>
       <Segmented
         label="Where the change applies"
         options={options}

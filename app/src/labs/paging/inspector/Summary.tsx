@@ -43,15 +43,15 @@ export function Summary(pane: PaneProps) {
     "Pages of 4 KiB": count(setup.pages),
     References: count(setup.references),
     "RAID level": setup.level_label,
-    "Bytes stored per byte": number(setup.storage_factor),
-    "Failures survived": count(setup.failures_survived),
+    "Bytes stored per byte of data": number(setup.storage_factor),
+    "Servers that may fail": count(setup.failures_survived),
   };
   return (
     <section aria-label="Work">
       <h2>{picture.scenario.trace ? "The replay" : setup.workload}</h2>
       <Facts facts={Object.entries(facts)} />
       <p className="muted small">
-        Pages hold real bytes; times are <Basis basis="modelled" />.
+        The program runs on real data. Its times are <Basis basis="modelled" />.
       </p>
       <Outcome {...pane} />
     </section>

@@ -18,7 +18,7 @@ function paintSwitch(scene: Scene, { across, cards }: RackLayout): void {
   context.translate(centre(card).x, centre(card).y);
   if (across) context.rotate(-Math.PI / 2);
   const style = { align: "center", colour: palette.muted, room: Math.max(card.w, card.h) - 12 } as const;
-  write(context, palette, ["Switch · routes by IPv6 pointer", "Switch"], { x: 0, y: 0 }, style);
+  write(context, palette, ["Network switch", "Switch"], { x: 0, y: 0 }, style);
   context.restore();
   edgeCard(scene, SWITCH, card, { colour: palette.line });
 }
@@ -54,7 +54,7 @@ function labelSilence(
 ): void {
   const [from, to] = visible;
   if (!from || !to || !across || pitch < 34) return;
-  const words = detected ? ["no longer awaited", "not awaited", "skipped"] : ["no answer", "silent"];
+  const words = detected ? ["no longer waited for", "skipped"] : ["no answer", "silent"];
   const style = { align: "center", weight: 600, colour: scene.palette.danger, room: length - 4 } as const;
   write(scene.context, scene.palette, words, { x: (from.x + to.x) / 2, y: from.y - 4 }, style);
 }

@@ -5,6 +5,7 @@ import { blankCard, caption, edgeCard } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
 import { count, percent, plural } from "../../../ui/format";
+import { GLOSSARY } from "../../../ui/glossary";
 import { CLIENT } from "../setup";
 import { paintFrames } from "./frameGrid";
 
@@ -58,6 +59,11 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
   const local = percent(Math.min(100, (100 * setup.frames) / setup.pages));
   const style = { size: tall ? 15 : 13, weight: 700, align: "right", room: head.w - named - 6 } as const;
   const figure = write(context, palette, [`${local} local`, local], { x: head.x + head.w, y }, style);
+  scene.hits.push({
+    ...head,
+    meaning:
+      "The share of the program’s pages that fit in the client’s own memory. The rest are fetched from the servers.",
+  });
   const threads = plural(setup.threads, "thread");
   if (tall) {
     paintCores(scene, setup.cores, slices, take(setup.threads > setup.cores ? 30 : 16, 2));
@@ -77,10 +83,16 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
     return { ...inner, y: bottom + 3, h: 16 };
   };
   if (inner.w >= 190) {
-    caption(scene, foot(), [fill], [`${dirty} dirty`]);
+    caption(
+      scene,
+      foot(),
+      [fill],
+      [`${dirty} dirty`],
+      `A frame holds one page. Dirty: ${GLOSSARY.dirty.toLowerCase()}`,
+    );
   } else {
-    caption(scene, foot(), ["dirty"], [dirty]);
-    caption(scene, foot(), ["frames"], [`${used} of ${count(setup.frames)}`, used]);
+    caption(scene, foot(), ["dirty"], [dirty], GLOSSARY.dirty);
+    caption(scene, foot(), ["frames"], [`${used} of ${count(setup.frames)}`, used], GLOSSARY.frame);
   }
   if (bottom - top >= 8 && slices.length > 0)
     paintFrames(scene, slices, { ...inner, y: top, h: bottom - top - 2 });

@@ -39,7 +39,7 @@ export function Costs({ picture, lane: { run } }: PaneViewProps) {
       parts: byKind((kind) => now(`${kind}_stores`)),
     },
     {
-      title: "Footprint",
+      title: "Space used",
       whole: most("footprint_bytes"),
       write: bytes,
       parts: byKind((kind) => sum(areas, (area) => (area.traffic === kind ? area.bytes : 0))),
@@ -85,9 +85,10 @@ export function Costs({ picture, lane: { run } }: PaneViewProps) {
 
 export const CostsKey = () => (
   <>
-    <p>All three are up to the playhead, and the panes share their scales.</p>
+    <p>All three bars cover the run so far. The panes use the same scales.</p>
     <p>
-      Recovery’s time is that of logs, checkpoints and commits, and of recovering. “Other” has compaction.
+      “Logging” is the time for logs, checkpoints and commits, and for recovering. “Other” includes
+      compaction.
     </p>
   </>
 );

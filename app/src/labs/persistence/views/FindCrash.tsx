@@ -18,8 +18,8 @@ function Finding({
         <strong className="better">No crash loses data.</strong> The search tried {count(crashes)} crashes
         over {plural(steps, "step")}
         {exhaustive
-          ? ", which are all that can come before a recovery."
-          : ". Where more than eight lines were unsafe, it tried only some choices of them."}
+          ? ". That is every crash that can happen before a recovery."
+          : ". Where more than eight lines were unsaved, it tried only some combinations."}
       </p>
     );
   }
@@ -31,7 +31,7 @@ function Finding({
     <>
       <p>
         <strong className="worse">A crash after step {found.step} loses data,</strong> if{" "}
-        {count(found.lines.length)} of the {plural(found.lines.length + found.lost_lines, "unsafe line")}{" "}
+        {count(found.lines.length)} of the {plural(found.lines.length + found.lost_lines, "unsaved line")}{" "}
         reached the device. {found.text}
       </p>
       <p className="muted">
@@ -78,8 +78,8 @@ export function FindCrash({ picture, lane }: PaneViewProps) {
 export const FindCrashKey = () => (
   <>
     <p>
-      After each step, the search pulls the power with every choice of the unsafe lines, recovers, and checks
-      each tuple.
+      After each step, the search pulls the power, once for each combination of unsaved cache lines that could
+      survive. It then recovers, and checks each tuple.
     </p>
     <p>Some switches do no harm: the statements may not use them, or a later fence may cover for them.</p>
   </>

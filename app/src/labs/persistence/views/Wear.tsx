@@ -76,12 +76,15 @@ export function Wear({ picture, lane }: PaneViewProps) {
 
 export const WearKey = ({ picture }: { picture: Picture }) => (
   <>
-    <p>Addresses run as text does. A cell has the colour of its most worn line, on a logarithmic scale:</p>
+    <p>
+      Writing wears the device out. Addresses run left to right and then down. A cell’s colour shows the
+      stores to its most written line, on a logarithmic scale:
+    </p>
     <div className="ramp wear" />
     <p className="spread">
       <span>1 store</span>
       <span>{count(mostWorn(picture))}</span>
     </p>
-    <p>Grey cells have not been written since the database was loaded, and specks are free as well.</p>
+    <p>Grey cells have not been written since the database was loaded, and small specks are free space.</p>
   </>
 );

@@ -3,6 +3,7 @@ import { useCloseUps } from "../../../state/closeUps";
 import { TOO_LATE, useEnded } from "../../../state/ended";
 import type { Lane, Picture } from "../../../state/session";
 import { percent, quantity, shortCount, UNKNOWN } from "../../../ui/format";
+import { GLOSSARY } from "../../../ui/glossary";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 
 interface Props {
@@ -51,11 +52,23 @@ export function ThreadDetails(props: Props) {
   const { machine, trace } = picture.scenario;
   const of = ({ detail }: Moment) => detail?.placement?.threads[thread];
   const pace: Line[] = [
-    { label: "Computing", read: (at) => percent(of(at)?.computing_pct) },
-    { label: "In the kernel", read: (at) => percent(of(at)?.kernel_pct) },
+    {
+      label: "Computing",
+      meaning: "The share of its time in which it runs instructions, rather than waits.",
+      read: (at) => percent(of(at)?.computing_pct),
+    },
+    {
+      label: "In the kernel",
+      meaning: "The share of its time that the policy’s faults, samples and page moves take.",
+      read: (at) => percent(of(at)?.kernel_pct),
+    },
     { label: "IPC", read: (at) => quantity(of(at)?.ipc, "") },
   ];
-  const latency: Line = { label: "Latency", read: (at) => quantity(of(at)?.latency_ns, "ns") };
+  const latency: Line = {
+    label: "Latency",
+    meaning: GLOSSARY.latency,
+    read: (at) => quantity(of(at)?.latency_ns, "ns"),
+  };
   const lines: Line[] = [
     { label: "On node", read: (at) => String(machine.nodes[of(at)?.node ?? -1]?.id ?? UNKNOWN) },
     {

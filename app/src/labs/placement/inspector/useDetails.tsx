@@ -26,7 +26,7 @@ export function useDetails(pane: PaneProps, selection: Selection | undefined): D
       const [from, to] = [machine.nodes[selection.from], machine.nodes[selection.to]];
       if (!from || !to) return null;
       return [
-        `Node ${from.id} asking node ${to.id}`,
+        `Traffic from node ${from.id} to node ${to.id}`,
         <PairDetails key="pair" picture={picture} {...selection} />,
       ];
     }

@@ -8,15 +8,18 @@ export function MachineKey({ picture, children }: { picture: Picture; children: 
   const { faults, scenario } = picture;
   return (
     <>
-      <KeyItem mark="thread">{scenario.trace ? "thread" : "thread, filled as far as it computes"}</KeyItem>
+      <KeyItem mark="thread">
+        {scenario.trace ? "thread" : "thread: filled while it computes, pale while it waits"}
+      </KeyItem>
       {children}
       <KeyItem mark="dot">
-        {faults ? "a fault from that node on a remote page" : "data on its way to that node"}
+        {faults ? "a fault from that node on a remote page" : "data on its way to the node of that colour"}
       </KeyItem>
       {!faults && <LoadRamp />}
       <p>
-        Large figure: {faults ? "memory that the pages take on a node" : "a node’s share of all requests"}.
-        Thin bar: memory in use.
+        A node’s large figure is{" "}
+        {faults ? "the memory that its pages take" : "the share of all requests that its memory serves"}. The
+        thin bar is its memory in use.
         {!faults && " A link’s load includes requests and coherence messages, which get no dots."}
         {huesRepeat(scenario.machine.nodes.length) && " Node colours repeat every eight nodes."}
         {scenario.machine.links_inferred && " Links are inferred."}

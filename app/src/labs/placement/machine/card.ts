@@ -26,6 +26,10 @@ const SLOW_TIER = [
   "no CPUs",
 ];
 
+const SHARE = "The share of all memory requests that this node’s memory is serving.";
+const HELD = "The memory that the recorded pages take on this node.";
+const BUSY = "How much of its capacity this node’s memory controller is using. Near 100%, requests queue.";
+
 type Reader = (field: string) => number;
 
 function header(scene: MachineScene, role: CardRole, view: NodeView, read: Reader, area: Rect): void {
@@ -53,10 +57,22 @@ function header(scene: MachineScene, role: CardRole, view: NodeView, read: Reade
     room: area.x + area.w - x - name - 3,
   } as const;
   const size = wide && !faults && area.h >= 14 ? 18 : area.w >= 72 ? 14 : 12;
-  // Smaller type is better than no figure.
-  [size, size - 2].some((each) =>
-    write(context, palette, figure, { x: area.x + area.w, y }, { ...style, size: each }),
+  const right = area.x + area.w;
+  if (!figure) return;
+  scene.hits.push({ ...area, meaning: faults ? HELD : SHARE });
+  const paint = (each: number, at: number, colour: string = style.colour) =>
+    write(context, palette, figure, { x: at, y }, { ...style, size: each, colour });
+  const nouns = faults ? ["in use"] : ["of all requests", "of requests"];
+  const room = style.room - paint(size, right, "transparent") - 10;
+  const noun = write(
+    context,
+    palette,
+    nouns,
+    { x: right, y: y + 1.5 },
+    { align: "right", size: 11, colour: palette.muted, room },
   );
+  // Smaller type is better than no figure.
+  [size, size - 2].some((each) => paint(each, noun > 0 ? right - noun - 4 : right));
 }
 
 const pageShare = ({ machine, run, frame }: MachineScene, read: Reader) =>
@@ -76,6 +92,7 @@ function controller(scene: MachineScene, read: Reader, area: Rect, captionHeight
       below,
       area.w >= 116 ? ["controller"] : [],
       known(value) ? [`${percent(value)} busy`, percent(value)] : [percent(value)],
+      BUSY,
     );
 }
 
@@ -120,7 +137,13 @@ function paintDetail(scene: MachineScene, role: CardRole, view: NodeView, read: 
   if (footer > 0) bar(scene, { ...inner, y: bottom - 3, h: 3 }, used / view.memory_bytes, palette.muted);
   if (footer > 7) {
     const fill = [`${bytes(used)} of ${bytes(view.memory_bytes)}`, bytes(used)];
-    caption(scene, { ...inner, y: bottom - 21, h: 16 }, ["memory"], fill);
+    caption(
+      scene,
+      { ...inner, y: bottom - 21, h: 16 },
+      ["memory"],
+      fill,
+      "How much of this node’s memory is in use.",
+    );
   }
   if (bottom - footer - top >= 5)
     paintCardPages(scene, role.node, { ...inner, y: top, h: bottom - footer - top });

@@ -5,6 +5,8 @@ import { useEnded } from "../../../state/ended";
 import { saveText } from "../../../state/files";
 import { select } from "../../../state/view";
 import { bytes, capitalised, duration, number, percent, plural, quantity } from "../../../ui/format";
+import { GLOSSARY } from "../../../ui/glossary";
+import { Glossed } from "../../../ui/Term";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import type { PaneProps } from "../../../workbench/lab";
 import { moveVm, removeVm } from "../edits";
@@ -16,26 +18,41 @@ interface Props extends PaneProps {
   view: VmView;
 }
 
+const MEANINGS = {
+  "Speed vs alone": "How fast it runs, as a share of its speed when it has the whole machine to itself.",
+  "Share of its cores": "Below 100%, its vCPUs take turns on their cores with other vCPUs.",
+  IPC: GLOSSARY.ipc,
+  "Cache misses": "How often it goes past the last-level cache to memory, per 1,000 instructions.",
+  Latency: GLOSSARY.latency,
+  Servers: "How many servers it is spread over.",
+  "Slowdown seen": "How much worse than alone it does, by the counters that the mapper watches.",
+};
+
 function linesOf(vm: number): Line[] {
   const absence = ({ run, detail }: Moment) => {
     const { arrives_s = 0, refusal } = vmsOf(run)[vm] ?? {};
-    return (detail?.time_s ?? 0) <= arrives_s ? "to come" : refusal ? "refused" : "gone";
+    return (detail?.time_s ?? 0) <= arrives_s ? "not yet" : refusal ? "refused" : "gone";
   };
-  const line = (label: string, read: (seat: SeatView) => string, absent = (_: Moment) => "–"): Line => ({
+  const line = (
+    label: keyof typeof MEANINGS,
+    read: (seat: SeatView) => string,
+    absent = (_: Moment) => "–",
+  ): Line => ({
     label,
+    meaning: MEANINGS[label],
     read: (at) => {
       const seat = at.detail?.vm?.vms[vm];
       return seat ? read(seat) : absent(at);
     },
   });
   return [
-    line("Of solo speed", ({ performance }) => ofSolo(performance.relative), absence),
+    line("Speed vs alone", ({ performance }) => ofSolo(performance.relative), absence),
     line("Share of its cores", ({ performance }) => ofSolo(performance.overbooking)),
     line("IPC", ({ performance }) => performance.ipc.toFixed(2)),
-    line("MPKI", ({ performance }) => number(performance.mpki)),
+    line("Cache misses", ({ performance }) => number(performance.mpki)),
     line("Latency", ({ performance }) => quantity(performance.latency_ns, "ns")),
     line("Servers", ({ servers }) => String(servers)),
-    line("Deviation seen", ({ deviation_pct }) =>
+    line("Slowdown seen", ({ deviation_pct }) =>
       deviation_pct === null ? "–" : percent(Math.max(0, deviation_pct)),
     ),
   ];
@@ -97,12 +114,14 @@ export function VmDetails({ picture, lane, vm, view }: Props) {
   const seat = useCloseUp(lane.run)?.vm?.vms[vm];
   const hasRun = picture.lanes.some(({ run }) => vmsOf(run)[vm]?.performance);
   const facts = [
-    `${view.application}, ${view.sensitive ? "a sensitive" : "an insensitive"} ${capitalised(view.class)}`,
+    `${view.application}, a ${capitalised(view.class)}${view.sensitive ? " that needs local memory" : ""}`,
     `${plural(view.vcpus, "vCPU")}, ${bytes(view.memory_bytes)}`,
     `from ${duration(view.arrives_s)}${view.leaves_s === null ? "" : ` to ${duration(view.leaves_s)}`}`,
     ...(view.solo_ipc === null
       ? []
-      : [`alone: IPC ${view.solo_ipc.toFixed(2)}, MPKI ${number(view.solo_mpki)}`]),
+      : [
+          `alone: IPC ${view.solo_ipc.toFixed(2)}, ${number(view.solo_mpki)} cache misses per 1,000 instructions`,
+        ]),
   ];
   const remove = () => {
     removeVm(picture, view.name, hasRun);
@@ -111,7 +130,7 @@ export function VmDetails({ picture, lane, vm, view }: Props) {
   return (
     <>
       <p className="muted small">
-        <ClassMark kind={view.class} vm={vm} /> {facts.join(" · ")}
+        <ClassMark kind={view.class} vm={vm} /> <Glossed text={facts.join(" · ")} />
       </p>
       {picture.lanes.map(({ index, variant, run }) => {
         const refusal = vmsOf(run)[vm]?.refusal;

@@ -4,8 +4,8 @@ import { CLASSES } from "../vms";
 
 const TRAITS = {
   sheep: "Sheep: needs little cache",
-  rabbit: "Rabbit: needs its cache",
-  devil: "Devil: thrashes the cache",
+  rabbit: "Rabbit: slow if it loses its cache",
+  devil: "Devil: floods the shared cache",
 };
 
 export const ClassKey = () =>
@@ -20,13 +20,13 @@ export function MachineKey() {
   return (
     <>
       <p>
-        A server shows its nodes in order. Their cores have the colours of their VMs. The bar beneath is the
-        node’s memory.
+        Each box in a server is a node. Its squares are cores, in the colour of the VM that uses them. The bar
+        beneath is the node’s memory.
       </p>
       <ClassKey />
-      <KeyItem mark="overbooked">overbooked core</KeyItem>
-      <KeyItem mark="clash">node shared by hostile classes</KeyItem>
-      <p>Each direction of a link grows with its load:</p>
+      <KeyItem mark="overbooked">overbooked core: vCPUs take turns</KeyItem>
+      <KeyItem mark="clash">node shared by incompatible VMs</KeyItem>
+      <p>A link’s width and colour show its load in each direction:</p>
       <LoadRamp />
     </>
   );

@@ -10,23 +10,18 @@ import { resultOf, vmsOf } from "../vms";
 
 const MOST_SHOWN = 100;
 
-const STEPS: Record<DecisionStep, { name: string; lines?: string; does?: string }> = {
-  map: { name: "Map", lines: "3–5", does: "A new VM takes the best free slot." },
-  reshuffle: { name: "Reshuffle", lines: "7–10", does: "If that is not good, running VMs make room." },
-  affected: { name: "Affected", lines: "14–20", does: "VMs beyond the threshold are listed, worst first." },
-  remap: { name: "Remap", lines: "22–25", does: "Each gets the better configuration that moves least." },
-  stay: { name: "Stay", lines: "24", does: "Without one, nothing moves." },
-  learn: { name: "Learn", lines: "26", does: "The outcome updates the benefit matrix." },
+const STEPS: Record<DecisionStep, { name: string; does?: string }> = {
+  map: { name: "Place", does: "A new VM gets the best free cores and memory." },
+  reshuffle: { name: "Make room", does: "If no free place is good enough, running VMs move out of its way." },
+  affected: { name: "Detect", does: "The mapper finds the VMs that are slowed down, worst first." },
+  remap: { name: "Move", does: "Each of them gets a better place, with as few moves as possible." },
+  stay: { name: "Stay", does: "If there is no better place, nothing moves." },
+  learn: { name: "Learn", does: "The mapper measures what a move gained, and updates its benefit scores." },
   place: { name: "Arrival" },
   refuse: { name: "Refusal" },
   leave: { name: "Departure" },
   by_hand: { name: "By hand" },
 };
-
-function stepName(step: DecisionStep): string {
-  const { name, lines } = STEPS[step];
-  return lines ? `${name}, line${lines.includes("–") ? "s" : ""} ${lines}` : name;
-}
 
 export function Decisions({ lane }: PaneViewProps) {
   const { decisions, decisions_left_out } = resultOf(lane.run);
@@ -40,7 +35,7 @@ export function Decisions({ lane }: PaneViewProps) {
     {
       title: "Decisions",
       head: ["Time (s)", "Step", "Decision", "Reason"],
-      rows: decisions.map(({ time_s, step, title, reason }) => [time_s, stepName(step), title, reason]),
+      rows: decisions.map(({ time_s, step, title, reason }) => [time_s, STEPS[step].name, title, reason]),
     },
   ];
   const list = (
@@ -60,7 +55,7 @@ export function Decisions({ lane }: PaneViewProps) {
               >
                 <span className="muted">{moment(time_s, span)}</span>
                 <strong>{title}</strong>
-                <span className="tag">{stepName(step)}</span>
+                <span className="tag">{STEPS[step].name}</span>
                 <span className="muted">{reason}</span>
               </button>
             </li>
@@ -85,12 +80,12 @@ export function Decisions({ lane }: PaneViewProps) {
 export function DecisionsKey() {
   return (
     <>
-      <p>The SM mappers follow the paper’s Algorithm 1:</p>
+      <p>The SM mappers take these steps:</p>
       {Object.entries(STEPS).map(
-        ([step, { does }]) =>
+        ([step, { name, does }]) =>
           does && (
             <p key={step}>
-              <strong>{stepName(step as DecisionStep)}.</strong> {does}
+              <strong>{name}.</strong> {does}
             </p>
           ),
       )}

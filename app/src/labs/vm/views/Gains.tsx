@@ -36,13 +36,17 @@ export function Gains({ picture, lane: focus }: PaneProps) {
   const [baseline = focus, second] = picture.lanes;
   const lane = focus === baseline ? second : focus;
   if (!lane)
-    return <Unavailable>Gains are over the baseline, so they need a second mapper on stage.</Unavailable>;
+    return (
+      <Unavailable>Gains compare a mapper with the baseline. Add a second mapper to see them.</Unavailable>
+    );
   const refused = ({ run }: Lane) =>
     vmsOf(run)
       .map(({ refusal }) => refusal !== null)
       .join();
   if (refused(lane) !== refused(baseline))
-    return <Unavailable>The two mappers admit different VMs, so their speeds do not compare.</Unavailable>;
+    return (
+      <Unavailable>The two mappers admit different VMs, so their speeds cannot be compared.</Unavailable>
+    );
   const rows = groupsOf(lane).flatMap(({ name, performance }, index) => {
     const before = groupsOf(baseline).find((other) => other.name === name)?.performance;
     return before
@@ -58,7 +62,7 @@ export function Gains({ picture, lane: focus }: PaneProps) {
             baseline.variant.label,
             lane.variant.label,
             ...FACTORS.map(([, head]) => head),
-            "Paper’s gain",
+            "Published gain",
           ].map((head) => (
             <th key={head} scope="col">
               {head}
@@ -87,8 +91,8 @@ export function Gains({ picture, lane: focus }: PaneProps) {
     <Sheet>
       <Body>{() => <Scroll>{table}</Scroll>}</Body>
       <p className="muted small">
-        Percentages are of solo speed. The paper’s gains were measured, and nothing is fitted to them; the
-        rest is <Basis basis="modelled" />.
+        Percentages are of each VM’s speed alone. A gain is the product of its three parts. The published
+        gains were measured, and the model is not tuned to them. The rest is <Basis basis="modelled" />.
       </p>
     </Sheet>
   );

@@ -107,8 +107,8 @@ export function MapKey() {
   return (
     <>
       <p>Each row is a VM, and each column a node. Click a row for its VM.</p>
-      <KeyItem mark="vcpus">its vCPUs there; the area is their number</KeyItem>
-      <KeyItem mark="">its memory there; the height is its share</KeyItem>
+      <KeyItem mark="vcpus">its vCPUs on that node: larger for more</KeyItem>
+      <KeyItem mark="">its memory on that node: taller for more</KeyItem>
       <ClassKey />
     </>
   );

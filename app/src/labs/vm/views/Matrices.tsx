@@ -139,7 +139,9 @@ export function Matrices({ lane }: PaneViewProps) {
   const set: Props["set"] = (key, value) =>
     edit({ kind: "set_variant", variant: lane.index, key, value, at_s: changeTime() });
   if (!now || !("least_benefit" in period.parameters))
-    return <Unavailable>{period.label} knows nothing of classes, and reads neither matrix.</Unavailable>;
+    return (
+      <Unavailable>{period.label} ignores the classes of VMs, so it has no rules to change.</Unavailable>
+    );
   return (
     <Sheet>
       <Body>
@@ -161,12 +163,12 @@ export function Matrices({ lane }: PaneViewProps) {
 export const MatricesKey = () => (
   <>
     <p>
-      The class matrix keeps hostile VMs off one cache. The paper’s table lets two Devils share, and its text
-      does not.
+      The first table, the class matrix, says which classes of VM may share a node and its cache. A Sheep
+      needs little cache, a Rabbit depends on it, and a Devil floods it.
     </p>
     <p>
-      The benefit matrix, from 1 to 10, says whether a VM that still suffers gets a place of its own. “Now” is
-      what the mapper has learned.
+      The second, the benefit matrix, scores from 1 to 10 how much a slow VM would gain from a place of its
+      own. “Now” is what the mapper has learned.
     </p>
   </>
 );

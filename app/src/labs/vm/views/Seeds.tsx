@@ -18,7 +18,7 @@ const rowOf = ({ performances, spread, ...vm }: SeedRow) => ({
 const tableOf = (vms: SeedRow[]) => [
   {
     title: "Performance by seed",
-    head: ["VM", "Run", "Of solo speed", "Spread"],
+    head: ["VM", "Run", "Speed vs alone", "Spread"],
     rows: vms.flatMap(({ name, performances, spread }) =>
       performances.map((share, run) => [name, run + 1, share, spread]),
     ),
@@ -28,7 +28,7 @@ const tableOf = (vms: SeedRow[]) => [
 export function Seeds({ picture, lane, size }: PaneViewProps) {
   return (
     <StudySheet
-      title="Ten runs, from 0 to solo speed, and their spread"
+      title="How much does each VM’s speed vary over ten runs?"
       studying={useStudy("seeds", picture, lane)}
       size={size}
     >
@@ -44,7 +44,7 @@ export function Seeds({ picture, lane, size }: PaneViewProps) {
 
 export const SeedsKey = () => (
   <p>
-    Each stroke is one run of the VM, on a scale from 0 to its solo speed. The figure is their standard
-    deviation over their mean.
+    Each stroke is one run with different random choices, on a scale from 0 to the VM’s speed alone. The
+    figure is the runs’ standard deviation as a share of their mean.
   </p>
 );

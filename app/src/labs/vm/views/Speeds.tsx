@@ -45,12 +45,12 @@ export function Speeds({ lane }: PaneViewProps) {
       title: ended ? "VMs over their whole lives" : "VMs at the playhead",
       head: [
         "VM",
-        "Of solo speed",
+        "Speed vs alone",
         "Left after overbooking",
         "Left after distance",
         "Left after interference",
         "IPC",
-        "MPKI",
+        "Cache misses per 1,000 instructions",
       ],
       rows: vms.map(({ name, performance: own }) => [
         name,
@@ -83,8 +83,8 @@ export function SpeedsKey() {
   return (
     <>
       <p>
-        A full bar is the VM’s mean speed alone on the machine. Its load jitters, which counts as
-        interference, either way. At the end of the run, the bars cover its whole life.
+        A full bar is the VM’s mean speed alone on the machine. Random changes in its own load count as
+        interference, and may be a gain or a loss. At the end of the run, the bars cover its whole life.
       </p>
       <ClassKey />
     </>

@@ -18,7 +18,7 @@ import { Gains } from "./Gains";
 function CoLocation({ picture, lane, size }: PaneViewProps) {
   return (
     <StudySheet
-      title="How fast is each row’s application beside each column’s, against alone?"
+      title="How much of its speed does the row’s application keep beside the column’s?"
       studying={useStudy("co_location", picture, lane)}
       size={size}
     >
@@ -117,9 +117,9 @@ function MissCurves({ picture, lane, size }: PaneViewProps) {
 const GAINS = { id: "gains", label: "Gains", View: Gains };
 const PARTS = [
   GAINS,
-  { id: "co-location", label: "Co-location", View: CoLocation },
+  { id: "co-location", label: "Neighbours", View: CoLocation },
   { id: "distance", label: "Distance", View: Distance },
-  { id: "miss-curves", label: "Miss curves", View: MissCurves },
+  { id: "miss-curves", label: "Cache size", View: MissCurves },
 ];
 
 export function Studies(props: PaneViewProps) {
@@ -142,8 +142,8 @@ export function Studies(props: PaneViewProps) {
 export const StudiesKey = () => (
   <>
     <p>
-      Gains compare two variants on stage. The other studies run the scenario’s applications on its machine,
-      with no mapper.
+      Gains compare the mappers of two panes. The other studies run the scenario’s applications on its
+      machine, with no mapper.
     </p>
     <ClassKey />
   </>

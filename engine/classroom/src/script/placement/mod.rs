@@ -117,7 +117,7 @@ impl Policy for Scripted {
         self.notes
             .said
             .iter()
-            .map(|said| Reading { label: "It says".into(), detail: said.clone(), on: None })
+            .map(|said| Reading { label: "The script printed".into(), detail: said.clone(), on: None })
             .collect()
     }
 

@@ -129,7 +129,9 @@ fn index(noun: &str, value: i64, count: usize) -> Outcome<usize> {
     valid.ok_or_else(|| format!("there is no {noun} {value}; they are 0 to {}", count - 1).into())
 }
 
-pub fn offer(engine: &mut Engine, shared: &Shared) {
+/// Registers the lab's functions, and gives their signatures.
+pub fn offer(engine: &mut Engine, shared: &Shared) -> Vec<&'static str> {
+    let mut signatures = Vec::new();
     engine
         .register_type_with_name::<Seen>("access")
         .register_get("page", |seen: &mut Seen| seen.access.page as i64)
@@ -140,6 +142,7 @@ pub fn offer(engine: &mut Engine, shared: &Shared) {
         .register_get("waited", |seen: &mut Seen| seen.waited_s);
     macro_rules! functions {
         ($world:ident: $($name:ident($($argument:ident),*) -> $kind:ty = $body:expr;)*) => {$(
+            signatures.push(concat!(stringify!($name), "(", stringify!($($argument),*), ")"));
             let lent = shared.clone();
             engine.register_fn(stringify!($name), move |$($argument: i64),*| -> Outcome<$kind> {
                 let mut slot = lent.borrow_mut();
@@ -170,4 +173,5 @@ pub fn offer(engine: &mut Engine, shared: &Shared) {
     engine.on_print(move |text| {
         lent.borrow_mut().iter_mut().for_each(|world| world.notes.said = Some(text.into()))
     });
+    signatures
 }

@@ -9,37 +9,39 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 pub struct Costs {
     /// # Cache hit
+    /// A load or store whose line is already in the socket's cache.
     #[schemars(range(min = 0.1, max = 1000), extend("x-unit" = "ns"))]
     pub hit_ns: f64,
     /// # Cache miss
-    /// To global memory and back.
+    /// Fetching a cache line from global memory.
     #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
     pub miss_ns: f64,
     /// # clflush
-    /// Of a clean line. Each waits for the one before.
+    /// Dropping one unchanged line from the cache. Each waits for the one before.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub clflush_ns: f64,
     /// # clflushopt
-    /// Of a clean line in a batch, which ends with a fence.
+    /// Dropping one unchanged line in a batch, which ends with a fence.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub clflushopt_ns: f64,
     /// # clwb
-    /// Of a clean line in a batch. The line stays in the cache.
+    /// Writing one unchanged line back in a batch. The line stays in the cache.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub clwb_ns: f64,
     /// # Flushing an invalid line
-    /// Against a clean one. The socket's other cores must be asked.
+    /// Its cost as a multiple of that of a clean line. The socket's other cores must be asked.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "×"))]
     pub invalid_factor: f64,
     /// # Flushing a modified line
-    /// Against a clean one. It must be written to memory.
+    /// Its cost as a multiple of that of a clean line. It must be written to memory.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "×"))]
     pub modified_factor: f64,
     /// # Fence
+    /// Waiting until earlier flushes are complete.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub fence_ns: f64,
     /// # Queue entry
-    /// Putting a line on a modification queue, or reading it from one.
+    /// Reporting a changed line to the other sockets, or reading such a report.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub queue_ns: f64,
     /// # Directory round

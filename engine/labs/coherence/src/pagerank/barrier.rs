@@ -101,9 +101,9 @@ impl Ranking {
             self.ending =
                 Some(Ending { time_ns, failure: Some(verdict::unconverged(spec, self.rack.setting())) });
         } else if self.window.quiet_iterations == 1 {
-            let title = format!("Iteration {count} is quiet");
+            let title = format!("Iteration {count} hardly changes the ranks");
             let reason =
-                "It may have read stale values, so the run goes on until a whole window is quiet.".into();
+                "It may have read stale values, so the run goes on until the ranks stay the same with fresh ones.".into();
             events.push(RunEvent { time_s, source: EventSource::Workload, title, reason });
         }
     }

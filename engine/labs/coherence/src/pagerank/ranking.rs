@@ -169,10 +169,10 @@ impl Work for Ranking {
 
     fn phase(&self) -> Option<String> {
         let name = match self.phase {
-            Phase::Gather => "gather",
-            Phase::Combine => "masters total the sums",
-            Phase::Apply => "apply",
-            Phase::Scatter => "scatter",
+            Phase::Gather => "reading the neighbours' ranks",
+            Phase::Combine => "adding up each vertex's sums",
+            Phase::Apply => "computing the new ranks",
+            Phase::Scatter => "sharing the new ranks",
         };
         self.ending.is_none().then(|| format!("Iteration {}: {name}", self.iterations.len() + 1))
     }

@@ -17,16 +17,18 @@ pub fn wrongly_settled(spec: &PagerankSpec, quiet_iterations: u32, error: f64) -
         2.0 * (f64::from(quiet_iterations) * spec.tolerance + 100.0 * PRECISION) / (1.0 - spec.damping);
     (error > allowed).then(|| {
         let error = if error < 0.01 { format!("{error:.1e}") } else { format!("{error:.2}") };
-        format!("The ranks stop changing while they are off by {error} in all: sockets go on reading old values that nothing invalidates.")
+        format!("The ranks stop changing while they are still off by {error} in total. The sockets keep reading stale values from their caches.")
     })
 }
 
 pub fn unconverged(spec: &PagerankSpec, setting: &Setting) -> String {
     let cause = match setting.scheme.quiescing {
-        Quiescing::Never => "Raise workload.max_iterations.",
-        _ if setting.stalled != 0 => "A stalled socket never quiesces, so no quiet window is ever whole.",
-        Quiescing::Periodic => "Shorten the period, or raise workload.max_iterations.",
-        Quiescing::OnDemand => "Lessen the slack, or raise workload.max_iterations.",
+        Quiescing::Never => "Allow more iterations in the workload's settings.",
+        _ if setting.stalled != 0 => {
+            "A stalled socket never quiesces, so its values may always be stale. Resume it."
+        }
+        Quiescing::Periodic => "Shorten the period, or allow more iterations in the workload's settings.",
+        Quiescing::OnDemand => "Reduce the slack, or allow more iterations in the workload's settings.",
     };
     format!(
         "The ranks have not converged after {}. {cause}",

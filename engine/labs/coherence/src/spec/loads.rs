@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct LoadsSpec {
     /// # Working set
+    /// How much data the loads are spread over.
     #[schemars(range(min = 4, max = 262_144), extend("x-unit" = "KiB", "x-when" = {"kind": ["loads"]}))]
     pub working_set_kib: f64,
     #[schemars(extend("x-when" = {"kind": ["loads"]}))]

@@ -50,7 +50,7 @@ impl LabKeys for CoherenceKeys {
 #[serde(default, deny_unknown_fields)]
 pub struct RackSpec {
     /// # Sockets
-    /// Each is a coherence domain with one cache.
+    /// Each has one cache. Its own cores see each other's writes; other sockets are not told.
     #[schemars(range(min = 1, max = 16))]
     pub sockets: u32,
     /// # Cores per socket
@@ -62,7 +62,7 @@ pub struct RackSpec {
     #[schemars(range(min = 0.0625, max = 1_048_576), extend("x-unit" = "KiB"))]
     pub cache_kib: f64,
     /// # Stalled sockets
-    /// Their threads go on, but their runtime never quiesces. Sockets are numbered from 0.
+    /// Their threads go on, but they never drop stale data from their caches. Sockets are numbered from 0.
     #[schemars(length(max = 16))]
     pub stalled: Vec<u32>,
 }
@@ -78,15 +78,15 @@ impl Default for RackSpec {
 #[serde(default, deny_unknown_fields)]
 pub struct RuntimeSpec {
     /// # Period
-    /// Between two quiescences of a socket, and so one tick of its logical clock.
+    /// How often each socket drops the stale data from its cache (quiesces). It is also one tick of the socket's clock.
     #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "µs"))]
     pub period_us: f64,
     /// # Clock skew
-    /// How far the last socket's clock runs ahead of the first's. The paper assumes at most one tick.
+    /// How far the last socket's clock runs ahead of the first's. Bounded Incoherence assumes at most one tick.
     #[schemars(range(min = 0, max = 4), extend("x-unit" = "ticks"))]
     pub skew_ticks: f64,
     /// # Margin
-    /// Memory freed at t is reused once t < min(Qi) − margin.
+    /// Extra ticks to wait before freed memory is reused, in case the sockets' clocks differ.
     #[schemars(range(min = 0, max = 16), extend("x-unit" = "ticks"))]
     pub margin_ticks: u32,
     pub invalidate: Invalidation,
@@ -116,7 +116,7 @@ pub enum Invalidation {
     /// Those that the socket has fetched since it last quiesced.
     Accessed,
     /// # Modified
-    /// Those that other sockets have put on their modification queues.
+    /// Only those that other sockets have reported as changed.
     Modified,
 }
 
@@ -140,22 +140,22 @@ pub struct Safeguards {
     /// A new object reaches memory before the pointer to it does.
     pub write_back_contents: bool,
     /// # Write back the pointer
-    /// bi_assign_pointer sends the new link to memory at once.
+    /// A changed pointer is sent to memory at once (bi_assign_pointer).
     pub write_back_pointer: bool,
     /// # Delay reuse
-    /// A freed object waits on the quiescence queue until Q has passed it.
+    /// A freed object is not reused until every socket has quiesced since it was freed.
     pub delay_reuse: bool,
     /// # Wait for readers
-    /// A socket's clock advances only while none of its readers is inside a section.
+    /// A socket quiesces only while none of its readers is inside a critical section.
     pub wait_for_readers: bool,
     /// # Flush freed objects
-    /// bi_free_object_quiescent drops them from the cache.
+    /// When a socket quiesces, it drops freed objects from its cache.
     pub flush_freed: bool,
     /// # Flush stale lines
-    /// bi_stale_object_quiescent drops the lines that may have changed.
+    /// When a socket quiesces, it drops the cache lines that may have changed.
     pub flush_stale: bool,
-    /// # Lazy invalidation
-    /// A lookup that fails is tried again, invalidating each line before it is read.
+    /// # Retry failed lookups
+    /// A lookup that fails is tried again with fresh data from memory. This is also called lazy invalidation.
     pub lazy_invalidation: bool,
     /// # One writer at a time
     /// Writers take the lock, or keep to their partition.

@@ -23,10 +23,11 @@ pub struct PagerankSpec {
     #[schemars(range(min = 0, max = 99), extend("x-unit" = "%", "x-when" = {"kind": ["pagerank"]}))]
     pub leaf_pct: f64,
     /// # Damping
+    /// The share of a vertex's rank that follows its links.
     #[schemars(range(min = 0, max = 0.99), extend("x-when" = {"kind": ["pagerank"]}))]
     pub damping: f64,
     /// # Tolerance
-    /// An iteration is quiet if the ranks' changes sum to no more than this.
+    /// PageRank stops when the ranks' changes add up to no more than this.
     #[schemars(range(min = 1e-13, max = 0.01), extend("x-when" = {"kind": ["pagerank"]}))]
     pub tolerance: f64,
     /// # Most iterations

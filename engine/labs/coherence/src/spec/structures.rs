@@ -43,6 +43,7 @@ pub struct StructureSpec {
     #[schemars(extend("x-when" = {"kind": ["list"]}))]
     pub steps: Option<String>,
     /// # Time of a step
+    /// How far the clock moves on for each line of code.
     #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "µs", "x-when" = {"kind": ["list"]}))]
     pub step_us: f64,
     /// # Evictions at any time
@@ -54,6 +55,7 @@ pub struct StructureSpec {
     #[schemars(range(min = 1, max = 65_536), extend("x-when" = {"kind": ["hash-table"]}))]
     pub keys: u32,
     /// # Buckets
+    /// How many linked lists the table has. More buckets make each list shorter.
     #[schemars(range(min = 1, max = 65_536), extend("x-when" = {"kind": ["hash-table"]}))]
     pub buckets: u32,
     /// # Skew of the keys

@@ -62,8 +62,8 @@ impl Fault {
             AnomalyKind::StaleRead => "First stale read",
             AnomalyKind::BeyondBound => crate::views::FIRST_BEYOND_BOUND,
             AnomalyKind::DanglingReference => "First dangling reference",
-            AnomalyKind::TypeInconsistency => "First type inconsistency",
-            AnomalyKind::ResolutionFailure => "First resolution failure",
+            AnomalyKind::TypeInconsistency => "First read of the wrong type",
+            AnomalyKind::ResolutionFailure => "First missed key",
             AnomalyKind::LostUpdate => "First lost update",
         }
     }
@@ -75,7 +75,7 @@ impl Fault {
         let misread = |line, truth| format!("{} is read as an item, but {truth}.", heap.name(line));
         match self {
             Self::Stale { line, age_ns } => stale(line, age_ns) + ".",
-            Self::Overdue { line, age_ns } => stale(line, age_ns) + ", which is beyond the bound.",
+            Self::Overdue { line, age_ns } => stale(line, age_ns) + ", which is beyond the staleness bound.",
             Self::Dangling { line } => {
                 format!("The pointer to {} dangles: it leads into freed memory.", heap.name(line))
             }
@@ -86,7 +86,9 @@ impl Fault {
                 format!("The lookup misses key {key}, which was in place before it began.")
             }
             Self::Overwritten { key } => {
-                format!("An update is lost: that of key {key} rests on a link which had since been changed.")
+                format!(
+                    "An update is lost: the update of key {key} used a link that another writer had already changed."
+                )
             }
             Self::Skipped { key } => format!("An update is lost: key {key} seems present, but was removed."),
         }

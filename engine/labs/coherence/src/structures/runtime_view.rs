@@ -72,14 +72,17 @@ pub fn why(chains: &Chains, freed: Freed) -> String {
     let runtime = &chains.runtime;
     let horizon = runtime.synchronize_bi();
     match (runtime.rules().is_bi(), freed.at < horizon) {
-        (true, true) => format!("Q = {horizon} has passed {}, so the next bi_reclaim takes it.", freed.at),
+        (true, true) => format!(
+            "It was freed at tick {}, before the safe tick {horizon}, so no cache still holds it.",
+            freed.at
+        ),
         (true, false) => laggards(chains, freed.at + i64::from(chains.setting().runtime.margin_ticks) + 1),
-        (false, true) => "Every section that was open when it was freed has ended.".into(),
+        (false, true) => "Every reader that was active when it was freed has finished.".into(),
         (false, false) => {
             let open = runtime.sections.iter().flatten().filter(|section| section.frees_before <= freed.at);
             let sockets: BTreeSet<u32> = open.map(|section| section.socket as u32).collect();
             format!(
-                "An older section is still open on {}.",
+                "A reader that started earlier is still active on {}.",
                 prose::listed("socket", &Vec::from_iter(sockets))
             )
         }
@@ -98,7 +101,7 @@ fn laggards(chains: &Chains, tick: i64) -> String {
         (!sockets.is_empty()).then(|| format!("{} {verb} {rest}.", prose::listed("Socket", &sockets)))
     };
     such(&|socket| setting.is_stalled(socket), ["is", "are"], "stalled")
-        .or_else(|| such(&is_deferred, ["waits", "wait"], "for a section to end before quiescing"))
+        .or_else(|| such(&is_deferred, ["waits", "wait"], "for a critical section to end before quiescing"))
         .or_else(|| such(&|_| true, ["has", "have"], &format!("yet to quiesce at tick {tick}")))
         .unwrap_or_default()
 }

@@ -41,12 +41,15 @@ pub fn start(plan: &Rc<Plan>, cache: &StudyCache) -> Task<Study> {
             |label, unit, logarithmic, curves| SweepChart { y: Axis { label, unit, logarithmic }, curves };
         let mut charts = vec![
             chart("Overhead", "%", false, overhead),
-            chart("Memory held back", "bytes", false, vec![metric("held_back_bytes", "At most")]),
+            chart("Memory held back", "bytes", false, vec![metric("held_back_bytes", "Peak")]),
             chart(
                 "Staleness",
                 "s",
                 false,
-                vec![metric("staleness_bound_s", "Bound"), metric("max_staleness_s", "Oldest read")],
+                vec![
+                    metric("staleness_bound_s", "Staleness bound"),
+                    metric("max_staleness_s", "Oldest stale read"),
+                ],
             ),
         ];
         charts.retain(|chart| chart.curves.iter().any(|curve| !curve.points.is_empty()));

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 pub const ENTRY: Entry = Entry::new(
     "clock",
     "CLOCK",
-    "A hand sweeps the frames, clears the bits that uses set, and evicts the first page without one.",
+    "Each use of a page sets its bit. A pointer circles the frames, clears each bit that is set, and evicts the first page whose bit is clear.",
     &[SET_ON_LOAD],
     |setup| Box::new(Clock { set_on_load: setup.parameters.switch(&SET_ON_LOAD), ..Clock::default() }),
 );

@@ -3,10 +3,13 @@
 use super::{Entry, Policy, Table};
 use std::collections::VecDeque;
 
-pub const ENTRY: Entry =
-    Entry::new("fifo", "FIFO", "Evicts the page that was loaded longest ago.", &[], |_| {
-        Box::<Fifo>::default()
-    });
+pub const ENTRY: Entry = Entry::new(
+    "fifo",
+    "FIFO",
+    "First in, first out: evicts the page that was loaded longest ago.",
+    &[],
+    |_| Box::<Fifo>::default(),
+);
 
 #[derive(Clone, Default)]
 struct Fifo(VecDeque<u32>);

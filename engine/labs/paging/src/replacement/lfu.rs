@@ -8,7 +8,7 @@ use numalab_base::prose;
 pub const ENTRY: Entry = Entry::new(
     "lfu",
     "LFU",
-    "Evicts the page with the fewest uses seen since it was loaded; of several, the oldest.",
+    "Least frequently used: evicts the page with the fewest uses since it was loaded. In a tie it evicts the oldest.",
     &[],
     |_| Box::<Lfu>::default(),
 );

@@ -3,10 +3,13 @@
 use super::lists::Queue;
 use super::{Entry, Policy, Table};
 
-pub const ENTRY: Entry =
-    Entry::new("lru", "LRU", "Evicts the page whose last use it saw longest ago.", &[], |_| {
-        Box::<Lru>::default()
-    });
+pub const ENTRY: Entry = Entry::new(
+    "lru",
+    "LRU",
+    "Least recently used: evicts the page whose last known use was longest ago.",
+    &[],
+    |_| Box::<Lru>::default(),
+);
 
 #[derive(Clone, Default)]
 struct Lru(Queue);

@@ -52,10 +52,10 @@ pub fn offered_infos() -> Vec<PolicyInfo> {
 #[serde(rename_all = "kebab-case")]
 pub enum Seeing {
     /// # Every access
-    /// As in a textbook.
+    /// The policy learns of every read and write, as in a textbook.
     EveryAccess,
     /// # Faults only
-    /// As in Camelot: pages load read-only, so the policy hears of a page's fault and its first write.
+    /// The policy learns only of a page's fault and its first write, as in the Camelot remote-memory system. It never sees a read that hits.
     FaultsOnly,
 }
 

@@ -23,21 +23,21 @@ const SMALL: ParameterInfo = ParameterInfo::number(
     "Small queue",
     [1.0, 10.0, 90.0],
     "%",
-    "Its share of the frames. It has at least one.",
+    "The share of the frames that new pages get, at least one frame.",
 );
 const GHOST: ParameterInfo = ParameterInfo::number(
     "ghost_pct",
     "Ghost queue",
     [0.0, 90.0, 400.0],
     "%",
-    "How many of the small queue's victims are remembered, as a share of the frames.",
+    "How many pages evicted from the small queue are remembered, as a share of the frames.",
 );
 const PROMOTE: ParameterInfo = ParameterInfo::number(
     "promote_after",
     "Promote after",
     [1.0, 2.0, MOST_USES as f64],
     "uses",
-    "The uses that take a page from the small queue to the main one.",
+    "How often a page must be used to move from the small queue to the main one.",
 );
 
 /// The counter has two bits.

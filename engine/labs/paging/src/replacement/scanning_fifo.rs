@@ -8,7 +8,7 @@ use numalab_lab::ParameterInfo;
 pub const ENTRY: Entry = Entry::new(
     "scanning-fifo",
     "Scanning FIFO",
-    "BlueBridge's FIFO: scans every frame for the page loaded or written longest ago.",
+    "FIFO as the BlueBridge system built it. On each fault it looks at every frame, to find the page loaded or written longest ago.",
     &[SCAN],
     |setup| Box::new(ScanningFifo { queue: Queue::default(), scan_ns: setup.parameters.number(&SCAN) }),
 );
@@ -18,7 +18,7 @@ const SCAN: ParameterInfo = ParameterInfo::number(
     "Scan time per frame",
     [0.0, 5.0, 10_000.0],
     "ns",
-    "Choosing a victim costs this for every frame.",
+    "The time to look at one frame while choosing a page to evict.",
 );
 
 #[derive(Clone)]

@@ -11,7 +11,7 @@ const SOURCE: ParameterInfo =
 pub const ENTRY: Entry = Entry::new(
     script::POLICY,
     script::LABEL,
-    "Write a policy in a few lines. It hears of the same faults and uses as the others.",
+    "Write a policy in a few lines. It learns of the same faults and uses as the others.",
     &[SOURCE],
     |setup| {
         Box::new(Scripted {

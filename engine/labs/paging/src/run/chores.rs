@@ -30,7 +30,7 @@ impl Run {
             Chore::Period => return self.enter_next_period(time_us).map_err(|Lost| time_us),
             Chore::Detect(server) => {
                 self.suspected |= 1 << server;
-                let title = format!("The detector marks server {server}");
+                let title = format!("The detector gives up on server {server}");
                 self.event(time_us, EventSource::Policy, title, "The client no longer waits for it.".into());
             }
             Chore::Rebuild => match self.rack.rebuild_page() {
@@ -50,7 +50,12 @@ impl Run {
         self.period += 1;
         let plan = self.plan.clone();
         let (before, period) = (&plan.periods[self.period - 1], &plan.periods[self.period]);
-        self.event(time_us, EventSource::Scenario, period.change.clone(), "A change in mid-run.".into());
+        self.event(
+            time_us,
+            EventSource::Scenario,
+            period.change.clone(),
+            "This change was made during the run.".into(),
+        );
         self.rack.change(&period.rack, &period.raid, &period.servers, time_us);
         self.suspected &= self.rack.suspected(time_us);
         let erased = period.servers.fail_server.or(period.servers.replace_server).is_some();

@@ -208,7 +208,7 @@ impl Run {
         let servers: Vec<u32> = members(loss.servers).map(|server| server as u32).collect();
         for &page in &loss.pages {
             self.journal.note(page, loss.time_us, || {
-                ("Lost", format!("Too little is left without {}.", prose::listed("server", &servers)))
+                ("Lost", format!("It cannot be rebuilt without {}.", prose::listed("server", &servers)))
             });
         }
         let title = format!("{} lost", prose::counted(loss.pages.len() as f64, "page"));

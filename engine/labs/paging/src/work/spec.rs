@@ -34,12 +34,15 @@ pub struct WorkloadSpec {
     #[schemars(range(min = 1, max = 1_300_000), extend("x-when" = {"kind": ["sort"]}))]
     pub items: u32,
     /// # Pages per thread
+    /// How many different pages each thread uses.
     #[schemars(range(min = 1, max = 1_048_576), extend("x-when" = {"kind": ["scan", "loop", "zipf"]}))]
     pub pages: u32,
     /// # References per thread
+    /// How many reads and writes each thread makes.
     #[schemars(range(min = 1, max = 60_000_000), extend("x-when" = {"kind": ["scan", "loop", "zipf"]}))]
     pub references: u32,
     /// # Writes
+    /// The share of references that write. The rest read.
     #[schemars(range(min = 0, max = 100))]
     #[schemars(extend("x-unit" = "%", "x-when" = {"kind": ["scan", "loop", "zipf"]}))]
     pub write_pct: f64,

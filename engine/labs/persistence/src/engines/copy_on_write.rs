@@ -13,7 +13,7 @@ pub const IN_A_FILE: Entry = Entry {
         ["cow", "CoW"],
         false,
         &[GROUP],
-        "Keeps its tuples in the pages of a B+tree in a file. A change copies the path to the root, and a master record then points to the copy.",
+        "Copy-on-write. It keeps its rows in a B+tree in a file. A change copies the pages on the path to the root, and then switches one pointer, the master record, to the copy.",
     ),
     structures: &[Area::DirtyBranches, Area::DirtyLeaves, Area::Root, Area::FileBranches, Area::FileLeaves],
     load: |nvm, tuples| load(nvm, tuples, Home::File),
@@ -25,7 +25,7 @@ pub const ON_THE_HEAP: Entry = Entry {
         ["nvm-cow", "NVM-CoW"],
         true,
         &[GROUP],
-        "As CoW, but its tree holds pointers to tuples, and it flushes its copies where they are instead of writing them to a file.",
+        "Copy-on-write, redesigned for NVM. Its tree holds pointers to rows, and it flushes its copies where they are instead of writing them to a file.",
     ),
     structures: &[Area::Root, Area::Directory, Area::Tuples],
     load: |nvm, tuples| load(nvm, tuples, Home::Heap),
@@ -79,7 +79,7 @@ fn recover(nvm: &mut Nvm, home: Home) -> Opened {
     for (_, value) in entries.into_iter().filter(|_| home == Home::Heap) {
         Patch::claim(nvm, nvm.memory.word(value), Area::Tuples)?;
     }
-    nvm.tell("It names a whole tree, which nothing has changed since. Copies that it does not reach are free space.", || "Reads the master record".into());
+    nvm.tell("It points to a complete tree, which nothing has changed since. Copies that it does not reach are free space.", || "Reads the master record".into());
     Ok(Box::new(CopyOnWrite { home, tree, undo: Vec::new() }))
 }
 
@@ -171,7 +171,7 @@ impl Engine for CopyOnWrite {
         }
         nvm.why = "The whole new tree must have arrived before anything points to it.";
         nvm.fence(Site::Data);
-        nvm.why = "The master record swings to the new root. That one word is the commit.";
+        nvm.why = "The master record is switched to the new root. That one write is the commit.";
         nvm.publish(Site::Commit, MASTER_RECORD, self.tree.root as u64);
         self.tree.retired.drain(..).for_each(|old| nvm.heap.release(old));
     }

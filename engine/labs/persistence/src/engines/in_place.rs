@@ -15,7 +15,7 @@ const INTERVAL: ParameterInfo = ParameterInfo::number(
     "Checkpoint every",
     [1.0, 12_000.0, 1e9],
     "changes",
-    "A checkpoint copies the whole table to a file, and empties the log.",
+    "How often the whole table is copied to a file, so that the log can be emptied.",
 );
 
 pub const ENTRY: Entry = Entry {
@@ -23,7 +23,7 @@ pub const ENTRY: Entry = Entry {
         ["inp", "InP"],
         false,
         &[GROUP, INTERVAL],
-        "Updates tuples in place, but trusts only files: a write-ahead log of old and new values, and checkpoints.",
+        "In-place updates, as on a disk. It overwrites rows, but recovers only from files: a write-ahead log of old and new values, and checkpoints.",
     ),
     structures: &[Area::HeapIndex, Area::HeapTuples, Area::LogBuffer, Area::Wal, Area::Checkpoint],
     load,

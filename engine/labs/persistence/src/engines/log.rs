@@ -19,7 +19,7 @@ pub const ENTRY: Entry = Entry {
         ["log", "Log"],
         false,
         &[GROUP, MEMTABLE, MOST_RUNS],
-        "Gathers changes in a memtable behind a write-ahead log, writes it out as sorted runs with Bloom filters, and compacts those.",
+        "Log-structured. It collects changes in a table in memory (the memtable), protected by a write-ahead log. Full memtables are written to sorted files, which are merged later.",
     ),
     structures: &[Area::HeapIndex, Area::Memtable, Area::LogBuffer, Area::Wal, Area::Runs],
     load,

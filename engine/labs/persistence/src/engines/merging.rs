@@ -8,14 +8,14 @@ pub const MEMTABLE: ParameterInfo = ParameterInfo::number(
     "Memtable size",
     [1.0, 400.0, 1e6],
     "keys",
-    "A memtable with this many is full, and is never changed again.",
+    "How many keys the table of recent changes holds before a new one is started.",
 );
 pub const MOST_RUNS: ParameterInfo = ParameterInfo::number(
     "most_runs",
-    "Most runs",
+    "Most sorted runs",
     [1.0, 4.0, 16.0],
     "",
-    "With more full memtables than this, the newer ones are compacted into one.",
+    "Each full memtable becomes a sorted run. With more runs than this, the newer ones are merged into one.",
 );
 
 /// A run joins a compaction unless it is this many times the size of all newer ones.

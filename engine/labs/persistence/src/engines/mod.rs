@@ -42,7 +42,7 @@ pub const GROUP: ParameterInfo = ParameterInfo::number(
     "Group commit",
     [1.0, 16.0, 1024.0],
     "transactions",
-    "This many that write are made durable together, and only then acknowledged.",
+    "How many writing transactions are made durable together. The client hears that they have committed only then.",
 );
 
 pub fn named(id: &str) -> Result<&'static Entry> {

@@ -13,7 +13,7 @@ pub const ENTRY: Entry = Entry {
         ["nvm-inp", "NVM-InP"],
         true,
         &[],
-        "Flushes each change where it lies, behind a persistent index. Its log holds pointers and old values, and is emptied at each commit.",
+        "In-place updates, redesigned for NVM. It flushes each change where it is. Its undo log holds only old values, and is emptied at each commit.",
     ),
     structures: &[Area::Root, Area::Index, Area::Tuples, Area::Undo],
     load,

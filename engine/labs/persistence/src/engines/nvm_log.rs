@@ -19,7 +19,7 @@ pub const ENTRY: Entry = Entry {
         ["nvm-log", "NVM-Log"],
         true,
         &[MEMTABLE, MOST_RUNS],
-        "As Log, but its memtables are persistent. A full one is frozen where it lies, and its log holds only pointers, to undo.",
+        "Log-structured, redesigned for NVM. Its memtables are durable, so a full one stays where it is. Its log holds only pointers, to undo changes.",
     ),
     structures: &[Area::Root, Area::Tables, Area::Index, Area::Entries, Area::Undo],
     load,
@@ -133,7 +133,7 @@ impl NvmLog {
     }
 
     fn publish(&mut self, nvm: &mut Nvm) {
-        nvm.why = "A new manifest lists the memtables, and the master record swings to it.";
+        nvm.why = "A new manifest lists the memtables, and the master record is switched to it.";
         let manifest = nvm.allocate(Area::Manifest, MANIFEST_BYTES);
         let heads = self.frozen.iter().chain([&self.open]).map(|memtable| memtable.head as u64);
         nvm.write_and_flush(

@@ -14,9 +14,11 @@ pub struct Costs {
     #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
     pub transaction_ns: f64,
     /// # Touching a line
+    /// Reading or writing one cache line that is in the cache.
     #[schemars(range(min = 0, max = 100), extend("x-unit" = "ns"))]
     pub line_ns: f64,
     /// # Flushing a line
+    /// Issuing one flush instruction.
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
     pub flush_ns: f64,
     /// # A fence
@@ -24,15 +26,19 @@ pub struct Costs {
     #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
     pub fence_ns: f64,
     /// # Allocator: a block
+    /// Getting a block of the device from the memory allocator.
     #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
     pub allocate_ns: f64,
     /// # File system: a call
+    /// The fixed cost of one read or write of a file.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub call_ns: f64,
     /// # File system: writing 1 KiB
+    /// What a write to a file costs for each KiB, beyond the call.
     #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
     pub write_kib_ns: f64,
     /// # File system: a sync
+    /// The fixed cost of making a file durable.
     #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "ns"))]
     pub sync_ns: f64,
 }

@@ -22,20 +22,25 @@ pub struct Safeguards {
     /// Tuples, pages, checkpoints and runs.
     pub flush_data: bool,
     /// # Fence after data
+    /// Waits until the flushed data has reached the device.
     pub fence_data: bool,
     /// # Flush the log
+    /// Sends each log record to the device.
     pub flush_log: bool,
     /// # Fence after the log
+    /// Waits until the flushed log has reached the device.
     pub fence_log: bool,
     /// # Flush the index
     /// Nodes of a persistent tree.
     pub flush_index: bool,
     /// # Fence after the index
+    /// Waits until the flushed index has reached the device.
     pub fence_index: bool,
     /// # Flush the commit
     /// The one word that makes it count: a file's length, the master record, or the end of the undo log.
     pub flush_commit: bool,
     /// # Fence after the commit
+    /// Waits until the commit has reached the device.
     pub fence_commit: bool,
 }
 

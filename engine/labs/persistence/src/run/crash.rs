@@ -23,7 +23,7 @@ pub fn outcome_of(database: &Database, history: &History, survivors: Memory, cou
         Err((Damage(area), nvm)) => (
             Err(nvm),
             Err(format!(
-                "Recovery finds bytes in the {} that never arrived whole, and cannot go on.",
+                "Recovery finds bytes in the {} that only partly reached the device, and cannot go on.",
                 area.name()
             )),
         ),
@@ -58,7 +58,7 @@ impl Run {
         let memory = moment.survivors(|line| arrived.binary_search(&line).is_ok());
         let lost = format!(
             "Of {} in the cache, {} had reached the device.",
-            prose::counted(moment.unsafe_lines.len() as f64, "unsafe line"),
+            prose::counted(moment.unsafe_lines.len() as f64, "unsaved line"),
             arrived.len()
         );
         self.crashed = period;
@@ -131,8 +131,8 @@ fn kept_in_words(kept: f64, at_crash: &Counts) -> String {
             if count == 1.0 { "is" } else { "are" }
         )
     };
-    sentences.extend((more > 0.0).then(|| unacknowledged(more, "kept whole")));
-    sentences.extend((gone > 0.0).then(|| unacknowledged(gone, "gone without a trace")));
+    sentences.extend((more > 0.0).then(|| unacknowledged(more, "kept completely")));
+    sentences.extend((gone > 0.0).then(|| unacknowledged(gone, "undone completely")));
     sentences.extend((more + gone == 0.0).then(|| "Nothing unfinished is left.".into()));
     sentences.join(" ")
 }

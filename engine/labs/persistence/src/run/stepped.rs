@@ -32,7 +32,7 @@ fn in_words(moment: &Moment) -> (StepKind, String) {
         }
         Action::Fence(lines) => (
             StepKind::Fence,
-            format!("Fences, which makes {} safe", prose::counted(lines.len() as f64, "line")),
+            format!("Fences, which makes {} durable", prose::counted(lines.len() as f64, "line")),
         ),
         Action::NoFlush(range) => {
             (StepKind::LeftOut, format!("Leaves out the flush of {} of {}", lines(range), place(range)))

@@ -64,7 +64,7 @@ impl Wal {
     }
 
     pub fn clear(&mut self, nvm: &mut Nvm) {
-        nvm.why = "All that the log holds is now safe elsewhere, so it is emptied.";
+        nvm.why = "All that the log holds is now durable elsewhere, so it is emptied.";
         self.file.clear(nvm);
         (self.records, self.deletions) = (0, 0);
     }

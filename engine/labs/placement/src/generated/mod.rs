@@ -133,7 +133,7 @@ impl Generated {
                 kernel.memory.set(page, Home::Unallocated);
                 kernel.marked_s.get_mut(page).map(Option::take);
                 kernel.note(page, |_| {
-                    ("Freed".into(), format!("The phase “{}” renews its region.", phase.name))
+                    ("Freed".into(), format!("The phase “{}” allocates its region again.", phase.name))
                 });
                 policy.freed(page);
             }
@@ -150,9 +150,9 @@ impl Generated {
             let renewed: Vec<&str> =
                 phase.renewed_regions.iter().map(|&region| regions[region].name.as_str()).collect();
             let reason = if renewed.is_empty() {
-                "The workload moves on.".into()
+                "The program starts its next phase.".into()
             } else {
-                format!("It renews “{}”.", renewed.join("”, “"))
+                format!("It frees “{}” and allocates it again.", renewed.join("”, “"))
             };
             kernel.event(EventSource::Workload, format!("Phase: {}", phase.name), reason);
         }

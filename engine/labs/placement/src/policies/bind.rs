@@ -23,7 +23,7 @@ pub const ENTRY: Entry = Entry {
             near,
             among,
             strict: true,
-            rule: "Binding takes the nearest allowed node.",
+            rule: "Bind chooses the nearest of the allowed nodes.",
         })
     },
     commands: &[Command::BindMemory],

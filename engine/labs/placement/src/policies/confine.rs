@@ -10,7 +10,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "confine",
         label: "Confine",
-        summary: "Keeps threads and new pages on the given nodes. Nothing is far away, but the other cores are lost.",
+        summary: "Keeps threads and new pages on the given nodes. Nothing is far away, but the other nodes' cores go unused.",
         research: false,
         takes_node: true,
         needs_trace: false,

@@ -27,7 +27,7 @@ pub fn wish(node: usize) -> Wish {
         near: node,
         among: NodeSet::ALL,
         strict: false,
-        rule: "A new page goes to the memory nearest its first toucher.",
+        rule: "A new page goes to the memory nearest to the thread that touches it first.",
     }
 }
 

@@ -12,7 +12,7 @@ pub const MOVE_RATE: ParameterInfo = ParameterInfo::number(
     "Move existing pages at",
     [0.0, 1000.0, 100_000.0],
     "MB/s",
-    "When swapped in during a run, as move_pages would. At 0 only new pages follow it, as with set_mempolicy.",
+    "How fast pages that are already placed move, if you switch to this policy during a run. At 0, only new pages follow it.",
 );
 
 /// Where a page belongs, given the node that asks for it.

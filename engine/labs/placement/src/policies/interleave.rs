@@ -10,7 +10,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "interleave",
         label: "Interleave",
-        summary: "Deals pages out to the nodes in turn: even load, but mostly remote.",
+        summary: "Puts pages on the nodes in turn. The load is even, but most accesses are remote.",
         research: false,
         takes_node: false,
         needs_trace: false,

@@ -52,7 +52,7 @@ impl Policy for Recorded {
             None => {
                 kernel.memory.set(touch.page, Home::Unknown);
                 kernel.note(touch.page, |_| {
-                    ("First sampled".into(), "The sample does not tell its node.".into())
+                    ("First sampled".into(), "The sample does not show which node held it.".into())
                 });
             }
         }

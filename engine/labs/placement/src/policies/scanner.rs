@@ -10,18 +10,18 @@ pub const DELAY: ParameterInfo = ParameterInfo::number(
     "Scan delay",
     [0.0, 1.0, 600.0],
     "s",
-    "Before the first window is scanned.",
+    "How long it waits before it hides the first pages.",
 );
 pub const WINDOW: ParameterInfo = ParameterInfo::number(
     "scan_size_mb",
     "Scan window",
     [1.0, 256.0, 65_536.0],
     "MB",
-    "How much is marked at a time.",
+    "How much memory it hides at a time, to see which threads fault on it.",
 );
 pub const FASTEST_PASS: ParameterInfo = ParameterInfo::number(
     "scan_period_min_s",
-    "Fastest pass",
+    "Shortest scan period",
     [0.05, 1.0, 600.0],
     "s",
     "The least time for one pass over all of a process's memory.",

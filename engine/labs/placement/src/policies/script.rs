@@ -11,7 +11,7 @@ pub const SAMPLE_PERIOD: ParameterInfo = ParameterInfo::number(
     "Sampling period",
     [4096.0, 262_112.0, 1e8],
     "cycles",
-    "On each core, if the script has `sample`. Each sample costs its thread time.",
+    "The time between two samples on each core, if the script has `sample`. Each sample costs its thread time.",
 );
 pub const ROUND: ParameterInfo = ParameterInfo::number(
     "round_ms",
@@ -25,7 +25,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: script::POLICY,
         label: script::LABEL,
-        summary: "Write a policy in a few lines. It sees what the others see, and pays what they pay.",
+        summary: "Write a policy in a few lines. It gets the same information as the other policies, at the same cost.",
         research: true,
         takes_node: false,
         needs_trace: false,

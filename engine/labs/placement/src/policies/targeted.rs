@@ -12,7 +12,7 @@ pub const ENTRY: Entry = Entry {
         ["advised", "As advised"],
         false,
         &[],
-        "The verdict's actions, each on its own target.",
+        "Applies each recommended action to the memory that it is meant for.",
     ),
     accepts_nodes: false,
     adaptive: false,

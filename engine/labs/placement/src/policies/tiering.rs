@@ -9,12 +9,15 @@ use numalab_lab::{ParameterInfo, PolicyInfo, Reading};
 use numalab_model::trace::Backing;
 use numalab_tuning::Command;
 
-const PROMOTION: ParameterInfo =
-    ParameterInfo::switch("promotion", "Promotion", "Moves hot pages up from the slow tier.");
+const PROMOTION: ParameterInfo = ParameterInfo::switch(
+    "promotion",
+    "Promotion",
+    "Moves often-used (hot) pages from slow memory to fast memory.",
+);
 const DEMOTION: ParameterInfo = ParameterInfo::switch(
     "demotion",
     "Demotion",
-    "Moves cold pages down to make room. Linux leaves this off until you enable it.",
+    "Moves rarely used (cold) pages to slow memory, to make room. Linux leaves this off until you enable it.",
 );
 const THRESHOLD: ParameterInfo = ParameterInfo::number(
     "hot_threshold_ms",
@@ -28,28 +31,28 @@ const PROMOTE_RATE: ParameterInfo = ParameterInfo::number(
     "Promotion limit",
     [1.0, 65_536.0, 1e6],
     "MB/s",
-    "For each target node.",
+    "The most that may be moved to each fast node.",
 );
 const DEMOTE_RATE: ParameterInfo = ParameterInfo::number(
     "demote_rate_mbps",
     "Demotion rate",
     [1.0, 1000.0, 1e5],
     "MB/s",
-    "How fast reclaim works on each node.",
+    "How fast each fast node moves its cold pages away.",
 );
 const WATERMARK: ParameterInfo = ParameterInfo::number(
     "watermark_pct",
-    "Free watermark",
+    "Memory kept free",
     [0.1, 2.0, 50.0],
     "%",
-    "Reclaim keeps this much of a fast node free.",
+    "Demotion starts when less of a fast node than this is free.",
 );
 
 pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "tiering",
         label: "Tiering",
-        summary: "Promotes hot pages from slow memory, such as CXL, and demotes cold ones to it.",
+        summary: "Moves often-used pages from slow memory, such as CXL, to fast memory, and rarely used pages the other way.",
         research: false,
         takes_node: false,
         needs_trace: false,
@@ -183,7 +186,7 @@ impl Tiering {
             if self.demoted == 0.0 {
                 kernel.announce(
                     "Demotion starts".into(),
-                    format!("Node {} is below its free watermark.", kernel.id(node)),
+                    format!("Node {} is running out of free memory.", kernel.id(node)),
                 );
             }
             *credit -= layout.pages[page].bytes() as f64;

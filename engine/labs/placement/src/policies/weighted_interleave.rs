@@ -22,7 +22,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "weighted-interleave",
         label: "Weighted interleave",
-        summary: "Deals pages out in proportion to each node's weight, to use slow memory's bandwidth too.",
+        summary: "Spreads pages in proportion to each node's weight, to use slow memory's bandwidth too.",
         research: false,
         takes_node: false,
         needs_trace: false,

@@ -10,7 +10,7 @@ pub const ENTRY: Entry = Entry {
         ["compact", "Compact"],
         false,
         &[],
-        "Pins each VM to the first node or server with room for it, with its memory nearby. It knows no classes and moves nothing.",
+        "Pins each VM to the first node or server with room for it, with its memory nearby. It ignores what the VMs run, and never moves them.",
     ),
     start: || Box::new(Compact),
 };

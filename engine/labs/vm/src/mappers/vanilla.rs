@@ -32,7 +32,7 @@ pub const ENTRY: Entry = Entry {
         ["vanilla", "Vanilla"],
         false,
         &[CHOICES, WAKES, BALANCES],
-        "Balances vCPUs over all cores, blind to distance and caches. It may overbook a core. Memory stays where it was first touched.",
+        "An ordinary scheduler with no pinning. It spreads vCPUs over all cores, ignores distance and caches, and may put two on one core. Memory stays where it was first touched.",
     ),
     start: || Box::new(Vanilla),
 };

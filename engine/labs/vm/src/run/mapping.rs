@@ -55,7 +55,12 @@ impl Run {
             self.benefit.as_flattened_mut().iter_mut().zip(old.as_flattened().iter().zip(new.as_flattened()));
         cells.filter(|(_, (old, new))| old != new).for_each(|(score, (_, new))| *score = *new);
         if next.hand_move.is_none() {
-            self.disturb(DecisionStep::ByHand, None, &next.change, "The scenario makes this change.".into());
+            self.disturb(
+                DecisionStep::ByHand,
+                None,
+                &next.change,
+                "This change was made during the run.".into(),
+            );
         }
     }
 

@@ -52,7 +52,7 @@ pub fn study(plan: &Rc<Plan>, cache: &StudyCache) -> Task<Study> {
     let (first, last) = (plan.work.seed, plan.work.seed + SEEDS as u64 - 1);
     over_seeds(plan, cache, move |vms| Study::Seeds {
         method: format!(
-            "The same arrivals under seeds {first} to {last}. Spread is the standard deviation over the mean."
+            "The same arrivals under seeds {first} to {last}. The spread is the standard deviation as a share of the mean."
         ),
         vms,
     })

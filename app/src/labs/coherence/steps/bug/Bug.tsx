@@ -55,8 +55,8 @@ function Outcome({ lane, search }: { lane: Lane; search: Search }) {
       {shortest ? <Failures lane={lane} search={search} /> : <p>{capitalised(coverage(search))}.</p>}
       {!shortest && !cutShort && quiesces && safeguards_off.length > 0 && (
         <p>
-          This program does without what is off. Another may not: the writers’ safeguards need two writers to
-          matter.
+          This program does not need the safeguards that are off. Another may not: the writers’ safeguards
+          need two writers to matter.
         </p>
       )}
       <p className="muted">
@@ -129,8 +129,11 @@ export function Bug({ picture, lane }: PaneProps) {
 export function BugKey() {
   return (
     <>
-      <p>A state is the contents of memory and the caches, and where each thread stands.</p>
-      <p>A stale read within the bound is no failure. The search speaks for this small program only.</p>
+      <p>A state is the contents of memory and the caches, and the line that each thread is on.</p>
+      <p>
+        A stale read within the staleness bound does not count as a failure. The result holds only for this
+        small program.
+      </p>
     </>
   );
 }

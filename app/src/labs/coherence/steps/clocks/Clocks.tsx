@@ -12,6 +12,8 @@ import { LastStep } from "../LastStep";
 import { ROOMY_SOCKETS, signed, TickLine } from "./TickLine";
 import "./clocks.css";
 
+import { Glossed } from "../../../../ui/Term";
+
 const SPELLED_OUT = 4;
 const SCROLL_BAR = 12;
 
@@ -21,7 +23,9 @@ function Formula({ runtime: { clocks, margin }, horizon }: { runtime: RuntimeVie
     times.length <= SPELLED_OUT ? `min(${times.map(signed).join(", ")})` : signed(Math.min(...times));
   return (
     <p className="formula">
-      <span>Q = min(Qi) − margin</span>{" "}
+      <span>
+        <Glossed text="Safe tick" /> = oldest ◆ − margin
+      </span>{" "}
       <span>
         = {least} − {margin} = <strong>{signed(horizon)}</strong>
       </span>
@@ -35,7 +39,7 @@ function Queue({ runtime }: { runtime: RuntimeView | null | undefined }) {
   return (
     <table className="queue">
       <caption>
-        <strong>{horizon === null ? "Freed and waiting" : "Quiescence queue"}</strong>{" "}
+        <strong>Freed and held back</strong>{" "}
         {waiting_count > waiting.length && `the oldest ${waiting.length} of ${count(waiting_count)}`}
       </caption>
       <tbody>
@@ -43,9 +47,7 @@ function Queue({ runtime }: { runtime: RuntimeView | null | undefined }) {
           <tr key={name}>
             <th scope="row">{name}</th>
             {freed_at !== null && horizon !== null && (
-              <td className={reusable ? "better" : undefined}>
-                freed at {freed_at} {freed_at < horizon ? "<" : "≥"} Q
-              </td>
+              <td className={reusable ? "better" : undefined}>freed at tick {freed_at}</td>
             )}
             <td>{why}</td>
           </tr>
@@ -60,7 +62,7 @@ function NoClocks({ lane }: { lane: Lane }) {
   return (
     <div className="no-clocks">
       <p>
-        <strong>This scheme keeps no logical clocks.</strong>{" "}
+        <strong>This scheme keeps no clocks.</strong>{" "}
         <span className="muted">
           Under BI each socket notes when it last dropped its stale lines, and freed memory waits until all
           have.
@@ -75,7 +77,7 @@ function NoClocks({ lane }: { lane: Lane }) {
 
 const clockTable = ({ clocks }: RuntimeView) => ({
   title: "Clocks at the playhead",
-  head: ["Socket", "Counter", "Qi", "Readers inside", "Lines to drop"],
+  head: ["Socket", "Tick now", "Quiesced at tick", "Active readers", "Lines to drop"],
   rows: clocks.map((own, socket) => [socket, own.now, own.quiesced, own.readers_inside, own.pending_lines]),
 });
 
@@ -96,7 +98,7 @@ export function Clocks({ lane }: PaneProps) {
       )}
       {oldest && runtime && runtime.clocks.length > ROOMY_SOCKETS && (
         <p className="oldest-waiting">
-          <strong>{count(runtime.waiting_count)} freed and waiting.</strong> {oldest.why}
+          <strong>{count(runtime.waiting_count)} freed and held back.</strong> {oldest.why}
         </p>
       )}
       <Body>
@@ -130,10 +132,19 @@ export function Clocks({ lane }: PaneProps) {
 export function ClocksKey() {
   return (
     <>
-      <p>○ What a socket’s counter reads now.</p>
-      <p>◆ Qi: what it read when the socket last quiesced, which it does only with no reader inside.</p>
-      <p>“To drop” is what the socket will invalidate then: by default, its modification queue.</p>
-      <p>An object freed left of Q, in the shaded part, is in no cache and can be reused.</p>
+      <p>○ The time now on a socket’s clock, in ticks.</p>
+      <p>
+        ◆ When the socket last quiesced: it dropped the stale data from its cache. It does so only while none
+        of its readers is active.
+      </p>
+      <p>
+        “To drop” lists the cache lines that the socket will drop next time. By default, they are those that
+        others have changed.
+      </p>
+      <p>
+        An object that was freed before the safe tick, in the shaded part, is in no cache and can be reused.
+        The Bounded Incoherence paper writes Q for the safe tick, and Qi for ◆.
+      </p>
     </>
   );
 }

@@ -23,7 +23,7 @@ function remarks({ stalled, readers_inside, pending_lines, pending }: ClockView)
   const lines = names.length === pending_lines ? names.join(", ") : plural(pending_lines, "line");
   const all = [
     stalled && "stalled",
-    readers_inside > 0 && `${plural(readers_inside, "reader")} inside`,
+    readers_inside > 0 && `${plural(readers_inside, "reader")} active`,
     `to drop: ${lines || "nothing"}`,
   ];
   return all.filter(Boolean).join(" · ");
@@ -49,7 +49,7 @@ export function TickLine({ runtime: { clocks, waiting, freed_by_tick }, horizon,
   const bottom = freedY + FREED_ROW / 2;
   const label = clocks.map(
     (clock, socket) =>
-      `${socketName(socket)} reads ${clock.now}, quiesced at ${clock.quiesced}; ${remarks(clock)}`,
+      `${socketName(socket)} is at tick ${clock.now}, quiesced at ${clock.quiesced}; ${remarks(clock)}`,
   );
   return (
     <svg
@@ -74,9 +74,9 @@ export function TickLine({ runtime: { clocks, waiting, freed_by_tick }, horizon,
       ))}
       <path className="margin" d={`M${x(horizon)},${TOP + 1}v-4H${x(least)}v4`} />
       <text className="strong" x={x(horizon)} y={11}>
-        Q
+        safe tick
       </text>
-      {x(least) - x(horizon) > 70 && (
+      {x(least) - x(horizon) > 110 && (
         <text className="faint" x={(x(horizon) + x(least)) / 2} y={11}>
           margin
         </text>
@@ -100,9 +100,11 @@ export function TickLine({ runtime: { clocks, waiting, freed_by_tick }, horizon,
             className="quiesced"
             d={`M${x(clock.quiesced)},${trackY - 5.5}l5.5,5.5l-5.5,5.5l-5.5,-5.5z`}
           />
-          <text className="before" x={x(clock.quiesced) - 12} y={trackY + 4}>
-            Q{socket}
-          </text>
+          {x(clock.quiesced) - (x.range()[0] ?? 0) > 70 && (
+            <text className="before" x={x(clock.quiesced) - 12} y={trackY + 4}>
+              quiesced
+            </text>
+          )}
         </g>
       ))}
       {!narrow && (

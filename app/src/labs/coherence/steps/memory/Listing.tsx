@@ -17,7 +17,7 @@ export function Listing({ thread }: { thread: CodeView }) {
         <span className="clipped">
           <strong>{label}</strong> {operation ?? "has finished"}
         </span>
-        {in_section && <span className="section">in section</span>}
+        {in_section && <span className="section">in critical section</span>}
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard */}
       <ol ref={lines} tabIndex={0}>

@@ -24,7 +24,7 @@ function Waiting({ runtime }: { runtime: RuntimeView | null }) {
       {oldest && (
         <>
           <strong>
-            {oldest.name} {oldest.reusable ? "can be reused" : "waits"}:
+            {oldest.name} {oldest.reusable ? "can be reused" : "is held back"}:
           </strong>{" "}
           {oldest.why}
         </>

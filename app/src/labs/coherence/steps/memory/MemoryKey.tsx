@@ -10,7 +10,7 @@ const MARKS: [string, ObjectView | null, Life?][] = [
   ["a stale copy, with its age", { ...ITEM, stale_s: 0 }],
   ["dirty: not yet written back", { ...ITEM, dirty: true }],
   ["not cached", null],
-  ["waits: freed, but kept from reuse", ITEM, "waiting"],
+  ["held back: freed, but not yet safe to reuse", ITEM, "waiting"],
   ["free (hatched column): ready for reuse", ITEM, "free"],
   ["reused as another type", { ...ITEM, shape: "other" }],
 ];

@@ -15,7 +15,7 @@ import { useTelling } from "./stories";
 import { Timeline, TimelineKey } from "./Timeline";
 import "./fault.css";
 
-const TIMELINE = { id: "fault", label: "Time line", Key: TimelineKey };
+const TIMELINE = { id: "fault", label: "Timeline", Key: TimelineKey };
 const REPAIR = { id: "fault.repair", label: "Repair", Key: RepairKey };
 const POINTER = { id: "fault.pointer", label: "Pointer", Key: PointerKey };
 const PARTS = [TIMELINE, REPAIR, POINTER];
@@ -34,7 +34,7 @@ export function Fault({ picture, lane, size }: PaneViewProps) {
       <Stopped lane={lane} />
       <div className="fault-head">
         <Segmented
-          label="Side of the fault"
+          label="Part of the fault to show"
           options={PARTS}
           value={part.id}
           onChange={(view) => useView.setState({ view })}

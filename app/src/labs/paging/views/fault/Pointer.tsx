@@ -89,7 +89,8 @@ export function Pointer({ pointers, servers }: { pointers: PointerView[]; server
   const [chosen, setChosen] = useState<number>();
   const pointer = pointers.find(({ server }) => server === chosen) ?? pointers[0];
   const route = pointer && servers[pointer.server]?.route;
-  if (!pointer || !route) return <p className="sheet-body caption">This fault asked no server.</p>;
+  if (!pointer || !route)
+    return <p className="sheet-body caption">This fault sent no request to a server.</p>;
   return (
     <Body>
       {(size) => (
@@ -118,7 +119,7 @@ export function PointerKey() {
   return (
     <p>
       A pointer into remote memory is an IPv6 address, and the request is sent to it. The switch needs only
-      the prefix under the bracket; the server reads the rest. Underlines part the fields, in the order of the
+      the prefix under the bracket; the server reads the rest. Underlines mark the fields, in the order of the
       table.
     </p>
   );

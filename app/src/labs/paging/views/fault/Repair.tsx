@@ -103,7 +103,7 @@ function Sum({ repair, size }: { repair: RepairView; size: Size }) {
         {rows * ROW.least * font > size.height && (
           <tr>
             <td className="more" colSpan={room + 2}>
-              <small>⋮ {survivors.length} survivors in all: scroll for the rest</small>
+              <small>⋮ {survivors.length} remaining pieces: scroll for the rest</small>
             </td>
           </tr>
         )}
@@ -124,7 +124,8 @@ export function Repair({ repair }: { repair: RepairView }) {
         )}
       </Body>
       <p className="caption aside">
-        The survivors’ XOR is <strong>{pieceName(repair.rebuilt)}</strong> of server {repair.rebuilt.server}.
+        The XOR of the remaining pieces is <strong>{pieceName(repair.rebuilt)}</strong> of server{" "}
+        {repair.rebuilt.server}.
       </p>
     </>
   );

@@ -18,7 +18,7 @@ const WORDS: Record<Look, string> = {
   network: "network",
   parity_trip: "parity",
   unanswered: "no reply",
-  unawaited: "not awaited",
+  unawaited: "not waited for",
   timeout: "timeout",
   repair: "repair",
 };
@@ -73,7 +73,7 @@ function Lines({ story, longestUs, size, body }: Props & { body: Size }) {
           </span>
         ))}
       </div>
-      <table aria-label="Time line of the fault">
+      <table aria-label="Timeline of the fault">
         <tbody>
           {lines.map(([server, spans], i) => (
             <tr key={server} style={{ height: `${server < 0 ? own : pitch}em` }}>
@@ -147,13 +147,13 @@ export function Timeline(props: Props) {
 export function TimelineKey() {
   return (
     <>
-      <p>From the trap to the thread’s next instruction, on one scale in all panes.</p>
+      <p>One page fault, from its start to the thread’s next instruction. All panes use the same scale.</p>
       <KeyItem mark="span evict">take the fault, choose a victim</KeyItem>
       <KeyItem mark="span requests">prepare the requests</KeyItem>
-      <KeyItem mark="span network">wait for the network; a trip with data</KeyItem>
-      <KeyItem mark="span parity">compute or check parity; a trip with it</KeyItem>
+      <KeyItem mark="span network">wait for the network; data on its way</KeyItem>
+      <KeyItem mark="span parity">compute or check parity; parity on its way</KeyItem>
       <KeyItem mark="span unanswered">a request with no reply</KeyItem>
-      <KeyItem mark="span unawaited">a reply that is not awaited</KeyItem>
+      <KeyItem mark="span unawaited">a reply that the client does not wait for</KeyItem>
       <KeyItem mark="span timeout">wait for the timeout</KeyItem>
       <KeyItem mark="span repair">rebuild the missing stripe</KeyItem>
     </>

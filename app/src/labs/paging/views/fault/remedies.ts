@@ -29,7 +29,7 @@ function firstTime(run: Run, metric: "faults" | "repairs"): number | undefined {
 
 export function noFault({ run }: Lane): Absence {
   const time = firstTime(run, "faults");
-  if (time === undefined) return { reason: "This run takes no fault." };
+  if (time === undefined) return { reason: "This run has no page faults." };
   return {
     reason: "No fault yet.",
     remedy: { label: "Go to the first fault", act: () => clock.visit(time) },

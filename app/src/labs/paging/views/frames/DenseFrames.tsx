@@ -51,7 +51,7 @@ function Summary({ slices, regions }: CacheProps) {
       <table aria-label="Slices of the frame cache">
         <thead>
           <tr>
-            {["Thread", "Frames", "In use", "Dirty", "Faults", "First to go"].map((head) => (
+            {["Thread", "Frames", "In use", "Dirty", "Faults", "Next victim"].map((head) => (
               <th key={head}>{head}</th>
             ))}
           </tr>

@@ -117,7 +117,7 @@ export function Frames({ picture, lane }: PaneViewProps) {
         }}
       </Body>
       <p className="spread muted frames-foot aside">
-        <span>first to go → last{slices.length > 1 && ", by thread"}</span>
+        <span>evicted first → last{slices.length > 1 && ", by thread"}</span>
         <span>
           {count(sum(slices, ({ used }) => used))} of {plural(frames, "frame")},{" "}
           {count(sum(slices, ({ dirty }) => dirty))} dirty
@@ -132,15 +132,15 @@ export function FramesKey() {
   return (
     <>
       <p>
-        Each cell is a frame of local memory. They read like text, in the order in which the policy would
-        evict.
+        Each cell is a frame of local memory. They run left to right and then down, in the order in which the
+        policy would evict.
       </p>
       <KeyItem mark="tinted victim">next victim</KeyItem>
       <KeyItem mark="tinted dirty-page">dirty: written back when evicted</KeyItem>
       <KeyItem mark="free-frame">free frame</KeyItem>
       <p>
-        Colour and letter name the page’s region. Of a long order both ends are shown, and “···” or “+” marks
-        the frames between. Click a page for its history.
+        Colour and letter name the page’s region. If there are too many frames, only the first and last are
+        shown, and “···” or “+” marks the rest. Click a page for its history.
       </p>
     </>
   );

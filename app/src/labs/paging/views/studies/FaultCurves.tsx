@@ -1,4 +1,4 @@
-// Faults over local memory, a curve for each policy.
+// How do faults fall with more local memory?, a curve for each policy.
 import { extent } from "d3";
 import { LineChart } from "../../../../charts/LineChart";
 import { wantsLog } from "../../../../charts/scales";
@@ -20,7 +20,7 @@ function isLog(curves: Curve[]): boolean {
 export function FaultCurves({ picture, lane, size }: PaneViewProps) {
   const studying = useStudy("fault_curves", picture, lane);
   return (
-    <StudySheet title="Faults over local memory" studying={studying} size={size}>
+    <StudySheet title="How do faults fall with more local memory?" studying={studying} size={size}>
       {({ curves, here, pages }, room) => (
         <LineChart
           lines={curves}
@@ -54,8 +54,8 @@ export function FaultCurvesKey() {
   return (
     <>
       <p>
-        The whole run’s faults under every policy. The thick curve is the pane’s own, and the upright line its
-        local memory, in frames and as a share of all pages.
+        Each curve is one policy’s faults over the whole run. The thick curve is this pane’s policy. The
+        vertical line marks this pane’s local memory.
       </p>
       <p>Point, or use the arrow keys, to read other sizes. Click, drag or press Enter to run with one.</p>
     </>

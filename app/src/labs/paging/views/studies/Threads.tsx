@@ -11,7 +11,7 @@ import { setupAt } from "../../setup";
 export function Threads({ picture, lane, size }: PaneViewProps) {
   const studying = useStudy("threads", picture, lane);
   return (
-    <StudySheet title="Throughput over threads" studying={studying} size={size}>
+    <StudySheet title="How does throughput grow with threads?" studying={studying} size={size}>
       {({ curves, here, cores }, room) => (
         <LineChart
           lines={curves}
@@ -36,8 +36,8 @@ export function ThreadsKey() {
   return (
     <>
       <p>
-        Pages moved a second, in Gbit/s. The thick curve is the pane’s RAID level, and the upright line its
-        threads. Beyond the dashed line, threads share cores.
+        Pages moved a second, in Gbit/s. The thick curve is this pane’s RAID level. The vertical line marks
+        its number of threads. Beyond the dashed line, threads share cores.
       </p>
       <p>Point, or use the arrow keys, to read other counts. Click, drag or press Enter to run with one.</p>
     </>

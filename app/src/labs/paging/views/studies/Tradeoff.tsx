@@ -48,8 +48,8 @@ function Costs({ lane, levels, all, size }: Props) {
         ["Can", "lose"],
       ]
     : [
-        ["Run time", "× plain"],
-        ["One server down", "× plain"],
+        ["Run time", "× no RAID"],
+        ["One server down", "× no RAID"],
         ["Memory", "× the data"],
         ["Survives", "failures"],
       ];
@@ -128,8 +128,8 @@ export function TradeoffKey() {
   return (
     <>
       <p>
-        Run time is against plain remote memory: with all servers up, and with one down from the start. Memory
-        is the bytes stored for each byte of data.
+        Run times are multiples of the time without RAID: first with all servers up, then with one down from
+        the start. Memory is the bytes stored for each byte of data.
       </p>
       <p>The marked row is the pane’s own level. Click another to run with it.</p>
     </>

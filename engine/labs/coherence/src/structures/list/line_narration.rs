@@ -39,7 +39,7 @@ impl Scene<'_> {
             Line::ReadHead => format!("Reads the head {}: it points to {p}.", self.source()),
             Line::Walk => self.walk(),
             Line::Retry if self.is.is_retrying && !self.was.is_retrying => {
-                format!("Has missed {key}, so it flushes the head and reads it again: it points to {p}.")
+                format!("Did not find {key}, so it flushes the head and reads it again: it points to {p}.")
             }
             Line::Retry => format!("Concludes that {key} is not in the list."),
             Line::Lookup => self.lookup(),
@@ -77,18 +77,18 @@ impl Scene<'_> {
             deeds.push(format!("has socket {} run it", self.was.socket));
         }
         if chains.setting().scheme.reuse != Reuse::AtOnce {
-            deeds.push("enters a section".into());
+            deeds.push("enters its critical section".into());
         }
         let colon = if deeds.is_empty() { "" } else { ": " };
-        format!("Sets out to {}{colon}{}.", operation.in_words(), prose::and(&deeds))
+        format!("Starts to {}{colon}{}.", operation.in_words(), prose::and(&deeds))
     }
 
     fn exit(&self) -> String {
         let chains = &self.after.chains;
         let has_lock = chains.runtime.rules().takes_lock(self.was.operation.updates());
         match (chains.setting().scheme.reuse != Reuse::AtOnce, has_lock) {
-            (true, true) => "Leaves its section, and releases the lock.",
-            (true, false) => "Leaves its section.",
+            (true, true) => "Leaves its critical section, and releases the lock.",
+            (true, false) => "Leaves its critical section.",
             (false, true) => "Releases the lock.",
             (false, false) => "Is done with the list.",
         }
@@ -114,7 +114,7 @@ impl Scene<'_> {
             _ => "and it gives up, since it is going in a circle".into(),
         };
         let safe = match self.was.p.map(|item| self.after.chains.runtime.heap.life(item.line)) {
-            Some(Life::Waiting) => format!(" {item} is freed but held back, so it is still whole."),
+            Some(Life::Waiting) => format!(" {item} is freed but held back, so it is still intact."),
             _ => String::new(),
         };
         format!("{read}: {seen}, {sequel}.{safe}")
@@ -143,7 +143,9 @@ impl Scene<'_> {
         }
         match runtime.rules().reuse() {
             Reuse::AtOnce => format!("Frees {x}, which may be reused at once."),
-            Reuse::AfterReaders => format!("Frees {x}, which is held back until the open sections end."),
+            Reuse::AfterReaders => {
+                format!("Frees {x}, which is held back until the current readers have finished.")
+            }
             Reuse::AfterQuiescence => {
                 format!("Frees {x}, which is held back until every cache has dropped it.")
             }

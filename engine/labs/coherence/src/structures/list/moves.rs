@@ -53,8 +53,11 @@ pub fn read(text: &str, program: &Program, sockets: usize) -> Result<Vec<Move>> 
     let find = |(index, word): (usize, &str)| {
         known.iter().find(|(token, _)| token == word).map(|(_, next)| *next).ok_or_else(|| {
             let usual = known.iter().take(program.threads.len() + 1).map(|(token, _)| token.as_str());
-            Problem::new(format!("step {} is `{word}`, which this program does not have", index + 1))
-                .suggest(word, usual)
+            Problem::new(format!(
+                "step {} is `{word}`, which is not a thread or action of this program",
+                index + 1
+            ))
+            .suggest(word, usual)
         })
     };
     text.split_whitespace().enumerate().map(find).collect()

@@ -75,7 +75,7 @@ fn tick(before: &World, after: &World) -> String {
     let (setting, runtime) = (after.chains.setting(), &after.chains.runtime);
     let time = prose::duration(after.now_ns() / 1e9);
     if !runtime.rules().is_bi() {
-        return format!("Moves on to {time}. This scheme does nothing at a timer.");
+        return format!("Moves on to {time}. This scheme does nothing when time passes.");
     }
     let mut sentences = vec![format!("Moves on to {time}.")];
     sentences.extend(quiescences(before, after));
@@ -83,12 +83,12 @@ fn tick(before: &World, after: &World) -> String {
         (0..setting.sockets).filter(|&socket| after.timers[socket].counter != before.timers[socket].counter);
     for socket in rang.filter(|&socket| !has_quiesced(before, after, socket)) {
         sentences.push(match after.timers[socket].deferred_ns {
-            Some(_) => format!("Socket {socket} cannot quiesce until its section ends."),
+            Some(_) => format!("Socket {socket} cannot quiesce until its critical section ends."),
             None if setting.is_stalled(socket) => format!("Socket {socket} is stalled."),
             None => format!("Socket {socket} quiesces only when its program asks."),
         });
     }
-    sentences.push(format!("Q is {}.", runtime.synchronize_bi()).replace('-', "−"));
+    sentences.push(format!("The safe tick is {}.", runtime.synchronize_bi()).replace('-', "−"));
     sentences.join(" ")
 }
 

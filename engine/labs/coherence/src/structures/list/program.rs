@@ -88,7 +88,9 @@ fn initial_keys(spec: &StructureSpec) -> Result<BTreeSet<u32>> {
     }
     if keys.len() > spec.objects as usize {
         let message = format!("{} keys do not fit into {} objects", keys.len(), spec.objects);
-        return Err(Problem::new(message).hint("Use fewer keys, or raise `workload.objects`."));
+        return Err(
+            Problem::new(message).hint("Use fewer keys, or allow more objects in the workload's settings.")
+        );
     }
     Ok(keys)
 }
@@ -103,7 +105,7 @@ fn operations(text: &str, writes: bool) -> Result<Vec<Operation>> {
     let operations = parts.map(|part| operation(part, writes)).collect::<Result<Vec<_>>>()?;
     if operations.len() > MOST_OPERATIONS {
         let message = format!("a thread has at most {MOST_OPERATIONS} operations, not {}", operations.len());
-        return Err(Problem::new(message).hint("`workload.repeats` runs them again."));
+        return Err(Problem::new(message).hint("To run them several times, raise the workload's repeats."));
     }
     Ok(operations)
 }

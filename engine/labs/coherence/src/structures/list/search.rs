@@ -120,14 +120,14 @@ impl Explorer {
     }
 
     fn conclude(&self) -> Search {
-        let (exhausted, mut parts) = (self.frontier.is_empty(), vec!["the threads' lines".to_owned()]);
+        let (exhausted, mut parts) = (self.frontier.is_empty(), vec!["the threads' steps".to_owned()]);
         parts.extend(self.start.chains.runtime.rules().is_bi().then(|| "the timers".into()));
         parts.extend(self.evicts.then(|| "evictions".into()));
         let limit = prose::whole(MOST_STATES as f64);
         let mut method =
             format!("Every order of {}, shortest first, up to {limit} states.", prose::and(&parts));
         if self.was_hurried {
-            method += " Orders with more steps between two timers than fit there are left out.";
+            method += " It leaves out orders with more steps in one period than there is time for.";
         }
         Search {
             method,

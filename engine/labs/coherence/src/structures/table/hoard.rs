@@ -17,10 +17,13 @@ impl Hoard {
             return;
         }
         let (title, reason) = match is_growing {
-            true => {
-                ("A stall blocks reuse", "Q cannot pass a stalled socket's clock, so freed objects pile up.")
+            true => (
+                "A stall blocks reuse",
+                "The stalled socket's cache may still point to freed objects, so they pile up.",
+            ),
+            false => {
+                ("Reuse goes on", "The socket has quiesced again, so the freed objects are safe to reuse.")
             }
-            false => ("Reuse goes on", "The socket has quiesced again, so Q has caught up."),
         };
         let (time_s, source) = (now_ns / 1e9, EventSource::Policy);
         events.push(RunEvent { time_s, source, title: title.into(), reason: reason.into() });
@@ -47,5 +50,7 @@ pub fn exhaustion(chains: &Chains) -> String {
         oldest(chains).first().map_or("Lost updates have leaked the spare ones.".into(), |&(_, freed)| {
             format!("{} are held back. {}", prose::bytes(held), why(chains, freed))
         });
-    format!("The heap of {objects} objects is full. {cause} `workload.spare_objects` sets its size.")
+    format!(
+        "The heap of {objects} objects is full. {cause} Allow more spare objects in the workload's settings."
+    )
 }

@@ -118,7 +118,7 @@ impl Job for Table {
         let slowest_ns = self.longest_operation_ns(setting);
         if f64::from(self.spec.operations) * slowest_ns / self.epoch_ns(setting) > MOST_EPOCHS {
             let slowest = prose::duration(slowest_ns / 1e9);
-            let message = format!("this is too little beside an operation that may take {slowest}");
+            let message = format!("this is too short next to an operation that may take {slowest}");
             return Err(Problem::at_key("workload.work_ns", message).hint("Raise it, or lower the costs."));
         }
         Ok(())

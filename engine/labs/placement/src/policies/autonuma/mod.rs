@@ -14,18 +14,21 @@ use tasks::{Fault, Tasks};
 
 const SLOWEST_PASS: ParameterInfo = ParameterInfo::number(
     "scan_period_max_s",
-    "Slowest pass",
+    "Longest scan period",
     [0.05, 60.0, 3600.0],
     "s",
-    "Scanning slows to this while faults are local or private.",
+    "The longest time for one pass over all memory. Scanning slows to this while pages are already near their threads.",
 );
 const FILTER: ParameterInfo = ParameterInfo::switch(
     "two_stage_filter",
     "Two-stage filter",
     "Moves a page only if its previous fault came from the same node.",
 );
-const MOVE_PAGES: ParameterInfo =
-    ParameterInfo::switch("move_pages", "Move pages", "Migrates pages on remote hint faults.");
+const MOVE_PAGES: ParameterInfo = ParameterInfo::switch(
+    "move_pages",
+    "Move pages",
+    "Moves a page when a thread on another node takes a hint fault on it.",
+);
 const MOVE_THREADS: ParameterInfo = ParameterInfo::switch(
     "move_threads",
     "Move threads",
@@ -36,7 +39,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "autonuma",
         label: "AutoNUMA",
-        summary: "Linux's automatic balancing: unmaps pages now and then, and moves them to whoever faults.",
+        summary: "Linux's automatic balancing. It hides pages now and then, sees which thread faults on them, and moves them to that thread's node.",
         research: false,
         takes_node: false,
         needs_trace: false,
@@ -105,33 +108,33 @@ impl AutoNuma {
         if (task.preferred.is_none() || task.pass <= YOUNG_PASSES) && (previous.is_none() || private) {
             return (
                 true,
-                "The thread is young, and the fault is the page's first or from the same thread as before.",
+                "The thread started recently, so one fault is enough, as long as no other thread faulted on the page last.",
             );
         }
         if self.tuning.filter && previous.is_some_and(|(_, node)| usize::from(node) != fault.node) {
             return (
                 false,
-                "Its previous fault came from another node, so the two-stage filter holds it back.",
+                "Its previous fault came from another node. A page moves only after two faults in a row from the same node.",
             );
         }
         let Some(group) = self.tasks.group_of(fault.thread).filter(|_| !private) else {
             return (
                 true,
-                "It passed the filter and is private to this thread, or the thread shares with no other.",
+                "That node faulted on it twice in a row, and the page or the thread is not shared.",
             );
         };
         let (from, to) = (home, fault.node);
         if group.by_cpu[to] > 3.0 * group.by_cpu[from] {
-            (true, "It is shared, and its users fault three times as often from there.")
+            (true, "It is shared, and the threads that share it fault three times as often from that node.")
         } else if 3.0 * group.by_cpu[to] * group.by_memory[from]
             > 4.0 * group.by_cpu[from] * group.by_memory[to]
         {
             (
                 true,
-                "It is shared, and that node holds less of its users' memory than its share of their faults.",
+                "It is shared, and that node holds too little of the threads' memory for how much they use it.",
             )
         } else {
-            (false, "It is shared, and its users' memory is already spread as their faults are.")
+            (false, "It is shared, and the threads' memory is already on the nodes where they use it.")
         }
     }
 
@@ -219,7 +222,7 @@ impl Policy for AutoNuma {
         let gap_s = self.scanner.gaps_s.iter().flatten().copied().reduce(f64::min);
         let passes = self.scanner.passes(0);
         let scanning = gap_s.map_or("not started".into(), |gap_s| {
-            format!("a window every {gap_s:.2} s; passes so far: {passes}")
+            format!("Hides some pages every {gap_s:.2} s. Passes over all memory so far: {passes}")
         });
         let (actions, tuning) = (&kernel.actions, &self.tuning);
         vec![

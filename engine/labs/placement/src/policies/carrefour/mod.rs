@@ -19,7 +19,7 @@ pub const ENTRY: Entry = Entry {
     info: PolicyInfo {
         id: "carrefour",
         label: "Carrefour",
-        summary: "A research patch that fights congestion: it copies, moves or spreads pages by how they are used.",
+        summary: "A research policy against congestion. It samples accesses, and then copies, moves or spreads each page to suit its use.",
         research: true,
         takes_node: false,
         needs_trace: false,
@@ -167,14 +167,14 @@ impl Carrefour {
                     .filter_map(|thread| kernel.thread_node(thread))
                     .collect();
                 kernel.replicate(seen.page, hosts, || {
-                    format!("{}. Shared and read-only: replicate.", evidence())
+                    format!("{}. It is shared and only read, so Carrefour replicates it.", evidence())
                 })
             }
             Action::Interleave(to) => {
                 let load = 100.0 * self.switches.loads[to];
                 let reason = || {
                     format!(
-                        "{}. Shared and written: interleave, here to a node with {load:.0}% of the load.",
+                        "{}. It is shared and written, so Carrefour interleaves it, to a node with {load:.0}% of the load.",
                         evidence()
                     )
                 };
@@ -182,7 +182,7 @@ impl Carrefour {
             }
             Action::Collocate(to) => kernel
                 .migrate(seen.page, to, Mover::Daemon, || {
-                    format!("{}. One remote user: collocate.", evidence())
+                    format!("{}. Only one other node uses it, so Carrefour moves it there.", evidence())
                 })
                 .into(),
         }
@@ -252,9 +252,9 @@ impl Policy for Carrefour {
             |detail: &str| vec![Reading { label: "Active".into(), detail: detail.into(), on: None }];
         match (&kernel.counters, &self.switches.readings[..]) {
             (None, _) => {
-                waiting("unknown: it needs access samples and counters, and a fault trace has neither")
+                waiting("Unknown. It needs samples of accesses, and a trace of page faults has none")
             }
-            (_, []) => waiting("sampling its first round"),
+            (_, []) => waiting("Not yet. It is collecting its first samples"),
             (_, readings) => readings.to_vec(),
         }
     }

@@ -43,13 +43,17 @@ impl Switches {
 
         let reading = |label: &str, on: bool, allowed: bool, detail: String| Reading {
             label: label.into(),
-            detail: if allowed { detail } else { "switched off by you".into() },
+            detail: if allowed { detail } else { "Switched off in its settings".into() },
             on: Some(on),
         };
         let replication_detail = match roomy {
-            true => format!("{}% reads, needs {}%", beside(reads, tuning.min_read_pct), tuning.min_read_pct),
+            true => format!(
+                "{}% of accesses are reads (it starts at {}%)",
+                beside(reads, tuning.min_read_pct),
+                tuning.min_read_pct
+            ),
             false => format!(
-                "{}% of memory in use, needs at most {}%",
+                "{}% of memory is in use (it stops above {}%)",
                 beside(memory, tuning.max_memory_use_pct),
                 tuning.max_memory_use_pct
             ),
@@ -60,7 +64,7 @@ impl Switches {
                 active,
                 true,
                 format!(
-                    "{} accesses/µs, needs {}",
+                    "{} memory accesses per µs (it starts at {})",
                     beside(per_us, tuning.min_accesses_per_us),
                     tuning.min_accesses_per_us
                 ),
@@ -71,7 +75,8 @@ impl Switches {
                 interleaving,
                 tuning.interleaving,
                 format!(
-                    "{}% imbalance, needs {}%",
+                    "The load is {}: {}% imbalance (it starts at {}%)",
+                    if imbalance >= tuning.min_imbalance_pct { "uneven" } else { "even" },
                     beside(imbalance, tuning.min_imbalance_pct),
                     tuning.min_imbalance_pct
                 ),
@@ -81,7 +86,7 @@ impl Switches {
                 collocation,
                 tuning.collocation,
                 format!(
-                    "{}% local, needs under {}%",
+                    "{}% of accesses are local (it starts below {}%)",
                     beside(local, tuning.max_local_pct),
                     tuning.max_local_pct
                 ),
@@ -104,8 +109,8 @@ impl Switches {
             let state = if on { "on" } else { "off" };
             let title = match &changed[..] {
                 [] => continue,
-                [(0, _)] if on => "Wakes up".into(),
-                [(0, _), ..] if !on => "Goes idle".into(),
+                [(0, _)] if on => "Becomes active".into(),
+                [(0, _), ..] if !on => "Becomes idle".into(),
                 _ => {
                     let techniques = changed
                         .iter()
@@ -116,7 +121,7 @@ impl Switches {
                 }
             };
             let reasons: Vec<&str> = changed.iter().map(|(_, reading)| reading.detail.as_str()).collect();
-            kernel.announce(title, format!("{}.", reasons.join("; ")));
+            kernel.announce(title, format!("{}.", reasons.join(". ")));
         }
     }
 }

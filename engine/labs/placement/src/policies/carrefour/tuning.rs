@@ -16,35 +16,35 @@ const ACTIVITY: ParameterInfo = ParameterInfo::number(
     "Active from",
     [0.0, 50.0, 1e5],
     "accesses/µs",
-    "Below this it does nothing, not even sample.",
+    "With fewer memory accesses than this, Carrefour does nothing.",
 );
 const READS: ParameterInfo = ParameterInfo::number(
     "min_read_pct",
     "Replicate from",
     [0.0, 95.0, 100.0],
     "% reads",
-    "Writes to copies are costly.",
+    "It copies pages only if at least this share of accesses are reads, because a write removes the copies.",
 );
 const MEMORY: ParameterInfo = ParameterInfo::number(
     "max_memory_use_pct",
     "Replicate up to",
     [0.0, 25.0, 100.0],
     "% memory use",
-    "Copies need free memory.",
+    "It copies no pages when more of the memory than this is in use.",
 );
 const IMBALANCE: ParameterInfo = ParameterInfo::number(
     "min_imbalance_pct",
     "Interleave from",
     [0.0, 35.0, 1200.0],
     "% imbalance",
-    "Of the memory controllers' load.",
+    "It spreads pages only if the memory controllers' load is at least this uneven.",
 );
 const LOCALITY: ParameterInfo = ParameterInfo::number(
     "max_local_pct",
     "Collocate below",
     [0.0, 80.0, 100.0],
     "% local",
-    "Of all memory accesses.",
+    "It moves pages to their users only if fewer of the accesses than this are local.",
 );
 const ROUND: ParameterInfo = ParameterInfo::number(
     "round_s",
@@ -58,28 +58,28 @@ const PERIOD: ParameterInfo = ParameterInfo::number(
     "Sampling period",
     [4096.0, 65_528.0, 1e8],
     "cycles",
-    "On each core. Four times as long after a round with little to do.",
+    "The time between two samples on each core. It is four times as long after a round with little to do.",
 );
 const TABLE: ParameterInfo = ParameterInfo::number(
     "tracked_pages",
     "Pages tracked",
     [1.0, 30_000.0, 1e7],
     "pages",
-    "In one round. A third as many at the slow sampling rate.",
+    "How many pages it keeps samples of in one round. At the slow sampling rate it keeps a third as many.",
 );
 const RATE: ParameterInfo = ParameterInfo::number(
     "migration_rate_mbps",
     "Migration rate",
     [1.0, 500.0, 1e5],
     "MB/s",
-    "Moves and copies not done by the next round are dropped.",
+    "How fast it moves and copies pages. What is not done by the next round is dropped.",
 );
 const COLLAPSES: ParameterInfo = ParameterInfo::number(
     "collapse_limit",
     "Collapse limit",
     [1.0, 5.0, 255.0],
     "collapses",
-    "After this many, a page is not copied again.",
+    "Once writes have removed a page's copies this often, the page is not copied again.",
 );
 
 pub const PARAMETERS: &[ParameterInfo] = &[

@@ -15,8 +15,12 @@ pub fn admit(cloud: &mut Cloud, rules: &Rules, vm: usize) {
     let reshuffled = flaw.as_ref().and_then(|_| reshuffle(rules, cloud.layout, vm, &plain, good));
     let (step, reason) = match (flaw, &reshuffled) {
         (None, _) => (DecisionStep::Map, merits(cloud, &plain.layout, vm)),
-        (Some(flaw), None) => (DecisionStep::Map, format!("No reshuffle gives a better slot, so it {flaw}.")),
-        (Some(flaw), Some(_)) => (DecisionStep::Reshuffle, format!("Without the reshuffle, it {flaw}.")),
+        (Some(flaw), None) => {
+            (DecisionStep::Map, format!("Moving other VMs would not give it a better place, so it {flaw}."))
+        }
+        (Some(flaw), Some(_)) => {
+            (DecisionStep::Reshuffle, format!("Other VMs make room for it. Otherwise it {flaw}."))
+        }
     };
     let chosen = reshuffled.unwrap_or(plain);
     *cloud.layout = chosen.layout;
@@ -69,7 +73,7 @@ fn flaw(cloud: &Cloud, rules: &Rules, layout: &Layout, vm: usize, good: Faults) 
     let other = &cloud.requests[other];
     Some(match friction.clash {
         true => format!("shares a cache with {}, a {}", other.name, other.class.name()),
-        false => format!("lies nearer to {} than an affinity allows", other.name),
+        false => format!("is nearer to {} than an affinity rule allows", other.name),
     })
 }
 
@@ -81,7 +85,7 @@ fn merits(cloud: &Cloud, layout: &Layout, vm: usize) -> String {
         )
     });
     format!(
-        "The slot is good for a {}: {}, no hostile neighbour, and {}.",
+        "The place is good for a {}: {}, no incompatible neighbour, and {}.",
         cloud.requests[vm].class.name(),
         prose::counted(servers as f64, "server"),
         if near { "its memory on its own nodes" } else { "the nearest memory that it may take" }

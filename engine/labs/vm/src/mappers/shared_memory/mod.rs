@@ -23,7 +23,7 @@ pub const BY_IPC: Entry = Entry {
         ["sm-ipc", "SM-IPC"],
         true,
         tuning::PINNING,
-        "Pins each VM to few servers, keeps hostile classes apart, and remaps those whose instructions per cycle fall.",
+        "Pins each VM to as few servers as it can, and keeps incompatible VMs apart. It moves a VM whose instructions per cycle (IPC) fall.",
     ),
     start: || SharedMemory::start(Gauge::Ipc, false),
 };
@@ -33,7 +33,7 @@ pub const BY_MPI: Entry = Entry {
         ["sm-mpi", "SM-MPI"],
         true,
         tuning::PINNING,
-        "As SM-IPC, but it watches cache misses per instruction, which show interference and not distance.",
+        "Like SM-IPC, but it watches cache misses per instruction (MPI). Those reveal a bad neighbour, but not distant memory.",
     ),
     start: || SharedMemory::start(Gauge::Misses, false),
 };
@@ -43,7 +43,7 @@ pub const FOLLOWING: Entry = Entry {
         ["sm-follow", "SM-Follow"],
         true,
         tuning::COPYING,
-        "As SM-IPC, and a remapped VM's memory follows its cores. The copy takes time and bandwidth.",
+        "Like SM-IPC, but when it moves a VM, it moves the VM's memory too. The copy takes time and bandwidth.",
     ),
     start: || SharedMemory::start(Gauge::Ipc, true),
 };

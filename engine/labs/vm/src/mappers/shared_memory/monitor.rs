@@ -77,7 +77,7 @@ impl Monitor {
         self.stuck.retain(|vm, _| affected.iter().any(|(other, _)| other == vm));
         for &(vm, deviation) in affected.iter().filter(|(vm, _)| !self.stuck.contains_key(vm)) {
             let reason = self.gauge.complaint(deviation, threshold, is_overbooked(vm));
-            cloud.note(DecisionStep::Affected, vm, "is affected", reason);
+            cloud.note(DecisionStep::Affected, vm, "is slowed down", reason);
         }
         for &(vm, _) in &affected {
             // An earlier move of this round may have cured it; the next look will tell.
@@ -120,7 +120,8 @@ impl Monitor {
                 }
                 None => {
                     if self.stuck.insert(vm, true).is_none() {
-                        let reason = "No configuration within reach is better for it and spares the others.";
+                        let reason =
+                            "No available place is better for it without being worse for another VM.";
                         cloud.note(DecisionStep::Stay, vm, "stays", reason.into());
                     }
                     return;
@@ -132,7 +133,7 @@ impl Monitor {
         let vcpus = prose::counted(chosen.moved_vcpus() as f64, "vCPU");
         *cloud.layout = chosen.layout;
         for (moved, count) in chosen.moved {
-            let reason = format!("This is the least reshuffle ({vcpus}) that {purpose}.");
+            let reason = format!("This is the smallest move ({vcpus}) that {purpose}.");
             cloud.note(DecisionStep::Remap, moved, &cloud.move_in_words(moved, count), reason);
         }
     }
@@ -146,7 +147,7 @@ impl Monitor {
             let old = *score;
             *score += cloud.parameters.number(&LEARNING) / 100.0 * (1.0 + 9.0 * removed - old);
             let reason = format!(
-                "A {} of its own removed {:.0}% of its deviation, so that score of a {} goes from {old:.1} to {score:.1}.",
+                "A {} of its own removed {:.0}% of its slowdown, so the benefit score for a {} goes from {old:.1} to {score:.1}.",
                 level.name(),
                 100.0 * removed,
                 class.name()
@@ -180,11 +181,13 @@ impl Gauge {
                 "It shares cores with another VM, which its counters cannot show.".into()
             }
             Self::Ipc => {
-                format!("Its IPC is {by}% below its solo run's; the threshold is {threshold_pct}.{cores}")
+                format!(
+                    "Its IPC is {by}% lower than when it runs alone. The mapper acts from {threshold_pct}%.{cores}"
+                )
             }
             Self::Misses => {
                 format!(
-                    "It misses {by}% more per instruction than in its solo run; the threshold is {threshold_pct}.{cores}"
+                    "It has {by}% more cache misses per instruction than when it runs alone. The mapper acts from {threshold_pct}%.{cores}"
                 )
             }
         }
@@ -231,7 +234,7 @@ fn repair_in_words(rules: &Rules, before: &Layout, after: &Layout, vm: usize) ->
         (new.overbooked < old.overbooked).then(|| format!("gives {name} cores of its own")),
         (new.servers < old.servers)
             .then(|| format!("puts {name} on {}", prose::counted(new.servers as f64, "server"))),
-        (!parted.is_empty()).then(|| format!("parts {name} from {}", prose::and(&parted))),
+        (!parted.is_empty()).then(|| format!("separates {name} from {}", prose::and(&parted))),
     ];
     let gains: Vec<String> = gains.into_iter().flatten().collect();
     if gains.is_empty() { format!("brings {name} nearer to its memory") } else { prose::and(&gains) }
