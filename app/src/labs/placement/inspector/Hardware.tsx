@@ -6,7 +6,6 @@ import { useCloseUps } from "../../../state/closeUps";
 import type { Selection } from "../../../state/selection";
 import type { Lane, Picture } from "../../../state/session";
 import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format";
-import { GLOSSARY } from "../../../ui/glossary";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { GoTo } from "../../../workbench/inspector/GoTo";
 import { LinksOf, queueLines, Throttle } from "../../../workbench/inspector/Hardware";
