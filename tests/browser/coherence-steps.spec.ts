@@ -41,7 +41,7 @@ test("a reader is stepped into freed memory, and under BI the same steps are saf
   await button(pane(page, 1), "Scheme: No coherence").click();
   await page
     .getByRole("dialog", { name: "Scheme:" })
-    .getByRole("button", { name: /^BI.*once a period/ })
+    .getByRole("button", { name: /^BI.*once in each period/ })
     .click();
   await expect(lastStep(page, 1)).toContainText("B is freed but held back");
   await expect(pane(page, 1)).not.toContainText("Dangling reference");
@@ -51,7 +51,7 @@ test("a reader is stepped into freed memory, and under BI the same steps are saf
   await expect(pane(page, 1)).toContainText("min(0, 0) − 2 = −2");
   await button(page, "Clock").click();
   await expect(
-    pane(page, 1).getByRole("img", { name: /Socket 1 reads 1, quiesced at 0; 1 reader inside/ }),
+    pane(page, 1).getByRole("img", { name: /Socket 1 is at tick 1, quiesced at 0; 1 reader active/ }),
   ).toBeVisible();
   await expect(pane(page, 1).getByRole("row", { name: /^B/ })).toContainText("freed at 0 ≥ Q");
 
@@ -71,10 +71,10 @@ test("Find a bug plays a failure without coherence, finds none in BI, and one wi
   const found = page.getByRole("list", { name: "What the search found" });
   await expect(found).toContainText(/BI: all [\d,]+ states searched, and none fails/);
   await expect(button(page, "Pause")).toBeVisible();
-  await button(found, "Type inconsistency").click();
-  await expect(order(page).last()).toHaveAccessibleName(/Type inconsistency/);
+  await button(found, "Read of the wrong type").click();
+  await expect(order(page).last()).toHaveAccessibleName(/Read of the wrong type/);
   await order(page).last().click();
-  await expect(lastStep(page, 1)).toContainText("Type inconsistency");
+  await expect(lastStep(page, 1)).toContainText("Read of the wrong type");
 
   await view(page, "Find a bug");
   await expect(pane(page, 2)).toContainText("No order of steps fails.");
@@ -100,7 +100,7 @@ test("the step-by-step views pass axe", async ({ page }) => {
   await expect(lastStep(page, 1)).toContainText("Dangling reference");
   expect(await violations(page)).toEqual([]);
   await view(page, "Clocks");
-  await expect(pane(page, 1)).toContainText("keeps no logical clocks");
+  await expect(pane(page, 1)).toContainText("keeps no clocks");
   expect(await violations(page)).toEqual([]);
   await view(page, "Find a bug");
   await expect(pane(page, 1)).toContainText("It can fail in");
@@ -113,7 +113,7 @@ test("a socket can be stalled between two steps, and then does not quiesce", asy
   await expect(order(page)).toHaveCount(0);
   await button(page, "Clock").click();
   await expect(order(page)).toHaveCount(1);
-  await view(page, "Fabric");
+  await view(page, "Rack");
   await button(pane(page, 2), "Socket 1").press("Enter");
   await inspector(page)
     .getByRole("button", { name: /^Stall from/ })

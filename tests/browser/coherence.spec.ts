@@ -84,7 +84,7 @@ test("a sampled trace gives lower bounds, and one without reads and writes says 
   await expect(figure(page, 1, "Stale reads")).toHaveText("2");
   await dropped("sampled.csv", rows(1000));
   await expect(figure(page, 1, "Stale reads")).toHaveText("≥ 2");
-  await button(page, "Ages").click();
+  await button(page, "Stale reads").click();
   await expect(pane(page, 1)).toContainText("≥ 2 stale reads");
   await expect((await table(page)).getByRole("row", { name: /^No coherence/ })).toContainText("≥ 2");
   await page.evaluate(axe.source);

@@ -96,7 +96,9 @@ test("a renamed region is renamed where it is used", async ({ page }) => {
   await expect(code(page)).not.toContainText('"points"');
 });
 
-test("a change from the playhead leaves the start alone and keeps the old future", async ({ page }) => {
+test("a change from the playhead leaves the start alone and keeps the run without the change", async ({
+  page,
+}) => {
   const key = "machine.memory.bandwidth_gbps";
   const before = await field(page, key).inputValue();
   await editor(page).getByRole("switch", { name: "Apply from the playhead (10.0 s)" }).check();
@@ -105,7 +107,7 @@ test("a change from the playhead leaves the start alone and keeps the old future
   await expect(field(page, key)).toHaveValue(before);
   await settled(page);
   await button(page, "All variants").click();
-  await expect(page.getByRole("region", { name: "All variants" })).toContainText(/without|old future/i);
+  await expect(page.getByRole("region", { name: "All variants" })).toContainText("without this change");
 });
 
 test("bad text names the line and key, suggests the near miss and keeps the run", async ({ page }) => {

@@ -76,7 +76,7 @@ test("under RAID 5 a failed server costs repairs, and the answer is still right"
   await seek(page, 1);
   await expect(pane(page, 2).getByText("Same as without paging", { exact: true })).toBeVisible();
   expect(await result(page, /^RAID 5/, "Repairs")).toBeGreaterThan(0);
-  expect(await result(page, /^RAID 5/, "Lost")).toBe(0);
+  expect(await result(page, /^RAID 5/, "Pages lost")).toBe(0);
 });
 
 test("under RAID 0 a failed server loses pages, which are named and explained", async ({ page }) => {
@@ -111,11 +111,11 @@ test("a replaced server is rebuilt, after which another may fail", async ({ page
 
 test("a slowed server makes faults longer, until it is brought back to speed", async ({ page }) => {
   await open(page, SMALL_PAGERANK);
-  const before = await result(page, /^RAID 0/, "Per fault");
+  const before = await result(page, /^RAID 0/, "Time per fault");
   await seek(page, 0.2);
   await act(page, 1, 0, "Slow down");
   await expect(cells(page, "State").first()).toHaveText("slow, +200 µs");
-  expect(await result(page, /^RAID 0/, "Per fault")).toBeGreaterThan(before * 1.5);
+  expect(await result(page, /^RAID 0/, "Time per fault")).toBeGreaterThan(before * 1.5);
   await seek(page, 0.4);
   await button(inspector(page), "Back to speed").click();
   await expect(cells(page, "State").first()).toHaveText("up");

@@ -91,7 +91,7 @@ test("a full device aborts transactions and keeps its commits, and every view pa
 }) => {
   await page.goto("./#v=1&s=full-device&t=0.01");
   await settled(page);
-  await expect(headline(page)).toHaveText("InP finds the device full.");
+  await expect(headline(page)).toHaveText("InP runs out of space on the device.");
   await expect(page.locator(".headline")).toContainText(
     /aborts [\d,]+ transactions, and keeps all that had committed/,
   );
@@ -102,7 +102,7 @@ test("a full device aborts transactions and keeps its commits, and every view pa
     ["Structures", ".device-size"],
     ["Costs", ".device-split"],
     ["Wear", ".canvas-view"],
-    ["Mixes", ".keyed-chart"],
+    ["Workloads", ".keyed-chart"],
     ["Recovery", ".keyed-chart"],
   ]) {
     await button(page.locator(".headline"), view).click();

@@ -15,11 +15,11 @@ import {
 
 test("opens on first-touch beside Carrefour, playing, with moving traffic", async ({ page }) => {
   await page.goto("./");
-  await expect(headline(page)).toContainText(/Carrefour.*sooner/);
+  await expect(headline(page)).toContainText(/Carrefour.*as fast/);
   await expect(button(pane(page, 1), "Policy: First-touch")).toBeVisible();
   await expect(button(pane(page, 2), "Policy: Carrefour, research")).toContainText("research");
   await expect(page.getByText(/1 dot = .* requests/)).toBeVisible();
-  await expect(inspector(page).getByText(/A model shaped after/)).toBeVisible();
+  await expect(inspector(page).getByText(/A model of Streamcluster/)).toBeVisible();
   await expect.poll(() => playhead(page)).toBeGreaterThan(2);
   const pictures = new Set<string>();
   await expect.poll(async () => pictures.add(await trafficPicture(pane(page, 1))).size).toBeGreaterThan(3);
@@ -47,19 +47,21 @@ test("swapping a policy changes the outcome, and undo, redo, back and reload ret
   await expect(button(page, "Undo")).toBeDisabled();
 });
 
-test("a swap in mid-run keeps the past and the old future", async ({ page }) => {
+test("a swap in mid-run keeps the past and the run without the change", async ({ page }) => {
   await openPaused(page, 10);
   await swap(page, 1, "AutoNUMA", "From now (10.0 s)");
-  await expect(page.getByRole("img", { name: /over time/ })).toContainText("old future");
+  await expect(page.getByRole("img", { name: /over time/ })).toContainText("without this change");
   await page.keyboard.press("Home");
   await expect(button(pane(page, 1), "Policy: First-touch")).toBeVisible();
   const rows = await table(page);
-  await expect(rows.getByRole("row", { name: /old future/ })).toHaveCount(1);
+  await expect(rows.getByRole("row", { name: /without this change/ })).toHaveCount(1);
   await button(page, "Clear changes").click();
-  await expect(rows.getByRole("row", { name: /old future/ })).toHaveCount(0);
+  await expect(rows.getByRole("row", { name: /without this change/ })).toHaveCount(0);
 });
 
-test("dragging a thread moves it in that pane only, and keeps the old future", async ({ page }) => {
+test("dragging a thread moves it in that pane only, and keeps the run without the change", async ({
+  page,
+}) => {
   await openPaused(page, 10);
   const thread = await onCard(pane(page, 2), 1, 0.14, 0.3);
   await page.mouse.click(...thread);
@@ -72,7 +74,7 @@ test("dragging a thread moves it in that pane only, and keeps the old future", a
   await page.mouse.up();
   await expect(button(pane(page, 2), "Clear changes")).toBeVisible();
   await expect(onNode).toHaveText(["1", "2"]);
-  await expect((await table(page)).getByRole("row", { name: /old future/ })).toHaveCount(1);
+  await expect((await table(page)).getByRole("row", { name: /without this change/ })).toHaveCount(1);
 });
 
 test("a finished pane says so, and takes no change from now", async ({ page }) => {

@@ -50,7 +50,7 @@ test("a 40 GB model on a dual EPYC is planned, its two best options open in the 
   for (const [at, [name]] of best.entries()) await expect(pane(page, at + 1)).toContainText(name ?? "");
   const verdict = await headline(page).innerText();
   const lead = Number(best[0]?.[1]) / Number(best[1]?.[1]);
-  expect(Number(verdict.match(/^A copy on each node finishes ([\d.]+)× sooner/)?.[1])).toBeCloseTo(lead, 1);
+  expect(Number(verdict.match(/^“A copy on each node” is ([\d.]+)× as fast/)?.[1])).toBeCloseTo(lead, 1);
 
   const other = await context.newPage();
   await other.goto(page.url());

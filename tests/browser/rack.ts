@@ -56,7 +56,7 @@ export async function act(page: Page, position: number, server: number, action: 
 export async function result(page: Page, label: RegExp, column: string): Promise<number> {
   const rows = await table(page);
   const heads = await rows.getByRole("columnheader").allInnerTexts();
-  const row = rows.getByRole("row", { name: label }).filter({ hasNotText: "old future" });
+  const row = rows.getByRole("row", { name: label }).filter({ hasNotText: "without this change" });
   const text = await row.locator("th, td").nth(heads.indexOf(column)).innerText();
   await button(page, "Over time").click();
   return Number.parseFloat(text.replaceAll(",", ""));

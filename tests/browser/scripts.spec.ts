@@ -25,7 +25,7 @@ test("a student's mistakes are shown at their line, and their LRU ties with the 
     await expect(headline(page)).toContainText("does not finish");
   }
   await run(readFileSync("scenarios/scripts/paging/lru.rhai", "utf8"));
-  await expect(editor.getByRole("status")).toHaveText("This is the script on stage.");
+  await expect(editor.getByRole("status")).toHaveText("This script is running in the pane.");
   await expect(headline(page)).toContainText("tie");
 
   await button(page, "Tables and export").click();

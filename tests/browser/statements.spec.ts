@@ -24,7 +24,7 @@ test("a pane's difference is that of the figures on screen, from the start to th
   await page.keyboard.press("+");
   const seen = new Set<number>();
   while (!seen.has(2)) {
-    const { values, change, wholeRuns } = await feet(page, "Per fault");
+    const { values, change, wholeRuns } = await feet(page, "Time per fault");
     const [baseline = 0, own = 0] = values;
     const pct = Math.round(Math.abs(100 * (own / baseline - 1)));
     const expected = wholeRuns === 1 || !pct ? null : `${own < baseline ? "−" : "+"}${pct}%`;

@@ -37,12 +37,12 @@ test("VMs arrive, are scattered and gathered, and a Devil dragged beside a Rabbi
   const [vanilla, gathered] = [pane(page, 1), pane(page, 2)];
   await expect(gathered.getByRole("button", { name: /^Node \d+$/ })).toHaveCount(36);
   await button(page, "Decisions").click();
-  await expect(gathered).toContainText(/fft-1 goes to node \d+\s*Map, lines 3–5/);
+  await expect(gathered).toContainText(/fft-1 goes to node \d+\s*Place/);
   await expect(vanilla).toContainText(/fft-1 starts on \d nodes/);
 
   await openAt(page, "cloud", 25);
   await expect.poll(() => playhead(page)).toBe(25);
-  expect(await numberIn(figure(vanilla, "Off server"))).toBeGreaterThan(50);
+  expect(await numberIn(figure(vanilla, "To other servers"))).toBeGreaterThan(50);
   expect(await numberIn(figure(vanilla, "Overbooked"))).toBeGreaterThan(10);
   await expect(figure(gathered, "Overbooked")).toHaveText("0");
   const [devil, rabbit] = [await nodeOf(page, "fft-3"), await nodeOf(page, "mpeg-3")];
@@ -54,22 +54,22 @@ test("VMs arrive, are scattered and gathered, and a Devil dragged beside a Rabbi
   await page.mouse.up();
   await expect(gathered).toContainText(`fft-3 moved to node ${rabbit}`);
   await button(inspector(page), "mpeg-3").click();
-  await expect.poll(() => numberIn(across(page, "Of solo speed", 2))).toBeLessThan(85);
+  await expect.poll(() => numberIn(across(page, "Speed vs alone", 2))).toBeLessThan(85);
 
   await button(page, "Play").click();
-  await expect.poll(() => numberIn(across(page, "Of solo speed", 2))).toBeGreaterThan(95);
+  await expect.poll(() => numberIn(across(page, "Speed vs alone", 2))).toBeGreaterThan(95);
   await button(page, "Clear the selection").click();
   await button(page, "Decisions").click();
-  await expect(gathered).toContainText(/mpeg-3 is affected\s*Affected, lines 14–20\s*Its IPC is \d+% below/);
-  await expect(gathered).toContainText(new RegExp(`fft-3 moves to node ${devil}\\s*Remap, lines 22–25`));
+  await expect(gathered).toContainText(/mpeg-3 is slowed down\s*Detect\s*Its IPC is \d+% lower/);
+  await expect(gathered).toContainText(new RegExp(`fft-3 moves to node ${devil}\\s*Move`));
   await expect(gathered).toContainText("mpeg-3 has recovered");
-  await button(page, "Matrices").click();
+  await button(page, "Rules").click();
   await expect(gathered.getByRole("row", { name: /Rabbit.*now 6\.\d/ })).toBeVisible();
 });
 
 test("a VM that cannot fit is refused with the reason, and the others stay", async ({ page }) => {
   await openAt(page, "cloud", 25);
-  const before = await figure(pane(page, 2), "Vs solo").innerText();
+  const before = await figure(pane(page, 2), "Speed vs alone").innerText();
   await button(page, "Add a VM").click();
   await page.getByRole("combobox", { name: "Size" }).selectOption("huge");
   await button(page, "Add it at 25.0 s").click();
@@ -77,7 +77,7 @@ test("a VM that cannot fit is refused with the reason, and the others stay", asy
   await expect(inspector(page)).toContainText(
     "Vanilla refuses it. It needs 288 GiB of memory, and 128 GiB are free.",
   );
-  await expect(figure(pane(page, 2), "Vs solo")).toHaveText(before);
+  await expect(figure(pane(page, 2), "Speed vs alone")).toHaveText(before);
   await button(page, "VMs").click();
   const rows = pane(page, 2).locator(".vm-rows button");
   await expect(rows.filter({ hasText: /\d%/ })).toHaveCount(20);
@@ -103,21 +103,21 @@ test("the stage zooms, the class matrix takes a change, and every view passes ax
   await expect(nodes).toHaveCount(1);
   await expect(page).toHaveURL(/view=machine\.node\.6/);
   await page.mouse.click(...(await onCard(pane(page, 1), 6, 0.15, 0.2)));
-  await expect(inspector(page)).toContainText("sunflow, an insensitive Rabbit");
+  await expect(inspector(page)).toContainText("sunflow, a Rabbit ·");
   expect(await violations(page)).toEqual([]);
 
-  await button(page, "Matrices").click();
+  await button(page, "Rules").click();
   await pane(page, 2).getByRole("switch", { name: "Sheep with Devil" }).click();
   await expect(pane(page, 2).getByRole("switch", { name: "Devil with Sheep" })).not.toBeChecked();
   expect(await violations(page)).toEqual([]);
   for (const [view, content] of [
     ["Map", ".canvas-view"],
     ["Decisions", ".vm-decisions"],
-    ["Seeds", ".vm-seed"],
+    ["Repeat runs", ".vm-seed"],
     ["Studies", ".vm-table"],
-    ["Co-location", ".vm-pairs"],
+    ["Neighbours", ".vm-pairs"],
     ["Distance", ".keyed-chart"],
-    ["Miss curves", ".keyed-chart"],
+    ["Cache size", ".keyed-chart"],
   ]) {
     await button(page, view).click();
     await expect(page.locator(content).first()).toBeVisible();

@@ -13,7 +13,7 @@ import { openWindow, unpack } from "../desktop/driver.mjs";
 import { inCheckout, inFolder, openServed } from "./support.mjs";
 
 const repository = pathToFileURL(root).href;
-const WINNER = /Carrefour finishes [\d.]+× sooner/;
+const WINNER = /Carrefour is [\d.]+× as fast/;
 
 async function installsAndServes(context, source) {
   const [folder, onlyNode] = [scratchFolder(), scratchFolder()];

@@ -109,7 +109,7 @@ fn headlines_tell_what_breaks_before_what_is_slow() {
     assert_eq!(headline(&mut session, &untouched), "Nothing breaks in this order of steps.");
     assert_eq!(
         headline(&mut session, built_in("stall")),
-        "A stalled socket holds memory back, and breaks nothing."
+        "A stalled socket delays the reuse of memory, but breaks nothing."
     );
 }
 

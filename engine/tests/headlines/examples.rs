@@ -42,7 +42,7 @@ fn variants_of_one_policy_go_by_their_names() {
     let comparison = audited(&text);
     let labels = ["First-touch (few)", "First-touch (many)", "Interleave", "Interleave (2)"];
     assert_eq!(each(&comparison["rows"], "label"), labels);
-    assert!(comparison["headline"].as_str().unwrap().ends_with("sooner than First-touch (few)."));
+    assert!(comparison["headline"].as_str().unwrap().ends_with("as fast as First-touch (few)."));
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_read_beyond_the_bound_is_the_news() {
     for (key, value) in [("safeguards.flush_stale", json!(false)), ("workload.steps", json!(steps))] {
         text = edited(&text, json!({ "kind": "set", "key": key, "value": value }));
     }
-    assert_eq!(audited(&text)["headline"], "A read is older than the bound with BI.");
+    assert_eq!(audited(&text)["headline"], "With BI, a read is more out of date than promised.");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn preferred_spills_from_the_preferred_node_not_from_the_toucher() {
 fn bind_takes_the_nearest_allowed_node_and_never_leaves_the_set() {
     assert_eq!(placed("bind:1,3", 96, &[]), [0, 64, 0, 32]);
     let overfull = run(&scenario("bind:1", 96), "only", &[]);
-    assert_eq!(overfull.failure.unwrap().message, "Does not fit: no room for “data” on node 1.");
+    assert_eq!(overfull.failure.unwrap().message, "Does not fit: there is no room for “data” on node 1.");
 }
 
 #[test]

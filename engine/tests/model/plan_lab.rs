@@ -52,7 +52,7 @@ fn the_lab_takes_as_long_as_the_plan_s_tokens_a_second_say() {
             id,
         );
     }
-    assert!(compared(&text)["headline"].as_str().unwrap().starts_with("A copy on each node finishes"));
+    assert!(compared(&text)["headline"].as_str().unwrap().starts_with("“A copy on each node” is"));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_run_with_less_to_do_does_not_win_by_ending_sooner() {
     assert!(unequal["headline"].as_str().unwrap().starts_with("All works"), "{unequal}");
     assert!(unequal["rows"][1]["speedup"].is_null());
     let fixed = compared(&EIGHT_AGAINST_ALL.replace("[workload]", "[workload]\ninstructions_for = \"cpu\""));
-    assert!(fixed["headline"].as_str().unwrap().starts_with("All finishes"), "{fixed}");
+    assert!(fixed["headline"].as_str().unwrap().starts_with("All is"), "{fixed}");
     assert_eq!(fixed["reason"], "72 threads share its work, against 8.");
 }
 

@@ -37,7 +37,7 @@ impl App {
 fn a_swap_changes_the_headline_and_recomputes_nothing_else() {
     let mut app = App::new("streamcluster");
     let before = app.scenario();
-    assert_eq!(app.comparison()["headline"], "Carrefour finishes 2.3× sooner.");
+    assert_eq!(app.comparison()["headline"], "Carrefour is 2.3× as fast.");
     app.edit(json!({ "kind": "swap_policy", "variant": 3, "policy": "bind:0", "at_s": null }));
     let after = app.scenario();
     assert_eq!(after["shown"], json!([0, 4]));

@@ -265,7 +265,7 @@ fn a_commit_that_a_crash_takes_is_no_throughput() {
     );
     let plain = compute(&mut session, &text, 0).0;
     let steps = each(&plain["persistence"]["steps"], "text");
-    let waiting = steps.iter().position(|text| text.to_string().contains("Waits for its group")).unwrap();
+    let waiting = steps.iter().position(|text| text.to_string().contains("Waits for a group commit")).unwrap();
     assert!(plain["metrics"]["transactions_per_s"].as_f64() > Some(0.0));
     let text = with(&mut session, &text, json!({ "events": [{ "at_s": waiting, "crash": {} }] }));
     assert_eq!(compute(&mut session, &text, 0).0["metrics"]["transactions_per_s"], 0.0);

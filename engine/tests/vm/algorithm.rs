@@ -101,7 +101,7 @@ fn the_worst_comes_first_and_the_threshold_spares_the_mild() {
         scenario["variants"][0]["parameters"] = json!({ "threshold_pct": threshold_pct });
         titles(&until(start(&scenario), 4), Affected)
             .into_iter()
-            .map(|title| title.replace(" is affected", ""))
+            .map(|title| title.replace(" is slowed down", ""))
             .collect::<Vec<_>>()
     };
     let all = affected(0.1);
