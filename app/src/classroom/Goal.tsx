@@ -6,7 +6,7 @@ import { Icon } from "../ui/Icon";
 import { Explanation } from "../workbench/Notices";
 import { keepAttempt, showScene } from "./actions";
 import { Paragraphs, written } from "./Paragraphs";
-import { outcomeOf, settle, useProgress } from "./progress";
+import { settle, useOutcome } from "./progress";
 import { useReply } from "./useReply";
 
 export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: string }) {
@@ -16,7 +16,7 @@ export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: strin
   );
   const goal = answer?.goal;
   const met = !stale && goal?.met;
-  const wasMet = useProgress((all) => outcomeOf(lesson, all) === "met");
+  const wasMet = useOutcome(lesson) === "met";
   // Another scenario, opened beside the lesson, is no attempt.
   const attempt = !stale && goal && !goal.objection ? picture?.text : undefined;
   useEffect(() => {

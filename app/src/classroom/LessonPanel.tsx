@@ -6,6 +6,7 @@ import { clock, useClock } from "../state/clock";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { useSession } from "../state/session";
 import { hasReached } from "../state/stops";
+import { useTheme } from "../theme/theme";
 import { IconButton } from "../ui/Icon";
 import { Explanation } from "../workbench/Notices";
 import { isTyping } from "../workbench/shortcuts";
@@ -14,12 +15,14 @@ import { Goal } from "./Goal";
 import { Paragraphs } from "./Paragraphs";
 import { Pointer } from "./Pointer";
 import { Prediction } from "./Prediction";
-import { outcomeOf, useProgress } from "./progress";
+import { outcomeOf, useOutcome } from "./progress";
+import { useFitting } from "./useFitting";
 import { useReply } from "./useReply";
 import "./lesson.css";
+import "./projector.css";
 
-const awaitsPrediction = (lesson: OpenLesson, all = useProgress.getState()) =>
-  outlineOf(lesson).task?.kind === "prediction" && !outcomeOf(lesson, all);
+const awaitsPrediction = (lesson: OpenLesson, outcome = outcomeOf(lesson)) =>
+  outlineOf(lesson).task?.kind === "prediction" && !outcome;
 
 function next(lesson: OpenLesson): void {
   if (awaitsPrediction(lesson)) answer(lesson, "revealed");
@@ -68,12 +71,13 @@ function Step({ lesson }: { lesson: OpenLesson }) {
   );
   const isMidRun = useClock(({ time, duration }) => time < duration);
   const hasFigures = JSON.stringify(step?.text ?? "").includes('"figure"') || task !== null;
+  const fitting = useFitting(useTheme((theme) => theme.projector));
   return (
-    <div className="lesson-step" aria-busy={!step && !problem}>
+    <div ref={fitting} className="lesson-step" aria-busy={!step && !problem}>
       <h2 aria-live="polite">{title}</h2>
       {problem && <Explanation problem={problem} />}
       {!step && !problem && <p className="muted later">Running the scene…</p>}
-      {step && <Paragraphs text={step.text} />}
+      <div className="setting-out">{step && <Paragraphs text={step.text} />}</div>
       {step?.flaws.map((flaw) => (
         <p key={flaw} className="worse" role="alert">
           {flaw}
@@ -106,7 +110,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
 
 export default function LessonPanel({ lesson }: { lesson: OpenLesson }) {
   const { step, view } = lesson;
-  const awaits = useProgress((all) => awaitsPrediction(lesson, all));
+  const awaits = awaitsPrediction(lesson, useOutcome(lesson));
   const isLast = step + 1 === view.steps.length;
   useClicker(lesson);
   const panel = useRef<HTMLElement>(null);
@@ -122,7 +126,7 @@ export default function LessonPanel({ lesson }: { lesson: OpenLesson }) {
       tabIndex={-1}
     >
       <div className="spread">
-        <p className="lesson-title clipped">{view.title}</p>
+        <p className="lesson-title">{view.title}</p>
         <IconButton icon="close" label="Leave the lesson" onClick={closeLesson} />
       </div>
       <progress aria-label="Steps done" max={view.steps.length} value={step + 1} />

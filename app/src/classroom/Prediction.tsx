@@ -2,20 +2,43 @@ import { useEffect, useRef } from "react";
 import type { PredictionView } from "../engine/generated";
 import type { OpenLesson } from "../state/classroom";
 import { Icon } from "../ui/Icon";
+import { isTyping } from "../workbench/shortcuts";
 import { answer } from "./actions";
 import { Paragraphs } from "./Paragraphs";
-import { outcomeOf, useProgress } from "./progress";
+import { useOutcome } from "./progress";
+
+const letterOf = (at: number) => String.fromCharCode("A".charCodeAt(0) + at);
+
+/** While a vote is open, each choice's letter picks it. B and E then mean nothing else. */
+function useLetterKeys(lesson: OpenLesson, choices: string[], isOpen: boolean): void {
+  useEffect(() => {
+    if (!isOpen) return;
+    const onKeyDown = (event: KeyboardEvent) => {
+      const chose = choices.find((_, at) => letterOf(at) === event.key.toUpperCase());
+      const isForBrowser = event.ctrlKey || event.metaKey || event.altKey;
+      if (!chose || isForBrowser || isTyping(event.target) || document.querySelector("dialog[open]")) return;
+      event.preventDefault();
+      answer(lesson, { chose });
+    };
+    addEventListener("keydown", onKeyDown, true);
+    return () => removeEventListener("keydown", onKeyDown, true);
+  }, [lesson, choices, isOpen]);
+}
 
 export function Prediction({ lesson, prediction }: { lesson: OpenLesson; prediction: PredictionView }) {
   const { question, choices, right, after } = prediction;
-  const outcome = useProgress((all) => outcomeOf(lesson, all));
+  const outcome = useOutcome(lesson);
   const chosen = typeof outcome === "object" ? choices.indexOf(outcome.chose) : -1;
   const verdict = useRef<HTMLDivElement>(null);
+  const vote = useRef<HTMLElement>(null);
   useEffect(() => {
     if (outcome) verdict.current?.scrollIntoView({ block: "nearest" });
+    // The first choice is then one Tab away. It does not take the focus itself, or a second Enter on Next would pick it.
+    else vote.current?.focus({ preventScroll: true });
   }, [outcome]);
+  useLetterKeys(lesson, choices, !outcome);
   return (
-    <section className="task" aria-label="Prediction">
+    <section ref={vote} className="task" aria-label="Prediction" tabIndex={-1}>
       <h3>{question}</h3>
       {[...choices.entries()].map(([at, choice]) => {
         const mark = outcome && (right.includes(at) ? "right" : at === chosen ? "wrong" : undefined);
@@ -25,12 +48,13 @@ export function Prediction({ lesson, prediction }: { lesson: OpenLesson; predict
             type="button"
             className="choice"
             data-mark={mark}
+            aria-keyshortcuts={letterOf(at)}
             aria-pressed={at === chosen}
             aria-disabled={Boolean(outcome)}
             onClick={() => outcome || answer(lesson, { chose: choice })}
           >
             <span className="letter">
-              {mark ? <Icon name={mark === "right" ? "check" : "close"} /> : "ABCDEF"[at]}
+              {mark ? <Icon name={mark === "right" ? "check" : "close"} /> : letterOf(at)}
             </span>
             <span>
               {choice}
@@ -39,6 +63,7 @@ export function Prediction({ lesson, prediction }: { lesson: OpenLesson; predict
           </button>
         );
       })}
+      {!outcome && <p className="key-hint muted small">Click a choice, or press its letter.</p>}
       <div ref={verdict} role="status" className="outcome">
         {chosen >= 0 && (
           <strong className={right.includes(chosen) ? "better" : "worse"}>

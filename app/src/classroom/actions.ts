@@ -7,12 +7,14 @@ import { engine } from "../state/engine";
 import { EVERYTHING, expectView } from "../state/explorer";
 import { currentEntry, forgetLesson, isOfOpenLesson, replaceNextStep } from "../state/history";
 import { type ClassLink, LinkError, type LinkSource } from "../state/link";
+import { showsScenario } from "../state/places";
 import { FROM_THE_TOP } from "../state/present";
 import { parseSelection } from "../state/selection";
 import { report, useSession } from "../state/session";
 import { useView } from "../state/view";
+import { useTheme } from "../theme/theme";
 import { ASSIGNMENTS, LESSONS, TOUR } from "./library";
-import { advance, attemptOn, noteAttempt, type Outcome, outcomeOf, progressOf, settle } from "./progress";
+import { advance, attemptOn, noteAttempt, type Outcome, outcomeOf, progressOf, settle, startShowing } from "./progress";
 
 export const outlineOf = ({ view, step }: OpenLesson) => view.steps[step] as StepOutline;
 
@@ -80,11 +82,24 @@ export function resetScene(lesson: OpenLesson): void {
 
 export function goTo(lesson: OpenLesson, step: number): void {
   keepAttempt(lesson);
+  // Going back to the start ends a rehearsal.
+  if (step === 0) startShowing();
   advance(lesson, { step });
   // Undo is for what the user does to a scene.
   replaceNextStep();
   showScene({ ...lesson, step }, attemptAt({ ...lesson, step }));
 }
+
+// A projector shows no earlier answer, so turning it on or off may open or close the step's task.
+useTheme.subscribe(({ projector }, before) => {
+  if (projector === before.projector) return;
+  startShowing();
+  const { lesson } = useClassroom.getState();
+  if (!lesson || !outlineOf(lesson).task) return;
+  if (showsScenario(useView.getState())) showScene(lesson, attemptAt(lesson));
+  // Back will open it again, and set its scene.
+  else useClassroom.setState({ lesson: null, awaitingPrediction: null });
+});
 
 /** Lifts the veil. A scene that stood at its start plays. */
 export function answer(lesson: OpenLesson, outcome: Outcome): void {
@@ -115,6 +130,7 @@ async function readLesson(file: ClassFile, step?: number): Promise<OpenLesson> {
 
 export async function openLesson(file: ClassFile, step?: number, text?: string): Promise<void> {
   const lesson = await readLesson(file, step);
+  startShowing();
   await setScene(lesson, text ?? attemptAt(lesson));
 }
 

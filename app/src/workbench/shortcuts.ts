@@ -109,6 +109,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   { does: "Slower or faster", shown: ["−", "+"], keys: { "-": pace(-1), "+": pace(1), "=": pace(1) } },
   { does: "Pick who steps next, in a linked list", shown: ["1", "2", "3"], keys: {} },
+  { does: "Choose an answer in a lesson", shown: ["A", "B", "C"], keys: {} },
   { does: "Next view", shown: ["V"], keys: { v: nextView } },
   {
     does: "Switch between the chart and the table",
