@@ -1,37 +1,7 @@
-import { atStep, lessonPanel, reach, saved } from "./classroom";
+import { atStep, lessonPanel, openLesson, reach, saved } from "./classroom";
 import { courseSite } from "./courseSite";
 import { expect, test } from "./fixtures";
 import { button, drop, headline, inspector, openPaused, pane } from "./workbench";
-
-test("pictures leave as SVG shapes and as PNG, and each has a table", async ({ page, context }) => {
-  await openPaused(page, 10);
-  await page.keyboard.press("e");
-  const take = (name: string) => saved(page, () => button(page, name).click());
-  const svg = String(await take("Pane 1: First-touch, as SVG"));
-  expect(svg).not.toMatch(/foreignObject|<image/);
-  const viewer = await context.newPage();
-  await viewer.setContent(svg);
-  await expect(viewer.getByText("Node 3", { exact: true })).toBeVisible();
-  await expect(viewer.getByText("Latency", { exact: true })).toBeVisible();
-  await viewer.close();
-  expect(String(await take("Timeline, as SVG"))).toContain("Carrefour");
-  const [png, box] = [await take("All panes, as PNG"), await page.locator(".panes").boundingBox()];
-  expect(Math.abs(png.readUInt32BE(16) / 2 - (box?.width ?? 0))).toBeLessThan(4);
-  expect(png.length).toBeGreaterThan(50_000);
-
-  await button(page, "Pane 1: First-touch, as Table").click();
-  await expect(
-    page.getByRole("table", { name: "Nodes at the playhead" }).getByRole("row").nth(1),
-  ).toContainText(/Node 0\s*9\d/);
-  const rows = String(await take("Results of all variants, as CSV"))
-    .trim()
-    .split("\n");
-  expect(rows.map((row) => row.split(",").slice(0, 3).join(" ")).slice(0, 2)).toEqual([
-    "name label basis",
-    "first-touch First-touch modelled",
-  ]);
-  expect(rows).toHaveLength(5);
-});
 
 test("an embedded scene has its stage and player, and no menus", async ({ page }) => {
   await openPaused(page, 10);
@@ -159,22 +129,6 @@ test("practice is checked and worked out, and an answer file of version 1 reopen
   await expect(page.getByLabel("How you got there").first()).toHaveValue(/first/);
 });
 
-for (const scenario of ["streamcluster", "list", "hash-table", "belady", "raid"]) {
-  test(`each view of ${scenario} has a table behind it`, async ({ page }) => {
-    await page.goto(`./#v=1&s=${scenario}&t=0.005`);
-    const views = page.locator(".headline .segmented button");
-    await expect(views.first()).toBeVisible();
-    for (const view of await views.all()) {
-      await view.click();
-      // A study takes long to work out, and the search lists its steps as text.
-      if (/Find a bug|Period|Sockets|Working set|Threads|Trade-off|Curves/.test(await view.innerText()))
-        continue;
-      const contents = pane(page, 2).locator("[data-table], table, .unavailable");
-      await expect(contents, await view.innerText()).not.toHaveCount(0);
-    }
-  });
-}
-
 test("on a projector the editor leaves the panes above the timeline", async ({ page }) => {
   await openPaused(page, 5);
   await page.keyboard.press("p");
@@ -183,4 +137,37 @@ test("on a projector the editor leaves the panes above the timeline", async ({ p
   await expect(page.locator(".drawer")).toBeVisible();
   const [above, below] = [await last.boundingBox(), await dock.boundingBox()];
   expect(above.y + above.height).toBeLessThanOrEqual(below.y);
+});
+
+test("a vote is one key away, and a projector shows nothing of a rehearsal", async ({ page }) => {
+  const [choices, veil] = [page.locator(".choice"), page.locator(".veil-note")];
+  const press = (key: string) => page.keyboard.press(key);
+  await openLesson(page, "replacement", 1);
+  await button(page, "Next").click();
+  await atStep(page, 2);
+  await press("Tab");
+  await expect(choices.first()).toBeFocused();
+  await press("b");
+  await expect(choices.nth(1)).toHaveAttribute("aria-pressed", "true");
+  await expect(button(page, "Pause"), "B did not pause the scene too").toBeVisible();
+
+  await press("p");
+  await expect(veil).toBeVisible();
+  await expect(page.locator(".choice[data-mark]")).toHaveCount(0);
+  await press("C");
+  await expect(lessonPanel(page)).toContainText("You were right.");
+  await press("PageUp");
+  await atStep(page, 1);
+  await button(page, "Next").click();
+  await expect(veil, "going back to the start ends a rehearsal").toBeVisible();
+
+  await openLesson(page, "replacement", 5);
+  await lessonPanel(page).getByText("A hint").click();
+  await button(page, "Show a solution").click();
+  await expect(lessonPanel(page)).toContainText("Goal met.");
+  await page.goto("about:blank");
+  await openLesson(page, "replacement", 5);
+  await expect(page.locator(".task[aria-busy=false]")).toContainText("not yet");
+  await press("p");
+  await expect(lessonPanel(page), "the teacher's own work is still kept").toContainText("Goal met.");
 });

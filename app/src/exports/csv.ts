@@ -8,4 +8,4 @@ function written(cell: Cell): string {
 }
 
 export const csvOf = ({ head, rows }: Pick<Table, "head" | "rows">) =>
-  `${csvFormatRows([head, ...rows].map((row) => row.map(written)))}\n`;
+  `${csvFormatRows((head.length > 0 ? [head, ...rows] : rows).map((row) => row.map(written)))}\n`;

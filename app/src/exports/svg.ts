@@ -1,178 +1,152 @@
 // A part of the page as plain SVG shapes and text. The libraries for this wrap HTML in a foreignObject, which
 // slide and drawing programs leave blank.
 import fontUrl from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2?url";
+import { sort } from "d3";
+import { contentBox, cutToShape, drawBox, drawOutline, outlineOf, paddingBox } from "./boxes";
 import { recordCanvases } from "./canvases";
+import { add, clipped, itemsOf, paint, pixels, placed, snapped } from "./shapes";
+import { withStandIn } from "./standIn";
+import { drawLine, drawText, type Window } from "./text";
 
-const SVG = "http://www.w3.org/2000/svg";
 /** Controls that mean nothing in a picture. */
-const LEFT_OUT =
-  ".visually-hidden, .button.icon, .speed, .dock-head .segmented, .link, .node-button, .period-fields, .gesture, input, [popover]";
+const LEFT_OUT = [
+  ".visually-hidden, .button.icon, .link:not(.pane-view *), .node-button, .gesture, .scroll-cue, [popover], progress",
+  ".speed, .dock-head .segmented, .period-fields, [type=range], [type=checkbox], [type=file]",
+].join();
 const PAINT = [
-  [
-    "fill",
-    "fill-opacity",
-    "stroke",
-    "stroke-width",
-    "stroke-opacity",
-    "stroke-dasharray",
-    "stroke-linecap",
-    "stroke-linejoin",
-  ],
-  [
-    "opacity",
-    "display",
-    "paint-order",
-    "font-size",
-    "font-weight",
-    "font-style",
-    "text-anchor",
-    "dominant-baseline",
-  ],
+  ["fill", "fill-opacity", "fill-rule", "opacity", "display", "visibility", "paint-order"],
+  ["stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"],
+  ["marker-start", "marker-end", "text-anchor", "dominant-baseline", "text-decoration"],
+  ["font-family", "font-size", "font-weight", "font-style", "letter-spacing"],
 ].flat();
 const PNG_SCALE = 2;
-
-function add(parent: Element, name: string, attributes: Record<string, string | number>): Element {
-  const element = parent.appendChild(document.createElementNS(SVG, name));
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
-  return element;
-}
-
-const placed = ({ x, y, width, height }: DOMRect) => ({ x, y, width, height });
-
-const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-
-/** Any CSS colour in the form that every reader of SVG knows. Null if it is transparent. */
-function plain(colour: string): { colour: string; opacity: number } | null {
-  if (!probe) return null;
-  probe.clearRect(0, 0, 1, 1);
-  probe.fillStyle = colour;
-  probe.fillRect(0, 0, 1, 1);
-  const [red, green, blue, alpha] = probe.getImageData(0, 0, 1, 1).data;
-  return alpha ? { colour: `rgb(${red},${green},${blue})`, opacity: alpha / 255 } : null;
-}
-
-/** A legend's ramp, as a step for each of its colours. */
-function drawRamp(into: Element, box: DOMRect, image: string): void {
-  const colours = image.startsWith("linear-gradient(90deg") ? (image.match(/\w+\([^()]+\)/g) ?? []) : [];
-  const width = box.width / colours.length;
-  for (const [at, colour] of colours.entries())
-    add(into, "rect", {
-      ...placed(box),
-      x: box.x + at * width,
-      width,
-      fill: plain(colour)?.colour ?? "none",
-    });
-}
-
-function drawBox(into: Element, box: DOMRect, style: CSSStyleDeclaration): void {
-  const round = style.borderTopLeftRadius.endsWith("%")
-    ? Infinity
-    : Number.parseFloat(style.borderTopLeftRadius);
-  const shape = { ...placed(box), rx: Math.min(round, box.width / 2, box.height / 2) };
-  const ground = plain(style.backgroundColor);
-  if (ground) add(into, "rect", { ...shape, fill: ground.colour, "fill-opacity": ground.opacity });
-  drawRamp(into, box, style.backgroundImage);
-  const [, ring, ringWidth] = /^(.+\)) 0px 0px 0px ([\d.]+)px inset$/.exec(style.boxShadow) ?? [];
-  if (ring && ringWidth)
-    add(into, "rect", {
-      ...shape,
-      fill: "none",
-      stroke: plain(ring)?.colour ?? "none",
-      "stroke-width": ringWidth,
-    });
-  const paths = {
-    top: `M${box.left} ${box.top}H${box.right}`,
-    bottom: `M${box.left} ${box.bottom}H${box.right}`,
-    left: `M${box.left} ${box.top}V${box.bottom}`,
-    right: `M${box.right} ${box.top}V${box.bottom}`,
-  };
-  const edges = Object.entries(paths).flatMap(([side, d]) => {
-    const of = (property: string) => style.getPropertyValue(`border-${side}-${property}`);
-    const width = Number.parseFloat(of("width"));
-    const stroke = width > 0 && plain(of("color"))?.colour;
-    const dashes = of("style") === "solid" ? "none" : "4 3";
-    return stroke
-      ? { d, pen: { fill: "none", stroke, "stroke-width": width, "stroke-dasharray": dashes } }
-      : [];
-  });
-  if (edges.length === 4 && edges[0]) add(into, "rect", { ...shape, ...edges[0].pen });
-  else for (const { d, pen } of edges) add(into, "path", { d, ...pen });
-}
-
-function drawLine(into: Element, text: string, box: DOMRect, style: CSSStyleDeclaration): void {
-  const size = Number.parseFloat(style.fontSize);
-  add(into, "text", {
-    x: box.x,
-    y: box.y + box.height / 2 + 0.36 * size,
-    fill: plain(style.color)?.colour ?? "none",
-    "font-size": size,
-    "font-weight": style.fontWeight,
-    "font-style": style.fontStyle,
-    style: `font-variant-numeric:${style.fontVariantNumeric};letter-spacing:${style.letterSpacing}`,
-    "text-decoration": style.textDecorationLine,
-    ...(style.fontFamily.includes("monospace") && { "font-family": "monospace" }),
-  }).textContent = text;
-}
-
-/** Breaks the lines where the browser has. */
-function drawText(into: Element, node: Text, style: CSSStyleDeclaration): void {
-  const range = document.createRange();
-  const lines: { text: string; box: DOMRect }[] = [];
-  for (const word of node.data.matchAll(/\S+/g)) {
-    range.setStart(node, word.index);
-    range.setEnd(node, word.index + word[0].length);
-    const [box] = range.getClientRects();
-    const line = lines.at(-1);
-    if (box && line && Math.abs(line.box.y - box.y) < 2) line.text += ` ${word[0]}`;
-    else if (box) lines.push({ text: word[0], box });
-  }
-  for (const { text, box } of lines) drawLine(into, text, box, style);
-}
+const NOTE_PX = 24;
+const EVERYWHERE: Window = { box: new DOMRect(-1e6, -1e6, 2e6, 2e6), elides: false };
 
 /** The style sheets stay behind, so what they give each shape goes into its attributes. */
 function copySvg(source: SVGSVGElement): Element {
-  const copy = source.cloneNode(true) as Element;
+  const copy = document.importNode(source, true);
   const copies = [copy, ...copy.querySelectorAll("*")];
-  [source, ...source.querySelectorAll("*")].forEach((element, at) => {
+  for (const [at, element] of [source, ...source.querySelectorAll("*")].entries()) {
     const style = getComputedStyle(element);
-    for (const property of PAINT) {
-      const value = style.getPropertyValue(property);
-      copies[at]?.setAttribute(
-        property,
-        /^(color|oklab)\(/.test(value) ? (plain(value)?.colour ?? "none") : value,
-      );
+    const set = (key: string, value: string | number) => copies[at]?.setAttribute(key, String(value));
+    for (const property of PAINT) set(property, style.getPropertyValue(property));
+    for (const part of ["fill", "stroke"] as const) {
+      if (!/^(color|okl|rgba)/.test(style[part])) continue;
+      const opacity = `${part}-opacity`;
+      const painted = paint(part, style[part]);
+      set(part, painted[part] ?? "none");
+      set(opacity, Number(painted[opacity]) * Number(style.getPropertyValue(opacity)));
     }
-    const fill = /^(color|oklab)\(/.test(style.fill) ? plain(style.fill) : null;
-    if (fill) copies[at]?.setAttribute("fill-opacity", String(fill.opacity * Number(style.fillOpacity)));
-    for (const name of ["class", "style"]) copies[at]?.removeAttribute(name);
-  });
+    if (at > 0 && element instanceof SVGGraphicsElement && transformOf(style))
+      set("transform", `${transformOf(style)}`);
+    copies[at]?.removeAttribute("class");
+    set("style", `font-variant-numeric:${style.fontVariantNumeric}`);
+  }
   copy.setAttribute("overflow", "visible");
   return copy;
 }
 
-function draw(parent: Element, element: Element, canvases: Map<Element, Element>): void {
+/** CSS's four ways to move a box, as one matrix. */
+function transformOf(style: CSSStyleDeclaration, box = new DOMRect()): DOMMatrix | null {
+  const { translate, rotate, scale, transform } = style;
+  if ([translate, rotate, scale, transform].every((value) => value === "none")) return null;
+  const [[dx = "", dy = ""], [x = "", y = ""]] = [
+    itemsOf(translate, " "),
+    itemsOf(style.transformOrigin, " "),
+  ];
+  const [wide = 1, high = wide] = scale === "none" ? [] : itemsOf(scale, " ").map(Number);
+  const origin = { x: box.x + pixels(x), y: box.y + pixels(y) };
+  return new DOMMatrix()
+    .translate(origin.x + pixels(dx, box.width), origin.y + pixels(dy, box.height))
+    .rotate(Number.parseFloat(rotate) || 0)
+    .scale(wide, high)
+    .multiply(new DOMMatrix(transform))
+    .translate(-origin.x, -origin.y);
+}
+
+/** The browser measures only upright boxes. So the element is put straight, and its group is turned instead. */
+function straighten(into: Element, element: HTMLElement | SVGElement, style: CSSStyleDeclaration): Element {
+  if (!transformOf(style)) return into;
+  const turned = document.createElement("div").style;
+  for (const property of ["translate", "rotate", "scale", "transform", "transform-origin"])
+    turned.setProperty(property, style.getPropertyValue(property));
+  // A transform that moves nothing, so that what is placed within the element stays there.
+  Object.assign(element.style, { translate: "none", rotate: "none", scale: "none", transform: "scale(1)" });
+  return add(into, "g", { transform: `${transformOf(turned, element.getBoundingClientRect())}` });
+}
+
+/** What is positioned lies over what is not. */
+function layerOf(node: Node): number {
+  const style = node instanceof Element ? getComputedStyle(node) : undefined;
+  return !style || style.position === "static" ? 0 : Number(style.zIndex) || 0.5;
+}
+
+function drawField(
+  into: Element,
+  field: HTMLInputElement | HTMLSelectElement,
+  box: DOMRect,
+  style: CSSStyleDeclaration,
+) {
+  const inside = contentBox(box, style);
+  const text = field instanceof HTMLSelectElement ? (field.selectedOptions[0]?.text ?? "") : field.value;
+  const line = drawLine(clipped(into, "rect", placed(box)), text, inside, style);
+  const anchor = { center: "middle", right: "end" }[style.textAlign];
+  if (!anchor) return;
+  line.setAttribute("text-anchor", anchor);
+  line.setAttribute("x", String(anchor === "end" ? inside.right : inside.x + inside.width / 2));
+}
+
+function narrowed({ box: outer }: Window, inner: DOMRect, style: CSSStyleDeclaration): Window {
+  const [x, y] = [Math.max(outer.left, inner.left), Math.max(outer.top, inner.top)];
+  const [right, bottom] = [Math.min(outer.right, inner.right), Math.min(outer.bottom, inner.bottom)];
+  const box = new DOMRect(x, y, Math.max(0, right - x), Math.max(0, bottom - y));
+  return { box, elides: style.textOverflow === "ellipsis" };
+}
+
+interface Sources {
+  originalOf: (copy: Element) => Element | undefined;
+  canvases: Map<Element, Element>;
+}
+
+function draw(parent: Element, element: Element, window: Window, sources: Sources): void {
   const style = getComputedStyle(element);
-  if (element.matches(LEFT_OUT) || style.display === "none" || style.visibility === "hidden") return;
+  const isDrawn = element instanceof HTMLElement || element instanceof SVGSVGElement;
+  const isSeen = style.display === "contents" || element.checkVisibility({ visibilityProperty: true });
+  if (!isDrawn || !isSeen || element.matches(LEFT_OUT)) return;
+  const faded = style.opacity === "1" ? parent : add(parent, "g", { opacity: style.opacity });
+  const turned = straighten(faded, element, style);
   const box = element.getBoundingClientRect();
-  const inner = element instanceof SVGSVGElement ? copySvg(element) : canvases.get(element);
-  if (inner) {
-    for (const [key, value] of Object.entries(placed(box))) inner.setAttribute(key, String(value));
-    parent.append(inner);
+  const group = cutToShape(turned, box, style);
+  const original = sources.originalOf(element) ?? element;
+  const drawing = element instanceof SVGSVGElement ? copySvg(element) : sources.canvases.get(original);
+  if (drawing) {
+    for (const [key, value] of Object.entries({
+      ...placed(snapped(box)),
+      width: box.width,
+      height: box.height,
+    }))
+      drawing.setAttribute(key, String(value));
+    group.append(drawing);
     return;
   }
-  let into = style.opacity === "1" ? parent : add(parent, "g", { opacity: style.opacity });
-  drawBox(into, box, style);
-  if (element instanceof HTMLSelectElement) {
-    const inside = new DOMRect(box.x + Number.parseFloat(style.paddingLeft), box.y, box.width, box.height);
-    drawLine(into, element.selectedOptions[0]?.text ?? "", inside, style);
+  for (const piece of element.getClientRects()) drawBox(group, snapped(piece), style);
+  if (original instanceof HTMLSelectElement || original instanceof HTMLInputElement) {
+    drawField(group, original, box, style);
     return;
   }
-  if (style.overflowX !== "visible" && box.width > 0)
-    into = add(into, "svg", { ...placed(box), viewBox: Object.values(placed(box)).join(" ") });
-  for (const child of element.childNodes) {
-    if (child instanceof Text) drawText(into, child, style);
-    else if (child instanceof Element) draw(into, child, canvases);
+  const clips = style.overflow !== "visible" && box.width > 0;
+  const into = clips ? clipped(group, "path", { d: outlineOf(paddingBox(box, style), style) }) : group;
+  // What has been moved no longer lies where it is measured, so only the clipping path can cut it.
+  const around = turned === faded ? window : EVERYWHERE;
+  const within = clips ? narrowed(around, paddingBox(box, style), style) : around;
+  const isFolded = element instanceof HTMLDetailsElement && !element.open;
+  for (const child of sort(element.childNodes, layerOf)) {
+    if (child instanceof Text && !isFolded) drawText(into, child, style, within);
+    else if (child instanceof Element) draw(into, child, within, sources);
   }
+  // Outside a pane's picture, an outline is a lesson's pointer.
+  if (element.closest(".pane-view")) drawOutline(group, box, style);
 }
 
 async function fontRule(): Promise<string> {
@@ -181,21 +155,27 @@ async function fontRule(): Promise<string> {
   return `@font-face{font-family:"Inter Variable";font-weight:100 900;src:url(data:font/woff2;base64,${data})}`;
 }
 
-export async function svgOf(element: Element): Promise<Blob> {
+export async function svgOf(shown: Element): Promise<Blob> {
   const [canvases, font] = await Promise.all([recordCanvases(), fontRule()]);
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const frame = { x: x - 1, y: y - 1, width: width + 2, height: height + 2 };
   const page = getComputedStyle(document.body);
-  const root = add(document.createElement("div"), "svg", {
-    width: Math.round(frame.width),
-    height: Math.round(frame.height),
-    viewBox: Object.values(frame).join(" "),
-    "font-family": page.fontFamily,
+  const picture = withStandIn(shown, ({ element, originalOf, isPartial }) => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const [x, y] = [Math.floor(left) - 1, Math.floor(top) - 1];
+    const [width, height] = [Math.ceil(right) + 1 - x, Math.ceil(bottom) + 1 - y + (isPartial ? NOTE_PX : 0)];
+    const root = add(document.createElement("div"), "svg", {
+      width,
+      height,
+      viewBox: `${x} ${y} ${width} ${height}`,
+      "font-family": page.fontFamily,
+    });
+    add(root, "style").textContent = font;
+    add(root, "rect", { x, y, width, height, fill: page.backgroundColor });
+    draw(root, element, EVERYWHERE, { originalOf, canvases });
+    const note = "The table is too large for a picture. Its CSV file has all of it.";
+    if (isPartial) drawLine(root, note, new DOMRect(left, bottom, width, NOTE_PX), page);
+    return root;
   });
-  add(root, "style", {}).textContent = font;
-  add(root, "rect", { ...frame, fill: page.backgroundColor });
-  draw(root, element, canvases);
-  return new Blob([new XMLSerializer().serializeToString(root)], { type: "image/svg+xml" });
+  return new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" });
 }
 
 export async function pngOf(element: Element): Promise<Blob> {
