@@ -87,3 +87,15 @@ test("a machine that is brought to a lab still gets its alarm", async ({ page })
   await drop(page, "host.txt", Buffer.from(part("numactl").replace(/(node 1 \w+:) \d+ MB/g, "$1 0 MB")));
   await expect(page.getByText("Node 1 has CPUs but no memory")).toBeVisible();
 });
+
+test("a pasted host goes on to a plan, and Back returns to its diagnosis", async ({ page }) => {
+  await page.goto("./#v=1&page=diagnose");
+  await box(page).fill(SESSION);
+  await button(page, "Plan a deployment on this host").click();
+  await expect(page.getByLabel("The host’s description")).toHaveValue(SESSION);
+  await expect(page.locator("main .command").first()).toContainText("numactl");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page).toHaveURL(/page=plan&form_z=/);
+  await page.goBack();
+  await expect(box(page)).toHaveValue(SESSION);
+});

@@ -55,3 +55,31 @@ test("the scenario bar shows and changes the period in force", async ({ page }) 
   await expect.poll(() => playhead(page)).toBeLessThan(0.001);
   await expect(shown).not.toHaveText(/^[57]00 µs$/);
 });
+
+test("the work's menu shows and changes a variant's own value", async ({ page }) => {
+  await page.goto("./#v=1&s=list&t=0");
+  await settled(page);
+  const text = readFileSync("scenarios/coherence/flush-overhead.toml", "utf8");
+  const withOwnSize = text.replace(/^show = .*$/m, 'show = ["bi-4mib", "bi-64mib"]');
+  await drop(page, "own.toml", Buffer.from(withOwnSize));
+  await expect(page.getByRole("combobox", { name: "Scenario" })).toHaveValue("flush-overhead");
+  await button(page, "Settings of the work").click();
+  const size = page.getByRole("dialog").getByLabel(/^Working set/);
+  await expect(size).toHaveValue("4096");
+  await expect(page.getByRole("dialog")).toContainText("It differs in pane 2: 65536 KiB.");
+  await size.fill("2048");
+  await size.press("Enter");
+  await expect.poll(() => page.evaluate("history.state.text")).toMatch(/"workload.working_set_kib" = 2048/);
+  await expect(size).toHaveValue("2048");
+});
+
+test("Share gives the link of the page on screen", async ({ page }) => {
+  for (const name of ["live", "trial", "claims"]) {
+    await page.goto(`./#v=1&page=${name}`);
+    await button(page, "Share").click();
+    await expect(page.getByLabel("Link", { exact: true })).toHaveValue(
+      new RegExp(`#v=1&page=${name}&engine=`),
+    );
+    await page.keyboard.press("Escape");
+  }
+});

@@ -1,5 +1,6 @@
 // The pages that work on one text of the user's: a paste to diagnose, and the form of a plan.
 import { create } from "zustand";
+import { keptInTab } from "./stored";
 import { useView } from "./view";
 
 const FORM_PAGES = ["diagnose", "plan"] as const;
@@ -10,9 +11,19 @@ export interface Form {
   text: string;
 }
 
-export const useForms = create<Record<FormPage, string>>(() => ({ diagnose: "", plan: "" }));
+/** What was last typed, pasted or opened. Back may show an earlier text, and must not put that in its place. */
+const useLatest = keptInTab<Record<FormPage, string>>("numalab.forms.1", { diagnose: "", plan: "" });
 
-export const setForm = (page: FormPage, text: string) => useForms.setState({ [page]: text });
+export const useForms = create(() => useLatest.getState());
+
+export const showForm = ({ page, text }: Form) => useForms.setState({ [page]: text });
+
+export const showLatestForm = (page: FormPage) => showForm({ page, text: useLatest.getState()[page] });
+
+export function setForm(page: FormPage, text: string): void {
+  showForm({ page, text });
+  useLatest.setState({ [page]: text });
+}
 
 /** On a line of its own, after what is there. */
 export function appendPaste(text: string): void {

@@ -155,12 +155,14 @@ export function decodeFormLink(hash: string): Form | null {
 const BARE_PAGES = ["live", "claims", "trial"] as const;
 type BarePage = (typeof BARE_PAGES)[number];
 
+export const asBarePage = (page: string | null) => BARE_PAGES.find((own) => own === page);
+
 export const encodePageLink = (page: BarePage) => hashOf({ v: VERSION, page });
 
 /** Null for any other link. */
 export function decodePageLink(hash: string): { page: BarePage } | null {
   const fields = new URLSearchParams(hash.slice(1));
-  const page = BARE_PAGES.find((own) => own === fields.get("page"));
+  const page = asBarePage(fields.get("page"));
   return page && Number(fields.get("v")) === VERSION ? { page } : null;
 }
 

@@ -1,7 +1,7 @@
 // A place is a page with what it holds. Each step of the browser's history has one, and each has an address.
 import { type ClassFile, classLink, useClassroom } from "./classroom";
-import { asFormPage, type Form, setForm, useForms } from "./forms";
-import { encodeClassLink, encodeFormLink, encodePageLink, fitsInLink } from "./link";
+import { asFormPage, type Form, showForm, useForms } from "./forms";
+import { asBarePage, encodeClassLink, encodeFormLink, encodePageLink, fitsInLink } from "./link";
 import { type OpenedTrial, useTrial } from "./trial";
 import { useView, type View } from "./view";
 
@@ -23,7 +23,7 @@ export function placeOnScreen(): Place {
 }
 
 export function showPlace(place: Place): void {
-  if ("text" in place) setForm(place.page, place.text);
+  if ("text" in place) showForm(place);
   if (place.page === "homework") useClassroom.setState({ assignment: place.assignment });
   if (place.page === "trial") useTrial.setState({ opened: place.opened });
   useView.setState({ page: place.page });
@@ -43,7 +43,7 @@ export function classHash(): string | null {
 /** Null where the address is the scenario's. What is too long for an address is in the history's entry alone. */
 export function hashOfPlace(place: Place): string | null {
   if ("text" in place) return encodeFormLink(fitsInLink(place.text) ? place : { ...place, text: "" });
-  if (place.page === "live" || place.page === "claims" || place.page === "trial")
-    return encodePageLink(place.page);
+  const bare = asBarePage(place.page);
+  if (bare) return encodePageLink(bare);
   return classHash() ?? (showsScenario(place) ? null : "");
 }

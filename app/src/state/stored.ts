@@ -1,5 +1,6 @@
 // What the browser keeps between visits. With storage blocked or damaged, a choice lasts for this visit.
 import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
 
 export function readStored(key: string): unknown {
   try {
@@ -45,6 +46,23 @@ export function sharedByTabs<T>(key: string, read: () => T) {
   }
   return { useValue, latest, update };
 }
+
+/** When it is full, as after a very long paste, the work goes on in memory. */
+const tabStorage = {
+  getItem: (name: string) => sessionStorage.getItem(name),
+  removeItem: (name: string) => sessionStorage.removeItem(name),
+  setItem(name: string, value: string): void {
+    try {
+      sessionStorage.setItem(name, value);
+    } catch {
+      // The older value stays.
+    }
+  },
+};
+
+/** Work of one tab. It outlasts Back and a reload, and is gone for the next person at this computer. */
+export const keptInTab = <T>(name: string, first: T) =>
+  create<T>()(persist(() => first, { name, storage: createJSONStorage(() => tabStorage) }));
 
 export function storedList<T>(key: string, isWhole: (item: Partial<T> | null) => boolean): T[] {
   const list = readStored(key);

@@ -1,9 +1,7 @@
 // A menu in the scenario bar. It shows the value in force at the playhead, and names the panes that have another.
-import { useShallow } from "zustand/react/shallow";
 import { edit } from "../state/actions";
-import { clock, useClock } from "../state/clock";
-import { replacing, setsItsOwn, valueIn } from "../state/reaching";
 import type { Lane, Picture } from "../state/session";
+import { useInForce } from "./useInForce";
 
 interface Props<T> {
   picture: Picture;
@@ -17,29 +15,16 @@ interface Props<T> {
   write: (value: T) => string;
 }
 
-export function ChoiceInForce<T>({ picture, name, label, lanes = picture.lanes, choices, write }: Props<T>) {
-  const { scenario } = picture;
-  const values = useClock(
-    useShallow(({ time }) => lanes.map(({ index }) => (valueIn(scenario, index, name, time) ?? null) as T)),
-  );
-  const lead = Math.max(
-    0,
-    lanes.findIndex(({ index }) => !setsItsOwn(scenario, index, [name])),
-  );
-  const [lane, now] = [lanes[lead] as Lane, values[lead] as T];
+export function ChoiceInForce<T>({ picture, name, label, lanes, choices, write }: Props<T>) {
+  const { now, others, editFor } = useInForce<T>(picture, name, lanes);
   const offered = choices(now);
-  const others = lanes.flatMap((other, at) =>
-    values[at] === now ? [] : `pane ${picture.lanes.indexOf(other) + 1}: ${write(values[at] as T)}`,
-  );
   return (
     <>
       <select
         className="select"
         aria-label={label}
         value={offered.indexOf(now)}
-        onChange={({ target }) =>
-          edit(replacing(scenario, lane.index, name, offered[Number(target.value)], clock.now()))
-        }
+        onChange={({ target }) => edit(editFor(offered[Number(target.value)]))}
       >
         {offered.map((value, index) => (
           <option key={String(value)} value={index}>
@@ -47,7 +32,7 @@ export function ChoiceInForce<T>({ picture, name, label, lanes = picture.lanes, 
           </option>
         ))}
       </select>
-      {others.length > 0 && <span className="muted small">({others.join("; ")})</span>}
+      {others(write) && <span className="muted small">({others(write)})</span>}
     </>
   );
 }

@@ -3,7 +3,14 @@ import { valueAt } from "../state/document";
 import { saveScenario } from "../state/files";
 import { type Form, formOnScreen } from "../state/forms";
 import { linkState } from "../state/history";
-import { ENGINE_VERSION, encodeFormLink, encodeLink, fitsInLink } from "../state/link";
+import {
+  asBarePage,
+  ENGINE_VERSION,
+  encodeFormLink,
+  encodeLink,
+  encodePageLink,
+  fitsInLink,
+} from "../state/link";
 import { isDesktop } from "../state/liveStart";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { classHash } from "../state/places";
@@ -130,10 +137,24 @@ function FormShare({ form }: { form: Form }) {
   );
 }
 
+const ABOUT_PAGE = {
+  claims: "The link opens the published figures.",
+  live: "The link opens the Live page. It holds no data of this host, and no token to reach it.",
+  trial: "The link opens the page for trial results, and holds none of them. Send the trial’s file too.",
+};
+
 export function ShareDialog() {
   const { picture, samples } = useSession();
   const scenario = useScenarioOnScreen();
   const [form, hash] = [formOnScreen(), classHash()];
+  const page = asBarePage(useView((view) => view.page));
+  if (page) {
+    return (
+      <Dialog title="Share" onClose={close}>
+        <Links key={page} hash={encodePageLink(page)} about={ABOUT_PAGE[page]} />
+      </Dialog>
+    );
+  }
   if (form) return <FormShare form={form} />;
   if (hash) return <ClassShare hash={hash} text={scenario?.text} />;
   if (!scenario) return null;

@@ -2,6 +2,7 @@ import { saveScenario } from "../state/files";
 import { redo, undo, useHistory } from "../state/history";
 import { useOffline } from "../state/offline";
 import { useScenarioOnScreen } from "../state/onScreen";
+import { showsScenario } from "../state/places";
 import { useSession } from "../state/session";
 import { useView } from "../state/view";
 import { toggleTheme, useTheme } from "../theme/theme";
@@ -16,7 +17,7 @@ export function Header({ labs }: { labs: LabLoader[] }) {
   const { position, newest } = useHistory();
   const idle = useScenarioOnScreen() === null;
   const inLab = useView((view) => view.page === "lab");
-  const hasOwnLink = useView(({ page }) => ["homework", "lessons", "diagnose", "plan"].includes(page));
+  const hasOwnLink = useView((view) => !showsScenario(view));
   const projector = useTheme((theme) => theme.projector);
   const { update } = useOffline();
   const light = useTheme(({ theme }) => theme === "light");

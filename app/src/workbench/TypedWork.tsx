@@ -1,12 +1,11 @@
 // Work that is typed by hand into a scenario's key. What the engine refuses stays in its field, to be corrected.
 import { type ComponentProps, useId, useState } from "react";
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
 import { problemOf } from "../engine/client";
 import type { Edit } from "../engine/generated";
 import { applyEdits, dismissNotice } from "../state/actions";
 import { FROM_THE_TOP } from "../state/present";
 import { report } from "../state/session";
+import { keptInTab } from "../state/stored";
 import { Prose } from "../ui/Command";
 import { capitalised } from "../ui/format";
 
@@ -17,30 +16,32 @@ interface Typed {
   refusal?: string;
 }
 
-/** By the key. It outlasts the menu that holds the field, and a reload. */
-const useTyped = create<Record<string, Typed | undefined>>()(
-  persist(() => ({}), { name: "numalab.typed.1", storage: createJSONStorage(() => sessionStorage) }),
-);
+/** By the key and the text in force, so that each scenario has its own. It outlasts the menu that holds the field, and a reload. */
+const useTyped = keptInTab<Record<string, Typed | undefined>>("numalab.typed.1", {});
 
 interface Props {
   name: string;
   text: string;
   /** Drops what only made sense for the old work. */
   cleanUp?: Edit[];
+  /** Where the text in force is a variant's or an event's own. */
+  editFor?: (text: string) => Edit;
 }
 
 /** A refusal becomes a message over the page, unless the field `isExplainedInPlace` when it comes. */
-function useTypedWork({ name, text, cleanUp = [] }: Props, isExplainedInPlace = () => false) {
-  const typed = useTyped((all) => (all[name]?.over === text ? all[name] : undefined));
-  const set = (next?: Typed) => useTyped.setState({ [name]: next });
+function useTypedWork({ name, text, cleanUp = [], editFor }: Props, isExplainedInPlace = () => false) {
+  const place = `${name} ${text}`;
+  const typed = useTyped((all) => all[place]);
+  const set = (next?: Typed) => useTyped.setState({ [place]: next });
   // Accepted text stays in the field while its runs are computed.
   const [accepted, setAccepted] = useState<Typed>();
   if (accepted && accepted.over !== text) setAccepted(undefined);
   function apply(): void {
     if (!typed) return;
-    const settle = (next?: Typed) => useTyped.getState()[name] === typed && set(next);
+    const settle = (next?: Typed) => useTyped.getState()[place] === typed && set(next);
     dismissNotice();
-    applyEdits([...cleanUp, { kind: "set", key: name, value: typed.text }], FROM_THE_TOP).then(
+    const edit = editFor?.(typed.text) ?? { kind: "set", key: name, value: typed.text };
+    applyEdits([...cleanUp, edit], FROM_THE_TOP).then(
       () => {
         setAccepted(typed);
         settle();
@@ -65,8 +66,8 @@ function useTypedWork({ name, text, cleanUp = [] }: Props, isExplainedInPlace = 
 }
 
 /** The bare field. Once the work is accepted, the run plays from its start. */
-export function TypedWork({ name, text, cleanUp, ...attributes }: Props & ComponentProps<"input">) {
-  const { input, refusal } = useTypedWork({ name, text, cleanUp });
+export function TypedWork({ name, text, cleanUp, editFor, ...attributes }: Props & ComponentProps<"input">) {
+  const { input, refusal } = useTypedWork({ name, text, cleanUp, editFor });
   return <input {...input} {...attributes} {...(refusal && { title: `Not in use: ${refusal}` })} />;
 }
 

@@ -1,12 +1,12 @@
 // The keys that belong to the scenario's kind of work, and the way to work of one's own.
 import { applies, is } from "../editor/schema";
-import { formatValue } from "../editor/values";
 import { edit, editAndReplay } from "../state/actions";
 import { asTable, valueAt } from "../state/document";
 import type { Picture } from "../state/session";
 import { OpenButton } from "./FileInput";
-import { KeySetting, useField } from "./KeySetting";
-import { TypedSetting } from "./TypedWork";
+import { useField } from "./KeySetting";
+import { SettingInForce } from "./SettingInForce";
+import { useInForce } from "./useInForce";
 
 export const DROP_GRAPH = { kind: "set", key: "graph", value: null } as const;
 
@@ -19,7 +19,10 @@ export function WorkKeys({
   offers?: (name: string, onFile: boolean) => boolean;
 }) {
   const { document } = picture.scenario;
-  const workload = asTable(valueAt(document, "workload"));
+  const workload = {
+    ...asTable(valueAt(document, "workload")),
+    kind: useInForce(picture, "workload.kind").now,
+  };
   const graph = valueAt(document, "graph.name");
   const onFile = typeof graph === "string";
   const table = useField(picture, "workload");
@@ -36,25 +39,9 @@ export function WorkKeys({
       )}
       {fields
         .filter((field) => field.when && applies(field, workload) && offers(field.name, onFile))
-        .map((field) => {
-          const key = `workload.${field.name}`;
-          return is(field, "text") ? (
-            <TypedSetting
-              key={key}
-              name={key}
-              text={formatValue(workload[field.name])}
-              label={field.label}
-              help={field.help}
-            />
-          ) : (
-            <KeySetting
-              key={key}
-              picture={picture}
-              name={key}
-              onChange={(value) => editAndReplay({ kind: "set", key, value })}
-            />
-          );
-        })}
+        .map(({ name }) => (
+          <SettingInForce key={name} picture={picture} name={`workload.${name}`} apply={editAndReplay} />
+        ))}
       <OpenButton className="button">Use a trace or a graph of your own…</OpenButton>
     </>
   );

@@ -10,6 +10,7 @@ import { Popover } from "../../../ui/Popover";
 import { Slider } from "../../../ui/Slider";
 import { KeySetting } from "../../../workbench/KeySetting";
 import { When } from "../../../workbench/PolicyMenu";
+import { SettingInForce } from "../../../workbench/SettingInForce";
 import { overrides, setupAt, useSetup } from "../setup";
 
 const PAGE_BYTES = 4096;
@@ -93,10 +94,7 @@ function ClientSettings({ picture }: { picture: Picture }) {
       <Unreached picture={picture} name="client.frames" />
       <h3 className="from-start">Always from the start</h3>
       {["client.threads", "client.seeing"].map((key) => (
-        <div key={key}>
-          <KeySetting picture={picture} name={key} onChange={(value) => edit({ kind: "set", key, value })} />
-          <Unreached picture={picture} name={key} />
-        </div>
+        <SettingInForce key={key} picture={picture} name={key} apply={edit} />
       ))}
     </div>
   );

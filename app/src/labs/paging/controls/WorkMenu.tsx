@@ -1,29 +1,30 @@
 // The kind of work, with the keys that belong to it.
 import { is } from "../../../editor/schema";
 import { editAndReplay } from "../../../state/actions";
-import { asTable, valueAt } from "../../../state/document";
+import { valueAt } from "../../../state/document";
 import type { Picture } from "../../../state/session";
 import { Popover } from "../../../ui/Popover";
 import { Segmented } from "../../../ui/Segmented";
 import { useField } from "../../../workbench/KeySetting";
+import { useInForce } from "../../../workbench/useInForce";
 import { DROP_GRAPH, WorkKeys } from "../../../workbench/WorkKeys";
 
 export function WorkMenu({ picture }: { picture: Picture }) {
   const { document } = picture.scenario;
-  const workload = asTable(valueAt(document, "workload"));
+  const { now, editFor } = useInForce<string>(picture, "workload.kind");
   const graph = valueAt(document, "graph.name");
   const kind = useField(picture, "workload.kind");
   const kinds =
     kind && is(kind, "choice") ? kind.shape.options.map((option) => ({ ...option, id: option.value })) : [];
-  const current = kinds.find(({ id }) => id === workload.kind);
+  const current = kinds.find(({ id }) => id === now);
   const choose = (value: string) =>
     editAndReplay(
       ...(graph ? [DROP_GRAPH] : []),
       // A typed string is a textbook's, whose policies see every access.
       ...(value === "string" ? [{ kind: "set", key: "client.seeing", value: "every-access" } as const] : []),
       // The note speaks of the old work.
-      ...(value === workload.kind ? [] : [{ kind: "set", key: "note", value: null } as const]),
-      { kind: "set", key: "workload.kind", value },
+      ...(value === now ? [] : [{ kind: "set", key: "note", value: null } as const]),
+      editFor(value),
     );
   return (
     <span className="phrase">
@@ -31,7 +32,7 @@ export function WorkMenu({ picture }: { picture: Picture }) {
       <Popover label={`Work: ${current?.label}`} className="select" face={current?.label}>
         {() => (
           <div className="settings">
-            <Segmented label="Kind of work" options={kinds} value={String(workload.kind)} onChange={choose} />
+            <Segmented label="Kind of work" options={kinds} value={now} onChange={choose} />
             <p className="muted small">{current?.help}</p>
             <WorkKeys picture={picture} />
           </div>
