@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { lessonPanel, openLesson, saved } from "./classroom";
+import { DRAFTS, expectKept, typeInto } from "./drafts";
 import { expect, test } from "./fixtures";
 import { button, drop, goTo, headline, pane, settled } from "./workbench";
 
@@ -10,7 +11,7 @@ const MY_LRU = `// Mine.\n${readFileSync("scenarios/scripts/paging/lru.rhai", "u
 const scriptText = (page: Page) => page.getByRole("textbox", { name: "Script" });
 const answer = (page: Page, at: number) => page.locator(".question input").nth(at);
 
-/** A new tab has the browser's storage and none of the old tab's, as after a restart. */
+/** A new tab has the browser's storage and none of the old tab's. */
 async function newTab(page: Page, hash: string): Promise<Page> {
   const tab = await page.context().newPage();
   await tab.goto(`./${hash}`);
@@ -142,6 +143,63 @@ test("homework belongs to its id, and no second tab or older file overwrites it"
   await expect(answer(page, 0)).toHaveValue("");
 });
 
+test("every kind of draft outlasts the others, Back, a reload and a second tab", async ({ page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await page.goto("./#v=1&s=belady&t=0");
+  await settled(page);
+  // Back will lead to this page as it is now, which is empty.
+  await goTo(page, "Diagnose");
+  for (const [at, draft] of DRAFTS.entries()) await typeInto(page, draft, `mark${at}x`);
+  await page.evaluate(() => history.go(1 - history.state.position));
+  await expect(page).toHaveURL(/page=diagnose$/);
+  await page.reload();
+  const other = await newTab(page, "#v=1&s=belady&t=0");
+  await settled(other);
+  await typeInto(other, DRAFTS[DRAFTS.length - 1], "elsewhere");
+  await other.close();
+  for (const [at, draft] of DRAFTS.entries()) await expectKept(page, draft, [`mark${at}x`]);
+});
+
+test("a lab comes back as it was left, after a reload in another", async ({ page }) => {
+  await page.goto("./#v=1&s=crash&t=0");
+  const statements = page.getByRole("textbox", { name: "Statements" });
+  await statements.fill("update 2 Ada; commit");
+  await statements.press("Enter");
+  await expect.poll(() => page.evaluate("history.state.text")).toContain("Ada");
+  await goTo(page, "Coherence");
+  await expect(page).toHaveURL(/s=list/);
+  await page.reload();
+  await settled(page);
+  await goTo(page, "Persistence");
+  await expect(statements).toHaveValue("update 2 Ada; commit");
+});
+
+test("scripts, homework and a lesson's progress outlast a restart of the browser", async ({
+  playwright,
+  launchOptions,
+  baseURL,
+}) => {
+  async function inOneSitting(work: (page: Page) => Promise<void>): Promise<void> {
+    const options = { ...launchOptions, baseURL, serviceWorkers: "block" } as const;
+    const browser = await playwright.chromium.launchPersistentContext(
+      test.info().outputPath("profile"),
+      options,
+    );
+    await work(await browser.newPage()).finally(() => browser.close());
+  }
+  const shared = DRAFTS.filter(({ isShared }) => isShared);
+  await inOneSitting(async (page) => {
+    await openLesson(page, "replacement", 2);
+    await page.keyboard.press("c");
+    for (const draft of shared) await typeInto(page, draft, "yesterday");
+  });
+  await inOneSitting(async (page) => {
+    await openLesson(page, "replacement", 2);
+    await expect(lessonPanel(page)).toContainText("You were right.");
+    for (const draft of shared) await expectKept(page, draft, ["yesterday"]);
+  });
+});
+
 for (const version of [1, 2]) {
   test(`what a browser stored in version ${version} opens whole`, async ({ page }) => {
     const stored = JSON.parse(
@@ -228,5 +286,12 @@ test("a trace keeps its selection and comparison, and a link knows it from a nam
   await chooseLater(after);
   await expect(comparison).toContainText(/went from \d+ ns to \d+ ns/);
   await button(page, "Explore").click();
-  await expect(page.getByRole("region", { name: "Selection", exact: true })).toContainText("Remote memory");
+  const selection = (tab: Page) => tab.getByRole("region", { name: "Selection", exact: true });
+  await expect(selection(page)).toContainText("Remote memory");
+
+  await expect(page).toHaveURL(/page=traces/);
+  const other = await newTab(page, new URL(page.url()).hash);
+  await expect(other.getByRole("alert")).toContainText("needs perf.data");
+  await drop(other, "perf.data", before);
+  await expect(selection(other)).toContainText("Remote memory");
 });

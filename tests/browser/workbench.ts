@@ -19,6 +19,13 @@ export const playhead = async (page: Page) =>
 /** Waits until the headline speaks of the runs on screen. */
 export const settled = (page: Page) => expect(page.locator(".headline [aria-busy=false]")).toBeVisible();
 
+/** Stops a run that plays at one fixed moment, so that what a test sees does not depend on the machine's speed. */
+export async function holdStill(page: Page): Promise<void> {
+  if (!(await button(page, "Pause").isVisible())) return;
+  await page.locator(":focus").evaluateAll((all) => all[0]?.blur());
+  for (const key of [".", "Home", "Shift+ArrowRight", "Shift+ArrowRight"]) await page.keyboard.press(key);
+}
+
 export async function openPaused(page: Page, timeS: number): Promise<void> {
   await page.goto(`./#v=1&s=streamcluster&t=${timeS}`);
   await settled(page);

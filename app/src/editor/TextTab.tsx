@@ -29,6 +29,9 @@ function useCodeMirror({ text, onText }: Props) {
     if (!host.current) return;
     const created = createView(host.current, firstText(), onTyped);
     view.current = created;
+    // A reload may have come between the last key and its check.
+    const { text: draft, problem } = useDraft.getState();
+    if (draft !== null && !problem) onTyped(draft);
     return () => created.destroy();
   }, []);
 

@@ -1,11 +1,10 @@
 // Text that has been typed but not applied. It outlives the drawer and a reload, so it is never lost.
 
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
 import { problemOf } from "../engine/client";
 import type { Problem } from "../engine/generated";
 import { plainProblem } from "../engine/transport";
 import { engine } from "../state/engine";
+import { keptInTab } from "../state/stored";
 
 interface Draft {
   text: string | null;
@@ -18,9 +17,7 @@ interface Draft {
 const NO_DRAFT: Draft = { text: null, base: "", problem: null };
 const PAUSE_MS = 350;
 
-export const useDraft = create<Draft>()(
-  persist(() => NO_DRAFT, { name: "numalab-draft", storage: createJSONStorage(() => sessionStorage) }),
-);
+export const useDraft = keptInTab<Draft>("numalab-draft", NO_DRAFT);
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 

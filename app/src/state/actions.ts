@@ -2,13 +2,16 @@
 import type { Edit } from "../engine/generated";
 import { type BuiltIn, builtInText } from "./catalog";
 import { clock, useClock } from "./clock";
+import { valueAt } from "./document";
 import { engine } from "./engine";
 import { takeUp, useExplorer } from "./explorer";
 import { readFile, readSourceOf, sampleSource } from "./files";
+import { asFormPage, showLatestForm } from "./forms";
 import { currentEntry, record } from "./history";
 import { showsScenario } from "./places";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
 import { report, useSession } from "./session";
+import { keptInTab } from "./stored";
 import { isExploring, useView, type View } from "./view";
 
 export interface Scene {
@@ -22,6 +25,8 @@ let head: string | null = null;
 let awaitedCue: Cue | undefined;
 /** The latest text of each lab, which coming back to the lab restores. */
 const latestOfLab = new Map<string, string>();
+/** The same for after a reload, without the scenarios that need a file. */
+const useKeptOfLab = keptInTab<Record<string, string | undefined>>("numalab.labs.1", {});
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Changes run one after another, so that quick clicks build on each other. */
@@ -53,6 +58,9 @@ async function adopt(text: string, cue?: Cue, isNewStep = true): Promise<void> {
   }
   head = text;
   latestOfLab.set(outcome.scenario.lab, text);
+  const needsFile = outcome.scenario.trace || valueAt(outcome.scenario.document, "graph.name");
+  if (!needsFile && showsScenario(useView.getState()))
+    useKeptOfLab.setState({ [outcome.scenario.lab]: text });
   takeUp(text, outcome.scenario);
   if (isNewStep) record(text);
   if (isExploring()) withdraw();
@@ -94,7 +102,7 @@ export function openBuiltIn(builtIn: BuiltIn): void {
 }
 
 export function openLab(lab: string, opening: string): void {
-  const latest = latestOfLab.get(lab);
+  const latest = latestOfLab.get(lab) ?? useKeptOfLab.getState()[lab];
   if (latest === undefined) openBuiltIn({ id: opening, lab });
   else if (latest === head && useSession.getState().picture) {
     useView.setState({ page: "lab" });
@@ -106,6 +114,8 @@ export function openLab(lab: string, opening: string): void {
 export function openPage(page: Exclude<View["page"], "lab" | "traces">): void {
   clock.pause();
   dismissNotice();
+  const form = asFormPage(page);
+  if (form && useView.getState().page !== form) showLatestForm(form);
   useView.setState({ page });
   // A scenario that still waits for its trace has an entry, but is not the head.
   const text = head ?? currentEntry()?.text;

@@ -7,6 +7,7 @@ import { clock } from "./clock";
 import { engine } from "./engine";
 import { expectView, useExplorer } from "./explorer";
 import { fetchSamples } from "./files";
+import { setForm } from "./forms";
 import {
   arriveAt,
   currentEntry,
@@ -75,6 +76,7 @@ async function openAddress(opening: string): Promise<void> {
   const place =
     kept && !showsScenario(kept) ? kept : (decodeFormLink(location.hash) ?? decodePageLink(location.hash));
   if (place) {
+    if (!kept && "text" in place && place.text) setForm(place.page, place.text);
     showPlace(place);
     return showBehindPage(opening);
   }

@@ -1,7 +1,6 @@
 // Who is doing an assignment in this tab, and their practice. It outlasts Back and a reload, but not the tab,
 // so the next person at this computer starts with an empty page.
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
+import { keptInTab } from "../../state/stored";
 import { BLANK, type Draft } from "./drafts";
 
 export interface Sitting {
@@ -24,9 +23,7 @@ export const NOBODY: Sitting = {
 };
 
 /** By the assignment's fingerprint. */
-const useSittings = create<Record<string, Sitting>>()(
-  persist(() => ({}), { name: "numalab.sitting.1", storage: createJSONStorage(() => sessionStorage) }),
-);
+const useSittings = keptInTab<Record<string, Sitting>>("numalab.sitting.1", {});
 
 export const useSitting = (fingerprint: string) => useSittings((all) => all[fingerprint] ?? NOBODY);
 
