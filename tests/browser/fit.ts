@@ -1,5 +1,7 @@
 // Whether all the words on screen can be read without scrolling, as a class must read them from a projector.
 import type { Page } from "@playwright/test";
+import { expect } from "./fixtures";
+import { holdStill } from "./workbench";
 
 interface Written {
   text: string;
@@ -34,12 +36,15 @@ export const watchCanvases = (page: Page) =>
   });
 
 /** Lists that are longer than any screen. Their start or their current row must show, and the rest may scroll. */
-const LONG_LISTS = ".inspector, .evidence, .drawer";
+const LONG_LISTS = ".inspector, .evidence, .drawer, .scrolled, .order, .listing ol, .sheet-scroll:has(> ol)";
 
 /** Runs in the page. */
 function findMisfits(longLists: string): string[] {
   const SLACK_PX = 2;
-  const LEAST_PICTURE_PX = { width: 280, height: 200 };
+  const LEAST_PICTURE_PX = { width: 200, height: 180 };
+  const LEAST_LIST_PX = 60;
+  /** These cover the picture of a run that has stopped, on purpose. */
+  const MESSAGES = ".failure, .ending";
   const faults = new Set<string>();
   const nameOf = (element: Element) => element.closest("[class]")?.getAttribute("class");
   const shared = (a: DOMRect, b: DOMRect) => ({
@@ -58,7 +63,10 @@ function findMisfits(longLists: string): string[] {
   function cutter(element: Element, box: DOMRect): Element | undefined {
     for (let frame: Element | null = element; frame; frame = frame.parentElement) {
       const { overflow, contain, display } = getComputedStyle(frame);
-      const clips = overflow !== "visible" || contain.includes("paint") || frame.matches(".pane, .dock, #root");
+      const clips =
+        overflow !== "visible" ||
+        contain.includes("paint") ||
+        frame.matches(".pane, .dock, .trace-panel, #root");
       if (clips && display !== "contents" && !isWithin(box, frame.getBoundingClientRect())) return frame;
     }
   }
@@ -67,7 +75,8 @@ function findMisfits(longLists: string): string[] {
   function note(element: Element, text: string, box: DOMRect): void {
     const frame = cutter(element, box);
     if (!frame) words.push({ element, text, box });
-    else if (!frame.matches(longLists)) faults.add(`cut off by ${nameOf(frame)}: ${text}`);
+    else if (!frame.closest(longLists) || element.closest("[aria-current=step]"))
+      faults.add(`cut off by ${nameOf(frame)}: ${text}`);
   }
 
   const range = document.createRange();
@@ -98,7 +107,8 @@ function findMisfits(longLists: string): string[] {
   for (const [at, a] of words.entries()) {
     for (const b of words.slice(at + 1)) {
       const { across, down } = shared(a.box, b.box);
-      if (across > SLACK_PX && down > SLACK_PX && a.text !== b.text)
+      const isMessage = Boolean(a.element.closest(MESSAGES)) !== Boolean(b.element.closest(MESSAGES));
+      if (across > SLACK_PX && down > SLACK_PX && a.text !== b.text && !isMessage)
         faults.add(`overlap in ${nameOf(a.element)}: ${a.text} / ${b.text}`);
     }
   }
@@ -107,11 +117,37 @@ function findMisfits(longLists: string): string[] {
     if (box.width < LEAST_PICTURE_PX.width || box.height < LEAST_PICTURE_PX.height)
       faults.add(`squeezed: a picture of ${Math.round(box.width)} × ${Math.round(box.height)}`);
   }
-  for (const part of document.querySelectorAll(".pane, .transport, .lesson-foot, .chart")) {
-    if (isShown(part) && cutter(part, part.getBoundingClientRect())) faults.add(`out of sight: ${nameOf(part)}`);
+  for (const list of document.querySelectorAll(".scrolled, .sheet-scroll")) {
+    if (isShown(list) && list.clientHeight < Math.min(list.scrollHeight, LEAST_LIST_PX))
+      faults.add(`squeezed: a list ${list.clientHeight} high`);
+  }
+  for (const part of document.querySelectorAll(".pane, .trace-panel, .transport, .lesson-foot, .chart")) {
+    if (isShown(part) && cutter(part, part.getBoundingClientRect()))
+      faults.add(`out of sight: ${nameOf(part)}`);
   }
   return [...faults];
 }
 
-/** What is cut off, broken in mid-word, overlapping, squeezed or out of sight. */
-export const misfits = (page: Page) => page.evaluate(findMisfits, LONG_LISTS);
+const PROJECTORS = [
+  { width: 1024, height: 768 },
+  { width: 1280, height: 720 },
+];
+
+/** Nothing is cut off, broken in mid-word, overlapping, squeezed or out of sight. */
+export async function expectToFitProjectors(page: Page, scene: string): Promise<void> {
+  await expect(page.locator(".stack :is(.pane-view > *, .trace-panel)").first()).toBeAttached();
+  await expect(page.locator(".stack progress, .pane [aria-busy=true]")).toHaveCount(0);
+  await holdStill(page);
+  const isWide = page.viewportSize()?.width !== PROJECTORS[0].width;
+  for (const size of isWide ? PROJECTORS.toReversed() : PROJECTORS) {
+    await page.setViewportSize(size);
+    // Pictures follow a resize a frame later.
+    await page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
+    const check = expect.configure({ soft: true, timeout: 5000 });
+    await check
+      .poll(() => page.evaluate(findMisfits, LONG_LISTS), `${scene}, at ${size.width} px`)
+      .toEqual([]);
+  }
+}

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import axe from "axe-core";
 import { atStep, lessonPanel, openLesson, saved } from "./classroom";
+import { expectToFitProjectors, watchCanvases } from "./fit";
 import { expect, test } from "./fixtures";
 import { button, drop, fitsAPhone, goTo, headline, openPaused, pane, violations } from "./workbench";
 
@@ -25,17 +26,22 @@ for (const file of readdirSync("scenarios/lessons")) {
   const steps = readFileSync(`scenarios/lessons/${file}`, "utf8")
     .split(/^\[\[steps\]\]$/m)
     .slice(1);
-  test(`the lesson ${id} can be gone through, with right and wrong answers`, async ({ page }) => {
+  test(`the lesson ${id} can be gone through with right and wrong answers, and each step fits a projector`, async ({
+    page,
+  }) => {
     await page.emulateMedia({ reducedMotion: "reduce" });
+    await watchCanvases(page);
+    await page.addInitScript(() => localStorage.setItem("numalab.projector", "true"));
     await openLesson(page, id);
     const panel = lessonPanel(page);
     for (const [at, step] of steps.entries()) {
       await atStep(page, at + 1);
+      await expectToFitProjectors(page, `step ${at + 1}`);
       if (step.includes("[steps.predict]")) {
         const right = await predict(page, 0);
+        await expectToFitProjectors(page, `step ${at + 1}, after the vote`);
         if (steps.findIndex((each) => each.includes("[steps.predict]")) === at) {
           await expect(page).toHaveURL(new RegExp(`step=${at + 1}`));
-          await page.evaluate(() => localStorage.clear());
           await page.reload();
           await predict(page, right === 0 ? 1 : right);
         }
@@ -44,8 +50,10 @@ for (const file of readdirSync("scenarios/lessons")) {
         await expect(panel.locator(".task[aria-busy=false]")).toContainText("not yet");
         await expect(panel).not.toContainText("Goal met.");
         await panel.getByText("A hint").click();
+        await expectToFitProjectors(page, `step ${at + 1}, with its hint`);
         await button(panel, "Show a solution").click();
         await expect(panel).toContainText("Goal met.");
+        await expectToFitProjectors(page, `step ${at + 1}, with its goal met`);
       }
       if (/^select = /m.test(step))
         await expect(page.locator(".inspector .selected")).toContainText(/Placed|Spilled/);

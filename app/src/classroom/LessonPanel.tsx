@@ -16,6 +16,7 @@ import { Paragraphs } from "./Paragraphs";
 import { Pointer } from "./Pointer";
 import { Prediction } from "./Prediction";
 import { outcomeOf, useOutcome } from "./progress";
+import { Spotlight } from "./Spotlight";
 import { useFitting } from "./useFitting";
 import { useReply } from "./useReply";
 import "./lesson.css";
@@ -89,6 +90,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
         <p className="muted small">Afterwards you can: {lesson.view.aims.join(" ")}</p>
       )}
       <Pointer target={look.point} />
+      <Spotlight look={look} />
       {step && (
         <p className="lesson-notes muted small">
           {hasFigures &&

@@ -5,7 +5,7 @@ const SELECTORS: Record<Target, string> = {
   pages: ".masthead .doors",
   sentence: ".bench > .sentence",
   headline: ".headline > div",
-  views: ".headline .segmented",
+  views: ".headline > :last-child",
   "first-pane": ".pane:first-child",
   "last-pane": ".pane:last-child",
   policy: ".pane:last-child .pane-head",

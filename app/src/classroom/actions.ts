@@ -14,7 +14,16 @@ import { report, useSession } from "../state/session";
 import { useView } from "../state/view";
 import { useTheme } from "../theme/theme";
 import { ASSIGNMENTS, LESSONS, TOUR } from "./library";
-import { advance, attemptOn, noteAttempt, type Outcome, outcomeOf, progressOf, settle, startShowing } from "./progress";
+import {
+  advance,
+  attemptOn,
+  noteAttempt,
+  type Outcome,
+  outcomeOf,
+  progressOf,
+  settle,
+  startShowing,
+} from "./progress";
 
 export const outlineOf = ({ view, step }: OpenLesson) => view.steps[step] as StepOutline;
 

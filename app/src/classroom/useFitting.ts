@@ -3,7 +3,7 @@ import { useCallback } from "react";
 /** The ways to save room, mildest first. projector.css says what each does. */
 const SAVINGS = ["tight", "outcome-only", "small", "smallest"];
 
-function fit(box: HTMLElement): void {
+function shrinkToFit(box: HTMLElement): void {
   for (let taken = 0; taken <= SAVINGS.length; taken++) {
     box.dataset.fitting = SAVINGS.slice(0, taken).join(" ");
     if (box.scrollHeight <= box.clientHeight) break;
@@ -15,7 +15,7 @@ export const useFitting = (isWanted: boolean) =>
   useCallback(
     (box: HTMLElement | null) => {
       if (!box || !isWanted) return;
-      const refit = () => fit(box);
+      const refit = () => shrinkToFit(box);
       const [sizes, changes] = [new ResizeObserver(refit), new MutationObserver(refit)];
       sizes.observe(box);
       changes.observe(box, {

@@ -1,9 +1,8 @@
 import { type Picture, useSession } from "../state/session";
-import { useView } from "../state/view";
 import { Prose } from "../ui/Command";
-import { Segmented } from "../ui/Segmented";
 import { Glossed } from "../ui/Term";
 import { useLab, usePaneView } from "./lab";
+import { ViewChoice } from "./ViewChoice";
 
 export function Headline({ picture }: { picture: Picture }) {
   const comparison = useSession((session) => session.comparison);
@@ -25,7 +24,7 @@ export function Headline({ picture }: { picture: Picture }) {
           </p>
         )}
       </div>
-      <Segmented label="View" options={views} value={id} onChange={(view) => useView.setState({ view })} />
+      <ViewChoice views={views} shown={id} />
     </div>
   );
 }
