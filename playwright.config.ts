@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./scripts/lib/browser.mjs";
+import { screenshotLaunchOptions } from "./scripts/lib/screenshots.mjs";
 
 const port = Number(process.env.NUMALAB_TEST_PORT ?? 4317);
 // Naming a server that is already running, such as `npm start`, saves a build while writing a test.
@@ -11,6 +12,13 @@ export default defineConfig({
   projects: [
     { name: "browser", testDir: "tests/browser" },
     { name: "downloads", testDir: "tests/downloads" },
+    {
+      name: "screenshots",
+      testDir: "tests/screenshots",
+      snapshotPathTemplate: "{testDir}/recorded/{arg}{ext}",
+      fullyParallel: true,
+      use: { launchOptions: screenshotLaunchOptions() },
+    },
   ],
   timeout: 120_000,
   expect: { timeout: 30_000 },

@@ -6,6 +6,7 @@ import { ensureBrowser } from "./lib/browser.mjs";
 import { prepareDesktopTest } from "./lib/desktop.mjs";
 import { main, root, run, Stop, step, tool } from "./lib/run.mjs";
 import { cargo } from "./lib/rust.mjs";
+import { requireScreenshotTools } from "./lib/screenshots.mjs";
 import { buildNative, bundleApp, installPackages, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
 
 function once(work) {
@@ -37,6 +38,10 @@ const suites = {
   browser: {
     needs: [app, ensureBrowser, bundleApp],
     run: (args) => tool("@playwright/test/cli.js", ["test", "--project=browser", ...args]),
+  },
+  screenshots: {
+    needs: [requireScreenshotTools, app, bundleApp],
+    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=screenshots", ...args]),
   },
   downloads: {
     needs: [native, prepareShippedApp, ensureBrowser, bundleApp],
