@@ -53,7 +53,10 @@ impl Files {
     }
 
     pub fn open(&self, ticket: usize) -> Outcome<File> {
-        let path = locked(&self.granted).get(ticket).cloned().ok_or("That file was not handed over.")?;
+        let path = locked(&self.granted)
+            .get(ticket)
+            .cloned()
+            .ok_or("That file was not opened through this window. Choose it again.")?;
         File::open(&path).map_err(|error| format!("{}: {error}", path.display()))
     }
 }

@@ -52,8 +52,7 @@ fn run() -> Outcome<()> {
     }
     if Root::default().is_superuser() {
         return Err(
-            "numalab's window does not run as root. Start it as yourself; for privileged sources, run \
-                    `sudo numalab serve` and attach to it under Live, Other sources."
+            "numalab's window does not run as root. Start it as yourself. To read data that needs root, run `sudo numalab serve`, and attach to it under Live, Other sources."
                 .into(),
         );
     }

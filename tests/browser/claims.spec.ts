@@ -14,7 +14,9 @@ test("every listed figure stands beside the model's, and each miss is explained"
   test.slow();
   await openPaused(page, 10);
   await goTo(page, "Published figures");
-  await expect(page.getByText(/The model predicts \d+ of \d+ numbers/)).toBeVisible({ timeout: 180_000 });
+  await expect(page.getByText(/The model correctly predicts \d+ of \d+ numbers/)).toBeVisible({
+    timeout: 180_000,
+  });
   const rows = page.getByRole("rowheader");
   await expect(page.getByRole("img", { name: "Modelled against measured" }).locator("circle")).toHaveCount(
     await rows.count(),
@@ -37,7 +39,7 @@ test("every listed figure stands beside the model's, and each miss is explained"
   const latency = page
     .getByRole("region", { name: "Streamcluster", exact: true })
     .getByRole("row", { name: "Memory latency under first-touch" });
-  await expect(latency).toContainText(/Holds\s*fitted/);
+  await expect(latency).toContainText(/In range\s*fitted/);
   const [published, model] = await latency.getByRole("cell").allInnerTexts();
   expect(published).toBe("1,197 cycles");
   expect(Math.abs(Number(model.replace(/[^\d.]/g, "")) / 1197 - 1)).toBeLessThan(0.08);

@@ -47,7 +47,7 @@ test("an engineer goes from a laptop's recording to the line to fix, and checks 
 }) => {
   await test.step("reads the line to fix, and what to run until then", async () => {
     await open(page, "run.data", "production.txt", "solver.c");
-    await expect(page.getByRole("status")).toContainText("solver.c: Its lines are shown");
+    await expect(page.getByRole("status")).toContainText("solver.c: Its lines are now shown");
     await button(page, "Dismiss").click();
     await expect(headline(page)).toHaveText(`Fix solver.c:${FILL}`);
     const verdict = region(page, "Verdict");
@@ -57,32 +57,32 @@ test("an engineer goes from a laptop's recording to the line to fix, and checks 
 
   await test.step("follows an object to its code and its source", async () => {
     const selection = region(page, "Selection");
-    const grid = row(page, "Who and what", /^grid/);
+    const grid = row(page, "Busiest data and code", /^grid/);
     await expect(grid).toContainText(new RegExp(`1 thread solver.c:${FILL}.*16 threads solver.c:${USE}`));
-    await expect(region(page, "Who and what")).toContainText("shares of CPU time");
+    await expect(region(page, "Busiest data and code")).toContainText("measure CPU time");
     await expect(page.getByRole("columnheader", { name: "Latency" })).toHaveCount(0);
     await grid.getByRole("button").click();
     await expect(grid.getByRole("cell").first()).toHaveText("100%");
     await expect(
-      row(page, "Source", /i % 10/)
+      row(page, "Source code", /i % 10/)
         .getByRole("cell")
         .nth(1),
     ).toHaveText("100%");
     await button(page, "Code").click();
-    await row(page, "Who and what", new RegExp(`^solver.c:${USE}`))
+    await row(page, "Busiest data and code", new RegExp(`^solver.c:${USE}`))
       .getByRole("button")
       .click();
     await expect(selection).toContainText(`gridsolver.c:${USE}`);
-    await expect(region(page, "Source").getByRole("button", { pressed: true })).toContainText(
+    await expect(region(page, "Source code").getByRole("button", { pressed: true })).toContainText(
       "0.9 * grid[i]",
     );
     await button(selection, `solver.c:${USE}`).click();
-    await row(page, "Source", /i % 10/)
+    await row(page, "Source code", /i % 10/)
       .getByRole("button")
       .click();
     await expect(selection).toContainText(`gridsolver.c:${FILL}`);
     await page.keyboard.press("Escape");
-    await expect(selection).toContainText("Drag on the timeline");
+    await expect(selection).toContainText("drag on the timeline");
   });
 
   await test.step("sets the fixed program beside the prediction", async () => {
@@ -91,7 +91,7 @@ test("an engineer goes from a laptop's recording to the line to fix, and checks 
     await expect(row(page, "What if", /^Interleave until then/)).toBeVisible();
     const contrast = region(page, "Before and after");
     await contrast.locator("input[type=file]").setInputFiles(file("fixed.data"));
-    await expect(contrast).toContainText("No data that many threads use is filled by one any more");
+    await expect(contrast).toContainText("No thread fills data that many threads use any more");
     await expect(contrast.locator("option:checked")).toHaveText("Filled in parallel");
     await expect(contrast.getByRole("columnheader", { name: "After, modelled" })).toBeVisible();
   });
@@ -102,7 +102,7 @@ test("an engineer goes from a laptop's recording to the line to fix, and checks 
 
 test("a source is asked for by name, refused if it was edited, and shown if it was not", async ({ page }) => {
   await open(page, "run.data");
-  const source = region(page, "Source");
+  const source = region(page, "Source code");
   await expect(source).toContainText("Drop /opt/solver/solver.c here");
   await drop(page, "solver.c", Buffer.from(`// A new first line.\n${SOURCE}`));
   await expect(page.getByRole("status")).toContainText("it has been edited");
@@ -116,20 +116,20 @@ test("a source that comes before its trace waits for it", async ({ page }) => {
   await open(page, "solver.c");
   await expect(page.getByRole("status")).toContainText("kept until you open its trace");
   await open(page, "run.data");
-  await expect(region(page, "Source")).toContainText("0.9 * grid[i]");
+  await expect(region(page, "Source code")).toContainText("0.9 * grid[i]");
 });
 
 test("the sample brings its source, a link keeps its object, and axe and a phone are content", async ({
   page,
 }) => {
   await page.locator(".stories button").first().click();
-  await row(page, "Who and what", /^source/)
+  await row(page, "Busiest data and code", /^source/)
     .getByRole("button")
     .click();
   await expect(page).toHaveURL(/only=object_/);
   await page.reload();
   await expect(button(region(page, "Selection"), "source")).toBeVisible();
-  await expect(region(page, "Source")).toContainText("0.9 * grid[i]");
+  await expect(region(page, "Source code")).toContainText("0.9 * grid[i]");
   await expect(headline(page)).toHaveText(`Fix solver.c:${FILL}`);
   await page.evaluate(axe.source);
   expect(await violations(page)).toEqual([]);

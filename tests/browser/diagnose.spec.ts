@@ -10,7 +10,7 @@ const SESSION = [
   `ops@box:~$ taskset -p 900\n${part("taskset")}`,
   `ops@box:~$ numastat -p 900\n${part("numastat-p")}`,
 ].join("");
-const AWAY = "The threads of indexer (900) are away from its memory";
+const AWAY = "The threads of indexer (900) run on a different node from its memory";
 const box = (page: Page) => page.getByLabel("Output of your commands");
 
 async function paste(page: Page, text: string): Promise<void> {
@@ -51,8 +51,8 @@ test("what it asks for next settles the answer, and Back and a reload keep the t
   await openPaused(page, 5);
   await goTo(page, "Diagnose");
   await box(page).fill(part("numastat-p"));
-  await expect(headline(page)).toHaveText("This is not enough to tell");
-  await expect(page.getByRole("region", { name: "Paste next" })).toContainText("taskset -acp 900");
+  await expect(headline(page)).toHaveText("This output is not enough to tell");
+  await expect(page.getByRole("region", { name: "To learn more" })).toContainText("taskset -acp 900");
   await drop(page, "tests/fixtures/session/taskset.txt");
   await expect(box(page)).toHaveValue(/affinity mask/);
   await drop(page, "tests/fixtures/session/numactl.txt");
@@ -71,13 +71,15 @@ test("GPUs are drawn on their nodes, each with its launch line, and pasted marku
 }) => {
   await page.goto("/#v=1&page=diagnose");
   await button(page, "See a made-up example").nth(1).click();
-  const lines = page.getByRole("region", { name: "Launch lines" }).getByRole("listitem");
+  const lines = page.getByRole("region", { name: "Commands for each device" }).getByRole("listitem");
   await expect(lines).toHaveText([
     /^GPU0, GPU1, mlx5_0Node 0.*--membind=0/,
     /^GPU2, GPU3, mlx5_1Node 1.*--membind=1/,
   ]);
   await box(page).fill(SESSION.replace("(indexer)", "(<b>x</b>)"));
-  await expect(headline(page)).toHaveText("The threads of <b>x</b> (900) are away from its memory");
+  await expect(headline(page)).toHaveText(
+    "The threads of <b>x</b> (900) run on a different node from its memory",
+  );
   await page.getByText("Collect everything with one paste").click();
   await expect(page.locator(".diagnose-collect code")).toContainText("numa_maps");
 });

@@ -18,7 +18,7 @@ const DATABASE = readFileSync("public/samples/database.perf.data.gz");
 
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const findings = (page: Page) => page.getByRole("complementary", { name: "Findings" });
-const firstRow = (page: Page) => region(page, "Who and what").getByRole("row").nth(1);
+const firstRow = (page: Page) => region(page, "Busiest data and code").getByRole("row").nth(1);
 const exact = (page: Page) => expect(page.locator(".explore[data-exact=true]")).toBeVisible();
 
 async function openExplorer(page: Page): Promise<void> {
@@ -66,7 +66,7 @@ test("an engineer goes from a database host's perf.data to a checked change", as
     page.on("request", (request) => requests.push(request.url()));
     await drop(page, "db7.perf.data.gz", DATABASE);
     const quality = region(page, "What this trace can tell");
-    await expect(quality).toContainText(/Lost samples\s*none.*threshold\s*30 cycles.*Home known\s*100%/);
+    await expect(quality).toContainText(/Lost samples\s*none.*threshold\s*30 cycles.*known node\s*100%/);
     await quality.getByText("What was assumed").click();
     await expect(quality.getByText("assumed one hop apart")).toBeVisible();
     await expect(page.getByText("Simulated, not measured")).toBeVisible();
@@ -87,14 +87,14 @@ test("an engineer goes from a database host's perf.data to a checked change", as
   await test.step("finds the causes, and the one that placement cannot fix", async () => {
     await expect(findings(page)).toContainText("Node 0 is full");
     await findings(page)
-      .getByRole("button", { name: /controller is swamped/ })
+      .getByRole("button", { name: /controller is overloaded/ })
       .click();
     await expect(firstRow(page)).toContainText(/buffer_pool.*shared hugetlb.*node 0/);
     await firstRow(page).getByRole("button").click();
     await button(page, "Processes").click();
-    await expect(region(page, "Who and what").getByRole("row")).toHaveCount(9);
+    await expect(region(page, "Busiest data and code").getByRole("row")).toHaveCount(9);
     await findings(page)
-      .getByRole("button", { name: /No placement of pages fixes that/ })
+      .getByRole("button", { name: /Moving pages cannot fix that/ })
       .click();
     await expect(firstRow(page)).toContainText(/lock_table.*contended/);
   });
@@ -104,9 +104,9 @@ test("an engineer goes from a database host's perf.data to a checked change", as
     await expect(headline(page)).toHaveText("Try Interleave");
     await button(page, "Decide").click();
     await expect(option(/^Interleave advised/)).toContainText(/\d+% to \d+%/);
-    await expect(option(/^AutoNUMA/)).toContainText("never moves hugetlb");
+    await expect(option(/^AutoNUMA/)).toContainText("Hugetlb pages never move");
     await expect(option(/^Confine/)).toContainText(/−\d+%/);
-    await expect(region(page, "What if")).toContainText("No placement can go below");
+    await expect(region(page, "What if")).toContainText("No placement can bring latency below");
     const snapshot = readFileSync("tests/fixtures/counters/numastat.txt", "utf8").replace(
       "128896.00",
       "228896.00",
@@ -125,8 +125,8 @@ test("an engineer goes from a database host's perf.data to a checked change", as
     };
     for (const [launcher, command] of Object.entries(launchers)) {
       await button(page, launcher).click();
-      await expect(region(page, "To make it last")).toContainText(command);
-      await expect(region(page, "To make it last")).toContainText(/undo/i);
+      await expect(region(page, "To make it permanent")).toContainText(command);
+      await expect(region(page, "To make it permanent")).toContainText(/undo/i);
     }
   });
 
@@ -154,10 +154,10 @@ test("all views narrow one selection, which a link restores and a lab takes", as
   await openDatabase(page);
   const selection = region(page, "Selection");
   await button(page, "Mappings").click();
-  await button(region(page, "Traffic at the playhead"), "Node 0").click();
+  await button(region(page, "Traffic at this moment"), "Node 0").click();
   await button(region(page, "Latency by data source"), "Remote memory").click();
   await expect(firstRow(page).getByRole("cell").nth(1)).toHaveText("100%");
-  await drag(page, "Address by time", [0.3, 0.4], [0.6, 0.9]);
+  await drag(page, "Pages over time", [0.3, 0.4], [0.6, 0.9]);
   await expect(selection).toContainText(/s to .*pages from 0x.*Served by node 0.*Remote memory/);
   await exact(page);
   const before = await selection.innerText();
@@ -171,7 +171,7 @@ test("all views narrow one selection, which a link restores and a lab takes", as
   await page.goBack();
   await expect(selection).toHaveText(before, { useInnerText: true });
   await page.keyboard.press("Escape");
-  await expect(selection).toContainText("Drag on the timeline");
+  await expect(selection).toContainText("drag on the timeline");
 });
 
 test("counters play on the stage, and a snapshot is diagnosed", async ({ page }) => {

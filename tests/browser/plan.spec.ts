@@ -34,7 +34,7 @@ test("a 40 GB model on a dual EPYC is planned, its two best options open in the 
   await goTo(page, "Plan");
   await page.getByRole("combobox", { name: "Host" }).selectOption({ label: "EPYC, NPS4" });
   await page.getByLabel("Size of the weights").fill("40GB");
-  await expect(page.getByRole("region", { name: "What this rests on" })).toContainText("8 nodes");
+  await expect(page.getByRole("region", { name: "Assumptions" })).toContainText("8 nodes");
   await expect(headline(page)).toHaveText(/^A copy on each node: about [\d.]+ tokens\/s\.$/);
   const title = await headline(page).innerText();
   const best = await Promise.all([0, 1].map((at) => options(page).nth(at).locator("strong").allInnerTexts()));
@@ -45,7 +45,7 @@ test("a 40 GB model on a dual EPYC is planned, its two best options open in the 
   await button(page, "Share").click();
   const link = await page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
   await page.keyboard.press("Escape");
-  await button(page, "Open the two best in the lab").click();
+  await button(page, "Compare the two best in the lab").click();
   await settled(page);
   for (const [at, [name]] of best.entries()) await expect(pane(page, at + 1)).toContainText(name ?? "");
   const verdict = await headline(page).innerText();
@@ -75,8 +75,8 @@ test("a dropped host is planned within its free memory, and naming its CPU ends 
   await expect(launch(page)).toContainText(
     "--cpunodebind=1 --preferred=1 -- llama-server --model model.gguf --threads 48",
   );
-  await expect(options(page).filter({ hasText: /^A copy on each node/ })).toContainText("too tight");
-  await page.getByRole("switch", { name: "As if it were empty" }).click();
+  await expect(options(page).filter({ hasText: /^A copy on each node/ })).toContainText("little room");
+  await page.getByRole("switch", { name: "Assume an empty host" }).click();
   await expect(headline(page)).toContainText("A copy on each node");
 
   await page.evaluate(axe.source);
@@ -89,11 +89,11 @@ test("a dropped host is planned within its free memory, and naming its CPU ends 
 test("a wrong figure is refused at its field, and each workload keeps its own", async ({ page }) => {
   await openPlan(page);
   await page.getByLabel("Size of the weights").fill("70B");
-  await expect(page.getByRole("alert")).toContainText("counts parameters");
+  await expect(page.getByRole("alert")).toContainText("count of parameters");
   await expect(page.getByLabel("Size of the weights")).toHaveAttribute("aria-invalid", "true");
 
   await button(page, "Database").click();
-  await page.getByLabel("Size of the pool").fill("500 GiB");
+  await page.getByLabel("Buffer pool size").fill("500 GiB");
   await expect(options(page).filter({ hasText: "No tuning" })).toContainText("fills a node");
   await expect(options(page).filter({ hasText: /^One socket/ })).toContainText("does not fit");
   await options(page).getByRole("button", { name: "Interleaved" }).click();

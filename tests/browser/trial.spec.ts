@@ -15,7 +15,7 @@ test("the output of try shows its winner, and each run where the axis says", asy
   await expect(row("interleave").getByRole("img")).toHaveAccessibleName(
     /33% on node 0, 33% on node 1, 33% on node 2/,
   );
-  await expect(row("interleave")).toContainText(/\d+ ns a request/);
+  await expect(row("interleave")).toContainText(/\d+ ns latency/);
   await expect(row("weighted-interleave")).toContainText("Failed: this policy needs Linux 6.9");
 
   const middle = (mark: Element) => mark.getBoundingClientRect().x + mark.getBoundingClientRect().width / 2;

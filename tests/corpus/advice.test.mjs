@@ -27,8 +27,8 @@ const everyCommand = ({ actions, predictions, commands }) =>
 test("threads and memory on different nodes are brought together", () => {
   const verdict = verdictOf("wrong-node");
   assert.deepEqual(moves(verdict), [[[4100], "move_memory", "preferred:0"]]);
-  assert.deepEqual(verdict.commands, ["numactl --cpunodebind=0 --preferred=0 -- ./app"]);
-  assert.equal(verdict.confirm, "numalab try --policy first-touch --policy confine:0 -- ./app");
+  assert.deepEqual(verdict.commands, ["numactl --cpunodebind=0 --preferred=0 -- ./job"]);
+  assert.equal(verdict.confirm, "numalab try --policy first-touch --policy confine:0 -- ./job");
 });
 
 test("another host's listing is refused", () => {
@@ -74,7 +74,7 @@ test("two processes on each other's nodes get a move each", () => {
 test("an idle process is left, with how little there is to gain", () => {
   const { outcome, text, actions } = verdictOf("idle-small");
   assert.deepEqual([outcome, actions], ["leave", []]);
-  assert.match(text, /about 1[12](\.\d)? ms a minute/);
+  assert.match(text, /about 1[12](\.\d)? ms in each minute/);
 });
 
 test("a program with a policy is not given AutoNUMA", () => {

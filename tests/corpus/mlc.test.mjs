@@ -25,7 +25,7 @@ for (const name of readdirSync(folder)) {
     if (!text.includes("Numa node")) {
       const { status, stderr } = numalab("curve", file);
       assert.equal(status, 2);
-      assert.match(stderr, /Intel MLC.*matrices/);
+      assert.match(stderr, /Intel MLC.*latency matrix/);
       return;
     }
     const { points } = numalabJson("curve", file);

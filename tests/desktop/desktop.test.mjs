@@ -33,7 +33,7 @@ test("the window shows this host, runs the labs on a demo load, records and reop
   assert.ok(Math.abs(gib - os.totalmem() / 2 ** 30) <= 0.5);
 
   await click("Run a demo load");
-  await sees(/\d samples in this tick/);
+  await sees(/\d samples in this reading/);
   await click("Record");
   await sees(/Stop and open/);
   await shoot("live");
@@ -71,14 +71,14 @@ test("the window samples a chosen process, feeds a lab, and records here and on 
   const { sees, click, visit, type, run, shoot, hasTraffic } = await openWindow(context, folder);
   const program = started(context, process.execPath, ["-e", SWEEPS], asWindowUser);
   const record = async () => {
-    await sees(/[1-9]\d* samples (of CPU time|in this tick)/);
+    await sees(/[1-9]\d* samples (of CPU time|in this reading)/);
     await click("Record", WHAT_IF);
     await sees(/Stop and open \([\d.]+ [KM]iB\)/);
     await sleep(2000);
     await click("Stop and open");
     await sees(/What this trace can tell[\s\S]*?(Samples|Addresses)\s+[1-9]/);
   };
-  await sees(/Look closer/);
+  await sees(/Follow a process/);
   await type("pid", String(program.pid));
   await click("Follow");
   if (hasOneNode) await hasTraffic();

@@ -48,7 +48,10 @@ describe("the monitor on four nodes", () => {
   }
 
   test("diagnose examines one unit, and its gate fails where it may not look", () => {
-    assert.match(JSON.parse(text("unit.json")).verdict, /^The threads of the container .* are away/);
+    assert.match(
+      JSON.parse(text("unit.json")).verdict,
+      /^The threads of the container .* run on a different node/,
+    );
     assert.deepEqual([JSON.parse(text("blind.json")).health, text("blind.status")], ["could_not_see", "1\n"]);
   });
 
@@ -75,7 +78,7 @@ describe("the monitor on four nodes", () => {
         findings.map(({ kind, basis, pid }) => [kind, basis, pid]),
         [["threads_away", "inferred", after.process.pid]],
       );
-      assert.match(findings[0].text, /runs on node 0, and its .* lie mostly on node 3/);
+      assert.match(findings[0].text, /runs on node 0, but its .* are mostly on node 3/);
       assert.match(table, command);
       assert.match(findings[0].text, cause);
       assert.deepEqual(
@@ -115,7 +118,7 @@ describe("the monitor on four nodes", () => {
     const [{ findings, process }] = ticks("unprivileged.json");
     assert.deepEqual(
       findings.map(({ title }) => title),
-      ["The threads of the container 000000000000 are away from its memory"],
+      ["The threads of the container 000000000000 run on a different node from its memory"],
     );
     assert.equal(process.bytes_by_node, null);
     assert.match(process.unread, /only by its own user/);

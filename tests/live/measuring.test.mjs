@@ -51,7 +51,7 @@ test("an interrupted calibrate leaves the earlier file, and nothing else", async
   const folder = scratchFolder();
   writeFileSync(path.join(folder, "host.toml"), "earlier");
   const child = started(context, binary, ["calibrate", "-o", "host.toml"], { cwd: folder, stdio: "pipe" });
-  assert.match(String((await once(child.stderr, "data"))[0]), /^This loads/);
+  assert.match(String((await once(child.stderr, "data"))[0]), /^This keeps/);
   child.kill("SIGINT");
   assert.deepEqual(await once(child, "exit"), [null, "SIGINT"]);
   assert.deepEqual(

@@ -18,7 +18,7 @@ const map = readdirSync(folder).find((name) => name.endsWith(".map"));
 
 async function openApp(context) {
   const { page, button, crashes } = await openPage(context, (await serve(context)).url);
-  const table = page.getByRole("region", { name: "Who and what", exact: true });
+  const table = page.getByRole("region", { name: "Busiest data and code", exact: true });
   return {
     button,
     crashes,
@@ -28,7 +28,7 @@ async function openApp(context) {
         .setInputFiles(names.map((name) => path.resolve(folder, name))),
     says: (text) => page.getByRole("status").getByText(text).waitFor(),
     row: (name) => table.getByRole("row", { name }).first(),
-    lines: page.getByRole("region", { name: "Source", exact: true }),
+    lines: page.getByRole("region", { name: "Source code", exact: true }),
   };
 }
 
@@ -39,7 +39,7 @@ test("another build is refused, and the right one and the map name the code", as
   await row(/^app\+0x/).waitFor();
 
   await open("rebuilt");
-  await says(/rebuilt: It is not used, because its build id is not that of any binary in the trace/);
+  await says(/rebuilt: It is not used, because its build id matches no binary in the trace/);
   await row(/^app\+0x/).waitFor();
   assert.equal(await row(/generating\.c|generated_fill/).count(), 0);
 

@@ -45,15 +45,15 @@ test("Prometheus keeps two hosts, and the app plays one of them", async (context
   await button("Other sources").click();
   const refused = async (server, ending, message) => {
     await page.getByLabel("Prometheus server").fill(server);
-    await page.getByLabel("Ending").fill(ending);
+    await page.getByLabel("End time").fill(ending);
     await button("Find hosts").click();
     await page.getByRole("alert").getByText(message).waitFor();
   };
   await refused(`http://127.0.0.1:${await freePort()}`, "", "does not answer");
-  await refused(new URL(exporters[0].url).origin, "", "not as Prometheus does");
+  await refused(new URL(exporters[0].url).origin, "", "does not look like Prometheus");
   await refused(`http://${address}`, "2020-01-01T00:00", "no numalab metrics in this range");
 
-  await page.getByLabel("Ending").fill("");
+  await page.getByLabel("End time").fill("");
   await page.getByLabel("Span").first().selectOption("5 minutes");
   await button("Find hosts").click();
   await page.getByRole("combobox", { name: "Host" }).selectOption(targets[1]);

@@ -80,7 +80,7 @@ test("an admin watches, rewinds, loses the connection, and asks what if", async 
   assert.doesNotMatch(page.url(), /token/);
 
   await button("Run a demo load").click();
-  await page.getByText(/\d samples in this tick/).waitFor();
+  await page.getByText(/\d samples in this reading/).waitFor();
   if (hasOneNode) await button("This host").click();
   await page.getByRole("region", { name: "From the samples" }).getByText("modelled").last().waitFor();
   await page.evaluate(axe.source);
@@ -90,7 +90,7 @@ test("an admin watches, rewinds, loses the connection, and asks what if", async 
   );
 
   await page.getByRole("slider", { name: "Time" }).click({ position: { x: 1, y: 20 } });
-  await page.getByRole("heading", { name: "Look closer" }).waitFor();
+  await page.getByRole("heading", { name: "Follow a process" }).waitFor();
   for (
     let steps = 0;
     !(await button("A file").isVisible()) || (await button("A file").isDisabled());
@@ -115,7 +115,7 @@ test("an admin watches, rewinds, loses the connection, and asks what if", async 
   child.kill("SIGCONT");
   await page.locator(".gap").waitFor();
 
-  await page.getByLabel("Keep feeding the lab").check();
+  await page.getByLabel("Keep sending new samples").check();
   const whatIf = page.getByRole("region", { name: "What if?" });
   assert.equal(await whatIf.getByRole("button", { name: /VM mapping|Persistence/ }).count(), 0);
   await whatIf.getByRole("button", { name: "Page placement" }).click();
@@ -191,7 +191,7 @@ async function followSweeps(context) {
   const program = started(context, process.execPath, ["-e", SWEEPS]);
   await opened.page.getByLabel("Process id").fill(String(program.pid));
   await opened.button("Follow").click();
-  await opened.page.getByText(/[1-9]\d* samples (of CPU time|in this tick)/).waitFor();
+  await opened.page.getByText(/[1-9]\d* samples (of CPU time|in this reading)/).waitFor();
   return { ...opened, program };
 }
 
@@ -199,7 +199,7 @@ test("on one node, the chosen process moves on a modelled server", { skip: !hasO
   const { page, button, crashes } = await followSweeps(context);
   const nodes = page.getByRole("region", { name: "Nodes" });
   await nodes.getByText("modelled", { exact: true }).waitFor();
-  await nodes.getByText("the threads are dealt to two nodes in turn").waitFor();
+  await nodes.getByText("spreads the threads over two nodes").waitFor();
   const hasTraffic = (canvas) =>
     canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
   await until("traffic on the link", () => nodes.locator("canvas.traffic").evaluate(hasTraffic));

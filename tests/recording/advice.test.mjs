@@ -80,21 +80,21 @@ for (const language of Object.keys(SIZES)) {
     const { verdict, overview } = explore(
       recording(language, "serial", language === "c" ? ["1", "15000"] : ["3", "6000"]),
     );
-    assert.match(verdict.text, /^Leave it: its data fits in the cache/);
+    assert.match(verdict.text, /^Leave it as it is: its data fits in the cache/);
     assert.deepEqual(overview.findings, []);
   });
 }
 
 test("the answer is a few lines, with the line to fix and the command for meanwhile", () => {
   const lines = numalab("explore", recording("c", "serial"), "--machine", SERVER).trimEnd().split("\n");
-  assert.ok(lines.length <= 14, lines.join("\n"));
+  assert.ok(lines.length <= 16, lines.join("\n"));
   assert.ok(lines.some((line) => line.endsWith("a[i] = b[i] = c[i] = i; // serial")));
   assert.deepEqual(
-    lines.filter((line) => line.endsWith(" ./app")).map((line) => line.trim()),
+    lines.filter((line) => line.endsWith(" ./c serial 256 30")).map((line) => line.trim()),
     [
-      "OMP_PROC_BIND=spread OMP_PLACES=cores ./app",
-      "numactl --interleave=all -- ./app",
-      "To confirm: numalab try --policy first-touch --policy interleave -- ./app",
+      "OMP_PROC_BIND=spread OMP_PLACES=cores ./c serial 256 30",
+      "numactl --interleave=all -- ./c serial 256 30",
+      "To confirm: numalab try --policy first-touch --policy interleave -- ./c serial 256 30",
     ],
   );
 });
@@ -109,7 +109,7 @@ test("before and after shows that the fix worked, and that no fix did not", () =
     local.before < 56 && local.after > 95 && Math.abs(local.predicted - local.after) < 10,
     JSON.stringify(local),
   );
-  assert.match(fixed.text, /No data that many threads use is filled by one/);
+  assert.match(fixed.text, /No thread fills data that many threads use/);
   assert.match(unfixed.text, new RegExp(`still fills .* at solver.c:${lineOf("c", "one")}`));
 });
 
@@ -152,7 +152,7 @@ test("a parallel fill of other slices than are used is blamed on its line", () =
   const { verdict } = explore("uneven.data");
   assert.match(
     verdict.cause,
-    /filled by \d+ threads at botched.c:15, and then used in other slices by 16 threads/,
+    /filled by \d+ threads at botched.c:15, and then used in different slices by 16 threads/,
   );
   assert.equal(verdict.actions[0].kind, "fix_code");
 });
@@ -216,5 +216,5 @@ test("the verdict suits a server with CXL memory, and one whose CPUs are on one 
   assert.ok(on("cxl").actions.some(({ policy }) => policy === "interleave:0-1"));
   const nodes = '{ id = 0, cpus = "0-15", memory_gib = 64 }, { id = 1, memory_gib = 64 }';
   writeFileSync(inFolder("tiered.toml"), `version = 1\nnodes = [${nodes}]\n`);
-  assert.match(on("tiered.toml").text, /^Leave it: .* all CPUs are on one node/);
+  assert.match(on("tiered.toml").text, /^Leave it as it is: .* all CPUs are on one node/);
 });

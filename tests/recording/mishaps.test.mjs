@@ -24,7 +24,7 @@ test("a process that is attached to and then killed leaves a recording with its 
   const { code, verdict, threads } = explore("attached.data");
   assert.deepEqual([code.rows[0].line, threads.count], [33, 16]);
   assert.match(verdict.text, /^Cannot tell: .* Record the program from its start/);
-  assert.deepEqual(verdict.commands, ["numalab record -o run.data -- ./app"]);
+  assert.deepEqual(verdict.commands, ["numalab record -o run.data -- ./solver"]);
 });
 
 test("a recorder that is killed leaves a file whose code the binary names", () => {

@@ -54,7 +54,8 @@ export function Agreement({ runs }: { runs: { title: string; claim: ClaimResult 
         )}
       </div>
       <figcaption className="muted">
-        Each dot sets one run on a real server against another. The band is ±10%, and a ring lies outside it.
+        Each dot is a program’s speed on a real server, relative to another placement. The model is within 10%
+        inside the band. A ring is a miss.
         {error !== undefined && <b> The median error is {(100 * error).toFixed(1)}%.</b>}
       </figcaption>
     </figure>

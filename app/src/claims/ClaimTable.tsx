@@ -1,4 +1,5 @@
 import type { ClaimResult } from "../engine/generated";
+import { Term } from "../ui/Term";
 import { describeRange, figure, layOut, withUnit } from "./range";
 
 export function ClaimTable({ claims }: { claims: ClaimResult[] }) {
@@ -9,7 +10,11 @@ export function ClaimTable({ claims }: { claims: ClaimResult[] }) {
           <th scope="col">Figure</th>
           <th scope="col">Published</th>
           <th scope="col">Model</th>
-          <th scope="col">Accepted range</th>
+          <th scope="col">
+            <Term meaning="The model’s figure counts as a match if it is within this range.">
+              Accepted range
+            </Term>
+          </th>
           <th scope="col">Result</th>
         </tr>
       </thead>
@@ -31,13 +36,15 @@ function ClaimRow({ claim, above }: { claim: ClaimResult; above: ClaimResult | u
         <span className="claims-source">{source}</span>
         {explanation && (
           <p className="claims-explanation">
-            {explanation === above?.explanation ? "The same cause." : explanation}
+            {explanation === above?.explanation ? "The cause is the same as in the row above." : explanation}
           </p>
         )}
       </th>
       <td data-label="Published">
         {published === null ? (
-          <span className="muted">in words</span>
+          <span className="muted">
+            <Term meaning="The source says which is larger or faster, but gives no number.">no number</Term>
+          </span>
         ) : (
           withUnit(figure(published, published), unit)
         )}
@@ -50,7 +57,7 @@ function ClaimRow({ claim, above }: { claim: ClaimResult; above: ClaimResult | u
         <span className="claims-source">{describeRange(claim)}</span>
       </td>
       <td>
-        <b className="claims-result">{holds ? "Holds" : "Missed"}</b>
+        <b className="claims-result">{holds ? "In range" : "Missed"}</b>
         <span className="claims-source">{role}</span>
       </td>
     </tr>

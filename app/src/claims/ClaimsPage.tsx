@@ -41,7 +41,7 @@ export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps)
   return (
     <div className="claims">
       <div className="claims-intro">
-        <h1>The model beside the published figures</h1>
+        <h1>How well the model matches published figures</h1>
         <div className="claims-tally" role="status">
           {done ? (
             <Tally claims={scenarios.flatMap(claimsOf)} />
@@ -60,9 +60,10 @@ export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps)
             onShow={show}
           />
           <p className="muted">
-            A <b>fitted</b> figure was used to choose the parameters, so it shows only that the model can
-            match it. The others are predicted. A <b>direction</b> says which is larger or faster. A{" "}
-            <b>number</b> must come near the published one, and is the hardest test.
+            Each cell counts the figures that the model gets within their accepted range. A <b>fitted</b>{" "}
+            figure was used to choose the model’s parameters, so matching it proves little. The others are
+            predictions. A <b>direction</b> says which is larger or faster. A <b>number</b> must come near the
+            published one, and is the hardest test.
           </p>
         </div>
         <Agreement

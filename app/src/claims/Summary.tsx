@@ -23,8 +23,8 @@ export function Tally({ claims }: { claims: ClaimResult[] }) {
   const [fitted, directions, numbers] = KINDS.map(([kind]) => held(claims, kind));
   return (
     <p>
-      The model predicts <b>{numbers} numbers</b> and <b>{directions} directions</b>. It matches {fitted}{" "}
-      figures that it was fitted to.
+      The model correctly predicts <b>{numbers} numbers</b> and <b>{directions} directions</b>. It matches{" "}
+      {fitted} figures that it was fitted to.
     </p>
   );
 }

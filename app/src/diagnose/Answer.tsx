@@ -9,8 +9,8 @@ import { HostDrawing } from "./HostDrawing";
 import { Onward } from "./Onward";
 
 const HEALTH: Record<Health, string> = {
-  healthy: "No alarm",
-  could_not_see: "Could not see everything",
+  healthy: "No problem found",
+  could_not_see: "Not everything could be checked",
   warning: "Warning",
   problem: "Problem",
 };
@@ -42,11 +42,13 @@ function Remedy({ finding, devices }: { finding: HostFinding; devices: PlacedDev
   if (recipes.length > 0) return <Recipes title="What to do" text={null} recipes={recipes} />;
   if (commands.length === 0) return null;
   return (
-    <Panel title={kind === "device_locality" ? "Launch lines" : "What to do"} area="recipes">
+    <Panel title={kind === "device_locality" ? "Commands for each device" : "What to do"} area="recipes">
       {kind === "device_locality" ? <Devices devices={devices} /> : <Command text={commands.join("\n")} />}
       {confirm && (
         <>
-          <p className="muted small">To confirm it, time your program both ways. It stands as ./app here.</p>
+          <p className="muted small">
+            To confirm it, time your program both ways. Put its full command after the two dashes.
+          </p>
           <Command text={confirm} />
         </>
       )}
@@ -57,7 +59,7 @@ function Remedy({ finding, devices }: { finding: HostFinding; devices: PlacedDev
 function Cause({ finding: { text, basis } }: { finding: HostFinding }) {
   return (
     <p>
-      <Prose text={text} />{" "}
+      <Prose glossed text={text} />{" "}
       <span className="tag">
         <Basis basis={basis} />
       </span>

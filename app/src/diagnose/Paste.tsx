@@ -46,7 +46,7 @@ export function Reading({ diagnosis: { sections, left_out, next } }: { diagnosis
     <>
       {read.length > 0 && (
         <section className="chips" aria-label="Parts that were read">
-          <span className="muted">Read:</span>
+          <span className="muted">Recognised:</span>
           {read.slice(0, MOST_SECTIONS).map((section) => (
             <button
               key={section.first_line}
@@ -64,8 +64,8 @@ export function Reading({ diagnosis: { sections, left_out, next } }: { diagnosis
         </section>
       )}
       {left_out.length > 0 && (
-        <section aria-label="Left out">
-          <h2>Left out</h2>
+        <section aria-label="Not read">
+          <h2>Not read</h2>
           {left_out.slice(0, MOST_SECTIONS).map((text) => (
             <p key={text} className="muted">
               <Prose text={text} />
@@ -74,8 +74,8 @@ export function Reading({ diagnosis: { sections, left_out, next } }: { diagnosis
         </section>
       )}
       {next.length > 0 && (
-        <section aria-label="Paste next">
-          <h2>Paste next</h2>
+        <section aria-label="To learn more">
+          <h2>To learn more, run and paste</h2>
           {next.slice(0, 3).map(({ to_see, command }) => (
             <div key={command}>
               <p className="muted">To see {to_see}:</p>

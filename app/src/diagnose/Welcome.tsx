@@ -16,10 +16,11 @@ const QUESTIONS = [
 export function Welcome() {
   return (
     <div className="diagnose-welcome">
-      <h1>Paste what you have</h1>
+      <h1>Diagnose a host from its commands’ output</h1>
       <p className="muted">
-        Copy a whole terminal session, with its prompts. You get the cause, the command that fixes it, and its
-        undo. The text is read on this computer and sent nowhere.
+        Paste a whole terminal session into the box, prompts included. You get the cause of any NUMA problem,
+        the command that fixes it, and the command that undoes the fix. The text is read on this computer and
+        sent nowhere.
       </p>
       <ul>
         {QUESTIONS.map(({ question, commands, example }) => (

@@ -35,12 +35,14 @@ function linesOf(
     };
   const lines: (CardLine | false)[] = [
     known(threads_pct) && {
-      name: ["its threads", "threads"],
+      name: ["program’s threads", "threads"],
+      meaning: "The share of the program’s threads that run on this node.",
       value: [threads_pct === 0 ? "none" : percent(threads_pct)],
       gauge: gauge(threads_pct, own),
     },
     known(held) && {
-      name: ["its memory", "memory"],
+      name: ["program’s memory", "memory"],
+      meaning: "How much of the program’s memory is on this node.",
       value: held === 0 ? ["none"] : fitting(`${bytes(held)}, ${percent(card.program_pct)}`, bytes(held)),
       gauge: gauge(card.program_pct, own),
     },
@@ -116,8 +118,8 @@ export const cardTable = ({ machine, noun, cards }: HostPicture) => ({
     "CPUs",
     "Memory (bytes)",
     "Free (bytes)",
-    "Its threads (%)",
-    "Its memory (bytes)",
+    "Program’s threads (%)",
+    "Program’s memory (bytes)",
     "Traffic (GB/s)",
     "Devices",
   ],

@@ -19,13 +19,14 @@ import { age, clockTime, kindOf } from "./wording";
 function samplesText(samples: Sampled, oneNode: boolean): string {
   const { kind, count: all, first_touches, local, remote, migrated_pages, fits_in_cache } = samples;
   if (kind === "faults")
-    return `Faults in this tick: ${count(first_touches)} first touches, ${count(local)} local and ${count(remote)} remote. Pages migrated: ${count(migrated_pages)}.`;
+    return `Page faults in this reading: ${count(first_touches)} first touches, ${count(local)} local and ${count(remote)} remote. Pages migrated: ${count(migrated_pages)}.`;
   const remotePct = (100 * remote) / (local + remote);
-  if (kind === "accesses") return `${plural(all, "sample")} in this tick; ${percent(remotePct)} remote.`;
-  const taken = `This tick has ${plural(all, "sample")} of CPU time.`;
+  if (kind === "accesses")
+    return `${plural(all, "sample")} in this reading. ${percent(remotePct)} are remote.`;
+  const taken = `This reading has ${plural(all, "sample")} of CPU time.`;
   if (fits_in_cache) return `${taken} Its data fits in the cache.`;
   return known(remotePct) && !oneNode
-    ? `${taken} Of its time on data beyond the cache, ${percent(remotePct)} is remote.`
+    ? `${taken} Of its time on data too large for the cache, ${percent(remotePct)} is remote.`
     : taken;
 }
 
@@ -62,7 +63,7 @@ function WhatIf({ monitor, process, oneNode, at }: WhatIfProps) {
     }
   };
   if (latest?.pid !== process.pid)
-    return <p className="muted small">Samples are kept only of the process that is followed now.</p>;
+    return <p className="muted small">Samples are kept only for the process that is being followed now.</p>;
   const minute = process.window_to_s ? `minute to ${clockTime(process.window_to_s)}` : "last minute";
   return (
     <section className="what-if-now" aria-label="What if?">
@@ -103,7 +104,7 @@ function WhatIf({ monitor, process, oneNode, at }: WhatIfProps) {
             {isRecording ? `Stop and open (${bytes(latest?.recorded_bytes)})` : "Record"}
           </button>
         )}
-        <Option name="keepsFeeding">Keep feeding the lab</Option>
+        <Option name="keepsFeeding">Keep sending new samples</Option>
         {oneNode && <Option name="spread">Spread over a modelled machine</Option>}
       </div>
     </section>
@@ -116,12 +117,12 @@ function Nobody({ isLive }: { isLive: boolean }) {
     tell({ kind: "watch", pid: Number(new FormData(event.currentTarget).get("pid")) });
   };
   return (
-    <Panel title="Look closer" area="chosen">
+    <Panel title="Follow a process" area="chosen">
       <p className="muted">
-        Choose a {isLive && "process or a "}group in the table to see where its threads run and where its
-        memory lies.
+        Choose a {isLive && "process or a "}group in the table to see which nodes run its threads and hold its
+        memory.
         {isLive &&
-          " A process is also sampled, as far as the host allows, and its last minute can go to the labs."}
+          " If the host allows it, a process’s accesses are sampled too. You can then replay its last minute in a lab."}
       </p>
       {isLive && (
         <form className="chips" onSubmit={submit}>
@@ -200,16 +201,18 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
           ))}
         </dl>
         <p className="muted">
-          {marked.allowed_cpus && `Allowed CPUs: ${marked.allowed_cpus}; nodes: ${marked.allowed_nodes}. `}
+          {marked.allowed_cpus &&
+            `Allowed CPUs: ${marked.allowed_cpus}. Allowed nodes: ${marked.allowed_nodes}. `}
           {!process && marked.file_bytes !== null && `${bytes(marked.file_bytes)} are page cache. `}
           {marked.hugetlb_bytes > 0 && `${bytes(marked.hugetlb_bytes)} are hugetlb. `}
-          {marked.unread} {process?.is_demo && "It reports its own loads and stores, cache hits among them. "}
+          {marked.unread}{" "}
+          {process?.is_demo && "The demo reports its own loads and stores, including cache hits. "}
           <Prose text={process?.silence ?? (process?.samples ? samplesText(process.samples, oneNode) : "")} />{" "}
           <Prose text={process?.unsampled ?? ""} />
         </p>
         {monitor && process?.stall_s && !process.has_exited && (
           <button type="button" className="button" onClick={() => tell({ kind: "insist" })}>
-            Read numa_maps (stalls it about {number(process.stall_s)} s)
+            Read its memory’s nodes (pauses it for about {number(process.stall_s)} s)
           </button>
         )}
         {monitor && !process && (

@@ -1,11 +1,17 @@
 // Findings with their commands, the kernel's counters, and what this host cannot tell.
+
+import type { ReactNode } from "react";
 import type { Host, LiveFinding, Modelled, Tick } from "../engine/generated";
 import { isDesktop, serverToken } from "../state/liveStart";
 import { Steps } from "../traces/decide/Recipes";
+import { useCommonBasis } from "../traces/Panel";
 import { Command, Prose } from "../ui/Command";
 import { Confirm } from "../ui/Confirm";
 import { bytes, known, number, UNKNOWN } from "../ui/format";
+import { GLOSSARY } from "../ui/glossary";
+import { Term } from "../ui/Term";
 import { Basis } from "../workbench/Basis";
+import { MEANINGS } from "./meanings";
 import { SampleFindings } from "./SampleFindings";
 import { ServerOutlook } from "./ServerOutlook";
 import { HowToWatch } from "./Sources";
@@ -14,12 +20,12 @@ import { byteRate, rate } from "./wording";
 
 const ENOUGH_SAMPLES = 100;
 
-function Found({ finding: { title, text, basis, recipes } }: { finding: LiveFinding }) {
+function Found({ finding: { title, text, recipes }, mark }: { finding: LiveFinding; mark: ReactNode }) {
   return (
     <article>
       <strong>{title}</strong>
       <p className="muted">
-        <Prose text={text} /> <Basis basis={basis} />
+        <Prose glossed text={text} /> {mark}
       </p>
       {recipes.length > 0 && (
         <details>
@@ -35,30 +41,39 @@ function Found({ finding: { title, text, basis, recipes } }: { finding: LiveFind
   );
 }
 
-function figuresOf({ balancing, nodes, sockets, overhead }: Tick): [string, string][] {
+type Figure = [label: string, value: string, meaning?: string];
+
+function figuresOf({ balancing, nodes, sockets, overhead }: Tick): Figure[] {
   const total = (values: (number | null | undefined)[]) =>
     values.some(known) ? values.filter(known).reduce((a, b) => a + b) : null;
   const events = [...new Set(nodes.flatMap(({ events_per_s }) => Object.keys(events_per_s)))];
   return [
-    ["Automatic balancing", balancing.mode === null ? UNKNOWN : balancing.mode > 0 ? "on" : "off"],
-    ["Hint faults", rate(balancing.hint_faults_per_s)],
-    ["Of those, remote", rate(balancing.remote_hint_faults_per_s)],
-    ["Pages migrated", rate(balancing.migrated_pages_per_s)],
-    ["Pages promoted", rate(total(nodes.map((node) => node.promotions_per_s)))],
-    ["Allocation misses", rate(total(nodes.map((node) => node.misses_per_s)))],
-    ...events.map((name): [string, string] => [
-      name,
-      rate(total(nodes.map((node) => node.events_per_s[name]))),
-    ]),
-    ...(sockets.length === 0 ? [["Memory traffic", UNKNOWN] as [string, string]] : []),
-    ...sockets.flatMap(
-      ({ id, read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s }): [string, string][] => [
-        [`Socket ${id} reads, writes`, `${byteRate(read_bytes_per_s)}, ${byteRate(written_bytes_per_s)}`],
-        [`Socket ${id} sends`, byteRate(sent_bytes_per_s)],
-      ],
-    ),
+    ["AutoNUMA", balancing.mode === null ? UNKNOWN : balancing.mode > 0 ? "on" : "off", GLOSSARY.autonuma],
+    ["Hint faults", rate(balancing.hint_faults_per_s), GLOSSARY["hint fault"]],
     [
-      "numalab takes",
+      "Remote hint faults",
+      rate(balancing.remote_hint_faults_per_s),
+      "Hint faults on a page that was on another node than its thread.",
+    ],
+    ["Pages migrated", rate(balancing.migrated_pages_per_s), MEANINGS.migrations],
+    ["Pages promoted", rate(total(nodes.map((node) => node.promotions_per_s))), MEANINGS.promotions],
+    ["Allocation misses", rate(total(nodes.map((node) => node.misses_per_s))), MEANINGS.allocationMisses],
+    ...events.map((name): Figure => [name, rate(total(nodes.map((node) => node.events_per_s[name])))]),
+    ...(sockets.length === 0
+      ? [
+          [
+            "Memory traffic",
+            UNKNOWN,
+            "This needs the counters of the memory controllers, which cannot be read here.",
+          ] satisfies Figure,
+        ]
+      : []),
+    ...sockets.flatMap(({ id, read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s }): Figure[] => [
+      [`Socket ${id} reads, writes`, `${byteRate(read_bytes_per_s)}, ${byteRate(written_bytes_per_s)}`],
+      [`Socket ${id} sends`, byteRate(sent_bytes_per_s), "Data that this socket sends to other sockets."],
+    ]),
+    [
+      "numalab’s overhead",
       known(overhead.cpu_pct)
         ? `${number(overhead.cpu_pct)}% of a core, ${bytes(overhead.memory_bytes)}`
         : UNKNOWN,
@@ -79,6 +94,7 @@ interface Props {
 export function Evidence({ host, tick, modelled }: Props) {
   const isNow = useLive((live) => monitorOf(live) !== undefined && live.cursor === null);
   const fromPrometheus = useLive((live) => live.origin?.kind === "prometheus");
+  const bases = useCommonBasis(tick.findings);
   const missing = host.sources.filter(({ available }) => !available);
   return (
     <aside className="evidence" aria-label="Findings">
@@ -97,19 +113,25 @@ export function Evidence({ host, tick, modelled }: Props) {
           </p>
         ))}
         {tick.findings.map((finding) => (
-          <Found key={`${finding.kind} ${finding.cgroup ?? finding.pid}`} finding={finding} />
+          <Found
+            key={`${finding.kind} ${finding.cgroup ?? finding.pid}`}
+            finding={finding}
+            mark={bases.mark(finding.basis)}
+          />
         ))}
+        {bases.note}
         <Confirm verdict={tick.verdict} />
         {tick.findings.length === 0 && tick.verdict?.outcome !== "cannot_tell" && (
           <p className="muted">
             {fromPrometheus
-              ? "Prometheus keeps figures of nodes and groups, but no processes, samples or advice."
-              : "Nothing stands out in where threads run and memory lies."}
+              ? "Prometheus stores the figures of nodes and groups. It has no processes, samples or advice."
+              : "No problem was found in the placement of threads and memory."}
           </p>
         )}
         {host.is_guest && (
           <p className="muted">
-            This is a VM. Its nodes are what the hypervisor shows; where the host puts them is hidden.
+            This is a VM, so these nodes are virtual. Which physical nodes they are on cannot be seen from
+            inside it.
           </p>
         )}
       </section>
@@ -124,9 +146,11 @@ export function Evidence({ host, tick, modelled }: Props) {
           The whole host <Basis basis="measured" />
         </h2>
         <dl>
-          {figuresOf(tick).map(([label, value]) => (
+          {figuresOf(tick).map(([label, value, meaning]) => (
             <div key={label}>
-              <dt>{label}</dt>
+              <dt>
+                <Term meaning={meaning}>{label}</Term>
+              </dt>
               <dd>{value}</dd>
             </div>
           ))}
@@ -135,7 +159,7 @@ export function Evidence({ host, tick, modelled }: Props) {
       {missing.length > 0 && (
         <details>
           <summary>
-            What cannot be read here ({missing.length} of {host.sources.length} sources)
+            What cannot be measured here ({missing.length} of {host.sources.length})
           </summary>
           {missing.map(({ id, name, detail, fix }) => (
             <p key={id}>

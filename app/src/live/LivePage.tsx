@@ -25,10 +25,10 @@ import "./live.css";
 function headline({ machine }: Host, tick: Tick, origin: Origin): string {
   if (tick.findings[0]) return tick.findings[0].title;
   if (machine.nodes.length === 1) return "One node, so all memory is local";
-  if (tick.verdict?.outcome === "cannot_tell") return "Some busy memory cannot be seen";
+  if (tick.verdict?.outcome === "cannot_tell") return "The memory of some busy processes cannot be checked";
   return origin.kind === "prometheus"
-    ? `${origin.name}, as Prometheus kept it`
-    : "Nothing busy is seen far from its memory";
+    ? `The history of ${origin.name}, from Prometheus`
+    : "No placement problem was found";
 }
 
 function Toolbar({ host, tick, origin }: { host: Host; tick: Tick; origin: Origin }) {
@@ -122,7 +122,7 @@ export default function LivePage() {
       <main className="bench">
         <Toolbar host={host} tick={tick} origin={origin} />
         <section className="ruling" aria-label="Summary">
-          <h1>{inGap ? "Nothing was measured then; this is the next tick" : title}</h1>
+          <h1>{inGap ? "Nothing was measured at that time. Showing the next reading" : title}</h1>
           {trouble && (
             <p className="caution" role="alert">
               Connection lost. Showing data from {clockTime(tick.time_s)}, and reconnecting.{" "}

@@ -11,22 +11,25 @@ const MACHINES = [
 ];
 
 const DOTS: Record<SampleKind, string> = {
-  faults: "pages that fault, which is not bandwidth",
-  accesses: "data on its way",
-  timer: "shares of CPU time spent on remote data, which is not bandwidth",
+  faults: "page faults on remote memory. They do not show bandwidth",
+  accesses: "remote data",
+  timer: "CPU time spent on remote data. They do not show bandwidth",
 };
 
 const IN_CACHE = "Its data fits in the cache, so there is no traffic to draw.";
 const ASSUMPTION =
-  "This host has one node. In the model, the threads are dealt to two nodes in turn, and a page lies with the " +
+  "This host has one node. The model spreads the threads over two nodes, and puts each page on the node of the " +
   "thread that first touched it.";
-const MODEL_MARKS = "A cell is 1% of the traffic, in the colour of the node that asks. Dots are remote data.";
+const MODEL_MARKS =
+  "A cell is 1% of the traffic, in the colour of the node that it comes from. Dots are remote data.";
 
 function keyOf({ machine }: Host, samples: Sampled | null | undefined, marked: Tenant | undefined): string {
   if (machine.links.length === 0)
-    return `Cells, from the first: ${marked ? `${marked.name}, other use` : "memory in use"}, page cache, free.`;
-  if (!samples?.count) return "Traffic on links is unknown without samples.";
-  return samples.fits_in_cache ? IN_CACHE : `Dots: ${DOTS[samples.kind]}. Links are inferred.`;
+    return `The cells are the node’s memory, in order: ${marked ? `${marked.name}, other programs` : "programs"}, page cache, free.`;
+  if (!samples?.count) return "Traffic between nodes is shown only for a followed process that has samples.";
+  return samples.fits_in_cache
+    ? IN_CACHE
+    : `Dots: ${DOTS[samples.kind]}. Links are inferred from the nodes’ distances.`;
 }
 
 interface Props {

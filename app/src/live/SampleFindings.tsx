@@ -2,6 +2,7 @@
 import { useEffect, useState } from "react";
 import { createWorkerEngine } from "../engine/client";
 import type { Finding, Verdict } from "../engine/generated";
+import { useCommonBasis } from "../traces/Panel";
 import { Command, Prose } from "../ui/Command";
 import { Confirm } from "../ui/Confirm";
 import { Basis } from "../workbench/Basis";
@@ -54,6 +55,7 @@ export function SampleFindings({ isAdvised }: { isAdvised: boolean }) {
       engine.close();
     };
   }, []);
+  const bases = useCommonBasis(study?.findings ?? []);
   if (!study || (isAdvised && study.findings.length === 0)) return null;
   return (
     <section aria-label="From the samples">
@@ -62,14 +64,18 @@ export function SampleFindings({ isAdvised }: { isAdvised: boolean }) {
         <article key={title + text}>
           <strong>{title}</strong>
           <p className="muted">
-            <Prose text={text} /> <Basis basis={basis} />
+            <Prose glossed text={text} /> {bases.mark(basis)}
           </p>
         </article>
       ))}
+      {bases.note}
       {!isAdvised && (
         <>
           <p>
-            <Prose text={study.verdict.text} /> <Basis basis="modelled" />
+            <Prose glossed text={study.verdict.text} />{" "}
+            <span className="tag">
+              <Basis basis="modelled" />
+            </span>
           </p>
           {study.verdict.commands.map((text) => (
             <Command key={text} text={text} />

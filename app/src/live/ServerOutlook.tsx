@@ -10,7 +10,7 @@ const about = (pct: number | null) => `about ${10 * Math.round((pct ?? 0) / 10)}
 export function outlookHeadline(process: string, { outlook, remote_pct }: Modelled): string {
   const name = `“${process}”`;
   const titles: Record<Outlook, string> = {
-    too_few_samples: `${name} uses too little memory now to be judged for two sockets`,
+    too_few_samples: `${name} makes too few memory accesses now to predict how it would run on two sockets`,
     fits_in_cache: `The data of ${name} fits in the cache, so two sockets would not slow it`,
     one_thread: `${name} has one busy thread, so on two sockets it would stay local`,
     local: `On two sockets, the accesses of ${name} would stay local`,
@@ -22,17 +22,17 @@ export function outlookHeadline(process: string, { outlook, remote_pct }: Modell
 }
 
 const REASONS: Record<Outlook, string> = {
-  too_few_samples: "Hardly any of its latest samples went to data beyond the cache.",
+  too_few_samples: "Hardly any of its latest samples are on data too large for the cache.",
   fits_in_cache:
     "Nearly all of its samples go to data that this host’s cache holds, so placement hardly matters.",
-  one_thread: "One thread makes nearly all of its accesses, and Linux keeps a lone thread near its memory.",
+  one_thread: "One thread makes nearly all of its accesses, and Linux keeps a single thread near its memory.",
   local: "Its threads use the memory that they first touched. Leave it as it is.",
   shared:
-    "Its threads all use the same data, so much of it is remote wherever it lies. `numactl --interleave=all` would share the load between the nodes.",
+    "Its threads all use the same data, so much of it is remote on whichever node it is. `numactl --interleave=all` would share the load between the nodes.",
   misplaced:
     "Each thread keeps to its own part of the data, but another thread first touched that part. Let each thread fill what it will use.",
   depends_on_fill:
-    "Each thread keeps to its own part of the data. That data was filled before you chose the process, so it is unknown where it would lie. The picture assumes that one thread filled it.",
+    "Each thread keeps to its own part of the data. That data was filled before you chose the process, so it is unknown which node it would be on. The picture assumes that one thread filled it.",
 };
 
 const WORTH_RECORDING: Outlook[] = ["shared", "misplaced", "depends_on_fill"];
@@ -40,9 +40,9 @@ const WORTH_RECORDING: Outlook[] = ["shared", "misplaced", "depends_on_fill"];
 export function ServerOutlook({ name, modelled }: { name: string; modelled: Modelled }) {
   const { outlook, remote_pct, remote_at_best_pct, first_touch_seen_pct } = modelled;
   const figures = [
-    ["Remote, as drawn", remote_pct],
-    ["Remote, if filled by its users", remote_at_best_pct],
-    ["First touch seen", first_touch_seen_pct],
+    ["Remote accesses, as drawn", remote_pct],
+    ["Remote, if each thread fills its part", remote_at_best_pct],
+    ["Memory with a known first touch", first_touch_seen_pct],
   ] as const;
   return (
     <section aria-label="On the modelled server">

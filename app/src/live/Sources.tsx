@@ -90,7 +90,7 @@ function Prometheus({ onDone }: { onDone: () => void }) {
         </select>
       </label>
       <label>
-        Ending (empty is now)
+        End time (empty means now)
         <input className="field" name="end" type="datetime-local" />
       </label>
       {hosts.length > 0 && (
@@ -123,7 +123,7 @@ export function HowToWatch() {
       </p>
       <Command text="numalab serve" />
       <p className="muted">
-        <Prose text="From numalab's source, `npm run build && cargo build --release` makes that one binary, and `npm run desktop` starts the desktop app." />
+        <Prose text="To build that command from numalab's source, run `npm run build && cargo build --release`. For the desktop app, run `npm run desktop`." />
       </p>
     </>
   );
@@ -140,11 +140,11 @@ export function Sources({ onDone }: { onDone: () => void }) {
   };
   return (
     <div className="live-sources">
-      <h3>A host, as it runs</h3>
+      <h3>A running host</h3>
       {isDesktop ? (
         <form aria-label="Server" onSubmit={attach}>
           <p>
-            <Prose text="The app never runs as root. For more sources, or for another host through ssh, run `sudo numalab serve` there." />
+            <Prose text="The app never runs as root. To measure what needs root, or to watch another host through ssh, run `sudo numalab serve` there." />
           </p>
           <label className="wide">
             The address that it prints
@@ -164,7 +164,7 @@ export function Sources({ onDone }: { onDone: () => void }) {
       )}
       <h3>A recording</h3>
       <p>
-        <Prose text="Drop what `numalab live --json` printed anywhere on the page." />
+        <Prose text="Save the output of `numalab live --json` to a file, and drop it anywhere on this page." />
       </p>
       <button type="button" className="button" onClick={() => choose(playSample)}>
         Play the sample

@@ -1,10 +1,12 @@
-// The largest processes and groups, those with the most far memory first.
+// The largest processes and groups, those with the most remote memory first.
 import { sum } from "d3";
 import type { Host, Tenant, Tick } from "../engine/generated";
 import { nodeColour } from "../theme/palette";
 import { Panel } from "../traces/Panel";
 import { bytes, percent, UNKNOWN } from "../ui/format";
+import { Term } from "../ui/Term";
 import { tell } from "./following";
+import { MEANINGS } from "./meanings";
 import { monitorOf, useAgedTo, useLive } from "./store";
 import { age, kindOf } from "./wording";
 
@@ -54,7 +56,7 @@ export function Tenants({ host, tick, marked }: { host: Host; tick: Tick; marked
   const keyOf = ({ kind, pid, cgroup }: Tenant) => (kind === "process" ? pid : cgroup);
   const freshest = (tenant: Tenant) =>
     tick.process && keyOf(tenant) === tick.process.pid ? tick.process : tenant;
-  const foot = "Far is inferred, from memory against CPU time by node. The rest is measured.";
+  const foot = "Remote is inferred from where the threads run and where the memory is. The rest is measured.";
   return (
     <Panel title="Largest processes and groups" area="tenants" foot={foot}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
@@ -63,12 +65,22 @@ export function Tenants({ host, tick, marked }: { host: Host; tick: Tick; marked
           <thead>
             <tr>
               <th className="left">Name</th>
-              <th>Far</th>
-              <th>CPU</th>
-              <th className="left">Runs on</th>
+              <th>
+                <Term meaning={MEANINGS.remoteMemory}>Remote</Term>
+              </th>
+              <th>
+                <Term meaning={MEANINGS.cpu}>CPU</Term>
+              </th>
+              <th className="left">
+                <Term meaning={MEANINGS.runsOn}>Runs on</Term>
+              </th>
               <th>Memory</th>
-              <th className="left">Lies on</th>
-              <th title="Since its threads and its memory were read">Ages</th>
+              <th className="left">
+                <Term meaning={MEANINGS.memoryOn}>Memory on</Term>
+              </th>
+              <th>
+                <Term meaning={MEANINGS.age}>Age</Term>
+              </th>
             </tr>
           </thead>
           <tbody>

@@ -25,7 +25,8 @@ export async function openWindow(target: Engine, spread: boolean, at?: Tick) {
     (at ?? live.ticks.at(-1))?.process,
     await monitorOf(live)?.window(spread, at && windowEnd(at)),
   ];
-  if (!blob || !process?.window_to_s) throw new Error("No process with samples is chosen.");
+  if (!blob || !process?.window_to_s)
+    throw new Error("No process has samples yet. Follow a busy process first.");
   const name = `${process.name} at ${clockTime(process.window_to_s)}${spread ? ", spread over a modelled machine" : ""}`;
   const file = await target.attach(blob);
   const { opened } = await target

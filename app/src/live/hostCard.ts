@@ -4,6 +4,7 @@ import { type CardLine, paintFigureCard, paintMemoryCells } from "../stage/measu
 import type { Scene } from "../stage/scene";
 import type { Rect } from "../ui/canvas";
 import { bytes, known, percent, plural } from "../ui/format";
+import { MEANINGS } from "./meanings";
 import { byteRate, rate } from "./wording";
 
 function linesOf(
@@ -36,12 +37,24 @@ function linesOf(
       gauge: { share: Number(held) / marked.bytes, colour: palette.node(node) },
     },
     marked && { name: ["its threads", "threads"], value: [String(threads)] },
-    socket && { name: ["read from it", "read"], value: [byteRate(socket.read_bytes_per_s)] },
-    { name: ["page cache", "cache"], value: [bytes(figures.file_bytes)] },
-    Boolean(figures.hugetlb_bytes) && { name: ["hugetlb"], value: [bytes(figures.hugetlb_bytes)] },
-    { name: ["allocations"], value: [rate(figures.allocations_per_s)] },
-    { name: ["allocation misses", "misses"], value: [rate(figures.misses_per_s)] },
-    Boolean(figures.promotions_per_s) && { name: ["promotions"], value: [rate(figures.promotions_per_s)] },
+    socket && { name: ["memory reads", "read"], value: [byteRate(socket.read_bytes_per_s)] },
+    { name: ["page cache", "cache"], value: [bytes(figures.file_bytes)], meaning: MEANINGS.pageCache },
+    Boolean(figures.hugetlb_bytes) && {
+      name: ["hugetlb"],
+      value: [bytes(figures.hugetlb_bytes)],
+      meaning: MEANINGS.hugetlb,
+    },
+    { name: ["allocations"], value: [rate(figures.allocations_per_s)], meaning: MEANINGS.allocations },
+    {
+      name: ["allocation misses", "misses"],
+      value: [rate(figures.misses_per_s)],
+      meaning: MEANINGS.allocationMisses,
+    },
+    Boolean(figures.promotions_per_s) && {
+      name: ["promotions"],
+      value: [rate(figures.promotions_per_s)],
+      meaning: MEANINGS.promotions,
+    },
   ];
   return lines.filter((line) => !!line);
 }

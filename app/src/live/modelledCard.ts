@@ -51,6 +51,7 @@ export function paintModelledCard(
   const room = paintFigureCard(scene, node, card, {
     name: `Node ${node}`,
     figure: known(servedShare) ? `${card.w < WIDE_CARD ? "" : "serves "}${percent(100 * servedShare)}` : "",
+    figureMeaning: "The share of the process’s traffic that this node’s memory would serve.",
     hot: servedShare > LOPSIDED && links_per_s.some((rate) => rate > 0),
     lines: [],
   });
@@ -68,12 +69,12 @@ export function paintModelledCard(
     known(remotePct) ? [`${percent(remotePct)} remote`] : [],
   );
   paintThreads(scene, next(THREAD_PITCH), node, count);
-  caption(scene, next(CAPTION + 4), ["Memory, by who asks for it", "Memory"], []);
+  caption(scene, next(CAPTION + 4), ["Traffic to its memory", "Traffic"], []);
   paintServed(scene, next(room.y + room.h - y), served, rateOf(flows));
 }
 
 export const modelledTable = ({ flows }: Modelled) => ({
   title: "Modelled traffic",
-  head: ["Node that asks", "Node that serves", "Samples a second"],
+  head: ["Threads’ node", "Memory’s node", "Samples per second"],
   rows: flows.map(({ node, home, per_s }) => [node, home, per_s]),
 });

@@ -63,7 +63,7 @@ async function call<T>(get: Get, { server, from, to }: Range, route: string, fie
   const query = new URLSearchParams({ ...fields, start: String(from), end: String(to) });
   const [status, body] = await get(`${server.replace(/\/+$/, "")}/api/v1/${route}?${query}`).catch(() => {
     throw new Error(
-      `${server} does not answer, or does not let this page ask it (see its \`--web.cors.origin\`).`,
+      `${server} does not answer, or refuses requests from this page. Check the address, and Prometheus's \`--web.cors.origin\` option.`,
     );
   });
   let reply: { status?: string; error?: string; data: T } | null = null;
@@ -76,7 +76,7 @@ async function call<T>(get: Get, { server, from, to }: Range, route: string, fie
   throw new Error(
     reply?.error
       ? `Prometheus refused the query: ${reply.error}`
-      : `${server} answered with status ${status}, and not as Prometheus does.`,
+      : `${server} answered with status ${status}, and does not look like Prometheus. Check the address.`,
   );
 }
 
@@ -128,7 +128,7 @@ export async function fetchRange(
   const last = scraped.at(-1);
   if (!last)
     throw new Error(
-      `Prometheus has nothing of ${instance} in this range. It may not have been scraped then.`,
+      `Prometheus has no data for ${instance} in this range. It may not have been scraped then.`,
     );
   const host = hostOf(last[1], step);
   return {

@@ -64,7 +64,8 @@ export function parseTicks(text: string): { host: Host; ticks: Tick[]; warnings:
   const ticks = read
     .flatMap(({ tick }) => (isTick(tick, host) ? [migrated(tick)] : []))
     .sort((a, b) => a.time_s - b.time_s);
-  if (ticks.length === 0) throw new Error("It holds no whole tick.");
+  if (ticks.length === 0)
+    throw new Error("The file has no complete reading. Record again with `numalab live --json`.");
   const damaged = read.filter(({ tick }) => !isTick(tick, host));
   const warning = `Lines left out as cut off or damaged: ${damaged.length}, from line ${damaged[0]?.line} on.`;
   return { host, ticks, warnings: damaged.length > 0 ? [warning] : [] };
@@ -73,7 +74,7 @@ export function parseTicks(text: string): { host: Host; ticks: Tick[]; warnings:
 export async function readTicks(blob: Blob) {
   if (blob.size > MOST_BYTES)
     throw new Error(
-      "A recording of ticks may have 128 MiB. Keep its first line and a part of the rest, or record with a longer `--interval`.",
+      "A recording of a host can be at most 128 MiB. Keep its first line and a part of the rest, or record with a longer `--interval`.",
     );
   return parseTicks(await blob.text());
 }

@@ -68,8 +68,8 @@ export function Detail({ plan, sheet, option }: { plan: Plan; sheet: Sheet; opti
       </p>
       <Launch option={option} />
       {option.speed !== null && rivals.length > 0 && (
-        <section aria-label="Open in the lab beside">
-          <h3>Open in the lab beside</h3>
+        <section aria-label="Compare in the lab with">
+          <h3>Compare in the lab with</h3>
           <div className="chips">
             {rivals.map(({ id, name }) => (
               <button

@@ -50,12 +50,14 @@ function Card({ node, index }: { node: PlanNode; index: number }) {
         colour={colour}
       />
       <Meter
-        label="holds"
+        label="memory"
         figure={size === 0 ? "no memory" : held ? bytes(held) : "nothing"}
         pct={size === null ? null : size && (100 * (held ?? 0)) / size}
         colour={colour}
       />
-      {busy !== null && <Meter label="busy" figure={percent(busy)} pct={busy} colour={loadColour(busy)} />}
+      {busy !== null && (
+        <Meter label="bandwidth" figure={percent(busy)} pct={busy} colour={loadColour(busy)} />
+      )}
     </li>
   );
 }
@@ -88,11 +90,9 @@ export function NodeMap({ option: { nodes, link_busy_pct: link } }: { option: Pl
       data-dense={nodes.length > MOST_LARGE_CARDS}
     >
       {isPair ? [groups[0], wire, groups[1]] : [...groups, wire]}
-      {isBare && (
-        <figcaption className="muted">
-          A node’s bars are its threads, the memory that it holds, and how busy that is.
-        </figcaption>
-      )}
+      <figcaption className="muted">
+        The bars show how much of each node’s CPUs, memory and memory bandwidth the workload uses.
+      </figcaption>
     </figure>
   );
 }

@@ -6,8 +6,8 @@ import { openInLab } from "./usePlan";
 
 const FITS: Record<PlanFit, string | null> = {
   fits: null,
-  unknown: "fit unknown",
-  tight: "too tight",
+  unknown: "may not fit",
+  tight: "little room",
   fills_node: "fills a node",
   too_large: "does not fit",
 };
@@ -34,7 +34,7 @@ function Row({ option, most, isChosen }: { option: PlanOption; most: number; isC
           <strong>{name}</strong> {FITS[fit] && <span className="tag plan-misfit">{FITS[fit]}</span>}{" "}
           {needs && hasSpeed && (
             <span className="tag" title={`It needs ${needs}`}>
-              extra step
+              needs setup
             </span>
           )}
         </span>
@@ -87,9 +87,11 @@ export function Options({
       {timed.length > 0 && (
         <footer>
           <button type="button" className="button primary" onClick={() => openInLab(sheet)}>
-            {timed.length > 1 ? "Open the two best in the lab" : "Open it in the lab"}
+            {timed.length > 1 ? "Compare the two best in the lab" : "Open it in the lab"}
           </button>
-          <p className="muted">A bar is the likely speed, and the line is its range.</p>
+          <p className="muted">
+            A bar is the likely speed. The line is the range from the worst case to the best.
+          </p>
         </footer>
       )}
     </section>

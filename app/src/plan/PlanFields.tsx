@@ -83,7 +83,11 @@ function PastedHost({ sheet, problem, isAssumed }: Props) {
       <Entry
         className="wide"
         label="CPU"
-        help={isAssumed ? "Name it, or its bandwidth is only assumed" : "It overrules the name in the text"}
+        help={
+          isAssumed
+            ? "Name the CPU, so that its bandwidth can be looked up"
+            : "Replaces the CPU named in the pasted text"
+        }
         placeholder="such as EPYC 9354"
         list={`${id}-cpus`}
         value={sheet.cpu}
@@ -96,7 +100,7 @@ function PastedHost({ sheet, problem, isAssumed }: Props) {
         ))}
       </datalist>
       <Switch
-        label="As if it were empty"
+        label="Assume an empty host"
         help="Counts all memory as free"
         on={sheet.emptyHost}
         onChange={(emptyHost) => changeSheet({ emptyHost })}
@@ -139,7 +143,7 @@ export function PlanFields({ sheet, problem, isAssumed }: Props) {
         {sheet.workload === "instances" && (
           <Switch
             label="Virtual machines"
-            help="Gives lines for libvirt"
+            help="Gives commands for libvirt"
             on={sheet.vms}
             onChange={(vms) => changeSheet({ vms })}
           />

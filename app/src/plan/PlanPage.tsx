@@ -24,13 +24,13 @@ function Result({ plan, sheet }: { plan: Plan; sheet: Sheet }) {
       <div className="plan-columns">
         <Options plan={plan} sheet={sheet} chosen={chosen} />
         {chosen && <Detail key={chosen.id} plan={plan} sheet={sheet} option={chosen} />}
-        <section className="plan-notes" aria-label="What this rests on">
-          <h2>What this rests on</h2>
+        <section className="plan-notes" aria-label="Assumptions">
+          <h2>Assumptions</h2>
           <ul>
             <li>{plan.host}.</li>
             {plan.notes.map((note) => (
               <li key={note}>
-                <Prose text={note} />
+                <Prose glossed text={note} />
               </li>
             ))}
           </ul>

@@ -22,7 +22,12 @@ export const WORKLOADS: { id: WorkloadKind; label: string }[] = [
   { id: "openmp", label: "OpenMP" },
 ];
 
-const THREADS: FieldInfo = { key: "threads", label: "Threads", help: "In all", empty: "one per core" };
+const THREADS: FieldInfo = {
+  key: "threads",
+  label: "Threads",
+  help: "The total on the host",
+  empty: "one per core",
+};
 
 export const FIELDS: Record<WorkloadKind, FieldInfo[]> = {
   llm: [
@@ -30,10 +35,10 @@ export const FIELDS: Record<WorkloadKind, FieldInfo[]> = {
     {
       key: "active",
       label: "Active share",
-      help: "Of a mixture of experts, such as 37/671. Beside GPUs, the share of experts: 8/256",
+      help: "For a mixture of experts: the share of the weights that a token reads, such as 37/671. With GPUs, the share of the experts: 8/256",
       empty: "100%",
     },
-    { key: "users", label: "Users", help: "How many generate at once", empty: "1" },
+    { key: "users", label: "Users", help: "How many generate tokens at once", empty: "1" },
     {
       key: "gpu",
       label: "Held on GPUs",
@@ -44,14 +49,20 @@ export const FIELDS: Record<WorkloadKind, FieldInfo[]> = {
     {
       key: "gpu_ms",
       label: "GPU time (ms)",
-      help: "For each token, if you know it",
+      help: "What the GPUs add to each token",
       empty: "assumed",
       isRare: true,
     },
-    { key: "model", label: "Model’s file", help: "For the launch lines", empty: "model.gguf", isRare: true },
+    {
+      key: "model",
+      label: "Model’s file",
+      help: "To put in the commands",
+      empty: "model.gguf",
+      isRare: true,
+    },
   ],
   database: [
-    { key: "size", label: "Size of the pool", help: "Such as shared_buffers", first: "200 GiB" },
+    { key: "size", label: "Buffer pool size", help: "Such as PostgreSQL’s shared_buffers", first: "200 GiB" },
     { key: "threads", label: "Workers", help: "How many are busy at once", empty: "one per CPU" },
   ],
   instances: [
@@ -60,8 +71,18 @@ export const FIELDS: Record<WorkloadKind, FieldInfo[]> = {
     { key: "threads", label: "CPUs of each", help: "How many it keeps busy", empty: "even share" },
   ],
   openmp: [
-    { key: "size", label: "Size of the arrays", help: "All that a sweep goes through", first: "64 GiB" },
-    { key: "written", label: "Share written", help: "In a = b + c, one of three", empty: "1/3" },
+    {
+      key: "size",
+      label: "Size of the arrays",
+      help: "All the data that the loops pass over",
+      first: "64 GiB",
+    },
+    {
+      key: "written",
+      label: "Share written",
+      help: "a = b + c writes one array of three: 1/3",
+      empty: "1/3",
+    },
     THREADS,
   ],
 };

@@ -45,12 +45,14 @@ export interface CardLine {
   name?: string[];
   value?: string[];
   gauge?: { share: number; colour: string };
+  meaning?: string;
 }
 
 export interface CardFigures {
   name: string;
   /** Large, beside the name. */
   figure?: string;
+  figureMeaning?: string;
   hot?: boolean;
   /** As many are shown as fit. A card too small for words keeps the first one's gauge. */
   lines: CardLine[];
@@ -78,7 +80,7 @@ export function paintMemoryCells(
 /** Gives the room that is left beneath the lines. */
 export function paintFigureCard(scene: Scene, node: number, card: Rect, figures: CardFigures): Rect {
   const { context, palette, machine } = scene;
-  const { name, figure = "", hot, lines } = figures;
+  const { name, figure = "", figureMeaning, hot, lines } = figures;
   const id = `${machine.nodes[node]?.id}`;
   blankCard(scene, node, card, hot ? palette.hot : undefined);
   const edge = { colour: hot ? palette.hot : palette.line, width: hot ? 2 : 1 };
@@ -104,6 +106,14 @@ export function paintFigureCard(scene: Scene, node: number, card: Rect, figures:
     { x: inner.x + inner.w, y: middle },
     { ...large, align: "right" },
   );
+  if (figure && figureMeaning)
+    scene.hits.push({
+      x: inner.x + inner.w - used,
+      y: middle - LINE / 2,
+      w: used,
+      h: LINE,
+      meaning: figureMeaning,
+    });
   write(
     context,
     palette,
@@ -112,11 +122,11 @@ export function paintFigureCard(scene: Scene, node: number, card: Rect, figures:
     { size: 13, weight: 600, room: inner.w - used - 14 },
   );
   let y = inner.y + 17;
-  for (const [index, { name, value, gauge }] of lines.entries()) {
+  for (const [index, { name, value, gauge, meaning }] of lines.entries()) {
     const wordsHeight = value ? LINE : 3;
     const height = wordsHeight + (gauge ? GAUGE + 3 : 0);
     if (y + height > bottom + 5) return index === 0 ? thinGauge() : { ...inner, h: 0 };
-    if (value) caption(scene, { ...inner, y, h: LINE }, name ?? [], value);
+    if (value) caption(scene, { ...inner, y, h: LINE }, name ?? [], value, meaning);
     if (gauge) bar(scene, { ...inner, y: y + wordsHeight, h: GAUGE }, gauge.share, gauge.colour);
     y += height;
   }

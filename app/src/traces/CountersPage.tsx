@@ -52,7 +52,7 @@ export function CountersPage({ counted: { view, floats, warnings } }: { counted:
         ))}
         <p>
           <strong>It cannot tell</strong> which thread uses which page, so no policy can be replayed on it.
-          For a verdict, drop a recording from <code>numalab record</code> or <code>perf mem record</code>.
+          For advice, drop a trace from <code>numalab record</code> or <code>perf mem record</code>.
         </p>
       </aside>
     </div>

@@ -6,6 +6,7 @@ import { clock } from "../state/clock";
 import { focusKey, useExplorer } from "../state/explorer";
 import { useSession } from "../state/session";
 import { Prose } from "../ui/Command";
+import { Term } from "../ui/Term";
 import { useCommonBasis } from "./Panel";
 
 /** Keeps a number and its unit on one line. */
@@ -23,7 +24,12 @@ function Found({ finding: { title, text, evidence, table }, mark }: { finding: F
   };
   return (
     <li>
-      <button type="button" aria-pressed={shown} title="Show the evidence" onClick={show}>
+      <button
+        type="button"
+        aria-pressed={shown}
+        title="Select the samples behind this finding"
+        onClick={show}
+      >
         <strong>
           <Prose text={title} />
         </strong>
@@ -69,9 +75,11 @@ export function Findings({
       <section aria-label="What this trace can tell">
         <h2>What this trace can tell</h2>
         <dl>
-          {facts.map(({ label, value, basis }) => (
+          {facts.map(({ label, value, basis, meaning }) => (
             <div key={label}>
-              <dt>{label}</dt>
+              <dt>
+                <Term meaning={meaning ?? undefined}>{label}</Term>
+              </dt>
               <dd>
                 {value} {ofFacts.mark(basis)}
               </dd>
@@ -79,7 +87,7 @@ export function Findings({
           ))}
         </dl>
         {ofFacts.note}
-        <Abilities label="It tells" abilities={abilities.filter(({ able }) => able)} />
+        <Abilities label="It can tell" abilities={abilities.filter(({ able }) => able)} />
         <Abilities label="It cannot tell" abilities={abilities.filter(({ able }) => !able)} />
         {assumptions.length > 0 && (
           <details>

@@ -1,6 +1,7 @@
 import { greatest } from "d3";
 import { createContext, type ReactNode, use } from "react";
 import type { Basis as Kind } from "../engine/generated";
+import { Term } from "../ui/Term";
 import { type Size, useSize } from "../ui/useSize";
 import { Basis } from "../workbench/Basis";
 
@@ -43,17 +44,23 @@ interface Props {
   /** Names its place in the grid. */
   area: string;
   basis?: Kind;
+  /** What the panel shows, for a title that cannot say it all. */
+  meaning?: string;
   /** Stands in place of the title. */
   head?: ReactNode;
   foot?: ReactNode;
   children: ReactNode;
 }
 
-export function Panel({ title, area, basis, head, foot, children }: Props) {
+export function Panel({ title, area, basis, meaning, head, foot, children }: Props) {
   return (
     <section className={`trace-panel ${area}`} aria-label={title}>
       <header>
-        {head ?? <h2>{title}</h2>}
+        {head ?? (
+          <h2>
+            <Term meaning={meaning}>{title}</Term>
+          </h2>
+        )}
         {basis && <Source basis={basis} />}
       </header>
       {children}

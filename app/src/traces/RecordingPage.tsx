@@ -100,7 +100,7 @@ export function RecordingPage({ recording }: { recording: Recording }) {
           ) : (
             <div className="empty">
               <h1>{recording.trace.name}</h1>
-              <Waiting label="Going through the samples" asking={asking} />
+              <Waiting label="Analysing the samples" asking={asking} />
             </div>
           )}
         </main>

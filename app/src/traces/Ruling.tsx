@@ -3,11 +3,12 @@ import type { Action, ActionKind, Finding, Outcome, Verdict } from "../engine/ge
 import { useExplorer } from "../state/explorer";
 import { Command, Prose } from "../ui/Command";
 import { capitalised, percent } from "../ui/format";
+import { Basis } from "../workbench/Basis";
 import { placeOf } from "./place";
 
 const TITLES: Record<Outcome, string> = {
   change: "Change the placement",
-  leave: "Leave it",
+  leave: "Leave it as it is",
   does_not_fit: "Does not fit",
   too_close: "Too close to call",
   cannot_tell: "Cannot tell",
@@ -16,7 +17,7 @@ const TITLES: Record<Outcome, string> = {
 const MOVES: Partial<Record<ActionKind, string>> = {
   move_threads: "Move the threads",
   move_memory: "Move the memory",
-  move_both: "Bring it to one node",
+  move_both: "Move the threads and memory to one node",
 };
 
 function titleOf({ outcome, actions: [first, ...others], predictions }: Verdict): string {
@@ -36,7 +37,10 @@ function ShowCommands() {
 function Summary({ text }: { text: string }) {
   return (
     <p>
-      <Prose text={text} /> <span className="tag">modelled</span>
+      <Prose glossed text={text} />{" "}
+      <span className="tag">
+        <Basis basis="modelled" />
+      </span>
     </p>
   );
 }

@@ -8,7 +8,7 @@ export function Waiting<K extends Request["kind"]>({ label, asking }: { label: s
       <span>{halted ?? label}</span>
       {!halted && <progress aria-label={label} value={progress} />}
       <button type="button" className="button" onClick={halted ? goOn : stop}>
-        {halted ? "Go on" : "Cancel"}
+        {halted ? "Continue" : "Cancel"}
       </button>
     </div>
   );

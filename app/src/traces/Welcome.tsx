@@ -13,8 +13,8 @@ export function Welcome() {
       <div className="welcome">
         <h1>Is memory placement your problem?</h1>
         <p className="muted">
-          Drop a recording here to see which data and which line cause it, and what to change. It is read in
-          this browser and sent nowhere.
+          Drop a trace of your program’s memory accesses here. You will see which data and which line of code
+          cause remote accesses, and what to change. The file is read in this browser and sent nowhere.
         </p>
         <OpenButton className="button primary">Choose files</OpenButton>
         <h2>Or start with a sample</h2>
@@ -24,7 +24,7 @@ export function Welcome() {
               <button type="button" onClick={() => openSample(sample)}>
                 <strong>{sample.title}</strong>
                 <span>{sample.story}</span>
-                <span className="tag">{sample.simulated ? "simulated" : "real recording"}</span>
+                <span className="tag">{sample.simulated ? "simulated" : "real program"}</span>
               </button>
             </li>
           ))}
@@ -32,18 +32,18 @@ export function Welcome() {
         <h2>Record your own program</h2>
         <p className="muted">
           This records a program on any Linux machine, even a laptop or a VM. It needs no root. Build the
-          program with <code>-g</code>, so that its lines have names.
+          program with <code>-g</code>, so that the trace can name lines of source code.
         </p>
         <Command text="numalab record -o run.data -- ./app" />
         <p className="muted">
-          The recording is enough to start. Drop these with it: the <code>numactl -H</code> of the server that
-          you want it judged for, what the program holds there, and its source files.
+          The trace is enough to start. For advice on a particular server, run these two commands there, and
+          drop their files with the trace. Drop the source files too, to see their lines.
         </p>
         <Command text="numactl -H > machine.txt" />
         <Command text="numastat -p PROGRAM > memory.txt" />
         <h2>Or record a whole host</h2>
         <p className="muted">
-          Hardware counters also give latencies. While the host is slow, run the line that suits it.{" "}
+          Hardware sampling also measures latency. While the host is slow, run the command that suits it.{" "}
           <code>numalab doctor</code> prints the right one for its CPU and kernel.
         </p>
         {recordings?.map(({ hosts, command }) => (
@@ -53,8 +53,8 @@ export function Welcome() {
           </Fragment>
         ))}
         <p className="muted">
-          It also reads perf script, perf mem report -D, Mitos and any CSV of accesses; counters from Intel
-          PCM and perf stat; and machines from hwloc, lscpu and Intel MLC.
+          The explorer also reads perf script, perf mem report -D, Mitos and any CSV of accesses; counters
+          from Intel PCM and perf stat; and machines from hwloc, lscpu and Intel MLC.
         </p>
       </div>
     </main>

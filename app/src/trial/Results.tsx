@@ -1,9 +1,10 @@
 // The placements as the rows of one chart: measured runs, the model's prediction, and memory by node.
 import { scaleLinear } from "d3";
 import type { ReactNode } from "react";
-import type { Trial, TrialResult } from "../engine/generated";
+import type { Basis as Kind, Trial, TrialResult } from "../engine/generated";
 import { Prose } from "../ui/Command";
 import { duration, known, type Maybe, UNKNOWN } from "../ui/format";
+import { Basis } from "../workbench/Basis";
 import { Memory } from "./Memory";
 import { Axis, type Scale, TICKS, Whiskers } from "./Whiskers";
 
@@ -20,10 +21,13 @@ function scaleOf(values: Maybe[]): Scale {
 
 const runsOf = ({ rank, values, times_s }: TrialResult) => (rank === "failed" ? [] : (values ?? times_s));
 
-function Head({ title, basis, children }: { title: string; basis: string; children?: ReactNode }) {
+function Head({ title, basis, children }: { title: string; basis: Kind; children?: ReactNode }) {
   return (
     <th scope="col">
-      {title} <span className="tag">{basis}</span>
+      {title}{" "}
+      <span className="tag">
+        <Basis basis={basis} />
+      </span>
       {children}
     </th>
   );
@@ -39,9 +43,9 @@ function Figure({ main, detail }: { main: string; detail?: string }) {
 
 function Predicted({ result, isFirst, scale }: { result: TrialResult; isFirst: boolean; scale: Scale }) {
   const { change_pct: median, low_pct: low, high_pct: high, latency_ns } = result.prediction ?? {};
-  const detail = known(latency_ns) ? `${Math.round(latency_ns)} ns a request` : undefined;
+  const detail = known(latency_ns) ? `${Math.round(latency_ns)} ns latency` : undefined;
   return (
-    <td data-label="Predicted cost of memory (modelled)">
+    <td data-label="Predicted wait for memory (modelled)">
       <Whiskers
         scale={scale}
         mark={0}
@@ -69,12 +73,12 @@ export function Results({ trial: { results, metric, nodes, prediction_basis } }:
       <table data-predicted={prediction_basis !== null}>
         <thead>
           <tr>
-            <th scope="col">Placement</th>
+            <th scope="col">Policy</th>
             <Head title={title} basis="measured">
               <Axis scale={measured} label={figure} />
             </Head>
             {prediction_basis && (
-              <Head title="Predicted cost of memory" basis="modelled">
+              <Head title="Predicted wait for memory" basis="modelled">
                 <Axis scale={modelled} label={change} />
               </Head>
             )}
@@ -127,14 +131,14 @@ export function Results({ trial: { results, metric, nodes, prediction_basis } }:
         </tbody>
       </table>
       <p className="muted">
-        A dot is one run. The box is the {confidence}% confidence interval of the median, which is the line in
-        it. The dashed line is the baseline.{" "}
+        A dot is one run. The solid line is the median, and the box is its {confidence}% confidence interval.
+        The dashed line is the median of the first row, the baseline.{" "}
         {metric && (
           <>
             The metric is what <code>{metric.pattern}</code> finds in the output.{" "}
           </>
         )}
-        {prediction_basis && <Prose text={prediction_basis} />}
+        {prediction_basis && <Prose glossed text={prediction_basis} />}
       </p>
     </section>
   );

@@ -10,8 +10,11 @@ function NothingOpen() {
     <main className="page">
       <div className="trial">
         <header>
-          <h1>Timings of a program under each placement</h1>
-          <p>This page charts a file, which its address does not hold. Make the file on your host:</p>
+          <h1>Timings of a program under each policy</h1>
+          <p>
+            This page charts the file that this command writes on your host. A browser cannot reopen a file by
+            itself, so after a reload, choose it again.
+          </p>
           <Command text="numalab try -o timings.json -- ./app" />
           <p>
             <OpenButton className="button primary">Choose the file</OpenButton>
@@ -41,7 +44,7 @@ export default function TrialPage() {
           </p>
           {trial.commands.map((text) => (
             <div key={text} className="trial-keep">
-              <span className="muted">To keep that, start it this way:</span>
+              <span className="muted">To use the winning policy, start the program this way:</span>
               <Command text={text} />
             </div>
           ))}

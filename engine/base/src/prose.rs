@@ -67,6 +67,12 @@ pub fn nodes(ids: &[u32]) -> String {
     listed("node", ids)
 }
 
+/// With its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// A value from the file, short and printable enough to stand in a message.
 pub fn excerpt(value: &str) -> String {
     let shown: String = value

@@ -21,7 +21,7 @@ pub fn print_actions(verdict: &Verdict, launcher: Launcher) -> Outcome<()> {
     let opening = match settings.len() {
         count if count < verdict.actions.len() => verdict.text.clone(),
         0 | 1 => verdict.text.clone(),
-        count => format!("There are {count} actions, each for its own target. {}", verdict.remarks),
+        count => format!("{count} changes are advised, each for a different program. {}", verdict.remarks),
     };
     output::line(&format!("\n{}", opening.trim_end()))?;
     if settings.is_empty() {

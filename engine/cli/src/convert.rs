@@ -24,7 +24,7 @@ enum Form {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Any trace; `-` is standard input
+    /// The trace to convert. `-` is standard input
     trace: String,
     /// The file to write, ending in .csv, .parquet or .numalab; `-` is standard output
     #[arg(required_unless_present = "output", conflicts_with = "output")]
@@ -35,7 +35,7 @@ pub struct Args {
     /// Replace OUT if it exists
     #[arg(short, long)]
     force: bool,
-    /// The form to write, where the name does not tell
+    /// The format to write, if the name of OUT does not say
     #[arg(long, value_name = "FORM", ignore_case = true)]
     to: Option<Form>,
     /// Leave out names and the command line, and renumber ids and addresses
@@ -83,7 +83,7 @@ pub fn convert(args: &Args, json: bool) -> Outcome<()> {
 fn form_of(out: &str) -> Outcome<Form> {
     let ending = if out == "-" { "csv" } else { out.rsplit('.').next().unwrap_or_default() };
     clap::ValueEnum::from_str(ending, true).map_err(|_| {
-        let problem = Problem::new("the name does not tell what to write");
+        let problem = Problem::new("the file name does not say which format to write");
         Failure::of(out, &problem.hint("End it in .csv, .parquet or .numalab, or give --to."))
     })
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Anything that `machine` reads. Intel MLC's output gives the speeds; several files describe one host
+    /// The machine, in any form that `numalab machine` reads. Several files may describe one host, such as numactl -H for the nodes and Intel MLC for the speeds
     #[arg(required = true)]
     machine: Vec<String>,
     #[command(flatten)]
@@ -26,5 +26,7 @@ pub fn curve(args: &Args, json: bool) -> Outcome<()> {
         .map(|point| [point.bandwidth_mbps, point.latency_ns].map(|figure| output::number(Some(figure))));
     let header = ["Bandwidth (MB/s)", "Latency (ns)"].map(String::from);
     output::table(&[header].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>(), 0)?;
-    output::line("\nModelled, for the whole machine, with every node reading its own memory.")
+    output::line(
+        "\nThese figures are modelled for the whole machine, with every node reading its own memory.",
+    )
 }

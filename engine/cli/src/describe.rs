@@ -15,7 +15,7 @@ use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct FileArgs {
-    /// `-` is standard input
+    /// The file to describe. `-` is standard input
     file: String,
     #[command(flatten)]
     read: ReadOptions,
@@ -72,12 +72,14 @@ pub fn inspect(args: &FileArgs, json: bool) -> Outcome<()> {
     if inspection.samples.is_some() {
         rows.extend([
             ("Samples", count(inspection.samples)),
-            ("With an address", count(inspection.samples_with_address)),
+            ("Samples with an address", count(inspection.samples_with_address)),
         ]);
     }
     if let Content::Trace(trace) = &opened.content {
         let last = trace.samples.last().filter(|_| trace.timed);
-        let duration = last.map(|sample| format!("{} s", output::number(Some(sample.time_ns as f64 / 1e9))));
+        let caveat = if trace.capture.is_clock_assumed { ", at an assumed clock rate" } else { "" };
+        let duration =
+            last.map(|sample| format!("{} s{caveat}", output::number(Some(sample.time_ns as f64 / 1e9))));
         rows.extend([
             ("Kind", format!("{:?}", trace.kind).to_lowercase()),
             ("Duration", duration.unwrap_or("unknown".into())),

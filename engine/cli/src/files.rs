@@ -18,14 +18,14 @@ const PIPE_LIMIT: u64 = 4 << 30;
 
 #[derive(clap::Args, Default)]
 pub struct ReadOptions {
-    #[arg(long, help = format!("Read it as this format instead of detecting one: {}", formats().join(", ")))]
+    #[arg(long, help = format!("Read the file as this format instead of detecting it: {}", formats().join(", ")))]
     pub format: Option<String>,
-    /// Keep one sample in every N, for a trace beyond the limit
+    /// Keep one sample in every N, for a trace that is too large to read whole
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     thin: Option<u32>,
-    #[arg(long = "column", value_name = "ROLE=NAME", value_parser = pick, help = format!("Name the column of a table that has a role: {}", COLUMN_ROLES.join(", ")))]
+    #[arg(long = "column", value_name = "ROLE=NAME", value_parser = pick, help = format!("Say which column of a table holds what, as in address=where. The roles are: {}", COLUMN_ROLES.join(", ")))]
     columns: Vec<(String, String)>,
-    /// A folder with the trace's binaries, their debug information, their sources or perf's maps. It may be repeated
+    /// A folder with the program's binaries, debug information, sources or perf map files, to name its code. It may be repeated
     #[arg(long, value_name = "DIR", value_parser = existing_folder)]
     symbols: Vec<PathBuf>,
 }
@@ -55,7 +55,9 @@ pub fn source(path: &str) -> Outcome<Box<dyn ByteSource>> {
         if Read::take(&mut *stream, most).read_to_end(&mut bytes)? as u64 == most
             && stream.read(&mut [0])? > 0
         {
-            return Err(io::Error::other("a pipe must hold less than 4 GiB; save it to a file"));
+            return Err(io::Error::other(
+                "a pipe can pass at most 4 GiB. Save the data to a file, and name that file",
+            ));
         }
         Ok(Box::new(bytes))
     };
@@ -131,9 +133,9 @@ pub fn trace_in(path: &str, content: Content, inspection: &Inspection) -> Outcom
         Content::Unusable(problem, _) => problem,
         Content::Counters(counters) => counters.refusal(),
         Content::Session(_) => Problem::new("this is the output of commands, not a trace")
-            .hint("`numalab diagnose` says what it shows."),
+            .hint("To see what it shows, run `numalab diagnose` on it."),
         Content::Graph(_) => Problem::new("this is a graph, not a trace")
-            .hint("Page through it with: numalab run policies --input FILE"),
+            .hint("To run PageRank on it in the paging lab: numalab run policies --input FILE"),
         _ => Problem::new(format!("this is a {} file, not a trace", inspection.format)).hint(record_hint()),
     };
     Err(Failure::of(path, &problem))
@@ -148,8 +150,10 @@ pub fn built_in(name: &str, known: &[(&'static str, &'static str)]) -> Outcome<O
     if name == "-" || name.contains(['.', '/', '\\']) || Path::new(name).exists() {
         return Ok(None);
     }
-    let unknown =
-        || Problem::new("there is no such file or built-in").suggest(name, known.iter().map(|(id, _)| *id));
+    let unknown = || {
+        Problem::new("there is no such file, and nothing built in has that name")
+            .suggest(name, known.iter().map(|(id, _)| *id))
+    };
     known
         .iter()
         .find(|(id, _)| *id == name)

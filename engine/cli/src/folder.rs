@@ -35,7 +35,7 @@ pub fn listing(folder: &Path) -> io::Result<Vec<u8>> {
             return Ok(text.into_bytes());
         }
     }
-    Err(io::Error::other("this is a folder, and holds no nodes as /sys/devices/system/node does"))
+    Err(io::Error::other("this is a folder. Name a file, or a copy of /sys/devices/system/node"))
 }
 
 fn add(name: &str, file: &Path, text: &mut String) -> io::Result<()> {

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct CpuOption {
-    /// The machine's CPU, such as "EPYC 9354" or "Xeon Gold 6140", for the speeds that no file gives
+    /// The machine's CPU, such as "EPYC 9354" or "Xeon Gold 6140". Its typical speeds fill in any that the files lack
     #[arg(long = "cpu", id = "cpu", value_name = "NAME")]
     pub name: Option<String>,
 }
@@ -58,7 +58,7 @@ pub fn adopt(document: &mut Document, names: &[String], cpu: &CpuOption, inputs:
         document.set("machine.cpu", &cpu.into())?;
         if !document.to_json()["machine"]["memory"]["bandwidth_gbps"].is_null() {
             output::warn(&[
-                "This machine gives its own bandwidth. --cpu sets only the speeds that it leaves out.",
+                "This machine already has a bandwidth. --cpu sets only the speeds that it lacks.",
             ]);
         }
     }

@@ -32,73 +32,80 @@ use clap::{CommandFactory, Parser, Subcommand};
 use failure::Outcome;
 use std::process::ExitCode;
 
+const WHERE_TO_START: &str = "\
+Where to start:
+  numalab diagnose                     Is anything wrong with this host?
+  numalab record -o run.data -- ./app  Record your program, and then:
+  numalab explore run.data             Which line or numactl option would help it?
+  numalab run streamcluster            Compare four policies in a simulation";
+
 /// A lab for NUMA memory traffic: run scenarios, replay traces under placement policies, and watch a host.
 #[derive(Parser)]
-#[command(name = "numalab", version)]
+#[command(name = "numalab", version, after_help = WHERE_TO_START)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON instead of a table: one document, or for `live` a line for each tick
+    /// Print JSON instead of a table: one document, or for `live` one line for each reading
     #[arg(long, global = true)]
     json: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a scenario's variants and compare them
+    /// Simulate a scenario under each of its variants (policies), and compare them
     Run(simulate::RunArgs),
-    /// Replay a trace under placement policies and say what to do
+    /// Replay a trace of memory accesses under several placement policies, and compare them
     Replay(simulate::ReplayArgs),
-    /// Find what a trace shows, what to do about it, and how a later trace compares
+    /// Find the placement problems in a trace, and print the commands that fix them
     Explore(simulate::ExploreArgs),
-    /// Rank the ways to deploy an LLM, a database, instances or an OpenMP program on a host, with their launch lines
+    /// Rank the ways to run an LLM, a database, VMs or an OpenMP program on a host, and print the commands
     Plan(plan::Args),
-    /// Say what is wrong with a host, from pasted output such as numactl -H and numastat, or by examining this one
+    /// Find NUMA problems on this host, or in saved output of tools such as numactl -H and numastat
     Diagnose(diagnose::Args),
     /// Count a trace's page faults and write-backs under replacement policies
     Page(page::Args),
     /// Say what a file is and whether it can be replayed
     Inspect(describe::FileArgs),
-    /// Show the nodes and speeds of a machine: numactl, lscpu, hwloc or MLC output, sysfs, a perf.data, TOML or a built-in
+    /// Show a machine's nodes and memory speeds
     Machine(show_machine::Args),
     /// Print a machine's modelled latency under rising load
     Curve(curve::Args),
     /// Write a trace as CSV, Parquet or a compact recording
     Convert(convert::Args),
-    /// Watch this host: its nodes, who is far from their memory, and what to do
+    /// Watch this host's nodes, and find processes that run on a different node from their memory
     Live(host::live::Args),
-    /// Record which memory a program uses, from which line, for `explore`. It needs no root and no counters
+    /// Record a trace of a program's memory accesses, for `explore`. It needs no root and no hardware counters
     Record(host::record::Args),
     /// Measure this host's memory latency and bandwidth, and write a machine file. It loads the host for under a minute
     Calibrate(host::calibrate::Args),
-    /// Time a command under several placements, and name the winner if there is one
+    /// Time a command under several placement policies, and name the fastest
     Try(host::trial::Args),
-    /// Serve the app with a live view of this host, on loopback, for an ssh tunnel
+    /// Serve the web app with a live view of this host, on 127.0.0.1. Reach it through an ssh tunnel
     Serve(host::serve::Args),
-    /// List what can be read on this host, why the rest cannot, and the smallest fix
+    /// List what numalab can measure on this host, and how to enable the rest
     Doctor,
     /// The monitor's demo load, which writes its samples to standard output
     #[command(hide = true, name = numalab_host::watch::demo::ARGUMENT)]
     DemoLoad,
-    /// Run a lesson's steps, and check its text, predictions and goals against the engine
+    /// Check a lesson: run its steps, and compare its text, predictions and goals with the results
     Lesson(classroom::lesson::Args),
     /// Print one student's problems, with worked answers
     Homework(classroom::homework::Args),
-    /// Mark a folder of answer files, as CSV
+    /// Mark a folder of students' answer files, and print the marks as CSV
     Grade(classroom::grade::Args),
-    /// Set the published figures beside the model's
+    /// Compare the model's results with published figures
     Reproduce(reproduce::Args),
     /// List the built-in scenarios and machines, and the policies with their parameters
     List,
     /// Print the JSON Schema of a scenario file
     Schema {
-        /// placement, paging, coherence, vm or persistence
+        /// The lab: placement, paging, coherence, vm or persistence
         #[arg(default_value = "placement")]
         lab: String,
     },
     /// Print a shell's completions, for `source <(numalab completions bash)`
     Completions { shell: clap_complete::Shell },
-    /// Answer engine API requests, one JSON document a line, from standard input
+    /// Answer engine API requests from standard input, one JSON document per line
     Api(api::Args),
 }
 

@@ -13,80 +13,80 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Workload {
-    /// A language model that generates tokens on the CPUs, or beside GPUs
+    /// A language model that generates tokens on the CPUs, or partly on GPUs
     Llm {
-        /// Of the weights' file, such as 40GB
+        /// The size of the model's file, such as 40GB
         #[arg(long)]
         size: String,
         /// For a mixture of experts: the share of the weights that a token reads, such as 5.5% or 37/671
         #[arg(long, value_name = "SHARE")]
         active: Option<String>,
-        /// How many generate at once [default: 1]
+        /// How many users generate tokens at once [default: 1]
         #[arg(long, value_name = "N")]
         users: Option<String>,
-        /// How much of the weights GPUs hold. --active is then a share of the rest, such as 8/256 experts
+        /// The size of the weights that GPUs hold. --active is then a share of the rest, such as 8/256 experts
         #[arg(long, value_name = "SIZE")]
         gpu: Option<String>,
-        /// What the GPUs add to each token, if you have measured it
+        /// The milliseconds that the GPUs add to each token, if you have measured it
         #[arg(long, value_name = "MS", requires = "gpu")]
         gpu_ms: Option<String>,
-        /// [default: one for each core]
+        /// The number of threads [default: one for each core]
         #[arg(long, value_name = "N")]
         threads: Option<String>,
-        /// The weights' file, for the launch lines [default: model.gguf]
+        /// The model's file, to put in the printed commands [default: model.gguf]
         #[arg(long, value_name = "FILE")]
         model: Option<String>,
         #[command(flatten)]
         shared: Shared,
     },
-    /// A shared pool and its workers
+    /// A database whose workers share one buffer pool
     Database {
-        /// Of the pool, such as 200GiB
+        /// The size of the buffer pool, such as 200GiB
         #[arg(long)]
         size: String,
-        /// How many are busy at once [default: one for each CPU]
+        /// How many workers are busy at once [default: one for each CPU]
         #[arg(long, value_name = "N")]
         workers: Option<String>,
         #[command(flatten)]
         shared: Shared,
-        /// The server's command, for the launch lines
+        /// The server's command, to put in the printed commands
         #[arg(last = true)]
         command: Vec<String>,
     },
-    /// So many processes or VMs of one size
+    /// Several processes or VMs of the same size
     Instances {
-        /// The memory of each, such as 32GiB
+        /// The memory of each instance, such as 32GiB
         #[arg(long)]
         size: String,
-        /// [default: one for each socket]
+        /// The number of instances [default: one for each socket]
         #[arg(long, value_name = "N")]
         count: Option<String>,
-        /// The CPUs of each [default: an even share of the host's]
+        /// The number of CPUs of each instance [default: an even share of the host's]
         #[arg(long, value_name = "N")]
         threads: Option<String>,
-        /// They are libvirt's virtual machines
+        /// The instances are libvirt virtual machines
         #[arg(long, conflicts_with = "command")]
         vms: bool,
         #[command(flatten)]
         shared: Shared,
-        /// An instance's command, for the launch lines
+        /// An instance's command, to put in the printed commands
         #[arg(last = true)]
         command: Vec<String>,
     },
-    /// Arrays that threads sweep
+    /// An OpenMP program whose threads loop over large arrays
     Openmp {
-        /// Of all arrays, such as 64GiB
+        /// The total size of the arrays, such as 64GiB
         #[arg(long)]
         size: String,
-        /// The share of them that a sweep writes [default: 1/3]
+        /// The share of the arrays that the loops write [default: 1/3]
         #[arg(long, value_name = "SHARE")]
         written: Option<String>,
-        /// [default: one for each core]
+        /// The number of threads [default: one for each core]
         #[arg(long, value_name = "N")]
         threads: Option<String>,
         #[command(flatten)]
         shared: Shared,
-        /// The program's command, for the launch lines
+        /// The program's command, to put in the printed commands
         #[arg(last = true)]
         command: Vec<String>,
     },
@@ -94,7 +94,7 @@ enum Workload {
 
 #[derive(clap::Args)]
 struct Shared {
-    /// Anything that `machine` reads. Repeat it for several files of one host. By default, this host
+    /// The host, in any form that `numalab machine` reads. Repeat it for several files of one host. By default, this host
     #[arg(long, value_name = "FILE", default_value = "/sys")]
     machine: Vec<String>,
     #[command(flatten)]
@@ -102,7 +102,7 @@ struct Shared {
     /// Plan as if nothing else held memory on the host
     #[arg(long)]
     empty_host: bool,
-    /// Explain this option in place of the best. Repeat it for several
+    /// Explain this option instead of the best one. Repeat it for several
     #[arg(long = "option", value_name = "ID")]
     options: Vec<String>,
     /// Print a placement scenario that runs those options, or the two best, side by side
@@ -169,7 +169,7 @@ pub fn plan(args: Args, json: bool) -> Outcome<()> {
     }
     output::line("")?;
     plan.notes.iter().try_for_each(|note| output::line(&output::wrapped(note, 0)))?;
-    output::line("Speeds are modelled. --option ID explains another option.")
+    output::line("All speeds are modelled. To see the commands of another option, add --option ID.")
 }
 
 fn ranking(plan: &Plan) -> Outcome<()> {
@@ -180,7 +180,7 @@ fn ranking(plan: &Plan) -> Outcome<()> {
         let fit = match option.fit {
             Fit::Fits => "yes",
             Fit::Unknown => "unknown",
-            Fit::Tight => "too tight",
+            Fit::Tight => "barely",
             Fit::FillsNode => "fills a node",
             Fit::TooLarge => "no",
         };

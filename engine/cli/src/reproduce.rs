@@ -10,7 +10,7 @@ use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Scenario files or built-ins' names; all built-ins if left out
+    /// Scenario files, or names of built-in scenarios. By default, all built-in scenarios
     scenarios: Vec<String>,
 }
 
@@ -62,7 +62,7 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
         return output::json(&json!({ "claims": claims }));
     }
     let mut rows =
-        vec![["Claim", "Role", "Result", "Published", "Model", "Holds within"].map(String::from).to_vec()];
+        vec![["Figure", "Role", "Result", "Published", "Model", "Accepted range"].map(String::from).to_vec()];
     rows.extend(claims.iter().map(|claim| {
         let figure = |value: Option<f64>| {
             format!("{} {}", output::number(value), claim.unit).trim().replace(" %", "%").replace(" ×", "×")
@@ -72,8 +72,8 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
             (None, high) => format!("at most {}", figure(high)),
             (low, high) => format!("{} to {}", output::number(low), figure(high)),
         };
-        let published = if claim.published.is_some() { figure(claim.published) } else { "in words".into() };
-        let result = if claim.holds { "holds" } else { "MISSED" };
+        let published = if claim.published.is_some() { figure(claim.published) } else { "no number".into() };
+        let result = if claim.holds { "in range" } else { "MISSED" };
         vec![claim.id.clone(), claim.role.clone(), result.into(), published, figure(claim.model), bounds]
     }));
     output::table(&rows, 3)?;
@@ -84,7 +84,7 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
     let [fitted, directions, numbers] =
         [ClaimKind::Fitted, ClaimKind::Direction, ClaimKind::Number].map(held);
     output::line(&format!(
-        "\nThese hold: {fitted} fitted figures, {directions} predicted directions and {numbers} predicted numbers."
+        "\nWithin the accepted range: {fitted} fitted figures, {directions} predicted directions and {numbers} predicted numbers.\nA fitted figure was used to choose the model's parameters. A direction says which of two is larger or faster."
     ))?;
     claims.iter().try_for_each(|claim| {
         claim.explanation.iter().try_for_each(|why| output::line(&format!("{}: {why}", claim.id)))

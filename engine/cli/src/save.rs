@@ -54,9 +54,9 @@ fn draft(flag: &str, path: &str, existing: Existing) -> Outcome<Draft> {
 fn readers_of_inputs(flag: &str, output: &str) -> Outcome<Readers> {
     let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
     inputs.iter().try_fold(Readers::Everyone, |readers, input| match input.metadata() {
-        Ok(about) if about.is_file() && are_one(output, &input.to_string_lossy()) => {
-            Err(Failure::Input(format!("{flag} would overwrite the input {}", input.display())))
-        }
+        Ok(about) if about.is_file() && are_one(output, &input.to_string_lossy()) => Err(Failure::Input(
+            format!("{flag} would overwrite the input {}. Choose another name.", input.display()),
+        )),
         Ok(about) if about.is_file() || about.is_dir() => Ok(readers.and(Readers::of(&about))),
         // Nothing tells who may read what came through a pipe.
         _ => Ok(Readers::Owner),

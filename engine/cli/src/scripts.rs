@@ -37,5 +37,5 @@ pub fn join(document: &mut Document, paths: &[String]) -> Outcome<()> {
 pub fn blame(problem: &Problem, first: usize, typed: &[String]) -> Option<Failure> {
     let index = problem.key.as_ref()?.strip_prefix("variants.")?.strip_suffix(".parameters.source")?;
     let path = typed.get(index.parse::<usize>().ok()?.checked_sub(first)?)?;
-    Some(Failure::of(path, &Problem { key: None, ..problem.clone() }))
+    Some(Failure::of(path, &Problem { key: None, place: None, ..problem.clone() }))
 }

@@ -16,7 +16,7 @@ use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `-` is standard input
+    /// The output of numactl -H, lscpu, hwloc or Intel MLC; a copy of sysfs; a perf.data; a machine file; or the name of a built-in machine. `-` is standard input
     file: String,
     #[command(flatten)]
     cpu: CpuOption,
@@ -67,13 +67,17 @@ pub fn machine(args: &Args, json: bool) -> Outcome<()> {
         (Some(name), Some(family)) if name == family => format!("\nCPU: {name}"),
         (Some(name), Some(family)) => format!("\nCPU: {name}, of the family {family}"),
         (Some(name), None) => {
-            format!("\nCPU: {name}, which is not in the table. --cpu NAME picks one that is.")
+            format!(
+                "\nCPU: {name}. numalab does not know its speeds. Choose a similar CPU from `numalab list` with --cpu NAME."
+            )
         }
-        (None, _) => "\nCPU: unknown. --cpu NAME looks up its speeds.".into(),
+        (None, _) => "\nCPU: unknown. To look up its speeds, name it with --cpu NAME.".into(),
     })?;
     match machine {
         Ok(machine) => print_speeds(&machine.figures()),
-        Err(problem) => output::line(&format!("It cannot be simulated, so it has no speeds: {problem}")),
+        Err(problem) => {
+            output::line(&format!("No speeds are shown, because this machine cannot be simulated: {problem}"))
+        }
     }
 }
 
@@ -83,7 +87,7 @@ fn print_speeds(figures: &[SpeedFigure]) -> Outcome<()> {
         let range = if least == most { most } else { format!("{least} to {most}") };
         vec![figure.label.into(), format!("{range} {}", figure.unit), figure.origin.words().into()]
     });
-    let head = [Vec::new(), ["Speed", "Value", "Origin"].map(String::from).to_vec()];
+    let head = [Vec::new(), ["Figure", "Value", "Source"].map(String::from).to_vec()];
     output::table(&Vec::from_iter(head.into_iter().chain(rows)), 3)
 }
 

@@ -99,7 +99,7 @@ fn bad_input_exits_2_and_says_what_is_wrong() {
         ("TRACE --frames 3 --page-size 3K", "power of two"),
         ("TRACE --frames 3 --set clock.set_on_lod=true", "Did you mean `set_on_load`?"),
         ("TRACE --frames 3 --policy lru --set clock.set_on_load=true", "Add `--policy clock`"),
-        ("TRACE --curve --policy fifo", "LRU's alone"),
+        ("TRACE --curve --policy fifo", "only for LRU"),
         ("--policy lru --frames 3", "name a trace"),
         (
             "tests/fixtures/listings/malformed.trace --frames 3",

@@ -80,7 +80,7 @@ fn page_takes_strings_as_people_type_them() {
 #[test]
 fn overrides_of_variants_yield_to_an_input_and_are_named_when_they_beat_a_setting() {
     let (_, _, errors) = numalab("run belady --set client.local_pct=50");
-    assert!(errors.contains("set it themselves: fifo-4, lru-4, opt-4"), "{errors}");
+    assert!(errors.contains("have their own value: fifo-4, lru-4, opt-4"), "{errors}");
     let text = "version = 1\nlab = 'paging'\nworkload.kind = 'zipf'\n\
                 variants = [{ name = 'lru', set = { workload.skew = 2, client.frames = 7 } }]";
     let report = json(&format!("run {} --input public/samples/matrix.lackey.gz", scratch("skew.toml", text)));

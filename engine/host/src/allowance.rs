@@ -7,7 +7,7 @@ use numalab_model::machine::cpu_list;
 use numalab_model::machine::topology::Topology;
 
 /// What to add when Linux refuses a call that places memory.
-pub const CONTAINER_HINT: &str = "A container needs --cap-add SYS_NICE.";
+pub const CONTAINER_HINT: &str = "In a container, add --cap-add SYS_NICE.";
 
 pub struct Allowance {
     pub host: Topology,

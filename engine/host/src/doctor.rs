@@ -37,11 +37,11 @@ pub(crate) fn sources(root: &Root, nodes: &Nodes, cgroups: &Cgroups, counters: &
         Ok((_, None)) if nodes.blocks(root).is_none() => {
             missing("sysfs does not say which node has which physical memory.", None)
         }
-        Ok((_, None)) => Ok("Each sample names the node of its page.".into()),
+        Ok((_, None)) => Ok("They show which node each sampled page is on.".into()),
         Ok((_, Some(refusal))) => Err(refusal.clone()),
         Err(refusal) => Err(Refusal {
             fix: refusal.fix.clone().map(|fix| fix.replace("paranoid=2", "paranoid=1")),
-            reason: "They come with samples, and there are none.".into(),
+            reason: "Physical addresses are part of samples, and nothing can be sampled here.".into(),
         }),
     };
     let absent = |refusal: Option<&Refusal>, what| {
@@ -70,20 +70,20 @@ pub(crate) fn sources(root: &Root, nodes: &Nodes, cgroups: &Cgroups, counters: &
         (
             "faults",
             "Samples of page faults",
-            faults.map(|_| "First touches, and hint faults while balancing is on.".into()),
+            faults.map(|_| "They show first touches. While AutoNUMA is on, they also show later use.".into()),
         ),
         (
             "timer",
-            "Samples on a timer",
+            "Samples of CPU time",
             sampler(SampleKind::Timer).map(|_| {
-                "Who uses which page, in your own programs: numalab record -o run.data -- ./app".into()
+                "They show which thread uses which page, in your own programs. To record one: numalab record -o run.data -- ./app".into()
             }),
         ),
         ("physical", "Physical addresses", physical),
-        ("hint-faults", "Hint faults", hint_faults(root, nodes)),
+        ("hint-faults", "Hint faults (AutoNUMA's samples of page use)", hint_faults(root, nodes)),
         (
             "counters",
-            "Cycles, instructions and misses",
+            "Counts of cycles, instructions and cache misses",
             // The kernel checks privileges before it looks for hardware.
             core_events
                 .map_err(|refusal| absent(refusal.filter(|_| has_core_pmu(root)), "hardware counters")),
@@ -111,7 +111,10 @@ fn has_core_pmu(root: &Root) -> bool {
 fn processes(root: &Root) -> Probe {
     match root.text("proc/1/stat") {
         Some(_) => Ok("Their sizes, CPU time by node, and allowed CPUs and nodes.".into()),
-        None => missing("/proc is mounted with hidepid, so only your own show.", Some("sudo numalab serve")),
+        None => missing(
+            "/proc is mounted with hidepid, so only your own processes are visible.",
+            Some("sudo numalab serve"),
+        ),
     }
 }
 
@@ -121,7 +124,7 @@ fn cgroup_memory(root: &Root, cgroups: &Cgroups) -> Probe {
         true => Ok(format!(
             "Containers, services and VMs of any user, with their page cache.{}",
             cgroups.hugetlb_fix(root).map_or(String::new(), |fix| format!(
-                " Their hugetlb needs its controller: `{fix}`, and the same in each parent."
+                " To count their hugetlb pages too, run `{fix}`, and do the same in each parent cgroup."
             ))
         )),
         false if cgroups.is_mounted() => {
@@ -136,12 +139,12 @@ fn cgroup_memory(root: &Root, cgroups: &Cgroups) -> Probe {
 /// Opening it reads nothing, and so stalls nothing.
 fn numa_maps(root: &Root) -> Probe {
     match ["self", "1"].map(|pid| std::fs::File::open(root.path(&format!("proc/{pid}/numa_maps"))).is_ok()) {
-        [true, true] => Ok("From numa_maps, on a time budget.".into()),
+        [true, true] => Ok("It is read from /proc/PID/numa_maps. Large processes are read only on request, because reading pauses them.".into()),
         [true, false] if root.is_superuser() => {
-            missing("Some processes' numa_maps is closed even to root here, as in a container.", None)
+            missing("Even root cannot read the numa_maps of some processes here. That is usual in a container.", None)
         }
         [true, false] => missing(
-            "Only your own processes' numa_maps may be read. Others show through their cgroups.",
+            "You may read only your own processes' numa_maps. Other users' memory is shown by cgroup.",
             Some("sudo numalab serve"),
         ),
         [false, _] => missing("This kernel was built without NUMA.", None),
@@ -150,14 +153,15 @@ fn numa_maps(root: &Root) -> Probe {
 
 fn hint_faults(root: &Root, nodes: &Nodes) -> Probe {
     match balancing_mode(root) {
-        _ if nodes.only().is_some() => missing("The kernel balances nothing on one node.", None),
-        None => missing("This kernel was built without automatic balancing.", None),
+        _ if nodes.only().is_some() => missing("The host has one node, so AutoNUMA does not run.", None),
+        None => missing("This kernel was built without automatic NUMA balancing (AutoNUMA).", None),
         Some(0) => missing(
-            "Automatic balancing is off. Turning it on also moves pages, on the whole host.",
+            "Automatic NUMA balancing (AutoNUMA) is off. If you turn it on, it also moves pages, on the whole host.",
             Some("sudo sysctl kernel.numa_balancing=1"),
         ),
-        Some(_) => {
-            Ok("They sample who touches which page, except in hugetlb or under a memory policy.".into())
-        }
+        Some(_) => Ok(
+            "They show which thread uses which page, except for hugetlb pages and memory that has a policy."
+                .into(),
+        ),
     }
 }

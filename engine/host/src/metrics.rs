@@ -7,34 +7,64 @@ use std::collections::BTreeMap;
 
 /// The monitor's name for it, the metric's, the label of its place, its worth, and its help.
 const COUNTERS: [(&str, &str, &str, f64, &str); 17] = [
-    ("busy_ticks", "node_cpu_busy_seconds", "node", 0.01, "CPU time at work."),
-    ("idle_ticks", "node_cpu_idle_seconds", "node", 0.01, "CPU time idle, waiting or stolen."),
-    ("numa_hit", "node_allocations", "node", 1.0, "Pages allocated here. These are not accesses."),
+    ("busy_ticks", "node_cpu_busy_seconds", "node", 0.01, "Time that the node's CPUs were busy."),
+    (
+        "idle_ticks",
+        "node_cpu_idle_seconds",
+        "node",
+        0.01,
+        "Time that the node's CPUs were idle, waiting or stolen.",
+    ),
+    (
+        "numa_hit",
+        "node_allocations",
+        "node",
+        1.0,
+        "Pages allocated on the node. This does not count accesses.",
+    ),
     (
         "numa_foreign",
         "node_allocation_misses",
         "node",
         1.0,
-        "Allocations meant for here that went elsewhere.",
+        "Allocations that were meant for the node and went to another.",
     ),
-    ("pgpromote_success", "node_promoted_pages", "node", 1.0, "Pages promoted to here."),
-    ("pgdemote_kswapd", "node_demoted_pages", "node", 1.0, "Pages demoted."),
-    ("cycles", "node_cycles", "node", 1.0, "Cycles of its CPUs."),
-    ("instructions", "node_instructions", "node", 1.0, "Instructions of its CPUs."),
+    (
+        "pgpromote_success",
+        "node_promoted_pages",
+        "node",
+        1.0,
+        "Pages promoted to the node from slower memory.",
+    ),
+    ("pgdemote_kswapd", "node_demoted_pages", "node", 1.0, "Pages demoted from the node to slower memory."),
+    ("cycles", "node_cycles", "node", 1.0, "Cycles of the node's CPUs."),
+    ("instructions", "node_instructions", "node", 1.0, "Instructions of the node's CPUs."),
     ("cache-misses", "node_cache_misses", "node", 1.0, "perf's cache-misses."),
     ("node-loads", "node_loads", "node", 1.0, "perf's node-loads."),
     ("node-load-misses", "node_load_misses", "node", 1.0, "perf's node-load-misses."),
-    ("numa_hint_faults", "hint_faults", "", 1.0, "Hint faults of automatic balancing."),
+    (
+        "numa_hint_faults",
+        "hint_faults",
+        "",
+        1.0,
+        "Hint faults, with which automatic NUMA balancing samples page use.",
+    ),
     (
         "numa_hint_faults_local",
         "local_hint_faults",
         "",
         1.0,
-        "Those that left their page on the faulting node.",
+        "Hint faults that left their page on the faulting node.",
     ),
-    ("numa_pages_migrated", "migrated_pages", "", 1.0, "Pages that balancing moved."),
-    ("read_bytes", "socket_read_bytes", "socket", 1.0, "Read from its memory controllers."),
-    ("written_bytes", "socket_written_bytes", "socket", 1.0, "Written to its memory controllers."),
+    ("numa_pages_migrated", "migrated_pages", "", 1.0, "Pages that automatic NUMA balancing moved."),
+    ("read_bytes", "socket_read_bytes", "socket", 1.0, "Bytes read from the socket's memory controllers."),
+    (
+        "written_bytes",
+        "socket_written_bytes",
+        "socket",
+        1.0,
+        "Bytes written to the socket's memory controllers.",
+    ),
     ("sent_bytes", "socket_sent_bytes", "socket", 1.0, "Data sent to other sockets."),
 ];
 
@@ -58,14 +88,14 @@ impl Families {
 
     fn add_node(&mut self, node: &NodeTick) {
         let gauges = [
-            ("node_memory_bytes", "Its size.", node.memory_bytes),
+            ("node_memory_bytes", "The size of the node's memory.", node.memory_bytes),
             (
                 "node_memory_used_bytes",
-                "All that is not free, the page cache included.",
+                "The node's memory that is not free, including the page cache.",
                 node.memory_used_bytes,
             ),
             ("node_file_bytes", "Page cache, without shared memory.", node.file_bytes),
-            ("node_hugetlb_bytes", "Set aside for hugetlb.", node.hugetlb_bytes),
+            ("node_hugetlb_bytes", "Memory reserved for hugetlb pages.", node.hugetlb_bytes),
         ];
         for (name, help, bytes) in gauges {
             self.add(name, help, &[("node", &node.id)], bytes.map(|bytes| bytes as f64));
@@ -75,12 +105,12 @@ impl Families {
     fn add_group(&mut self, group: &Tenant) {
         let (kind, path) = (group.kind.noun().to_lowercase(), group.cgroup.clone().unwrap_or_default());
         let labels: [(&str, &dyn ToString); 3] = [("cgroup", &path), ("kind", &kind), ("name", &group.name)];
-        let help = "Inferred: what would have to move for its memory to be spread as its CPU time is.";
+        let help = "Inferred: the group's remote memory, which is what would have to move to be on the nodes where its threads run.";
         self.add("group_far_bytes", help, &labels, group.far_bytes.map(|bytes| bytes as f64));
         for (node, bytes) in group.bytes_by_node.iter().flatten() {
             self.add(
                 "group_memory_bytes",
-                "With page cache and hugetlb.",
+                "The group's memory on the node, including page cache and hugetlb pages.",
                 &[&labels[..], &[("node", node)]].concat(),
                 Some(*bytes as f64),
             );
@@ -88,7 +118,7 @@ impl Families {
         for (node, count) in &group.threads_by_node {
             self.add(
                 "group_threads",
-                "By the node that each last ran on.",
+                "The group's threads that last ran on the node.",
                 &[&labels[..], &[("node", node)]].concat(),
                 Some((*count).into()),
             );
@@ -104,14 +134,14 @@ pub fn text(
     let mut all = Families::default();
     all.add(
         "host_info",
-        "The host.",
+        "The host's name and kernel, and whether it is a VM.",
         &[("hostname", name), ("kernel", kernel), ("guest", is_guest)],
         Some(1.0),
     );
     for node in &machine.nodes {
         all.add(
             "node_cpus",
-            "How many CPUs it has.",
+            "The number of CPUs on the node.",
             &[("node", &node.id), ("socket", &node.socket)],
             Some(node.cpu_count.into()),
         );

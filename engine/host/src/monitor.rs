@@ -118,7 +118,7 @@ impl Monitor {
     fn keep_recording(&self) -> Result<()> {
         match self.watch.as_ref().is_some_and(Watch::is_recording) {
             true => {
-                Err(Problem::new("the chosen process is being recorded").hint("Stop the recording first."))
+                Err(Problem::new("the followed process is being recorded").hint("Stop the recording first."))
             }
             false => Ok(()),
         }
@@ -197,7 +197,9 @@ impl Monitor {
             .and_then(|process| Some(process.samples.as_ref()?.lost))
             .filter(|&lost| lost > 0);
         tick.notes.extend(lost.map(|lost| {
-            format!("Samples came faster than they were read, and {lost} were lost, so rates read low.")
+            format!(
+                "Samples came faster than they could be read, and {lost} were lost. So all rates are too low."
+            )
         }));
         self.migrated_pages += tick.balancing.migrated_pages_per_s.unwrap_or(0.0) * span_s;
         self.diagnose(&tick);
@@ -246,7 +248,7 @@ impl Monitor {
         self.balances = balancing.mode.is_some_and(|mode| mode > 0);
         let resets = std::mem::take(&mut self.rates.resets).join(", ");
         let note = (!resets.is_empty())
-            .then(|| format!("A counter went backwards, so its rate is unknown for this tick: {resets}."));
+            .then(|| format!("A counter went backwards, so its rate is unknown for this reading: {resets}."));
         let covered_s =
             if span_s > LATE_INTERVALS * self.host.interval_s { self.host.interval_s } else { span_s };
         Tick {
@@ -277,7 +279,7 @@ impl Monitor {
 }
 
 fn chosen(watch: &mut Option<Watch>) -> Result<&mut Watch> {
-    watch
-        .as_mut()
-        .ok_or_else(|| Problem::new("no process is chosen").hint("Choose one, or run the demo load."))
+    watch.as_mut().ok_or_else(|| {
+        Problem::new("no process is being followed").hint("Choose a process to follow, or run the demo load.")
+    })
 }

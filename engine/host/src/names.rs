@@ -57,7 +57,7 @@ impl Search {
                 && Path::new(&binary.path).is_file()
             {
                 warnings.push(Warning::quoting(&binary.path, "A binary", |path| {
-                    format!("{path} is not the build that was recorded, so its code is not named. Pass the folder of that build with --symbols.")
+                    format!("{path} is not the build that was recorded, so its code has no names. Pass the folder of the recorded build with --symbols.")
                 }));
             }
         }

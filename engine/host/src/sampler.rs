@@ -96,8 +96,7 @@ impl Sampler {
             && !attach(Target::Host).is_ok_and(Self::gives_addresses)
         {
             return Err(Refusal {
-                reason: "IBS gives data addresses from Linux 6.1 on. This kernel is older, and a trial gave none. \
-                         The trial needs root, and finds kernels whose vendor has added them."
+                reason: "AMD IBS gives data addresses from Linux 6.1 on. This kernel is older, and a test gave none. Some vendors have added them to older kernels: run as root so that the test can detect that."
                     .into(),
                 fix: None,
             });

@@ -85,7 +85,7 @@ pub struct Counters {
 impl Counters {
     pub fn refusal(&self) -> Problem {
         Problem::new(format!("This is {}. It has no accesses to replay.", self.tool)).hint(
-            "`numalab diagnose` says what it shows. For a trace, run `numalab record -o run.data -- ./app`.",
+            "To see what it shows, run `numalab diagnose` on it. To record a trace, run `numalab record -o run.data -- ./app`.",
         )
     }
 

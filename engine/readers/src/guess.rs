@@ -35,11 +35,11 @@ fn mistake(head: &Head) -> Option<&'static str> {
     Some(if head.unpacked.starts_with(b"PAR1") {
         "this is Parquet, which only the command line reads, from an unpacked file: `numalab convert FILE trace.numalab` makes one that opens anywhere"
     } else if starts(&[b"PK\x03\x04", b"\xd0\xcf\x11\xe0"]) {
-        "this is an archive or a workbook: unpack it, or save the sheet as CSV"
+        "this is an archive or a spreadsheet: unpack the archive, or save the sheet as CSV"
     } else if starts(&[b"\xfd7zXZ", b"\x04\x22\x4d\x18", b"7z\xbc\xaf"]) {
         "this file is packed with xz, lz4 or 7-Zip: unpack it first"
     } else if starts(&[b"\x7fELF"]) {
-        "this is a program, not a trace: `numalab record -o run.data -- PROGRAM` makes one of it"
+        "this is a program, not a trace. To record a trace of it, run `numalab record -o run.data -- PROGRAM`"
     } else if head.mentions(&["%%matrixmarket"]) {
         "this is a Matrix Market file, which is not read: give the graph as a list of edges"
     } else if mentions(&["# Samples:", "# captured on", "Trace Event Information", "|OP ", "mem-loads"]) {
@@ -86,13 +86,13 @@ pub fn refusal(head: &Head, formats: &[Format]) -> Problem {
     if head.text.trim().is_empty() {
         general("this file is empty")
     } else if [&b"\x89PNG"[..], b"\xff\xd8\xff", b"GIF8"].iter().any(|magic| head.magic.starts_with(magic)) {
-        general("this is an image. If it shows a terminal, give its text")
+        general("this is an image. If it shows a terminal, copy the terminal's text instead")
     } else if let Some(message) = mistake(head) {
         Problem::new(message)
     } else if let Some(Format { id, summary, .. }) = nearest(head, formats) {
         let what = if summary.is_empty() { format!("the format `{id}`") } else { (*summary).into() };
         Problem::new(format!("this file cannot be read. It is most like {what}"))
-            .hint(format!("Give all of it, unchanged. `--format {id}` says what is missing."))
+            .hint(format!("Use the whole file, unchanged. To see what is missing, add `--format {id}`."))
     } else if csv::preview(&head.text).is_some() {
         Problem::new(format!("{UNKNOWN}. It is most like a table with other columns")).hint(csv::PICK_HINT)
     } else {

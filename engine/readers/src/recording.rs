@@ -64,7 +64,9 @@ fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader
     collector.check_count(header.samples.saturating_add(header.fetches))?;
     let (trace, warnings) = header.outline();
     if !is_sound(&trace) {
-        return Err(Problem::new("the recording's header is damaged: its nodes, mappings or code cannot be"));
+        return Err(Problem::new(
+            "the recording's header is damaged: its nodes, mappings or code are invalid",
+        ));
     }
     Ok(Box::new(Recording {
         unpacker,
@@ -166,7 +168,7 @@ impl Recording {
         trace.sample_chains.resize(if self.announced[2] > 0 { trace.samples.len() } else { 0 }, NO_CHAIN);
         if self.read != self.announced {
             warnings.push(Warning::damage(format!(
-                "The file is cut off; {samples} of its {} samples were read.",
+                "The file is cut off. The first {samples} of its {} samples were read.",
                 self.announced[0]
             )));
         } else if self.unpacker.cut_off {
@@ -190,7 +192,7 @@ impl Recording {
                 Content::Trace(trace)
             }
             None => Content::Unusable(
-                Problem::new("This recording holds no whole block of samples."),
+                Problem::new("This recording is cut off before its first complete block of samples."),
                 trace.topology,
             ),
         };

@@ -15,7 +15,7 @@ pub const PERF_REPORT: Format = Format {
             _ => "perf report",
         };
         let message = format!(
-            "This is the output of `{command}`, which sums samples up and drops their times and threads."
+            "This is the output of `{command}`, which is a summary without the samples' times and threads."
         );
         let hint = format!(
             "Open the perf.data that it came from. If that has no data addresses:\n{}",

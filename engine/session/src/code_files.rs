@@ -55,7 +55,9 @@ impl CodeFile {
                     .position(|own| own.generated_by().is_some() && own.name() == name);
                 Ok(match at.map(|at| name_generated_code(&mut trace.code, at, &map)) {
                     Some(true) => "The generated code now has its names.",
-                    Some(false) => "It has no line of the form `START SIZE name`, so it names nothing.",
+                    Some(false) => {
+                        "It has no line of the form `START SIZE name`, so no names were read from it."
+                    }
                     None => "The trace has no generated code of that process.",
                 }
                 .into())
@@ -72,7 +74,7 @@ fn add_binary(trace: &mut Trace, elf: &Elf, other_half: Option<&[u8]>) -> (&'sta
         Vec::from_iter((0..trace.code.binaries.len()).filter(|&at| is_this(&trace.code.binaries[at])));
     if places.is_empty() {
         return (
-            "It is not used, because its build id is not that of any binary in the trace. It takes the very build that was recorded.",
+            "It is not used, because its build id matches no binary in the trace. Add the exact build that was recorded.",
             false,
         );
     }
@@ -109,10 +111,10 @@ fn add_source(trace: &mut Trace, name: &str, text: String) -> &'static str {
         paths.iter().find(|path| code.sources.get(**path) == Some(&hash)),
         &unchecked[..],
     ) {
-        (Some(path), _) => (path, "Its lines are shown beside their shares."),
+        (Some(path), _) => (path, "Its lines are now shown with their shares of the traffic."),
         (None, [only]) => (
             *only,
-            "Its lines are shown beside their shares. The trace cannot tell whether it has been edited since the build.",
+            "Its lines are now shown with their shares of the traffic. If it was edited after the build, the shares may be on the wrong lines.",
         ),
         (None, []) if paths.is_empty() => {
             return "It is not shown, because no line of the trace is in a file of that name.";

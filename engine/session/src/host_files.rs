@@ -80,7 +80,9 @@ fn with_counters(
     if labs::of(&document).is_ok_and(|lab| lab.id == PlacementKeys::LAB)
         && trace_scenario::adopt_snapshot(&mut document, &counters.residents())?
     {
-        warnings.push("The snapshot now bounds the memory held, if it is of this trace's processes.".into());
+        warnings.push(
+            "If this output is from the trace's processes, it now sets how much memory they use.".into(),
+        );
     }
     let counters = Some(Box::new(counters::view(counters, floats)));
     Ok(OpenedFile { counters, ..OpenedFile::new(FileRole::Counters, document.text(), warnings) })

@@ -177,7 +177,7 @@ impl Session {
                 self.explorer = Explorer::default();
                 self.inputs.rename(hash, |trace| code.add_to(trace, name, &mut self.half_binary))??
             }
-            None => "This is a program or its source, which can only name the code of a trace. Open the trace first, or both together.".into(),
+            None => "This is a program or a source file, which is used only to name the code in a trace. Open the trace first, or both together.".into(),
         };
         Ok(Reply::Open { opened: erased(&OpenedFile::new(FileRole::Code, text.into(), vec![remark])) })
     }

@@ -218,7 +218,7 @@ fn a_hint_fault_meets_its_page_where_it_was_and_not_where_it_went() {
 #[test]
 fn a_handful_of_samples_is_not_called_healthy() {
     let accesses = private(|thread| thread, 1);
-    for (count, words) in [(20, "too few samples"), (accesses.len(), "Nothing stands out")] {
+    for (count, words) in [(20, "too few samples"), (accesses.len(), "No problem was found")] {
         let mut explored = Explored::new(&accesses[..count]);
         assert!(explored.findings().is_empty());
         assert!(explored.ask("overview", json!({}))["no_findings"].as_str().unwrap().contains(words));

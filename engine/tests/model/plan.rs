@@ -73,7 +73,7 @@ fn a_token_takes_its_bytes_over_the_narrowest_bandwidth() {
         Vec::from_iter(plan.options.iter().map(|own| own.id)),
         ["replicate", "split", "one-socket", "interleave", "untuned"]
     );
-    assert!(option(&plan, "interleave").why.contains("The link between them"));
+    assert!(option(&plan, "interleave").why.contains("The link between the sockets"));
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn what_is_too_large_has_no_speed_and_no_commands() {
     assert_eq!(plan.options[0].fits, Some(true));
     for workload in WORKLOADS {
         let plan = planned("epyc-nps1", json!({ "workload": workload, "size": "2TB" }));
-        assert_eq!(plan.title, "It is too large for this host.");
+        assert_eq!(plan.title, "The workload is too large for this host.");
     }
 }
 
@@ -199,7 +199,7 @@ fn a_database_is_not_interleaved_onto_a_node_without_room() {
     assert!(
         option(&plan, "interleave")
             .fit_text
-            .contains("on node 0 with a tenth to spare, and 5 GiB of 100 GiB is free")
+            .contains("on node 0, and a tenth should stay free. Only 5 GiB of 100 GiB is free")
     );
 }
 
@@ -231,7 +231,7 @@ fn cxl_gets_weights_by_its_bandwidth_and_is_left_out_of_plain_interleaving() {
         json!({ "workload": "openmp", "size": "50G", "written": "0" }),
     );
     assert_eq!(slight.options[0].id, "untuned", "{}", slight.title);
-    assert!(slight.notes.concat().contains("gains too little"));
+    assert!(slight.notes.concat().contains("gain is too small"));
     assert!(lines(&planned("cxl", json!({ "size": "9GB" })), "interleave")[1].contains("--interleave=0-1 "));
 }
 
@@ -258,7 +258,7 @@ fn a_model_runs_beside_its_gpu() {
     assert!(line.contains("--cpunodebind=1") && line.contains("--n-cpu-moe"), "{line}");
     assert!(lines(&partly, "split-experts")[0].contains("--kt-cpuinfer 32 --kt-threadpool-count 2"));
     let wholly = planned(machine, json!({ "size": "10GB", "gpu": "24GB" }));
-    assert_eq!((wholly.options[0].name.as_str(), wholly.options[0].speed), ("Beside the GPUs", None));
+    assert_eq!((wholly.options[0].name.as_str(), wholly.options[0].speed), ("On the GPUs' nodes", None));
     assert_eq!(
         lines(&wholly, "one-socket"),
         ["numactl --cpunodebind=1 --preferred=1 -- llama-server --model model.gguf --numa numactl"]
@@ -320,7 +320,7 @@ fn units_are_read_as_people_write_them() {
         assert_eq!(described(size), "40 GB of weights, 1 user", "{size}");
     }
     let refusals = [
-        ("size", "70B", "counts parameters"),
+        ("size", "70B", "count of parameters"),
         ("size", "4,5GB", "not a size"),
         ("size", "-4GB", "between"),
         ("size", "1e400", "not a size"),

@@ -68,7 +68,7 @@ fn private_data_on_an_assumed_machine_gets_no_firm_verdict() {
         comparison["verdict"]["text"]
             .as_str()
             .unwrap()
-            .starts_with("Cannot tell: nothing is worth changing on an assumed machine")
+            .starts_with("Cannot tell: nothing is worth changing on the machine “")
     );
 }
 
@@ -112,9 +112,7 @@ fn a_fault_trace_has_no_timing_and_our_autonuma_moves_what_the_kernel_moved() {
     }
     // The fault that moves a page is remote, although its physical address is already local.
     assert!(metrics["recorded"]["local_pct"].as_f64().unwrap() < 80.0);
-    assert!(
-        comparison["verdict"]["text"].as_str().unwrap().contains("with automatic balancing, so keep that on")
-    );
+    assert!(comparison["verdict"]["text"].as_str().unwrap().contains("so keep AutoNUMA on"));
 }
 
 #[test]

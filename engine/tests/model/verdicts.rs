@@ -68,7 +68,12 @@ fn first_touch_is_only_a_bound_and_is_never_advised() {
     let comparison = MISPLACED.compare();
     assert_starts(&comparison["headline"], "At best, First-touch");
     assert_eq!(comparison["verdict"]["policy"], "autonuma");
-    assert!(comparison["verdict"]["text"].as_str().unwrap().contains("Pages lie away from their users"));
+    assert!(
+        comparison["verdict"]["text"]
+            .as_str()
+            .unwrap()
+            .contains("on a different node from the threads that use them")
+    );
 }
 
 #[test]
@@ -114,7 +119,10 @@ fn a_part_of_the_pages_does_not_stand_for_all() {
 #[test]
 fn a_short_trace_of_misplaced_pages_is_not_left_alone() {
     let verdict = Attached { step_us: 100, ..MISPLACED }.compare()["verdict"]["text"].take();
-    assert!(verdict.as_str().unwrap().contains("Pages lie away from their users"), "{verdict}");
+    assert!(
+        verdict.as_str().unwrap().contains("on a different node from the threads that use them"),
+        "{verdict}"
+    );
 }
 
 #[test]

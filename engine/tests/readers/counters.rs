@@ -75,7 +75,7 @@ fn the_channels_of_an_unmerged_event_add_up() {
 fn any_share_of_a_counter_but_all_is_multiplexed() {
     for (share, is_multiplexed) in [("50.00", true), ("66.67", true), ("100.00", false)] {
         let warnings = view(text("perf-stat.txt").replace(".rd\n", &format!(".rd  ({share}%)\n"))).2;
-        assert_eq!(warnings.contains("shared a counter"), is_multiplexed, "{share}");
+        assert_eq!(warnings.contains("shared a hardware counter"), is_multiplexed, "{share}");
     }
 }
 
@@ -181,7 +181,7 @@ fn a_snapshot_cut_within_a_line_or_a_table_says_so() {
             .filter(|&end| name == "numastat.txt" || !whole[..end].ends_with('\n'))
         {
             let warnings = crate::warnings_of(&open(&whole[..end]).unwrap().inspection);
-            assert!(warnings.contains("cut ") || warnings.contains("whole row"), "{name} cut at {end}");
+            assert!(warnings.contains("cut ") || warnings.contains("complete row"), "{name} cut at {end}");
         }
     }
 }

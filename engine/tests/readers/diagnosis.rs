@@ -39,7 +39,7 @@ fn meminfo(free: u32, files: u32, shmem: u32, huge: u32, huge_free: u32) -> Stri
 fn memory_is_brought_to_pinned_threads() {
     for memory in ["numastat-p", "numa-maps"] {
         let finding = only(&(pinned("0-3") + &part(memory)), ThreadsAwayFromMemory);
-        assert!(finding.text.contains("6 GiB (75%) are far"), "{}", finding.text);
+        assert!(finding.text.contains("6 GiB (75%) are remote"), "{}", finding.text);
         assert_eq!((finding.commands, finding.pids), (vec!["sudo migratepages 900 1 0".into()], vec![900]));
         assert!(is_healthy(&(pinned("4-7") + &part(memory))));
     }
@@ -109,7 +109,7 @@ fn the_line_that_started_a_program_tells_its_binding() {
     only(&(started("-N 1 --membind=1") + "$ numastat -p 900\n" + &table), BindingHolds);
     assert_eq!(
         only(&started("--cpunodebind 0 -m1"), LaunchedApart).commands,
-        ["numactl --cpunodebind=0 --localalloc -- ./app"]
+        ["numactl --cpunodebind=0 --localalloc -- ./indexer"]
     );
     let shell = "policy: bind\npreferred node: 1\nphyscpubind: 0 1 2 3\nnodebind: 0\nmembind: 1\n";
     only(&(part("numactl") + shell), LaunchedApart);

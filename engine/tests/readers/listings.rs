@@ -73,7 +73,7 @@ fn files_read_the_same_however_they_were_saved() {
 fn fetches_stay_apart_until_they_are_asked_for() {
     for name in ["listings/lackey.trace", "listings/dinero.din"] {
         let (trace, warnings) = read(fixture(name));
-        assert!(warnings.contains("fetches (4) count only when asked for"), "{warnings}");
+        assert!(warnings.contains("Its 4 instruction fetches are left out"), "{warnings}");
         let whole = trace.with_fetches();
         assert_eq!(pages(&whole), [0x401, 0x1ffefff, 0x401, 0xa04, 0x402, 0xa05, 0x1ffefff, 0x402]);
         assert_eq!(ops(&whole), [Read, Write, Read, Read, Read, Write, Read, Read]);

@@ -20,7 +20,7 @@ fn reads_a_quoted_mail_with_sparse_ids_and_an_elided_list() {
     ];
     assert_eq!(nodes, expected);
     assert_eq!(topology.distances.unwrap(), [[10, 40, 80], [41, 10, 82], [83, 84, 10]]);
-    assert_eq!(warnings, "The list of CPUs is missing or elided for node 8.");
+    assert_eq!(warnings, "The list of CPUs is missing or shortened for node 8.");
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn an_access_that_arm_spe_prints_under_several_events_counts_once() {
         trace.samples.iter().map(|sample| sample.source).collect::<Vec<_>>(),
         [Source::LocalMemory, Source::Unknown]
     );
-    assert!(warnings.contains("count once: 2"));
+    assert!(warnings.contains("counted once: 2"));
 }
 
 #[test]

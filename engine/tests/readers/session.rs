@@ -136,7 +136,7 @@ fn an_old_drivers_gpus_find_their_nodes_by_their_cpus() {
         "\tGPU0\tGPU1\tCPU Affinity\tNUMA Affinity\nGPU0\t X \tPHB\t0-7\t0-1\nGPU1\tPHB\t X \t0-7\t0-1\n";
     let unknown = diagnosed(&(part("numactl") + in_a_vm));
     assert!(unknown.devices.iter().all(|own| own.device.node.is_none() && own.command.is_none()));
-    assert!(unknown.unseen[0].contains("No node is named"));
+    assert!(unknown.unseen[0].contains("no node for any GPU"));
 }
 
 #[test]

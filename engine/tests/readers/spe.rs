@@ -108,7 +108,7 @@ fn without_context_packets_threads_come_from_switches() {
         Vec::from_iter(threads.map(|own| (own.pid, own.tid))),
         [(10, 11), (10, 12), (10, 13), (14, 14)]
     );
-    assert!(warnings.contains("nothing tells their thread: 1."), "{warnings}");
+    assert!(warnings.contains("their thread is unknown: 1."), "{warnings}");
 }
 
 #[test]

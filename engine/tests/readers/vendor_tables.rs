@@ -30,10 +30,14 @@ fn ibs_gives_each_operations_source_thread_and_period() {
         (dram.latency_cycles, dram.page_shift, store.latency_cycles, store.op),
         (280, 21, 0, Op::Write)
     );
+    assert_eq!(trace.time_basis(), numalab_base::Basis::Inferred, "the rate of its clock is assumed");
     assert!(trace.capture.vendor == Some(Vendor::Amd) && trace.weighted && !trace.counts_accesses());
-    for said in
-        ["At 2.5 GHz the trace lasts 1.3 ms", "no data address: 1.", "left out: 1.", "memory traffic: 1."]
-    {
+    for said in [
+        "At an assumed 2.5 GHz, the trace lasts 1.3 ms",
+        "no data address: 1.",
+        "left out: 1.",
+        "memory traffic: 1.",
+    ] {
         assert!(warnings.contains(said), "{warnings}");
     }
     let found = open(ibs()).unwrap().inspection;

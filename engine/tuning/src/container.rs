@@ -36,7 +36,7 @@ fn update(job: &Job, recipe: &mut Recipe) {
         }
         (_, None) => {
             recipe.setup = Some("CONTAINER=".into());
-            recipe.say("Write the container's name after `CONTAINER=`. Undo it in the same shell.");
+            recipe.say("Write the container's name after `CONTAINER=`. Run the undo in the same shell.");
             (required("CONTAINER", "a container"), Saved::by_variable("CONTAINER", "sh"))
         }
     };
@@ -69,7 +69,7 @@ fn update(job: &Job, recipe: &mut Recipe) {
     recipe.say(
         "This takes effect at once, for the whole container, and lasts until the container is created again.",
     );
-    recipe.say(&format!("To keep it beyond that, write `cpuset: \"{cpus}\"` in its Compose file."));
+    recipe.say(&format!("To keep it after that, write `cpuset: \"{cpus}\"` in its Compose file."));
     if job.subject.main_pid().is_some() {
         process::undo_migration(job, recipe);
     }

@@ -28,11 +28,11 @@ pub fn balancing(mode: u8) -> [Recipe; 2] {
     now.apply.extend(is_tiering.then(|| saved.then(&format!("echo true | sudo tee {DEMOTION}"))));
     now.undo = vec![saved.restore("sudo sh")];
     now.check = vec!["grep -E 'numa_(hint_faults|pages_migrated)' /proc/vmstat".into()];
-    now.say("This changes the whole host: every program without a memory policy of its own.");
+    now.say("This affects every program on the host that has no memory policy of its own.");
     now.say(match mode {
         0 => "Pages then stay where they are, even when their threads move.",
         1 => "If `sysctl kernel.numa_balancing` prints 1 now, it is on already and there is nothing to gain.",
-        _ => "Mode 2 ends balancing between sockets, and mode 3 does both.",
+        _ => "Mode 2 moves pages between memory tiers and stops balancing between sockets. Mode 3 does both tiering and balancing.",
     });
 
     let mut lasting = Recipe { lasting: true, ..now.clone() };

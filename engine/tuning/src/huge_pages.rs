@@ -20,7 +20,7 @@ pub fn release(node_ids: &[u32]) -> Recipe {
     recipe.apply = vec![saved.save(&host::values_as_commands(&files)), saved.then(&shrink)];
     recipe.check = vec!["numastat -m | grep -E 'MemFree|HugePages'".into()];
     recipe.undo = vec![saved.restore("sudo sh")];
-    recipe.say("This changes the whole host until it reboots. For good, lower `vm.nr_hugepages` or the kernel's `hugepages=`.");
+    recipe.say("This changes the whole host until it reboots. To make it permanent, lower `vm.nr_hugepages` or the kernel's `hugepages=` option.");
     recipe.cannot_undo("Once memory is fragmented, the undo may get fewer pages back than there were.");
     recipe
 }

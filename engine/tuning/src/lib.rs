@@ -6,6 +6,7 @@
 mod container;
 mod host;
 pub mod huge_pages;
+mod invocation;
 mod libvirt;
 pub mod page_cache;
 mod placement;
@@ -14,6 +15,7 @@ mod script;
 mod systemd;
 
 pub use host::balancing;
+pub use invocation::Invocation;
 pub use page_cache::evict_line;
 pub use placement::{Mode, Placement, command_line, cpu_ids, memory_ids, try_line};
 
@@ -89,6 +91,7 @@ pub struct Subject {
     /// Set if the processes are this one and all its children, which may come and go.
     pub parent: Option<u32>,
     pub starter: Starter,
+    pub invocation: Invocation,
     /// The CPUs that its threads may use now.
     pub affinity: Option<Vec<u32>>,
     /// The nodes that its threads stayed on, where it is unknown whether they are pinned there.
@@ -195,7 +198,7 @@ impl Recipe {
 
     /// When it takes effect, as a heading.
     pub fn title(&self) -> &'static str {
-        if self.lasting { "To make it last" } else { "Now, without a restart" }
+        if self.lasting { "To make it permanent" } else { "Now, without a restart" }
     }
 }
 
@@ -233,7 +236,7 @@ impl Job<'_> {
         if self.subject.has_hugetlb && self.change.memory != Memory::Stay {
             lasting.iter_mut().for_each(|recipe| {
                 recipe
-                    .say("Each node needs free huge pages for its part: see `numastat -m | grep HugePages`.")
+                    .say("Each node needs enough free huge pages for its share. Check with `numastat -m | grep HugePages`.")
             });
         }
         process::move_now(self).into_iter().chain(lasting).collect()
@@ -330,7 +333,7 @@ impl Job<'_> {
             _ => changed.name(),
         };
         matches!(self.subject.starter, Starter::Unknown | Starter::Other)
-            .then(|| try_line(&[&baseline.name(), &changed]))
+            .then(|| try_line(&[&baseline.name(), &changed], &self.subject.invocation))
     }
 }
 

@@ -20,7 +20,7 @@ pub fn definition(job: &Job) -> Option<Recipe> {
         }
         (_, None) => {
             recipe.setup = Some("VM=".into());
-            recipe.say("Write the VM's name after `VM=`. Undo it in the same shell.");
+            recipe.say("Write the VM's name after `VM=`. Run the undo in the same shell.");
             (required("VM", "a libvirt domain"), Saved::by_variable("VM", "xml"))
         }
     };

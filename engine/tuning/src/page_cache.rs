@@ -18,7 +18,7 @@ pub fn evict(path: Option<&str>) -> Recipe {
     recipe.apply = vec![path.map_or_else(by_variable, evict_line)];
     recipe.check = vec!["numastat -m | grep -E 'MemFree|FilePages'".into()];
     recipe.say(path.map_or("Set `FILE` to its path.", |_| "It needs no root."));
-    recipe.say("The file itself is not changed, and pages that a running program maps stay.");
+    recipe.say("The file itself is not changed. Pages that a running program has mapped stay in the cache.");
     recipe.say("Nothing needs undoing: the next read caches it again.");
     recipe
 }

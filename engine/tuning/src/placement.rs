@@ -1,6 +1,7 @@
 //! How a program is started: its memory policy and the nodes of its threads. It has a name for `numalab try`, and a
 //! line for `numactl`.
 
+use crate::Invocation;
 use crate::script::quoted;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
@@ -78,7 +79,9 @@ impl Placement {
                 return Err(Problem::new("Carrefour is a research patch, which stock Linux cannot run")
                     .hint("`numalab replay` models it."));
             }
-            _ if NAMES.contains(&name) => return Err(Problem::new(format!("`{name}` takes no nodes"))),
+            _ if NAMES.contains(&name) => {
+                return Err(Problem::new(format!("`{name}` does not take a list of nodes")));
+            }
             _ => return Err(Problem::new(format!("there is no policy `{name}`")).suggest(name, NAMES)),
         };
         Ok(Self { mode, is_everywhere: nodes == memories, nodes, threads })
@@ -140,9 +143,9 @@ fn among(list: &str, usable: &[u32], what: &str) -> Result<Vec<u32>> {
 }
 
 /// The line that times a program under these policies. With none, it tries the host's usual ones.
-pub fn try_line(policies: &[&str]) -> String {
+pub fn try_line(policies: &[&str], program: &Invocation) -> String {
     let options = String::from_iter(policies.iter().map(|policy| format!("--policy {policy} ")));
-    format!("numalab try {options}-- ./app")
+    format!("numalab try {options}-- {}", program.line)
 }
 
 /// A program and its arguments, as a shell reads them back.

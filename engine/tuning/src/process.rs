@@ -1,7 +1,7 @@
 //! Recipes for plain processes: moving them while they run, and starting them under `numactl`.
 
 use crate::script::{Saved, quoted};
-use crate::{Job, Launcher, Memory, Recipe, Starter, Subject, host};
+use crate::{Invocation, Job, Launcher, Memory, Recipe, Starter, Subject, host};
 use numalab_model::machine::cpu_list;
 
 /// Turns the `status` files of threads into the `taskset` commands that restore them. A main thread's line has `-a`
@@ -56,7 +56,7 @@ pub fn undo_migration(job: &Job, recipe: &mut Recipe) {
                 .push(for_each_process(job.subject, |pid| format!("sudo migratepages {pid} {from} {to}")));
         }
         None => recipe.cannot_undo(
-            "The move of the pages cannot be undone, because Linux does not remember where each page was.",
+            "Moving the pages cannot be undone, because Linux does not remember where each page was.",
         ),
     }
 }
@@ -122,12 +122,17 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
 
 pub fn restart(job: &Job) -> Recipe {
     let mut recipe = Recipe::new(Launcher::Shell, true);
-    recipe.say("Start the program this way, in place of any `numactl` or `taskset` that it has now.");
-    recipe
-        .say("`./app` stands for its command. Files that are already in the page cache stay where they are.");
+    recipe.say(
+        "Start the program this way, instead of with any `numactl` or `taskset` command that it uses now.",
+    );
+    let Invocation { name, line, is_placeholder } = &job.subject.invocation;
+    if *is_placeholder {
+        recipe.say(&format!("Replace `{line}` with the program's full command."));
+    }
+    recipe.say("Files that are already in the page cache stay on their nodes.");
     recipe.say("To undo it, start the program as before.");
-    start(job, "./app", &mut recipe);
-    recipe.check.push("sudo numastat -p app".into());
+    start(job, line, &mut recipe);
+    recipe.check.push(format!("sudo numastat -p {name}"));
     recipe
 }
 

@@ -42,9 +42,9 @@ pub fn drop_in(job: &Job) -> Option<Recipe> {
             recipe.setup = Some(pid.map_or("UNIT=".into(), look_up_unit));
             recipe.say(match pid {
                 Some(_) => {
-                    "The first line finds the service, if the program is one. Undo it in the same shell."
+                    "The first command finds the program's service, if it has one. Run the undo in the same shell."
                 }
-                None => "Write the service's name after `UNIT=`. Undo it in the same shell.",
+                None => "Write the service's name after `UNIT=`. Run the undo in the same shell.",
             });
             (required("UNIT", "a system service"), None)
         }

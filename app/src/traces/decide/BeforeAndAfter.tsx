@@ -49,7 +49,7 @@ function Contrast({ text, later, verdict: { predictions } }: Props) {
       {contrast ? (
         <Figures contrast={contrast} />
       ) : (
-        <Waiting label="Going through the later trace" asking={asking} />
+        <Waiting label="Analysing the later trace" asking={asking} />
       )}
     </>
   );
@@ -99,8 +99,8 @@ function Figures({ contrast }: { contrast: Comparison }) {
       </div>
       <p className="muted small">
         {contrast.is_modelled
-          ? "The program ran on another machine. Its first touches and accesses are recorded, but their nodes are modelled."
-          : "Before is as sampled, and so differs a little from the model’s replay of it."}
+          ? "The program was recorded on another machine. Its accesses are real, but the nodes that they would go to are modelled."
+          : "“Before” comes straight from the samples, so it differs a little from the model’s replay in the table above."}
       </p>
     </>
   );
@@ -119,8 +119,8 @@ function AwaitedTrace({ later }: { later: Later }) {
   if (!missing) return <p className="muted">Opening the later trace…</p>;
   return (
     <p role="status" ref={reveal}>
-      This comparison needs the later trace, {missing}. A link names a trace but does not hold it, so choose
-      the file again.
+      This comparison needs the later trace, {missing}. A browser cannot reopen your files by itself, so
+      choose it again with “Choose a later trace”.
     </p>
   );
 }
@@ -167,7 +167,8 @@ export function BeforeAndAfter({ recording, verdict }: { recording: Recording; v
         <Contrast text={recording.text} later={later} verdict={verdict} />
       ) : (
         <p className="muted">
-          Make the change, record again in the same way, and set the result beside the prediction.
+          Make the change, and record again in the same way. Then choose that trace here, to compare it with
+          the prediction.
         </p>
       )}
     </Panel>

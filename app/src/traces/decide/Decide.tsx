@@ -14,7 +14,7 @@ function Fix({ action }: { action: Action }) {
   return (
     <Panel title={heading(action)} area="recipes">
       <p>
-        <Prose text={action.text} />
+        <Prose glossed text={action.text} />
       </p>
       {action.commands.map((text) => (
         <Command key={text} text={text} />
@@ -45,7 +45,7 @@ export function Decide({ recording, verdict }: { recording: Recording; verdict: 
         ),
       )}
       {actions.length === 0 && commands.length > 0 && (
-        <Panel title="Record what is missing" area="recipes">
+        <Panel title="To get an answer, collect what is missing" area="recipes">
           {commands.map((text) => (
             <Command key={text} text={text} />
           ))}
@@ -64,7 +64,7 @@ export function Decide({ recording, verdict }: { recording: Recording; verdict: 
           text={
             other.recipes.length > 0
               ? null
-              : `There are none. ${other.remark ?? "Nothing would change, or it has no safe form on this host."}`
+              : `There are no commands for this policy. ${other.remark ?? "It would change nothing, or it cannot be applied safely on this host."}`
           }
           recipes={other.recipes}
         />

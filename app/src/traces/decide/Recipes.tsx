@@ -14,7 +14,7 @@ const LAUNCHERS: { id: Launcher; label: string }[] = [
 ];
 
 export function Steps({ recipe }: { recipe: Recipe }) {
-  const title = recipe.lasting ? "To make it last" : "Now, without a restart";
+  const title = recipe.lasting ? "To make it permanent" : "Now, without a restart";
   const steps = Object.entries({
     Apply: [recipe.setup ?? [], recipe.apply].flat(),
     Check: recipe.check,
@@ -66,7 +66,7 @@ export function Recipes({ title, tag, text, recipes }: Props) {
     <Panel title={title} area="recipes" head={head}>
       {text && (
         <p>
-          <Prose text={text} />
+          <Prose glossed text={text} />
         </p>
       )}
       <div className="ways">

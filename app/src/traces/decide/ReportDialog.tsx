@@ -29,8 +29,8 @@ export function ReportDialog({ recording: { text, trace } }: { recording: Record
   return (
     <Dialog title="Export a report" onClose={close}>
       <p>
-        One HTML file, without scripts, of the whole trace: the verdict, the findings, the tables and the
-        commands
+        The report is one HTML file without scripts. It covers the whole trace: the advice, the findings, the
+        tables and the commands
         {later && `, and the comparison with ${later.name}`}.
       </p>
       <label>

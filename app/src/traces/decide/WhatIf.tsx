@@ -3,15 +3,16 @@ import { extent, scaleLinear } from "d3";
 import type { Prediction, Standing, Verdict } from "../../engine/generated";
 import { Prose } from "../../ui/Command";
 import { known, percent, quantity, UNKNOWN } from "../../ui/format";
+import { Glossed, Term } from "../../ui/Term";
 import { Panel } from "../Panel";
 
 const STANDINGS: Record<Standing, string | null> = {
-  today: "today",
+  today: "current",
   advised: null,
-  code: "in the code",
+  code: "code change",
   stock: null,
-  research: "research",
-  bound: "upper bound",
+  research: "research patch",
+  bound: "best case",
 };
 
 /** The row that predicts the settings that the verdict advises. */
@@ -92,9 +93,10 @@ export function WhatIf({ verdict, policy, onChoose }: Props) {
   const x = scaleLinear([Math.min(-5, low), Math.max(5, high)], [0, 100]).clamp(true);
   const foot = (
     <span>
-      Ranges come from resampling the trace and from varying its load. They are of {cost}, not of the
-      program’s throughput.
-      {known(ideal_latency_ns) && ` No placement can go below ${quantity(ideal_latency_ns, "ns")}.`}
+      Each policy is replayed on the trace. Click one to see its commands. The program’s run time improves by
+      less than its {cost}.
+      {known(ideal_latency_ns) &&
+        ` No placement can bring latency below ${quantity(ideal_latency_ns, "ns")}.`}
     </span>
   );
   return (
@@ -104,14 +106,26 @@ export function WhatIf({ verdict, policy, onChoose }: Props) {
           <thead>
             <tr>
               <th className="left">Policy</th>
-              <th>Latency</th>
-              <th className="detail" title="The mean latency on the busy node that waits longest">
-                Slowest node
+              <th>
+                <Term meaning="The mean time of a memory access, including any wait in a queue.">
+                  Latency
+                </Term>
               </th>
-              <th className="detail">Local</th>
-              <th>Cuts {cost} by</th>
+              <th className="detail">
+                <Term meaning="The mean latency for the threads of the node that waits longest. It matters if threads wait for each other.">
+                  Slowest node
+                </Term>
+              </th>
+              <th className="detail">
+                <Term meaning="The share of accesses that are served by the thread’s own node.">Local</Term>
+              </th>
+              <th>
+                Cuts <Glossed text={cost} /> by
+              </th>
               <th colSpan={2} className="left">
-                Range
+                <Term meaning="How uncertain the gain is. It comes from resampling the trace, varying its load, and the model’s known error.">
+                  Range
+                </Term>
               </th>
               <th className="visually-hidden">Keep in mind</th>
             </tr>

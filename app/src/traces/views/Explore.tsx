@@ -37,7 +37,7 @@ function useLoop(period: Period | undefined): void {
 const leadsWithCode = ({ has_code, unnamed_code }: Overview) => has_code && unnamed_code === null;
 
 const DETAILS = [
-  { id: "source", label: "Source" },
+  { id: "source", label: "Source code" },
   { id: "latency", label: "Latency" },
 ];
 
@@ -64,11 +64,9 @@ function SourceOrLatency({ views, overview }: { views: Exploration; overview: Ov
 interface Props {
   answer: Answer<"views">;
   overview: Overview;
-  /** A listing gives only the order of its accesses. */
-  isTimed: boolean;
 }
 
-function Views({ answer: { views, floats }, overview, isTimed }: Props) {
+function Views({ answer: { views, floats }, overview }: Props) {
   const duration = overview.duration_s;
   const played = useTraffic(views.traffic, floats);
   const { part, node, home } = useExplorer((explorer) => explorer.focus);
@@ -83,7 +81,11 @@ function Views({ answer: { views, floats }, overview, isTimed }: Props) {
     refocus({}, { node: fresh?.from, home: fresh?.to });
   };
   const { basis } = played.result;
-  const ofTimes = basis === "unknown" ? "measured" : basis;
+  // The timeline is no surer than its times.
+  const ofTimes =
+    basis === "unknown" || (basis !== "modelled" && overview.time_basis !== "measured")
+      ? overview.time_basis
+      : basis;
   const player = (
     <>
       <Transport />
@@ -100,7 +102,7 @@ function Views({ answer: { views, floats }, overview, isTimed }: Props) {
     <>
       <SelectionBar views={views} />
       {leadsWithCode(overview) && tables}
-      <Panel title="Timeline" area="over-time" head={player} basis={isTimed ? ofTimes : "modelled"}>
+      <Panel title="Timeline" area="over-time" head={player} basis={ofTimes}>
         <Plot>
           {(size) => (
             <Timeline
@@ -113,14 +115,19 @@ function Views({ answer: { views, floats }, overview, isTimed }: Props) {
         </Plot>
       </Panel>
       <TrafficStage played={played} home={home} onChoose={(chosen) => refocus({}, { home: chosen })} />
-      <Panel title="Who asks whom" area="matrix" basis={basis}>
+      <Panel
+        title="Traffic between nodes"
+        meaning="Each row is the node whose threads make the accesses, and each column the node whose memory serves them. The diagonal is local, and the rest is remote."
+        area="matrix"
+        basis={basis}
+      >
         <Plot>
           {(size) => (
             <NodeMatrix
               machine={played.machine}
               size={size}
               rates={Float32Array.from(views.matrix.flat(), (pct) => pct ?? Number.NaN)}
-              empty={basis === "unknown" ? "Unknown" : "None to memory"}
+              empty={basis === "unknown" ? "Unknown" : "No sample reached memory"}
               selection={pair}
               onChoose={choosePair}
             />
@@ -128,7 +135,8 @@ function Views({ answer: { views, floats }, overview, isTimed }: Props) {
         </Plot>
       </Panel>
       <Panel
-        title="Address by time"
+        title="Pages over time"
+        meaning="Time runs from left to right, and addresses from bottom to top. A cell’s colour shows how often those pages were sampled at that time."
         area="heat"
         basis={known(overview.addressed_pct) ? "inferred" : "measured"}
         foot={<HeatKey heat={views.heat} />}
@@ -140,20 +148,14 @@ function Views({ answer: { views, floats }, overview, isTimed }: Props) {
   );
 }
 
-export function Explore({
-  recording: { text, trace },
-  overview,
-}: {
-  recording: Recording;
-  overview: Overview;
-}) {
+export function Explore({ recording: { text }, overview }: { recording: Recording; overview: Overview }) {
   const { answer, isExact } = useViews(
     text,
     useExplorer((explorer) => explorer.focus),
   );
   return (
     <div className={leadsWithCode(overview) ? "explore with-code" : "explore"} data-exact={isExact}>
-      {answer && <Views answer={answer} overview={overview} isTimed={trace.duration_s !== null} />}
+      {answer && <Views answer={answer} overview={overview} />}
     </div>
   );
 }

@@ -25,7 +25,7 @@ function heatTable(
     return `${bands.find((band) => band.from_page <= page && page < band.to_page)?.name ?? "pages"}, from ${page}`;
   };
   return {
-    title: "Samples, in % of the hottest cell",
+    title: "Samples, in % of the busiest cell",
     head: [
       "Sampled pages",
       ...range(columns).map((column) => moment(from_s + (column * (to_s - from_s)) / columns, to_s - from_s)),
@@ -125,7 +125,7 @@ export function HeatKey({ heat: { addresses } }: { heat: Heat }) {
         Drag to zoom.
       </span>
       <span className="heat-key">
-        1/{(10 ** DECADES).toLocaleString("en-US")} <span className="ramp" /> hottest page
+        1/{(10 ** DECADES).toLocaleString("en-US")} <span className="ramp" /> busiest
       </span>
     </>
   );

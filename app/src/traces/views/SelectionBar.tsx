@@ -41,7 +41,7 @@ function chips({ part, node, home, source, site, object }: Focus, views: Explora
       text: views.code.rows.find((row) => row.site === site)?.name ?? "A line of code",
       ends: { site: undefined },
     },
-    node !== undefined && { text: `Asked by ${names[node]?.toLowerCase()}`, ends: { node: undefined } },
+    node !== undefined && { text: `Accesses from ${names[node]?.toLowerCase()}`, ends: { node: undefined } },
     home !== undefined && { text: `Served by ${names[home]?.toLowerCase()}`, ends: { home: undefined } },
     source !== undefined && {
       text: views.sources[source]?.label ?? "No such source",
@@ -59,7 +59,7 @@ export function SelectionBar({ views }: { views: Exploration }) {
   // The explorer's own verdict is the placement lab's.
   const labs = useTraceLabs().filter(({ id }) => id !== "placement");
   const title =
-    "Takes the selected times, process, thread and pages along, but not a line of code or an object";
+    "Replays the selected times, process, thread and pages in that lab. A selected line of code or object is ignored";
   return (
     <section className="chips selection" aria-label="Selection">
       <strong>
@@ -67,14 +67,16 @@ export function SelectionBar({ views }: { views: Exploration }) {
         {plural(views.total.samples, "sample")}
       </strong>
       {shown.length === 0 && (
-        <span className="muted">Drag on the timeline, or click a finding, a node or a row, to select.</span>
+        <span className="muted">
+          To narrow the views, drag on the timeline, or click a finding, a node or a row.
+        </span>
       )}
       {shown.map(({ text, part, ends }) => (
         <button
           key={Object.keys({ ...part, ...ends }).join()}
           type="button"
           className="button chip"
-          title="Let go of this"
+          title="Remove this from the selection"
           onClick={() => refocus(part ?? {}, ends)}
         >
           <span className="clipped">{text}</span>
@@ -82,7 +84,7 @@ export function SelectionBar({ views }: { views: Exploration }) {
         </button>
       ))}
       <span className="send-to">
-        <span className="muted">Send to</span>
+        <span className="muted">Replay in</span>
         {labs.map(({ id, name }) => (
           <button key={id} type="button" className="button" title={title} onClick={() => sendSelection(id)}>
             {name}

@@ -58,8 +58,8 @@ function Listing({ file: { path, is_at_hand, lines }, objects }: { file: SourceF
     <table className="source-listing">
       <thead>
         <tr>
-          <th>Uses</th>
-          <th>Places</th>
+          <th>Traffic</th>
+          <th>Placed</th>
           <th title={path}>
             <strong>{fileName(path)}</strong>
             {!is_at_hand && ` Drop ${path} here to see its text.`}
@@ -91,9 +91,10 @@ interface Props {
 
 export function SourceCode({ views: { source, objects }, unnamed, head }: Props) {
   const foot =
-    source.length > 0 && "Uses: the line’s own traffic. Places: traffic to pages it touched first.";
+    source.length > 0 &&
+    "Traffic: the line’s own accesses. Placed: accesses to pages that the line touched first.";
   return (
-    <Panel title="Source" area="sources" head={head} foot={foot}>
+    <Panel title="Source code" area="sources" head={head} foot={foot}>
       {unnamed && (
         <p className="muted small" role="note">
           <Prose text={unnamed} />

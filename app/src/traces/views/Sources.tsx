@@ -14,10 +14,11 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
   const foot =
     low === undefined
       ? "The trace has no latencies."
-      : `Box: 50%. Line: 90%. Log scale, ${number(Math.round(low))} to ${quantity(x.domain()[1], "ns")}.`;
+      : `Box: the middle 50% of samples. Line: 90%. Log scale, ${number(Math.round(low))} to ${quantity(x.domain()[1], "ns")}.`;
   return (
     <Panel
       title="Latency by data source"
+      meaning="Where the sampled accesses found their data, with the mean latency of each source."
       area="sources"
       head={head}
       basis={low === undefined ? "unknown" : "measured"}
@@ -28,8 +29,8 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
           <thead>
             <tr>
               <th className="left">Served by</th>
-              <th>Share</th>
-              <th>Mean</th>
+              <th>Samples</th>
+              <th>Latency</th>
               <th className="left">Spread</th>
             </tr>
           </thead>

@@ -4,6 +4,7 @@ import { focusKey, refocus, useExplorer } from "../../state/explorer";
 import { Prose } from "../../ui/Command";
 import { bytes, count, known, percent, UNKNOWN } from "../../ui/format";
 import { Segmented } from "../../ui/Segmented";
+import { Term } from "../../ui/Term";
 import { Panel } from "../Panel";
 import { type AnyRow, type Column, columnsFor } from "./columns";
 import { counted } from "./useTraffic";
@@ -18,7 +19,7 @@ const TABLES: { id: Table; label: string; needsCode?: boolean }[] = [
   { id: "lines", label: "Contention" },
 ];
 
-const TIMER_NOTE = "Samples are shares of CPU time, not cache misses. Traffic is inferred from them.";
+const TIMER_NOTE = "The samples measure CPU time, not cache misses. Traffic is inferred from them.";
 
 function focusOf(row: AnyRow): Focus {
   if ("object" in row) return { part: {}, object: row.object };
@@ -80,7 +81,7 @@ export function Tables({ views, overview }: { views: Exploration; overview: Over
   const note = (table === "code" && unnamed_code) || (isTimer && TIMER_NOTE);
   return (
     <Panel
-      title="Who and what"
+      title="Busiest data and code"
       area="tables"
       head={head}
       basis={basis !== "unknown" ? basis : isTimer ? "inferred" : "measured"}
@@ -95,7 +96,7 @@ export function Tables({ views, overview }: { views: Exploration; overview: Over
       {rows.length === 0 ? (
         <p className="empty">
           {table === "lines"
-            ? "No cache line of the hot pages shows contention."
+            ? "Threads do not contend for any cache line of the busiest pages."
             : "The selection holds no samples that reached memory."}
         </p>
       ) : (
@@ -106,10 +107,14 @@ export function Tables({ views, overview }: { views: Exploration; overview: Over
                 <th className="left">
                   {all > rows.length ? `Busiest ${rows.length} of ${count(all)}` : "Name"}
                 </th>
-                <th>{counted(views.traffic)}</th>
-                {columns.map(({ title, hasWords }) => (
+                <th>
+                  <Term meaning="The row’s share of all the samples in the selection.">
+                    {counted(views.traffic)}
+                  </Term>
+                </th>
+                {columns.map(({ title, meaning, hasWords }) => (
                   <th key={title} className={hasWords ? "left" : undefined}>
-                    {title}
+                    <Term meaning={meaning}>{title}</Term>
                   </th>
                 ))}
               </tr>

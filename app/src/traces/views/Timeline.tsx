@@ -36,7 +36,7 @@ function strips(played: Played): Strip<number>[] {
       : { label: counted(played), layers: plain(amount), wording },
     { label: "Latency", layers: plain("latency_ns"), wording: (ns) => quantity(ns, "ns") },
     { label: "Remote", layers: plain("remote_pct"), wording: percent },
-    { label: "Arriving on links", layers: links.filter(isKnown), wording },
+    { label: "Traffic on links", layers: links.filter(isKnown), wording },
   ];
   return all.filter(({ layers }) => layers.length > 0).slice(0, 2);
 }

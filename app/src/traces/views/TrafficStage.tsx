@@ -19,7 +19,7 @@ interface Props {
 }
 
 const TALLEST_ROW = 112;
-const SWAMPED_PCT = 70;
+const OVERLOADED_PCT = 70;
 
 /** What a node serves, how busy that makes it, and how much it asks of others. */
 function figuresOf(
@@ -37,16 +37,26 @@ function figuresOf(
     },
     // On a modelled machine, the threads may ask for more than it can give.
     {
-      name: run.result.basis === "modelled" ? ["is asked for", "demand"] : ["serves"],
+      name: run.result.basis === "modelled" ? ["demand"] : ["serves"],
+      meaning: "The traffic that goes to this node’s memory, from the threads of all nodes.",
       value: [wording(read(amount))],
     },
-    known(busy) && { name: ["controller busy", "busy"], value: [percent(busy)] },
-    known(remote) && { name: ["asks remotely", "remote"], value: [percent(remote)] },
+    known(busy) && {
+      name: ["controller busy", "busy"],
+      value: [percent(busy)],
+      meaning: "How much of its memory’s bandwidth is in use. Near 100%, accesses wait in a queue.",
+    },
+    known(remote) && {
+      name: ["remote accesses", "remote"],
+      value: [percent(remote)],
+      meaning: "The share of the accesses by this node’s threads that go to another node.",
+    },
   ];
   return {
     name: names[node] ?? "",
     figure: known(share) ? percent(share) : "",
-    hot: busy >= SWAMPED_PCT,
+    figureMeaning: "The share of all traffic that this node’s memory serves.",
+    hot: busy >= OVERLOADED_PCT,
     lines: run.peak(run.node(node, amount)) < 0 ? [] : lines.filter((line) => line !== false),
   };
 }
@@ -100,10 +110,10 @@ export function TrafficStage(props: Props) {
   const { basis } = props.played.result;
   const foot =
     basis === "unknown"
-      ? "The trace does not say which node asks which."
-      : "Large figure: a node’s share. Dots: data on its way.";
+      ? "The trace does not show the traffic between nodes."
+      : "Large figure: the share that the node serves. Dots: remote data.";
   return (
-    <Panel title={`${counted(props.played)} at the playhead`} area="on-stage" basis={basis} foot={foot}>
+    <Panel title={`${counted(props.played)} at this moment`} area="on-stage" basis={basis} foot={foot}>
       <Plot>{(size) => <Machine {...props} size={size} />}</Plot>
     </Panel>
   );

@@ -9,6 +9,7 @@ export type AnyRow = Row | CodeRow | ObjectRow;
 
 export interface Column {
   title: string;
+  meaning: string;
   /** Words start at the left edge, and numbers end at the right. */
   hasWords?: boolean;
   /** Null if it is unknown. */
@@ -16,7 +17,7 @@ export interface Column {
 }
 
 const SHARING: Record<Sharing, string> = {
-  seen_once: "seen once",
+  seen_once: "sampled once",
   private: "private",
   read_shared: "read-shared",
   write_shared: "write-shared",
@@ -52,19 +53,37 @@ function servedBy({ home }: Row, { traffic }: Exploration) {
 const COLUMNS: Column[] = [
   {
     title: "First touched by",
+    meaning:
+      "The threads and the line that used these pages first. By default, Linux puts a page on the node of that thread.",
     hasWords: true,
     cell: (row) => ("object" in row ? threadsAt(row.first_touch_threads, row.first_touch) : null),
   },
   {
     title: "Used by",
+    meaning: "The threads that use this data later, and the line that uses it most.",
     hasWords: true,
     cell: (row) => ("object" in row ? threadsAt(row.threads, row.used_at) : null),
   },
-  { title: "Remote", cell: ({ remote_pct }) => (known(remote_pct) ? percent(remote_pct) : null) },
-  { title: "Latency", cell: ({ latency_ns }) => (known(latency_ns) ? quantity(latency_ns, "ns") : null) },
-  { title: "Served by", hasWords: true, cell: servedBy },
+  {
+    title: "Remote",
+    meaning: "The share of the row’s accesses that another node served.",
+    cell: ({ remote_pct }) => (known(remote_pct) ? percent(remote_pct) : null),
+  },
+  {
+    title: "Latency",
+    meaning: "The mean time that the row’s sampled accesses took.",
+    cell: ({ latency_ns }) => (known(latency_ns) ? quantity(latency_ns, "ns") : null),
+  },
+  {
+    title: "Served by",
+    meaning: "The node whose memory served most of the row’s accesses, and its share of them.",
+    hasWords: true,
+    cell: servedBy,
+  },
   {
     title: "Sharing",
+    meaning:
+      "How threads use most of the row’s pages. Private: one thread. Read-shared: several threads only read. Write-shared: several use them, and some write. Contended: often served by another node’s cache.",
     hasWords: true,
     // An object's row has no room for it, and names its users instead.
     cell: (row) => ("object" in row || !row.sharing ? null : mostly(SHARING[row.sharing[0]], row.sharing[1])),

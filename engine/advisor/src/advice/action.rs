@@ -108,7 +108,7 @@ fn describe(situation: &Situation, target: usize, change: &Change) -> (ActionKin
         ),
         Memory::Gather(node) if change.threads == target.pinned_to => (
             ActionKind::MoveMemory,
-            format!("Move the memory of {name} to {}, beside its threads.", named(&[*node])),
+            format!("Move the memory of {name} to {}, where its threads run.", named(&[*node])),
         ),
         Memory::Gather(_) => (
             ActionKind::MoveBoth,
@@ -121,12 +121,13 @@ fn describe(situation: &Situation, target: usize, change: &Change) -> (ActionKin
             let nodes = over(&Vec::from_iter(weights.iter().map(|(node, _)| *node)));
             (
                 ActionKind::SetPolicy,
-                format!("Interleave the memory of {name} over {nodes}, by their bandwidths."),
+                format!("Interleave the memory of {name} over {nodes}, in proportion to their bandwidths."),
             )
         }
-        Memory::Balance => {
-            (ActionKind::SetHostPolicy, "Turn on automatic balancing (AutoNUMA) for the whole host.".into())
-        }
+        Memory::Balance => (
+            ActionKind::SetHostPolicy,
+            "Turn on automatic NUMA balancing (AutoNUMA) for the whole host.".into(),
+        ),
         Memory::Tier => (ActionKind::SetHostPolicy, "Turn on memory tiering for the whole host.".into()),
     }
 }
@@ -139,21 +140,20 @@ fn forecast(situation: &Situation, proposal: &Proposal) -> String {
             proposal.local_pct[0].zip(proposal.local_pct[1]).filter(|(old, new)| new - old >= 10.0);
         return match (more_local, proposal.change.needs_restart()) {
             _ if situation.targets[proposal.target].balancing_cost > 0.0 => {
-                "That ends the moving of its pages to and fro.".into()
+                "That stops AutoNUMA from moving its pages back and forth.".into()
             }
             (Some((_, after)), _) => format!("About {after:.0}% of its accesses should then be local."),
-            (None, true) => "That spreads its load over the memory controllers. The load is unknown, so time the program before and after.".into(),
-            (None, false) => "That shortens the way to its memory.".into(),
+            (None, true) => "That spreads its traffic over the memory controllers. Its traffic was not measured, so time the program before and after.".into(),
+            (None, false) => "That puts its memory closer to its threads.".into(),
         };
     }
     match (pair(proposal.latency_ns), pair(proposal.slowest_node_ns)) {
         (_, Some((before, after))) if pct < WORTHWHILE_GAIN_PCT => format!(
-            "That leaves its memory stall about as it is, but on the slowest node a request should take {after} ns, \
-             not {before}. It pays if the threads wait for each other."
+            "That hardly changes its total memory stall. But on the slowest node, latency should fall from {before} ns to {after} ns. This helps if the threads wait for each other."
         ),
         (latencies, _) => {
-            let latencies =
-                latencies.map(|(before, after)| format!(", from {before} ns a request to {after} ns"));
+            let latencies = latencies
+                .map(|(before, after)| format!(". Latency should go from {before} ns to {after} ns"));
             format!(
                 "That should cut its memory stall by {}{}.",
                 proposal.gain.with_model_error(&proposal.policy).text(),

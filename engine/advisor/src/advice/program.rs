@@ -139,18 +139,18 @@ impl Program {
         let (who, all) = (&self.name, total(&self.memory) as f64);
         if let Some(Trouble::Churn { pages_per_s }) = self.trouble {
             let facts = format!(
-                "It moves about {} pages a second, which is all {} every {}. Threads on several nodes use the same pages, so they never settle.",
+                "AutoNUMA moves about {} pages a second. That is the program's whole memory ({}) every {}. Threads on several nodes use the same pages, so the pages never settle.",
                 prose::whole(pages_per_s),
                 prose::bytes(all),
                 prose::duration(all / (pages_per_s * f64::from(1 << BASE_SHIFT)))
             );
-            return (format!("Automatic balancing keeps moving the memory of {who}"), facts);
+            return (format!("AutoNUMA keeps moving the memory of {who}"), facts);
         }
         let far = self.far_share(machine).unwrap_or(0.0);
         let running = self.running_on();
         let elsewhere = Vec::from_iter(self.holding_on().into_iter().filter(|node| !running.contains(node)));
         let facts = format!(
-            "It runs on {}, and its {} lie mostly on {}, so about {} ({:.0}%) are far from its threads. {}",
+            "It runs on {}, but its {} of memory are mostly on {}. So about {} ({:.0}%) are remote. {}",
             prose::nodes(&running),
             prose::bytes(all),
             prose::nodes(&if far > 0.5 && !elsewhere.is_empty() { elsewhere } else { self.holding_on() }),
@@ -159,8 +159,8 @@ impl Program {
             self.cause(machine)
         );
         match self.is_less_spread() {
-            true => (format!("The memory of {who} is less spread than its threads"), facts),
-            false => (format!("The threads of {who} are away from its memory"), facts),
+            true => (format!("The memory of {who} is on fewer nodes than its threads"), facts),
+            false => (format!("The threads of {who} run on a different node from its memory"), facts),
         }
     }
 
@@ -176,10 +176,13 @@ impl Program {
         let pinned = affinity.filter(|cpus| cpus.len() < machine.cpu_count());
         let memory = match &self.policy {
             _ if is_one_file => {
-                "Most of it is a mapped file, whose pages stay where they were first cached".into()
+                "Most of its memory is a mapped file, whose pages stay on the node that first cached them"
+                    .into()
             }
             Some(policy) if has_spilled => {
-                format!("Its memory policy is `{policy}`, but the pages were there before or found no room")
+                format!(
+                    "Its memory policy is `{policy}`, but the pages were placed before that was set, or the node was full"
+                )
             }
             Some(policy) => format!("Its memory policy is `{policy}`"),
             None if is_confined => {
@@ -192,7 +195,7 @@ impl Program {
             (Some(cpus), _) => {
                 let noun = if cpus.len() == 1 { "CPU" } else { "CPUs" };
                 let moves_none = if self.policy.is_none() && !is_confined {
-                    " Pinning threads moves no memory."
+                    " Pinning threads does not move their memory."
                 } else {
                     ""
                 };
@@ -261,7 +264,7 @@ impl Judgement {
         let action = self.changes.iter().position(|own| own.target == program).map(|at| &self.actions[at]);
         let text = match (action, self.blocked.iter().find(|own| own.target == program)) {
             (Some(action), _) => format!("{} {}", action.title, action.text),
-            (None, Some(blocked)) => format!("No safe change helps. {}", blocked.reasons()),
+            (None, Some(blocked)) => format!("No change is both safe and helpful. {}", blocked.reasons()),
             (None, None) => "No change would clearly help.".into(),
         };
         (action, text)

@@ -64,7 +64,10 @@ impl Obstacle {
     pub fn text_with_risk(&self) -> String {
         match self {
             Self::NoRoom { .. } => {
-                format!("{} A strict bind to a full node would call the OOM killer.", self.text())
+                format!(
+                    "{} If you force it with a strict bind and the node fills up, the OOM killer ends the program.",
+                    self.text()
+                )
             }
             _ => self.text(),
         }
@@ -73,16 +76,16 @@ impl Obstacle {
     pub fn text(&self) -> String {
         match self {
             Self::NoRoom { node, needed_bytes, free_bytes } => format!(
-                "The memory does not fit on node {node}: it would add {} to a node with {} free, and a tenth of a node should stay free.",
+                "The memory does not fit on node {node}. It needs {} there, and the node has {} free. A tenth of a node should stay free.",
                 prose::bytes(*needed_bytes),
                 prose::bytes(free_bytes.max(0.0))
             ),
             Self::MayNotFit { node, most_bytes, free_bytes, is_from_snapshot } => format!(
-                "The memory may not fit on node {node}: {} could go there, and {} are free. {}",
+                "The memory may not fit on node {node}: it needs {}, and the node has {} free. {}",
                 most_bytes.map_or("an unknown amount".into(), |bytes| format!("up to {}", prose::bytes(bytes))),
                 prose::bytes(free_bytes.max(0.0)),
                 match is_from_snapshot {
-                    true => "A snapshot counts shared memory once for each process. Run `numalab live` on the host to check.",
+                    true => "The pasted output counts shared memory once for each process. Run `numalab live` on the host to check.",
                     false => "Add the output of `numastat -p` to check.",
                 }
             ),
@@ -94,16 +97,16 @@ impl Obstacle {
             }
             Self::NoHugePages { node } => format!("Node {node} has too few free huge pages for the memory."),
             Self::TooFewCpus { nodes, needed, free } => format!(
-                "The threads do not fit on {}: they keep {needed:.1} CPUs busy, and {:.1} are free for them there.",
+                "The threads do not fit on {}: they keep {needed:.1} CPUs busy, and only {:.1} CPUs are free there.",
                 prose::nodes(nodes),
                 free.max(0.0)
             ),
             Self::CpusetForbids { node } => format!("Its cpuset does not allow memory on node {node}."),
             Self::OldKernel { needs: (major, minor) } => {
-                format!("It needs Linux {major}.{minor}, and the host is not known to have that.")
+                format!("This needs Linux {major}.{minor} or later. The host's kernel is older, or its version is unknown.")
             }
             Self::BalancingSkipsIt => {
-                "Automatic balancing skips hugetlb pages and memory that has a policy, as this program's does.".into()
+                "AutoNUMA would not move this program's memory, because it skips hugetlb pages and memory that has a policy.".into()
             }
         }
     }

@@ -54,7 +54,7 @@ impl Verdict {
     }
 
     pub fn leave(why: &str) -> Self {
-        Self::without_action(Outcome::Leave, format!("Leave it: {why}"))
+        Self::without_action(Outcome::Leave, format!("Leave it as it is: {why}"))
     }
 
     pub fn with_actions(actions: Vec<Action>) -> Self {
@@ -62,7 +62,7 @@ impl Verdict {
             actions.iter().take(ACTIONS_IN_TEXT).map(|action| format!("{} {}", action.title, action.text));
         let mut verdict = Self::without_action(Outcome::Change, Vec::from_iter(spelled).join(" "));
         if let more @ 1.. = actions.len().saturating_sub(ACTIONS_IN_TEXT) {
-            verdict.text += &format!(" There are actions for {more} more.");
+            verdict.text += &format!(" Changes are also advised for {more} more.");
         }
         for action in &actions {
             // A name is the user's text, so it stays out of commands.
@@ -84,10 +84,13 @@ impl Verdict {
             true => (Outcome::CannotTell, "Cannot tell whether a move is safe."),
             false => (Outcome::DoesNotFit, "Does not fit."),
         };
-        let pids = Vec::from_iter(situation.targets[best.target].subject.pids.iter().map(u32::to_string));
+        let subject = &situation.targets[best.target].subject;
+        let pids = Vec::from_iter(subject.pids.iter().map(u32::to_string));
         let next_step = |obstacle: &Obstacle| match obstacle {
             Obstacle::MayNotFit { is_from_snapshot: true, .. } => Some("sudo numalab live".into()),
-            Obstacle::MayNotFit { .. } if pids.is_empty() => Some("sudo numastat -p app > memory.txt".into()),
+            Obstacle::MayNotFit { .. } if pids.is_empty() => {
+                Some(format!("sudo numastat -p {} > memory.txt", subject.invocation.name))
+            }
             Obstacle::MayNotFit { .. } => Some(format!("sudo numastat -p {} > memory.txt", pids.join(" "))),
             Obstacle::FreeMemoryUnknown { .. } => Some("numactl -H > machine.txt".into()),
             Obstacle::UnseenSharers => Some("sudo numalab record -o host.data --duration 10".into()),
@@ -175,7 +178,7 @@ impl Gain {
     pub fn text(self) -> String {
         match [self.pct, self.low_pct, self.high_pct].map(f64::round) {
             [pct, low, high] if low == high => format!("{pct}%"),
-            [pct, low, high] => format!("{pct}% ({}% to {}%)", low + 0.0, high + 0.0),
+            [pct, low, high] => format!("{pct}% (range {}% to {}%)", low + 0.0, high + 0.0),
         }
     }
 }

@@ -47,7 +47,7 @@ fn memory(counters: &Counters) -> Option<String> {
 fn links(counters: &Counters) -> Option<String> {
     let rate = traffic::crossing(counters)?;
     Some(format!(
-        "{:.1} GB/s of data cross between sockets on average, from memory and from caches.",
+        "On average, {:.1} GB/s of data cross between sockets. That includes data from other sockets' caches.",
         rate / 1e9
     ))
 }
@@ -65,16 +65,18 @@ fn misses(table: &CounterTable) -> Option<String> {
     let (hits, misses) = sum(table, "numa_hit").zip(sum(table, "numa_miss"))?;
     let share = prose::percent(ratio(100.0 * misses, hits + misses)?);
     Some(format!(
-        "{share} of the allocations since boot missed their intended node. These are allocations, not accesses."
+        "Since boot, {share} of page allocations went to another node than the one intended. This counts allocations, not memory accesses."
     ))
 }
 
 fn balancing(table: &CounterTable) -> Option<String> {
     let Some(local) = ratio(100.0 * sum(table, "numa_hint_faults_local")?, sum(table, "numa_hint_faults")?)
     else {
-        return Some("Automatic balancing has taken no hint fault since boot.".into());
+        return Some("Automatic NUMA balancing (AutoNUMA) has sampled no page since boot.".into());
     };
     let moved = sum(table, "numa_pages_migrated")
         .map_or(String::new(), |pages| format!(", and it has moved {}", prose::counted(pages, "page")));
-    Some(format!("Automatic balancing has been on: {local:.0}% of its hint faults were local{moved}."))
+    Some(format!(
+        "Automatic NUMA balancing (AutoNUMA) has been on: {local:.0}% of its hint faults, which sample page use, were local{moved}."
+    ))
 }

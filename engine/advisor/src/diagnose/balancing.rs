@@ -40,13 +40,13 @@ pub fn judge(case: &Case, notes: &mut Notes) {
             let (faults, local_faults) = (last.faults - first.faults, last.local_faults - first.local_faults);
             (
                 Counts { faults, local_faults, moved: last.moved - first.moved, allocated },
-                "Between the two copies",
+                "Between the two snapshots,",
                 None,
             )
         }
-        [.., last] => (last, "Since boot", case.evidence.uptime_s),
+        [.., last] => (last, "Since boot,", case.evidence.uptime_s),
     };
-    notes.judged.push("automatic balancing".into());
+    notes.judged.push("automatic NUMA balancing".into());
     // Mode 0 is off already, and with bit 2 it moves pages between tiers, which it is meant to keep doing.
     if case.evidence.balancing_mode.is_some_and(|mode| mode != 1) || counts.faults < LEAST_FAULTS {
         return;
@@ -61,13 +61,13 @@ pub fn judge(case: &Case, notes: &mut Notes) {
     let local_pct = ratio(100.0 * counts.local_faults, counts.faults).unwrap_or(0.0);
     let (title, cause) = if counts.moved < IDLE_MOVE_SHARE * counts.faults {
         (
-            "Automatic balancing costs time and moves next to nothing",
+            "Automatic NUMA balancing costs CPU time and moves almost nothing",
             "It keeps checking pages that it then leaves where they are.",
         )
     } else if own_pages.map_or(local_pct < 50.0, |pages| counts.moved > pages) {
         (
-            "Automatic balancing moves pages to and fro",
-            "Threads on several nodes use the same pages, so they never settle.",
+            "Automatic NUMA balancing moves pages back and forth",
+            "Threads on several nodes use the same pages, so the pages never settle.",
         )
     } else {
         return;
@@ -76,9 +76,7 @@ pub fn judge(case: &Case, notes: &mut Notes) {
         return;
     }
     let text = format!(
-        "{since} it took {} to see who uses a page, {local_pct:.0}% of them local, and moved {}. That is about {} of CPU time. \
-         {cause} A program with a policy of its own is left alone, so start the busy one under `numactl`. If all are \
-         placed by hand, turn balancing off.",
+        "{since} it caused {} to see which node uses each page, and {local_pct:.0}% of them were local. It moved {}. That cost about {} of CPU time. {cause} Balancing skips a program that has its own memory policy, so start the busy program under `numactl`. If you place every program yourself, turn balancing off.",
         prose::counted(counts.faults, "fault"),
         prose::counted(counts.moved, "page"),
         prose::duration(cost_s)
@@ -86,6 +84,6 @@ pub fn judge(case: &Case, notes: &mut Notes) {
     let finding = HostFinding::new(DiagnosisKind::BalancingCosts, Level::Warning, Vec::new(), title, text);
     notes.findings.push(finding.inferred().with_recipes(numalab_tuning::balancing(0).into()));
     if span_s.is_none() && copies.len() == 1 {
-        notes.ask("whether it still goes on", "grep -H . /proc/uptime /proc/sys/kernel/numa_balancing");
+        notes.ask("whether balancing is still on", "grep -H . /proc/uptime /proc/sys/kernel/numa_balancing");
     }
 }

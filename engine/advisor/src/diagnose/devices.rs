@@ -30,7 +30,8 @@ pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<Placed
     if commands.is_empty() {
         if kind == DeviceKind::Gpu && !case.has_one_node() {
             notes.unseen.push(
-                "No node is named for any GPU. That is usual in a VM, and on a host with one node.".into(),
+                "The output gives no node for any GPU. That is usual in a VM, and on a host with one node."
+                    .into(),
             );
         }
         return devices;
@@ -39,7 +40,7 @@ pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<Placed
     let (noun, choice) = match kind {
         DeviceKind::Gpu => (
             "GPU",
-            " To give it GPU N in this order, set `CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=N` for NVIDIA's.",
+            " To choose NVIDIA GPU number N of this list, set `CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=N`.",
         ),
         DeviceKind::Network => ("network card", ""),
     };
@@ -59,12 +60,12 @@ pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<Placed
         format!("No GPU is on {}, where {} runs. ", prose::nodes(&program.running_on()), program.name)
     });
     let strict = match commands.iter().any(|line| line.contains("--membind")) {
-        true => {
-            " `--membind` is strict: for a program that may outgrow the node, write `--preferred` in its place."
-        }
+        true => " `--membind` is strict. If the program may outgrow the node, use `--preferred` instead.",
         false => "",
     };
-    let text = format!("{away}Put a device's line before the program that uses it.{choice}{strict}");
+    let text = format!(
+        "{away}To run a program near a device, put that device's command in front of the program's own.{choice}{strict}"
+    );
     notes.findings.push(HostFinding {
         commands,
         ..HostFinding::new(DiagnosisKind::DeviceLocality, Level::Note, nodes, &title, text)

@@ -2,7 +2,7 @@
 
 use crate::advice::{Action, Verdict};
 use crate::explore::views::{Finding, FindingKind};
-use numalab_base::Basis;
+use numalab_base::{Basis, prose};
 use numalab_tuning::Recipe;
 use serde::Serialize;
 
@@ -68,7 +68,7 @@ pub enum DiagnosisKind {
 impl HostFinding {
     pub(super) fn new(kind: DiagnosisKind, level: Level, nodes: Vec<u32>, title: &str, text: String) -> Self {
         let (pids, commands, recipes) = Default::default();
-        let title = super::capitalised(title);
+        let title = prose::capitalised(title);
         Self {
             kind,
             level,

@@ -4,6 +4,7 @@ use super::memory::gentler_start;
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes};
 use numalab_base::prose;
 use numalab_readers::evidence::{Kill, KillCause};
+use numalab_tuning::Invocation;
 
 /// An older kill may have been dealt with.
 const RECENT_S: f64 = 86_400.0;
@@ -18,43 +19,42 @@ pub fn judge(case: &Case, notes: &mut Notes) {
     let when = age_s.map_or(String::new(), |age_s| {
         format!(" within the last {}", prose::counted((age_s / 3600.0).ceil().max(2.0), "hour"))
     });
-    let ended = format!("The kernel ended {}{when}.", kill.victim.as_deref().unwrap_or("a process"));
+    let ended = format!("The OOM killer ended {}{when}.", kill.victim.as_deref().unwrap_or("a process"));
     let (is_old, nodes) = (age_s > Some(RECENT_S), prose::nodes(&kill.nodes));
     let unbound = |title: &str, why: &str| {
         HostFinding::new(DiagnosisKind::OutOfMemory, Level::Note, Vec::new(), title, format!("{ended} {why}"))
     };
     let under_bind = |holder: &str, remedy: &str| {
         let text = format!(
-            "{ended} {holder} held an allocation to {nodes}, where nothing was left. It may not use other nodes, \
-             however much they have free.{} {remedy}",
+            "{ended} {holder} limited its memory to {nodes}, where none was left. It could not use other nodes, even if they had free memory.{} {remedy}",
             case.room_elsewhere(&kill.nodes)
         );
         let level = if is_old { Level::Note } else { Level::Problem };
-        let title = format!("Memory ran out on {nodes}, not on the host");
+        let title = format!("Memory ran out on {nodes}, not on the whole host");
         HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, kill.nodes.clone(), &title, text)
     };
     notes.findings.push(match cause {
         KillCause::Policy => HostFinding {
-            commands: vec![gentler_start(&kill.nodes)],
+            commands: vec![gentler_start(&kill.nodes, &Invocation::default())],
             ..under_bind(
                 "A strict binding",
-                "Start the bound program with a policy that spills over to other nodes.",
+                "Start the program with a policy that can fall back to other nodes.",
             )
         },
-        KillCause::Cpuset => under_bind("A cpuset", "Add nodes to its `cpuset.mems`, or give it less to do."),
+        KillCause::Cpuset => under_bind("A cpuset", "Add nodes to its `cpuset.mems`, or make it use less memory."),
         _ if is_old => return,
         KillCause::CgroupLimit => unbound(
             "A cgroup reached its memory limit",
-            "Placement had no part in it. Raise the limit of the container or unit, or give it less to do.",
+            "Placement did not cause this. Raise the limit of the container or unit, or make it use less memory.",
         ),
         KillCause::WholeHost => unbound(
             "The whole host ran out of memory",
-            "No binding kept it from any node, so placement cannot help.",
+            "The process was free to use every node, so placement cannot help.",
         ),
         KillCause::Unnamed => {
             notes
                 .unseen
-                .push(format!("{ended} It could use {nodes}, and it is unknown whether the host has more."));
+                .push(format!("{ended} It was allowed to use {nodes}. The output does not show whether the host has more nodes."));
             return;
         }
     });

@@ -33,9 +33,7 @@ fn without_memory(hosts: &[&TopologyNode]) -> Option<HostFinding> {
     let bare = Vec::from_iter(hosts.iter().copied().filter(|node| node.memory_bytes == Some(0)));
     let ids = Vec::from_iter(bare.iter().map(|node| node.id));
     let text = format!(
-        "{} of the {} CPUs can only use remote memory, which is slower, and the host has only the other nodes' bandwidth. \
-         Check that each node has DIMMs: the board's manual says which slots to fill first. In a VM or a partition, ask for \
-         memory on the nodes that its CPUs are on. The command lists the slots.",
+        "{} of the {} CPUs can use only remote memory, which is slower. The host also lacks the bandwidth of the empty nodes. Check that each node has DIMMs: the board's manual says which slots to fill first. In a VM or a partition, ask for memory on the same nodes as its CPUs. The command below lists the slots.",
         cpu_count(&bare),
         cpu_count(hosts)
     );
@@ -54,8 +52,7 @@ fn uneven(hosts: &[&TopologyNode]) -> Option<HostFinding> {
     );
     let are_alike = hosts.iter().all(|node| cpu_count(&[node]) == cpu_count(&hosts[..1]));
     let text = format!(
-        "The nodes have as many CPUs, but from {} to {} of memory. If their DIMMs are of one size, the smaller ones have empty \
-         channels, and so less bandwidth too. A failed DIMM looks the same. The command lists the slots.",
+        "The nodes have the same number of CPUs, but their memory ranges from {} to {}. If all DIMMs are the same size, the smaller nodes have empty channels, and so less bandwidth. A failed DIMM looks the same. The command below lists the slots.",
         prose::bytes(least as f64),
         prose::bytes(most as f64)
     );
@@ -80,10 +77,7 @@ fn numa_off(case: &Case, topology: &Topology) -> Option<HostFinding> {
         None => format!("The host has {sockets} sockets, but Linux sees one node."),
     };
     let text = format!(
-        "{seen} The firmware spreads all memory over the sockets, or the kernel was started with `numa=off`. Placement cannot \
-         help, and `numactl` changes nothing. For local memory, turn off Node Interleaving in the firmware's setup; on AMD, \
-         choose NPS1. Programs that share all their memory among all threads gain little from that. In a VM the sockets \
-         are made up, and this is no fault."
+        "{seen} Either the firmware spreads all memory over the sockets, or the kernel was started with `numa=off`. Placement cannot help, and `numactl` changes nothing. To get local memory, turn off Node Interleaving in the firmware's setup; on AMD, choose NPS1. Programs whose threads all share the same memory gain little from that. In a VM the sockets are virtual, so nothing is wrong."
     );
     Some(
         HostFinding::new(

@@ -4,7 +4,7 @@ use super::{Case, DiagnosisKind, HostFinding, Level, Notes, nodes_have};
 use crate::advice::program::Program;
 use numalab_base::{prose, ratio};
 use numalab_readers::snapshot::NodeMemory;
-use numalab_tuning::{huge_pages, page_cache};
+use numalab_tuning::{Invocation, huge_pages, page_cache};
 
 /// Shares of a node.
 pub const FULL_FREE_SHARE: f64 = 0.03;
@@ -47,7 +47,7 @@ impl Case<'_> {
         let roomy = Vec::from_iter(self.roomy().into_iter().filter(|id| !full.contains(id)));
         match roomy.is_empty() {
             true => String::new(),
-            false => format!(" {} {} free.", super::capitalised(&nodes_have(&roomy)), self.sum(&roomy, FREE)),
+            false => format!(" {} {} free.", prose::capitalised(&nodes_have(&roomy)), self.sum(&roomy, FREE)),
         }
     }
 }
@@ -76,7 +76,7 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
     if let Some(ids) = take(&|id| is_uneven(id) && case.memory[&id].files.is_some()) {
         let (free, elsewhere) = (case.sum(&ids, FREE), case.room_elsewhere(&ids));
         let text = format!(
-            "Only {free} are free there.{elsewhere} Programs hold the rest, so new pages of threads there go to another node."
+            "Only {free} are free there.{elsewhere} Programs use the rest. When a thread there allocates a page, the page goes to another node."
         );
         let title = format!("Programs fill {}", prose::nodes(&ids));
         notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
@@ -84,7 +84,7 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
     }
     if let Some(ids) = take(&|id| case.memory.len() > 1 && case.is_below(id, AVAILABLE, FULL_FREE_SHARE)) {
         let text = format!(
-            "Only {} are free or cached there, and no other node has much room. Placement cannot help: the host needs more memory, or less to do.",
+            "Only {} are free or page cache there, and no other node has much room. Placement cannot help: the host needs more memory, or less work.",
             case.sum(&ids, AVAILABLE)
         );
         let title = format!("{} almost no memory left", nodes_have(&ids));
@@ -96,8 +96,8 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
     match unexplained.filter(|_| case.memory.len() > 1) {
         Some(ids) => {
             notes.unseen.push(format!(
-                "{} only {} free. That is harmless if the page cache takes the rest, which is not shown.",
-                super::capitalised(&nodes_have(&ids)),
+                "{} only {} free. That is harmless if the rest is page cache, but the output does not show that.",
+                prose::capitalised(&nodes_have(&ids)),
                 case.sum(&ids, FREE)
             ));
             notes.ask(&format!("what fills {}", prose::nodes(&ids)), "numastat -m")
@@ -124,8 +124,7 @@ fn spilled(case: &Case, notes: &mut Notes) {
     notes.judged.push("the allocations since boot".into());
     let Some(most) = ids.iter().filter_map(share).reduce(f64::max) else { return };
     let text = format!(
-        "Since boot, up to {:.0}% of the pages meant for it went to another node, because it was full at the time. These are \
-         counts of allocations, not of accesses, and may be long past.",
+        "Since boot, up to {:.0}% of the pages meant for it went to another node, because it was full at the time. This counts allocations, not memory accesses. It may have happened long ago.",
         100.0 * most
     );
     let title = format!("{} often been full", nodes_have(&ids));
@@ -146,8 +145,7 @@ fn huge_pages(case: &Case, ids: Vec<u32>) -> HostFinding {
         ),
     };
     let text = format!(
-        "{} are reserved as huge pages on {}, and {} of those are unused. {in_use} That leaves {} of ordinary memory free. \
-         Only programs that ask for huge pages can use the pool. If none is waiting to, shrink it.",
+        "{} are reserved as huge pages on {}, and {} of those are unused. {in_use} That leaves {} of ordinary memory free. Only programs that ask for huge pages can use the reserved pool. If no program is going to, shrink the pool.",
         case.sum(&ids, |node| node.huge_total),
         prose::nodes(&ids),
         case.sum(&ids, |node| node.huge_free),
@@ -162,9 +160,7 @@ fn huge_pages(case: &Case, ids: Vec<u32>) -> HostFinding {
 
 fn tmpfs(case: &Case, ids: Vec<u32>) -> HostFinding {
     let text = format!(
-        "Files in tmpfs, such as `/dev/shm`, and shared segments take {} there, and {} are free.{} Tools count them as \
-         cache, but Linux cannot drop them. Remove those that nobody needs, or create them under `numactl --interleave=all`. \
-         The command lists them.",
+        "Shared memory segments and files in tmpfs, such as `/dev/shm`, take {} there, and {} are free.{} Tools count them as cache, but Linux cannot drop them. Remove those that are not needed, or create them under `numactl --interleave=all`. The command below lists them.",
         case.sum(&ids, |node| node.shmem),
         case.sum(&ids, FREE),
         case.room_elsewhere(&ids)
@@ -179,8 +175,7 @@ fn tmpfs(case: &Case, ids: Vec<u32>) -> HostFinding {
 
 fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {
     let text = format!(
-        "Cached files take {} there, and {} are free.{} Linux puts a new page on another node before it drops cache, so a \
-         program that starts there gets remote memory. Before you start one, drop the large files that were read last.",
+        "Cached files take {} there, and {} are free.{} Linux would rather put a new page on another node than drop cached files. So a program that starts there gets remote memory. Before you start one, drop the large files that were read last from the cache.",
         case.sum(&ids, NodeMemory::cache),
         case.sum(&ids, FREE),
         case.room_elsewhere(&ids)
@@ -191,10 +186,10 @@ fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {
 }
 
 /// The line that keeps a program on its nodes while they have room.
-pub fn gentler_start(nodes: &[u32]) -> String {
+pub fn gentler_start(nodes: &[u32], Invocation { line, .. }: &Invocation) -> String {
     match nodes {
-        [node] => format!("numactl --preferred={node} -- ./app"),
-        _ => format!("numactl --interleave={} -- ./app", numalab_model::machine::cpu_list::format(nodes)),
+        [node] => format!("numactl --preferred={node} -- {line}"),
+        _ => format!("numactl --interleave={} -- {line}", numalab_model::machine::cpu_list::format(nodes)),
     }
 }
 
@@ -210,12 +205,12 @@ fn cornered(case: &Case, program: &Program) -> Option<HostFinding> {
     }
     let knows_cache = nodes.iter().all(|id| case.memory[id].files.is_some());
     let text = format!(
-        "It may allocate only on {}, where {} are free{}.{elsewhere} If it grows, it will swap or be ended by the OOM killer. {}",
+        "It may allocate only on {}, where {} are free{}.{elsewhere} If it grows, it will swap, or the OOM killer will end it. {}",
         prose::nodes(&nodes),
         case.sum(&nodes, FREE),
-        if knows_cache { "" } else { ", besides any page cache" },
+        if knows_cache { "" } else { ", not counting any page cache" },
         if strict.is_some() {
-            "Start it with a policy that spills over to other nodes."
+            "Start it with a policy that can fall back to other nodes."
         } else {
             "Add nodes to its `cpuset.mems`."
         }
@@ -226,7 +221,9 @@ fn cornered(case: &Case, program: &Program) -> Option<HostFinding> {
         HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, nodes, &title, text).inferred();
     Some(HostFinding {
         pids: program.subject.pids.clone(),
-        commands: Vec::from_iter(strict.as_deref().map(gentler_start)),
+        commands: Vec::from_iter(
+            strict.as_deref().map(|nodes| gentler_start(nodes, &program.subject.invocation)),
+        ),
         ..finding
     })
 }

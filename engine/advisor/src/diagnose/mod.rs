@@ -152,7 +152,9 @@ pub fn diagnose(evidence: &Evidence, running: Vec<Program>, mut notes: Notes) ->
     let missed = evidence.sections.iter().filter(|section| section.is_missed).filter_map(Section::left_out);
     notes.unseen.extend(missed);
     if notes.judged.is_empty() && notes.findings.is_empty() && notes.unseen.is_empty() {
-        notes.unseen.push("Nothing here tells where memory lies or where traffic goes.".into());
+        notes
+            .unseen
+            .push("This output does not show which nodes hold the memory or serve the traffic.".into());
     }
     if !evidence.lists_every_node {
         notes.ask("all nodes, with their CPUs and free memory", "numactl -H");
@@ -192,18 +194,14 @@ fn verdict(case: &Case, notes: &Notes) -> (Health, String) {
         Some(first) if first.level == Level::Warning => (Health::Warning, format!("{}.", first.title)),
         Some(first) if notes.unseen.is_empty() => (Health::Healthy, format!("{}.", first.title)),
         Some(first) => (Health::CouldNotSee, format!("{}.", first.title)),
-        None if !notes.unseen.is_empty() => (Health::CouldNotSee, "This is not enough to tell.".into()),
+        None if !notes.unseen.is_empty() => {
+            (Health::CouldNotSee, "This output is not enough to tell.".into())
+        }
         None if case.has_one_node() => {
             (Health::Healthy, "The host has one node, so placement cannot matter.".into())
         }
-        None => (Health::Healthy, format!("Nothing is wrong with {}.", prose::and(&notes.judged))),
+        None => (Health::Healthy, format!("No problem was found in {}.", prose::and(&notes.judged))),
     }
-}
-
-/// With its first letter in upper case.
-fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// `node 0 has` or `nodes 0 and 1 have`.

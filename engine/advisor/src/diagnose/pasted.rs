@@ -6,7 +6,7 @@ use numalab_base::Order;
 use numalab_model::machine::{Machine, Node};
 use numalab_readers::evidence::{Launch, Process, Thread};
 use numalab_readers::snapshot::{ByNode, Holding, add, total};
-use numalab_tuning::{Starter, Subject};
+use numalab_tuning::{Invocation, Starter, Subject};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -44,7 +44,9 @@ pub fn programs(case: &Case, notes: &mut Notes) -> Vec<Program> {
     processes.order_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
     let unjudged = processes.iter().skip(MOST_PROGRAMS).filter(|(bytes, _)| *bytes >= LEAST_BYTES).count();
     if unjudged > 0 && !case.has_one_node() {
-        notes.unseen.push(format!("Only the {MOST_PROGRAMS} largest processes were judged. Paste the other {unjudged} by themselves."));
+        notes.unseen.push(format!(
+            "Only the {MOST_PROGRAMS} largest processes were checked. Paste the other {unjudged} separately."
+        ));
     }
     processes.truncate(MOST_PROGRAMS);
     processes.order_by_key(|(_, process)| process.pid);
@@ -112,6 +114,7 @@ fn program(case: &Case, process: &Process, has_twins: bool) -> Program {
         cpus: machine.map(|host| presence(host, process, &threads, affinity.as_deref())).unwrap_or_default(),
         subject: Subject {
             pids: Vec::from_iter(process.pid),
+            invocation: Invocation::named(process.name.as_deref().unwrap_or_default()),
             starter: if launch.is_some() { Starter::Other } else { Starter::Unknown },
             affinity,
             ..Subject::default()

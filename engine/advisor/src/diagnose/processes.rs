@@ -7,7 +7,7 @@ use numalab_base::prose;
 use numalab_model::machine::Machine;
 use numalab_readers::evidence::Launch;
 use numalab_readers::snapshot::{ByNode, add, total};
-use numalab_tuning::{Mode, Placement, page_cache};
+use numalab_tuning::{Invocation, Mode, Placement, page_cache};
 
 /// Of a bound program's own memory, so much may be elsewhere: `numactl` itself touches a little before it binds.
 const STRAY_SHARE: f64 = 0.02;
@@ -82,7 +82,7 @@ fn judge_distance(case: &Case, machine: &std::rc::Rc<Machine>, programs: &mut [P
             notes.ask("whether all its threads are pinned like the main one", &format!("taskset -acp {pid}"));
         }
         if program.kinds.is_none() && program.policy.is_none() {
-            notes.ask("what put its memory there", &format!("sudo cat /proc/{pid}/numa_maps"));
+            notes.ask("why its memory is on those nodes", &format!("sudo cat /proc/{pid}/numa_maps"));
         }
     }
 }
@@ -111,7 +111,7 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
         if case.evidence.processes.iter().all(|process| process.holdings.is_empty())
             && !case.evidence.processes.is_empty()
         {
-            notes.unseen.push(format!("It is unknown on which nodes the memory of {who} is."));
+            notes.unseen.push(format!("The output does not show which nodes hold the memory of {who}."));
             notes.ask("where its memory is", &format!("sudo numastat -p {pid}"));
         }
     } else if program.cpus.is_empty() && is_interleaved_as_asked(program) {
@@ -123,9 +123,9 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
             .max_by_key(|(_, bytes)| **bytes)
             .map_or((0, 0), |(&node, &most)| (node, most));
         let (all, pct) = (total(&program.memory) as f64, 100.0 * most as f64 / total(&program.memory) as f64);
-        let why = if is_seen_by_main_thread(case, program) { " Only the main one was shown." } else { "" };
+        let why = if is_seen_by_main_thread(case, program) { " It shows only the main thread." } else { "" };
         notes.unseen.push(format!(
-            "Node {node} holds {pct:.0}% of the {} of {who}. It is unknown where its threads run.{why}",
+            "Node {node} holds {pct:.0}% of the {} of {who}. The output does not show where its threads run.{why}",
             prose::bytes(all)
         ));
         let (to_see, command) = match (&program.subject.affinity, case.machine_with_cpus()) {
@@ -173,13 +173,13 @@ fn binding(case: &Case, program: &Program) -> Option<HostFinding> {
             prose::nodes(&bound)
         ),
         None => format!(
-            "It is bound to {}. The {amount} on {there} are about the size of shared libraries that were cached there already.",
+            "It is bound to {}. The {amount} on {there} are probably shared libraries that were already cached there.",
             prose::nodes(&bound)
         ),
     };
     let title = format!("The binding of {} works", program.name);
     let text = format!(
-        "{seen} A binding places only new pages, and Linux keeps one copy of a file for all programs."
+        "{seen} A binding applies only to new pages, and Linux keeps one cached copy of a file for all programs."
     );
     let mut finding =
         HostFinding::new(DiagnosisKind::BindingHolds, Level::Note, [bound, elsewhere].concat(), &title, text);
@@ -192,7 +192,7 @@ fn binding(case: &Case, program: &Program) -> Option<HostFinding> {
     Some(match large_file.filter(|_| total(&cached) >= LARGE_FILE_BYTES) {
         Some((_, path)) => {
             finding.title += &format!(", but a large file is cached on {there}");
-            finding.text += " To bring the file over, stop the program, drop the file from the cache, and start the program again.";
+            finding.text += " To move the file, stop the program, drop the file from the page cache, and start the program again.";
             HostFinding { level: Level::Warning, ..finding.with_recipes(vec![page_cache::evict(Some(path))]) }
         }
         None if program.kinds.is_some() => {
@@ -216,9 +216,9 @@ fn launched_apart(machine: &Machine, launch: &Launch) -> Option<HostFinding> {
     let who = launch
         .program
         .as_ref()
-        .map_or("Programs from this shell start".into(), |name| format!("The line starts {name}"));
+        .map_or("Programs from this shell start".into(), |name| format!("This command starts {name}"));
     let text = format!(
-        "{who} with threads on {} and memory on {}, so every access is remote. Unless that is what you want to measure, give both the same node.",
+        "{who} with threads on {} and memory on {}, so every access is remote. Unless you want to measure that, put the threads and the memory on the same node.",
         prose::nodes(&seats),
         prose::nodes(&homes)
     );
@@ -231,5 +231,6 @@ fn launched_apart(machine: &Machine, launch: &Launch) -> Option<HostFinding> {
     let title = "Threads and memory are bound to different nodes";
     let finding =
         HostFinding::new(DiagnosisKind::LaunchedApart, Level::Warning, [seats, homes].concat(), title, text);
-    Some(HostFinding { commands: vec![format!("{} -- ./app", together.numactl()?)], ..finding })
+    let program = Invocation::named(launch.program.as_deref().unwrap_or_default());
+    Some(HostFinding { commands: vec![format!("{} -- {}", together.numactl()?, program.line)], ..finding })
 }

@@ -70,7 +70,7 @@ impl Remote {
     pub fn text(&self) -> String {
         match self.most_pct > self.least_pct {
             true => format!(
-                "{:.0}% of the loads from memory are remote if this CPU’s `node-loads` includes the misses, and {:.0}% if not.",
+                "{:.0}% of the loads from memory are remote, if this CPU counts remote loads in `node-loads` too. If it does not, {:.0}% are.",
                 self.most_pct, self.least_pct
             ),
             false => format!("{:.0}% of the loads from memory are remote.", self.least_pct),
@@ -93,8 +93,7 @@ pub(super) fn judge(case: &Case, notes: &mut Notes) {
             .is_some_and(|rate| rate < FEW_LOADS_PER_S);
         if remote.least_pct >= HIGH_REMOTE_PCT && !is_few {
             let text = format!(
-                "{} Each takes longer than a local one. Either the threads are away from their memory, or threads \
-                 on several nodes share it. The first can be fixed; the second is normal for a shared pool.",
+                "{} A remote load takes longer than a local one. If the threads run on a different node from their memory, that can be fixed. If threads on several nodes share the memory, as in a database's buffer pool, it is normal.",
                 remote.text()
             );
             notes.findings.push(HostFinding::new(
@@ -106,7 +105,7 @@ pub(super) fn judge(case: &Case, notes: &mut Notes) {
             ));
         }
         notes.judged.push(match is_few {
-            true => "the loads from memory (too few to cost time, wherever they go)".into(),
+            true => "the loads from memory (there are too few to cost time, local or remote)".into(),
             false => format!("the share of remote loads, at {:.0}%", remote.least_pct),
         });
     } else if let Some(event) =
@@ -139,12 +138,12 @@ fn imbalance(case: &Case, log: &Counters, crossing: Option<f64>) -> Option<HostF
         return None;
     }
     let seen = format!("Its memory serves {:.1} of the host's {:.1} GB/s.", most / 1e9, all / 1e9);
-    let cause = "Most often one thread filled the memory, or read the files into the cache, and so put it all on its own node.";
+    let cause = "The usual cause is that one thread filled the memory, or read the files into the page cache. That puts all of it on the thread's own node.";
     let (level, text) = match crossing {
         Some(rate) if rate < LOCAL_LINK_SHARE * all => (
             Level::Note,
             format!(
-                "{seen} Little crosses between sockets, so the threads run there too, and the others are idle."
+                "{seen} Little traffic crosses between sockets, so the threads run there too, and the other sockets are idle."
             ),
         ),
         Some(rate) => (
@@ -174,8 +173,10 @@ fn imbalance(case: &Case, log: &Counters, crossing: Option<f64>) -> Option<HostF
     let mut finding = HostFinding::new(DiagnosisKind::TrafficImbalance, level, nodes, &title, text);
     if level > Level::Note && !case.has_one_node() {
         finding.text += " Files that are cached already stay where they are.";
-        finding.commands = vec!["numactl --interleave=all -- ./app".into()];
-        finding.confirm = Some(numalab_tuning::try_line(&["first-touch", "interleave"]));
+        // Counters do not say which program makes the traffic.
+        let program = numalab_tuning::Invocation::default();
+        finding.commands = vec![format!("numactl --interleave=all -- {}", program.line)];
+        finding.confirm = Some(numalab_tuning::try_line(&["first-touch", "interleave"], &program));
     }
     Some(finding)
 }
@@ -208,11 +209,11 @@ fn uneven_channels(case: &Case, log: &Counters) -> Option<HostFinding> {
             let seen = format!("Its bandwidth is {:.0}% of what it could be.", 100.0 * rates.len() as f64 / possible as f64);
             return Some((id, format!("Socket {id} uses {} of {possible} memory channels", rates.len()), seen));
         }
-        let seen = format!("They read from {:.1} to {:.1} GB/s, so the busiest sets the limit. A socket that is split into nodes shows this too.", least / 1e9, most / 1e9);
+        let seen = format!("The channels read between {:.1} and {:.1} GB/s, and the busiest one limits the socket. This is also seen when a socket is split into several nodes.", least / 1e9, most / 1e9);
         (!is_divided && most > UNEVEN_FACTOR * least && rates.iter().sum::<f64>() >= BUSY_RATE)
             .then(|| (id, format!("The memory channels of socket {id} carry unequal loads"), seen))
     })?;
     let text =
-        format!("{seen} Give each of its {} the same DIMMs.", prose::counted(possible as f64, "channel"));
+        format!("{seen} Put the same DIMMs in each of its {}.", prose::counted(possible as f64, "channel"));
     Some(HostFinding::new(DiagnosisKind::UnevenChannels, Level::Warning, vec![id], &title, text).inferred())
 }

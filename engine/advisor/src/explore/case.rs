@@ -109,6 +109,7 @@ impl Case {
                 .and_then(|timer| ratio(100.0 * timer.addressed_ns, timer.sampled_ns)),
             has_code: !recording.trace.code.chains.is_empty() && !recording.trace.is_simulated(),
             duration_s: recording.duration_s(),
+            time_basis: recording.trace.time_basis(),
             pages: recording.layout.pages.len() as u32,
             damage,
             no_findings: findings::none_found(self.whole()),

@@ -38,10 +38,15 @@ pub fn contrast(
     let rows = vec![
         row("Memory latency", "ns", memory_latency_ns, |chosen| chosen.latency_ns),
         match before.whole().index.recording.is_faults() {
-            true => row("Local repeat faults", "%", local_repeat_faults_pct, |chosen| chosen.local_pct),
+            true => row("Local hint faults", "%", local_repeat_faults_pct, |chosen| chosen.local_pct),
             false => row("Local accesses", "%", local_pct, |chosen| chosen.local_pct),
         },
-        row("Busiest node’s share", "%", |whole| largest(&whole.total.by_home).map(|(_, pct)| pct), |_| None),
+        row(
+            "Busiest node’s share of traffic",
+            "%",
+            |whole| largest(&whole.total.by_home).map(|(_, pct)| pct),
+            |_| None,
+        ),
         row("Sampled bandwidth", "GB/s", bandwidth_gbps, |_| None),
     ];
     let (old, new) = (&before.whole().index, &after.whole().index);
@@ -50,14 +55,17 @@ pub fn contrast(
     if !before.serial_fills().is_empty() && new.fidelity.first_touches_known {
         text += &match after.serial_fills().first() {
             Some(fill) if fill.is_by_one => {
-                format!(" One thread still fills data that many use{}.", fill.place(after.labels(anonymous)))
+                format!(
+                    " One thread still fills data that many threads use{}.",
+                    fill.place(after.labels(anonymous))
+                )
             }
             Some(fill) => format!(" It is not fixed yet. {}.", fill.title(after.labels(anonymous))),
-            None => " No data that many threads use is filled by one any more.".into(),
+            None => " No thread fills data that many threads use any more.".into(),
         };
     }
     if old.recording.is_faults() != new.recording.is_faults() || cpus(&old.machine) != cpus(&new.machine) {
-        text += " The two differ in their events or their machines, so they do not compare well.";
+        text += " The two traces sample different events or come from different machines, so they do not compare well.";
     } else if new.fidelity.too_sparse {
         text += " The later trace has too few samples to rely on.";
     } else if old.spec.hash == new.spec.hash {
@@ -109,7 +117,7 @@ fn bandwidth_gbps(Survey { total, index, .. }: &Survey) -> Option<f64> {
 fn sentence(rows: &[ContrastRow]) -> String {
     let Some((row, before, after)) = rows[..2].iter().find_map(|row| Some((row, row.before?, row.after?)))
     else {
-        return "The two traces do not both show latency or locality.".into();
+        return "The two traces cannot be compared: they have neither latency nor the share of local accesses in common.".into();
     };
     let unit = if row.unit == "%" { "%" } else { " ns" };
     let change = format!("{} went from {before:.0}{unit} to {after:.0}{unit}.", row.label);

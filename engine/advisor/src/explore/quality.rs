@@ -45,8 +45,8 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
     let with_home = if index.basis == Basis::Modelled { 0 } else { index.with_home };
     let held_basis = if index.spec.resident_gib.is_some() { Basis::Measured } else { Basis::Inferred };
     let fact = |label, value: Option<String>, basis| match value {
-        Some(value) => Fact { label, value, basis },
-        None => Fact { label, value: "unknown".into(), basis: Basis::Unknown },
+        Some(value) => Fact { label, value, basis, meaning: None },
+        None => Fact { label, value: "unknown".into(), basis: Basis::Unknown, meaning: None },
     };
     let threshold = capture.threshold_cycles.map(|cycles| format!("{cycles} cycles"));
     let nodes = prose::counted(index.machine.nodes.len() as f64, "node");
@@ -55,49 +55,94 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
     let facts = [
         Some(match index.spec.threads {
             TraceThreads::Recorded => fact("Machine", Some(nodes), Basis::Measured),
-            TraceThreads::Spread if trace.is_elsewhere => {
-                fact("Machine", Some(format!("another, {nodes}")), Basis::Modelled)
+            TraceThreads::Spread => {
+                fact("Machine", Some(format!("a stand-in with {nodes}")), Basis::Modelled)
+                    .meaning(meanings::STAND_IN)
             }
-            TraceThreads::Spread => fact("Machine", Some(format!("assumed, {nodes}")), Basis::Modelled),
         }),
-        Some(fact("Events", Some(events), Basis::Measured)),
+        Some(fact("Events", Some(events), Basis::Measured).meaning(meanings::EVENTS)),
         // A tick of the timer gives an address for each array of its loop.
+        Some(
+            fact(
+                if timer.is_some() { "Addresses" } else { "Samples" },
+                Some(prose::whole(samples)),
+                Basis::Measured,
+            )
+            .meaning(meanings::SAMPLES),
+        ),
         Some(fact(
-            if timer.is_some() { "Addresses" } else { "Samples" },
-            Some(prose::whole(samples)),
-            Basis::Measured,
+            "Duration",
+            trace.timed.then(|| prose::duration(recording.duration_s())),
+            trace.time_basis(),
         )),
-        Some(fact("Duration", trace.timed.then(|| prose::duration(recording.duration_s())), Basis::Measured)),
-        Some(fact("Lost samples", lost, Basis::Measured)),
+        Some(fact("Lost samples", lost, Basis::Measured).meaning(meanings::LOST)),
         (!recording.is_faults() && timer.is_none())
-            .then(|| fact("Latency threshold", threshold, Basis::Measured)),
-        timer.map(|own| fact("Time with an address", of_time(own.addressed_ns), Basis::Measured)),
-        timer.map(|own| fact("Time with its address lost", of_time(own.lost_ns), Basis::Measured)),
-        timer.map(|own| fact("Time beyond the cache", of_time(own.beyond_cache_ns), Basis::Inferred)),
+            .then(|| fact("Latency threshold", threshold, Basis::Measured).meaning(meanings::THRESHOLD)),
+        timer.map(|own| {
+            fact("CPU time at a known address", of_time(own.addressed_ns), Basis::Measured)
+                .meaning(meanings::ADDRESSED)
+        }),
+        timer.map(|own| {
+            fact("CPU time at an unknown address", of_time(own.lost_ns), Basis::Measured)
+                .meaning(meanings::UNADDRESSED)
+        }),
+        timer.map(|own| {
+            fact("CPU time on large data", of_time(own.beyond_cache_ns), Basis::Inferred)
+                .meaning(meanings::LARGE_DATA)
+        }),
         trace.is_portable().then(|| {
             fact(
-                "First touch known",
+                "Memory with a known first touch",
                 Some(prose::percent(100.0 * recording.first_touch_share)),
                 Basis::Measured,
             )
+            .meaning(meanings::FIRST_TOUCH)
         }),
-        timer.is_none().then(|| fact("CPU known", Some(share(index.with_cpu)), Basis::Measured)),
-        (!trace.is_elsewhere).then(|| fact("Home known", Some(share(with_home)), home_basis)),
-        Some(fact("Memory held", Some(memory), held_basis)),
+        timer
+            .is_none()
+            .then(|| fact("Samples with a known CPU", Some(share(index.with_cpu)), Basis::Measured)),
+        (!trace.is_elsewhere).then(|| {
+            fact("Samples with a known node", Some(share(with_home)), home_basis)
+                .meaning(meanings::KNOWN_NODE)
+        }),
+        Some(fact("Memory in use", Some(memory), held_basis).meaning(meanings::IN_USE)),
     ];
     facts.into_iter().flatten().collect()
+}
+
+/// Of the facts whose labels cannot say it all.
+mod meanings {
+    pub const STAND_IN: &str = "The figures are for this machine, and not for the host that recorded the trace. To use your own server, add its numactl -H output.";
+    pub const EVENTS: &str = "What was sampled. perf's names for hardware events are shown as they are.";
+    pub const SAMPLES: &str =
+        "How many accesses or faults the trace holds. Each usually stands for many that were not sampled.";
+    pub const LOST: &str = "Samples that the kernel dropped while recording, because its buffer was full.";
+    pub const THRESHOLD: &str = "The CPU sampled only loads that took longer than this.";
+    pub const ADDRESSED: &str =
+        "The share of the sampled CPU time in which numalab could work out which data the code was using.";
+    pub const UNADDRESSED: &str = "The share of the sampled CPU time in which the code used memory, but numalab could not work out the address.";
+    pub const LARGE_DATA: &str = "The share of the sampled CPU time spent on data that is too large for the cache. Only this counts as memory traffic.";
+    pub const FIRST_TOUCH: &str = "By default, Linux puts a page on the node of the thread that touches it first. This is the share of the memory for which the trace shows that thread.";
+    pub const KNOWN_NODE: &str = "The share of the samples for which it is known which node held the page.";
+    pub const IN_USE: &str = "How much memory the traced programs hold. Samples miss some pages, so this can be a range. Add the output of numastat -p to narrow it.";
+}
+
+impl Fact {
+    fn meaning(self, meaning: &'static str) -> Self {
+        Self { meaning: Some(meaning), ..self }
+    }
 }
 
 pub fn abilities(index: &Index) -> Vec<Ability> {
     let (recording, fidelity) = (&index.recording, index.fidelity);
     let is_located = matches!(index.basis, Basis::Measured | Basis::Inferred);
     let abilities = [
-        (is_located, "which node asks which"),
+        (is_located, "the traffic between nodes"),
         (index.bandwidth_basis() != Basis::Unknown, "bandwidth"),
-        (recording.timed_samples > 0, "the latency of memory itself"),
-        (index.knows_writes, "reads from writes"),
-        (fidelity.first_touches_known, "who first touched a page"),
-        (fidelity.can_compare(is_located), "how another policy would do"),
+        (recording.timed_samples > 0, "memory latency"),
+        (index.knows_writes, "which accesses are reads and which are writes"),
+        (fidelity.first_touches_known, "which thread first touched a page"),
+        (fidelity.can_compare(is_located), "how another policy would perform"),
     ];
     abilities.into_iter().map(|(able, text)| Ability { able, text }).collect()
 }
@@ -107,21 +152,21 @@ pub fn assumptions(index: &Index) -> Vec<String> {
     let (spec, trace) = (&index.machine.spec, &index.recording.trace);
     let notes = [
         trace.is_simulated().then(|| "This trace is simulated. The model wrote it, so nothing in it was measured on hardware.".into()),
-        (index.basis == Basis::Modelled).then(|| "The views put each page on the assumed node of the thread that first touched it.".into()),
+        (index.basis == Basis::Modelled).then(|| "Each page is assumed to be on the node of the thread that first touched it.".into()),
         (trace.mappings.is_empty() && trace.timed).then(|| {
-            "The file has no mappings, so addresses are grouped by their gaps and shared segments count once for each process. A perf.data has them.".into()
+            "The file does not list the program's memory mappings. So nearby addresses are grouped, and shared memory counts once for each process. A perf.data file lists them.".into()
         }),
-        (!index.has_traffic).then(|| "No sample reached memory, so the views count cache hits.".into()),
+        (!index.has_traffic).then(|| "Every sampled access was served by a cache, so the figures count cache hits.".into()),
         trace.samples.iter().take(100_000).any(|sample| sample.latency_cycles > 0).then(|| {
-            format!("Latencies are measured in cycles, and shown at a clock of {} GHz (`machine.clock_ghz`).", spec.clock_ghz)
+            format!("The trace gives latencies in CPU cycles. They are converted to time at a clock speed of {} GHz. To change that, set the machine's `clock_ghz`.", spec.clock_ghz)
         }),
         load_note(index),
-        index.has_huge_faults.then(|| "A fault weighs by the size of its page, so one of 2 MiB counts as 512 of 4 KiB.".into()),
+        index.has_huge_faults.then(|| "Faults are weighted by page size: a fault on a 2 MiB page counts as 512 faults on 4 KiB pages.".into()),
         trace.samples.iter().take(100_000).any(|sample| sample.source == Source::UnsourcedStore).then(|| {
-            "The hardware does not say what served most stores. They show sharing and where pages lie, and do not count as memory traffic.".into()
+            "For most stores, the hardware does not say whether a cache or memory served them. They are used to find shared pages and the pages' nodes, but do not count as memory traffic.".into()
         }),
         index.fidelity.anchored.then(|| {
-            "The model's idle latencies are fitted to the measured ones, and so are the bandwidths where queues show them.".into()
+            "The model's latencies are fitted to those in the trace. Where the trace shows queueing, its bandwidths are fitted too.".into()
         }),
     ];
     notes.into_iter().flatten().collect()
@@ -137,8 +182,8 @@ pub fn unnamed_code(index: &Index) -> Option<String> {
         _ if frame.line.is_some() => return None,
         // Such as `[vdso]`, which has no file.
         Some((name, _)) if name.starts_with('[') => return None,
-        Some((name, _)) if name.starts_with("perf-") => "The busiest code was generated at run time. Have the runtime write perf's map of it, and add that file.".into(),
-        Some((name, _)) if !is_resolved(name) => "The busiest code is shown by its offset, because its binary is not at hand. Drop that binary on the app, or pass its folder with `--symbols`.".into(),
+        Some((name, _)) if name.starts_with("perf-") => "The busiest code was generated at run time, so it has no names. Have the runtime write a perf map file (perf-PID.map), and add that file.".into(),
+        Some((name, _)) if !is_resolved(name) => "The busiest code has no names, because its binary was not found. Drop the binary on the app, or pass its folder with `--symbols`.".into(),
         Some((name, _)) if name.contains(".so") => "The busiest code is in a library without line numbers. Look for where your program calls that library.".into(),
         _ => "The busiest code has no line numbers. Build it with `-g`, or add its debug information.".into(),
     })
@@ -149,23 +194,21 @@ fn load_note(index: &Index) -> Option<String> {
     let trace = &index.recording.trace;
     if let Some(timer) = &trace.capture.timer {
         return Some(format!(
-            "These samples are shares of CPU time, not counts of cache misses. Data counts as traffic if it does not fit in a cache of {}. \
-             Bandwidth is inferred from how far sweeps advance, and else from the time spent. It may be off by a factor of {:.1}.",
+            "The samples measure CPU time, not cache misses. An access counts as traffic if its data does not fit in a cache of {}. Bandwidth is inferred from how fast loops advance through their arrays, or else from the time spent. It may be off by a factor of {:.1}.",
             prose::bytes(timer.cache_bytes as f64),
             timer.uncertainty()
         ));
     }
     match index.bandwidth_basis() {
         Basis::Measured => Some(
-            "Bandwidth is samples times their period times 64 bytes. Prefetches and write-backs are not sampled, so it reads low.".into(),
+            "Bandwidth is the number of samples × the sampling period × 64 bytes. Prefetches and write-backs are not sampled, so the real bandwidth is higher.".into(),
         ),
         Basis::Inferred => Some(format!(
-            "Bandwidth is inferred, not measured: each sample's weight is multiplied by {:.1}. Unless you set `trace.scale`, \
-             that is the load at which this machine's memory controllers would cause the measured waiting.",
+            "Bandwidth is inferred, not measured: the sampled traffic is multiplied by {:.1}. By default, that is the factor at which this machine's memory controllers would cause the latencies in the trace. To choose another, use `--set trace.scale=N`.",
             index.spec.scale
         )),
         _ => (trace.weighted && !trace.counts_accesses()).then(|| {
-            "This event's period does not count accesses, so bandwidth is unknown. Stall is estimated from the period, and may read low.".into()
+            "The sampling period of this event does not count accesses, so bandwidth is unknown. Memory stall is estimated from the period, and may be too low.".into()
         }),
     }
 }

@@ -42,6 +42,7 @@ pub struct Overview {
     /// Whether its samples name their code.
     pub has_code: bool,
     pub duration_s: f64,
+    pub time_basis: Basis,
     pub pages: u32,
     /// What the reader found cut off or damaged.
     pub damage: Vec<String>,
@@ -62,6 +63,8 @@ pub struct Fact {
     pub label: &'static str,
     pub value: String,
     pub basis: Basis,
+    /// For a label that cannot say it all.
+    pub meaning: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -275,7 +278,7 @@ pub enum Sharing {
 
 impl Sharing {
     pub const ALL: [(Self, &str); 6] = [
-        (Self::SeenOnce, "seen once"),
+        (Self::SeenOnce, "sampled once"),
         (Self::Private, "private"),
         (Self::ReadShared, "read-shared"),
         (Self::WriteShared, "write-shared"),

@@ -35,7 +35,7 @@ impl<'a> Labels<'a> {
         let machine = &self.code.machine;
         let nodes = prose::counted(machine.nodes.len() as f64, "node");
         match self.code.machine_is_built_in {
-            true => format!("an assumed machine with {nodes}"),
+            true => format!("the built-in machine “{}”", machine.spec.name),
             false if self.anonymous => format!("your machine with {nodes}"),
             false => format!("{} ({nodes})", plain(&machine.spec.name)),
         }
@@ -68,15 +68,15 @@ impl<'a> Labels<'a> {
         match object.kind {
             Kind::Region(region) => self.region(region),
             Kind::Variable(_) => self.variable(object).unwrap_or_default(),
-            Kind::Filled { site, allocation: None, .. } => format!("heap from {}", self.site(site)),
+            Kind::Filled { site, allocation: None, .. } => format!("heap filled at {}", self.site(site)),
             // Such as the little that is used of a thread's stack.
             Kind::Filled { site, .. } if object.filled_bytes < SMALLEST_ARRAY_BYTES => {
-                format!("memory from {}", self.site(site))
+                format!("memory filled at {}", self.site(site))
             }
             Kind::Filled { site, .. } if object.ordinal > 1 => {
-                format!("array {} from {}", object.ordinal, self.site(site))
+                format!("array {} filled at {}", object.ordinal, self.site(site))
             }
-            Kind::Filled { site, .. } => format!("array from {}", self.site(site)),
+            Kind::Filled { site, .. } => format!("array filled at {}", self.site(site)),
         }
     }
 
@@ -110,7 +110,7 @@ impl<'a> Labels<'a> {
         let region = &self.recording.layout.regions[index];
         match region.mapping.map(|mapping| &self.recording.trace.mappings[mapping]) {
             _ if self.anonymous => format!("mapping {}", index + 1),
-            Some(mapping) if mapping.name.is_empty() => format!("anonymous at {:#x}", mapping.start),
+            Some(mapping) if mapping.name.is_empty() => format!("anonymous memory at {:#x}", mapping.start),
             _ => plain(&region.name),
         }
     }

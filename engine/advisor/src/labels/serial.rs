@@ -20,9 +20,9 @@ impl SerialFill {
     /// As a sentence without its full stop.
     pub fn title(&self, labels: Labels) -> String {
         let what = if self.is_by_one {
-            "One thread fills data that many use"
+            "One thread fills data that many threads use"
         } else {
-            "Threads fill other slices than they use"
+            "Threads fill different slices than they use"
         };
         format!("{what}{}", self.place(labels))
     }
@@ -82,8 +82,8 @@ impl SerialFill {
         let used = match (self.is_sliced, self.is_by_one) {
             _ if self.has_fleeting_users(labels) => "by many short-lived threads".into(),
             (true, true) => format!("in slices by {users} threads"),
-            (true, false) => format!("in other slices by {users} threads"),
-            (false, _) => format!("by all of {users} threads"),
+            (true, false) => format!("in different slices by {users} threads"),
+            (false, _) => format!("by all {users} threads"),
         };
         let verb = if is_one { "is" } else { "are" };
         let story = format!(

@@ -159,7 +159,7 @@ impl Program<'_> {
         let anywhere = Crew { within: host.machine.memory_nodes().collect(), ..self.crew(&whole) };
         let first = Crew { spread: vec![(host.nearest_memory(whole.nodes[0]), 1.0)], ..anywhere.clone() };
         let summary = match whole.memory.len() {
-            1 => "All threads share the one node that has their memory.",
+            1 => "Only one node has memory, and all threads use it.",
             _ => summary,
         };
         let untuned = Candidate::new(Kind::Untuned, "No tuning", summary.into(), Layout::of(first));
@@ -210,21 +210,21 @@ impl Program<'_> {
             if let Some(socket) = self.roomiest(with_cxl) {
                 candidates.extend(self.weighted(
                     Kind::SocketWithCxl,
-                    "One socket, weighted with its CXL",
+                    "One socket, plus its CXL memory",
                     &socket,
                 ));
             }
         }
         if whole.memory.len() > 1 {
             let summary = format!(
-                "Threads run everywhere, and {} take turns to hold the pages.",
+                "Threads run on all nodes, and pages are spread evenly over {}.",
                 host.named(&whole.memory)
             );
             let even =
                 Candidate::new(Kind::Interleaved, "Interleaved", summary, Layout::of(self.crew(&whole)));
             candidates.push(even.started(None, Memory::Interleave(whole.memory.clone())));
         }
-        candidates.extend(self.weighted(Kind::WithCxl, "Weighted with CXL", &whole));
+        candidates.extend(self.weighted(Kind::WithCxl, "Weighted interleave with CXL", &whole));
         candidates
     }
 
@@ -240,14 +240,14 @@ impl Program<'_> {
                 ..self.crew(domain)
             };
             let summary = format!(
-                "Pages are dealt out by weight: {fast_weight} for {}, and {slow_weight} for {}.",
+                "Pages are interleaved by weight: {fast_weight} for {}, and {slow_weight} for {}.",
                 host.named(&domain.memory),
                 host.named(&slow)
             );
             let threads = (kind == Kind::SocketWithCxl).then(|| domain.nodes.clone());
             Candidate::new(kind, name, summary, Layout { must_not_spill: true, ..Layout::of(crew) })
                 .started(threads, Memory::Weighted(weights))
-                .needing("Linux 6.9, and weights that are set for the whole host")
+                .needing("Linux 6.9 or later, and interleave weights that apply to the whole host")
         };
         WEIGHTS.iter().filter(|_| !slow.is_empty()).map(with).collect()
     }

@@ -75,7 +75,10 @@ pub(super) fn field<T>(key: &str, text: &str, read: impl Fn(&str) -> Result<T>) 
 /// A control character would not survive being printed and pasted.
 pub(super) fn one_line(key: &str, text: &str) -> Result<()> {
     match text.chars().any(char::is_control) {
-        true => Err(Problem::at_key(key, format!("{} holds a control character", excerpt(text)))),
+        true => Err(Problem::at_key(
+            key,
+            format!("{} contains a control character, such as a line break", excerpt(text)),
+        )),
         false => Ok(()),
     }
 }
@@ -100,9 +103,11 @@ pub(super) fn size(text: &str) -> Result<f64> {
         (Some(power), Some("b")) => amount * libm::pow(1000.0, power),
         (Some(power), Some("" | "i" | "ib")) => amount * libm::pow(1024.0, power),
         _ if unit == "b" && amount < LEAST_BYTES => {
-            return Err(Problem::new(format!("{} counts parameters, and not bytes", excerpt(text))).hint(
-                "Give the size of the model's file. At 4 bits, a billion parameters take about 0.6GB.",
-            ));
+            return Err(Problem::new(format!(
+                "{} looks like a count of parameters, not a size in bytes",
+                excerpt(text)
+            ))
+            .hint("Give the size of the model's file. At 4 bits, a billion parameters take about 0.6GB."));
         }
         // Nobody plans for a few bytes, so a small bare number is in GB.
         _ if unit.is_empty() && amount < 1e5 => amount * 1e9,

@@ -35,7 +35,7 @@ pub fn scenario(machine: MachineSpec, form: &Form, ids: &[String]) -> Result<Str
         _ => ids.iter().map(|id| view::find(&ranking.entries, Entry::id, id)).collect::<Result<_>>()?,
     };
     if chosen.is_empty() {
-        return Err(Problem::new("no option has a speed, so the lab has nothing to run"));
+        return Err(Problem::new("no option has a modelled speed, so there is nothing to run in the lab"));
     }
     scenario::text(&ranking, &chosen)
 }

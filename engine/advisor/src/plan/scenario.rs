@@ -45,13 +45,15 @@ pub fn text(ranking: &Ranking, chosen: &[&Entry]) -> Result<String> {
     let mut paced = Vec::new();
     for entry in chosen {
         let (own, layout) = (ranking.host_of(entry), &entry.candidate.layout);
-        let (pace, reading) = ranking
-            .workload
-            .pace(own, layout, Case::Likely)
-            .zip(entry.reading.as_ref())
-            .ok_or_else(|| {
-                Problem::new(format!("“{}” has no speed, so the lab cannot run it", ranking.name_of(entry)))
-            })?;
+        let (pace, reading) =
+            ranking.workload.pace(own, layout, Case::Likely).zip(entry.reading.as_ref()).ok_or_else(
+                || {
+                    Problem::new(format!(
+                        "“{}” has no modelled speed, so the lab cannot run it",
+                        ranking.name_of(entry)
+                    ))
+                },
+            )?;
         let layout = match mode.filter(|mode| mode.is_divided != entry.is_other_mode) {
             Some(mode) => mode.on_divided(own, host, layout),
             None => layout.clone(),
@@ -72,7 +74,7 @@ pub fn text(ranking: &Ranking, chosen: &[&Entry]) -> Result<String> {
     }
     let mut note = "Written by numalab plan. Every option does the same work.".to_owned();
     note.extend(mode.map(
-        |_| " All are drawn with divided sockets. Where a socket is one node, its parts take pages in turn.",
+        |_| " All options are drawn with each socket split into nodes. In an option where a socket is one node, pages are interleaved over its parts.",
     ));
     let scenario = json!({
         "version": 1,
@@ -129,7 +131,7 @@ fn workload(
     let regions = regions(host, layout, &start_nodes(&spec, &host.machine)?);
     if regions.len() > MOST_REGIONS {
         return Err(Problem::new(format!(
-            "this option has over {MOST_REGIONS} parts, which is more than the lab takes"
+            "this option needs over {MOST_REGIONS} memory regions, which is more than the lab can run"
         )));
     }
     // The lab deals threads out evenly. Those that an uneven layout has no use for stand idle.

@@ -100,7 +100,7 @@ fn option(ranking: &Ranking, entry: &Entry) -> PlanOption {
     let firmware =
         ranking.mode_of(entry).map(|mode| format!("a reboot with {} set in the firmware", mode.name));
     if firmware.is_some() {
-        let caution = "These lines are for after the reboot, which affects every program on the host. Check their nodes against `numactl -H` first.";
+        let caution = "Run these commands after the reboot. The firmware setting affects every program on the host. First check the node numbers against `numactl -H`.";
         launch.notes.insert(0, caution.into());
     }
     let needs = Vec::from_iter(firmware.into_iter().chain(candidate.needs.clone()));

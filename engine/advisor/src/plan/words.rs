@@ -76,15 +76,15 @@ pub fn why(host: &Host, candidate: &Candidate, reading: &Reading) -> String {
     let gbps = prose::whole(reading.gbps);
     sentences.push(match busiest_link(host, reading).filter(|&link| link >= FULL && link > most) {
         Some(link) => {
-            format!("The link between them is {} busy, and holds the threads to {gbps} GB/s.", pct(link))
+            format!("The link between the sockets is {} busy, which limits the threads to {gbps} GB/s.", pct(link))
         }
         None if most >= FULL => format!(
-            "The memory of {} is {} busy, and holds the threads to {gbps} GB/s.",
+            "The memory of {} is {} busy, which limits the threads to {gbps} GB/s.",
             host.named(&busiest),
             pct(most)
         ),
         None => format!(
-            "No memory is over {} busy, so the pace is set by the {} and by latency.",
+            "No node's memory is more than {} busy, so bandwidth is not the limit. The speed depends on latency and on having {}.",
             pct(most.max(0.01)),
             counted(candidate.layout.threads().into(), "thread")
         ),
@@ -124,7 +124,7 @@ pub fn fit(host: &Host, entry: &Entry) -> String {
     let (needed, free, place) = (bytes(needed), bytes(host.free_in(nodes)), host.named(nodes));
     let filled = entry.settled.as_ref().map(|settled| &settled.filled).filter(|filled| !filled.is_empty());
     let spill = filled.map_or(String::new(), |filled| {
-        format!(" It fills {}, and the rest spills to others.", host.named(filled))
+        format!(" It fills {}, and the rest goes to other nodes.", host.named(filled))
     });
     match entry.fit {
         Fit::Fits => format!("It fits: it needs {needed} on {place}, where {free} is free.{spill}"),
@@ -132,16 +132,18 @@ pub fn fit(host: &Host, entry: &Entry) -> String {
             format!("It needs {needed} on {place}. Add the output of `numactl -H` to check that it fits.")
         }
         Fit::Tight if host.free_in(nodes) >= 0.99 * size => {
-            format!("It needs {needed} of the {free} on {place}, which leaves less than a tenth to spare.")
+            format!("It needs {needed} of the {free} on {place}, which leaves less than a tenth free.")
         }
         Fit::Tight => format!(
-            "It needs {needed} on {place} with a tenth to spare, and {free} of {} is free. Make room first. The page cache counts as used here, though Linux can drop it. If all that runs now will stop, plan for an empty host.",
+            "It needs {needed} on {place}, and a tenth should stay free. Only {free} of {} is free, so make room first. The page cache counts as used here, though Linux can drop it. If everything that runs now will be stopped, plan for an empty host.",
             bytes(size)
         ),
         Fit::FillsNode => format!(
-            "It needs {needed}.{spill} A full node may swap or drop its file cache while others have room."
+            "It needs {needed}.{spill} A full node may swap or drop its page cache, even while other nodes have room."
         ),
-        Fit::TooLarge => format!("It does not fit: it needs {needed} on {place}, of {} in all.", bytes(size)),
+        Fit::TooLarge => {
+            format!("It does not fit: it needs {needed} on {place}, and the total there is {}.", bytes(size))
+        }
     }
 }
 
@@ -149,7 +151,7 @@ pub fn verdict(ranking: &Ranking, options: &[PlanOption]) -> (String, String) {
     let best = &options[0];
     if best.fit == Fit::TooLarge {
         let untuned = options.iter().find(|option| option.id == Kind::Untuned.id()).unwrap_or(best);
-        return ("It is too large for this host.".into(), untuned.fit_text.clone());
+        return ("The workload is too large for this host.".into(), untuned.fit_text.clone());
     }
     let Some(fastest) = best.speed else { return (format!("{}.", best.name), best.summary.clone()) };
     let is_assumed = ranking.host.bandwidth_origin() == Origin::Assumed;
@@ -189,16 +191,18 @@ pub fn verdict(ranking: &Ranking, options: &[PlanOption]) -> (String, String) {
 pub fn notes(ranking: &Ranking) -> Vec<String> {
     let (host, workload) = (&ranking.host, &ranking.workload);
     let mut notes = Vec::from_iter(match host.bandwidth_origin() {
-        Origin::Assumed => Some("The host's bandwidth is assumed, and a real one may have three times as much. Name its CPU, or measure it with `numalab calibrate`.".to_owned()),
-        Origin::LookedUp => Some("The bandwidth is that of this CPU with a fast module in every channel. `numalab calibrate` measures the real one.".into()),
+        Origin::Assumed => Some("The host's memory bandwidth is assumed, and the real one may be three times as high. Name its CPU, or measure it with `numalab calibrate`.".to_owned()),
+        Origin::LookedUp => Some("The bandwidth is looked up for this CPU, with a fast DIMM in every channel. To measure the real one, run `numalab calibrate`.".into()),
         _ => None,
     });
     if !host.knows_cpus {
-        notes.push("No file lists the CPUs, so enough cores to load the memory are assumed. Add the output of `numactl -H`.".into());
+        notes.push("The host's CPUs are not listed, so the plan assumes enough cores to keep the memory busy. Add the output of `numactl -H`.".into());
     } else if host.has_hyperthreads {
-        notes.push("Each core is taken to have two CPUs, because of the way that they are numbered.".into());
+        notes.push(
+            "The CPU numbers suggest two hardware threads for each core, so the plan assumes that.".into(),
+        );
     } else if host.nodes().len() == 1 && host.machine.spec.cpu.is_none() {
-        notes.push("Each CPU is taken for a core. If `lscpu` shows two threads in each core, ask for half as many threads.".into());
+        notes.push("The plan counts each CPU as one core. If `lscpu` shows two threads per core, ask for half as many threads.".into());
     }
     let cpus = host.cpus_in(&host.whole().nodes, Per::Cpu);
     notes.extend(
@@ -211,25 +215,25 @@ pub fn notes(ranking: &Ranking) -> Vec<String> {
         Vec::from_iter(host.machine.memory_nodes().filter(|&node| host.other_memory(node).is_some()));
     notes.extend(others.first().and_then(|&node| host.other_memory(node)).map(|what| {
         format!(
-            "The distance of {} is that of {what}. Its speed is unknown, so no option asks for it.",
+            "Judging by its distance, {} is {what}. Its speed is unknown, so no option uses it.",
             host.named(&others)
         )
     }));
     let empty = Vec::from_iter(host.machine.cpu_nodes().filter(|&node| !host.has_memory(node)));
     notes.extend((!empty.is_empty()).then(|| {
         format!(
-            "There are CPUs but no memory on {}. Modules in those channels would add bandwidth.",
+            "There are CPUs but no memory on {}. Adding DIMMs there would add bandwidth.",
             host.named(&empty)
         )
     }));
     let slow = host.slow_tier(&host.whole());
     notes.extend((!slow.is_empty()).then(|| {
-        format!("The memory of {} has no CPUs, and is taken for CXL. If it is a GPU's, or persistent, ignore the options that use it.", host.named(&slow))
+        format!("The memory of {} has no CPUs, so the plan treats it as CXL memory. If it is GPU memory or persistent memory, ignore the options that use it.", host.named(&slow))
     }));
     notes.extend(ranking.passed_over.iter().filter_map(|entry| {
         let own = speed(ranking.speed_of(entry)?, workload.unit().unwrap_or(RELATIVE));
         Some(format!(
-            "“{}” would give {own}. That gains too little to change the whole host for.",
+            "“{}” would give {own}. That gain is too small to justify a change to the whole host.",
             ranking.name_of(entry)
         ))
     }));

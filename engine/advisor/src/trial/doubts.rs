@@ -28,8 +28,7 @@ pub fn about(timings: &Timings) -> Vec<TrialWarning> {
     let disk_bytes = Vec::from_iter(working().flat_map(|(_, runs)| runs.disk_bytes.iter().copied()));
     doubts.extend(cold_runs(&disk_bytes).map(|text| (Kind::ColdRuns, text)));
     if working().any(|(_, runs)| runs.footprint.is_none() && !runs.times_s.is_empty()) {
-        let text =
-            "Where the memory went is unknown. The command ended too soon, or its numa_maps cannot be read.";
+        let text = "The nodes of the program's memory are unknown. The command ended too soon, or its numa_maps file cannot be read.";
         doubts.push((Kind::MemoryUnseen, text.into()));
     }
     doubts.into_iter().map(|(kind, text)| TrialWarning { kind, text }).collect()
@@ -82,7 +81,7 @@ fn cold_runs(disk_bytes: &[u64]) -> Option<String> {
     let (least, most) = (*disk_bytes.iter().min()?, *disk_bytes.iter().max()?);
     (most - least >= NOTABLE_BYTES.max(most / 2)).then(|| {
         format!(
-            "One run read {} from storage and another {}, so they did not find the same files cached. Use --warmup, or empty the cache with --prepare.",
+            "One run read {} from storage and another {}, so different files were in the page cache. Use --warmup, or empty the cache with --prepare.",
             prose::bytes(most as f64),
             prose::bytes(least as f64)
         )

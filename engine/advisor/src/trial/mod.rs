@@ -87,7 +87,7 @@ impl Timings<'_> {
         let (title, mut text) = self.outcome(&results, best);
         let warnings = doubts::about(self);
         if self.is_interrupted {
-            text += " The trial was interrupted, and these are the runs that had finished.";
+            text += " The trial was interrupted, so only the finished runs are counted.";
         }
         if warnings
             .iter()
@@ -160,24 +160,29 @@ impl Timings<'_> {
             Some(winner) if winner.rank == TrialRank::Winner => {
                 return (format!("{} wins", winner.policy), self.margin(results, winner));
             }
-            Some(_) if self.nodes.len() == 1 => format!("{} cannot be told apart.", prose::and(&contenders)),
+            Some(_) if self.nodes.len() == 1 => {
+                format!("{} are too close to tell apart.", prose::and(&contenders))
+            }
             Some(best) if !behind.is_empty() => format!(
-                "`{}` beats {}. But {} cannot be told apart.",
+                "`{}` beats {}. But {} are too close to tell apart.",
                 best.policy,
                 prose::and(&behind),
                 prose::and(&contenders)
             ),
             Some(_) => format!(
-                "{} cannot be told apart. More runs can show a smaller difference.",
+                "{} are too close to tell apart. More runs can reveal a small difference: raise `--runs`.",
                 prose::and(&contenders)
             ),
             None if contenders.is_empty() => {
-                return ("Every candidate failed".into(), "There is nothing to compare.".into());
+                return (
+                    "The command failed under every policy".into(),
+                    "There is nothing to compare.".into(),
+                );
             }
             None if contenders.len() == 1 => {
                 format!("Only {} ran, so there is nothing to compare.", contenders[0])
             }
-            None => format!("It takes {LEAST_RUNS} runs of each candidate to tell them apart."),
+            None => format!("Each policy needs at least {LEAST_RUNS} runs for a comparison. Raise `--runs`."),
         };
         ("No winner".into(), text + if self.nodes.len() == 1 { one_node } else { "" })
     }
@@ -200,7 +205,7 @@ impl Timings<'_> {
             Some(metric) => {
                 let direction = if metric.higher_is_better { "higher" } else { "lower" };
                 format!(
-                    "Its metric is {by}{direction} than that of `{}`, and {direction} is taken as better.",
+                    "Its metric is {by}{direction} than that of `{}`, and {direction} counts as better.",
                     rival.policy
                 )
             }

@@ -46,7 +46,7 @@ pub fn add(trial: &mut Trial, candidates: &[Candidate], verdict: &Verdict, trace
         });
     }
     trial.prediction_basis = Some(format!(
-        "The predictions are modelled from {trace_name}. They are changes of {}, so the run time changes by less.",
+        "The predictions are modelled from {trace_name}. They are changes in {}. The run time changes by less, because a program does more than wait for memory.",
         verdict.cost
     ));
 }

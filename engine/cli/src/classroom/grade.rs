@@ -21,10 +21,10 @@ const FOLDER_DEPTH: usize = 4;
 pub struct Args {
     /// The folder of answer files
     folder: String,
-    /// The class list: one id to a line, or a CSV. Students without a file get a row too
+    /// The class list: one id per line, or a CSV. Students without a file get a row too
     #[arg(long, value_name = "FILE")]
     roster: Option<String>,
-    /// The assignment that was set. Without it, the one that most files answer
+    /// The assignment that was set. By default, the one that most files answer
     #[arg(long, value_name = "FILE")]
     assignment: Option<String>,
     /// Write the CSV here instead of to standard output
@@ -55,13 +55,16 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
     if let Some(out) = &args.output
         && (is_one_of(out, &[&args.roster, &args.assignment]) || holds_answers(out))
     {
-        return Err(Failure::Input(format!("-o would overwrite the input {out}")));
+        return Err(Failure::Input(format!("-o would overwrite the input {out}. Choose another name.")));
     }
     paths.retain(|path| !is_one_of(&path.to_string_lossy(), &[&args.roster, &args.assignment, &args.output]));
     paths.sort();
     let mut rows: Vec<Row> = paths.iter().map(|path| row_of(path, &args.folder)).collect();
     if rows.is_empty() && args.roster.is_none() {
-        return Err(Failure::Input(format!("{}: the folder holds no files", args.folder)));
+        return Err(Failure::Input(format!(
+            "{}: the folder has no files. Name the folder that holds the students' answer files.",
+            args.folder
+        )));
     }
     flag_duplicates(&mut rows);
     flag_other_assignments(&mut rows, args.assignment.as_deref())?;
@@ -172,7 +175,7 @@ fn flag_other_assignments(rows: &mut [Row], assignment: Option<&str>) -> Outcome
         if let Some(marks) = row.marks.take_if(|marks| Some(&marks.fingerprint) != set.as_ref()) {
             row.flags.push("other assignment");
             row.note = format!(
-                "it answers other problems, called “{}”: {} of {} right",
+                "the file answers a different assignment, “{}”: {} of {} right",
                 marks.assignment, marks.score, marks.out_of
             );
         }

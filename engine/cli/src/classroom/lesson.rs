@@ -69,6 +69,9 @@ pub fn check(args: &Args, json: bool) -> Outcome<()> {
     if count == 0 {
         Ok(())
     } else {
-        Err(Failure::Input(format!("{}: the engine contradicts the lesson", args.file)))
+        Err(Failure::Input(format!(
+            "{}: the lesson says something that the simulation contradicts. See the Check column.",
+            args.file
+        )))
     }
 }

@@ -18,24 +18,24 @@ const WATCHED: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Pasted output of any commands about one host, or a trace; `-` is standard input. With none, this host is examined
+    /// Saved output of commands that were run on one host, or a trace. `-` is standard input. Without files, this host is examined
     files: Vec<String>,
-    /// Examine this running process, even if it is idle. Reading its pages' nodes stalls it for about 20 ms a GiB
+    /// Examine this running process, even if it is idle. Reading its pages' nodes pauses it for about 20 ms per GiB
     #[arg(long, conflicts_with_all = ["files", "unit", "command"])]
     pid: Option<u32>,
     /// Examine the processes of this systemd unit, in the same way
     #[arg(long, value_name = "NAME", conflicts_with_all = ["files", "command"])]
     unit: Option<String>,
-    /// Exit with 1 on a finding of this level or above, or if something could not be seen
+    /// Exit with status 1 if there is a finding of this level or above, or if something could not be checked
     #[arg(long, value_name = "LEVEL", value_enum)]
     fail_on: Option<Gate>,
     /// Print every finding in full, with each way to make its change
     #[arg(long)]
     details: bool,
-    /// Print the shell lines that collect all that is worth pasting, and do nothing else
+    /// Only print shell commands that collect everything `diagnose` can use, to run on another host
     #[arg(long, exclusive = true)]
     snippet: bool,
-    /// For a command or a trace: the machine to judge it on
+    /// For a command or a trace: the machine that the advice is for
     #[arg(long, value_name = "FILE", conflicts_with_all = ["pid", "unit"])]
     machine: Vec<String>,
     #[command(flatten)]
@@ -101,7 +101,7 @@ fn of_files(args: &Args, json: bool) -> Outcome<(Diagnosis, Option<Explored>)> {
             }
             Some(Opened { content: Content::Trace(_), .. }) => {
                 return Err(Failure::Input(format!(
-                    "{path}: this is a second trace. To compare two, run `numalab explore FIRST --after SECOND`."
+                    "{path}: `diagnose` reads only one trace. To compare two, run `numalab explore FIRST --after SECOND`."
                 )));
             }
             Some(opened) => {
@@ -117,7 +117,7 @@ fn of_files(args: &Args, json: bool) -> Outcome<(Diagnosis, Option<Explored>)> {
         && trace.is_none()
     {
         let why = evidence.sections.iter().filter_map(|section| section.left_out()).take(3);
-        let why = Vec::from_iter(why.chain(["Paste the output of `numactl -H`, `numastat -p PID` or `nvidia-smi topo -m`. `numalab diagnose --snippet` prints lines that collect it all.".into()]));
+        let why = Vec::from_iter(why.chain(["Paste the output of `numactl -H`, `numastat -p PID` or `nvidia-smi topo -m`. `numalab diagnose --snippet` prints shell commands that collect everything.".into()]));
         return Err(Failure::Input(format!(
             "{}: nothing in it describes a host.\n{}",
             paths.join(", "),
@@ -147,7 +147,7 @@ impl Gate {
         match (found, diagnosis.unseen.first()) {
             (Some(finding), _) => Err(Failure::Host(format!("--fail-on: {}.", finding.title))),
             (None, Some(unseen)) => {
-                Err(Failure::Host(format!("--fail-on: not everything could be seen. {unseen}")))
+                Err(Failure::Host(format!("--fail-on: not everything could be checked. {unseen}")))
             }
             (None, None) => Ok(()),
         }

@@ -14,7 +14,7 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
     let most = |count: usize| if details { usize::MAX } else { count };
     let label = match diagnosis.health {
         Health::Healthy => "Healthy",
-        Health::CouldNotSee => "Could not see",
+        Health::CouldNotSee => "Incomplete",
         Health::Warning => "Warning",
         Health::Problem => "Problem",
     };
@@ -50,18 +50,21 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
         );
     };
     let sentences = |items: &[String]| Vec::from_iter(items.iter().map(|item| wrapped(item, 2)));
-    listed("Not seen:", sentences(&diagnosis.unseen));
-    listed("Left out:", sentences(&diagnosis.left_out));
+    listed("Could not be checked:", sentences(&diagnosis.unseen));
+    listed("Input that was not read:", sentences(&diagnosis.left_out));
     let next = diagnosis.next.iter().take(most(2));
-    listed("Paste next:", next.map(|step| format!("  {}  # {}", step.command, step.to_see)).collect());
+    listed(
+        "To learn more, run these and add their output:",
+        next.map(|step| format!("  {}  # {}", step.command, step.to_see)).collect(),
+    );
     let mut formats =
         Vec::from_iter(diagnosis.sections.iter().filter_map(|section| section.format).map(String::from));
     formats.sort();
     formats.dedup();
     let has_more =
         diagnosis.findings.len() > IN_FULL || diagnosis.findings.iter().any(|own| own.recipes.len() > 1);
-    let more = if has_more && !details { " For more, add --details." } else { "" };
-    lines.extend([String::new(), wrapped(&format!("Read: {}.{more}", prose::and(&formats)), 0)]);
+    let more = if has_more && !details { " For every finding in full, add --details." } else { "" };
+    lines.extend([String::new(), wrapped(&format!("Sources read: {}.{more}", prose::and(&formats)), 0)]);
     output::line(&lines.join("\n"))
 }
 

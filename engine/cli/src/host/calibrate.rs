@@ -19,13 +19,13 @@ const HEADER: &str =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The machine file to write. One that is there already is kept as FILE.old
+    /// The machine file to write. An existing file is renamed to FILE.old
     #[arg(short, long, value_name = "MACHINE.toml")]
     output: Option<String>,
-    /// Finish within about so many seconds. A host with few nodes needs fewer
+    /// Finish within about this many seconds. A host with few nodes finishes sooner
     #[arg(long, value_name = "SECONDS", value_parser = super::seconds, default_value = "45")]
     seconds: Duration,
-    /// Take at most so many MiB on each node
+    /// Use at most this many MiB of memory on each node
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     memory: Option<u32>,
 }
@@ -35,7 +35,7 @@ pub fn calibrate(args: &Args, json: bool) -> Outcome<()> {
     let plan = Plan::new(&Root::default(), args.seconds, most_bytes).map_err(Failure::of_host)?;
     args.output.iter().try_for_each(|path| save::check("--output", path, Existing::KeepAsOld))?;
     output::note(&format!(
-        "This loads {} and their memory for up to {}, and takes {}. Other programs will slow down. Ctrl+C stops it.",
+        "This keeps {} and their memory busy for up to {}, and uses {} of memory. Other programs will slow down. Press Ctrl+C to stop.",
         prose::counted(plan.askers.iter().map(|asker| asker.cores.len() as f64).sum(), "core"),
         prose::duration(args.seconds.as_secs_f64()),
         prose::bytes(plan.homes.iter().map(|home| home.bytes as f64).sum())
@@ -117,10 +117,10 @@ fn print(plan: &Plan, speeds: &Speeds) -> Outcome<()> {
     let tables = [
         ("Idle latency, ns", &speeds.latencies_ns, 1.0),
         ("Reads, GB/s", &speeds.bandwidths_mbps, 1e3),
-        ("Updates, GB/s", &speeds.updates_mbps, 1e3),
+        ("Read+write, GB/s", &speeds.updates_mbps, 1e3),
     ];
     output::line(
-        "All figures are measured. A row is the node that asks, and a column the node with the memory.",
+        "All figures are measured. Each row is the node whose CPUs run the test. Each column is the node that holds the memory.",
     )?;
     for (title, matrix, per) in tables {
         let row = |label: String, cell: &dyn Fn(u32) -> String| {
@@ -146,6 +146,6 @@ fn print(plan: &Plan, speeds: &Speeds) -> Outcome<()> {
         let cells = speeds.loaded.iter().map(|point| output::number(Some(figure(point))));
         Vec::from_iter([label.to_owned()].into_iter().chain(cells))
     };
-    output::line("\nUnder load, with every core on its own node's memory")?;
+    output::line("\nLatency under rising load, with every core reading its own node's memory")?;
     output::table(&[row("  Reads, GB/s", |point| point.0 / 1e3), row("  Latency, ns", |point| point.1)], 1)
 }

@@ -12,24 +12,43 @@ use std::time::Duration;
 
 const HOME_AND_CLEAR: &str = "\x1b[H\x1b[J";
 
+const COLUMNS: &str = "\
+Columns of a node:
+  CPU        How busy its CPUs are
+  Cache      Page cache: files kept in memory, which Linux can drop
+  Hugetlb    Memory reserved for huge pages
+  Allocs/s   Pages allocated on the node. These are not memory accesses
+  Misses/s   Allocations that were meant for the node and went to another
+  Promos/s   Pages promoted to the node from slower memory, such as CXL
+
+Columns of a process or group:
+  CPU        Its CPU use. 100% is one CPU
+  Runs on    The nodes where its threads mostly run
+  Memory on  The nodes that hold most of its memory
+  Remote     The memory that would have to move to be where its threads run
+  Age        The time since the row was read
+
+A hint fault is a page fault that AutoNUMA causes to see which node uses a page.";
+
 #[derive(clap::Args)]
+#[command(after_help = COLUMNS)]
 pub struct Args {
-    /// Follow this process: its threads, its mappings and its samples
+    /// Follow this process: show its threads and mappings, and sample its memory accesses
     #[arg(long, group = "chosen")]
     pid: Option<u32>,
     /// Start the built-in demo load, and follow it
     #[arg(long, group = "chosen")]
     demo: bool,
-    /// Read the process's numa_maps once, however long that stalls it
+    /// Read the process's numa_maps once, however long that pauses the process
     #[arg(long, requires = "chosen")]
     stall: bool,
     /// Also record the process's samples to a file
     #[arg(short, long, value_name = "FILE", requires = "chosen")]
     output: Option<PathBuf>,
-    /// Stop after N ticks
+    /// Stop after N readings
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     count: Option<u64>,
-    /// Seconds between ticks
+    /// Seconds between readings
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::seconds)]
     interval: Duration,
     #[command(flatten)]

@@ -19,13 +19,13 @@ const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write. One that is there already is kept as FILE.old
+    /// The file to write. An existing file is renamed to FILE.old
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Record this running process. With neither this nor a command, the whole host is recorded
+    /// Record this running process. Without --pid or a command, the whole host is recorded
     #[arg(long, conflicts_with = "command")]
     pid: Option<u32>,
-    /// Stop after so many seconds
+    /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = super::seconds, conflicts_with = "command")]
     duration: Option<Duration>,
     #[command(flatten)]
@@ -103,14 +103,16 @@ fn record_and(
         Ok(()) => {
             let unnamed = recorder.finish(&session.sampler.search()).err();
             output::warn(&Vec::from_iter(
-                unnamed.map(|error| format!("the recording lacks the names of its code: {error}.")),
+                unnamed.map(|error| format!("the trace has no function names or line numbers: {error}.")),
             ));
             report(&session, &recorder, &path.to_string())
         }
         Err(error) => {
             output::warn(&[format!("the recording has stopped: {error}.")]);
             let samples = recorder.samples;
-            Err(Failure::Host(format!("{path}: {error}. The {samples} samples before that can be opened.")))
+            Err(Failure::Host(format!(
+                "{path}: {error}. The {samples} samples before that were saved, and can be opened."
+            )))
         }
     };
     drop(session);
@@ -155,10 +157,10 @@ fn report(
     let (kind, no_physical, counts) =
         (session.sampler.kind, &session.sampler.no_physical, session.sampler.counts());
     let is_timer = kind == SampleKind::Timer;
-    let silent = "A running process faults only on new pages, or while automatic balancing scans it. Record it from its start: numalab record -o FILE -- COMMAND";
+    let silent = "A running process faults only on new pages, or while AutoNUMA scans it. Record it from its start: numalab record -o FILE -- COMMAND";
     let warnings = [
-        counts.homeless.as_ref().map(|error| format!("The pages' nodes are unknown, because move_pages is refused: {error}. A container needs --cap-add SYS_NICE.")),
-        (is_timer && counts.ticks == 0).then(|| "Nothing was sampled, because the program ran none of its own code meanwhile.".into()),
+        counts.homeless.as_ref().map(|error| format!("The pages' nodes are unknown, because Linux refused the move_pages call: {error}. In a container, add --cap-add SYS_NICE.")),
+        (is_timer && counts.ticks == 0).then(|| "Nothing was sampled, because the program ran none of its own code while it was recorded.".into()),
         no_physical.as_ref().filter(|_| kind == SampleKind::Faults).map(|refusal| {
             format!("There are no physical addresses, so the pages' nodes will be inferred. {refusal}")
         }),

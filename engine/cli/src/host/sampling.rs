@@ -5,10 +5,10 @@ use numalab_host::views::SampleKind;
 
 #[derive(clap::Args)]
 pub struct Sampling {
-    /// What to sample. The default is accesses where the hardware allows, and else CPU time on a timer
+    /// What to sample: loads and stores (needs hardware support), CPU time on a timer, or page faults. By default, the first that works here
     #[arg(long, value_parser = ["accesses", "timer", "faults"])]
     samples: Option<String>,
-    /// The timer's samples for each second that a thread runs
+    /// How many times the timer samples a thread in each second that it runs
     #[arg(long, value_name = "HZ", default_value_t = Wish::default().ticks_per_s, value_parser = clap::value_parser!(u32).range(10..=20_000))]
     rate: u32,
 }

@@ -50,7 +50,7 @@ pub fn screen(host: &Host, tick: &Tick) -> String {
     let own = tick.overhead.cpu_pct.map_or(UNKNOWN.into(), prose::percent);
     let mut lines = vec![
         format!(
-            "{}: numalab takes {own} of a core and {}",
+            "{} (numalab itself uses {own} of a core and {})",
             clipped(&host.name, 24),
             size(tick.overhead.memory_bytes)
         ),
@@ -63,7 +63,7 @@ pub fn screen(host: &Host, tick: &Tick) -> String {
     lines.extend(blocks.flat_map(|block| [String::new(), block.join("\n")]));
     let confirmation = tick.verdict.as_deref().and_then(crate::advice::confirmation);
     lines.extend(confirmation.into_iter().flat_map(|line| [String::new(), line]));
-    let key = "Far is inferred from CPU time by node; the rest is measured. ? is unknown.";
+    let key = "Remote is inferred: the memory that is on other nodes than the threads. The rest is measured. ? is unknown. Age is the time since the row was read. `numalab live --help` explains each column.";
     let notes =
         tick.notes.iter().map(String::as_str).chain(host.is_guest.then_some(super::GUEST_NOTE)).chain([key]);
     lines.push(String::new());
@@ -78,7 +78,7 @@ fn nodes(tick: &Tick) -> Vec<String> {
         )
     };
     let mut lines =
-        vec![row(["Node", "CPU", "Size", "Free", "Cache", "Hugetlb", "Allocs/s", "Misses/s", "Promo/s"])];
+        vec![row(["Node", "CPU", "Size", "Free", "Cache", "Hugetlb", "Allocs/s", "Misses/s", "Promos/s"])];
     for node in &tick.nodes {
         let free = node.free_bytes();
         let [all, free, cache, huge] =
@@ -109,7 +109,7 @@ fn nodes(tick: &Tick) -> Vec<String> {
                 .map(|rate| rate.map_or(UNKNOWN.into(), |rate| format!("{:.1}", rate / 1e9)));
         lines.push(wrapped(
             &format!(
-                "Socket {} ({}), in GB/s: {read} read, {written} written, {sent} sent.",
+                "Socket {} ({}), in GB/s: {read} read, {written} written, {sent} sent to other sockets.",
                 socket.id,
                 prose::nodes(&socket.nodes)
             ),
@@ -121,8 +121,10 @@ fn nodes(tick: &Tick) -> Vec<String> {
         [balancing.hint_faults_per_s, balancing.remote_hint_faults_per_s, balancing.migrated_pages_per_s]
             .map(rate);
     lines.extend(balancing.mode.map(|mode| match mode {
-        0 => "Balancing is off.".into(),
-        _ => format!("Balancing: {faults} hint faults/s, {remote} remote; {migrated} pages migrated/s."),
+        0 => "Automatic NUMA balancing (AutoNUMA) is off.".into(),
+        _ => {
+            format!("AutoNUMA: {faults} hint faults/s, {remote} of them remote; {migrated} pages migrated/s.")
+        }
     }));
     lines
 }
@@ -130,10 +132,10 @@ fn nodes(tick: &Tick) -> Vec<String> {
 fn tenants(tick: &Tick) -> Vec<String> {
     let row = |[who, cpu, all, threads, memory, far, age]: [&str; 7]| {
         format!(
-            "{:<29}{cpu:>6}{all:>11}{:>9}{:>9}{far:>11}{age:>5}",
+            "{:<29}{cpu:>6}{all:>11}{:>9}{:>10}{far:>10}{age:>5}",
             clipped(who, 28),
             clipped(threads, 8),
-            clipped(memory, 8)
+            clipped(memory, 9)
         )
     };
     let of_tenant = |tenant: &Tenant| {
@@ -158,7 +160,7 @@ fn tenants(tick: &Tick) -> Vec<String> {
             &age,
         ])
     };
-    let head = row(["Process or group", "CPU", "Memory", "Runs on", "Mem. on", "Far", "Age"]);
+    let head = row(["Process or group", "CPU", "Memory", "Runs on", "Memory on", "Remote", "Age"]);
     [head].into_iter().chain(tick.tenants.iter().take(TENANTS).map(of_tenant)).collect()
 }
 
@@ -168,28 +170,26 @@ fn process(Watched { tenant, mappings, samples, silence, unsampled, stall_s, .. 
             .join(", ");
     let mut lines = vec![format!("Threads: {threads}.")];
     lines.extend(tenant.bytes_by_node.iter().map(|bytes| format!("Memory: {}.", by_node(bytes))));
-    lines.extend(
-        tenant.unread.iter().map(|why| {
-            format!("{why}{}", if stall_s.is_some() { " Add --stall to accept that." } else { "" })
-        }),
-    );
+    lines.extend(tenant.unread.iter().map(|why| {
+        format!("{why}{}", if stall_s.is_some() { " To read it anyway, add --stall." } else { "" })
+    }));
     lines.extend(mappings.iter().take(3).map(|mapping| {
         format!("{} ({}): {}.", clipped(&mapping.name, 40), mapping.policy, by_node(&mapping.bytes_by_node))
     }));
     lines.extend(silence.clone().or(samples.as_ref().map(|samples| match samples.kind {
         SampleKind::Faults => format!(
-            "Faults: {} first touches, {} local, {} remote; {} pages migrated.",
+            "Page faults: {} first touches, {} local, {} remote. Pages migrated: {}.",
             samples.first_touches, samples.local, samples.remote, samples.migrated_pages
         ),
         SampleKind::Timer if samples.fits_in_cache => {
             format!("Samples of CPU time: {}. Its data fits in the cache.", samples.count)
         }
         SampleKind::Timer => format!(
-            "Samples of CPU time: {}. Of those at data beyond the cache, {} are local and {} remote.",
+            "Samples of CPU time: {}. On data too large for the cache, {} are local and {} are remote.",
             samples.count, samples.local, samples.remote
         ),
         SampleKind::Accesses => format!(
-            "Samples: {}, of which {} local and {} remote.",
+            "Samples: {}. Of these, {} are local and {} are remote.",
             samples.count, samples.local, samples.remote
         ),
     })));

@@ -13,10 +13,10 @@ use serde_json::Map;
 pub struct Args {
     /// Any trace that `inspect` can read; `-` is standard input
     trace: Option<String>,
-    /// fifo, lru, lfu, random, scanning-fifo, clock, s3-fifo, opt or a script's FILE.rhai. Name several to compare them; all by default
+    /// A replacement policy: fifo, lru, lfu, random, scanning-fifo, clock, s3-fifo, opt or a script's FILE.rhai. Name several to compare them; all by default
     #[arg(long = "policy", value_name = "P", num_args = 1..)]
     policies: Vec<String>,
-    /// The pages that memory holds. Repeat it or write 32,64,128 for several sizes
+    /// How many pages fit in memory. Repeat it or write 32,64,128 for several sizes
     #[arg(
         long,
         value_name = "N",
@@ -26,22 +26,22 @@ pub struct Args {
         required_unless_present = "curve"
     )]
     pub frames: Vec<usize>,
-    /// What a policy hears of: every access, or a page's fault and first write
+    /// What a policy can see: every access, or only each page's fault and first write
     #[arg(long, value_parser = ["every-access", "faults-only"], default_value = "every-access")]
     seeing: String,
     /// Count instruction fetches too, as reads
     #[arg(long)]
     pub instructions: bool,
-    /// A power of two, such as 512, 4K or 2M
+    /// The page size: a power of two, such as 512, 4K or 2M
     #[arg(long = "page-size", value_name = "BYTES", value_parser = page_shift, default_value = "4K")]
     pub page_shift: u8,
     /// Set a policy's parameter, such as clock.set_on_load=false (see `numalab list`)
     #[arg(long = "set", value_name = "POLICY.NAME=VALUE")]
     settings: Vec<String>,
-    /// For the random policy
+    /// The seed of the random policy
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Give LRU's faults at every number of frames, from one pass
+    /// Print LRU's faults for every number of frames
     #[arg(long)]
     pub curve: bool,
     #[command(flatten)]
@@ -85,7 +85,9 @@ impl Args {
     /// Each as it was typed, with its parameters.
     pub fn policies(&self) -> Outcome<Vec<(String, Choice)>> {
         if self.frames.is_empty() && !self.policies.iter().all(|typed| typed.eq_ignore_ascii_case("lru")) {
-            return Err(Failure::Input("--curve is LRU's alone; give --frames for other policies".into()));
+            return Err(Failure::Input(
+                "--curve works only for LRU. For other policies, give --frames.".into(),
+            ));
         }
         if self.curve && self.seeing() == Seeing::FaultsOnly {
             return Err(Failure::Input(
@@ -124,7 +126,8 @@ fn set(chosen: &mut [(String, Choice)], setting: &str) -> Result<()> {
     };
     let id = Choice::new(policy)?.entry.info.id;
     if chosen.iter().all(|(_, choice)| choice.entry.info.id != id) {
-        return Err(Problem::new(format!("`{policy}` is not replayed")).hint(format!("Add `--policy {id}`.")));
+        return Err(Problem::new(format!("`{policy}` is not among the policies being replayed"))
+            .hint(format!("Add `--policy {id}`.")));
     }
     let values = Map::from_iter([(name.to_owned(), parse_value(value))]);
     for (_, choice) in chosen.iter_mut().filter(|(_, choice)| choice.entry.info.id == id) {

@@ -17,16 +17,17 @@ const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructio
 pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<Warning>)> {
     let (mut source, named) = (files::source(path)?, |problem| Failure::of(path, &problem));
     let (references, mut warnings) = match typed(&mut *source, args) {
-        Some(references) => {
-            (references.map_err(named)?, vec!["The text is read as a typed reference string.".into()])
-        }
+        Some(references) => (
+            references.map_err(named)?,
+            vec!["The file is read as a reference string: a list of page names.".into()],
+        ),
         None => match files::opener_of(source, path, &args.read)?.in_order().map_err(named)? {
             InOrder::Listed(accesses) => listed(path, accesses, args)?,
             InOrder::Other(mut opener) => recorded(path, files::read(path, || opener.advance())?, args)?,
         },
     };
     if !references.knows_writes {
-        warnings.push("The file does not tell writes from reads, so write-backs are unknown.".into());
+        warnings.push("The file does not say which accesses are writes, so write-backs are unknown.".into());
     }
     Ok((references, warnings))
 }
@@ -59,7 +60,7 @@ fn listed(path: &str, mut accesses: Accesses, args: &Args) -> Outcome<(Reference
     match (args.instructions, fetches) {
         (true, 0) => warnings.push(NO_FETCHES.into()),
         (false, 1..) => warnings.push(Warning::note(format!(
-            "Instruction fetches are left out unless --instructions asks for them: {}.",
+            "Instruction fetches left out: {}. To count them, add --instructions.",
             prose::whole(fetches as f64)
         ))),
         _ => {}
@@ -75,7 +76,7 @@ fn too_long(expected: f64) -> Problem {
     Problem::new(format!(
         "this file holds about {expected:.0} million accesses, and the limit is {limit} million"
     ))
-    .hint("Replay a part of it, such as its first lines. Thinning it would change the counts.")
+    .hint("Replay a part of it, such as its first lines. --thin would change the fault counts.")
 }
 
 fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec<Warning>)> {
@@ -91,8 +92,7 @@ fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec
         Content::Unusable(problem, _) => return Err(Failure::of(path, &problem)),
         Content::Counters(counters) => return Err(Failure::of(path, &counters.refusal())),
         Content::Graph(_) => {
-            let hint = "To rank it through paged memory, give it to `numalab run` with --input. If its lines are \
-                        accesses, name their --format.";
+            let hint = "To run PageRank on it in the paging lab, give it to `numalab run` with --input. If its lines are accesses, name their format with --format.";
             return Err(Failure::of(path, &Problem::new("this is a graph, not a trace").hint(hint)));
         }
         _ => {

@@ -67,7 +67,9 @@ impl Report<'_> {
         table(&["Frames", "LRU's faults", "Fault rate"], rows, 0)?;
         output::line(match curve.len() > CURVE_ROWS {
             true => "More frames save no more faults. --json gives every step of the curve.",
-            false => "Each row holds until the next; more frames than the last save no more faults.",
+            false => {
+                "Each row applies up to the next row's frames. More frames than in the last row save no more faults."
+            }
         })
     }
 

@@ -26,7 +26,9 @@ pub fn report(experiment: Experiment, names: &[String], json: bool) -> Outcome<(
             || report.comparison.rows.iter().any(|row| row.metrics[metric.key].is_some())
     };
     let basis = match found[0].lower_bounds {
-        true => "All figures are modelled. The trace is sampled, so counts and ages are lower bounds.",
+        true => {
+            "All figures are modelled. The trace is sampled, so the real counts and ages are at least this large."
+        }
         false => "All figures are modelled.",
     };
     report.print(Coherence::METRICS.iter().filter(is_known), Vec::new(), basis)?;
@@ -65,7 +67,10 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
         let states = prose::counted(search.states.into(), "state");
         let covered = match search.exhausted {
             true => format!("all {states}"),
-            false => format!("{states}, which cover every order of up to {} steps but not all", search.depth),
+            false => format!(
+                "{states}, which cover every order of up to {} steps, but not longer ones",
+                search.depth
+            ),
         };
         let verdict = if search.failures.is_empty() { "nothing fails" } else { "it fails" };
         output::line(&format!("{name}: {verdict}. Searched {covered}."))?;

@@ -89,7 +89,9 @@ impl<'a> Report<'a> {
         basis: &str,
     ) -> Outcome<()> {
         let mut lines = vec![self.line(String::new(), |row| self.names[row.variant as usize].clone())];
+        let mut meanings = Vec::new();
         for metric in metrics {
+            meanings.push(output::wrapped(&format!("{}: {}", metric.label, metric.help), 2));
             let values = || self.comparison.rows.iter().filter_map(|row| row.metrics[metric.key]);
             let (scale, unit) = match metric.unit {
                 "s" if values().any(|value| value > 0.0) && values().all(|value| value < 1e-3) => {
@@ -107,12 +109,12 @@ impl<'a> Report<'a> {
             lines.push(self.line(format!("{}{unit}", metric.label), cell));
         }
         if self.comparison.rows.iter().any(|row| row.speedup.is_some()) {
-            lines.push(self.line("Against the baseline (×)".into(), |row| output::number(row.speedup)));
+            lines.push(self.line("Speed-up over the baseline (×)".into(), |row| output::number(row.speedup)));
         }
         lines.extend(more);
         output::line(&format!("{} {}\n", self.comparison.headline, self.comparison.reason))?;
         output::table(&lines, 1)?;
-        output::line(&format!("\n{basis}"))?;
+        output::line(&format!("\nWhat the rows mean:\n{}\n\n{basis}", meanings.join("\n")))?;
         let mut rows = self.names.iter().zip(&self.comparison.rows);
         rows.try_for_each(|(name, row)| {
             row.failure.iter().try_for_each(|failure| output::line(&format!("{name}: {failure}")))

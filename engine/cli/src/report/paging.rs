@@ -26,7 +26,7 @@ pub fn report(mut experiment: Experiment, names: &[String], inputs: &InputStore,
     let mut more = vec![frames];
     let answer = report.comparison.rows.iter().find_map(|row| outcome::answer(run(row)));
     if answer.is_some() {
-        more.push(report.line("Answer as without paging".into(), |row| {
+        more.push(report.line("Same answer as without paging".into(), |row| {
             outcome::answer(run(row))
                 .map_or("none", |answer| if answer.same_as_unpaged { "yes" } else { "NO" })
                 .into()

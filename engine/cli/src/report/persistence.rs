@@ -55,9 +55,9 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
     for (name, CrashSearch { steps, crashes, exhaustive, found }) in names.iter().zip(searches) {
         let Some(found) = found else {
             let which = if exhaustive {
-                "which are all that can come before a recovery"
+                "which are all the crashes possible before a recovery"
             } else {
-                "which leave out some choices of lines"
+                "which do not cover every combination of surviving cache lines"
             };
             output::line(&format!(
                 "{name}: no data is lost in {} crashes over {steps} steps, {which}.",

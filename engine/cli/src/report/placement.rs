@@ -81,7 +81,7 @@ fn print(report: &Report, node_ids: &[u32], is_replay: bool) -> Outcome<()> {
         })
     });
     let basis = match report.names.iter().any(|name| name == "recorded") {
-        true => "All figures are modelled, but for the placement under `recorded`.",
+        true => "All figures are modelled, except that `recorded` uses the pages' real nodes.",
         false => "All figures are modelled.",
     };
     report.print(metrics::METRICS.iter().filter(|metric| telling(metric.key)), pages.collect(), basis)

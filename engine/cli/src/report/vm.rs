@@ -37,7 +37,7 @@ pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outco
     }
     if !gains.is_empty() {
         output::line(&format!(
-            "\nGains over {} (×). Each is the product of its three parts.",
+            "\nSpeed-up over {} (×). Each total is the product of its three factors.",
             names[baseline]
         ))?;
         let head = ["Variant", "VMs", "Gain", "Overbooking", "Distance", "Interference", "Published"];

@@ -65,7 +65,11 @@ pub fn print(overview: &Overview, whole: &Exploration, verdict: &Verdict, launch
         Some(pct) => format!("samples of CPU time, {pct:.0}% at a known address"),
         None => "hardware samples".into(),
     };
-    paragraph(&format!("{closing} Modelled from {samples}. For the tables, add --details."), &[])?;
+    let key = if verdict.text.contains("memory stall") { cells::STALL_KEY } else { "" };
+    paragraph(
+        &format!("{closing} {key} The figures are modelled from {samples}. For the tables, add --details."),
+        &[],
+    )?;
     advice::confirmation(verdict).iter().try_for_each(|line| output::line(line))
 }
 
@@ -78,8 +82,12 @@ fn quote(source: &[SourceFile], path: &str, number: u32) -> Option<String> {
 /// Each file that is at hand, with the share of the traffic that each line makes or places.
 pub fn print_source(source: &[SourceFile]) -> Outcome<()> {
     let share = |pct: Option<f64>| pct.map_or(String::new(), |pct| cells::amount(Some(pct), "%"));
+    if source.iter().any(|file| file.is_at_hand) {
+        let key = "In the source, Traffic is a line's own share of the accesses. Placed is the share that goes to pages which the line touched first.";
+        output::line(&format!("\n{}", wrapped(key, 0)))?;
+    }
     for file in source.iter().filter(|file| file.is_at_hand) {
-        output::line(&format!("\n{}\n{:>6} {:>7} {:>7}", file.path, "Line", "Uses", "Places"))?;
+        output::line(&format!("\n{}\n{:>6} {:>7} {:>7}", file.path, "Line", "Traffic", "Placed"))?;
         for line in &file.lines {
             let text = line.text.as_deref().unwrap_or_default().replace('\t', "    ");
             output::line(

@@ -5,6 +5,7 @@ use crate::failure::{Failure, Outcome};
 use crate::machines::CpuOption;
 use crate::{advice, files, output, save};
 use numalab_advisor::advice::Verdict;
+use numalab_advisor::explore::report::cells::CommonBasis;
 use numalab_advisor::explore::report::{cells, report};
 use numalab_advisor::explore::views::{Exploration, Overview};
 use numalab_advisor::explore::{Case, contrast};
@@ -19,18 +20,18 @@ const ROWS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct ExploreArgs {
-    /// A perf.data, perf's text, a table of accesses or a recording; `-` is standard input
+    /// A trace: a file from `numalab record` or perf, perf's text output, or a CSV of accesses. `-` is standard input
     trace: String,
-    /// A trace from after a change, to set beside the prediction
+    /// A trace recorded after a change, to compare with the first trace and with the prediction
     #[arg(long, value_name = "TRACE")]
     after: Option<String>,
-    /// The policy that was applied; by default, the advised one
+    /// The policy that was in use for --after. By default, the advised one
     #[arg(long, value_name = "P", requires = "after")]
     policy: Option<String>,
-    /// What starts the program, for the commands
+    /// What starts the program. The printed commands are written for it
     #[arg(long, value_parser = Launcher::ALL.map(Launcher::name), default_value = "shell")]
     launcher: String,
-    /// Print the evidence and every policy's prediction, also for a recording of one program
+    /// Always print the tables of evidence and every policy's prediction, instead of the short answer
     #[arg(long)]
     details: bool,
     /// Write a self-contained HTML report
@@ -93,11 +94,16 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     if let Some((flag, _)) =
         [("--page-size", page_size), ("--pages-csv", pages_csv)].iter().find(|(_, value)| value.is_some())
     {
-        return Err(Failure::of(flag, &Problem::new("this is for `replay`")));
+        return Err(Failure::of(
+            flag,
+            &Problem::new("only `numalab replay` and `numalab run` take this option"),
+        ));
     }
     let mut inputs = [&args.trace].into_iter().chain(&args.after).chain(machine);
     if let Some(input) = args.report.as_ref().and_then(|out| inputs.find(|input| save::are_one(out, input))) {
-        return Err(Failure::Input(format!("--report would overwrite the input {input}")));
+        return Err(Failure::Input(format!(
+            "--report would overwrite the input {input}. Choose another name."
+        )));
     }
     let mut inputs = InputStore::default();
     let mut open =
@@ -109,7 +115,7 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     if let Some(policy) = args.policy.as_ref().filter(|policy| policies().all(|known| known != *policy)) {
         return Err(Failure::of(
             "--policy",
-            &Problem::new(format!("`{policy}` was not predicted")).suggest(policy, policies()),
+            &Problem::new(format!("there is no prediction for `{policy}`")).suggest(policy, policies()),
         ));
     }
     let contrasted = |anonymous| {
@@ -166,15 +172,15 @@ fn table(
 }
 
 fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
-    let basis = |basis| cells::basis(basis, overview.simulated);
-    let facts = overview
-        .facts
-        .iter()
-        .map(|fact| vec![fact.label.into(), basis(fact.basis).into(), fact.value.clone()]);
-    output::table(&Vec::from_iter(facts), 3)?;
+    let bases = CommonBasis::of(overview.facts.iter().map(|fact| fact.basis), overview.simulated);
+    output::line(&format!("About this trace ({})", bases.note()))?;
+    let facts =
+        overview.facts.iter().map(|fact| vec![fact.label.into(), bases.marked(&fact.value, fact.basis)]);
+    output::table(&Vec::from_iter(facts), 2)?;
+    output::line("")?;
     let unable = overview.abilities.iter().filter(|ability| !ability.able);
     unable
-        .map(|ability| format!("It cannot tell {}.", ability.text))
+        .map(|ability| format!("- This trace cannot tell {}.", ability.text))
         .try_for_each(|line| output::line(&line))?;
     overview
         .damage
@@ -182,11 +188,17 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
         .chain(&overview.assumptions)
         .chain(&overview.unnamed_code)
         .try_for_each(|assumption| output::line(&format!("- {assumption}")))?;
-    if overview.findings.is_empty() {
-        output::line(&format!("\n{}", overview.no_findings))?;
-    }
+    let bases = CommonBasis::of(overview.findings.iter().map(|finding| finding.basis), overview.simulated);
+    output::line(&match overview.findings.is_empty() {
+        true => format!("\n{}", overview.no_findings),
+        false => format!("\nFindings ({})", bases.note()),
+    })?;
     for finding in &overview.findings {
-        output::line(&format!("\n{} ({})\n{}", finding.title, basis(finding.basis), finding.text))?;
+        output::line(&format!(
+            "\n{}\n{}",
+            bases.marked(&finding.title, finding.basis),
+            output::wrapped(&finding.text, 2)
+        ))?;
     }
     let (objects, code) = (whole.objects.clone().map(|own| own.row), whole.code.clone().map(|own| own.row));
     let of_data = if overview.has_code {
@@ -197,12 +209,14 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
     for (title, listing) in [("Processes", &whole.processes)].into_iter().chain(of_data) {
         table(title, &cells::row_heads(overview.faults), listing.rows.iter().take(ROWS).map(cells::row), 2)?;
     }
+    output::line(&format!("\n{}", output::wrapped(&cells::row_key(overview.faults), 0)))?;
     brief::print_source(&whole.source)
 }
 
 fn print_predictions(verdict: &Verdict) -> Outcome<()> {
     let rows = verdict.predictions.iter().map(cells::prediction);
-    table(&format!("What if (modelled; gains are in {})", verdict.cost), &cells::PREDICTION_HEADS, rows, 1)?;
+    table("What if you changed the policy? (modelled)", &cells::PREDICTION_HEADS, rows, 1)?;
+    output::line(&format!("\n{}", output::wrapped(&cells::prediction_key(verdict.cost), 0)))?;
     let mut remarks = verdict.predictions.iter().filter_map(|own| Some((&own.label, own.remark.as_ref()?)));
     remarks.try_for_each(|(label, remark)| output::line(&format!("- {label}: {remark}")))
 }

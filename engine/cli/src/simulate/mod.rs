@@ -23,12 +23,12 @@ use numalab_readers::Opened;
 
 #[derive(clap::Args, Default)]
 struct Common {
-    /// Anything that `machine` reads, or a process's numastat or numa_maps. Repeat it to join several files
+    /// The machine, in any form that `numalab machine` reads, or a process's numastat or numa_maps output. Repeat it to combine several files
     #[arg(long, value_name = "FILE")]
     machine: Vec<String>,
     #[command(flatten)]
     cpu: machines::CpuOption,
-    /// 4K or 2M. Without it, a trace keeps the sizes that it shows
+    /// The page size. By default, a trace keeps the page sizes that it was recorded with
     #[arg(long, value_parser = ["4K", "2M"], ignore_case = true)]
     page_size: Option<String>,
     /// Set a key of the scenario, such as workload.mpki=5 or variants.carrefour.parameters.replication=false
@@ -36,7 +36,7 @@ struct Common {
     settings: Vec<String>,
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Write the first variant's final placement as pid,address,node
+    /// Write the first variant's final placement as a CSV of pid,address,node
     #[arg(long, value_name = "OUT")]
     pages_csv: Option<String>,
     #[command(flatten)]
@@ -68,7 +68,9 @@ impl Common {
     fn protect(&self, inputs: &[Option<&String>]) -> Outcome<()> {
         let Some(out) = &self.pages_csv else { return Ok(()) };
         match inputs.iter().copied().flatten().chain(&self.machine).find(|input| save::are_one(out, input)) {
-            Some(input) => Err(Failure::Input(format!("--pages-csv would overwrite the input {input}"))),
+            Some(input) => Err(Failure::Input(format!(
+                "--pages-csv would overwrite the input {input}. Choose another name."
+            ))),
             None => Ok(()),
         }
     }

@@ -12,13 +12,13 @@ pub struct RecordOptions {
     /// Write the baseline's run as a simulated perf.data
     #[arg(long, value_name = "OUT")]
     pub perf_data: Option<String>,
-    /// Whose sampling the file imitates
+    /// The CPU vendor whose sampling the file imitates
     #[arg(long, requires = "perf_data", value_parser = ["intel", "amd"], default_value = "intel")]
     shape: String,
     /// One access in N is sampled
     #[arg(long, requires = "perf_data", value_name = "N", default_value_t = 10_007, value_parser = clap::value_parser!(u32).range(1000..=1 << 24))]
     period: u32,
-    /// Deal the threads to N processes, which share the shared and hugetlb regions
+    /// Divide the threads among N processes, which share the shared and hugetlb regions
     #[arg(long, requires = "perf_data", value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     processes: u32,
 }

@@ -13,10 +13,10 @@ use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
-    /// A perf.data, perf's text, a table of accesses or a recording; `-` is standard input
+    /// A trace: a file from `numalab record` or perf, perf's text output, or a CSV of accesses. `-` is standard input
     trace: String,
-    /// recorded, first-touch, interleave, weighted-interleave, bind:N, preferred:N, autonuma, tiering,
-    /// carrefour, confine:N or a script's FILE.rhai. Repeat to compare; the first is the baseline
+    /// A policy: recorded, first-touch, interleave, weighted-interleave, bind:N, preferred:N, autonuma, tiering,
+    /// carrefour, confine:N or a script's FILE.rhai. N is a node. Repeat to compare; the first is the baseline
     #[arg(long = "policy", value_name = "P")]
     policies: Vec<String>,
     #[command(flatten)]

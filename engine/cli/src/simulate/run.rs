@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// A scenario file, or a built-in's name (see `numalab list`)
+    /// A scenario file, or the name of a built-in scenario (see `numalab list`)
     scenario: String,
     /// Replace the workload with this trace or, in a paging or coherence scenario, with PageRank on this edge list
     #[arg(long, value_name = "FILE")]
@@ -27,10 +27,10 @@ pub struct RunArgs {
     /// Add a variant whose policy is this Rhai script. Repeat it for several
     #[arg(long = "script", value_name = "FILE")]
     scripts: Vec<String>,
-    /// Search the interleavings of a coherence scenario's list for the shortest that fails, or typed transactions for a crash that loses data
+    /// Search for a bug: in a coherence scenario, the shortest order of steps that fails; in a persistence scenario, a crash that loses data
     #[arg(long)]
     find_bug: bool,
-    /// Print this variant's final mapping of a VM scenario, as elements for each VM's libvirt domain
+    /// In a VM scenario, print where this variant puts each VM, as libvirt XML
     #[arg(long, value_name = "VARIANT")]
     libvirt: Option<String>,
     #[command(flatten)]
@@ -51,20 +51,26 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
     let mut document = Document::parse(&text).map_err(named)?;
     let lab = labs::of(&document).map_err(named)?.id;
     if args.find_bug && !matches!(lab, "coherence" | "persistence") {
-        let problem = Problem::new("this is for the coherence lab and the persistence lab")
+        let problem = Problem::new("this option works only in the coherence lab and the persistence lab")
             .hint("Try `numalab run list --find-bug`.");
         return Err(Failure::of("--find-bug", &problem));
     }
     if args.libvirt.is_some() && lab != "vm" {
-        let problem =
-            Problem::new("this is for the VM mapping lab").hint("Try `numalab run cloud --libvirt sm-ipc`.");
+        let problem = Problem::new("this option works only in the VM mapping lab")
+            .hint("Try `numalab run cloud --libvirt sm-ipc`.");
         return Err(Failure::of("--libvirt", &problem));
     }
     if args.recording.perf_data.is_some() && lab != "placement" {
-        return Err(Failure::of("--perf-data", &Problem::new("this is for placement scenarios")));
+        return Err(Failure::of(
+            "--perf-data",
+            &Problem::new("this option works only with placement scenarios"),
+        ));
     }
     if !args.scripts.is_empty() && !matches!(lab, "placement" | "paging") {
-        return Err(Failure::of("--script", &Problem::new("this is for placement and paging scenarios")));
+        return Err(Failure::of(
+            "--script",
+            &Problem::new("this option works only with placement and paging scenarios"),
+        ));
     }
     scripts::join(&mut document, &args.scripts)?;
     match lab {
@@ -156,7 +162,7 @@ fn refuse_traces_and_pages(args: &RunArgs) -> Outcome<()> {
         ("--page-size", page_size.as_ref()),
         ("--pages-csv", pages_csv.as_ref()),
     ];
-    refuse(&flags, Problem::new("this scenario has neither a trace nor pages"))
+    refuse(&flags, Problem::new("this scenario has neither a trace nor pages, so leave this option out"))
 }
 
 /// Fails on the first of the flags that was given.
@@ -176,7 +182,8 @@ fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str)
         ("--page-size", page_size.as_ref()),
         ("--pages-csv", pages_csv.as_ref()),
     ];
-    let problem = Problem::new(format!("this is for placement scenarios; this one has {has}"));
+    let problem =
+        Problem::new(format!("this option works only with placement scenarios; this one has {has}"));
     refuse(&flags, problem.hint(format!("Change it with --set, as in --set {example}.")))?;
     let mut inputs = InputStore::default();
     if let Some(path) = &args.input {
@@ -218,7 +225,7 @@ fn resolve<L: Lab>(
         let names = scenario.overriders(key.trim());
         if !names.is_empty() {
             output::warn(&[format!(
-                "--set {key} does not reach the variants that set it themselves: {}.",
+                "--set {key} does not apply to the variants that have their own value: {}.",
                 names.join(", ")
             )]);
         }

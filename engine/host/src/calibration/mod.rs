@@ -255,14 +255,14 @@ impl Bench<'_> {
         }
         let strayed = on_node_pct.iter().filter(|(_, pct)| **pct < LEAST_ON_NODE_PCT);
         let mut warnings = Vec::from_iter(strayed.map(|(id, pct)| {
-            format!("Only {pct:.0}% of the test memory of node {id} lay there, so its figures are dropped. The node is short of free memory.")
+            format!("Only {pct:.0}% of the test memory for node {id} was placed on that node, so its figures are left out. The node is short of free memory.")
         }));
         warnings.extend(self.doubts(&speeds));
         let is_curve_sound =
             !self.best.iter().any(|(test, reading)| matches!(test, Test::Loaded(_)) && reading.is_disturbed);
         warnings.extend(
             (!is_curve_sound)
-                .then(|| "Latency under load was disturbed, so a machine file gets the usual curve.".into()),
+                .then(|| "Other programs disturbed the measurement of latency under load, so the machine file uses a typical curve instead.".into()),
         );
         let is_disturbed =
             self.best.iter().any(|(test, reading)| !matches!(test, Test::Loaded(_)) && reading.is_disturbed);
@@ -280,15 +280,15 @@ impl Bench<'_> {
         let doubts = [
             (disturbed > 0).then(|| {
                 format!(
-                    "Other programs took CPU time from {disturbed} of the {} figures in their best round, so the bandwidths are too low. Measure again when the host is idle.",
+                    "Other programs took CPU time during {disturbed} of the {} measurements, so the bandwidths are too low. Measure again when the host is idle.",
                     self.best.len()
                 )
             }),
             (!core_bound.is_empty() && disturbed == 0).then(|| {
-                format!("The cores of {} are too few to saturate the memory. The bandwidths are what they can draw.", prose::nodes(&core_bound))
+                format!("There are too few cores on {} to saturate the memory. The bandwidths are the limit of those cores, not of the memory.", prose::nodes(&core_bound))
             }),
             speeds.loaded.is_empty().then(|| {
-                "Latency under load is not measured. It needs two cores, and every node that has CPUs and memory.".into()
+                "Latency under load was not measured. That needs at least two cores, and access to every node that has CPUs and memory.".into()
             }),
         ];
         doubts.into_iter().flatten()

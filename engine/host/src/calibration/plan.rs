@@ -65,7 +65,9 @@ impl Plan {
         let Allowance { host, usable } = Allowance::find(root)?;
         if host.nodes.len() > limits::SIMULATED_NODES {
             let (count, limit) = (host.nodes.len(), limits::SIMULATED_NODES);
-            return Err(Problem::new(format!("the host has {count} nodes; a machine file holds {limit}")));
+            return Err(Problem::new(format!(
+                "the host has {count} nodes, and a machine file can hold only {limit}"
+            )));
         }
         let mut warnings = restrictions(&host, &usable);
         let with_cpus = || usable.nodes.iter().filter(|node| !cpus(node).is_empty());
@@ -81,7 +83,7 @@ impl Plan {
         let all = askers.len() * homes.len();
         if pairs.len() < all {
             warnings.push(format!(
-                "There is time for {} of the {all} pairs of nodes: one at each distance from each memory. A larger --seconds measures all.",
+                "There is time to measure {} of the {all} pairs of nodes: one pair for each memory node and distance. To measure all, raise --seconds.",
                 pairs.len()
             ));
         }
@@ -171,7 +173,7 @@ fn homes(
         let is_enough = bytes >= LEAST_CACHES * cache_bytes;
         if bytes < SOUND_CACHES * cache_bytes {
             warnings.push(format!(
-                "Node {} {}. {cause} leaves {} for the test, against {} of cache.",
+                "Node {} {}. {cause} leaves only {} for the test, and the cache holds {}.",
                 node.id,
                 if is_enough { "may look faster than it is" } else { "is not measured" },
                 prose::bytes(bytes as f64),

@@ -40,15 +40,15 @@ pub fn full_nodes(ticks: &[NodeTick]) -> Option<LiveFinding> {
     let named = |nodes: &[&NodeTick]| prose::nodes(&Vec::from_iter(nodes.iter().map(|node| node.id)));
     let misses: f64 = full.iter().filter_map(|node| node.misses_per_s).sum();
     let spill = if misses >= 1.0 {
-        format!(" {} a second go to another node.", prose::counted(misses.round(), "allocation"))
+        format!(" Each second, {} go to another node.", prose::counted(misses.round(), "allocation"))
     } else {
         String::new()
     };
     (!full.is_empty() && !roomy.is_empty()).then(|| LiveFinding {
         kind: FindingKind::FullNode,
-        title: format!("There is no room on {}", named(&full)),
+        title: format!("Memory is full on {}", named(&full)),
         text: format!(
-            "{} are free there and {} are page cache, while {} are free on {}.{spill} A program that is bound there may swap, or be ended by the OOM killer.",
+            "{} are free there and {} are page cache, while {} are free on {}.{spill} A program that is bound there may swap, or the OOM killer may end it.",
             sum(&full, NodeTick::free_bytes),
             sum(&full, |node| node.file_bytes),
             sum(&roomy, NodeTick::free_bytes),

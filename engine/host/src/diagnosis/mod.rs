@@ -96,11 +96,17 @@ impl Diagnosis {
         } else if let Some(note) = &self.blind_spots {
             without_action(Outcome::CannotTell, &format!("Cannot tell. {note}"))
         } else if is_troubled {
-            without_action(Outcome::Leave, "Leave it: no change would clearly help.")
+            without_action(Outcome::Leave, "Leave it as it is: no change would clearly help.")
         } else if clues.nodes.only().is_some() {
-            without_action(Outcome::Leave, "Leave it: the host has one node, so placement cannot matter.")
+            without_action(
+                Outcome::Leave,
+                "Leave it as it is: the host has one node, so placement cannot matter.",
+            )
         } else {
-            without_action(Outcome::Leave, "Leave it: no busy process is far from its memory by accident.")
+            without_action(
+                Outcome::Leave,
+                "Leave it as it is: no busy process runs on a different node from its memory by accident.",
+            )
         }));
     }
 }
@@ -131,5 +137,5 @@ fn blind_spots(suspects: &[Suspect]) -> Option<String> {
     names.extend((unseen.len() > MOST_NAMED).then(|| format!("{} more", unseen.len() - MOST_NAMED)));
     let (first, why) = unseen.first()?;
     let of_first = if unseen.len() > 1 { format!(" For {first}:") } else { String::new() };
-    Some(format!("It is unknown on which nodes the memory of {} is.{of_first} {why}", prose::and(&names)))
+    Some(format!("The nodes that hold the memory of {} are unknown.{of_first} {why}", prose::and(&names)))
 }

@@ -11,7 +11,7 @@ use crate::tenants::{BUSY_PCT, Tenants, is_busy, presence};
 use crate::views::{ByNode, Tenant, TenantKind};
 use numalab_advisor::advice::program::{LEAST_BYTES, Program, Trouble, pinned_to};
 use numalab_model::machine::cpu_list;
-use numalab_tuning::{Change, Cpuset, Starter, Subject};
+use numalab_tuning::{Change, Cpuset, Invocation, Starter, Subject};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -278,6 +278,7 @@ impl<'a> Suspect<'a> {
                 pids,
                 parent,
                 starter: self.starter.clone(),
+                invocation: Invocation::named(&self.main.seen.name),
                 cpuset,
                 ..outline.subject.clone()
             },

@@ -31,7 +31,11 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn no_hardware(root: &Root, what: &str) -> Self {
-        let guest = if is_guest(root) { " This is a VM, and most hypervisors pass none on." } else { "" };
+        let guest = if is_guest(root) {
+            " This is a VM, and most hypervisors do not pass this feature on."
+        } else {
+            ""
+        };
         Self { reason: format!("The kernel offers no {what}.{guest}"), fix: None }
     }
 
@@ -48,19 +52,19 @@ impl Refusal {
             ),
             (EACCES | EPERM, Some(paranoid)) if paranoid > needed && !is_privileged => (
                 format!(
-                    "kernel.perf_event_paranoid is {paranoid}, and this needs {needed} or less, or root."
+                    "kernel.perf_event_paranoid is {paranoid}. This needs {needed} or less, or root."
                 ),
                 Some(format!("sudo sysctl kernel.perf_event_paranoid={needed}")),
             ),
             (EACCES | EPERM, _) if is_privileged => {
                 (format!("A security module or lockdown refuses it: {error}."), None)
             }
-            (EACCES | EPERM, _) => ("It takes the process's own user, or root.".into(), Some(AS_ROOT.into())),
+            (EACCES | EPERM, _) => ("Only the process's own user, or root, may sample it.".into(), Some(AS_ROOT.into())),
             (ENOENT | ENODEV | EOPNOTSUPP, _) => return Self::no_hardware(root, what),
             (EINVAL, _) => (format!("The kernel does not accept the settings for {what}: {error}."), None),
             (ESRCH, _) => ("The process has exited.".into(), None),
             (EMFILE, _) => (
-                "It takes an open file for each thread on each CPU, which is too many.".into(),
+                "Sampling needs an open file for each thread on each CPU, which is over the limit of open files.".into(),
                 Some(AS_ROOT.into()),
             ),
             _ => (format!("perf_event_open failed: {error}."), None),

@@ -44,7 +44,7 @@ impl Tenants {
                 group.file_bytes = Some(memory.file_bytes);
                 group.bytes_by_node = only.map(|only| [(only, group.bytes)].into());
                 group.unread = only.is_none().then(|| {
-                    "It has huge pages, and the cgroup has no hugetlb controller to say where.".into()
+                    "It has huge pages, and their nodes are unknown because the cgroup has no hugetlb controller.".into()
                 });
             }
             (Some(memory), _) => {

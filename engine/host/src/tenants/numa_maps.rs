@@ -51,9 +51,11 @@ pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
     let (walked, cost) = crate::kernel::costed(walk);
     let bytes_by_node = walked.map_err(|error: io::Error| match error.kind() {
         io::ErrorKind::PermissionDenied => {
-            "Its numa_maps may be read only by its own user, or by root, so run numalab with `sudo`.".into()
+            "Its numa_maps can be read only by its own user, or by root. Run numalab with `sudo`.".into()
         }
-        io::ErrorKind::TimedOut => format!("Its numa_maps took over {} ms, and was left.", limit.as_millis()),
+        io::ErrorKind::TimedOut => {
+            format!("Reading its numa_maps took over {} ms, and was stopped.", limit.as_millis())
+        }
         _ => format!("Its numa_maps cannot be read: {error}."),
     });
     let mappings = by_name.into_iter().filter(|_| bytes_by_node.is_ok());

@@ -199,10 +199,10 @@ impl Process {
         match &self.placement {
             Some(Placement { bytes_by_node: Err(why), .. }) => why.clone(),
             _ if self.numa_maps_cost_s() > super::LONGEST_MAPS_S => format!(
-                "Reading its numa_maps would stall it, so that is done when it is chosen: `numalab live --pid {} --stall`.",
+                "Reading its numa_maps would pause it, so that is done only on request: `numalab live --pid {} --stall`.",
                 self.seen.pid
             ),
-            _ => "Its numa_maps has not been read yet. Choose it to have that done now.".into(),
+            _ => "Its numa_maps has not been read yet. Follow the process to read it now.".into(),
         }
     }
 

@@ -99,7 +99,7 @@ impl Feed {
         self.update_search();
         if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.finish(&self.search)) {
             self.mishap = Some(format!(
-                "The recording lacks the names of its code: {error}. Its samples can be opened."
+                "The trace has no function names or line numbers: {error}. Its samples can still be opened."
             ));
         }
     }

@@ -139,7 +139,7 @@ impl Watch {
         }
         if let (Some(stall_s), None) = (stall_s, &tenant.bytes_by_node) {
             tenant.unread = Some(format!(
-                "Reading its numa_maps would stall it for about {stall_s:.1} s, so that is done only on request."
+                "Reading its numa_maps would pause it for about {stall_s:.1} s, so that is done only on request."
             ));
         }
         let is_silent = is_running && self.quiet_ticks >= QUIET_TICKS;
@@ -159,8 +159,9 @@ impl Watch {
             stall_s,
             samples,
             silence: is_silent.then(|| self.why_silent(nodes, balances)),
-            unsampled: unscanned
-                .map(|why| format!("Its largest mapping gives only first touches, since {why}.")),
+            unsampled: unscanned.map(|why| {
+                format!("Only the first touches of its largest mapping can be sampled, because {why}.")
+            }),
             window_samples: feed.map_or(0, |feed| feed.window.samples()),
             window_to_s: feed.and_then(|feed| feed.window.latest_s()),
             recorded_bytes: feed.and_then(|feed| Some(feed.recorder.as_ref()?.bytes)),
@@ -175,8 +176,9 @@ impl Watch {
                 let heir = other.map_or(String::new(), |stat| {
                     format!(" Its id now belongs to {}, which is not followed.", stat.name)
                 });
-                self.end =
-                    Some(format!("{name} ({pid}) has exited; its figures are the last ones read.{heir}"));
+                self.end = Some(format!(
+                    "{name} ({pid}) has exited. The figures shown are the last ones read.{heir}"
+                ));
                 return;
             }
         }
@@ -193,24 +195,24 @@ impl Watch {
     fn why_unscanned(&self) -> Option<String> {
         let largest = self.process.placement.as_ref()?.mappings.first()?;
         if largest.name.starts_with("hugetlb") {
-            return Some("balancing skips hugetlb".into());
+            return Some("AutoNUMA skips hugetlb pages".into());
         }
         (largest.policy != "default" && !largest.policy.contains("balancing"))
-            .then(|| format!("balancing skips memory with a policy, here `{}`", largest.policy))
+            .then(|| format!("AutoNUMA skips memory that has a policy, here `{}`", largest.policy))
     }
 
     fn why_silent(&self, nodes: &Nodes, balances: bool) -> String {
         let cause = match &self.feed {
             Err(refusal) => return refusal.to_string(),
             Ok(feed) if feed.kind == SampleKind::Timer => {
-                return "It has used no CPU time lately, outside the kernel.".into();
+                return "It has run none of its own code lately, so there are no samples.".into();
             }
             Ok(feed) if feed.kind == SampleKind::Accesses => {
-                return "It has made no sampled access lately.".into();
+                return "None of its accesses has been sampled lately.".into();
             }
-            _ if nodes.only().is_some() => "the kernel balances nothing on one node".into(),
-            _ if !balances => "automatic balancing is off".into(),
-            _ => self.why_unscanned().unwrap_or_else(|| "balancing has not scanned it lately".into()),
+            _ if nodes.only().is_some() => "AutoNUMA does not run on a host with one node".into(),
+            _ if !balances => "AutoNUMA is off".into(),
+            _ => self.why_unscanned().unwrap_or_else(|| "AutoNUMA has not scanned it lately".into()),
         };
         format!("Only page faults can be sampled here. It touches no new pages, and {cause}.")
     }

@@ -138,9 +138,6 @@ fn confine(topology: &mut Topology, allowed: &Allowed, samples: &[Sample]) -> Op
         }
     }
     (!closed.is_empty()).then(|| {
-        format!(
-            "Its cpuset keeps it from the memory of {}, which is therefore left out.",
-            prose::nodes(&closed)
-        )
+        format!("Its cpuset does not allow memory on {}, so that memory is left out.", prose::nodes(&closed))
     })
 }

@@ -126,7 +126,7 @@ fn a_server_with_more_workers_than_are_ranked_is_one_target_and_is_seen_at_once(
     assert_eq!(Vec::from_iter(actions.iter().map(|action| action.pids.len())), [41]);
     assert!(change(&tick).contains("for pid in 5000000 $(pgrep -P 5000000)"));
     let confirm = tick.verdict.as_ref().unwrap().confirm.as_deref();
-    assert_eq!(confirm, Some("numalab try --policy first-touch --policy confine:8 -- ./app"));
+    assert_eq!(confirm, Some("numalab try --policy first-touch --policy confine:8 -- ./server"));
 }
 
 #[test]

@@ -104,7 +104,7 @@ pub fn warnings(recording: &Recording, spec: &TraceSpec, machine: &Machine, buil
             "The program ran on another machine. On this one its threads are put on the nodes in turn, and each goes at the pace of its own CPU time.".into(),
         ),
         (TraceThreads::Spread, _) if built_in => Some(format!(
-            "The machine is assumed ({}), and {spread}. CPU numbers are ignored until you add the host's `numactl -H` output.",
+            "The built-in machine “{}” stands in for the host, and {spread}. CPU numbers are ignored until you add the host's `numactl -H` output.",
             machine.spec.name
         )),
         (TraceThreads::Spread, _) => Some(format!("On this machine, {spread}.")),

@@ -122,10 +122,10 @@ impl Machine {
         let across = |value: f64| has_sockets.then_some(value);
         let directory = across(f64::from(u8::from(self.has_directory)));
         let constants = [
-            ("memory.queue_ns", "Wait at half load", "ns", Some(memory.queue_ns)),
+            ("memory.queue_ns", "Queueing at half load", "ns", Some(memory.queue_ns)),
             ("memory.write_cost", "Cost of a write", "reads", Some(memory.write_cost)),
             ("memory.directory", "Directory writes for a remote store", "", directory),
-            ("interconnect.store_hold", "Hold of a store", "reads", across(links.store_hold)),
+            ("interconnect.store_hold", "Cost of a store on a link", "reads", across(links.store_hold)),
             ("interconnect.snoop_bytes", "Snoop size", "bytes", across(links.snoop_bytes)),
             (
                 "interconnect.snoop_limit_gbps",
@@ -133,10 +133,10 @@ impl Machine {
                 "GB/s",
                 links.snoop_limit_gbps,
             ),
-            ("cores.misses", "Misses of a core", "", cores.misses),
+            ("cores.misses", "Misses in flight per core", "", cores.misses),
             ("cores.cluster_cpus", "CPUs in a cluster", "", cores.cluster_cpus.map(f64::from)),
-            ("cores.cluster_misses", "Misses of a cluster", "", cores.cluster_misses),
-            ("cores.transfer_ns", "Line transfer", "ns", Some(cores.transfer_ns)),
+            ("cores.cluster_misses", "Misses in flight per cluster", "", cores.cluster_misses),
+            ("cores.transfer_ns", "Cache line transfer", "ns", Some(cores.transfer_ns)),
             ("clock_ghz", "Clock", "GHz", Some(self.spec.clock_ghz)),
         ];
         let figure = |(key, label, unit, value): (_, _, _, Option<f64>)| {

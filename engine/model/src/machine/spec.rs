@@ -74,7 +74,7 @@ pub struct MachineSpec {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CoreSpec {
-    /// # Misses of a core
+    /// # Misses in flight per core
     /// The most that one core keeps in flight, with its prefetchers.
     #[schemars(range(min = 1, max = 1000))]
     pub misses: Option<f64>,
@@ -82,11 +82,11 @@ pub struct CoreSpec {
     /// Those that share one way to memory, such as a chiplet's or one core's. Threads are spread over a node's clusters.
     #[schemars(range(min = 1, max = 8192))]
     pub cluster_cpus: Option<u32>,
-    /// # Misses of a cluster
+    /// # Misses in flight per cluster
     /// The most that it keeps in flight.
     #[schemars(range(min = 1, max = 100_000))]
     pub cluster_misses: Option<f64>,
-    /// # Line transfer
+    /// # Cache line transfer
     /// Taking a written line from another core of the same node. Between nodes the distance is added.
     #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
     pub transfer_ns: f64,
@@ -107,7 +107,7 @@ pub struct MemorySpec {
     /// Of each node without CPUs, if it differs.
     #[schemars(range(min = 0.01, max = 100_000), extend("x-unit" = "GB/s"))]
     pub slow_bandwidth_gbps: Option<f64>,
-    /// # Wait at half load
+    /// # Queueing at half load
     /// The k of the curve idle + k·ρ/(1−ρ): how long one bank is busy with a request.
     #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
     pub queue_ns: f64,
@@ -144,7 +144,7 @@ pub struct InterconnectSpec {
     /// What each miss puts on every link, where coherence works by broadcast.
     #[schemars(range(min = 0, max = 256), extend("x-unit" = "bytes"))]
     pub probe_bytes: f64,
-    /// # Hold of a store
+    /// # Cost of a store on a link
     /// How many reads take as much of a link between sockets as one store, which is tracked until it is written back.
     #[schemars(range(min = 1, max = 10), extend("x-unit" = "reads"))]
     pub store_hold: f64,

@@ -57,6 +57,9 @@ pub struct Capture {
     /// AMD's IBS counts cycles unless `cnt_ctl` is set, and `l3missonly` restarts its count.
     #[serde(default)]
     pub relative_periods: bool,
+    /// The file counts time in ticks and does not give their rate, so the samples' times rest on a usual one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_clock_assumed: bool,
     /// Set if the samples were taken on a timer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timer: Option<Timer>,

@@ -28,6 +28,7 @@ pub use inspection::Inspection;
 use crate::machine::topology::Topology;
 use code::{Code, NO_CHAIN};
 use nonmax::NonMaxU16;
+use numalab_base::Basis;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +131,15 @@ impl Trace {
         ];
         let mut after_numactl = self.command_line.iter().skip_while(|word| !word.ends_with("numactl"));
         after_numactl.find_map(|word| options.into_iter().find(|option| word.starts_with(option)))
+    }
+
+    /// How the samples' times were obtained.
+    pub fn time_basis(&self) -> Basis {
+        match (self.timed, self.capture.is_clock_assumed) {
+            (false, _) => Basis::Modelled,
+            (true, true) => Basis::Inferred,
+            (true, false) => Basis::Measured,
+        }
     }
 
     /// Whether numalab's own model wrote it.

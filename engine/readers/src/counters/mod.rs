@@ -36,7 +36,7 @@ fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Rea
     parse(&lines, &mut counters, &mut warnings)?;
     if counters.series.is_empty() && counters.tables.is_empty() {
         let mut problem = counters.refusal();
-        problem.message += " Nor does it hold a whole row of figures.";
+        problem.message += " It also has no complete row of figures.";
         return Ok(already_read(Content::Unusable(problem, None), warnings));
     }
     warnings.extend((!text.ends_with(['\n', '\r'])).then(|| Warning::damage(MAY_BE_CUT)));

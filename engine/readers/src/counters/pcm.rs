@@ -125,8 +125,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         && is_row(&split(last))
         && split(last).len() < names.iter().rposition(|name| !name.is_empty()).map_or(width, |last| last + 1)
     {
-        warnings
-            .push(Warning::damage(format!("The file is cut off at line {line}; its whole rows were read.")));
+        warnings.push(Warning::damage(format!(
+            "The file is cut off at line {line}. The rows before it were read."
+        )));
         rows = whole;
     }
     let first = rows.iter().map(|(_, line)| split(line)).find(|row| is_row(row)).unwrap_or_default();
@@ -139,7 +140,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     }
     let spans_s = pcm_intervals::spans_s(&stamps)?.unwrap_or_else(|| {
         warnings.push(Warning::note(
-            "The rows' times do not give their interval, so it is taken to be a second.",
+            "The interval between rows cannot be worked out from their times, so one second is assumed.",
         ));
         vec![1.0; stamps.len()]
     });

@@ -68,6 +68,6 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             }
         }
     }
-    warnings.extend(is_open.then(|| Warning::damage("The last screen is cut off before its sums.")));
+    warnings.extend(is_open.then(|| Warning::damage("The last screen is cut off before its totals.")));
     Ok(())
 }

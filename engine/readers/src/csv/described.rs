@@ -22,7 +22,7 @@ pub struct Described {
 
 fn damaged(line: u32, why: &str) -> Problem {
     Problem::at_line(line, format!("the column `{COLUMN}` {why}"))
-        .hint("Convert the first file again. Or remove the column, to read the samples alone.")
+        .hint("Convert the original trace again. Or remove the column, to read only the samples.")
 }
 
 impl Described {
@@ -72,7 +72,7 @@ impl Described {
         let written = header.samples;
         let (trace, mut warnings) = header.outline();
         if !recording::is_sound(&trace) {
-            return Err(damaged(self.line, "is damaged: its nodes, mappings or code cannot be"));
+            return Err(damaged(self.line, "is damaged: its nodes, mappings or code are invalid"));
         }
         if rows < written {
             warnings.push(Warning::damage(format!(

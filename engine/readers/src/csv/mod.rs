@@ -278,7 +278,7 @@ impl CsvReader {
         if self.text.cut_off() || self.short_row.is_some() || self.cells.in_quotes() {
             let line = self.text.line_number;
             warnings.push(Warning::damage(format!(
-                "The file is cut off at line {line}; its whole rows were read."
+                "The file is cut off at line {line}. The rows before it were read."
             )));
         }
         let mut warn = |applies: bool, text: String| warnings.extend(applies.then(|| Warning::note(text)));
@@ -303,7 +303,10 @@ impl CsvReader {
         warn(self.sums > 0, format!("Rows left out for being totals: {}.", self.sums));
         warn(lacks(&[Role::Thread]), "There is no thread column: each CPU counts as one thread.".into());
         let no_op = lacks(&[Role::Op, Role::IsWrite, Role::IsRead, Role::DataSrc]);
-        warn(no_op, "There is no op column, so reads cannot be told from writes.".into());
+        warn(
+            no_op,
+            "There is no op column, so it is unknown which accesses are reads and which are writes.".into(),
+        );
         let weight =
             [(Role::Period, "the accesses that a row stands for"), (Role::Latency, "a latency in cycles")];
         for (role, meaning) in weight {

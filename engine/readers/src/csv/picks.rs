@@ -56,7 +56,8 @@ pub fn columns(text: &str, picks: &Picks) -> Result<Columns> {
     let mut columns = best.ok_or_else(|| Problem::new("this file is empty"))?;
     for (name, column) in picks {
         let (role, power) = role_of(name).filter(|_| ROLES.contains(&name.as_str())).ok_or_else(|| {
-            Problem::new(format!("a column cannot be {}", excerpt(name))).suggest(name, ROLES)
+            Problem::new(format!("{} is not a role that a column can have", excerpt(name)))
+                .suggest(name, ROLES)
         })?;
         let names = || columns.names.iter().map(String::as_str);
         let place = names()

@@ -119,7 +119,7 @@ impl Grammar for EdgeList {
 
 fn open(file: &mut File, head: &Head, keep_one_in: u32) -> Result<Box<dyn Reader>> {
     if keep_one_in > 1 {
-        return Err(Problem::new("a graph cannot be thinned"));
+        return Err(Problem::new("--thin does not work on a graph"));
     }
     let (glimpse, (mut list, counts)) = (&head.glimpse, EdgeList::new(&head.glimpse));
     let undirected = "The file calls itself undirected, but each edge is read one way, as listed.";

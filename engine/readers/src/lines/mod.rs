@@ -36,7 +36,7 @@ pub trait Grammar {
 }
 
 pub fn cut_off(line: u32) -> Warning {
-    Warning::damage(format!("The file is cut off at line {line}; its whole lines were read."))
+    Warning::damage(format!("The file is cut off at line {line}. The lines before it were read."))
 }
 
 pub struct Lines<G> {

@@ -37,7 +37,7 @@ impl<S: Scan> Scan for Ids<S> {
         if let (Progress::Done(warnings), 1..) = (&mut step, self.renumbered.len()) {
             let count = prose::whole(self.renumbered.len() as f64);
             warnings.push(Warning::note(format!(
-                "Ids too large for a page number stay distinct under new numbers: {count}."
+                "Ids that are too large for a page number, and were given new distinct numbers: {count}."
             )));
         }
         Ok(step)

@@ -55,7 +55,7 @@ impl Scan for Oracle {
         let mut warnings =
             vec![Warning::note("Each object counts as one page: its size and its time are not read.")];
         if self.unpacker.cut_off || !self.bytes.waiting().is_empty() {
-            warnings.push(Warning::damage("The file is cut off; its whole records were read."));
+            warnings.push(Warning::damage("The file is cut off. The accesses before the cut were read."));
         }
         Ok(Progress::Done(warnings))
     }

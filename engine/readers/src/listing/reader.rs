@@ -52,7 +52,7 @@ impl TraceReader {
     fn assumptions(&self) -> impl Iterator<Item = Warning> {
         let fetches = (self.fetches > 0).then(|| {
             Warning::note(format!(
-                "Its instruction fetches ({}) count only when asked for.",
+                "Its {} instruction fetches are left out, unless you ask for them.",
                 prose::whole(self.fetches as f64)
             ))
         });

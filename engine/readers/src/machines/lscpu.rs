@@ -55,14 +55,14 @@ fn read(text: &str) -> Result<(Content, Vec<Warning>)> {
         last.cpus = None;
     }
     let mut warnings =
-        vec![Warning::note(format!("`lscpu` does not tell memory sizes or distances. {BETTER}"))];
+        vec![Warning::note(format!("`lscpu` does not give memory sizes or distances. {BETTER}"))];
     let cut = nodes.iter().filter(|node| node.cpus.is_none());
     warnings.extend(cut.map(|node| {
         Warning::damage(format!("The list of CPUs is cut short or damaged for node {}.", node.id))
     }));
     if let Some(announced) = announced.filter(|&announced| announced != found) {
         warnings.push(Warning::note(format!(
-            "{announced} nodes are announced, but {found} are listed and used."
+            "The output says that there are {announced} nodes, but lists {found}. The listed nodes are used."
         )));
     }
     let (names, sockets) = names_and_sockets(text);

@@ -41,7 +41,7 @@ const TITLES: [(&str, Section); 3] = [
 /// Another socket's memory is at least a third slower.
 const FLAT: f64 = 1.05;
 const NUMA_IS_OFF: &str = "Every socket is equally far from all memory, and the rows are sockets: NUMA looks switched off (node interleaving), so placement cannot help.";
-const HINT: &str = "Run it whole, and keep all that it prints: sudo ./mlc > mlc.txt";
+const HINT: &str = "Run MLC without options, and keep all that it prints: sudo ./mlc > mlc.txt";
 
 fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
     let text = head.whole_text("the output of Intel MLC")?;
@@ -56,7 +56,9 @@ fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
         (speeds.loaded.is_empty(), "loaded latencies (--loaded_latency)"),
     ];
     if ids.is_empty() {
-        let problem = Problem::new("This comes from Intel MLC, but has neither of its matrices of nodes.");
+        let problem = Problem::new(
+            "This is the output of Intel MLC, but it has neither the latency matrix nor the bandwidth matrix.",
+        );
         return Ok((Content::Unusable(problem.hint(HINT), None), warnings));
     }
     let lacking: Vec<&str> = lacking.iter().filter(|(lacks, _)| *lacks).map(|(_, table)| *table).collect();
@@ -122,7 +124,7 @@ fn speeds(text: &str) -> Result<(Speeds, Vec<Warning>)> {
                 (Some(row), _) => add_row(&mut speeds.bandwidths_mbps, first, &columns, &row),
                 (None, _) if Some(number) == last_line => {
                     warnings.push(Warning::damage(format!(
-                        "The file is cut off at line {number}; its whole lines were read."
+                        "The file is cut off at line {number}. The lines before it were read."
                     )));
                 }
                 (None, _) => {

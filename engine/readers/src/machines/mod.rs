@@ -46,7 +46,7 @@ fn gaps(topology: &Topology) -> Vec<Warning> {
     let gap = |what: &str, unknown: fn(&TopologyNode) -> bool| {
         let ids: Vec<u32> = topology.nodes.iter().filter(|node| unknown(node)).map(|node| node.id).collect();
         (!ids.is_empty())
-            .then(|| format!("The {what} is missing or elided for node {}.", cpu_list::format(&ids)))
+            .then(|| format!("The {what} is missing or shortened for node {}.", cpu_list::format(&ids)))
     };
     let distances = "The table of distances is missing or incomplete, so distances are unknown.";
     let gaps = [

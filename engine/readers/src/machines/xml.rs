@@ -11,7 +11,7 @@ pub fn text_of(tag: &BytesStart, name: &str) -> Option<String> {
 
 pub fn parse<T: FromStr>(what: &str, text: &str) -> Result<T> {
     text.parse()
-        .map_err(|_| Problem::new(format!("{what} is {}, which is not a fitting number", excerpt(text))))
+        .map_err(|_| Problem::new(format!("{what} is {}, which is not a valid number here", excerpt(text))))
 }
 
 pub fn number<T: FromStr>(tag: &BytesStart, name: &str) -> Result<Option<T>> {

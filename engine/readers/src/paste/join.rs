@@ -61,7 +61,7 @@ impl Facts {
                 None
             }
             Content::Unusable(problem, _) => return Err(problem),
-            _ => return Err(Problem::new("this file says nothing of a host")),
+            _ => return Err(Problem::new("this file does not describe a host")),
         };
         let rank = LISTINGS.iter().position(|id| *id == format).unwrap_or(LISTINGS.len());
         self.listings.extend(topology.map(|topology| (rank, section, topology)));
@@ -128,7 +128,7 @@ impl Facts {
             }
             let line = sections[main].first_line;
             sections[section].problem = Some(format!(
-                "its nodes differ from those at line {line}, so it is taken for another host's and left out"
+                "its nodes differ from those at line {line}, so it seems to be from another host and is left out"
             ));
             sections[section].is_missed = true;
             self.speeds.take_if(|_| LISTINGS.get(rank) == Some(&"mlc"));

@@ -141,7 +141,7 @@ impl SessionReader {
             host = part.host().or(host);
             if let Some(host) = host.filter(|host| other_hosts.contains(host)) {
                 let problem =
-                    Some(format!("it is from another host, {}, so diagnose it by itself", excerpt(host)));
+                    Some(format!("it is from another host, {}. Diagnose it separately", excerpt(host)));
                 let whole =
                     Section { problem, is_missed: true, ..section(part.first_line, part.last_line()) };
                 self.sections.extend(part.tool.map(|_| whole));

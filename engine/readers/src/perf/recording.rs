@@ -12,7 +12,7 @@ use super::{process, source};
 use crate::how_to_record::record_hint_for;
 use crate::registry::Counts;
 use nonmax::NonMaxU16;
-use numalab_base::prose::excerpt;
+use numalab_base::prose::{self, excerpt};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 use numalab_model::machine::topology::Topology;
@@ -379,7 +379,9 @@ impl Recording {
         } else if self.medium == Medium::Text {
             format!("{this} does not mark its samples as loads, stores or page faults.")
         } else {
-            format!("{this} does not sample loads, stores or page faults: its data addresses are strays.")
+            format!(
+                "{this} does not sample loads, stores or page faults, so its data addresses mean nothing."
+            )
         }
     }
 
@@ -398,9 +400,14 @@ impl Recording {
         let damage = [
             match self.damaged_at {
                 Some(at) => {
-                    Some(format!("The file is damaged near byte {at}; what came before it was read."))
+                    Some(format!("The file is damaged near byte {at}. The samples before that were read."))
                 }
-                None => self.cut_off.then(|| "The file is cut off; its whole records were read.".into()),
+                None => self.cut_off.then(|| {
+                    format!(
+                        "The file is cut off. The first {} were read.",
+                        prose::counted(self.counts.samples as f64, "sample")
+                    )
+                }),
             },
             self.features.damaged.then(|| "Part of the host's description is cut off or damaged.".into()),
             (self.spe.bad_bytes > 0)
@@ -409,9 +416,16 @@ impl Recording {
         ];
         let mut warnings = Vec::from_iter(damage.into_iter().flatten().map(Warning::damage));
         let mut warn = |applies: bool, text: String| warnings.extend(applies.then(|| Warning::note(text)));
-        let remedy = if self.notes.host.is_some() { "" } else { " Use a larger -m or -c." };
+        let remedy = if self.notes.host.is_some() {
+            ""
+        } else {
+            " Record with a larger buffer (perf's -m) or a longer period (-c)."
+        };
         warn(lost > 0, format!("Samples lost while recording: {lost}.{remedy}"));
-        warn(throttles > 0, format!("Times the kernel throttled sampling: {throttles}. Rates read too low."));
+        warn(
+            throttles > 0,
+            format!("Times the kernel throttled sampling: {throttles}. So all rates are too low."),
+        );
         if used == 0 {
             return warnings;
         }
@@ -421,7 +435,7 @@ impl Recording {
         );
         warn(
             self.spe.threadless > 0,
-            format!("Samples left out because nothing tells their thread: {}.", self.spe.threadless),
+            format!("Samples left out because their thread is unknown: {}.", self.spe.threadless),
         );
         warn(
             repeated_faults > 0,
@@ -438,7 +452,9 @@ impl Recording {
         );
         warn(
             *time > 0,
-            format!("{time} of {used} samples have no time, and are put 1 µs apart. Record with -T."),
+            format!(
+                "{time} of {used} samples have no time, and are assumed to be 1 µs apart. Record with -T."
+            ),
         );
         warn(
             *period > 0,

@@ -51,7 +51,7 @@ static DECODER: Decoder = Decoder {
         "IbsDcL1TlbHit1G",
     ],
     free_text: "Source_Line",
-    clock: (2500, "The ticks are those of the CPU's base clock."),
+    clock: (2500, "The real rate is the CPU's base clock."),
     read,
 };
 

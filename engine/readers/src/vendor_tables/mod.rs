@@ -172,6 +172,7 @@ impl TableReader {
             capture: Capture {
                 vendor: Some(self.decoder.vendor),
                 relative_periods: weighted,
+                is_clock_assumed: self.tally.has_times,
                 ..Capture::default()
             },
             code: std::mem::take(&mut self.code).code,
@@ -189,10 +190,10 @@ impl TableReader {
             Content::Trace(trace) if trace.timed => trace.samples.last().map(|last| {
                 let (ghz, duration) = (f64::from(mhz) / 1e3, prose::duration(last.time_ns as f64 / 1e9));
                 format!(
-                    "Times are in ticks of unknown length. At {ghz} GHz the trace lasts {duration}. {usual}"
+                    "The file gives times in clock ticks, without their rate. At an assumed {ghz} GHz, the trace lasts {duration}. {usual}"
                 )
             }),
-            Content::Trace(_) => Some("The samples have no times, and only keep their order.".into()),
+            Content::Trace(_) => Some("The samples have no times, so only their order is known.".into()),
             _ => None,
         };
         let counted = |count: u64, what: &str| (count > 0).then(|| format!("{what}: {count}."));
@@ -200,7 +201,7 @@ impl TableReader {
             times,
             counted(counts.samples - counts.with_address, "Operations left out for having no data address"),
             counted(in_kernel, "Samples of the kernel in its own memory left out"),
-            counted(without_source, "Loads that do not say what served them, and count as memory traffic"),
+            counted(without_source, "Loads of unknown source, which are counted as memory traffic"),
             counted(without_thread, "Samples without a thread, for which each CPU counts as one"),
             self.tally.lacks_processes.then(|| {
                 "Processes are not named, so all threads share one address space. The perf.data has them."

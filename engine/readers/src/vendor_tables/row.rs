@@ -183,7 +183,7 @@ impl Row<'_, '_> {
         let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(cell));
         found.map(|(_, value)| Some(*value)).ok_or_else(|| {
             let problem =
-                self.problem(column, &format!("{} is no word that the decoder writes", excerpt(cell)));
+                self.problem(column, &format!("{} is not a value that the decoder writes", excerpt(cell)));
             problem.suggest(cell, words.iter().map(|(word, _)| *word))
         })
     }

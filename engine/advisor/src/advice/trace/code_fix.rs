@@ -9,7 +9,7 @@ use numalab_base::prose;
 
 /// The verdict spells out so many places, and counts the rest.
 const PLACES_IN_TEXT: usize = 3;
-const PIN_OPENMP: &str = "OMP_PROC_BIND=spread OMP_PLACES=cores ./app";
+const PIN_OPENMP: &str = "OMP_PROC_BIND=spread OMP_PLACES=cores";
 
 pub struct CodeFix<'a> {
     pub fills: &'a [SerialFill],
@@ -48,12 +48,15 @@ impl CodeFix<'_> {
         );
         let is_cpp = |file: &String| [".cpp", ".cc", ".cxx", ".hpp"].iter().any(|end| file.ends_with(end));
         let in_cpp = self.fills[0].site.and_then(|site| labels.frame(site).file).as_ref().is_some_and(is_cpp);
-        let how =
-            if self.fills.iter().any(|fill| fill.is_by_one) { "in parallel" } else { "in the same slices" };
+        let how = if self.fills.iter().any(|fill| fill.is_by_one) {
+            "in parallel"
+        } else {
+            "in the same slices as they are used"
+        };
         let sentences = [
             Some(match (is_sliced, is_openmp) {
                 _ if self.fills[0].has_fleeting_users(labels) => {
-                    "Keep the threads in a pinned pool, and let each fill what it will use.".to_owned()
+                    "Keep the threads in a pool, pin them, and let each thread fill the data that it will use.".to_owned()
                 }
                 (true, true) => {
                     "Let each thread fill the slice that it will use, and set `OMP_PROC_BIND`.".to_owned()
@@ -66,9 +69,11 @@ impl CodeFix<'_> {
             self.target.has_policy.then(|| "Then start it without its memory policy.".to_owned()),
             Some(format!("That should cut its {} by {}.", self.cost, self.gain.text())),
             (in_cpp && self.fills[0].is_by_one)
-                .then(|| "A `std::vector` fills itself as it is made; `new T[n]` does not.".to_owned()),
+                .then(|| "A `std::vector` is filled by the thread that creates it. `new T[n]` leaves the memory untouched.".to_owned()),
         ];
-        let commands = Vec::from_iter((is_openmp && is_sliced).then(|| PIN_OPENMP.to_owned()));
+        let program = &self.target.subject.invocation;
+        let commands =
+            Vec::from_iter((is_openmp && is_sliced).then(|| format!("{PIN_OPENMP} {}", program.line)));
         Action {
             kind: ActionKind::FixCode,
             target: self.target.name.clone(),
@@ -81,7 +86,7 @@ impl CodeFix<'_> {
             worse_off: Vec::new(),
             recipes: Vec::new(),
             start_commands: commands.clone(),
-            confirm: Some(numalab_tuning::try_line(&[])),
+            confirm: Some(numalab_tuning::try_line(&[], program)),
             commands,
         }
     }
@@ -111,14 +116,16 @@ impl CodeFix<'_> {
         if self.is_matched_by(&meanwhile) {
             let mut verdict =
                 Verdict { text: format!("{cause} {}", meanwhile.text), cause: Some(cause), ..meanwhile };
-            verdict.add("A parallel fill would do about as well at best, so the code can stay as it is.");
+            verdict.add(
+                "Filling the data in parallel would gain no more than that, so the code can stay as it is.",
+            );
             return verdict;
         }
         let action = self.action();
         let mut verdict = Verdict::with_actions(vec![action.clone()]);
         (verdict.text, verdict.cause) = (format!("{cause} {}", verdict.text), Some(cause));
         if meanwhile.outcome != Outcome::Change {
-            verdict.add("No setting is sure to help the unchanged program.");
+            verdict.add("Without that change to the code, no setting is sure to help.");
             return verdict;
         }
         let (first, rest) = meanwhile.text.split_at(1);

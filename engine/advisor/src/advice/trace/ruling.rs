@@ -16,7 +16,7 @@ use numalab_model::workload::recording::{Recording, reaches_memory};
 use numalab_placement::fidelity::Fidelity;
 use numalab_placement::score::{Contender, Score};
 use numalab_readers::RecordingCommand;
-use numalab_tuning::Memory;
+use numalab_tuning::{Invocation, Memory};
 
 /// On a trace of faults, an action must make so many more points of them local.
 const WORTHWHILE_LOCAL_POINTS: f64 = 10.0;
@@ -58,6 +58,7 @@ impl Evidence<'_> {
         } else if self.situation.machine_is_assumed && !self.fidelity.homes_without_threads {
             verdict = self.on_assumed_machine(verdict);
         }
+        self.name_the_program(&mut verdict.commands);
         let machine = &self.situation.machine;
         let idle = machine.cpu_nodes().map(|node| machine.idle_ns(node, machine.spill_order(node)[0]));
         verdict.ideal_latency_ns = idle.reduce(f64::min).filter(|_| self.predictions[0].latency_ns.is_some());
@@ -74,6 +75,17 @@ impl Evidence<'_> {
             verdict.predictions.retain(|row| row.standing != Standing::Advised);
         }
         verdict
+    }
+
+    /// The commands that record again are written for any program. A trace of just one says which.
+    fn name_the_program(&self, commands: &mut [String]) {
+        let [only] = &self.situation.targets[..] else { return };
+        let placeholder = Invocation::default().line;
+        for command in commands.iter_mut().filter(|command| command.contains(" record ")) {
+            if let Some(recorder) = command.strip_suffix(&placeholder) {
+                *command = format!("{recorder}{}", only.subject.invocation.line);
+            }
+        }
     }
 
     fn cost(&self) -> &'static str {
@@ -102,25 +114,31 @@ impl Evidence<'_> {
         let name = &self.situation.machine.spec.name;
         let (assumption, remedy) = match self.recording.cpus.is_empty() {
             true => (
-                format!("an assumed machine ({name}), with the threads spread evenly over it"),
-                "A trace with CPU numbers, and the host's `numactl -H`, would tell.",
+                format!("the machine “{name}”, if the threads are spread evenly over its nodes"),
+                "To be sure, record a trace that has CPU numbers, and add the output of `numactl -H` from the host.",
             ),
-            false => {
-                (format!("an assumed machine ({name})"), "Add the output of `numactl -H` from the host.")
-            }
+            false => (
+                format!("the machine “{name}”, which stands in for the host"),
+                "Add the output of `numactl -H` from the host.",
+            ),
         };
-        let text = verdict.text.trim_start_matches("Leave it: ").trim_start_matches("Cannot tell: ");
+        let text = verdict.text.trim_start_matches("Leave it as it is: ").trim_start_matches("Cannot tell: ");
         match verdict.outcome {
             Outcome::Change => {
-                let remarks =
-                    format!("This rests on {assumption}. {remedy} {}", verdict.remarks).trim_end().into();
-                Verdict { text: format!("This rests on {assumption}. {text} {remedy}"), remarks, ..verdict }
+                let remarks = format!("This advice is for {assumption}. {remedy} {}", verdict.remarks)
+                    .trim_end()
+                    .into();
+                Verdict {
+                    text: format!("This advice is for {assumption}. {text} {remedy}"),
+                    remarks,
+                    ..verdict
+                }
             }
             Outcome::CannotTell => {
                 Verdict { text: format!("Cannot tell, on {assumption}: {text}"), ..verdict }
             }
             _ => Self::needs_listing(format!(
-                "Cannot tell: nothing is worth changing on {assumption}, but the real host may differ. {remedy}"
+                "Cannot tell: nothing is worth changing on {assumption}. The real host may differ. {remedy}"
             )),
         }
     }
@@ -132,15 +150,15 @@ impl Evidence<'_> {
         let requests = || recording.trace.samples.iter().filter(|sample| reaches_memory(sample));
         if recording.is_faults() && !recording.shows_balancing() {
             let host = if has_one_node {
-                " This host has one node, so the matter is how it would run on a larger one."
+                " This host has one node, so the question is how the program would run on a host with several."
             } else {
                 ""
             };
             let suspect = self
                 .serial_first_touch()
-                .unwrap_or("One thread filling what all then read would look perfectly local here.".into());
+                .unwrap_or("If one thread fills data that all threads then read, this trace would still look fully local.".into());
             return Some(self.cannot_tell(&format!(
-                "first touches alone do not show who uses the pages later.{host} {suspect} Record its accesses."
+                "the trace has only first touches, which do not show which threads use the pages later.{host} {suspect} Record the program's accesses."
             )));
         }
         if let Some(verdict) = portable::too_few_ticks(&recording.trace) {
@@ -149,9 +167,11 @@ impl Evidence<'_> {
         if has_one_node && self.serial_first_touch().is_none() {
             let mut verdict = Verdict::leave("the machine has one node, so placement cannot matter there.");
             if self.fidelity.first_touches_known && recording.trace.is_portable() {
-                verdict.add("To judge the program for a larger one, give that machine instead.");
+                verdict.add(
+                    "For advice on a machine with several nodes, add that machine's `numactl -H` output.",
+                );
             } else if recording.trace.capture.timer.is_some() && !recording.trace.is_elsewhere {
-                verdict.add("To judge the program for a larger one, record it from its start. If it reads its data from files, use `sudo`.");
+                verdict.add("For advice on a machine with several nodes, record the program from its start. If it reads its data from files, record with `sudo`.");
             }
             return Some(verdict);
         }
@@ -162,17 +182,18 @@ impl Evidence<'_> {
             return Some(portable::without_action(self.labels, false, None));
         }
         if recording.trace.samples.len() >= ENOUGH_REQUESTS && requests().next().is_none() {
-            return Some(Verdict::leave("no sample reached memory, so no placement can help."));
+            return Some(Verdict::leave(
+                "every sampled access was served by a cache, so no placement can help.",
+            ));
         }
         if fidelity.homes_without_threads && recording.cpus.is_empty() {
             return Some(self.cannot_tell(
-                "the trace does not show on which nodes its threads ran. It needs their CPUs, and the host's `numactl -H`.",
+                "the trace does not show which nodes its threads ran on. Record it with CPU numbers, and add the output of `numactl -H` from the host.",
             ));
         }
         if fidelity.homes_without_threads {
             return Some(Self::needs_listing(
-                "Cannot tell: the machine is assumed, so it is unknown which CPUs belong to which node. Add the output \
-                 of `numactl -H` from the host."
+                "Cannot tell: the trace does not say which CPUs belong to which node. Add the output of `numactl -H` from the host."
                     .into(),
             ));
         }
@@ -183,7 +204,7 @@ impl Evidence<'_> {
 
     fn too_sparse(&self) -> Verdict {
         self.cannot_tell(
-            "too few samples go to a page that was sampled before. Record more of them, under load.",
+            "most pages were sampled only once, which does not show how they are used. Record more samples, while the program is under load.",
         )
     }
 
@@ -207,7 +228,7 @@ impl Evidence<'_> {
 
     fn judge_accesses(&self) -> Verdict {
         if !self.fidelity.too_sparse && self.replays[0].cost.is_none() {
-            return self.cannot_tell("the trace shows the real place of too few of its pages.");
+            return self.cannot_tell("the trace shows the node of too few of its pages.");
         }
         let replayed = self.advised.and_then(|row| self.predictions[row].gain);
         let stands = self.fidelity.too_sparse || replayed.is_some_and(|gain| gain.low_pct > 0.0);
@@ -228,7 +249,7 @@ impl Evidence<'_> {
             self.first_touch_bound().filter(|(_, ideal)| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT)
         {
             verdict.add(&format!(
-                "Pages lie away from their users. If each thread first touched its own data, {} could fall by up to {:.0}%.",
+                "Many pages are on a different node from the threads that use them. If each thread first touched its own data, {} could fall by up to {:.0}%.",
                 self.cost(),
                 ideal.pct
             ));
@@ -355,7 +376,8 @@ impl Evidence<'_> {
     fn host_wide_action(&self, proposal: Proposal) -> Action {
         let mut action = Action::new(self.situation, &proposal);
         if !self.fidelity.load_known {
-            action.text += " Without a sampling period, what its page moves cost cannot be set against that.";
+            action.text +=
+                " The trace has no sampling period, so this gain leaves out the cost of moving the pages.";
         }
         action
     }
@@ -368,7 +390,7 @@ impl Evidence<'_> {
         }
         if let Some(gain) = replayed.filter(|gain| gain.pct >= WORTHWHILE_GAIN_PCT) {
             let text = format!(
-                "Too close to call: the best change should cut {} by {}, so it may lose.",
+                "Too close to call: the best change should cut {} by {}, so it could also make things worse.",
                 self.cost(),
                 gain.text()
             );
@@ -385,55 +407,49 @@ impl Evidence<'_> {
         let has_policy = self.situation.targets.iter().any(|target| target.has_policy);
         if self.waits_little() {
             Verdict::leave(&format!(
-                "its threads wait for memory only about {} a minute in all, so there is little to gain.",
+                "all its threads together wait for memory only about {} in each minute, so there is little to gain.",
                 prose::duration(60.0 * stall)
             ))
         } else if fidelity.is_optimistic_for(self.replays[0].policy()) {
             self.cannot_tell(
-                "the trace does not show where its pages are and may lack their first touches, so today's placement \
-                 is a guess. Record with physical addresses.",
+                "the trace does not show which nodes its pages are on, and may lack their first touches. So the current placement is only a guess. Record again with physical addresses.",
             )
         } else if fidelity.too_sparse && self.leaves_much_remote() {
             self.too_sparse()
         } else if has_policy && self.first_touch_bound().is_some() {
             self.cannot_tell(
-                "the program has a memory policy, which keeps its pages from following their users. Start it without \
-                 that policy, and record it again.",
+                "the program has a memory policy, which keeps its pages from going to the threads that use them. Start it without that policy, and record it again.",
             )
         } else if self.first_touch_bound().is_some() {
-            Verdict::leave(&format!("no setting of stock Linux cuts {} by 5%.", self.cost()))
+            Verdict::leave(&format!("no setting of stock Linux would cut {} by 5% or more.", self.cost()))
         } else if !fidelity.load_known {
             self.cannot_tell(
-                "no change shortens the distances, and without a sampling period the trace cannot show congestion.",
+                "no change would make more accesses local. The trace has no sampling period, so it cannot show whether a node is overloaded.",
             )
         } else if fidelity.too_short && self.leaves_much_remote() {
-            self.cannot_tell("no fixed policy helps, and the trace is too short for balancing to act. Record ten seconds or more.")
+            self.cannot_tell("no fixed policy helps, and the trace is too short to show what AutoNUMA would do. Record ten seconds or more.")
         } else {
-            Verdict::leave(&format!("no setting of stock Linux cuts {} by 5%.", self.cost()))
+            Verdict::leave(&format!("no setting of stock Linux would cut {} by 5% or more.", self.cost()))
         }
     }
 
     /// Repeat faults come from automatic balancing, so that is what the host runs today.
     fn judge_faults(&self) -> Verdict {
-        let congestion =
-            "Faults do not show congestion, which is what interleaving cures. For that, record accesses.";
+        let congestion = "Page faults do not show whether a node is overloaded, which is what interleaving fixes. To check that, record accesses.";
         let Some(now) = self.predictions[0].local_pct else {
-            return self.cannot_tell("the trace shows the real place of too few of its pages.");
+            return self.cannot_tell("the trace shows the node of too few of its pages.");
         };
         let advised = self.advised.and_then(|row| self.predictions[row].local_pct);
         if let Some(then) = advised.filter(|then| *then > now + WORTHWHILE_LOCAL_POINTS) {
             let mut verdict = Verdict::with_actions(self.actions());
             verdict.add(&format!(
-                "{then:.0}% of the repeat faults would be local, against {now:.0}% with automatic balancing. Faults do \
-                 not show whether memory is the bottleneck, so time the program before and after."
+                "{then:.0}% of the hint faults would be local, against {now:.0}% with AutoNUMA. (AutoNUMA causes hint faults to see which node uses a page.) Faults do not show whether memory is the bottleneck, so time the program before and after."
             ));
             return verdict;
         }
-        let balanced = format!("{now:.0}% of the repeat faults are local");
+        let balanced = format!("{now:.0}% of the hint faults (AutoNUMA's samples of page use) are local");
         if let Some(bug) = self.serial_first_touch() {
-            return self.cannot_tell(&format!(
-                "{balanced} with automatic balancing, so keep that on. {bug} {congestion}"
-            ));
+            return self.cannot_tell(&format!("{balanced}, so keep AutoNUMA on. {bug} {congestion}"));
         }
         let without = self
             .predictions
@@ -444,7 +460,7 @@ impl Evidence<'_> {
             .filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT)
         {
             Some(then) if now > then + WORTHWHILE_LOCAL_POINTS => Verdict::leave(&format!(
-                "keep automatic balancing on. {balanced} with it, and {then:.0}% would be without it. {congestion}"
+                "keep AutoNUMA on. With it, {balanced}. Without it, {then:.0}% would be. {congestion}"
             )),
             _ if now >= WELL_PLACED_PCT => Verdict::leave(&format!("{balanced}. {congestion}")),
             _ => self

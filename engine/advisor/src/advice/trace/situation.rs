@@ -13,7 +13,7 @@ use numalab_placement::held;
 use numalab_placement::node_resolver::NodeResolver;
 use numalab_placement::run::Run;
 use numalab_placement::spec::TraceSpec;
-use numalab_tuning::Subject;
+use numalab_tuning::{Invocation, Subject};
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_SAMPLES: usize = 200_000;
@@ -92,6 +92,7 @@ pub fn of(labels: Labels, spec: &TraceSpec, today: &Run) -> (Situation, Families
             name: families.name(index, labels),
             subject: Subject {
                 pids,
+                invocation: invocation(recording, families.pids[index][0]),
                 stayed_on: pinned_to.clone(),
                 has_hugetlb: held.hugetlb_share > 0.0,
                 ..Subject::default()
@@ -128,6 +129,13 @@ fn has_host_ids(recording: &Recording, pids: &[u32]) -> bool {
     let is_renumbered = threads.iter().all(|thread| thread.name.is_none())
         && threads.iter().any(|thread| (1..RESERVED_PIDS).contains(&thread.pid));
     !is_renumbered && pids[0] > 1 && !recording.trace.is_elsewhere
+}
+
+/// Other threads than the main one may have names of their own, such as `worker-3`.
+fn invocation(recording: &Recording, pid: u32) -> Invocation {
+    let main = recording.trace.threads.iter().find(|thread| thread.pid == pid && thread.tid == pid);
+    let name = main.and_then(|thread| thread.name.as_deref());
+    Invocation::recorded(name.unwrap_or_default(), &recording.trace.command_line)
 }
 
 fn thread_uses<'a>(

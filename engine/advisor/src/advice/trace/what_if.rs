@@ -160,24 +160,24 @@ fn remark(situation: &Situation, replay: &Contender, standing: Standing) -> Opti
     let (time, entry) = (&replay.run.total.time, replay.policy().entry);
     match standing {
         Standing::Today => None,
-        Standing::Advised => Some("The verdict's actions, each on its own target."),
+        Standing::Advised => Some("The advised changes together, each applied to its own program."),
         Standing::Code => {
-            Some("A change to the program: each page is first touched by a thread that uses its neighbours.")
+            Some("Needs a change to the code: each thread fills the part of the data that it uses.")
         }
         Standing::Bound => Some(
-            "As if each page were first touched by its first sampled user. That takes a change to the program.",
+            "A best case: each page starts on the node of the first thread that was sampled using it. It needs a change to the code.",
         ),
-        Standing::Research => Some("A research patch, not stock Linux."),
+        Standing::Research => Some("Needs a research patch to the kernel. Stock Linux does not have it."),
         Standing::Stock if entry.adaptive => Some(
-            "Sparse samples weaken this estimate most. Its scans, faults and copies are charged, and it never moves hugetlb pages.",
+            "The least certain estimate when samples are few. It includes the cost of scanning, faults and copying. Hugetlb pages never move.",
         ),
         Standing::Stock if entry.commands == [Command::BindMemory] => {
-            Some("Never advised: a strict bind that outgrows its node calls the OOM killer.")
+            Some("Never advised: if a strictly bound program outgrows its node, the OOM killer ends it.")
         }
         Standing::Stock if time.crowding > 0.05 * time.stall() => {
-            Some("Its threads wait for the cores that are left, which counts as stall.")
+            Some("The threads have fewer cores to share. Their wait for a core is counted as memory stall.")
         }
-        Standing::Stock if situation.targets.len() > 1 => Some("As if every process had this policy."),
+        Standing::Stock if situation.targets.len() > 1 => Some("Assumes that every process has this policy."),
         Standing::Stock => None,
     }
 }

@@ -63,7 +63,7 @@ impl Clues<'_> {
 
     /// On another machine the threads may ask for more than it can give.
     fn or_demand(&self, verb: &'static str) -> &'static str {
-        if self.whole.index.recording.trace.is_elsewhere { "would be asked for" } else { verb }
+        if self.whole.index.recording.trace.is_elsewhere { "would have to carry" } else { verb }
     }
 
     pub(super) fn swamped_controller(&self) -> Option<Finding> {
@@ -76,15 +76,15 @@ impl Clues<'_> {
             (self.mean(&moments, |moment| moment.nodes[node].busy_pct), 100.0 * gbps / all_gbps);
         let is_even = share < 125.0 / self.whole.index.machine.memory_nodes().count() as f64;
         let rest = if is_even {
-            "The other nodes are as busy, so spreading pages cannot relieve it.".into()
+            "The other nodes are just as busy, so spreading the pages cannot help.".into()
         } else {
             self.culprits(evidence)
         };
         Some(Finding {
             kind: FindingKind::SwampedController,
-            title: format!("Node {}’s memory controller is swamped", self.id(node)),
+            title: format!("Node {}’s memory controller is overloaded", self.id(node)),
             text: format!(
-                "It {} {share:.0}% of the traffic, {gbps:.1} GB/s, and is about {busy:.0}% busy {when}. {rest}",
+                "It {} {share:.0}% of the traffic ({gbps:.1} GB/s), and is about {busy:.0}% busy {when}. {rest}",
                 self.or_demand("serves")
             ),
             basis: self.capacity_basis(),
@@ -104,12 +104,12 @@ impl Clues<'_> {
         Some(Finding {
             kind: FindingKind::SwampedLink,
             title: format!(
-                "The link from node {} to node {} is swamped",
+                "The link from node {} to node {} is overloaded",
                 self.id(link.from),
                 self.id(link.to)
             ),
             text: format!(
-                "It {} {gbps:.1} GB/s and is about {busy:.0}% busy {when}, so remote requests queue.",
+                "It {} {gbps:.1} GB/s and is about {busy:.0}% busy {when}, so remote accesses wait in a queue.",
                 self.or_demand("carries")
             ),
             basis: self.capacity_basis(),
@@ -135,7 +135,7 @@ impl Clues<'_> {
             kind: FindingKind::SlowPeriod,
             title: format!("Memory is slow {when}"),
             text: format!(
-                "A load that misses the caches then takes {slow_ns:.0} ns, against {calm_ns:.0} ns in calm periods."
+                "In that period, a load that misses the caches takes {slow_ns:.0} ns. In quiet periods it takes {calm_ns:.0} ns."
             ),
             basis: Basis::Measured,
             evidence: Focus { part, ..Focus::default() },
@@ -158,23 +158,20 @@ impl Clues<'_> {
             (
                 Basis::Inferred,
                 None,
-                format!("{on_lines:.0}% of the traffic goes to a few lines that threads write in turn"),
+                format!("{on_lines:.0}% of the traffic goes to a few cache lines that several threads write"),
             )
         } else {
             return None;
         };
-        let hottest = lines
-            .rows
-            .first()
-            .map_or(String::new(), |line| format!("; the hottest line is {} ({})", line.name, line.detail));
+        let hottest = lines.rows.first().map_or(String::new(), |line| {
+            format!(". The busiest cache line is {} ({})", line.name, line.detail)
+        });
         let has_nodes = self.whole.index.machine.nodes.len() > 1;
         let gather = if has_nodes { ", or keep its threads on one node" } else { "" };
         Some(Finding {
             kind: FindingKind::ContendedLines,
-            title: "Threads fight over cache lines".into(),
-            text: format!(
-                "{seen}{hottest}. No placement of pages fixes that: pad or shard the data{gather}."
-            ),
+            title: "Threads contend for cache lines".into(),
+            text: format!("{seen}{hottest}. Moving pages cannot fix that. Pad or shard the data{gather}."),
             basis,
             evidence: Focus { source, ..Focus::default() },
             table: Table::Lines,

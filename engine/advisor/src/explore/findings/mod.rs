@@ -25,16 +25,16 @@ fn obstacle(whole: &Survey) -> Option<&'static str> {
     if whole.total.samples < ENOUGH_SAMPLES {
         Some("There are too few samples to find anything. Record for longer.")
     } else if whole.index.recording.trace.capture.timer.as_ref().is_some_and(|timer| timer.fits_in_cache()) {
-        Some("Its data fits in the cache, so there is nothing to find about placement.")
+        Some("The program's data fits in the cache, so placement hardly matters.")
     } else if !whole.index.has_traffic {
-        Some("No sample reached memory, so there is nothing to find about placement.")
+        Some("Every sampled access was served by a cache, so placement hardly matters.")
     } else {
         None
     }
 }
 
 pub fn none_found(whole: &Survey) -> &'static str {
-    obstacle(whole).unwrap_or("Nothing stands out in what this trace can tell.")
+    obstacle(whole).unwrap_or("No problem was found in this trace.")
 }
 
 pub fn findings(whole: &Survey, serial_fills: &[SerialFill], labels: Labels) -> Vec<Finding> {
@@ -86,11 +86,14 @@ impl Clues<'_> {
             return String::new();
         };
         let users = match process.share_pct.unwrap_or(0.0) {
-            pct if pct >= 90.0 => format!("The requests come from {}.", process.name),
-            pct => format!("Of {} processes, {} asks most ({pct:.0}%).", processes.count, process.name),
+            pct if pct >= 90.0 => format!("The accesses come from {}.", process.name),
+            pct => format!(
+                "Of the {} processes, {} makes the most accesses ({pct:.0}%).",
+                processes.count, process.name
+            ),
         };
         format!(
-            "{:.0}% of it goes to “{}” ({}). {users}",
+            "{:.0}% of that traffic goes to “{}” ({}). {users}",
             mapping.share_pct.unwrap_or(0.0),
             mapping.name,
             mapping.detail

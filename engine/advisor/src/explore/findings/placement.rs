@@ -26,9 +26,9 @@ impl Clues<'_> {
         let evidence = Focus { home: Some(node as u32), ..Focus::default() };
         Some(Finding {
             kind: FindingKind::OneNodeServes,
-            title: format!("Node {} serves nearly everything", self.id(node)),
+            title: format!("Node {} serves nearly all the traffic", self.id(node)),
             text: format!(
-                "It serves {served:.0}% of the traffic, while its own CPUs ask for {own:.0}%. {}",
+                "Its memory serves {served:.0}% of the traffic, but its own CPUs make only {own:.0}%. {}",
                 self.culprits(evidence)
             ),
             basis: index.basis,
@@ -54,8 +54,7 @@ impl Clues<'_> {
             kind: FindingKind::FullNode,
             title: format!("Node {id} is full"),
             text: format!(
-                "As the recording ended it had {} free, and node {other} had {}. New pages spill over, or the kernel reclaims \
-                 and swaps. The page cache counts as used here.",
+                "At the end of the trace it had {} free, and node {other} had {}. The page cache counts as used here. New pages go to another node, or the kernel reclaims memory and swaps.",
                 prose::bytes(bytes),
                 prose::bytes(room)
             ),
@@ -75,10 +74,9 @@ impl Clues<'_> {
         let place = site.map_or(String::new(), |site| format!(", most of it at {}", self.labels.site(site)));
         Some(Finding {
             kind: FindingKind::OneFirstToucher,
-            title: "One thread first touched nearly everything".into(),
+            title: "One thread first touched nearly all the memory".into(),
             text: format!(
-                "{pct:.0}% of the memory, {bytes}, was first touched by {}{place}. By default Linux puts all of that on its node, \
-                 wherever the {} run.",
+                "{pct:.0}% of the memory ({bytes}) was first touched by {}{place}. By default, Linux puts a page on the node of the thread that first touches it, wherever the {} run.",
                 self.labels.thread(at),
                 prose::counted(others as f64, "other thread")
             ),
@@ -123,7 +121,7 @@ impl Clues<'_> {
         let share = ratio(100.0 * sum.traffic, whole.total.traffic).filter(|&pct| pct >= 10.0)?;
         let on_one_node = largest(&whole.asked()).is_some_and(|(_, pct)| pct >= NEARLY_ALL_PCT);
         let remedy = if on_one_node {
-            " Nearly all requests come from one node."
+            " Nearly all accesses come from one node."
         } else if sum.sharing_pct(Sharing::Private) >= 50.0 {
             " Most of their pages are used by one thread only."
         } else {
@@ -153,9 +151,9 @@ impl Clues<'_> {
                 count => format!("{count} threads run on a different node from their memory"),
             },
             text: format!(
-                "{:.0}% of their {} are remote, and those are {share:.0}% of all. The busiest is {}.{remedy}",
+                "{:.0}% of their {} are remote. Those are {share:.0}% of the whole trace. The busiest of these threads is {}.{remedy}",
                 sum.remote_pct()?,
-                if index.recording.is_faults() { "faults" } else { "requests" },
+                if index.recording.is_faults() { "faults" } else { "accesses" },
                 self.labels.thread(worst)
             ),
             basis: if index.basis == Basis::Unknown { Basis::Measured } else { index.basis },

@@ -8,13 +8,60 @@ pub const PREDICTION_HEADS: [&str; 4] = ["Policy", "Latency", "Local", "Gain (ra
 pub const SOURCE_HEADS: [&str; 6] = ["Served by", "Samples", "Share", "Mean", "Median", "95th percentile"];
 pub const CONTRAST_HEADS: [&str; 4] = ["", "Before", "Predicted", "After"];
 
+pub const STALL_KEY: &str = "Memory stall is the time that threads spend waiting for memory.";
+pub const BASIS_KEY: &str = "A measured figure is read from the trace, an inferred one is worked out from it, and a modelled one comes from numalab's model of the machine.";
+
+/// Explains the columns of [`row`].
+pub fn row_key(faults: bool) -> String {
+    let counted = counted(faults);
+    format!(
+        "{counted} is a row's share of the whole trace. Remote is the part of it that another node served. Served by is the node that served most of it. Sharing is how threads use its pages: private (one thread), read-shared (several only read), write-shared (several use it and some write) or contended (often served by another node's cache)."
+    )
+}
+
+/// Explains the columns of [`prediction`]. `cost` is what a gain reduces.
+pub fn prediction_key(cost: &str) -> String {
+    format!(
+        "Each policy is replayed on the trace. Local is the share of accesses that stay on their thread's node. Gain is the fall in {cost}; the program's run time improves by less. {STALL_KEY}"
+    )
+}
+
+/// Says where the figures of a list come from once, and marks only those that differ.
+pub struct CommonBasis {
+    common: &'static str,
+    is_mixed: bool,
+    simulated: bool,
+}
+
+impl CommonBasis {
+    pub fn of(bases: impl Iterator<Item = Basis>, simulated: bool) -> Self {
+        let all = Vec::from_iter(bases.filter(|own| *own != Basis::Unknown).map(|own| basis(own, simulated)));
+        let count = |word: &&str| all.iter().filter(|other| *other == word).count();
+        // In a tie the last wins, so that the less certain figures are the marked ones.
+        let common = ["modelled", "inferred", "measured"].into_iter().max_by_key(count).unwrap_or_default();
+        Self { common, is_mixed: count(&common) < all.len(), simulated }
+    }
+
+    /// Such as `measured, unless marked`.
+    pub fn note(&self) -> String {
+        format!("{}{}", self.common, if self.is_mixed { ", unless marked" } else { "" })
+    }
+
+    pub fn marked(&self, text: &str, own: Basis) -> String {
+        match basis(own, self.simulated) {
+            word if word == self.common || own == Basis::Unknown => text.into(),
+            word => format!("{text} ({word})"),
+        }
+    }
+}
+
 /// What a trace's samples count. Faults are not traffic: they say nothing of bandwidth.
 pub fn counted(faults: bool) -> &'static str {
     if faults { "Faults" } else { "Traffic" }
 }
 
 pub fn row_heads(faults: bool) -> [&'static str; 7] {
-    ["", "", counted(faults), "Remote", "Latency", "Served by", "Pages"]
+    ["", "", counted(faults), "Remote", "Latency", "Served by", "Sharing"]
 }
 
 pub fn amount(value: Option<f64>, unit: &str) -> String {

@@ -22,7 +22,7 @@ pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> Stri
     let verdict = &case.finished_verdict(anonymous);
     let (overview, whole) = (case.overview(anonymous), case.whole_view(anonymous, &mut Vec::new()));
     let title = format!(
-        "Memory placement: {}{}",
+        "Memory placement report: {}{}",
         overview.name,
         if overview.simulated { " (simulated)" } else { "" }
     );
@@ -33,12 +33,14 @@ pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> Stri
         body.extend([leaf("p", "To confirm it, time the program on the host:"), leaf("pre", line)]);
     }
     body.extend(overview.damage.iter().map(|text| leaf("p", text)));
-    body.push(leaf("h2", "Findings"));
+    body.push(leaf("p", cells::BASIS_KEY));
+    let bases = cells::CommonBasis::of(overview.findings.iter().map(|own| own.basis), overview.simulated);
+    body.push(match overview.findings.is_empty() {
+        true => leaf("h2", "Findings"),
+        false => heading("h2", "Findings", &bases.note()),
+    });
     for finding in &overview.findings {
-        body.extend([
-            heading("h3", &finding.title, cells::basis(finding.basis, overview.simulated)),
-            prose("p", &finding.text),
-        ]);
+        body.extend([leaf("h3", &bases.marked(&finding.title, finding.basis)), prose("p", &finding.text)]);
     }
     body.extend(overview.findings.is_empty().then(|| leaf("p", overview.no_findings)));
     body.extend(what_if(verdict, anonymous));
@@ -82,14 +84,14 @@ fn what_if(verdict: &Verdict, anonymous: bool) -> Vec<Html> {
         Some(prose("li", &format!("{}: {remark}", own.label)))
     };
     let mut parts = vec![
-        heading("h2", "What if", "modelled"),
-        leaf("p", &format!("Gains are in {}, not in the program’s throughput.", verdict.cost)),
+        heading("h2", "What if you changed the policy?", "modelled"),
+        leaf("p", &cells::prediction_key(verdict.cost)),
         table(&cells::PREDICTION_HEADS, verdict.predictions.iter().map(cells::prediction)),
         tag("ul", verdict.predictions.iter().filter_map(remark)),
     ];
-    parts.extend(
-        verdict.ideal_latency_ns.map(|ns| leaf("p", &format!("No placement can go below {ns:.0} ns."))),
-    );
+    parts.extend(verdict.ideal_latency_ns.map(|ns| {
+        leaf("p", &format!("No placement can bring latency below {ns:.0} ns, that of idle local memory."))
+    }));
     for action in &verdict.actions {
         parts.push(leaf("h2", &action.title));
         parts.extend(action.recipes.is_empty().then(|| prose("p", &action.text)));
@@ -116,7 +118,7 @@ fn charts(moments: &[Moment], noun: &str, &Overview { duration_s, faults, .. }: 
             Some(format!("M{at} 100v-{:.1}h1V100z", 100.0 * value(moment)? / peak))
         });
         let caption = format!(
-            "{title}, from 0 to {}; the top is {}",
+            "{title}, from 0 to {} (the peak is {})",
             duration(duration_s),
             cells::amount(Some(peak), unit)
         );
@@ -148,7 +150,7 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, has_code, .. }: 
             cells::basis(whole.traffic.result.basis, simulated),
         ),
         table(&heads, matrix),
-        leaf("h3", "Latency by source"),
+        leaf("h3", "Latency by data source"),
         table(
             &cells::SOURCE_HEADS,
             whole.sources.iter().filter(|source| source.samples > 0).map(cells::source),
@@ -162,8 +164,9 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, has_code, .. }: 
         ("Threads", &whole.threads),
         ("Mappings", &whole.mappings),
         ("Hot pages", &whole.pages),
-        ("Contended lines", &whole.lines),
+        ("Contended cache lines", &whole.lines),
     ];
+    parts.push(leaf("p", &format!("In the tables below: {}", cells::row_key(faults))));
     for (title, listing) in
         listings.into_iter().skip(if has_code { 0 } else { 2 }).filter(|(_, listing)| listing.count > 0)
     {
@@ -181,16 +184,16 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, has_code, .. }: 
 }
 
 fn quality(overview: &Overview) -> [Html; 4] {
-    let facts = overview.facts.iter().map(|fact| {
-        vec![fact.label.into(), fact.value.clone(), cells::basis(fact.basis, overview.simulated).into()]
-    });
+    let bases = cells::CommonBasis::of(overview.facts.iter().map(|fact| fact.basis), overview.simulated);
+    let facts =
+        overview.facts.iter().map(|fact| vec![fact.label.into(), bases.marked(&fact.value, fact.basis)]);
     let abilities = overview
         .abilities
         .iter()
         .map(|own| leaf("li", &format!("It {} tell {}.", if own.able { "can" } else { "cannot" }, own.text)));
     [
-        leaf("h2", "What this trace can tell"),
-        table(&["", "", "Basis"], facts),
+        heading("h2", "What this trace can tell", &bases.note()),
+        table(&["Fact", "Value"], facts),
         tag("ul", abilities),
         tag("ul", overview.assumptions.iter().map(|assumption| prose("li", assumption))),
     ]

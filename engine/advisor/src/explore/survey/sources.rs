@@ -7,16 +7,16 @@ use numalab_model::trace::{Sample, Source};
 
 /// A link's selection holds a position in this list, so it only ever grows at the end.
 pub const SOURCES: [(Source, &str); 10] = [
-    (Source::Cache, "Own caches"),
+    (Source::Cache, "The core’s own caches"),
     (Source::RemoteCache, "Remote cache"),
     (Source::LocalMemory, "Local memory"),
     (Source::RemoteMemory, "Remote memory"),
-    (Source::Unknown, "Not told"),
-    (Source::PeerCache, "Another core"),
-    (Source::FillBuffer, "Slow fill buffer"),
+    (Source::Unknown, "Unknown source"),
+    (Source::PeerCache, "Another core’s cache"),
+    (Source::FillBuffer, "A miss already under way"),
     (Source::Uncached, "Uncached or I/O"),
-    (Source::UnsourcedStore, "Stores, no source"),
-    (Source::BeyondCache, "Beyond the cache"),
+    (Source::UnsourcedStore, "Stores of unknown source"),
+    (Source::BeyondCache, "Memory (inferred)"),
 ];
 /// A bin is a float's exponent and the first four bits after it, so it is at most 6.25% wide.
 const DROPPED_BITS: u32 = 19;

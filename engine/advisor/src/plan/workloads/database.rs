@@ -40,7 +40,7 @@ impl Database {
         let crews = domains.iter().map(|domain| each.crew(domain)).collect();
         let pool = prose::bytes(self.pool_bytes / f64::from(count));
         let summary = format!(
-            "{count} servers divide the data. Each has its own {noun}, a pool of {pool}, and its own locks."
+            "The data is divided among {count} servers. Each has its own {noun}, a buffer pool of {pool}, and its own locks."
         );
         let layout = Layout { crews, is_one_program: false, must_not_spill: false };
         let starts = domains.iter().map(|domain| (kept_to(domain), 1)).collect();
@@ -62,7 +62,7 @@ pub fn serving(case: Case) -> Pace {
 impl Workload for Database {
     fn described(&self, host: &Host) -> String {
         format!(
-            "A pool of {}, {}",
+            "A buffer pool of {}, {}",
             prose::bytes(self.pool_bytes),
             prose::counted(self.workers(host).into(), "worker")
         )
@@ -83,13 +83,11 @@ impl Workload for Database {
     fn candidates(&self, host: &Host) -> Vec<Candidate> {
         let workers = self.workers(host);
         let bytes = self.pool_bytes + f64::from(workers) * WORKER_BYTES;
-        let program = Program { host, bytes, threads: Some(workers), per: Per::Cpu, data: "the pool" };
+        let program = Program { host, bytes, threads: Some(workers), per: Per::Cpu, data: "the buffer pool" };
         let mut candidates = program.by_policy(host.sockets());
-        candidates.push(
-            program.untuned(
-                "Workers run everywhere, and the pool lands on the node of the thread that fills it.",
-            ),
-        );
+        candidates.push(program.untuned(
+            "Workers run on all nodes, and the buffer pool ends up on the node of the thread that fills it.",
+        ));
         if host.nodes().len() > host.sockets().len() {
             candidates.extend(
                 program.roomiest(host.nodes()).map(|node| program.kept(Kind::OneNode, "One node", &node)),
@@ -116,19 +114,20 @@ impl Workload for Database {
                 launch
                     .recipes
                     .retain(|recipe| matches!(recipe.launcher, Launcher::Systemd | Launcher::Container));
-                launch.note("Start the server itself this way, with its old process stopped. Data files that are cached already stay where they are.");
+                launch.note("Stop the server, and start it again with this command. Data files that are already in the page cache stay on their nodes.");
             }
-            _ => launch.note("Give each server its own port, its own data folder and its share of the pool."),
+            _ => launch
+                .note("Give each server its own port, its own data folder and its share of the buffer pool."),
         }
         if candidate.kind == Kind::Interleaved {
             launch.note("In MySQL, `innodb_numa_interleave=ON` does the same for the buffer pool alone.");
         }
-        launch.note("For `try`, write a `bench.sh` that starts the server as its child, runs a fixed load and stops the server. Use a copy of the data.");
+        launch.note("For `numalab try`, write a script `bench.sh` that starts the server as its child, runs a fixed load and stops the server. Use a copy of the data.");
         launch.try_line = Some(try_line(host, candidate, "", "./bench.sh"));
         launch
     }
 
     fn notes(&self, _: &Host) -> Vec<String> {
-        vec!["Speeds are for workers that are all busy, on data that is in the pool. The range runs from a database that hardly waits for memory to one that is held up by a few locks.".into()]
+        vec!["Speeds assume that all workers are busy, and that their data is in the buffer pool. The range covers databases from one that hardly waits for memory to one that is limited by a few locks.".into()]
     }
 }

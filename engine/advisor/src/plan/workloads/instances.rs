@@ -77,7 +77,7 @@ impl Instances {
         let layout = Layout { crews: crews.collect(), is_one_program: false, must_not_spill: false };
         let most = groups.iter().map(|(_, count)| *count).max().unwrap_or(0);
         let summary = format!(
-            "Each keeps its threads and memory on one {noun}. The fullest has {}.",
+            "Each instance keeps its threads and memory on one {noun}. The fullest {noun} has {}.",
             self.counted(most)
         );
         let starts = groups.iter().map(|&(domain, count)| (kept_to(domain), count)).collect();
@@ -91,7 +91,7 @@ impl Instances {
             let Some(recipe) =
                 recipes(host, change).into_iter().find(|own| own.launcher == Launcher::Libvirt)
             else {
-                let note = "Pinning a VM takes the numbers of the CPUs, which are not known yet. Plan again with this command's output.";
+                let note = "To pin a VM, numalab needs the host's CPU numbers. Run this command, and plan again with its output.";
                 return Launch {
                     commands: vec!["numactl --hardware".into()],
                     notes: vec![note.into()],
@@ -105,7 +105,9 @@ impl Instances {
         }
         launch.note(match candidate.starts.is_empty() {
             true => "Start the VMs as they are.",
-            false => "`try` cannot start a VM. Time your own load inside one, before and after.",
+            false => {
+                "`numalab try` cannot start a VM. Time your own load inside one, before and after the change."
+            }
         });
         launch
     }
@@ -140,8 +142,9 @@ impl Workload for Instances {
             .iter_mut()
             .flat_map(|candidate| &mut candidate.starts)
             .for_each(|(_, started)| *started = count);
-        let untuned =
-            all.untuned("The scheduler moves threads about, and only a part of their memory follows them.");
+        let untuned = all.untuned(
+            "The scheduler moves threads between nodes, and only part of their memory follows them.",
+        );
         let anywhere = untuned.lucky.as_ref().unwrap_or(&untuned.layout);
         let [likely, lucky, unlucky] = [0.5, 1.0, 0.0].map(|share| anywhere.with_local_share(share));
         candidates.push(Candidate { layout: likely, lucky: Some(lucky), unlucky: Some(unlucky), ..untuned });
@@ -160,17 +163,17 @@ impl Workload for Instances {
             return self.define_vms(host, candidate);
         }
         let mut launch = Launch::of(host, candidate, self.count(host), |_| self.program.clone());
-        launch.note("Files that the instances share have one copy in the page cache, which stays where it is. The `try` line times one instance, so run it while the others work.");
+        launch.note("A file that the instances share has one copy in the page cache, which stays on its node. The `numalab try` command times one instance, so run it while the others are working.");
         launch.try_line = Some(try_line(host, candidate, "", &self.program));
         launch
     }
 
     fn notes(&self, host: &Host) -> Vec<String> {
-        let mut notes = vec!["Speeds are for all instances together, with every CPU that they have busy. The range runs from a program that hardly waits for memory to one that mostly does.".to_owned()];
+        let mut notes = vec!["Speeds are for all instances together, with all their CPUs busy. The range covers programs from one that hardly waits for memory to one that mostly does.".to_owned()];
         let widest =
             host.sockets().iter().map(|socket| host.cpus_in(&socket.nodes, Per::Cpu)).max().unwrap_or(0);
         if self.are_vms && host.sockets().len() > 1 && self.cpus(host) > widest {
-            notes.push("A VM that is wider than a socket needs virtual nodes of its own. The VM mapping lab writes those.".into());
+            notes.push("A VM with more CPUs than a socket has needs virtual NUMA nodes. The VM mapping lab writes the libvirt settings for those.".into());
         }
         notes
     }

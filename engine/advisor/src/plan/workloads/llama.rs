@@ -55,22 +55,22 @@ pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
     let evict = evict_line(&llm.model);
     if kind == Kind::Split {
         launch.commands.insert(0, format!("numactl --localalloc -- {bench}"));
-        launch.note("The run of `llama-bench` only generates, so that each page is first read by the node that will use it. Repeat both first lines after a reboot, or a change of `--threads`.");
+        launch.note("`llama-bench` runs first and only generates tokens, so that each page is first read by the node that will use it. Repeat the first two commands after a reboot, or after you change `--threads`.");
     }
     if kind != Kind::Untuned && is_on_host {
         launch.commands.insert(0, evict.clone());
-        launch.note("No policy moves a file that is cached already, so `dd` drops this one from the page cache. It changes no file. Stop any server that uses the model first, and repeat it for each part of a split model.");
+        launch.note("No policy moves a file that is already in the page cache, so `dd` drops the model from the cache. It does not change the file. First stop any server that uses the model. If the model is split into several files, repeat `dd` for each.");
     }
     match kind {
         Kind::Copies => launch.note("`--numa mirror` is from pull requests to llama.cpp and ik_llama.cpp. KTransformers 0.2 makes the same copies if it is built with `USE_NUMA=1`."),
         Kind::Split if host.machine.nodes.len() > host.nodes().len() => {
-            launch.note("llama.cpp deals threads to the nodes without CPUs too. Those threads stay unpinned.");
+            launch.note("llama.cpp also assigns threads to the nodes that have no CPUs. Those threads stay unpinned.");
         }
-        _ if has_servers => launch.note("Send each user to one of the ports. An older llama.cpp writes `--load-mode none` as `--no-mmap`. The `try` line times one user on the first server."),
+        _ if has_servers => launch.note("Send each user to one of the ports. With an older llama.cpp, write `--no-mmap` instead of `--load-mode none`. The `numalab try` command times one user on the first server."),
         _ => {}
     }
     if matches!(kind, Kind::Split | Kind::Copies) {
-        launch.note("`try` varies only the memory policy. For the whole gain, compare its result with that of the line for “No tuning”.");
+        launch.note("`numalab try` varies only the memory policy. To see the whole gain, also run the `numalab try` command of “No tuning”, and compare the two results.");
     }
     let options = format!("--runs 3 {} ", line(&["--prepare", &evict, "--metric", METRIC]));
     launch.try_line = Some(try_line(host, candidate, &options, &format!("{bench} -o json")));
@@ -86,6 +86,6 @@ fn ktransformers(llm: &Llm, threads: u32, nodes: usize) -> Launch {
         "python -m sglang.launch_server --model \"${{MODEL:?must name the model for the GPUs}}\" {server} --kt-method LLAMAFILE --kt-cpuinfer {threads} --kt-threadpool-count {nodes} --kt-num-gpu-experts 0"
     ));
     launch.note("Set `MODEL` to the folder of the model's original weights. `--kt-weight-path` is the folder of the GGUF files.");
-    launch.note("KTransformers places its own threads and memory, so it takes no `numactl`, and `try` cannot vary it. Read the tokens a second from the server's log.");
+    launch.note("KTransformers places its own threads and memory, so do not use `numactl` or `numalab try` with it. Read the tokens per second from the server's log.");
     launch
 }

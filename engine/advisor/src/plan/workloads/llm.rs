@@ -47,7 +47,7 @@ impl Llm {
         let bytes = form.bytes()?;
         let active = field("active", &form.active, form::share)?.unwrap_or(1.0);
         if active < 0.001 {
-            return Err(Problem::at_key("active", "a token reads at least 0.1% of the weights"));
+            return Err(Problem::at_key("active", "the active share must be at least 0.1%"));
         }
         form::one_line("model", &form.model)?;
         Ok(Self {
@@ -95,14 +95,15 @@ impl Llm {
     /// When GPUs hold everything, all that matters is to feed them from their own nodes.
     fn feeders(&self, host: &Host) -> Vec<Candidate> {
         let program = Program { bytes: FEEDER_BYTES, data: "their buffers", ..self.program(host, 1) };
-        let reason = "The GPUs hold all the weights, so they set the speed, which numalab does not model.";
+        let reason =
+            "The GPUs hold all the weights, so they set the speed. numalab does not model GPU speed.";
         let mut candidates = vec![Candidate { summary: reason.into(), lucky: None, ..program.untuned("") }];
         let nodes = host.gpu_nodes();
         if !nodes.is_empty() && nodes.len() < host.nodes().len() {
             let mut memory = Vec::from_iter(nodes.iter().map(|&node| host.nearest_memory(node)));
             memory.sort_unstable();
             memory.dedup();
-            let beside = program.kept(Kind::OneSocket, "Beside the GPUs", &Domain { nodes, memory });
+            let beside = program.kept(Kind::OneSocket, "On the GPUs' nodes", &Domain { nodes, memory });
             candidates.push(Candidate { summary: format!("{} {reason}", beside.summary), ..beside });
         }
         candidates
@@ -111,7 +112,7 @@ impl Llm {
     /// A page of the file lands with the thread that reads it first, which need not be the one that reads it for each
     /// token. Public runs show both ends: nearly all reads local, and no more than by chance.
     fn distributed(program: &Program) -> Candidate {
-        let summary = "Each node's threads read their own rows of every matrix. A first run caches those rows on that node, though not all land right.";
+        let summary = "Each node's threads read their own rows of every matrix. A first run puts most of those rows in that node's page cache.";
         let mut ideal = program.split(Kind::Split, "Split by node", summary);
         ideal.layout.crews[0].spread[0].1 = LOADER_WEIGHT;
         let [likely, lucky, unlucky] = [0.5, 1.0, 0.0].map(|share| ideal.layout.with_local_share(share));
@@ -125,7 +126,7 @@ impl Llm {
         let layout = Layout { crews, is_one_program: true, must_not_spill: false };
         Candidate::new(Kind::Copies, "A copy on each node", summary, layout)
             .started(None, Memory::Stay)
-            .needing("a build that copies the weights, which stock llama.cpp does not")
+            .needing("a build that copies the weights to each node, which stock llama.cpp does not do")
     }
 
     fn servers(&self, host: &Host, (kind, noun, mut domains): (Kind, &str, Vec<Domain>)) -> Candidate {
@@ -134,7 +135,7 @@ impl Llm {
         let each = Program { threads, ..self.program(host, self.users_each(domains.len())) };
         let crews = domains.iter().map(|domain| each.crew(domain)).collect();
         let summary = format!(
-            "{} servers divide the users. Each has its own {noun}, and its own copy of the weights.",
+            "The users are divided among {} servers. Each has its own {noun}, and its own copy of the weights.",
             domains.len()
         );
         let layout = Layout { crews, is_one_program: false, must_not_spill: false };
@@ -201,10 +202,9 @@ impl Workload for Llm {
             sockets.retain(|socket| socket.nodes.iter().any(|node| gpus.contains(node)));
         }
         let mut candidates = program.by_policy(sockets);
-        candidates
-            .push(program.untuned(
-                "Threads run everywhere, and the file stays cached on the node that first read it.",
-            ));
+        candidates.push(program.untuned(
+            "Threads run on all nodes, and the model's file stays cached on the node that first read it.",
+        ));
         let ids = host.machine.ids(host.machine.cpu_nodes());
         let is_from_zero = ids.iter().copied().eq(0..ids.len() as u32);
         if host.whole().memory.len() > 1 && is_from_zero && (2..=MOST_DISTRIBUTED_NODES).contains(&ids.len())
@@ -261,11 +261,11 @@ impl Workload for Llm {
                 String::new()
             };
             let read = gigabytes(self.host_bytes() * self.active);
-            notes.push(format!("A token reads {read} from the host's memory. Speeds are for generating after a short prompt.{each}"));
+            notes.push(format!("Each token reads {read} from the host's memory. Speeds are for generating tokens after a short prompt.{each}"));
         }
         match (self.gpu_bytes > 0.0, host.gpu_nodes().is_empty()) {
-            (true, true) => notes.push("The GPUs' nodes are unknown. Add the output of `nvidia-smi topo -m` to run beside them.".into()),
-            (false, false) => notes.push("This plan leaves the host's GPUs out. Say how much of the weights they hold to include them.".into()),
+            (true, true) => notes.push("The GPUs' nodes are unknown. To keep the threads on those nodes, add the output of `nvidia-smi topo -m`.".into()),
+            (false, false) => notes.push("This plan does not use the host's GPUs. To include them, say how much of the weights they hold.".into()),
             _ => {}
         }
         if self.gpu_bytes > 0.0 && self.host_bytes() > 0.0 && self.gpu_ms.is_none() {

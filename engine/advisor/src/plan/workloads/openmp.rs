@@ -55,13 +55,13 @@ impl Workload for Sweeps {
             Program { host, bytes: self.bytes, threads: self.threads, per: Per::Core, data: "the arrays" };
         let mut candidates = program.by_policy(host.sockets());
         candidates.push(program.untuned(
-            "Threads run everywhere, and the arrays land on the node of the one thread that fills them.",
+            "Threads run on all nodes, and the arrays end up on the node of the one thread that fills them.",
         ));
         if host.whole().memory.len() > 1 && host.nodes().len() > 1 {
-            let summary = "Threads are pinned, and each fills the part that it will sweep, so that part lands on its node.";
+            let summary = "Threads are pinned, and each fills the part of the arrays that it will use. That puts each part on its thread's node.";
             let split = program.split(Kind::Split, "Split by node", summary);
             candidates.push(split.needing(
-                "arrays that are filled in a parallel loop, with the same static schedule as the sweeps",
+                "arrays that are filled in a parallel loop, with the same static schedule as the loops that use them",
             ));
         }
         candidates
@@ -84,7 +84,7 @@ impl Workload for Sweeps {
         let mut launch = Launch::of(host, candidate, 1, |_| program.clone());
         launch.try_line = Some(try_line(host, candidate, "", &program));
         if candidate.kind == Kind::Split {
-            launch.note("Put `#pragma omp parallel for schedule(static)` on the loop that first writes each array. A `memset`, a `std::vector` or a read from a file before it places every page on one node.");
+            launch.note("Put `#pragma omp parallel for schedule(static)` on the loop that first writes each array. Do not touch the array before that loop: a `memset`, a `std::vector` or a read from a file puts every page on one node.");
             // First touch is this option already, so it is set against the next best.
             launch.try_line = Some(format!("numalab try --policy interleave --policy local -- {program}"));
         }
@@ -92,7 +92,7 @@ impl Workload for Sweeps {
     }
 
     fn notes(&self, _: &Host) -> Vec<String> {
-        let mut notes = vec!["Speeds are the bytes of arrays swept in a second, by loops that compute little. Loops that compute much gain less.".to_owned()];
+        let mut notes = vec!["Speed is how many bytes of the arrays the loops pass over each second. It assumes loops that compute little; others gain less.".to_owned()];
         notes.extend((self.bytes < BEYOND_CACHES_BYTES).then(|| "Arrays this small may stay in the caches, which the model leaves out. They would then be faster, and placement would matter less.".into()));
         notes
     }

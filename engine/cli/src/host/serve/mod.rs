@@ -16,16 +16,16 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// On 127.0.0.1. With 0, any free one
+    /// The port to listen on, at 127.0.0.1. With 0, any free port is used
     #[arg(long, default_value_t = 7654)]
     port: u16,
-    /// Also serve /metrics for Prometheus, without a token, on an address of its own such as 0.0.0.0:9654
+    /// Also serve /metrics for Prometheus at this address, such as 0.0.0.0:9654. It needs no token
     #[arg(long, value_name = "ADDRESS", num_args = 0..=1, default_missing_value = "127.0.0.1:9654")]
     metrics: Option<SocketAddr>,
     /// Follow this process from the start
     #[arg(long)]
     pid: Option<u32>,
-    /// Seconds between ticks
+    /// Seconds between readings
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::seconds)]
     interval: Duration,
 }
@@ -33,7 +33,7 @@ pub struct Args {
 fn listen(flag: &str, address: SocketAddr) -> Outcome<(TcpListener, SocketAddr)> {
     let bound = TcpListener::bind(address).and_then(|listener| Ok((listener.local_addr()?, listener)));
     let (address, listener) = bound.map_err(|error| {
-        Failure::Host(format!("cannot listen on {address}: {error}\nChoose another with {flag}."))
+        Failure::Host(format!("cannot listen on {address}: {error}\nChoose another port with {flag}."))
     })?;
     Ok((listener, address))
 }
@@ -64,7 +64,9 @@ pub fn serve(args: &Args, json: bool) -> Outcome<()> {
             &serde_json::json!({ "url": url, "token": token, "ssh": tunnel, "metrics": metrics }).to_string(),
         )?;
     } else {
-        output::line(&format!("From another machine, first run:\n  {tunnel}\nThen open:\n  {url}"))?;
+        output::line(&format!(
+            "To view this from another machine, first run this there:\n  {tunnel}\nThen open:\n  {url}"
+        ))?;
         metrics.iter().try_for_each(|url| output::line(&format!("For Prometheus:\n  {url}")))?;
     }
 

@@ -23,27 +23,27 @@ const MOST_CANDIDATES: usize = 64;
 #[derive(clap::Args)]
 #[command(mut_arg("cpu", |cpu| cpu.requires("trace")))]
 pub struct Args {
-    /// first-touch, local, interleave[:N], weighted-interleave[:N], bind:N, preferred:N, confine:N, autonuma or tiering.
-    /// Add @N to keep the threads on those nodes. Repeat to compare; the first is the baseline. By default, the usual
-    /// ones for this host
+    /// A policy to time: first-touch, local, interleave[:N], weighted-interleave[:N], bind:N, preferred:N, confine:N, autonuma or tiering.
+    /// N is a list of nodes, such as 0-1. Add @N to keep the threads on those nodes. Repeat the option to compare
+    /// policies; the first is the baseline. By default, the usual policies for this host
     #[arg(long = "policy", value_name = "P")]
     policies: Vec<String>,
-    /// Timed runs of each candidate
+    /// Timed runs under each policy
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1000))]
     runs: u32,
-    /// Untimed runs of each candidate, before those
+    /// Untimed warm-up runs under each policy
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1000))]
     warmup: u32,
-    /// Judge a number in the command's output, and not the time: the first group of the last match
+    /// Compare a number in the command's output instead of the run time. The number is the first group of the pattern's last match
     #[arg(long, value_name = "REGEX", value_parser = Metric::new)]
     metric: Option<Metric>,
-    /// Which values of the metric are better
+    /// Whether a higher or a lower metric is better
     #[arg(long, value_parser = ["higher", "lower"], default_value = "higher", requires = "metric")]
     better: String,
     /// A shell command to run before each run, untimed, such as one that drops a file from the cache
     #[arg(long, value_name = "COMMAND")]
     prepare: Option<String>,
-    /// A recording of the program. The model's predictions from it stand beside the results
+    /// A trace of the program. The model's predictions from it are shown next to the results
     #[arg(long, value_name = "FILE")]
     trace: Option<String>,
     /// The machine for those predictions, such as the file from `calibrate`. By default, this host's nodes
@@ -51,16 +51,16 @@ pub struct Args {
     machine: Vec<String>,
     #[command(flatten)]
     cpu: machines::CpuOption,
-    /// Also write the result as JSON, for the app. A file that is there already is kept as FILE.old
+    /// Also write the result as JSON, for the app. An existing file is renamed to FILE.old
     #[arg(short, long, value_name = "FILE")]
     output: Option<String>,
-    /// Pass the command's output on to standard error
+    /// Show the command's output, on standard error
     #[arg(long)]
     show_output: bool,
-    /// Fixes the order of the runs
+    /// The seed for the random order of the runs, to repeat that order
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The command to time. No shell reads it
+    /// The command to time. It is run directly, without a shell
     #[arg(last = true, required = true)]
     command: Vec<String>,
 }
@@ -68,7 +68,7 @@ pub struct Args {
 pub fn try_placements(args: &Args, json: bool) -> Outcome<()> {
     if args.policies.len() > MOST_CANDIDATES || args.policies.len() * args.runs as usize > MOST_RUNS_IN_ALL {
         return Err(Failure::Input(format!(
-            "a trial has at most {MOST_CANDIDATES} candidates and {MOST_RUNS_IN_ALL} runs in all"
+            "a trial can have at most {MOST_CANDIDATES} policies and {MOST_RUNS_IN_ALL} runs in all. Name fewer policies, or lower --runs."
         )));
     }
     let host = trial::host(&Root::default()).map_err(Failure::of_host)?;
@@ -89,7 +89,7 @@ pub fn try_placements(args: &Args, json: bool) -> Outcome<()> {
     ));
     if nodes.len() == 1 {
         output::note(
-            "This host has one node, so all placements are the same here. Run this on the server, or judge the program for it with `numalab record`.",
+            "This host has one node, so all policies behave the same here. Run this on the server. Or record the program here with `numalab record`, which can predict how it would run there.",
         );
     }
     let read_metric = args.metric.as_ref().map(|metric| |output: &str| metric.find_in(output));
@@ -137,7 +137,7 @@ fn report(trial: &Trial, path: Option<&str>, json: bool) -> Outcome<()> {
     if trial.is_interrupted {
         Err(Failure::Host("interrupted".into()))
     } else if trial.results.iter().all(|result| result.rank == TrialRank::Failed) {
-        Err(Failure::Host("the command failed under every placement".into()))
+        Err(Failure::Host("the command failed under every policy".into()))
     } else {
         Ok(())
     }

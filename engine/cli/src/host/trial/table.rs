@@ -52,24 +52,26 @@ pub fn print(trial: &Trial) -> Outcome<()> {
 
     let direction = trial.metric.as_ref().map(|metric| {
         let (is, other) = if metric.higher_is_better { ("Higher", "lower") } else { ("Lower", "higher") };
-        format!("{is} is taken as better. For the reverse, add --better {other}.")
+        format!("{is} counts as better. For the reverse, add --better {other}.")
     });
+    let key =
+        "The interval is the confidence interval of the median. Change is against the first row.".to_owned();
     let outcome = format!("{}. {}", trial.title, trial.text);
-    for paragraph in direction.iter().chain(&trial.prediction_basis).chain([&outcome]) {
+    for paragraph in [&key].into_iter().chain(&direction).chain(&trial.prediction_basis).chain([&outcome]) {
         output::line(&format!("\n{}", wrapped(paragraph, 0)))?;
     }
-    trial
-        .commands
-        .iter()
-        .try_for_each(|command| output::line(&format!("To keep that, start it this way:\n    {command}")))
+    trial.commands.iter().try_for_each(|command| {
+        output::line(&format!("To use the winning policy, start the program this way:\n    {command}"))
+    })
 }
 
-/// Such as `1.2 GiB: 50% on 0, 50% on 1`.
+/// Such as `1.2 GiB: 50% on node 0, 50% on node 1`.
 fn memory(result: &TrialResult) -> String {
     let Some(by_node) = &result.bytes_by_node else { return "unknown".into() };
     let total = by_node.values().sum::<u64>() as f64;
     let shares = by_node.iter().map(|(node, &bytes)| (node, 100.0 * bytes as f64 / total));
-    let shares =
-        shares.filter(|(_, pct)| *pct >= LEAST_SHARE_PCT).map(|(node, pct)| format!("{pct:.0}% on {node}"));
+    let shares = shares
+        .filter(|(_, pct)| *pct >= LEAST_SHARE_PCT)
+        .map(|(node, pct)| format!("{pct:.0}% on node {node}"));
     format!("{}: {}", prose::bytes(total), Vec::from_iter(shares).join(", "))
 }

@@ -144,7 +144,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     let notes = [
         (
             multiplexed,
-            "Some events shared a counter, so perf has scaled their counts up from a part of the time."
+            "Some events shared a hardware counter, so perf counted them part of the time and scaled the counts up."
                 .into(),
         ),
         (
@@ -171,11 +171,11 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         ),
         (
             latest_s.is_some() && seen.len() < usual_rows,
-            Warning::damage("The last interval is cut off; its whole rows were read."),
+            Warning::damage("The last interval is cut off. Its complete rows were read."),
         ),
         (
             counters.spans_s.iter().all(Option::is_none),
-            "It gives no elapsed time, so there are totals but no rates. Add `-I 1000`.".into(),
+            "The output has no elapsed time, so only totals are shown. For rates, run `perf stat` with `-I 1000`.".into(),
         ),
     ];
     warnings.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note): (_, Warning)| note));

@@ -49,7 +49,7 @@ fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topolog
     if !listing.announced.is_empty() && listing.announced != ids {
         let (announced, listed) = (cpu_list::format(&listing.announced), cpu_list::format(&ids));
         warnings.push(Warning::note(format!(
-            "Nodes {announced} are announced, but nodes {listed} are listed and used."
+            "The output says that there are nodes {announced}, but lists nodes {listed}. The listed nodes are used."
         )));
     }
     let distances = distances(&listing, &ids);

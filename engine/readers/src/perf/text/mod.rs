@@ -166,15 +166,15 @@ impl Records for Listing {
             steps_back,
         } = self.notes;
         let notes: [Option<String>; 8] = [
-            is_guessed.then(|| "The first number after the event is taken for `addr`. If that field was not printed, the addresses are wrong.".into()),
+            is_guessed.then(|| "The first number after the event is read as `addr`. If that field was not printed, the addresses are wrong.".into()),
             lacks_thread.then(|| "Threads are not named, so each CPU counts as one. Print with -F +tid.".into()),
             (steps_back > self.rows / 10).then(|| format!("Time goes back at {steps_back} samples, which were sorted. If it was printed with --deltatime, the order is wrong.")),
             foreign.map(|(first, count)| format!("Lines left out as not being samples: {count}, from line {first} on.")),
-            (merged > 0).then(|| format!("Samples that repeat the one before under another event, and count once: {merged}.")),
+            (merged > 0).then(|| format!("Samples that two events both report, and that are counted once: {merged}.")),
             lacks_pid.then(|| "Processes are not named, so all threads share one address space. Print with -F +pid.".into()),
             lacks_spe_interval.then(|| "perf prints a period of 1 for Arm SPE, whatever the interval. Record with -c, and print with --header.".into()),
             lacks_kind.then(|| {
-                "Neither event nor data source is printed, so each sample is taken for an access that reached memory.".into()
+                "The output has neither events nor data sources, so each sample counts as an access that reached memory.".into()
             }),
         ];
         notes.into_iter().flatten().map(Warning::note).collect()

@@ -2,7 +2,7 @@
 
 use super::tuning::Tuning;
 use crate::kernel::Kernel;
-use numalab_base::ratio;
+use numalab_base::{prose, ratio};
 use numalab_lab::Reading;
 use numalab_model::traffic::imbalance_pct;
 use numalab_model::traffic::tally::Tally;
@@ -117,7 +117,7 @@ impl Switches {
                         .filter(|(index, _)| *index > 0)
                         .map(|(_, reading)| reading.label.to_lowercase());
                     let names = techniques.collect::<Vec<_>>().join(", ");
-                    format!("{}{} {state}", names[..1].to_uppercase(), &names[1..])
+                    format!("{} {state}", prose::capitalised(&names))
                 }
             };
             let reasons: Vec<&str> = changed.iter().map(|(_, reading)| reading.detail.as_str()).collect();
