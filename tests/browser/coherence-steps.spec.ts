@@ -45,7 +45,7 @@ test("a reader is stepped into freed memory, and under BI the same steps are saf
     .click();
   await expect(lastStep(page, 1)).toContainText("B is freed but held back");
   await expect(pane(page, 1)).not.toContainText("Dangling reference");
-  await expect(pane(page, 1)).toContainText(/B waits: .*quiesce/);
+  await expect(pane(page, 1)).toContainText(/B is held back: .*quiesce/);
 
   await view(page, "Clocks");
   await expect(pane(page, 1)).toContainText("min(0, 0) − 2 = −2");

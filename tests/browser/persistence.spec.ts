@@ -29,7 +29,7 @@ test("one transaction goes through an engine and its twin, the power fails, and 
 }) => {
   await page.goto("./");
   await goTo(page, "Persistence");
-  await expect(headline(page)).toHaveText("InP writes 9 lines to the device, and NVM-InP 11.");
+  await expect(headline(page)).toHaveText("InP writes 9 cache lines to the device, and NVM-InP writes 11.");
   await page.goto("./#v=1&s=crash&t=6");
   await expect(step(page, 1)).toContainText("Flushes 8 lines of the write-ahead log");
   await page.keyboard.press("p");

@@ -14,7 +14,9 @@ export function Headline({ picture }: { picture: Picture }) {
   return (
     <div className="headline">
       <div aria-live="polite" aria-busy={computing || comparison?.text !== picture.text}>
-        <h1>{summary?.headline ?? picture.scenario.title}</h1>{" "}
+        <h1>
+          <Glossed text={summary?.headline ?? picture.scenario.title} />
+        </h1>{" "}
         <p>
           <Glossed text={summary?.reason ?? picture.scenario.question} />
         </p>

@@ -21,13 +21,16 @@ function Progress({ task }: { task: Task }) {
 }
 
 export function Explanation({ problem: { line, key, place, message, hint } }: { problem: Problem }) {
+  // A key with a list's index in it appears in no file, so it is never shown.
+  const written = key && !/\.\d+(\.|$)/.test(key) && <code>{key}</code>;
+  const where = place && key?.includes(".") ? capitalised(place) : written;
   return (
     <>
-      {(line !== null || key !== null) && (
+      {(line !== null || where) && (
         <p className="muted">
           {line !== null && `Line ${line}`}
-          {line !== null && key !== null && " · "}
-          {key !== null && (place && key.includes(".") ? capitalised(place) : <code>{key}</code>)}
+          {line !== null && where && " · "}
+          {where}
         </p>
       )}
       <p>

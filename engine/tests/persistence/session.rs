@@ -265,7 +265,8 @@ fn a_commit_that_a_crash_takes_is_no_throughput() {
     );
     let plain = compute(&mut session, &text, 0).0;
     let steps = each(&plain["persistence"]["steps"], "text");
-    let waiting = steps.iter().position(|text| text.to_string().contains("Waits for a group commit")).unwrap();
+    let waiting =
+        steps.iter().position(|text| text.to_string().contains("Waits for a group commit")).unwrap();
     assert!(plain["metrics"]["transactions_per_s"].as_f64() > Some(0.0));
     let text = with(&mut session, &text, json!({ "events": [{ "at_s": waiting, "crash": {} }] }));
     assert_eq!(compute(&mut session, &text, 0).0["metrics"]["transactions_per_s"], 0.0);
@@ -361,7 +362,7 @@ fn a_version_1_file_opens_whole() {
     let opened =
         open(&mut session, "v1.toml", repository_file("tests/fixtures/scenario/v1-persistence.toml"), None);
     let text = opened["opened"]["text"].as_str().unwrap().to_owned();
-    assert_eq!(each(&load(&mut session, &text)["variants"], "label"), ["Log", "InP (unsafe)"]);
+    assert_eq!(each(&load(&mut session, &text)["variants"], "label"), ["Log", "InP (safeguard off)"]);
     let (result, _) = compute(&mut session, &text, 0);
     let statements =
         ["insert 9 Ida", "update 9.3 red", "read 9", "commit", "delete 1", "abort", "checkpoint"];

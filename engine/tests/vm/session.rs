@@ -166,7 +166,10 @@ fn mappers_that_admit_different_vms_get_no_ratio() {
             .take()
     };
     let comparison = compare(&scenario);
-    assert_eq!(comparison["headline"], "Vanilla admits 3 VMs and SM-IPC 2, so their speeds cannot be compared.");
+    assert_eq!(
+        comparison["headline"],
+        "Vanilla admits 3 VMs and SM-IPC 2, so their speeds cannot be compared."
+    );
     assert_eq!(each(&comparison["rows"], "speedup"), [&json!(1.0), &Value::Null, &Value::Null]);
     scenario["show"] = json!(["compact", "sm-ipc"]);
     assert!(compare(&scenario)["rows"][1]["speedup"].is_number());

@@ -34,7 +34,8 @@ export const coherence: Lab = {
     kindOf(picture) === "list"
       ? "Pick who steps next, and compare what each socket sees with memory."
       : "Click a socket to inspect or stall it.",
-  decision: "error or stall",
+  decision: "stall or resumption",
+  workEvent: "first error, or a change in the work",
   stops,
   dock,
   forms: ({ trace }) => [

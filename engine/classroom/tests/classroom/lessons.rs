@@ -54,7 +54,10 @@ fn a_goal_is_met_only_within_its_rules() {
     }
     let elsewhere =
         ask(json!({ "kind": "lesson_goal", "lesson": frozen(), "step": 1, "text": builtin("belady") }));
-    assert_eq!(elsewhere["goal"]["objection"], "This goal belongs to another lab. Undo your change of lab, or start the step again.");
+    assert_eq!(
+        elsewhere["goal"]["objection"],
+        "This goal belongs to another lab. Undo your change of lab, or start the step again."
+    );
 }
 
 #[test]

@@ -83,7 +83,8 @@ impl Settings for InForce {
             ])
         };
         if shape(now) != shape(before) {
-            let message = "the work, sockets, cores, caches, skew, writers and lines to invalidate cannot change in mid-run";
+            let message =
+                "the work, sockets, cores, caches, skew, writers and lines to drop cannot change in mid-run";
             return Err(Problem::new(message).hint(FROM_THE_START));
         }
         *self = Self::new(now, self.setting.scheme, prepared)?;

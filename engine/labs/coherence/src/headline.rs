@@ -242,17 +242,18 @@ fn why_faster(race: &Race<Run>) -> Statement {
     let Race { winner, rival, factor } = *race;
     let [own, other] = [winner, rival].map(|contender| contender.amount("iterations"));
     if !race.is_tie() && own < other && (other / own) * (other / own) >= factor {
-        let text = format!("The first needs {}; the second needs {other}.", counted(own, "iteration"));
+        let text = format!("With {} it needs {}, against {other}.", name(winner), counted(own, "iteration"));
         return Statement::new(text, [winner.has_less(&["iterations"], rival), winner.quoted("iterations")]);
     }
-    let burdens = format!("first {}; the second {}.", burden(winner), burden(rival));
+    let burdens =
+        format!("With {} it {}. With {} it {}.", name(winner), burden(winner), name(rival), burden(rival));
     let flushes = |own: &Contender| own.amount("flushing_pct") > 0.0;
     let is_lighter = |key| winner.amount(key) * (1.0 + contest::TIE) < rival.amount(key);
     let is_heavier =
         flushes(winner) && flushes(rival) && !is_lighter("flushing_pct") && !is_lighter("miss_pct");
     match is_heavier && !race.is_tie() {
-        true => format!("That is in spite of its flushes: the {burdens}").into(),
-        false => format!("The {burdens}").into(),
+        true => format!("That is in spite of its flushes. {burdens}").into(),
+        false => burdens.into(),
     }
 }
 
@@ -266,7 +267,7 @@ fn burden(contender: &Contender) -> String {
         }
         (Sharing::Cached, Quiescing::Never) => "never drops stale data from its caches".into(),
         _ => format!(
-            "spends {} of its time flushing, and misses the cache on {} of accesses",
+            "flushes for {} of the time, and {} of accesses miss the cache",
             share("flushing_pct"),
             share("miss_pct")
         ),

@@ -11,7 +11,7 @@ pub const METRICS: &[MetricInfo] = &[
     metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "How long the work takes from start to end."),
     metric("stale_reads", ["Stale reads", "Stale reads"], "", Some(Lower), "Reads that returned an old value from the cache, after another socket had written a new one."),
     metric("resolution_failures", ["Missed keys", "Missed keys"], "", Some(Lower), "Lookups that did not find a key, although it was in the structure the whole time."),
-    metric("dangling_references", ["Dangling references", "Dangling pointers"], "", Some(Lower), "How often a thread followed a pointer into memory that had already been freed for reuse."),
+    metric("dangling_references", ["Dangling references", "Dangling references"], "", Some(Lower), "How often a thread followed a pointer into memory that had already been freed for reuse."),
     metric("type_inconsistencies", ["Reads of the wrong type", "Wrong type"], "", Some(Lower), "How often a thread read memory as one kind of object while it held another."),
     metric("lost_updates", ["Lost updates", "Lost updates"], "", Some(Lower), "Updates that vanished, because another writer overwrote them without having seen them."),
     metric("max_staleness_s", ["Oldest stale read", "Oldest stale read"], "s", Some(Lower), "The longest time for which a value had been out of date when it was read. Reads on a stalled socket do not count."),

@@ -180,7 +180,7 @@ fn label(spec: &VariantSpec<PersistenceAction>, plan: &Plan) -> String {
     let is_tuned = !plan.is_stepped()
         && plan.periods.iter().any(|period| period.parameters.are_tuned(&plan.engine.info));
     let remark = if is_unsafe {
-        " (unsafe)"
+        " (safeguard off)"
     } else if is_tuned {
         " (tuned)"
     } else {

@@ -71,7 +71,7 @@ fn recovery(all: &[&Engine]) -> Headline {
 
 fn stores(all: &[&Engine]) -> Headline {
     let [least, most] = ends(all, "nvm_stores");
-    let lines = |engine: &Engine| prose::counted(engine.amount("nvm_stores"), "line");
+    let lines = |engine: &Engine| prose::counted(engine.amount("nvm_stores"), "cache line");
     let than = (least.amount("nvm_stores") < most.amount("nvm_stores"))
         .then(|| format!(", and {} writes {}", most.label, prose::whole(most.amount("nvm_stores"))));
     let waiting = all

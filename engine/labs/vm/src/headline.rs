@@ -88,7 +88,7 @@ fn trouble<'a>(loser: &Contender<'a>, winner: Option<&Contender<'a>>) -> Stateme
     let mut facts = Vec::from_iter(winner.map(|winner| loser.has_less(&[key], winner)));
     facts.extend((key == "overbooking_factor").then(|| loser.fact(FactKind::HasSome, &["overbooked_cores"])));
     let text = match winner {
-        Some(_) => format!("It loses less to {cause}: under {}, {evidence}.", loser.label),
+        Some(_) => format!("The main cause is {cause}: under {}, {evidence}.", loser.label),
         None => format!("Under {}, {cause} costs most: {evidence}.", loser.label),
     };
     Statement::new(text, facts)

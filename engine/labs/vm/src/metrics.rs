@@ -11,8 +11,8 @@ use numalab_model::traffic::tally::Tally;
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[
     metric("runtime_s", ["Time simulated", "Time"], "s", None, "How long the scenario lasts. The VMs never run out of work, so it is the same under every mapper."),
-    metric("relative_performance", ["Speed against running alone", "Speed vs alone"], "×", Some(Higher), "How fast a VM runs, as a share of its speed when it has the whole machine to itself. This is the mean over all VMs."),
-    metric("worst_performance", ["Slowest VM against running alone", "Slowest VM"], "×", Some(Higher), "The speed of the VM that suffers most, as a share of its speed when it has the machine to itself."),
+    metric("relative_performance", ["Speed vs alone", "Speed vs alone"], "×", Some(Higher), "How fast a VM runs, as a share of its speed when it has the whole machine to itself. This is the mean over all VMs."),
+    metric("worst_performance", ["Slowest VM vs alone", "Slowest VM"], "×", Some(Higher), "The speed of the VM that suffers most, as a share of its speed when it has the machine to itself."),
     metric("overbooked_cores", ["Overbooked cores", "Overbooked cores"], "", Some(Lower), "Cores on which two or more vCPUs must take turns. For a whole run, this is the peak."),
     metric("remaps", ["VM moves", "VM moves"], "", Some(Lower), "How often the mapper has moved vCPUs or memory of a running VM."),
     metric("class_clashes", ["Nodes with incompatible VMs", "Class clashes"], "", Some(Lower), "Nodes whose cache is shared by VMs of classes that should be kept apart, such as a Rabbit and a Devil. For a whole run, this is the peak."),

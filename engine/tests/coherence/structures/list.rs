@@ -82,7 +82,10 @@ fn the_runtime_says_who_holds_an_object_back() {
         close_up(&case.after(&steps)).runtime.unwrap().waiting.remove(0).why
     };
     assert_eq!(why(removal("bi").with(json!({ "rack.stalled": [1] })), ""), "Socket 1 is stalled.");
-    assert_eq!(why(removal("bi"), "reader "), "Socket 1 waits for a critical section to end before quiescing.");
+    assert_eq!(
+        why(removal("bi"), "reader "),
+        "Socket 1 waits for a critical section to end before quiescing."
+    );
     assert_eq!(why(removal("bi-on-demand"), ""), "Socket 1 has yet to quiesce at tick 3.");
     assert_eq!(why(removal("rcu"), "reader "), "A reader that started earlier is still active on socket 1.");
 }

@@ -83,7 +83,10 @@ fn a_stall_holds_memory_back_until_it_ends_and_breaks_nothing() {
         claims.as_array().is_some_and(|all| all.len() == 5 && all.iter().all(|claim| claim["holds"] == true))
     );
     let headline = ask(&mut session, json!({ "kind": "headline", "text": text })).to_string();
-    assert!(headline.contains("A stalled socket delays the reuse of memory, but breaks nothing."), "{headline}");
+    assert!(
+        headline.contains("A stalled socket delays the reuse of memory, but breaks nothing."),
+        "{headline}"
+    );
     let end = shipped("stall", "stalled");
     assert_unharmed(&end, &"stalled");
     assert!(end.work.findings().held_back_bytes.unwrap() < metric(&end, "held_back_bytes") / 3.0);

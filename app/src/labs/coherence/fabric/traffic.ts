@@ -11,7 +11,7 @@ import { linksOf } from "../setup";
 import { type FabricLayout, wayOf } from "./layout";
 
 export const TRAFFIC: (Mark & { noun: string; field: string })[] = [
-  { noun: "line", field: "lines_per_s", shape: "square", colour: (palette) => palette.data },
+  { noun: "cache line", field: "lines_per_s", shape: "square", colour: (palette) => palette.data },
   { noun: "message", field: "messages_per_s", shape: "diamond", colour: (palette) => palette.message },
 ];
 

@@ -132,8 +132,8 @@ export const KindKey = () => (
 
 export const TrafficKey = () => (
   <>
-    <p>Lines of 64 bytes, by what they hold:</p>
+    <p>The marks are cache lines of 64 bytes. Their shape shows what they hold:</p>
     <KindKey />
-    <p>There is no DRAM. Even what an engine takes for volatile lies on the device, behind the cache.</p>
+    <p>This machine has no ordinary memory (DRAM). Even an engine’s temporary data is on the device.</p>
   </>
 );

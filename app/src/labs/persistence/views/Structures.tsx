@@ -22,7 +22,7 @@ function Size({ area, largest }: { area: AreaView; largest: number }) {
       <p className="device-size">
         <i className={`of-${area.traffic}`} style={{ width: `${(45 * area.bytes) / largest}%` }} />
         {bytes(area.bytes)}
-        {area.unsafe_lines > 0 && <span className="muted">{plural(area.unsafe_lines, "unsafe line")}</span>}
+        {area.unsafe_lines > 0 && <span className="muted">{plural(area.unsafe_lines, "unsaved line")}</span>}
       </p>
     </>
   );
@@ -51,7 +51,7 @@ function Sizes({ areas }: { areas: AreaView[] }) {
 
 const sizesTable = (areas: AreaView[]): Table => ({
   title: "Structures at the playhead",
-  head: ["Structure", "After a crash", "Bytes", "Unsafe lines"],
+  head: ["Structure", "After a crash", "Bytes", "Unsaved lines"],
   rows: areas.map(({ name, home, bytes, unsafe_lines }) => [name, HOMES[home], bytes, unsafe_lines]),
 });
 
@@ -132,7 +132,7 @@ export const StructuresKey = ({ picture }: { picture: Picture }) =>
     <DrawingKey />
   ) : (
     <>
-      <p>Each structure’s size, once the work under way is done. A crash may lose its unsafe lines.</p>
+      <p>Each structure’s size, once the work under way is done. A crash may lose its unsaved lines.</p>
       <KindKey />
     </>
   );

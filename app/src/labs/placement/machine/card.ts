@@ -57,22 +57,20 @@ function header(scene: MachineScene, role: CardRole, view: NodeView, read: Reade
     room: area.x + area.w - x - name - 3,
   } as const;
   const size = wide && !faults && area.h >= 14 ? 18 : area.w >= 72 ? 14 : 12;
-  const right = area.x + area.w;
   if (!figure) return;
   scene.hits.push({ ...area, meaning: faults ? HELD : SHARE });
-  const paint = (each: number, at: number, colour: string = style.colour) =>
-    write(context, palette, figure, { x: at, y }, { ...style, size: each, colour });
-  const nouns = faults ? ["in use"] : ["of all requests", "of requests"];
-  const room = style.room - paint(size, right, "transparent") - 10;
-  const noun = write(
-    context,
-    palette,
-    nouns,
-    { x: right, y: y + 1.5 },
-    { align: "right", size: 11, colour: palette.muted, room },
-  );
+  const right = area.x + area.w;
+  const paint = (text: string, each: number, at: number, colour: string = style.colour) =>
+    write(context, palette, text, { x: at, y }, { ...style, size: each, colour });
+  // The figure shrinks a little to make room for what it is a share of. A typical one is measured, so that all cards agree.
+  for (const each of faults || !wide ? [] : [size, 16, 14].filter((smaller) => smaller <= size)) {
+    const room = style.room - paint("99%", each, right, "transparent") - 9;
+    const small = { align: "right", size: 11, colour: palette.muted, room } as const;
+    const noun = write(context, palette, ["of requests", "of load"], { x: right, y: y + 1.5 }, small);
+    if (noun > 0) return void paint(figure, value >= 99.5 ? each - 3 : each, right - noun - 3);
+  }
   // Smaller type is better than no figure.
-  [size, size - 2].some((each) => paint(each, noun > 0 ? right - noun - 4 : right));
+  [size, size - 2].some((each) => paint(figure, each, right));
 }
 
 const pageShare = ({ machine, run, frame }: MachineScene, read: Reader) =>

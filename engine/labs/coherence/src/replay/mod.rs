@@ -68,7 +68,7 @@ impl Job for Replay {
                 prose::whole(lines)
             );
             return Err(Problem::at_key("runtime.invalidate", message)
-                .hint("Invalidate the accessed or the modified lines, or lengthen the period."));
+                .hint("Drop only the accessed or the modified lines, or lengthen the period."));
         }
         Ok(())
     }

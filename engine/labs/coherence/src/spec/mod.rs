@@ -105,7 +105,7 @@ impl Default for RuntimeSpec {
     }
 }
 
-/// # Lines to invalidate
+/// # Lines to drop
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Invalidation {
@@ -125,7 +125,7 @@ pub enum Invalidation {
 #[serde(rename_all = "kebab-case")]
 pub enum Writers {
     /// # Exclusive
-    /// Any socket writes, under a lock, and invalidates what it is about to read.
+    /// Any socket writes, under a lock, and first drops its cached copy of what it is about to read.
     Exclusive,
     /// # Partitioned
     /// Each part has one socket that writes it. The others send it their updates.
@@ -160,7 +160,7 @@ pub struct Safeguards {
     /// # One writer at a time
     /// Writers take the lock, or keep to their partition.
     pub exclude_writers: bool,
-    /// # Writers invalidate first
+    /// # Writers flush first
     /// An exclusive writer drops each line before it reads it, since another may have changed it.
     pub writers_invalidate: bool,
 }

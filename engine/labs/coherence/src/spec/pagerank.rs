@@ -35,7 +35,7 @@ pub struct PagerankSpec {
     #[schemars(range(min = 1, max = 10_000), extend("x-when" = {"kind": ["pagerank"]}))]
     pub max_iterations: u32,
     /// # Slack
-    /// How many iterations BI on demand lets pass without quiescing.
+    /// How many iterations BI on demand may run on stale data before it quiesces.
     #[schemars(range(min = 0, max = 100), extend("x-when" = {"kind": ["pagerank"]}))]
     pub slack: u32,
     /// # Edges that the period is for

@@ -6,7 +6,7 @@ import { socketName } from "../../setup";
 import { arrowPaths, type BoardLayout, levels } from "./layout";
 import { ObjectBox } from "./ObjectBox";
 
-export const LIFE_NAMES: Record<Life, string> = { live: "", waiting: "waits", free: "free" };
+export const LIFE_NAMES: Record<Life, string> = { live: "", waiting: "held", free: "free" };
 const CHARACTER_WIDTH = 7.3;
 
 interface Props {

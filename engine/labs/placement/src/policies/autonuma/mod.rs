@@ -233,12 +233,12 @@ impl Policy for AutoNuma {
                 on: None,
             },
             Reading {
-                label: "Page moves".into(),
+                label: "Pages moved".into(),
                 detail: format!("{} so far", prose::whole(actions.migrations)),
                 on: Some(tuning.move_pages),
             },
             Reading {
-                label: "Thread moves".into(),
+                label: "Threads moved".into(),
                 detail: format!("{} so far", prose::whole(actions.thread_moves)),
                 on: Some(tuning.move_threads),
             },

@@ -76,7 +76,7 @@ impl Switches {
                 tuning.interleaving,
                 format!(
                     "The load is {}: {}% imbalance (it starts at {}%)",
-                    if imbalance >= tuning.min_imbalance_pct { "uneven" } else { "even" },
+                    if imbalance >= tuning.min_imbalance_pct { "uneven" } else { "even enough" },
                     beside(imbalance, tuning.min_imbalance_pct),
                     tuning.min_imbalance_pct
                 ),

@@ -182,12 +182,12 @@ impl Gauge {
             }
             Self::Ipc => {
                 format!(
-                    "Its IPC is {by}% lower than when it runs alone. The mapper acts from {threshold_pct}%.{cores}"
+                    "Its IPC is {by}% lower than when it runs alone. The mapper acts from {threshold_pct}.{cores}"
                 )
             }
             Self::Misses => {
                 format!(
-                    "It has {by}% more cache misses per instruction than when it runs alone. The mapper acts from {threshold_pct}%.{cores}"
+                    "It has {by}% more cache misses per instruction than when it runs alone. The mapper acts from {threshold_pct}.{cores}"
                 )
             }
         }
