@@ -9,7 +9,7 @@ test("without a monitor, Live says how to get one and plays a labelled recording
   await expect(page.locator(".host-line")).toContainText(/^recording .*4 nodes, 6 CPUs/);
   await expect(page.getByRole("region", { name: "Your own host" })).toContainText("numalab serve");
   const summary = page.getByRole("region", { name: "Summary" });
-  await expect(summary).toContainText("service database run on a different node from its memory");
+  await expect(summary).toContainText(/service database .* from its memory/);
   const nodes = page.getByRole("region", { name: "Nodes" });
   await expect(nodes).toContainText("CPU time spent on remote data");
   await expect.poll(() => trafficPicture(nodes)).not.toBe(await trafficPicture(nodes));
@@ -26,7 +26,7 @@ test("without a monitor, Live says how to get one and plays a labelled recording
   await page.keyboard.press("Home");
   await page.keyboard.press("b");
   await expect(button(page, "Pause")).toBeVisible();
-  await expect(summary).toContainText("service database run on a different node from its memory");
+  await expect(summary).toContainText(/service database .* from its memory/);
   await page.keyboard.press("End");
   await expect(summary).toContainText("No placement problem was found");
   await page.setViewportSize({ width: 390, height: 844 });

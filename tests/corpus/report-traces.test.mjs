@@ -41,7 +41,7 @@ test("the IBS Toolkit's table gives its sources, and says that its times are tic
   assert.match(assertInspected(name, { format: "ibs-toolkit", ...counts }), /ticks/);
   assert.equal(served_by["remote-cache"], 0);
   assert.deepEqual(servedBy(name), {
-    "The core’s own caches": served_by.cache,
+    "Own cache": served_by.cache,
     "Local memory": served_by["local-memory"],
     "Remote memory": served_by["remote-memory"],
   });
@@ -52,7 +52,7 @@ test("spe-parser's table gives its sources and total latencies, and says that it
   const { samples, writes, pages, loads_served_by: loads, stores_that_hit_l1, latency_column } = facts(name);
   assert.match(assertInspected(name, { format: "spe-parser", samples, writes, pages }), /ticks/);
   assert.deepEqual(servedBy(name), {
-    "The core’s own caches": loads.cache + stores_that_hit_l1,
+    "Own cache": loads.cache + stores_that_hit_l1,
     "Local memory": loads["local-memory"],
     "Remote memory": loads["other-socket"],
   });
@@ -77,7 +77,7 @@ test("hits in L0 are cache hits", () => {
   const { samples, served_by } = facts(name);
   assertInspected(name, { samples });
   assert.deepEqual(servedBy(name), {
-    "The core’s own caches": served_by.cache,
+    "Own cache": served_by.cache,
     "Local memory": served_by["local-memory"],
   });
 });
@@ -110,7 +110,7 @@ for (const file of ["ibs-toolkit-op-1k.csv", "ibs-toolkit-op-small.csv"])
       threads: 1,
     });
     const served = servedBy(name);
-    assert.ok(served["The core’s own caches"] >= samples_with_address - misses, JSON.stringify(served));
+    assert.ok(served["Own cache"] >= samples_with_address - misses, JSON.stringify(served));
     assert.deepEqual([served["Local memory"], served["Remote memory"]], [undefined, undefined]);
     assert.equal(numalabJson("explore", report(name)).verdict.actions.length, 0);
   });
@@ -119,6 +119,6 @@ test("perf 2.6.32's recording from Ivy Bridge has two nodes, and only cache hits
   const file = "pebs-ivybridge-2node-perf2.6.32.perf.data";
   const [name, [samples, pages]] = [`public/${file}`, described(file, /(\d+) samples, (\d+) pages/)];
   assert.match(assertInspected(name, { samples, pages, writes: 0 }), /do not name their CPU/);
-  assert.deepEqual(servedBy(name), { "The core’s own caches": samples });
+  assert.deepEqual(servedBy(name), { "Own cache": samples });
   assert.equal(numalabJson("machine", report(name)).nodes.length, 2);
 });

@@ -73,10 +73,11 @@ function figuresOf({ balancing, nodes, sockets, overhead }: Tick): Figure[] {
       [`Socket ${id} sends`, byteRate(sent_bytes_per_s), "Data that this socket sends to other sockets."],
     ]),
     [
-      "numalab’s overhead",
+      "Overhead",
       known(overhead.cpu_pct)
         ? `${number(overhead.cpu_pct)}% of a core, ${bytes(overhead.memory_bytes)}`
         : UNKNOWN,
+      "What numalab itself uses on the host.",
     ],
   ];
 }

@@ -24,7 +24,7 @@ function stripsOf({ machine: { nodes } }: Host, ticks: Tick[]): Strip<Tick>[] {
       : null;
   const noun = { faults: "Faults", accesses: "Accesses", timer: "Samples" }[kind ?? "accesses"];
   const optional: Strip<Tick>[] = [
-    { label: `${noun}, by memory node`, layers: byNode(served), wording: rate },
+    { label: `${noun}, by node`, layers: byNode(served), wording: rate },
     {
       label: "Memory reads",
       layers: plain(({ sockets }) =>

@@ -4,6 +4,8 @@ import { bytes, percent, UNKNOWN } from "../ui/format";
 
 /** A part of the bar below this share is too narrow for its node's id, and below the second for its share. */
 const [ID_PCT, SHARE_PCT] = [6, 22];
+/** From here on there is room to say that the id is a node's. */
+const WORD_PCT = 48;
 
 /** Where a program's memory lay, as one bar with a part for each node. */
 export function Memory({ nodes, byNode }: { nodes: number[]; byNode: TrialResult["bytes_by_node"] }) {
@@ -18,7 +20,9 @@ export function Memory({ nodes, byNode }: { nodes: number[]; byNode: TrialResult
       <div role="img" aria-label={shares} title={shares}>
         {parts.map(({ id, index, pct }) => (
           <span key={id} style={{ flexGrow: pct, borderColor: nodeColour(index) }}>
-            {pct >= SHARE_PCT ? `${id}: ${percent(pct)}` : pct >= ID_PCT && id}
+            {pct >= SHARE_PCT
+              ? `${pct >= WORD_PCT ? "node " : ""}${id}: ${percent(pct)}`
+              : pct >= ID_PCT && id}
           </span>
         ))}
       </div>

@@ -12,8 +12,8 @@ function NothingOpen() {
         <header>
           <h1>Timings of a program under each policy</h1>
           <p>
-            This page charts the file that this command writes on your host. A browser cannot reopen a file by
-            itself, so after a reload, choose it again.
+            This page charts the file that this command writes on your host. A link to this page does not
+            contain the file, so choose it here.
           </p>
           <Command text="numalab try -o timings.json -- ./app" />
           <p>

@@ -55,7 +55,7 @@ function AskForFile({ name, namesake }: { name: string; namesake?: string }) {
       <p>
         {namesake
           ? `That is a different ${name}: its contents are not those that the scenario was made with. Choose the original file.`
-          : "Links and scenario files name a recording or a graph but do not contain it. Drop the file here, or choose it."}
+          : "A browser cannot reopen your files after a reload, and links and scenario files do not contain them. Drop the file here, or choose it."}
       </p>
       <div className="tools">
         <OpenButton className="button primary">Choose the file</OpenButton>
@@ -73,7 +73,7 @@ function Message({ notice }: { notice: Notice }) {
   return (
     <div className={`notice ${notice.kind}`} role={notice.kind === "news" ? "status" : "alert"}>
       <div className="spread">
-        <h2>{notice.kind === "needs_trace" ? `This scenario needs ${notice.name}` : notice.title}</h2>
+        <h2>{notice.kind === "needs_trace" ? `This page needs ${notice.name}` : notice.title}</h2>
         <IconButton icon="close" label="Dismiss" onClick={() => useSession.setState({ notice: null })} />
       </div>
       {notice.kind === "problem" && <Explanation problem={notice.problem} />}

@@ -116,7 +116,7 @@ function Views({ answer: { views, floats }, overview }: Props) {
       </Panel>
       <TrafficStage played={played} home={home} onChoose={(chosen) => refocus({}, { home: chosen })} />
       <Panel
-        title="Traffic between nodes"
+        title="Node to node"
         meaning="Each row is the node whose threads make the accesses, and each column the node whose memory serves them. The diagonal is local, and the rest is remote."
         area="matrix"
         basis={basis}

@@ -4,6 +4,7 @@ import type { Exploration, ObjectRow, SourceFile, SourceLine } from "../../engin
 import { refocus, useExplorer } from "../../state/explorer";
 import { Prose } from "../../ui/Command";
 import { known, percent } from "../../ui/format";
+import { Term } from "../../ui/Term";
 import { Panel } from "../Panel";
 import { fileName } from "../place";
 
@@ -58,8 +59,14 @@ function Listing({ file: { path, is_at_hand, lines }, objects }: { file: SourceF
     <table className="source-listing">
       <thead>
         <tr>
-          <th>Traffic</th>
-          <th>Placed</th>
+          <th>
+            <Term meaning="This line’s own share of the memory traffic.">Traffic</Term>
+          </th>
+          <th>
+            <Term meaning="The share of the traffic that goes to pages which this line touched first. That touch decided which node they are on.">
+              Placed
+            </Term>
+          </th>
           <th title={path}>
             <strong>{fileName(path)}</strong>
             {!is_at_hand && ` Drop ${path} here to see its text.`}
@@ -90,9 +97,7 @@ interface Props {
 }
 
 export function SourceCode({ views: { source, objects }, unnamed, head }: Props) {
-  const foot =
-    source.length > 0 &&
-    "Traffic: the line’s own accesses. Placed: accesses to pages that the line touched first.";
+  const foot = source.length > 0 && "Placed: traffic to the pages that a line touched first.";
   return (
     <Panel title="Source code" area="sources" head={head} foot={foot}>
       {unnamed && (

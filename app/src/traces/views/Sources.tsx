@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { SourceRow } from "../../engine/generated";
 import { refocus, useExplorer } from "../../state/explorer";
 import { number, percent, quantity } from "../../ui/format";
+import { Term } from "../../ui/Term";
 import { Panel } from "../Panel";
 
 export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactNode }) {
@@ -14,11 +15,11 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
   const foot =
     low === undefined
       ? "The trace has no latencies."
-      : `Box: the middle 50% of samples. Line: 90%. Log scale, ${number(Math.round(low))} to ${quantity(x.domain()[1], "ns")}.`;
+      : `Box: 50%. Line: 90%. Log scale, ${number(Math.round(low))} to ${quantity(x.domain()[1], "ns")}.`;
   return (
     <Panel
       title="Latency by data source"
-      meaning="Where the sampled accesses found their data, with the mean latency of each source."
+      meaning="Where the sampled accesses found their data, with the mean latency of each source. A nearby cache is another core’s on the same node, and a remote cache is on another node. A pending miss waited for data that was already on its way from memory."
       area="sources"
       head={head}
       basis={low === undefined ? "unknown" : "measured"}
@@ -29,9 +30,13 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
           <thead>
             <tr>
               <th className="left">Served by</th>
-              <th>Samples</th>
+              <th>Share</th>
               <th>Latency</th>
-              <th className="left">Spread</th>
+              <th className="left">
+                <Term meaning="The box holds the middle 50% of the samples’ latencies, and the line 90%. The mark is the median.">
+                  Spread
+                </Term>
+              </th>
             </tr>
           </thead>
           <tbody>

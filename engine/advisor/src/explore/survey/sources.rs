@@ -7,15 +7,15 @@ use numalab_model::trace::{Sample, Source};
 
 /// A link's selection holds a position in this list, so it only ever grows at the end.
 pub const SOURCES: [(Source, &str); 10] = [
-    (Source::Cache, "The core’s own caches"),
+    (Source::Cache, "Own cache"),
     (Source::RemoteCache, "Remote cache"),
     (Source::LocalMemory, "Local memory"),
     (Source::RemoteMemory, "Remote memory"),
     (Source::Unknown, "Unknown source"),
-    (Source::PeerCache, "Another core’s cache"),
-    (Source::FillBuffer, "A miss already under way"),
+    (Source::PeerCache, "Nearby cache"),
+    (Source::FillBuffer, "Pending miss"),
     (Source::Uncached, "Uncached or I/O"),
-    (Source::UnsourcedStore, "Stores of unknown source"),
+    (Source::UnsourcedStore, "Store, no source"),
     (Source::BeyondCache, "Memory (inferred)"),
 ];
 /// A bin is a float's exponent and the first four bits after it, so it is at most 6.25% wide.
