@@ -102,7 +102,7 @@ test("a sampled trace gives lower bounds, and one without reads and writes says 
 test("a dropped edge list is ranked, and a malformed one names its line", async ({ page }) => {
   await open(page, "list");
   await dropText(page, "star.txt", "# FromNodeId\tToNodeId\n1\t7\n2\t7\n3\t7\n7\t3\n");
-  await button(page, "Error").click();
+  await button(page, "Ranks").click();
   await expect(pane(page, 2).getByRole("table", { name: "Highest final ranks" }).getByRole("row")).toHaveText(
     [
       /Vertex/,

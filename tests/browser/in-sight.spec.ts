@@ -37,6 +37,12 @@ test("the textbook's three policies share one table, with every column and each 
   expect(await cutOff(page.locator(".sheet-scroll"))).toBe(0);
 });
 
+test("the fault curves have one title, and a name for each axis", async ({ page }) => {
+  await page.goto("./#v=1&s=belady&t=0&view=curves");
+  await expect(pane(page, 1).locator(".keyed-chart > p > strong")).toHaveCSS("font-weight", "400");
+  await expect(pane(page, 1).locator(".caption strong")).toHaveCSS("font-weight", "600");
+});
+
 test("a table of all variants does not hide the next work's own controls", async ({ page }) => {
   await openPaused(page, 10);
   await table(page);

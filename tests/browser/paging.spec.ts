@@ -166,6 +166,8 @@ test("a dropped graph is ranked, and a reload asks for it again", async ({ page 
   await expect(pane(page, 1).getByText("Same as without paging", { exact: true })).toBeVisible();
   await inspector(page).getByText("Highest ranks").click();
   await expect(inspector(page).locator("details dt").first()).toHaveText(/\b30$/);
+  await button(page, "Ranks").click();
+  await expect(pane(page, 1).getByRole("rowheader").first()).toHaveText(/\b30$/);
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("snap.txt");
   await drop(page, "tests/fixtures/edge-list/snap.txt");

@@ -93,6 +93,11 @@ fn the_picture_tells_what_the_cpu_sees_from_what_would_survive() {
     assert_eq!(tuple(step), json!(["2 Bob", "2 Ben", "dirty", true]));
     assert_eq!(tuple(step + 1), json!(["2 Bob", "2 Ben", "flushing", true]));
     assert_eq!(tuple(step + 4), json!(["2 Bob", "2 Bob", "safe", true]));
+
+    // The lengths of InP's two files share a line, and its commit changes only that of the log.
+    let run = compute(&mut session, built_in("crash"), 0).1;
+    let rows = structures(&mut session, &run, 10);
+    assert_eq!([3, 4].map(|row| rows[row]["blocks"][0]["cells"][0]["touched"] == true), [true, false]);
 }
 
 fn structures(session: &mut Session, run: &Value, step: usize) -> Value {

@@ -1,16 +1,12 @@
-// PageRank's error and change by iteration, up to the playhead, and the ranks that it ends with.
+// PageRank's error and change by iteration, up to the playhead.
 import { useState } from "react";
 import { LineChart } from "../../../charts/LineChart";
 import type { Line } from "../../../charts/lineLayout";
 import { clock, useClock } from "../../../state/clock";
 import type { Lane } from "../../../state/session";
 import { number, plural, scientific } from "../../../ui/format";
-import { Popover } from "../../../ui/Popover";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { Sheet, Unavailable } from "../../../workbench/sheet/Sheet";
-
-/** Narrower or lower than this, the top ten fold away. */
-const ROOM_FOR_RANKS = { width: 470, height: 230 };
 
 const iterationsOf = ({ run }: Lane) => run.result.coherence?.iterations ?? [];
 
@@ -26,34 +22,12 @@ function linesOf(lane: Lane): Line[] {
   ];
 }
 
-function TopTen({ lane }: { lane: Lane }) {
-  return (
-    <table className="top-ten" aria-label="Highest final ranks">
-      <thead>
-        <tr>
-          <th>Vertex</th>
-          <th>Final rank</th>
-        </tr>
-      </thead>
-      <tbody>
-        {lane.run.result.coherence?.top_vertices.map(([vertex, rank]) => (
-          <tr key={vertex}>
-            <td>{vertex}</td>
-            <td>{rank.toFixed(6)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function Convergence({ picture, lane, size }: PaneViewProps) {
+export function Convergence({ picture, lane }: PaneViewProps) {
   const iterations = iterationsOf(lane);
   const [pointed, setPointed] = useState<number>();
   const done = useClock(({ time }) => iterations.findLastIndex(({ time_s }) => time_s <= time) + 1);
   if (iterations.length === 0)
     return <Unavailable>The run stopped before its first iteration ended.</Unavailable>;
-  const beside = size.width >= ROOM_FOR_RANKS.width && size.height >= ROOM_FOR_RANKS.height;
   return (
     <Sheet>
       <div className="convergence">
@@ -69,15 +43,7 @@ export function Convergence({ picture, lane, size }: PaneViewProps) {
           growing
           pick={{ label: "Iteration", act: (at) => clock.visit(iterations[at - 1]?.time_s ?? 0) }}
         />
-        {beside && <TopTen lane={lane} />}
       </div>
-      {!beside && (
-        <div>
-          <Popover label="Top ten vertices" face="Top ten vertices" className="link">
-            {() => <TopTen lane={lane} />}
-          </Popover>
-        </div>
-      )}
     </Sheet>
   );
 }

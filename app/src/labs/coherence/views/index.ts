@@ -7,13 +7,14 @@ import { type Kind, kindOf, lacksWrites } from "../setup";
 import { bug, clocks, memory } from "../steps";
 import { Ages, AgesKey } from "./Ages";
 import { Convergence, ConvergenceKey } from "./Convergence";
+import { ranks } from "./ranks";
 import { Period, Sockets, SweepKey, WorkingSet } from "./Sweep";
 
 const fabric: PaneView = { id: "fabric", label: "Rack", View: Fabric, Key: FabricKey };
 const ages: PaneView = { id: "ages", label: "Stale reads", View: Ages, Key: AgesKey, tellsFailure: true };
 const error: PaneView = {
   id: "error",
-  label: "Error",
+  label: "Convergence",
   View: Convergence,
   Key: ConvergenceKey,
   tellsFailure: true,
@@ -28,7 +29,7 @@ const BY_KIND: Record<Kind, Views> = {
   list: [memory, clocks, bug, fabric, ages],
   "hash-table": [fabric, memory, clocks, ages, period, sockets],
   loads: [fabric, workingSet, period],
-  pagerank: [fabric, sockets, error, ages, period],
+  pagerank: [fabric, ranks, error, sockets, ages, period],
   trace: [fabric, ages, period, sockets],
 };
 

@@ -1,8 +1,11 @@
 // The paging lab's close-ups and studies.
+
+import { valueAt } from "../../../state/document";
 import type { Picture } from "../../../state/session";
 import type { PaneView } from "../../../workbench/lab";
 import { Fault, FaultKey } from "./fault/Fault";
 import { Frames, FramesKey } from "./frames/Frames";
+import { ranks } from "./ranks";
 import { Stripes, StripesKey } from "./Stripes";
 import { FaultCurves, FaultCurvesKey } from "./studies/FaultCurves";
 import { Threads, ThreadsKey } from "./studies/Threads";
@@ -11,6 +14,8 @@ import { ReferenceTable, ReferenceTableKey, sharesOneTable } from "./table/Refer
 
 export const views = (picture: Picture): PaneView[] =>
   [
+    // Nobody knows the vertices of a generated graph.
+    ...(valueAt(picture.scenario.document, "graph.name") ? [ranks] : []),
     { id: "frames", label: "Frames", View: Frames, Key: FramesKey },
     {
       id: "table",

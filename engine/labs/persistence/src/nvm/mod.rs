@@ -182,12 +182,21 @@ impl Nvm {
                 self.cache.states[slot] = State::Clean;
                 // Only a picture needs the list, and a long run fences millions of times.
                 if self.watch == Watch::EveryStep {
-                    arrived.push(self.cache.line_in(slot));
+                    arrived.push(self.changed_in(slot));
                 }
             }
         }
         self.cache.unfenced.clear();
         self.step(|| Action::Fence(arrived));
+    }
+
+    /// From the first to the last byte in which a cached line differs from what the device had before.
+    fn changed_in(&self, slot: usize) -> Range<Address> {
+        let start = self.cache.line_in(slot) * LINE;
+        let bytes = self.memory.bytes(start, LINE);
+        let differs = |offset: &usize| bytes[*offset] != self.cache.old[slot][*offset];
+        let (first, last) = ((0..LINE).find(differs), (0..LINE).rfind(differs));
+        first.zip(last).map_or(0..0, |(first, last)| start + first..start + last + 1)
     }
 
     /// Makes one word durable. It cannot tear, so this is how anything larger takes effect at once.

@@ -11,8 +11,8 @@ use std::ops::Range;
 pub enum Action {
     Store(Range<Address>),
     Flush(Range<Address>),
-    /// With the lines that it waited for, if every step is watched.
-    Fence(Vec<usize>),
+    /// For each line that it waited for, the bytes that have changed on the device. Only if every step is watched.
+    Fence(Vec<Range<Address>>),
     /// A safeguard that is off.
     NoFlush(Range<Address>),
     NoFence,

@@ -80,14 +80,18 @@ impl Block {
     pub fn view(&self, moment: &Moment, reached: usize) -> BlockView {
         let whole = 0..self.seen.bytes.len();
         let durable_items = if self.area.is_trusted() { &self.durable.items[..] } else { &[] };
-        let range = match &moment.action {
-            Action::Store(range) | Action::Flush(range) | Action::NoFlush(range) => range.clone(),
-            _ => 0..0,
+        let ranges = match &moment.action {
+            Action::Store(range) | Action::Flush(range) | Action::NoFlush(range) => {
+                std::slice::from_ref(range)
+            }
+            Action::Fence(ranges) => ranges,
+            _ => &[],
         };
+        let touches = |bytes: &Range<usize>| ranges.iter().any(|range| self.lies_in(bytes, range));
         // A store to a node's header, or to a slot that does not count yet, belongs to the node as a whole,
         // unless it makes one entry count.
-        let is_touched_whole = self.lies_in(&whole, &range)
-            && !self.seen.items.iter().chain(durable_items).any(|item| self.lies_in(&item.bytes, &range))
+        let is_touched_whole = touches(&whole)
+            && !self.seen.items.iter().chain(durable_items).any(|item| touches(&item.bytes))
             && self.durable.items.iter().all(|item| item.is_counted);
         let cell = |index: usize| {
             let (seen, durable) = (self.seen.items.get(index), durable_items.get(index));
@@ -96,10 +100,7 @@ impl Block {
             // A node's header decides whether an entry counts, and may lie in another line.
             let is_recounted = !is_rewritten && seen != self.durable.items.get(index);
             let cause = if is_recounted || is_touched_whole { &whole } else { bytes };
-            let is_touched = match &moment.action {
-                Action::Fence(lines) => lines.iter().any(|&line| self.lies_in_line(bytes, line)),
-                _ => self.lies_in(cause, &range),
-            };
+            let is_touched = touches(cause);
             // A neighbour's store makes a whole line unsafe, but puts nothing of this cell at risk.
             let is_at_risk = is_rewritten || is_recounted || is_touched;
             CellView {

@@ -1,4 +1,4 @@
-// How do faults fall with more local memory?, a curve for each policy.
+// Faults over local memory, a curve for each policy.
 import { extent } from "d3";
 import { LineChart } from "../../../../charts/LineChart";
 import { wantsLog } from "../../../../charts/scales";

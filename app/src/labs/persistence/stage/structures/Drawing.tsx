@@ -83,7 +83,7 @@ function idleCacheInWords({ dirty_lines, flushing_lines }: PersistenceCloseUp, i
   const lines = dirty_lines + flushing_lines;
   if (isDark) return "The crash has emptied it.";
   if (lines === 0) return "No store is waiting to become durable.";
-  return `It holds ${plural(lines, "changed line")}, but none that recovery needs.`;
+  return `Recovery needs none of its ${plural(lines, "unsaved line")}.`;
 }
 
 interface Props {

@@ -18,11 +18,11 @@ const ROW_GAP = 5;
 const ARROW_ROOM = 15;
 /** The most by which spare height widens the gaps. */
 const MOST_STRETCH = 3.2;
-/** The picture is no narrower, so that it keeps its size while a few blocks come and go. */
-const LEAST_WIDTH = 420;
+/** The scale leaves room for this much, so that it stays the same while a few blocks come and go. */
+const USUAL_WIDTH = 420;
 const LARGEST_SCALE = 1.6;
 /** Any smaller, the words could not be read, so the picture scrolls. Where all type is larger, it may shrink more. */
-const SMALLEST_SCALE = 0.76;
+const SMALLEST_SCALE = 0.72;
 
 export interface Band {
   kind: "working" | "cache" | "device";
@@ -85,14 +85,14 @@ const onDevice = (rows: PlacedRow[]) => rows.flatMap(({ row, blocks }) => (row.v
 export function layOut(rows: StructureRow[], room: Size): Layout {
   const placeIn = (width: number) => placeRows(rows, LEFT, width - MARGIN);
   const least = Math.max(
-    LEAST_WIDTH,
     LEFT + widthNeeded(rows) + MARGIN,
     LEFT + cacheWidth(onDevice(placeRows(rows, LEFT, Infinity))) + MARGIN,
   );
   // A smaller scale makes the rows longer, so that files wrap less and the picture is lower too.
   const fits = (scale: number) =>
-    least * scale <= room.width && stack(placeIn(room.width / scale), 1).height * scale <= room.height;
-  const smallest = SMALLEST_SCALE / Math.min(room.zoom, 1.15);
+    Math.max(least, USUAL_WIDTH) * scale <= room.width &&
+    stack(placeIn(room.width / scale), 1).height * scale <= room.height;
+  const smallest = SMALLEST_SCALE / Math.min(room.zoom, 1.1);
   const scale = range(LARGEST_SCALE, smallest, -0.02).find(fits) ?? smallest;
   const width = Math.max(least, room.width / scale);
   const placed = placeRows(rows, LEFT, width - MARGIN, least * scale > room.width);
