@@ -25,6 +25,8 @@ export const watchCanvases = (page: Page) =>
       clearRect.apply(this, area);
     };
     painter.fillText = function (text, x, y) {
+      // Such a text is only being measured.
+      if (this.fillStyle === "rgba(0, 0, 0, 0)") return;
       const ink = this.measureText(text);
       const [from, to] = [
         { x: x - ink.actualBoundingBoxLeft, y: y - ink.actualBoundingBoxAscent },
@@ -43,6 +45,7 @@ function findMisfits(longLists: string): string[] {
   const SLACK_PX = 2;
   const LEAST_PICTURE_PX = { width: 200, height: 180 };
   const LEAST_LIST_PX = 60;
+  const LEAST_TYPE_PX = 9;
   /** These cover the picture of a run that has stopped, on purpose. */
   const MESSAGES = ".failure, .ending";
   const faults = new Set<string>();
@@ -86,6 +89,10 @@ function findMisfits(longLists: string): string[] {
     if (!element || !text.trim() || !isShown(element)) continue;
     range.selectNodeContents(node);
     const lines = [...range.getClientRects()].filter(({ width }) => width > 0);
+    const scale = element instanceof SVGGraphicsElement ? element.getScreenCTM() : null;
+    const size =
+      Number.parseFloat(getComputedStyle(element).fontSize) * (scale ? Math.hypot(scale.a, scale.b) : 1);
+    if (size < LEAST_TYPE_PX) faults.add(`too small in ${nameOf(element)}: ${size.toFixed(1)} px`);
     // A line's box is higher than its letters.
     for (const { x, y, width, height } of lines)
       note(element, text.slice(0, 40), new DOMRect(x, y + height / 5, width, (3 * height) / 5));
@@ -118,8 +125,21 @@ function findMisfits(longLists: string): string[] {
       faults.add(`squeezed: a picture of ${Math.round(box.width)} × ${Math.round(box.height)}`);
   }
   for (const list of document.querySelectorAll(".scrolled, .sheet-scroll")) {
-    if (isShown(list) && list.clientHeight < Math.min(list.scrollHeight, LEAST_LIST_PX))
-      faults.add(`squeezed: a list ${list.clientHeight} high`);
+    const { clientWidth, clientHeight, scrollWidth, scrollHeight } = list;
+    const needs = list.matches(longLists) ? Math.min(scrollHeight, LEAST_LIST_PX) : scrollHeight;
+    if (isShown(list) && (clientHeight < needs - SLACK_PX || clientWidth < scrollWidth - SLACK_PX))
+      faults.add(
+        `scrolls: ${nameOf(list)} shows ${clientWidth} × ${clientHeight} of ${scrollWidth} × ${scrollHeight}`,
+      );
+  }
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  for (const menu of document.querySelectorAll("select")) {
+    if (!ruler || !isShown(menu)) continue;
+    const { fontWeight, fontSize, fontFamily, paddingLeft, paddingRight } = getComputedStyle(menu);
+    ruler.font = `${fontWeight} ${fontSize} ${fontFamily}`;
+    const text = menu.selectedOptions[0]?.text ?? "";
+    const room = menu.clientWidth - Number.parseFloat(paddingLeft) - Number.parseFloat(paddingRight);
+    if (ruler.measureText(text).width > 1.05 * room) faults.add(`cut off in a menu: ${text}`);
   }
   for (const part of document.querySelectorAll(".pane, .trace-panel, .transport, .lesson-foot, .chart")) {
     if (isShown(part) && cutter(part, part.getBoundingClientRect()))

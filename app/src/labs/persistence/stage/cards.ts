@@ -74,10 +74,12 @@ export function paintCard(scene: Scene, part: number, card: Rect, alarm: string 
   blankCard(scene, part, card);
   write(context, palette, PARTS[part] ?? "", { x: room.x, y: room.y + 8 }, { size: 14, weight: 600 });
   const note = part === 0 && alarm ? { colour: palette.danger, weight: 600 } : { colour: palette.muted };
+  // A low card has no second line.
+  const below = room.h < 26 ? [] : subtitle(scene, part);
   write(
     context,
     palette,
-    part === 0 && alarm ? alarm : subtitle(scene, part),
+    part === 0 && alarm ? alarm : below,
     { x: room.x, y: room.y + 25 },
     { ...note, room: room.w },
   );
