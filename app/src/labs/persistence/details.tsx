@@ -3,18 +3,23 @@ import type { Selection } from "../../state/selection";
 import { bytes, count, percent, shortCount } from "../../ui/format";
 import { Across, type Line, whileRunning } from "../../workbench/inspector/Across";
 import type { Details, PaneProps } from "../../workbench/lab";
-import { DUTIES, FLOWS, isStepped, KINDS, PARTS } from "./runs";
+import { DUTIES, FLOWS, isStepped, KINDS, metricHelp, PARTS, UNFENCED } from "./runs";
 
 const metric = (label: string, key: string, write = count): Line => ({
   label,
+  meaning: metricHelp(key),
   read: ({ run, frame }) => write(run.metric(key)(frame)),
 });
 
-const OF_PART: Line[][] = [
+const linesOfParts = (): Line[][] => [
   DUTIES.map(([key, label]) => metric(`Time for ${label.toLowerCase()}`, key, percent)),
   [
     { label: "Dirty lines", read: ({ detail }) => count(detail?.persistence?.dirty_lines) },
-    { label: "Flushed, not fenced", read: ({ detail }) => count(detail?.persistence?.flushing_lines) },
+    {
+      label: "Flushed, not fenced",
+      meaning: UNFENCED,
+      read: ({ detail }) => count(detail?.persistence?.flushing_lines),
+    },
     metric("Lines flushed", "flushes"),
     metric("Fences", "fences"),
   ],
@@ -36,7 +41,7 @@ export function details({ picture }: PaneProps, selection: Selection | undefined
     );
   const [title, lines] =
     selection?.kind === "node"
-      ? [PARTS[selection.node], OF_PART[selection.node]]
+      ? [PARTS[selection.node], linesOfParts()[selection.node]]
       : selection?.kind === "link"
         ? [FLOWS[selection.link], flow(selection.link)]
         : [];

@@ -3,7 +3,7 @@
 import type { DeviceStep } from "../../engine/generated";
 import { valueAt } from "../../state/document";
 import { ownPart, type Run } from "../../state/run";
-import type { Picture } from "../../state/session";
+import { type Picture, useSession } from "../../state/session";
 import { stepIndex } from "../../state/stops";
 
 export const KINDS = ["data", "log", "index"] as const;
@@ -15,6 +15,12 @@ export const DUTIES = [
   ["index_pct", "Index"],
   ["other_pct", "Other"],
 ] as const;
+
+export const UNFENCED =
+  "Cache lines that have been flushed, but may not have arrived. A crash may still lose them.";
+
+export const metricHelp = (key: string) =>
+  useSession.getState().picture?.entry.metrics.find((metric) => metric.key === key)?.help;
 
 export const PARTS = ["CPU", "Cache", "Device"];
 /** By link. */

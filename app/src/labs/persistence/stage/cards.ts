@@ -4,13 +4,15 @@ import { bar, blankCard, caption, edgeCard } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { clamp, inset, type Rect, write } from "../../../ui/canvas";
 import { bytes, capitalised, count, percent, quantity } from "../../../ui/format";
-import { DUTIES, PARTS } from "../runs";
+import { GLOSSARY } from "../../../ui/glossary";
+import { DUTIES, metricHelp, PARTS, UNFENCED } from "../runs";
 
 interface Row {
   names: string[];
   value: string;
   share: number;
   colour: string;
+  meaning?: string;
 }
 
 const LINE_BYTES = 64;
@@ -26,20 +28,22 @@ function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): 
         value: percent(pct),
         share: pct / 100,
         colour: palette.muted,
+        meaning: metricHelp(key),
       };
     });
   }
   if (part === 1) {
     const lines = (machine.nodes[1]?.memory_bytes ?? 0) / LINE_BYTES;
-    const row = (names: string[], amount = 0, colour: string) => ({
+    const row = (names: string[], amount = 0, colour: string, meaning: string) => ({
+      meaning,
       names,
       value: count(amount),
       share: amount / lines,
       colour,
     });
     return [
-      row(["Dirty lines", "Dirty"], now?.dirty_lines, palette.dirty),
-      row(["Not fenced", "Unfenced"], now?.flushing_lines, palette.flushing),
+      row(["Dirty lines", "Dirty"], now?.dirty_lines, palette.dirty, GLOSSARY.dirty),
+      row(["Not fenced", "Unfenced"], now?.flushing_lines, palette.flushing, UNFENCED),
     ];
   }
   const areas = sort(
@@ -51,6 +55,7 @@ function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): 
     value: bytes(area.bytes),
     share: area.bytes / (areas[0]?.bytes ?? 1),
     colour: palette[area.traffic],
+    meaning: "The space that this structure takes on the device.",
   }));
 }
 
@@ -90,11 +95,11 @@ export function paintCard(scene: Scene, part: number, card: Rect, alarm: string 
       ? { ...room, x: room.x + 0.5 * room.w, w: 0.5 * room.w }
       : { ...room, y: room.y + HEAD, h: room.h - HEAD };
   const pitch = clamp(list.h / Math.max(4, all.length), 15, 76);
-  for (const [index, { names, value, share, colour }] of all
+  for (const [index, { names, value, share, colour, meaning }] of all
     .slice(0, Math.floor((list.h + 3) / pitch))
     .entries()) {
     const y = list.y + index * pitch;
-    caption(scene, { ...list, y, h: 15 }, names, [value]);
+    caption(scene, { ...list, y, h: 15 }, names, [value], meaning);
     if (pitch >= 23) bar(scene, { ...list, y: y + 16, h: clamp(0.4 * pitch - 8, 3, 14) }, share, colour);
   }
   edgeCard(scene, part, card, alarm ? { colour: palette.danger, dashed: true } : { colour: palette.line });
