@@ -44,7 +44,10 @@ test("a reader is stepped into freed memory, and under BI the same steps are saf
     .getByRole("button", { name: /^BI.*once in each period/ })
     .click();
   await expect(lastStep(page, 1)).toContainText("B is freed but held back");
-  await expect(pane(page, 1)).not.toContainText("Dangling reference");
+  await expect(lastStep(page, 1)).not.toContainText("Dangling reference");
+  await expect(pane(page, 1).locator(".figures > div", { hasText: "Dangling" }).locator("strong")).toHaveText(
+    "0",
+  );
   await expect(pane(page, 1)).toContainText(/B is held back: .*quiesce/);
 
   await view(page, "Clocks");
@@ -53,7 +56,7 @@ test("a reader is stepped into freed memory, and under BI the same steps are saf
   await expect(
     pane(page, 1).getByRole("img", { name: /Socket 1 is at tick 1, quiesced at 0; 1 reader active/ }),
   ).toBeVisible();
-  await expect(pane(page, 1).getByRole("row", { name: /^B/ })).toContainText("freed at 0 ≥ Q");
+  await expect(pane(page, 1).getByRole("row", { name: /^B/ })).toContainText("freed at tick 0");
 
   // Taking over in the middle drops what lay ahead.
   await inspector(page)

@@ -89,6 +89,14 @@ export interface Lettering {
   room?: number;
 }
 
+const fontOf = (palette: Palette, { weight = 400, size = 12 }: Lettering) =>
+  `${weight} ${size}px ${palette.font}`;
+
+export function widthOf(context: Context, palette: Palette, text: string, style: Lettering): number {
+  context.font = fontOf(palette, style);
+  return context.measureText(text).width;
+}
+
 /** Writes text with its middle at `at.y`, and returns its width. */
 export function write(
   context: Context,
@@ -97,7 +105,7 @@ export function write(
   at: Point,
   style: Lettering = {},
 ) {
-  context.font = `${style.weight ?? 400} ${style.size ?? 12}px ${palette.font}`;
+  context.font = fontOf(palette, style);
   context.textAlign = style.align ?? "left";
   context.textBaseline = "middle";
   context.fillStyle = style.colour ?? palette.text;

@@ -2,7 +2,7 @@
 import { sum } from "d3";
 import type { NodeView } from "../../../engine/generated";
 import { bar, blankCard, caption, cardRadius, edgeCard } from "../../../stage/cardParts";
-import { centre, clamp, fillBox, inset, type Rect, write } from "../../../ui/canvas";
+import { centre, clamp, fillBox, inset, type Rect, widthOf, write } from "../../../ui/canvas";
 import { bytes, known, percent } from "../../../ui/format";
 import { paintCardPages } from "../pages";
 import type { MachineScene } from "./scene";
@@ -60,17 +60,17 @@ function header(scene: MachineScene, role: CardRole, view: NodeView, read: Reade
   if (!figure) return;
   scene.hits.push({ ...area, meaning: faults ? HELD : SHARE });
   const right = area.x + area.w;
-  const paint = (text: string, each: number, at: number, colour: string = style.colour) =>
-    write(context, palette, text, { x: at, y }, { ...style, size: each, colour });
-  // The figure shrinks a little to make room for what it is a share of. A typical one is measured, so that all cards agree.
+  const paint = (each: number, at: number) =>
+    write(context, palette, figure, { x: at, y }, { ...style, size: each });
+  // The figure shrinks a little to make room for its noun. All cards measure the same one, so that they agree.
   for (const each of faults || !wide ? [] : [size, 16, 14].filter((smaller) => smaller <= size)) {
-    const room = style.room - paint("99%", each, right, "transparent") - 9;
+    const room = style.room - widthOf(context, palette, "99%", { ...style, size: each }) - 9;
     const small = { align: "right", size: 11, colour: palette.muted, room } as const;
     const noun = write(context, palette, ["of requests", "of load"], { x: right, y: y + 1.5 }, small);
-    if (noun > 0) return void paint(figure, value >= 99.5 ? each - 3 : each, right - noun - 3);
+    if (noun > 0) return void paint(value >= 99.5 ? each - 3 : each, right - noun - 3);
   }
   // Smaller type is better than no figure.
-  [size, size - 2].some((each) => paint(figure, each, right));
+  [size, size - 2].some((each) => paint(each, right));
 }
 
 const pageShare = ({ machine, run, frame }: MachineScene, read: Reader) =>
