@@ -18,7 +18,7 @@ const lessonRead = (page) => page.locator(".lesson-step[aria-busy=false]").waitF
 
 async function openSolver(page) {
   await open(page, "public/samples/solver.data.gz", "examples/production.txt", "public/samples/solver.c");
-  await page.getByRole("heading", { level: 1, name: /solver\.c/ }).waitFor();
+  await page.getByRole("heading", { level: 1, name: /^Fix solver\.c/ }).waitFor();
   await button(page, "Dismiss").click();
 }
 
