@@ -72,7 +72,7 @@ test("under RAID 5 a failed server costs repairs, and the answer is still right"
   await seek(page, 0.3);
   await act(page, 2, 1, "Fail");
   await expect(cells(page, "State")).toHaveText(["up", "failed"]);
-  await expect(page.getByRole("img", { name: /over time/ })).toContainText("old");
+  await expect(page.getByRole("img", { name: /over time/ })).toContainText("without this change");
   await seek(page, 1);
   await expect(pane(page, 2).getByText("Same as without paging", { exact: true })).toBeVisible();
   expect(await result(page, /^RAID 5/, "Repairs")).toBeGreaterThan(0);

@@ -64,7 +64,7 @@ test.describe("after one visit", () => {
       await reach(page, button(inspector(page), "Thread 0"));
       await reach(page, button(inspector(page), "Move to node 2"));
       await expect(lessonPanel(page)).toContainText("Goal met.");
-      await expect(page.locator(".dock")).toContainText("old");
+      await expect(page.locator(".dock")).toContainText("without this change");
     });
 
     await test.step("why a page was copied, and huge pages", async () => {
