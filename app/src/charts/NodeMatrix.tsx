@@ -40,11 +40,23 @@ function square(size: Size, count: number): Rect {
 
 function paintAxes(context: Context, palette: Palette, { nodes }: MachineView, area: Rect): void {
   const pitch = area.w / nodes.length;
-  const style = { colour: palette.muted, align: "center" } as const;
-  write(context, palette, "node that holds the page", { x: centre(area).x, y: area.y - 32 }, style);
+  const style = { colour: palette.muted, align: "center", room: area.w + 24 } as const;
+  write(
+    context,
+    palette,
+    ["node that holds the page", "page’s node"],
+    { x: centre(area).x, y: area.y - 32 },
+    style,
+  );
   context.save();
   context.rotate(-Math.PI / 2);
-  write(context, palette, "node that runs the thread", { x: -centre(area).y, y: area.x - 34 }, style);
+  write(
+    context,
+    palette,
+    ["node that runs the thread", "thread’s node"],
+    { x: -centre(area).y, y: area.x - 34 },
+    style,
+  );
   context.restore();
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(22 / pitch)));
   nodes.forEach(({ id }, i) => {
