@@ -97,7 +97,7 @@ test("an engineer goes from a laptop's recording to the line to fix, and checks 
   });
 
   await open(page, "fixed.data", "production.txt");
-  await expect(headline(page)).toHaveText("Leave it");
+  await expect(headline(page)).toHaveText("Leave it as it is");
 });
 
 test("a source is asked for by name, refused if it was edited, and shown if it was not", async ({ page }) => {

@@ -28,7 +28,7 @@ test("a pasted session gets its fix, which can be copied, and its link restores 
   await paste(page, SESSION);
   await expect(headline(page)).toHaveText(AWAY);
   await expect(page.getByRole("region", { name: "Parts that were read" })).toHaveText(
-    "Read:numactltasksetnumastat",
+    "Recognised:numactltasksetnumastat",
   );
   await button(page.getByRole("region", { name: "Now, without a restart" }), "Copy the command")
     .first()

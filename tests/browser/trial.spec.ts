@@ -46,6 +46,6 @@ test("a verdict that advises a change has the line that would confirm it", async
   await drop(page, "public/samples/database.perf.data.gz");
   await button(page, "Decide").click();
   await expect(page.getByRole("region", { name: /^To confirm it/ })).toContainText(
-    /numalab try --policy \S+ --policy \S+ -- \.\/app/,
+    /numalab try --policy \S+ --policy \S+ -- \.\/database/,
   );
 });

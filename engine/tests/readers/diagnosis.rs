@@ -217,7 +217,7 @@ fn balancing_is_blamed_only_when_it_costs_much_and_does_not_settle() {
     let finding = only(churn, BalancingCosts);
     assert!(
         finding.commands[1].ends_with("sysctl kernel.numa_balancing=0")
-            && finding.recipes[0].note.contains("whole host")
+            && finding.recipes[0].note.contains("every program on the host")
     );
     for innocent in [
         "kernel.numa_balancing = 0\n",

@@ -61,7 +61,9 @@ fn takes_at_most_half_of_what_is_free_and_skips_a_full_node() {
     tree.free(0, GIB);
     tree.free(8, GIB / 16);
     assert_eq!(plan(&tree).homes, [Home { id: 0, bytes: GIB / 2 }]);
-    assert!(plan(&tree).warnings[0].starts_with("Node 8 is not measured. Its free memory leaves 32 MiB"));
+    assert!(
+        plan(&tree).warnings[0].starts_with("Node 8 is not measured. Its free memory leaves only 32 MiB")
+    );
     tree.free(0, 0);
     assert!(Plan::new(&tree.0, Duration::from_secs(45), None).is_err());
 }
