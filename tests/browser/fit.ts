@@ -25,8 +25,6 @@ export const watchCanvases = (page: Page) =>
       clearRect.apply(this, area);
     };
     painter.fillText = function (text, x, y) {
-      // Such a text is only being measured.
-      if (this.fillStyle === "rgba(0, 0, 0, 0)") return;
       const ink = this.measureText(text);
       const [from, to] = [
         { x: x - ink.actualBoundingBoxLeft, y: y - ink.actualBoundingBoxAscent },
@@ -46,8 +44,8 @@ function findMisfits(longLists: string): string[] {
   const LEAST_PICTURE_PX = { width: 200, height: 180 };
   const LEAST_LIST_PX = 60;
   const LEAST_TYPE_PX = 9;
-  /** These cover the picture of a run that has stopped, on purpose. */
-  const MESSAGES = ".failure, .ending";
+  /** These cover the picture of a run that is over, on purpose. */
+  const MESSAGES = ".failure, .ending, .finish";
   const faults = new Set<string>();
   const nameOf = (element: Element) => element.closest("[class]")?.getAttribute("class");
   const shared = (a: DOMRect, b: DOMRect) => ({
