@@ -103,7 +103,7 @@ test("a wrong figure is refused at its field, and each workload keeps its own", 
   await button(page, "OpenMP").click();
   await expect(launch(page)).toContainText("OMP_PLACES=cores");
   await button(chosen(page), "No tuning").click();
-  await expect(headline(page)).toContainText("Split by node finishes");
+  await expect(headline(page)).toContainText("“Split by node” is");
   await page.goBack();
   await button(page, "LLM").click();
   await expect(page.getByLabel("Size of the weights")).toHaveValue("70B");

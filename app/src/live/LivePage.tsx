@@ -64,6 +64,7 @@ function Toolbar({ host, tick, origin }: { host: Host; tick: Tick; origin: Origi
           <button
             type="button"
             className="button"
+            disabled={isLost}
             onClick={() => tell(isDemo ? { kind: "watch", pid: null } : { kind: "demo" })}
           >
             {isDemo ? "Stop the demo load" : "Run a demo load"}
