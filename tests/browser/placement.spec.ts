@@ -127,7 +127,7 @@ test("a page tells why it is there, and its steps move the playhead", async ({ p
   await page.mouse.click(...(await onCard(pane(page, 2), 0, 0.3, 0.7)));
   await expect(inspector(page).getByRole("heading", { name: "Why is this page here?" })).toBeVisible();
   const steps = inspector(page).locator(".selected").getByRole("listitem");
-  await expect(steps.first()).toContainText(/first touch/i);
+  await expect(steps.first()).toContainText("touched it first");
   await expect(steps.last()).toContainText(/cop|replic/i);
   await steps.first().click();
   await expect.poll(() => playhead(page)).toBeLessThan(5);
@@ -189,7 +189,7 @@ test("a shared link restores the scenario, the moment, the view and the selectio
   const other = await context.newPage();
   await other.goto(await page.getByRole("textbox", { name: "Link" }).inputValue());
   await expect(headline(other)).toContainText("Interleave");
-  await expect(inspector(other)).toContainText("Node 0 asking node 1");
+  await expect(inspector(other)).toContainText("Traffic from node 0 to node 1");
   await expect(button(other, "Matrix")).toHaveAttribute("aria-pressed", "true");
   expect(await playhead(other)).toBe(7);
 });
