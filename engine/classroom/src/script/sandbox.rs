@@ -152,7 +152,7 @@ impl Script {
             {
                 format!("`{call}` uses a value that has not been set. Set it first, in `fn start()`")
             }
-            EvalAltResult::ErrorFunctionNotFound(call, _) => self.compiled.explain_failed_call(&call),
+            EvalAltResult::ErrorFunctionNotFound(call, _) => self.compiled.explain_failed_call(call),
             other => other.to_string(),
         };
         if position.is_none() { self.blame(hook, &message) } else { at(position, &message) }
