@@ -71,7 +71,7 @@ async function expectSameAsScreen(
 }
 
 /** These take long to work out. They are line charts and tables, as other views are. */
-const STUDIES = /Period|Sockets|Working set|Threads|Trade-off|curves|Seeds|Studies/i;
+const STUDIES = /Period|Sockets|Working set|Threads|Trade-off|curves|Repeat runs|Studies/i;
 
 test.describe("at twice the size", () => {
   test.use({ deviceScaleFactor: 2 });

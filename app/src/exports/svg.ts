@@ -43,7 +43,7 @@ function copySvg(source: SVGSVGElement): Element {
     copies[at]?.removeAttribute("class");
     set("style", `font-variant-numeric:${style.fontVariantNumeric}`);
   }
-  copy.setAttribute("overflow", "visible");
+  copy.setAttribute("overflow", getComputedStyle(source).overflow === "visible" ? "visible" : "hidden");
   return copy;
 }
 
