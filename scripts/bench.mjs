@@ -15,6 +15,7 @@ const BENCHMARKS = {
   paging: [buildNative],
   coherence: [prepareShippedApp],
   persistence: BOTH_ENGINES,
+  controller: BOTH_ENGINES,
   traces: BOTH_ENGINES,
   playback: PAGE,
   explorer: PAGE,

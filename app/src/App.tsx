@@ -14,7 +14,7 @@ import { EmbedBar, Header } from "./workbench/Header";
 import { Headline } from "./workbench/Headline";
 import { HiddenResults } from "./workbench/HiddenResults";
 import { Inspector } from "./workbench/inspector/Inspector";
-import { type Lab, LabContext, type LabLoader, useLab, usePaneView } from "./workbench/lab";
+import { type Lab, LabContext, type LabLoader, LabsContext, useLab, usePaneView } from "./workbench/lab";
 import { Notices } from "./workbench/Notices";
 import { Pane } from "./workbench/Pane";
 import { ScenarioBar } from "./workbench/ScenarioBar";
@@ -105,22 +105,24 @@ export function App({ labs, labOf }: { labs: LabLoader[]; labOf: (id: string | u
   const lesson = useClassroom((classroom) => (page === "lab" || page === "traces" ? classroom.lesson : null));
   useShortcuts(lab);
   return (
-    <LabContext value={lab}>
-      {isEmbedded ? <EmbedBar /> : <Header labs={labs} />}
-      <div className={isEmbedded ? "body embedded" : "body"}>
-        <Boundary>{lesson && <LessonPanel lesson={lesson} />}</Boundary>
-        <div className={lesson ? "stack beside-lesson" : "stack"}>
-          <Boundary key={page}>
-            <Page />
-          </Boundary>
+    <LabsContext value={labs}>
+      <LabContext value={lab}>
+        {isEmbedded ? <EmbedBar /> : <Header labs={labs} />}
+        <div className={isEmbedded ? "body embedded" : "body"}>
+          <Boundary>{lesson && <LessonPanel lesson={lesson} />}</Boundary>
+          <div className={lesson ? "stack beside-lesson" : "stack"}>
+            <Boundary key={page}>
+              <Page />
+            </Boundary>
+          </div>
         </div>
-      </div>
-      <Notices />
-      <DropZone />
-      {dialog === "shortcuts" && <ShortcutsDialog />}
-      <ColumnPicker />
-      <Boundary>{dialog === "export" && <ExportDialog />}</Boundary>
-      {dialog === "share" && <ShareDialog />}
-    </LabContext>
+        <Notices />
+        <DropZone />
+        {dialog === "shortcuts" && <ShortcutsDialog />}
+        <ColumnPicker />
+        <Boundary>{dialog === "export" && <ExportDialog />}</Boundary>
+        {dialog === "share" && <ShareDialog />}
+      </LabContext>
+    </LabsContext>
   );
 }

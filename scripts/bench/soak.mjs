@@ -4,7 +4,14 @@ import { goTo } from "../lib/pages.mjs";
 import { inChromium, megabytes } from "./chromium.mjs";
 
 const MINUTES = 10;
-const LABS = ["Page placement", "Remote paging", "Coherence", "VM mapping", "Persistence"];
+const LABS = [
+  "Page placement",
+  "Remote paging",
+  "Coherence",
+  "VM mapping",
+  "Persistence",
+  "Memory controller",
+];
 
 async function swap(page, round) {
   await page.locator(".pane-head button").first().click();

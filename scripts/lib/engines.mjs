@@ -50,5 +50,6 @@ export function nativeEngine({ files = [], binary = nativeBinary } = {}) {
       return checked(request, { reply, bits: Uint32Array.from(floats) });
     },
     close: () => child.stdin.end(),
+    pid: child.pid,
   };
 }

@@ -13,7 +13,14 @@ const FIRST_SEED = Number(process.env.NUMALAB_SEED ?? 1);
 const WALKS = Number(process.env.NUMALAB_TRIALS ?? 1);
 const STEPS = 40;
 
-const LABS = ["Page placement", "Coherence", "Remote paging", "VM mapping", "Persistence"];
+const LABS = [
+  "Page placement",
+  "Coherence",
+  "Remote paging",
+  "VM mapping",
+  "Persistence",
+  "Memory controller",
+];
 const PAGES = ["Lessons", "Published figures", "Diagnose", "Trace explorer", "Live", "Plan"];
 
 class Walk {

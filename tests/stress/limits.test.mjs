@@ -71,6 +71,8 @@ const typed = (workload) =>
     "run",
     `version = 1\nlab = "persistence"\nmachine = "two-socket"\nvariants = [{ name = "inp" }]\nworkload = { kind = "typed", ${workload} }`,
   );
+const channel = (workload) =>
+  on("run", `version = 1\nlab = "controller"\nvariants = [{ name = "bliss" }]\nworkload = { ${workload} }`);
 const vm = (id, vcpus) => `{ name = "vm${id}", application = "fft", vcpus = ${vcpus}, memory_gib = 1 }`;
 const lesson = (steps) =>
   `${fixture("classroom/lesson-version-1.toml").split("[[steps]]")[0]}${many(steps, (at) => `[[steps]]\ntitle = "Step ${at}"\nscenario = "streamcluster"\ntext = "Look."`)}`;
@@ -129,6 +131,24 @@ const template = readFileSync(path.join(root, "scenarios/scripts/placement/copy.
 
 /** What is limited, the limit, the command for a size, and how a refusal names the limit. */
 const LIMITS = [
+  [
+    "programs on a channel",
+    16,
+    (count) => channel(`duration_us = 1, programs = [${"{},".repeat(count)}]`),
+    /16/,
+  ],
+  [
+    "typed requests to a channel",
+    64,
+    (count) => channel(`kind = "typed", requests = "${"read 0 1;".repeat(count)}"`),
+    /64/,
+  ],
+  [
+    "microseconds of a channel",
+    20_000,
+    (us) => channel(`duration_us = ${us}, programs = [{ kind = "light" }]`),
+    /20000/,
+  ],
   ["bytes of a scenario", MIB, (bytes) => on("run", padded(fixture("scenario/v1.toml"), bytes)), /1 MiB/],
   [
     "bytes of a line",

@@ -7,6 +7,7 @@ const TOPICS = {
   paging: "What happens when pages are kept on other machines, and one fails?",
   vm: "Which cores and memory should each virtual machine get?",
   persistence: "What is left of a database when the power fails?",
+  controller: "Why does a request wait inside a memory controller?",
 };
 
 /** The app opens on the first. The others' code is fetched when they are first shown. */
@@ -30,5 +31,15 @@ export const LABS: [LabLoader, ...LabLoader[]] = [
     opening: "crash",
     topic: TOPICS.persistence,
     load: async () => (await import("./persistence")).persistence,
+  },
+  {
+    id: "controller",
+    opening: "interference",
+    topic: TOPICS.controller,
+    load: async () => (await import("./controller")).controller,
+    onNode: {
+      label: "Look inside its controller",
+      open: async (pane, node) => (await import("./controller/fromNode")).openNode(pane, node),
+    },
   },
 ];

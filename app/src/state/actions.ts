@@ -1,6 +1,6 @@
 // Everything that changes the scenario. Each action ends in new text, which is recorded and shown.
 import type { Edit } from "../engine/generated";
-import { type BuiltIn, builtInText } from "./catalog";
+import { type BuiltIn, builtInText, completeCatalog } from "./catalog";
 import { clock, useClock } from "./clock";
 import { valueAt } from "./document";
 import { engine } from "./engine";
@@ -56,6 +56,7 @@ async function adopt(text: string, cue?: Cue, isNewStep = true): Promise<void> {
     useSession.setState({ notice: { kind: "needs_trace", name: outcome.name, text } });
     return;
   }
+  await completeCatalog(outcome.scenario);
   head = text;
   latestOfLab.set(outcome.scenario.lab, text);
   const needsFile = outcome.scenario.trace || valueAt(outcome.scenario.document, "graph.name");

@@ -1,5 +1,6 @@
 // Look-ups in the engine's catalog.
-import type { LabEntry } from "../engine/generated";
+import type { LabEntry, ScenarioView } from "../engine/generated";
+import { engine } from "./engine";
 import { type Sample, useSession } from "./session";
 
 /** A built-in scenario. Without `lab`, as in links made when there was one, the first lab to have it. */
@@ -14,6 +15,12 @@ export function labEntry(lab: string): LabEntry {
   const entry = entries().find(({ id }) => id === lab);
   if (!entry) throw new Error(`The engine has no lab called “${lab}”.`);
   return entry;
+}
+
+/** The first screen's engine has only its own lab's schema. One that has loaded another lab, or a trace, has them all. */
+export async function completeCatalog({ lab, trace }: ScenarioView): Promise<void> {
+  if (entries().some(({ id, schema }) => schema === null && (id === lab || trace)))
+    useSession.setState({ catalog: (await engine.request({ kind: "catalog" })).catalog });
 }
 
 export const builtInText = ({ id, lab }: BuiltIn) =>

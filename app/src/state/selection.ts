@@ -4,6 +4,8 @@ export type Selection =
   | { kind: "link"; link: number }
   | { kind: "thread"; thread: number }
   | { kind: "vm"; vm: number }
+  | { kind: "request"; request: number }
+  | { kind: "command"; clock: number }
   | { kind: "pair"; from: number; to: number }
   | { kind: "page"; region: number; cell: number };
 
@@ -12,6 +14,8 @@ const FIELDS = {
   link: ["link"],
   thread: ["thread"],
   vm: ["vm"],
+  request: ["request"],
+  command: ["clock"],
   pair: ["from", "to"],
   page: ["region", "cell"],
 };
@@ -25,6 +29,6 @@ export function selectionKey(selection: Selection): string {
 export function parseSelection(key: string): Selection | undefined {
   const [kind, ...parts] = key.split(".");
   const fields = Object.entries(FIELDS).find(([name]) => name === kind)?.[1];
-  if (fields?.length !== parts.length || !parts.every((part) => /^\d{1,7}$/.test(part))) return undefined;
+  if (fields?.length !== parts.length || !parts.every((part) => /^\d{1,12}$/.test(part))) return undefined;
   return { kind, ...Object.fromEntries(fields.map((field, i) => [field, Number(parts[i])])) } as Selection;
 }

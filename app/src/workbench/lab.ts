@@ -134,7 +134,12 @@ export interface LabLoader {
   /** One line for the header's menu. Unless given, the question of the opening scenario. */
   topic?: string;
   load: () => Promise<Lab>;
+  /** Its offer to carry on from a node of another lab's NUMA machine, if that lab models the node's load. */
+  onNode?: { label: string; open: (pane: PaneProps, node: number) => Promise<void> };
 }
+
+/** Every lab, loaded or not. */
+export const LabsContext = createContext<LabLoader[]>([]);
 
 export const LabContext = createContext<Lab | null>(null);
 

@@ -110,7 +110,7 @@ fn print_counters(CountersView { findings, tables, .. }: &CountersView) -> Outco
 }
 
 pub fn list(json: bool) -> Outcome<()> {
-    let catalog = catalog::catalog()?;
+    let catalog = catalog::catalog(labs::listed().iter().map(labs::Listing::schema))?;
     if json {
         return output::json(&catalog);
     }
@@ -149,5 +149,5 @@ fn policy_rows(policy: &PolicyInfo) -> Vec<Vec<String>> {
 }
 
 pub fn schema(lab: &str) -> Outcome<()> {
-    output::json(&schema::for_files((labs::named(lab)?.schema)()))
+    output::json(&schema::for_files(labs::named(lab)?.schema()))
 }

@@ -99,7 +99,7 @@ enum Command {
     List,
     /// Print the JSON Schema of a scenario file
     Schema {
-        /// The lab: placement, paging, coherence, vm or persistence
+        /// The lab: placement, paging, coherence, vm, persistence or controller
         #[arg(default_value = "placement")]
         lab: String,
     },

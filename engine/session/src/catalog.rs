@@ -30,6 +30,7 @@ pub struct LabEntry {
     pub policies: Vec<PolicyInfo>,
     pub metrics: Vec<MetricInfo>,
     /// JSON Schema of its scenarios. A key with `x-when` applies only while its siblings have those values.
+    /// Null from the first screen's engine, for the labs that it cannot run.
     #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     pub schema: Value,
 }
@@ -58,7 +59,8 @@ impl LabVisitor for Vec<Result<LabEntry>> {
     }
 }
 
-pub fn catalog() -> Result<Catalog> {
+/// `schemas` are those of the first labs.
+pub fn catalog(schemas: impl Iterator<Item = &'static Value>) -> Result<Catalog> {
     let machines = builtin::MACHINES.iter().map(|&(id, _)| {
         let machine = builtin::machine(id)?;
         let text = |key: &str| machine[key].as_str().unwrap_or_default().to_owned();
@@ -66,6 +68,7 @@ pub fn catalog() -> Result<Catalog> {
     });
     let mut labs: Vec<Result<LabEntry>> = Vec::new();
     for_each_lab(&mut labs);
+    labs.iter_mut().flatten().zip(schemas).for_each(|(lab, schema)| lab.schema = schema.clone());
     let mut recording_commands = recording_command(None, None, Recorded::USUAL);
     recording_commands.push(own_recording_command(Recorded::USUAL));
     Ok(Catalog {
@@ -90,6 +93,6 @@ fn entry<L: Lab>() -> Result<LabEntry> {
         scenarios: scenarios.collect::<Result<_>>()?,
         policies: L::policies(),
         metrics: L::METRICS.to_vec(),
-        schema: L::Keys::schema().clone(),
+        schema: Value::Null,
     })
 }

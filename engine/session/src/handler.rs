@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 /// A [`LabHandler`], whatever its lab.
 pub trait Handler {
+    fn schema(&self) -> &'static Value;
     fn has_run(&self, id: &str) -> bool;
     /// Another lab is in use, and the labs share one budget of memory.
     fn make_room(&mut self);
@@ -75,6 +76,10 @@ impl<K: PartialEq, T> Unfinished<K, T> {
 }
 
 impl<L: Lab> Handler for LabHandler<L> {
+    fn schema(&self) -> &'static Value {
+        L::Keys::schema()
+    }
+
     fn has_run(&self, id: &str) -> bool {
         self.runs.has(id)
     }

@@ -19,6 +19,7 @@ pub fn for_each_lab(visitor: &mut impl LabVisitor) {
     visitor.visit::<numalab_coherence::Coherence>();
     visitor.visit::<numalab_vm::VmMapping>();
     visitor.visit::<numalab_persistence::Persistence>();
+    visitor.visit::<numalab_controller::MemoryController>();
 }
 
 /// What is known of a lab without its code, so that the first screen's engine can tell it too.
@@ -29,20 +30,32 @@ pub struct Listing {
     pub id: &'static str,
     pub scenarios: &'static [(&'static str, &'static str)],
     pub metrics: &'static [MetricInfo],
-    pub schema: fn() -> &'static Value,
+}
+
+impl LabVisitor for Vec<fn() -> &'static Value> {
+    fn visit<L: Lab>(&mut self) {
+        self.push(L::Keys::schema);
+    }
 }
 
 impl Listing {
+    /// It is no field, since the first screen's engine would then hold the code that writes every lab's schema.
+    pub fn schema(&self) -> &'static Value {
+        let mut schemas: Vec<fn() -> &'static Value> = Vec::new();
+        for_each_lab(&mut schemas);
+        schemas[self.index]()
+    }
+
     /// Whether its scenarios have this top-level key, such as `machine`, `trace` or `graph`.
     pub fn has_key(&self, key: &str) -> bool {
-        (self.schema)()["properties"].get(key).is_some()
+        self.schema()["properties"].get(key).is_some()
     }
 }
 
 impl LabVisitor for Vec<Listing> {
     fn visit<L: Lab>(&mut self) {
-        let (index, id, schema) = (self.len(), L::Keys::LAB, L::Keys::schema);
-        self.push(Listing { index, id, scenarios: L::SCENARIOS, metrics: L::METRICS, schema });
+        let (index, id) = (self.len(), L::Keys::LAB);
+        self.push(Listing { index, id, scenarios: L::SCENARIOS, metrics: L::METRICS });
     }
 }
 

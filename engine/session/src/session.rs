@@ -80,7 +80,10 @@ impl Session {
 
     fn answer(&mut self, request: &Request, keep_going: KeepGoing, floats: &mut Vec<f32>) -> Result<Reply> {
         let handler = match request {
-            Request::Catalog => return Ok(Reply::Catalog { catalog: catalog::catalog()? }),
+            Request::Catalog => {
+                let schemas = self.handlers.iter().map(|handler| handler.schema());
+                return Ok(Reply::Catalog { catalog: catalog::catalog(schemas)? });
+            }
             Request::Edit { text, edits } => return self.edit(text, edits, keep_going),
             Request::Open { .. }
             | Request::Preview { .. }

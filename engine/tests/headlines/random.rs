@@ -114,3 +114,10 @@ fn persistence() {
     let short = set("workload.transactions", json!(1000));
     check::<numalab_persistence::Persistence>(30, &["device.", "costs.", "safeguards."], &[short], &[crash]);
 }
+
+#[test]
+fn memory_controller() {
+    let short = set("workload.duration_us", json!(10));
+    let swap = json!({ "kind": "swap_policy", "variant": 0, "policy": "bliss", "at_s": 4e-6 });
+    check::<numalab_controller::MemoryController>(40, &["queues.", "cache.", "cores."], &[short], &[swap]);
+}

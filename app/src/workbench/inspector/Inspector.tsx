@@ -12,6 +12,7 @@ import { type Details, type PaneProps, useLab, useNoun, usePaneView } from "../l
 import { usePolicy } from "../PolicyMenu";
 import { TourOffer } from "../TourOffer";
 import { About } from "./About";
+import { NodeOffers } from "./NodeOffers";
 import { PageDetails } from "./PageDetails";
 import { Samples } from "./Samples";
 import { Steps } from "./Steps";
@@ -79,6 +80,7 @@ export function Inspector({ picture }: { picture: Picture }) {
             <IconButton icon="close" label="Clear the selection" onClick={() => select(undefined)} />
           </div>
           {ofPage && <Focus picture={picture} lane={lane} />}
+          {selection?.kind === "node" && <NodeOffers picture={picture} lane={lane} node={selection.node} />}
           {details[1]}
         </section>
       ) : (

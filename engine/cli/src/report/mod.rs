@@ -38,7 +38,12 @@ pub fn plain<L: Lab>(experiment: &L::Experiment, names: &[String], json: bool) -
     let report = Report::new(contest::compare::<L>(experiment, &|id| &runs[id]), names);
     match json {
         true => output::json(&report.json(|_| json!({}))),
-        false => report.print(L::METRICS.iter(), Vec::new(), "All figures are modelled."),
+        false => {
+            let is_known = |metric: &&MetricInfo| {
+                report.comparison.rows.iter().any(|row| row.metrics[metric.key].is_some())
+            };
+            report.print(L::METRICS.iter().filter(is_known), Vec::new(), "All figures are modelled.")
+        }
     }
 }
 

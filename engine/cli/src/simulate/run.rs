@@ -76,12 +76,18 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
     match lab {
         "placement" => run_placement(args, document, &named, json),
         "paging" => {
-            let inputs = rack_input(args, &mut document, "a rack and pages of 4 KiB", "rack.servers=8")?;
+            let inputs =
+                input_without_machine(args, &mut document, "a rack and pages of 4 KiB", "rack.servers=8")?;
             let (experiment, names) = resolve::<Paging>(args, document, &inputs, &named)?;
             report::paging::report(experiment, &names, &inputs, json)
         }
         "coherence" => {
-            let inputs = rack_input(args, &mut document, "a rack of sockets and no pages", "rack.sockets=8")?;
+            let inputs = input_without_machine(
+                args,
+                &mut document,
+                "a rack of sockets and no pages",
+                "rack.sockets=8",
+            )?;
             let (experiment, names) = resolve::<Coherence>(args, document, &inputs, &named)?;
             match args.find_bug {
                 true => report::coherence::search(&experiment, &names, json),
@@ -125,9 +131,14 @@ struct PlainRun<'a> {
 impl labs::LabVisitor for PlainRun<'_> {
     fn visit<L: Lab>(&mut self) {
         if L::Keys::LAB == self.lab {
-            let resolved = refuse_traces_and_pages(self.args).and_then(|()| {
-                resolve::<L>(self.args, self.document.clone(), &InputStore::default(), self.named)
-            });
+            let mut document = self.document.clone();
+            let inputs = match L::Keys::schema()["properties"].get("trace") {
+                Some(_) => {
+                    input_without_machine(self.args, &mut document, "neither nodes nor pages", "seed=2")
+                }
+                None => refuse_traces_and_pages(self.args).map(|()| InputStore::default()),
+            };
+            let resolved = inputs.and_then(|inputs| resolve::<L>(self.args, document, &inputs, self.named));
             self.outcome =
                 resolved.and_then(|(experiment, names)| report::plain::<L>(&experiment, &names, self.json));
         }
@@ -173,8 +184,13 @@ fn refuse(flags: &[(&str, Option<&String>)], problem: Problem) -> Outcome<()> {
         .map_or(Ok(()), |(flag, _)| Err(Failure::of(flag, &problem)))
 }
 
-/// Opens `--input` for a lab that has a rack instead of a machine. `has` and `example` explain that.
-fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str) -> Outcome<InputStore> {
+/// Opens `--input` for a lab that has no NUMA machine. `has` and `example` explain that.
+fn input_without_machine(
+    args: &RunArgs,
+    document: &mut Document,
+    has: &str,
+    example: &str,
+) -> Outcome<InputStore> {
     let Common { machine, cpu, page_size, pages_csv, .. } = &args.common;
     let flags = [
         ("--machine", machine.first()),
@@ -192,7 +208,7 @@ fn rack_input(args: &RunArgs, document: &mut Document, has: &str, example: &str)
             output::warn(&inspection.warnings);
         }
         let table = match content {
-            Content::Graph(graph) => {
+            Content::Graph(graph) if labs::of(document)?.has_key("graph") => {
                 inputs.add_graph(&hash, graph);
                 "graph"
             }

@@ -1,0 +1,23 @@
+// The lab's own parts of a run and of a close-up.
+import type { ControllerMoment } from "../../engine/generated";
+import { useCloseUp } from "../../state/closeUps";
+import { ownPart, type Run } from "../../state/run";
+import type { Lane, Picture } from "../../state/session";
+import { known, type Maybe, UNKNOWN } from "../../ui/format";
+
+export const resultOf = (run: Run) => ownPart(run.result.controller);
+
+export const useMoment = (lane: Lane): ControllerMoment | undefined => useCloseUp(lane.run)?.controller;
+
+/** Typed requests are followed clock by clock. */
+export const isTyped = ({ lanes }: Picture) => lanes.every(({ run }) => resultOf(run).is_typed);
+
+/** Only programs can be run alone, so only they have slowdowns. */
+export const hasPrograms = ({ lanes }: Picture) =>
+  lanes.some(({ run }) => resultOf(run).slowdowns.length > 0);
+
+export const times = (factor: Maybe) =>
+  known(factor) ? `${factor.toFixed(factor < 100 ? 1 : 0)}×` : UNKNOWN;
+
+/** A program's mark, for where colour alone would not do. */
+export const letterOf = (source: number) => String.fromCharCode(65 + source);

@@ -1,0 +1,7 @@
+//! The memory controller lab.
+
+mod checker;
+mod mechanisms;
+mod rings;
+mod support;
+mod timing;
