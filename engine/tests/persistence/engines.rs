@@ -1,13 +1,14 @@
 //! The engines against a plain map: on random transactions, and across crashes.
 
 use crate::device::setting;
+use itertools::Itertools;
 use numalab_base::Random;
 use numalab_lab::Parameters;
 use numalab_persistence::database::{Answer, Database};
-use numalab_persistence::engines::{Entry, REGISTRY};
+use numalab_persistence::engines::{Entry, REGISTRY, named};
 use numalab_persistence::history::first_tuples;
-use numalab_persistence::nvm::{Action, Moment, Nvm, Safeguards, Watch};
-use numalab_persistence::statement::{Change, Statement, Text};
+use numalab_persistence::nvm::{Action, Area, Moment, Nvm, Safeguards, Watch};
+use numalab_persistence::statement::{self, Change, Statement, Text};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -31,6 +32,7 @@ impl Twin {
         let wanted = json!({
             "group_commit": 1 + random.below(3), "checkpoint_every": scale * (3 + random.below(20)),
             "memtable_keys": scale * (1 + random.below(5)), "most_runs": 1 + random.below(3),
+            "group_blocks": 7 - seed % 7, "log_groups": scale as u64 * (4 + 9 * (seed % 5)),
         });
         parameters.0.iter_mut().for_each(|(name, value)| *value = wanted[name].clone());
         let (nvm, tuples) =
@@ -127,6 +129,11 @@ impl Twin {
     }
 }
 
+/// All but the baseline, which promises nothing.
+fn durable_engines() -> impl Iterator<Item = &'static Entry> {
+    REGISTRY.iter().copied().filter(|entry| entry.info.id != "no-persistence")
+}
+
 #[test]
 fn each_engine_equals_a_plain_map() {
     for (entry, seed) in REGISTRY.iter().flat_map(|entry| (0..6).map(move |seed| (entry, seed))) {
@@ -164,8 +171,10 @@ fn crash_everywhere(entry: &'static Entry, seed: u64, safeguards: Safeguards) ->
 
 #[test]
 fn no_crash_loses_an_acknowledged_commit_or_keeps_part_of_another() {
-    for entry in REGISTRY {
-        let crashes = (0..10).map(|seed| {
+    for entry in durable_engines() {
+        // A redo log has several times as many steps to crash after.
+        let seeds = if entry.structures.contains(&Area::Redo) { 4 } else { 10 };
+        let crashes = (0..seeds).map(|seed| {
             crash_everywhere(entry, seed, Safeguards::default())
                 .unwrap_or_else(|| panic!("{}, seed {seed}", entry.info.id))
         });
@@ -185,12 +194,14 @@ fn without_a_flush_or_a_fence_that_an_engine_uses_some_crash_does() {
         "flush_commit",
         "fence_commit",
     ];
-    for entry in REGISTRY {
+    for entry in durable_engines() {
         let unused: &[&str] = match entry.info.id {
             "inp" | "log" => &["flush_index", "fence_index"],
             "cow" | "nvm-cow" => &["flush_log", "fence_log", "fence_index"],
             // The log's fence comes between its data and the pointer to that.
             "nvm-log" => &["fence_data"],
+            // A checkpoint has one fence, for the table and the index.
+            "redo" | "eager-commit" | "loc" => &["fence_index"],
             _ => &[],
         };
         for key in all.into_iter().filter(|key| !unused.contains(key)) {
@@ -206,7 +217,7 @@ fn without_a_flush_or_a_fence_that_an_engine_uses_some_crash_does() {
 
 #[test]
 fn long_runs_survive_crashes_at_random_points_and_go_on() {
-    for (entry, seed) in REGISTRY.iter().flat_map(|entry| (0..2).map(move |seed| (entry, seed))) {
+    for (entry, seed) in durable_engines().flat_map(|entry| (0..2).map(move |seed| (entry, seed))) {
         let mut twin = Twin::new(entry, seed, 300, 16 << 10);
         for _ in 0..25 {
             twin.database.nvm.watch =
@@ -223,7 +234,7 @@ fn long_runs_survive_crashes_at_random_points_and_go_on() {
 
 #[test]
 fn a_full_device_aborts_the_transaction_and_loses_nothing() {
-    for (entry, seed) in REGISTRY.iter().flat_map(|entry| (0..3).map(move |seed| (entry, seed))) {
+    for (entry, seed) in durable_engines().flat_map(|entry| (0..3).map(move |seed| (entry, seed))) {
         let (mut twin, mut refused) =
             (Twin::new(entry, seed, 200, if entry.info.id == "inp" { 340 } else { 224 }), 0);
         for _ in 0..2000 {
@@ -243,4 +254,59 @@ fn a_full_device_aborts_the_transaction_and_loses_nothing() {
             twin.committed.len()
         );
     }
+}
+
+/// The first commit's blocks are all overwritten by the third's, and the fourth stands alone.
+const WINDOW: &str = "update 1 a; commit; update 2 b; commit; update 1 c; commit; update 3 d; commit";
+
+/// Runs [`WINDOW`] in groups of three blocks, with a cache that evicts nothing.
+fn run_window(id: &str, safeguards: Safeguards) -> Twin {
+    let (entry, mut twin) = (named(id).unwrap(), Twin::new(named(id).unwrap(), 0, 6, 4096));
+    let mut parameters = Parameters::defaults(&entry.info);
+    for (name, value) in [("group_commit", 4), ("group_blocks", 3)] {
+        parameters.0.entry(name).and_modify(|old| *old = json!(value));
+    }
+    twin.database =
+        Database::load(entry, parameters, Nvm::new(setting(), 4 << 20, 64 << 10), &first_tuples(3));
+    (twin.database.nvm.watch, twin.database.nvm.setting.safeguards) = (Watch::EveryStep, safeguards);
+    statement::parse(WINDOW).unwrap().into_iter().for_each(|statement| drop(twin.execute(statement)));
+    twin
+}
+
+/// The numbers of commits that crashes keep, after every step and with every subset of the unsafe lines. None
+/// stands for a crash that leaves no prefix of the commits, or loses an acknowledged one.
+fn prefixes_kept(id: &str, safeguards: Safeguards) -> Vec<Option<usize>> {
+    let mut twin = run_window(id, safeguards);
+    let moments = std::mem::take(&mut twin.database.nvm.moments);
+    let crashes = moments.iter().flat_map(|moment| {
+        moment.lines_that_matter().into_iter().powerset().map(move |arrived| (moment, arrived))
+    });
+    let kept = crashes
+        .map(|(moment, arrived)| Some(twin.crash(moment, Watch::Nothing, |line| arrived.contains(&line))?.1));
+    kept.sorted().dedup().collect()
+}
+
+#[test]
+fn a_redo_log_keeps_exactly_a_prefix_whichever_lines_arrive() {
+    let unordered = Safeguards { fence_log: false, ..Safeguards::default() };
+    // With its blocks left out of the log, the first commit cannot be kept without the third.
+    for (id, prefixes) in
+        [("redo", &[0, 1, 2, 3, 4][..]), ("eager-commit", &[0, 1, 2, 3, 4]), ("loc", &[0, 3, 4])]
+    {
+        let expected = prefixes.iter().copied().map(Some).collect_vec();
+        assert_eq!(prefixes_kept(id, Safeguards::default()), expected, "{id}");
+        assert!(prefixes_kept(id, unordered).contains(&None), "{id} needs no order");
+    }
+    assert!(prefixes_kept("no-persistence", Safeguards::default()).contains(&None));
+}
+
+#[test]
+fn loose_ordering_saves_waits_and_log_lines() {
+    let counts = |id| run_window(id, Safeguards::default()).database.nvm.counts;
+    let baseline = counts("no-persistence");
+    let costs =
+        ["redo", "eager-commit", "loc"].map(counts).map(|own| [own.waits - baseline.waits, own.stores[1]]);
+    // Each commit changes two lines. LOC logs six of the eight, and its seven tags take three groups.
+    assert_eq!(costs, [[8.0, 4.0 * (2.0 + 1.0 + 1.0)], [4.0, 4.0 * (2.0 + 1.0)], [1.0, 6.0 + 3.0]]);
+    assert_eq!(baseline.flushes + baseline.fences, 0.0);
 }

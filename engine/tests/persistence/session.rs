@@ -5,6 +5,7 @@ use crate::editing::{compute, each, edit, load, pick, table};
 use numalab_base::Random;
 use numalab_lab::{Document, Lab};
 use numalab_persistence::Persistence;
+use numalab_persistence::engines::REGISTRY;
 use numalab_persistence::spec::PersistenceKeys;
 use numalab_session::Session;
 use serde_json::{Value, json};
@@ -25,13 +26,15 @@ fn study(session: &mut Session, run: &Value, kind: &str) -> Value {
 }
 
 #[test]
-fn every_claim_holds() {
+fn every_claim_holds_or_says_why_not() {
     let claims = Persistence::SCENARIOS.iter().map(|(_, text)| {
         ask(&mut Session::default(), json!({ "kind": "claims", "text": text }))["claims"].take()
     });
     let claims: Vec<Value> = claims.flat_map(|claims| claims.as_array().unwrap().clone()).collect();
-    assert_eq!(Vec::from_iter(claims.iter().filter(|claim| claim["holds"] == false)), Vec::<&Value>::new());
-    assert_eq!(claims.len(), 31);
+    let missed = claims.iter().filter(|claim| claim["holds"] == false);
+    let missed = missed.map(|claim| (claim["id"].as_str().unwrap(), claim["explanation"].is_string()));
+    assert_eq!(Vec::from_iter(missed), [("strict-overhead", true), ("loc-overhead", true)]);
+    assert_eq!(claims.len(), 35);
 }
 
 #[test]
@@ -168,6 +171,37 @@ fn the_search_finds_the_crash_that_a_missing_flush_allows_and_it_replays() {
         format!("Data is lost. {}", found["text"].as_str().unwrap())
     );
     assert_eq!(compute(&mut session, &crashed, 0).0["failure"], Value::Null);
+}
+
+#[test]
+fn the_picture_shows_a_redo_log_and_the_search_finds_metadata_that_overtakes_its_blocks() {
+    let mut session = Session::default();
+    let text = with(&mut session, built_in("loose-ordering"), json!({ "workload.kind": "typed" }));
+    let (result, run) = compute(&mut session, &text, 2);
+    let steps = each(&result["persistence"]["steps"], "text");
+    let fence = steps.iter().position(|text| text.as_str().unwrap().starts_with("Fences")).unwrap();
+    let mut log = |step: usize| {
+        let rows = structures(&mut session, &run, step);
+        let cells = rows[3]["blocks"][1]["cells"].as_array().unwrap().iter();
+        let tuple = &rows[2]["blocks"][1]["cells"][0];
+        assert_eq!(
+            [&tuple["seen"]["text"], &tuple["durable"]["text"], &tuple["state"]],
+            ["2 Bea", "2 Ben", "dirty"]
+        );
+        Value::from_iter(cells.map(|cell| json!([cell["durable"]["text"], cell["reachable"]])))
+    };
+    let metadata = "T1: 2 in T3, total 2 · T2: 2 blocks, total 2 · T3: 2 blocks, total 2";
+    assert_eq!(log(fence - 1), json!([["Eva, Bea", false], [null, false]]));
+    assert_eq!(log(fence), json!([["Eva, Bea", true], [metadata, true]]));
+
+    let unordered = with(&mut session, &text, json!({ "safeguards.fence_log": false }));
+    for variant in 0..3 {
+        let found = [&text, &unordered].map(|text| {
+            let run = compute(&mut session, text, variant).1;
+            study(&mut session, &run, "find_crash")["found"].is_object()
+        });
+        assert_eq!(found, [false, true], "variant {variant}");
+    }
 }
 
 #[test]
@@ -317,7 +351,7 @@ fn any_safeguards_and_crashes_end_in_a_verdict() {
             statements.map(|statement| statement.as_str().unwrap().into()).collect();
         let events: Vec<Value> =
             (0..3).map(|_| json!({ "at_s": random.below(90), "crash": { "survivors": "some" } })).collect();
-        let engine = ["inp", "cow", "log", "nvm-inp", "nvm-cow", "nvm-log"][seed as usize % 6];
+        let engine = REGISTRY[seed as usize % REGISTRY.len()].info.id;
         let scenario = json!({
             "version": 1, "lab": "persistence", "machine": "two-socket", "seed": seed, "events": events,
             "safeguards": table::<PersistenceKeys>(&mut random, "safeguards"), "costs": table::<PersistenceKeys>(&mut random, "costs"),

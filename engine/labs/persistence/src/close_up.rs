@@ -16,14 +16,14 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PersistenceCloseU
     for (_, area, bytes) in moment.heap.blocks() {
         areas.entry(area).or_insert_with(|| empty(area)).bytes += bytes as f64;
     }
-    for one in &moment.unsafe_lines {
-        areas.entry(moment.heap.area_of(one.line * LINE)).and_modify(|area| area.unsafe_lines += 1);
+    for (line, _) in moment.unsaved_lines() {
+        areas.entry(moment.heap.area_of(line * LINE)).and_modify(|area| area.unsafe_lines += 1);
     }
     let (cell_lines, wear) = wear(&moment);
     let area_at = |cell: usize| {
         areas.keys().position(|&area| moment.heap.area_in_use(cell * cell_lines * LINE) == Some(area))
     };
-    let in_state = |state| moment.unsafe_lines.iter().filter(|one| one.state == state).count() as u32;
+    let in_state = |state| moment.unsaved_lines().filter(|(_, own)| *own == state).count() as u32;
     let details = PersistenceCloseUp {
         dirty_lines: in_state(State::Dirty),
         flushing_lines: in_state(State::Flushing),

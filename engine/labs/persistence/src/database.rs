@@ -62,6 +62,10 @@ impl Database {
         }
     }
 
+    pub fn is_durable(&self) -> bool {
+        self.engine.is_durable()
+    }
+
     pub fn execute(&mut self, statement: Statement) -> Answer {
         if self.is_aborted {
             self.is_aborted = statement.key().is_some();
@@ -150,7 +154,7 @@ impl Database {
     pub fn sync(&mut self) {
         let waiting = self.nvm.counts.commits - self.nvm.counts.acknowledged;
         if waiting > 0.0 && !self.has_written {
-            self.engine.sync(&mut self.nvm);
+            self.engine.sync(&mut self.nvm, &self.parameters);
             self.nvm.counts.acknowledged = self.nvm.counts.commits;
             self.nvm.tell("From now on, no crash may lose any of it.", || {
                 format!("Acknowledges {}", prose::counted(waiting, "commit"))

@@ -76,7 +76,7 @@ fn stores(all: &[&Engine]) -> Headline {
         .then(|| format!(", and {} writes {}", most.label, prose::whole(most.amount("nvm_stores"))));
     let waiting = all
         .iter()
-        .map(|engine| (engine, engine.run.moment().unsafe_lines.len()))
+        .map(|engine| (engine, engine.run.moment().unsaved_lines().count()))
         .max_by_key(|(_, lines)| *lines);
     let reason = match waiting.filter(|(_, lines)| *lines > 0) {
         Some((engine, lines)) => format!(

@@ -20,7 +20,7 @@ pub struct Persistence;
 
 impl Lab for Persistence {
     const NAME: &str = "Persistence";
-    const SCENARIOS: &[(&str, &str)] = built_in!("../../../../scenarios/persistence": "crash", "missing-flush", "ycsb-write-heavy", "ycsb-balanced", "ycsb-read-heavy", "ycsb-read-only", "recovery", "full-device");
+    const SCENARIOS: &[(&str, &str)] = built_in!("../../../../scenarios/persistence": "crash", "missing-flush", "ycsb-write-heavy", "ycsb-balanced", "ycsb-read-heavy", "ycsb-read-only", "recovery", "full-device", "loose-ordering");
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = PersistenceKeys;
     type Plan = Plan;

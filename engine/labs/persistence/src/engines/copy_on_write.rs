@@ -6,7 +6,7 @@ use crate::nvm::{Address, Area, Nvm, PAGE, Site};
 use crate::structures::patch::{Patch, TUPLE_BYTES};
 use crate::structures::tree::{Mode, Shape, Tree};
 use crate::structures::{MASTER_RECORD, file};
-use numalab_lab::PolicyInfo;
+use numalab_lab::{Parameters, PolicyInfo};
 
 pub const IN_A_FILE: Entry = Entry {
     info: PolicyInfo::new(
@@ -157,7 +157,7 @@ impl Engine for CopyOnWrite {
         }
     }
 
-    fn sync(&mut self, nvm: &mut Nvm) {
+    fn sync(&mut self, nvm: &mut Nvm, _: &Parameters) {
         if self.home == Home::File {
             nvm.why = "Each dirty page is written to a free place in the file, leaves first.";
             self.tree.seal(nvm, &write_to_file);

@@ -127,7 +127,7 @@ impl Engine for InPlace {
         }
     }
 
-    fn sync(&mut self, nvm: &mut Nvm) {
+    fn sync(&mut self, nvm: &mut Nvm, _: &Parameters) {
         self.wal.sync(nvm);
     }
 

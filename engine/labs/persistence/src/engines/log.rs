@@ -156,7 +156,7 @@ impl Engine for Log {
         self.wal.abort(nvm).into_iter().for_each(|(key, before)| self.set(nvm, key, before));
     }
 
-    fn sync(&mut self, nvm: &mut Nvm) {
+    fn sync(&mut self, nvm: &mut Nvm, _: &Parameters) {
         self.wal.sync(nvm);
     }
 

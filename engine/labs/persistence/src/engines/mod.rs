@@ -7,6 +7,7 @@ mod log;
 mod merging;
 mod nvm_in_place;
 mod nvm_log;
+mod redo;
 mod sorted_run;
 
 pub use copy_on_write::{DIRECTORY, PAGES};
@@ -24,6 +25,10 @@ pub const REGISTRY: &[&Entry] = &[
     &nvm_in_place::ENTRY,
     &copy_on_write::ON_THE_HEAP,
     &nvm_log::ENTRY,
+    &redo::commit_record::ENTRY,
+    &redo::eager_commit::ENTRY,
+    &redo::speculative::ENTRY,
+    &redo::no_log::ENTRY,
 ];
 
 pub type Opened = std::result::Result<Box<dyn Engine>, Damage>;
@@ -65,7 +70,7 @@ pub trait Engine: DynClone {
     fn abort(&mut self, nvm: &mut Nvm);
 
     /// Makes the commits so far durable, if they are not at once. No transaction is open.
-    fn sync(&mut self, _nvm: &mut Nvm) {}
+    fn sync(&mut self, _nvm: &mut Nvm, _parameters: &Parameters) {}
 
     /// After a sync: takes a checkpoint, or flushes and merges memtables, if that is due or `forced` and there is room.
     fn tidy(&mut self, _nvm: &mut Nvm, _parameters: &Parameters, _forced: bool) -> Vec<Chore> {
@@ -74,6 +79,11 @@ pub trait Engine: DynClone {
 
     /// The free pages that it needs to finish, to abort or to recover what it has begun.
     fn pages_needed(&self, nvm: &Nvm) -> usize;
+
+    /// False for a baseline that does not try to survive a crash.
+    fn is_durable(&self) -> bool {
+        true
+    }
 }
 
 dyn_clone::clone_trait_object!(Engine);

@@ -40,6 +40,7 @@ pub enum Area {
     FileBranches,
     FileLeaves,
     Undo,
+    Redo,
     Manifest,
     Tables,
     Filters,
@@ -76,6 +77,7 @@ impl Area {
             Self::FileBranches => "branch pages",
             Self::FileLeaves => "leaf pages",
             Self::Undo => "undo log",
+            Self::Redo => "redo log",
             Self::Manifest => "manifest",
             Self::Tables => "memtable heads",
             Self::Filters => "Bloom filters",
@@ -86,7 +88,9 @@ impl Area {
 
     pub fn traffic(self) -> Traffic {
         match self {
-            Self::LogBuffer | Self::Root | Self::Wal | Self::Checkpoint | Self::Undo => Traffic::Log,
+            Self::LogBuffer | Self::Root | Self::Wal | Self::Checkpoint | Self::Undo | Self::Redo => {
+                Traffic::Log
+            }
             Self::HeapTuples
             | Self::Memtable
             | Self::DirtyLeaves

@@ -4,6 +4,7 @@ mod area;
 mod cache;
 mod costs;
 mod heap;
+mod held;
 mod memory;
 mod moment;
 mod safeguards;
@@ -17,6 +18,7 @@ pub use moment::{Action, Moment};
 pub use safeguards::{Safeguards, Site};
 
 use cache::Cache;
+use held::Held;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -47,6 +49,7 @@ pub struct Nvm {
     pub setting: Setting,
     pub memory: Memory,
     cache: Cache,
+    pub held: Held,
     pub heap: Heap,
     pub counts: Counts,
     pub peak_bytes: usize,
@@ -68,6 +71,7 @@ impl Nvm {
             setting,
             memory: Memory::default(),
             cache: Cache::new(cache_bytes),
+            held: Held::default(),
             heap: Heap::new(capacity_bytes / PAGE),
             counts: Counts::default(),
             peak_bytes: 0,
@@ -129,8 +133,10 @@ impl Nvm {
                 self.counts.loads[area.traffic() as usize] += 1.0;
                 self.stream(area);
             }
-            // A flush that is still under way is taken to arrive before this store.
-            if self.cache.states[slot] != State::Dirty {
+            if self.held.is_holding {
+                self.held.keep_version(&self.memory, line);
+            } else if self.cache.states[slot] != State::Dirty {
+                // A flush that is still under way is taken to arrive before this store.
                 self.cache.states[slot] = State::Dirty;
                 self.memory.read(line * LINE, &mut self.cache.old[slot]);
             }
@@ -199,6 +205,22 @@ impl Nvm {
         first.zip(last).map_or(0..0, |(first, last)| start + first..start + last + 1)
     }
 
+    /// Has the memory controller write the range's flushed lines before any later store, while the CPU goes on.
+    /// A crash from here on finds them arrived. One that does not is the same as a crash just before.
+    pub fn keep_order(&mut self, site: Site, address: Address, length: usize) {
+        if !self.setting.safeguards.fences(site) {
+            return self.step(|| Action::NoFence);
+        }
+        for line in lines(&(address..address + length)) {
+            if let Some(slot) =
+                self.cache.slot_of(line).filter(|&slot| self.cache.states[slot] == State::Flushing)
+            {
+                self.cache.states[slot] = State::Clean;
+            }
+        }
+        self.step(|| Action::Told("Lets the blocks arrive before their metadata".into()));
+    }
+
     /// Makes one word durable. It cannot tear, so this is how anything larger takes effect at once.
     pub fn publish(&mut self, site: Site, address: Address, word: u64) {
         self.write_and_flush(site, address, &word.to_le_bytes());
@@ -207,7 +229,13 @@ impl Nvm {
 
     pub fn allocate(&mut self, area: Area, bytes: usize) -> Address {
         self.work(Duty::Storage, self.setting.costs.allocate_ns);
+        self.reserve(area, bytes)
+    }
+
+    /// Takes a block without the allocator's time.
+    pub fn reserve(&mut self, area: Area, bytes: usize) -> Address {
         let address = self.heap.allocate(area, bytes);
+        self.held.allocated.extend(self.held.is_holding.then_some(address));
         self.peak_bytes = self.peak_bytes.max(self.heap.footprint());
         address
     }
@@ -241,6 +269,7 @@ impl Nvm {
             counts: self.counts,
             memory,
             unsafe_lines: self.cache.unsafe_lines(),
+            held: self.held.beneath.clone(),
             heap,
         }
     }

@@ -1,8 +1,10 @@
 //! One block read twice: as the CPU sees it, and as the device would have it if the power failed now.
 
 use super::reading::{Item, Reader};
+use super::redo_log;
 use crate::nvm::{Action, Address, Area, LINE, Moment, PAGE, State};
-use crate::structures::{MASTER_RECORD, UNDO_HEAD};
+use crate::structures::redo_log::{GROUP_BYTES, Link};
+use crate::structures::{MASTER_RECORD, REDO_HEAD, UNDO_HEAD};
 use crate::views::{BlockView, CellContent, CellState, CellView};
 use std::ops::Range;
 
@@ -13,7 +15,7 @@ pub struct Version {
 
 pub struct Block {
     pub area: Area,
-    /// A file may have several. Any other block lies within one, and this is its address.
+    /// A file may have several, and a redo log has its groups here. Any other block lies within one, and this is its address.
     pages: Vec<Address>,
     pub level: u8,
     pub seen: Version,
@@ -24,14 +26,26 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+fn page_bytes(area: Area) -> usize {
+    if area == Area::Redo { GROUP_BYTES } else { PAGE }
+}
+
 impl Block {
     pub fn read([cpu, device]: &[Reader; 2], area: Area, pages: Vec<Address>, length: usize) -> Self {
         let version = |reader: &Reader| {
-            let of_page = |&page: &Address| reader.memory.bytes(page, length.min(PAGE));
+            let of_page = |&page: &Address| reader.memory.bytes(page, length.min(page_bytes(area)));
             let bytes: Vec<u8> = pages.iter().flat_map(of_page).take(length).collect();
             Version { items: reader.items(area, pages[0], &bytes), bytes }
         };
-        let (seen, durable) = (version(cpu), version(device));
+        let (mut seen, mut durable) = (version(cpu), version(device));
+        let heads = [cpu, device].map(|reader| Link::decode(reader.memory.word(REDO_HEAD)));
+        if let Some(head) = heads.iter().find(|head| area == Area::Redo && head.group == pages[0]) {
+            // Both versions are read together, so that their items stay in step where one has a gap.
+            let [of_cpu, of_device] =
+                [&seen, &durable].map(|one| redo_log::items(&one.bytes, head.generation));
+            (seen.items, durable.items) =
+                of_cpu.into_iter().zip(of_device).filter(|(item, _)| !item.text.is_empty()).unzip();
+        }
         Self { area, level: cpu.level(area, pages[0]).unwrap_or(0), pages, seen, durable }
     }
 
@@ -48,6 +62,7 @@ impl Block {
         match (self.area, self.address()) {
             (Area::Root, MASTER_RECORD) => Area::Root.name(),
             (Area::Root, UNDO_HEAD) => Area::Undo.name(),
+            (Area::Root, REDO_HEAD) => Area::Redo.name(),
             (Area::Root, _) => "file length",
             (area, _) => area.name(),
         }
@@ -55,8 +70,9 @@ impl Block {
 
     /// The addresses of some of its bytes, page by page.
     fn addresses(&self, bytes: &Range<usize>) -> Vec<Range<Address>> {
+        let size = page_bytes(self.area);
         let in_page = |(index, page): (usize, &Address)| {
-            let offset = |at: usize| at.clamp(index * PAGE, (index + 1) * PAGE) - index * PAGE;
+            let offset = |at: usize| at.clamp(index * size, (index + 1) * size) - index * size;
             page + offset(bytes.start)..page + offset(bytes.end)
         };
         self.pages.iter().enumerate().map(in_page).filter(|range| !range.is_empty()).collect()
@@ -72,8 +88,10 @@ impl Block {
 
     /// That of the line which is furthest from the device.
     fn state(&self, moment: &Moment, bytes: &Range<usize>) -> Option<CellState> {
-        let lines = moment.unsafe_lines.iter().filter(|one| self.lies_in_line(bytes, one.line));
-        lines.map(|one| if one.state == State::Dirty { CellState::Dirty } else { CellState::Flushing }).max()
+        let lines = moment.unsaved_lines().filter(|&(line, _)| self.lies_in_line(bytes, line));
+        lines
+            .map(|(_, state)| if state == State::Dirty { CellState::Dirty } else { CellState::Flushing })
+            .max()
     }
 
     /// `reached` is how many of its bytes recovery would find by following the device's pointers.
@@ -105,7 +123,7 @@ impl Block {
             let is_at_risk = is_rewritten || is_recounted || is_touched;
             CellView {
                 seen: seen.map(content),
-                durable: durable.map(content),
+                durable: durable.filter(|item| !item.text.is_empty()).map(content),
                 state: self.state(moment, cause).filter(|_| is_at_risk).unwrap_or(CellState::Safe),
                 reachable: durable.is_some_and(|item| item.is_counted && item.bytes.end <= reached),
                 touched: is_touched,

@@ -2,9 +2,10 @@
 
 mod block;
 mod reading;
+mod redo_log;
 
 use crate::nvm::{Address, Area, Moment};
-use crate::structures::{INODES, MASTER_RECORD, MOST_FILES, UNDO_HEAD, wal};
+use crate::structures::{INODES, MASTER_RECORD, MOST_FILES, REDO_HEAD, UNDO_HEAD, wal};
 use crate::views::StructureRow;
 use block::Block;
 use numalab_base::Order;
@@ -46,7 +47,7 @@ pub fn rows(moment: &Moment, areas: &[Area]) -> Vec<StructureRow> {
 }
 
 fn is_sequential(area: Area) -> bool {
-    matches!(area, Area::LogBuffer | Area::Wal | Area::Checkpoint | Area::Runs)
+    matches!(area, Area::LogBuffer | Area::Wal | Area::Checkpoint | Area::Runs | Area::Redo)
 }
 
 /// The words of the root block that the engine uses, and all that it has allocated.
@@ -54,11 +55,16 @@ fn read_blocks(moment: &Moment, areas: &[Area]) -> Blocks {
     let (durable, heap) = (moment.survivors(|_| false), &moment.heap);
     let readers = [&moment.memory, &durable].map(|memory| Reader { memory, heap });
     let is_set = |word: &Address| readers.iter().any(|reader| reader.memory.word(*word) != 0);
-    let words = [(Area::Root, MASTER_RECORD), (Area::Undo, UNDO_HEAD), (Area::Wal, WAL_INODE)]
-        .into_iter()
-        .filter_map(|(area, word)| areas.contains(&area).then_some(word))
-        .chain((0..MOST_FILES).map(|inode| INODES + 8 * inode).filter(is_set))
-        .map(|word| (Area::Root, vec![word], 8));
+    let words = [
+        (Area::Root, MASTER_RECORD),
+        (Area::Undo, UNDO_HEAD),
+        (Area::Wal, WAL_INODE),
+        (Area::Redo, REDO_HEAD),
+    ]
+    .into_iter()
+    .filter_map(|(area, word)| areas.contains(&area).then_some(word))
+    .chain((0..MOST_FILES).map(|inode| INODES + 8 * inode).filter(is_set))
+    .map(|word| (Area::Root, vec![word], 8));
     let allocated = heap.blocks().filter_map(|(address, area, bytes)| match area {
         Area::Root | Area::FileTable => None,
         _ if is_sequential(area) || area == Area::Filters => {
@@ -111,6 +117,7 @@ fn row_of(block: &Block, blocks: &Blocks, areas: &[Area]) -> (Area, usize) {
     match (block.area, block.address()) {
         (Area::Root, MASTER_RECORD) | (Area::Manifest, _) => (Area::Root, 0),
         (Area::Root, UNDO_HEAD) | (Area::Undo, _) => (Area::Undo, 0),
+        (Area::Root, REDO_HEAD) | (Area::Redo, _) => (Area::Redo, 0),
         (Area::Root, WAL_INODE) | (Area::Wal, _) => (Area::Wal, 0),
         (Area::Tables | Area::Filters, _) => (Area::Tables, 0),
         // The engines that have files list those other than the log last.

@@ -4,9 +4,10 @@ use crate::engines::{DIRECTORY, PAGES};
 use crate::nvm::{Address, Area, Heap, Memory, PAGE};
 use crate::statement::in_words;
 use crate::structures::patch::{FIELD_BYTES, FIELDS, HEADER_BYTES, Patch, TUPLE_BYTES};
+use crate::structures::redo_log::Link;
 use crate::structures::table::{INDEX, OF_A_FIELD, RECORD_BYTES, record_size};
 use crate::structures::tree::Shape;
-use crate::structures::{MASTER_RECORD, UNDO_HEAD, word_at};
+use crate::structures::{MASTER_RECORD, REDO_HEAD, UNDO_HEAD, word_at};
 use numalab_base::prose;
 use std::ops::Range;
 
@@ -20,12 +21,12 @@ pub struct Item {
     pub target: Option<Address>,
     /// How many bytes of the target count. Only a file's length limits that.
     pub extent: usize,
-    /// False for an entry that lies in its node before the node's header counts it.
+    /// False for an entry that lies in its node before the node's header counts it, and for what recovery would not redo.
     pub is_counted: bool,
 }
 
 impl Item {
-    fn new(bytes: Range<usize>, text: impl Into<String>) -> Self {
+    pub fn new(bytes: Range<usize>, text: impl Into<String>) -> Self {
         Self { bytes, text: text.into(), key: None, target: None, extent: usize::MAX, is_counted: true }
     }
 
@@ -68,6 +69,9 @@ impl Reader<'_> {
             Area::Root if address == MASTER_RECORD => vec![pointer(0, "master record")],
             Area::Root if address == UNDO_HEAD => {
                 vec![pointer(0, if word(0) == 0 { "head: none" } else { "head" })]
+            }
+            Area::Root if address == REDO_HEAD => {
+                vec![Item::new(0..8, "head").pointing(Link::decode(word(0)).group as u64)]
             }
             Area::Root => vec![file_length(word(0))],
             Area::HeapTuples | Area::Memtable | Area::Tuples | Area::Entries => {

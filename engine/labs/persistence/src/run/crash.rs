@@ -58,7 +58,7 @@ impl Run {
         let memory = moment.survivors(|line| arrived.binary_search(&line).is_ok());
         let lost = format!(
             "Of {} in the cache, {} had reached the device.",
-            prose::counted(moment.unsafe_lines.len() as f64, "unsaved line"),
+            prose::counted(moment.unsaved_lines().count() as f64, "unsaved line"),
             arrived.len()
         );
         self.crashed = period;
@@ -90,6 +90,7 @@ impl Run {
                 why: "Whatever else the cache held is gone.",
                 memory,
                 unsafe_lines: Vec::new(),
+                held: Default::default(),
                 ..moment.clone()
             };
             nvm.moments.insert(0, Rc::new(dark));
@@ -109,10 +110,11 @@ impl Run {
 
     /// If the power failed now, in the middle of one more update.
     pub fn time_to_recover_s(&self) -> Option<f64> {
-        let mut database = self.database.clone();
+        let mut database = self.database.is_durable().then(|| self.database.clone())?;
         database.nvm.watch = Watch::Nothing;
         database.execute(Statement::Write(Change::Update(1, 0, Text::new("unfinished"))));
-        let recovered = database.recover(database.nvm.memory.clone(), Counts::default()).ok()?;
+        let survivors = database.nvm.moment(Action::NoFence).survivors(|_| true);
+        let recovered = database.recover(survivors, Counts::default()).ok()?;
         Some(recovered.nvm.counts.now_ns() / 1e9)
     }
 }

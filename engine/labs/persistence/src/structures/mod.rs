@@ -3,6 +3,7 @@
 pub mod bloom;
 pub mod file;
 pub mod patch;
+pub mod redo_log;
 pub mod stream;
 pub mod table;
 pub mod tree;
@@ -16,6 +17,7 @@ pub const UNDO_HEAD: Address = LINE;
 /// A word for each file.
 pub const INODES: Address = 2 * LINE;
 pub const MOST_FILES: usize = 64;
+pub const REDO_HEAD: Address = INODES + 8 * MOST_FILES;
 
 /// The little-endian word at `offset`; zero beyond the end.
 pub fn word_at(bytes: &[u8], offset: usize) -> u64 {
