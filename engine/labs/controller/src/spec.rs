@@ -88,6 +88,7 @@ table! {
         /// # Kind
         kind: WorkKind = WorkKind::Programs,
         /// # Duration
+        /// How long the controller is simulated.
         #[schemars(range(min = 1, max = 20_000), extend("x-unit" = "µs", "x-when" = { "kind": ["programs", "node"] }))]
         duration_us: u32 = 200,
         /// # Programs
@@ -109,12 +110,15 @@ table! {
         /// # Kind
         kind: ProgramKind = ProgramKind::Streaming,
         /// # Copies
+        /// How many cores run this program.
         #[schemars(range(min = 1, max = 16))]
         copies: u32 = 1,
         /// # Requests per 1,000 instructions
+        /// How often the program asks for a cache line.
         #[schemars(range(min = 0.01, max = 1000))]
         mpki: Option<f64> = None,
         /// # Writes
+        /// The share of its requests that write. The rest read.
         #[schemars(range(min = 0, max = 100), extend("x-unit" = "%"))]
         write_pct: Option<f64> = None,
         /// # Lines in sequence
@@ -122,9 +126,11 @@ table! {
         #[schemars(range(min = 1, max = 1_000_000))]
         run_lines: Option<u32> = None,
         /// # Data
+        /// How much memory its requests are spread over.
         #[schemars(range(min = 8, max = 262_144), extend("x-unit" = "KiB"))]
         data_kib: u32 = 262_144,
         /// # Log lines per transaction
+        /// How many cache lines each transaction adds to its log.
         #[schemars(range(min = 1, max = 512), extend("x-when" = { "kind": "persistent-log" }))]
         log_lines: u32 = 64,
     }
@@ -135,9 +141,11 @@ table! {
     /// A controller's traffic, as another lab has modelled it.
     NodeSpec {
         /// # Busy
+        /// The share of the controller's capacity that is in use.
         #[schemars(range(min = 0.1, max = 100), extend("x-unit" = "%"))]
         busy_pct: f64 = 90.0,
         /// # Wait in queue
+        /// How long a request waits there, on average.
         #[schemars(range(min = 0), extend("x-unit" = "ns"))]
         wait_ns: f64 = 100.0,
         /// # Bandwidth
@@ -160,6 +168,7 @@ table! {
         /// # Name
         name: String = "All nodes".into(),
         /// # Requests a second
+        /// How many cache lines this source asks for each second.
         #[schemars(range(min = 1, max = 1e15))]
         requests_per_s: f64 = 1e8,
     }
@@ -169,6 +178,7 @@ table! {
     /// # Cores
     CoreSpec {
         /// # Top speed
+        /// How fast a core runs when it never waits for memory.
         #[schemars(range(min = 0.1, max = 50), extend("x-unit" = "instructions/ns"))]
         speed: f64 = 9.0,
         /// # Instruction window
@@ -176,6 +186,7 @@ table! {
         #[schemars(range(min = 1, max = 100_000))]
         window: u32 = 256,
         /// # Reads in flight
+        /// How many reads a core can have under way at once.
         #[schemars(range(min = 1, max = 256))]
         reads: u32 = 16,
     }
@@ -188,33 +199,41 @@ table! {
         /// # Design
         design: RingDesign = RingDesign::None,
         /// # Local hop
+        /// The time from one stop to the next on a local ring.
         #[schemars(range(min = 1, max = 8), extend("x-unit" = "clocks"))]
         local_hop: u32 = 2,
         /// # Global hop
+        /// The time from one stop to the next on the global ring.
         #[schemars(range(min = 1, max = 8), extend("x-unit" = "clocks"))]
         global_hop: u32 = 3,
         /// # Flits per line
+        /// A cache line travels in this many pieces, called flits.
         #[schemars(range(min = 1, max = 16))]
         line_flits: u32 = 4,
         /// # Bridge queue, upward
+        /// How many flits can wait to enter the global ring.
         #[schemars(range(min = 1, max = 64), extend("x-unit" = "flits"))]
         up_queue: u32 = 1,
         /// # Bridge queue, downward
+        /// How many flits can wait to enter a local ring.
         #[schemars(range(min = 1, max = 64), extend("x-unit" = "flits"))]
         down_queue: u32 = 4,
         /// # Buffers at each stop
+        /// How many flits a stop of the ring can hold.
         #[schemars(range(min = 2, max = 64), extend("x-unit" = "flits", "x-when" = { "design": "buffered" }))]
         buffer: u32 = 4,
         /// # Injection guarantee
         /// A sender that starves makes the others pause.
         injection_guarantee: bool = true,
         /// # Starving after
+        /// A sender that cannot send for this long counts as starving.
         #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "clocks"))]
         starving_clocks: u32 = 100,
         /// # Transfer guarantee
         /// A bridge keeps its next free place for a flit that it has often deflected.
         transfer_guarantee: bool = true,
         /// # Laps before a place is kept
+        /// How often a flit is deflected before its bridge keeps a place for it.
         #[schemars(range(min = 1, max = 100))]
         laps: u32 = 4,
     }
@@ -228,6 +247,7 @@ table! {
         #[schemars(range(min = 0, max = 8192), extend("x-unit" = "KiB"))]
         size_kib: u32 = 0,
         /// # Time of a hit
+        /// How long a request takes when its line is in the cache.
         #[schemars(range(min = 1, max = 1000), extend("x-unit" = "ns"))]
         hit_ns: f64 = 8.0,
         /// # Dirty bits
@@ -237,9 +257,11 @@ table! {
         /// When a dirty line leaves, the other dirty lines of its row are written too.
         aggressive: bool = false,
         /// # Lines that the index covers
+        /// The share of the cache's lines that the index can mark as dirty.
         #[schemars(range(min = 1, max = 400), extend("x-unit" = "%", "x-when" = { "dirty_bits": "index" }))]
         index_pct: u32 = 25,
         /// # Lines per index entry
+        /// How many neighbouring lines one entry of the index covers.
         #[schemars(range(min = 2, max = 128))]
         entry_lines: u32 = 64,
     }
@@ -249,15 +271,19 @@ table! {
     /// # Queues
     QueueSpec {
         /// # Read queue
+        /// How many reads can wait in the controller.
         #[schemars(range(min = 1, max = 256))]
         reads: u32 = 32,
         /// # Write queue
+        /// How many writes can wait in the controller.
         #[schemars(range(min = 1, max = 256))]
         writes: u32 = 32,
         /// # Drain writes above
+        /// The controller turns to writes when their queue is fuller than this.
         #[schemars(range(min = 0, max = 99), extend("x-unit" = "%"))]
         drain_above_pct: u32 = 80,
         /// # Stop draining below
+        /// It returns to reads when the write queue is emptier than this.
         #[schemars(range(min = 0, max = 99), extend("x-unit" = "%"))]
         drain_below_pct: u32 = 20,
         /// # Hold rows for hits
@@ -274,15 +300,19 @@ table! {
         /// # Device
         device: Device = Device::Dram,
         /// # Ranks
+        /// Sets of memory chips that share the channel, each with its own banks.
         #[schemars(range(min = 1, max = 4))]
         ranks: u32 = 1,
         /// # Bank groups
+        /// How many groups of banks each rank has.
         #[schemars(range(min = 1, max = 8))]
         bank_groups: Option<u32> = None,
         /// # Banks per group
+        /// Each bank can have one row open at a time.
         #[schemars(range(min = 1, max = 8))]
         banks_per_group: u32 = 4,
         /// # Row
+        /// How much data a bank opens at once.
         #[schemars(range(min = 512, max = 32_768), extend("x-unit" = "bytes"))]
         row_bytes: Option<u32> = None,
         /// # Rows together
@@ -290,25 +320,42 @@ table! {
         #[schemars(range(min = 1, max = 1024))]
         rows_together: u32 = 1,
         /// # Refresh
+        /// DRAM must regularly rewrite its rows, and serves no request meanwhile.
         #[schemars(extend("x-when" = { "device": "dram" }))]
         refresh: bool = true,
     }
 }
 
 macro_rules! timings {
-    ($($key:ident $title:literal)*) => {
+    ($($key:ident $title:literal $help:literal)*) => {
         table! {
             /// # Timing
             /// In clocks. A key that is left out has the standard's value.
-            TimingSpec { $(#[schemars(title = $title, range(min = 1, max = 100_000))] $key: Option<u32> = None,)* }
+            TimingSpec { $(#[schemars(title = $title, description = $help, range(min = 1, max = 100_000))] $key: Option<u32> = None,)* }
         }
     };
 }
 
 timings! {
-    cl "CL" cwl "CWL" trcd "tRCD" trp "tRP" tras "tRAS" trc "tRC" trtp "tRTP" twr "tWR"
-    tccd_s "tCCD_S" tccd_l "tCCD_L" tccd_l_wr "tCCD_L_WR" trrd_s "tRRD_S" trrd_l "tRRD_L"
-    twtr_s "tWTR_S" twtr_l "tWTR_L" tfaw "tFAW" trtrs "tRTRS" trfc "tRFC" trefi "tREFI"
+    cl "CL" "From a read command to its data."
+    cwl "CWL" "From a write command to its data."
+    trcd "tRCD" "From opening a row to reading or writing it."
+    trp "tRP" "From closing a row to opening the next in that bank."
+    tras "tRAS" "The least time for which a row stays open."
+    trc "tRC" "Between opening two rows in one bank."
+    trtp "tRTP" "From a read to closing its row."
+    twr "tWR" "From the end of a write to closing its row."
+    tccd_s "tCCD_S" "Between two reads or two writes in different bank groups."
+    tccd_l "tCCD_L" "Between two reads in one bank group."
+    tccd_l_wr "tCCD_L_WR" "Between two writes in one bank group."
+    trrd_s "tRRD_S" "Between opening two rows in different bank groups."
+    trrd_l "tRRD_L" "Between opening two rows in one bank group."
+    twtr_s "tWTR_S" "From the end of a write to a read in another bank group."
+    twtr_l "tWTR_L" "From the end of a write to a read in the same bank group."
+    tfaw "tFAW" "The time within which a rank may open at most four rows."
+    trtrs "tRTRS" "The gap on the bus when it switches between ranks."
+    trfc "tRFC" "How long a refresh takes."
+    trefi "tREFI" "Between two refreshes."
 }
 
 table! {
@@ -329,15 +376,19 @@ table! {
         #[schemars(range(min = 1, max = 1_000_000))]
         free_pages: u32 = 256,
         /// # Read the high bit
+        /// The time to read only the high bits of a row's cells.
         #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "ns"))]
         read_high_ns: f64 = 125.0,
         /// # Read both bits
+        /// The time to read both bits of a row's cells.
         #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "ns"))]
         read_both_ns: f64 = 250.0,
         /// # Write the low bit
+        /// The time to write only the low bits of a row's cells.
         #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "ns"))]
         write_low_ns: f64 = 210.0,
         /// # Write both bits
+        /// The time to write both bits of a row's cells.
         #[schemars(range(min = 1, max = 10_000), extend("x-unit" = "ns"))]
         write_both_ns: f64 = 250.0,
     }
