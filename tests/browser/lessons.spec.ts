@@ -70,8 +70,11 @@ test("a first visit is offered the tour, once", async ({ page }) => {
   await page.goto("./");
   await page.getByRole("button", { name: "one-minute tour" }).click();
   await atStep(page, 1);
-  await button(lessonPanel(page), "node").click();
-  await expect(lessonPanel(page).getByText("A group of cores")).toBeVisible();
+  await lessonPanel(page)
+    .locator(".term", { hasText: /^node$/ })
+    .first()
+    .click();
+  await expect(page.locator(".tooltip", { hasText: "A group of cores" })).toBeVisible();
   await button(page, "Leave the lesson").click();
   await page.goto("./");
   await expect(pane(page, 1)).toBeVisible();
@@ -201,6 +204,6 @@ test("Back leaves a lesson for the list, and Forward returns to its unanswered v
   await page.goBack();
   await expect(headline(page)).toHaveText("Lessons");
   await goTo(page, "Page placement");
-  await expect(headline(page)).toContainText("Carrefour finishes");
+  await expect(headline(page)).toContainText(/^Carrefour .*×/);
   await expect(lessonPanel(page)).toBeHidden();
 });

@@ -144,7 +144,9 @@ export const TimeChart = memo(({ curves, label, unit, write, size }: Props) => {
   // A label beside the axis would give a value to a curve that has none.
   const drawn = curves.filter((curve) => lastKnown(curve));
   const longest = max(drawn, (curve) => curve.label.length) ?? 0;
-  const letters = Math.min(longest, Math.max(12, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
+  // A brief label has no shorter form, so it gets its room even in a narrow chart.
+  const least = Math.max(12, max(drawn, (curve) => curve.brief?.length) ?? 0);
+  const letters = Math.min(longest, Math.max(least, Math.floor((size.width * 0.2) / LETTER_WIDTH)));
   const peak = max(curves, ({ points }) => max(points, ([, value]) => value)) || 1;
   const x = scaleLinear([0, duration], [MARGIN.left, size.width - letters * LETTER_WIDTH - 18]);
   // Bytes are round in KiB or MiB, not in thousands.
