@@ -13,9 +13,9 @@ use numalab_lab::{ParameterInfo, PolicyInfo};
 
 const STRIDING: ParameterInfo = ParameterInfo::switch("striding", "Striding", "Puts each next row of a log in the next bank.");
 const TURNING: ParameterInfo = ParameterInfo::number("turnaround_pct", "Time for turnarounds", [0.1, 2.0, 100.0], "%", "Turns last so long that the bus spends this share on turning around. Assumed.");
-const INTERVAL: ParameterInfo = ParameterInfo::number("interval_clocks", "Classify every", [100.0, 10_000.0, 1e7], "clocks", "Assumed.");
+const INTERVAL: ParameterInfo = ParameterInfo::number("interval_clocks", "Classify every", [100.0, 10_000.0, 1e7], "clocks", "How often it sorts the programs into kinds. The default is assumed.");
 const LIGHT: ParameterInfo = ParameterInfo::number("light_mpki", "Non-intensive below", [0.0, 1.0, 1000.0], "MPKI", "Requests per 1,000 instructions. Assumed.");
-const HITS: ParameterInfo = ParameterInfo::number("streaming_hit_pct", "Streaming above", [0.0, 70.0, 100.0], "%", "Row hits. Assumed.");
+const HITS: ParameterInfo = ParameterInfo::number("streaming_hit_pct", "Streaming above", [0.0, 70.0, 100.0], "%", "A program counts as streaming only if more of its requests than this hit an open row. The default is assumed.");
 const BANKS: ParameterInfo = ParameterInfo::number("streaming_banks", "Streaming below", [1.0, 4.0, 64.0], "banks", "Banks in use at once. Assumed.");
 const BATCH: ParameterInfo = ParameterInfo::number("persistent_batch", "Persistent above", [0.0, 30.0, 512.0], "writes", "The mean batch of log writes. Assumed.");
 
