@@ -19,6 +19,7 @@ const BENCHMARKS = {
   traces: BOTH_ENGINES,
   playback: PAGE,
   explorer: PAGE,
+  shapes: [buildNative],
   live: [buildNative],
   recording: [buildNative],
   hardware: [buildNative],

@@ -4,7 +4,7 @@ use crate::support::{assert_near, machine, machine_from};
 use numalab_model::machine::Machine;
 use numalab_model::traffic::network::Network;
 use numalab_model::traffic::stations::{Loads, capacities};
-use numalab_model::traffic::{Client, imbalance_pct, requests};
+use numalab_model::traffic::{Client, Homes, imbalance_pct, requests};
 use serde_json::json;
 
 /// The share of a node's requests that a home serves.
@@ -16,7 +16,7 @@ fn solve(machine: &Machine, clients: &[Client]) -> (f64, f64, f64) {
     let rate: f64 = solution.rates.iter().sum();
     let latency =
         solution.rates.iter().zip(&solution.latency_ns).map(|(rate, ns)| rate * ns).sum::<f64>() / rate;
-    let loads = Loads::new(machine, clients, &solution.rates)
+    let loads = Loads::new(machine, &solution.routing, &solution.rates)
         .as_reads(machine, 1.0)
         .into_iter()
         .zip(capacities(machine));
@@ -145,7 +145,7 @@ fn a_lone_request_meets_the_idle_latency() {
         outstanding: 1.0,
         active: 1.0,
         write_share: 0.0,
-        homes: vec![0.0, 1.0],
+        homes: Homes::on(1),
     };
     let (rate, latency, _) = solve(&machine, &[client]);
     assert_eq!((latency, rate), (143.0, 1.0 / 200.0));

@@ -2,11 +2,12 @@
 
 use super::layout::{Layout, Settled};
 use numalab_model::machine::{LINE_BYTES, Machine};
-use numalab_model::traffic::Client;
-use numalab_model::traffic::network::Network;
+use numalab_model::traffic::network::{Network, Solution};
 use numalab_model::traffic::stations::{Loads, capacities};
 use numalab_model::traffic::teamwork::{Member, Team, Teamwork};
+use numalab_model::traffic::{Client, Routing};
 use numalab_model::workload::spec::Order;
+use std::rc::Rc;
 
 /// In flight for a thread that reads in order. Prefetchers run far ahead, so a known CPU's own limit is lower.
 pub const STREAMING_MISSES: f64 = 48.0;
@@ -85,7 +86,8 @@ pub fn read(machine: &Machine, layout: &Layout, settled: &Settled, pace: &Pace) 
             let (threads, misses_per_instruction) = (f64::from(threads), pace.misses / pace.instructions);
             let member = Member { client: clients.len(), threads, misses_per_instruction };
             programs.last_mut().expect("a program was started").push(member);
-            let (outstanding, write_share, homes) = (pace.outstanding, pace.write_share, homes.clone());
+            let (outstanding, write_share, homes) =
+                (pace.outstanding, pace.write_share, homes.iter().copied().collect());
             clients.push(Client { node, compute_ns, outstanding, active: threads, write_share, homes });
         }
     }
@@ -93,17 +95,18 @@ pub fn read(machine: &Machine, layout: &Layout, settled: &Settled, pace: &Pace) 
         Teamwork::new(pace.barriers_per_billion(layout.threads()), pace.shared_writes_pki, pace.shared_lines);
     let teams =
         programs.into_iter().filter_map(|members| Team::new(work, machine, members.into_iter(), &clients));
-    let rates = Network::new(machine).solve_teams(machine, &clients, &Vec::from_iter(teams), 1.0).rates;
+    let routing = Rc::new(Routing::new(machine, &clients));
+    let Solution { rates, routing, .. } =
+        Network::new(machine).solve_routed(machine, routing, &clients, &Vec::from_iter(teams), 1.0);
 
     let rate: f64 = rates.iter().sum();
     let share_where = |is_counted: &dyn Fn(usize, usize) -> bool| {
         let of_client = |(client, own_rate): (&Client, &f64)| {
-            let counted = client.homes.iter().enumerate().filter(|(home, _)| is_counted(client.node, *home));
-            own_rate * counted.map(|(_, share)| share).sum::<f64>()
+            own_rate * client.homes.share_where(|home| is_counted(client.node, home))
         };
         clients.iter().zip(&rates).map(of_client).sum::<f64>() / rate
     };
-    let loads = Loads::new(machine, &clients, &rates).as_reads(machine, 1.0);
+    let loads = Loads::new(machine, &routing, &rates).as_reads(machine, 1.0);
     let unit_ns = pace.misses / rate + pace.waiting_ns + pace.gpu_ns;
     Reading {
         speed: pace.worth * 1e9 / unit_ns,

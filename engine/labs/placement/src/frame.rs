@@ -4,7 +4,6 @@ use crate::views::ThreadView;
 use numalab_base::ratio;
 use numalab_lab::{RunEvent, playback};
 use numalab_model::machine::Machine;
-use numalab_model::traffic::Client;
 use numalab_model::traffic::network::Solution;
 use numalab_model::traffic::tally::Tally;
 
@@ -100,12 +99,11 @@ impl Frame {
     pub fn add_requests(
         &mut self,
         machine: &Machine,
-        clients: &[Client],
         solution: &Solution,
         requests: &[f64],
         detail: &mut Detail,
     ) {
-        let passed = self.traffic.count(machine, clients, requests, &mut detail.matrix);
+        let passed = self.traffic.count(machine, &solution.routing, requests, &mut detail.matrix);
         self.traffic.add_waits(solution, requests, &passed);
         for (index, requests) in requests.iter().enumerate() {
             let seconds_per_ns = requests / solution.in_flight[index] / 1e9;

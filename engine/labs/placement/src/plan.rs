@@ -16,14 +16,22 @@ use numalab_model::workload::spec::PageSize;
 use serde_json::json;
 use std::rc::Rc;
 
-/// A trace's epochs hold about this many samples, so that chance alone makes no hot spot.
+/// A trace's epochs hold at least so many samples, so that chance alone makes no hot spot and no busy thread.
 const SAMPLES_PER_EPOCH: f64 = 400.0;
+const SAMPLES_PER_NODE: f64 = 100.0;
+const SAMPLES_PER_THREAD: f64 = 10.0;
+/// With so many epochs a trace plays smoothly, and its epochs may be longer than `epoch_ms`.
+const ENOUGH_EPOCHS: f64 = 200.0;
+/// By default that is a second, which is how often Carrefour reads the counters.
+const MOST_TICKS_PER_EPOCH: f64 = 20.0;
 
 pub struct Plan {
     /// A hash of everything that the result depends on.
     pub id: String,
     pub seed: u64,
     pub epoch_s: f64,
+    /// How often the policy acts in an epoch, which is at least every `epoch_ms`.
+    pub ticks_per_epoch: u32,
     /// By time; the first is at 0.
     pub periods: Vec<Period>,
 }
@@ -149,15 +157,10 @@ impl Plan {
 
     pub(crate) fn new(spec: &ScenarioSpec, periods: Vec<Period>) -> Rc<Self> {
         let longest_s = if periods[0].work.is_typed() { typed::SLOT_S } else { spec.epoch_ms / 1e3 };
-        let epoch_s = periods[0].work.recording().filter(|recording| recording.duration_s() > 0.0).map_or(
-            longest_s,
-            |recording| {
-                let epochs = (recording.pages.len() as f64 / SAMPLES_PER_EPOCH).clamp(20.0, 1000.0).round();
-                // A hair longer, so that the last sample does not start an epoch of its own.
-                let duration_s = recording.duration_s() * (1.0 + 1e-6);
-                duration_s / epochs.max((duration_s / longest_s).ceil()).min(limits::EPOCHS as f64 / 2.0)
-            },
-        );
+        let recording = periods[0].work.recording().filter(|recording| recording.duration_s() > 0.0);
+        let epoch_s =
+            recording.map_or(longest_s, |recording| epoch_of(recording, &periods[0].machine, longest_s));
+        let ticks_per_epoch = (epoch_s / longest_s - 1e-6).ceil().clamp(1.0, MOST_TICKS_PER_EPOCH) as u32;
         let described = periods.iter().map(|period| {
             let work = match &period.work {
                 Work::Program(program) => json!(program.spec),
@@ -173,7 +176,26 @@ impl Plan {
                 period.change
             ])
         });
-        let identity = json!([spec.seed, epoch_s, spec.page_size, described.collect::<Vec<_>>()]);
-        Rc::new(Self { id: variant::plan_id(&identity), seed: spec.seed.into(), epoch_s, periods })
+        let identity =
+            json!([spec.seed, epoch_s, ticks_per_epoch, spec.page_size, described.collect::<Vec<_>>()]);
+        Rc::new(Self {
+            id: variant::plan_id(&identity),
+            seed: spec.seed.into(),
+            epoch_s,
+            ticks_per_epoch,
+            periods,
+        })
     }
+}
+
+fn epoch_of(recording: &Recording, machine: &Machine, tick_s: f64) -> f64 {
+    // A hair longer, so that the last sample does not start an epoch of its own.
+    let duration_s = recording.duration_s() * (1.0 + 1e-6);
+    let samples_each = SAMPLES_PER_EPOCH
+        .max(SAMPLES_PER_NODE * machine.nodes.len() as f64)
+        .max(SAMPLES_PER_THREAD * recording.layout.threads.len() as f64);
+    let by_samples = (recording.pages.len() as f64 / samples_each).clamp(20.0, 1000.0).round();
+    let ticks = (duration_s / tick_s).ceil();
+    let by_time = ticks.min(ENOUGH_EPOCHS).max((ticks / MOST_TICKS_PER_EPOCH).ceil());
+    duration_s / by_samples.max(by_time).min(limits::EPOCHS as f64 / 2.0)
 }

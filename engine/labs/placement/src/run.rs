@@ -177,7 +177,7 @@ impl Simulation for Run {
         self.kernel.now_s = self.steps as f64 * epoch_s;
         self.enter_due_periods();
         let (kernel, policy) = (&mut self.kernel, self.policy.as_mut());
-        policy.tick(epoch_s, kernel);
+        policy.tick(epoch_s / f64::from(self.plan.ticks_per_epoch), kernel);
 
         let nodes = kernel.machine.nodes.len();
         let mut frame = Frame::new(&kernel.machine);
@@ -186,7 +186,9 @@ impl Simulation for Run {
         let outcome = match &mut self.driver {
             Driver::Generated(driver) => driver.advance(kernel, policy, epoch_s, &mut frame, &mut detail),
             Driver::Typed(driver) => driver.advance(kernel, policy, &mut frame, &mut detail),
-            Driver::Replayed(driver) => driver.advance(kernel, policy, epoch_s, &mut frame, &mut detail),
+            Driver::Replayed(driver) => {
+                driver.advance(kernel, policy, (epoch_s, self.plan.ticks_per_epoch), &mut frame, &mut detail)
+            }
         };
         frame.progress = match &self.driver {
             Driver::Generated(driver) => driver.progress(),

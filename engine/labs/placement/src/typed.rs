@@ -7,8 +7,8 @@ use crate::policies::Policy;
 use crate::views::ThreadView;
 use numalab_base::Result;
 use numalab_lab::EventSource;
-use numalab_model::traffic::Client;
 use numalab_model::traffic::network::Network;
+use numalab_model::traffic::{Client, Homes};
 use numalab_model::workload::program::Program;
 use numalab_model::workload::requests::Request;
 use std::rc::Rc;
@@ -97,15 +97,15 @@ fn serve(
         outstanding: 1.0,
         active: 1.0,
         write_share: u8::from(access.write).into(),
-        homes: (0..machine.nodes.len()).map(|node| u8::from(node == home).into()).collect(),
+        homes: Homes::on(home),
     }];
     // A network of its own, in which the request meets no other.
     let solution = Network::new(machine).solve(machine, &clients, SLOT_S * 1e9);
-    frame.add_requests(machine, &clients, &solution, &[1.0], detail);
-    frame.traffic.add_load(machine, &clients, &solution, &[1.0], SLOT_S);
+    frame.add_requests(machine, &solution, &[1.0], detail);
+    frame.traffic.add_load(machine, &solution, &[1.0], SLOT_S);
     ThreadView {
         latency_ns: Some(solution.latency_ns[0]),
-        local_pct: Some(100.0 * clients[0].homes[access.node]),
+        local_pct: Some(100.0 * f64::from(home == access.node)),
         requests_per_s: 1.0 / SLOT_S,
         ..ThreadView::default()
     }

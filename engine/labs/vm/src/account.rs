@@ -40,7 +40,7 @@ impl Account {
         let (per_vcpu, instructions) =
             (solo.instructions_per_ns * span_ns / vcpus as f64, group.instructions_per_ns * span_ns);
         let misses = instructions * group.misses_per_instruction;
-        let elsewhere = host.nodes().filter(|&home| host.server_of[home] != host.server_of[group.node]);
+        let is_elsewhere = |home: usize| host.server_of[home] != host.server_of[group.node];
         Self {
             solo: per_vcpu * group.vcpus,
             after_overbooking: per_vcpu * group.cores,
@@ -50,7 +50,7 @@ impl Account {
             instructions,
             cycles: group.cores * span_ns * clock_ghz,
             misses,
-            off_server_misses: misses * elsewhere.map(|home| client.homes[home]).sum::<f64>(),
+            off_server_misses: misses * client.homes.share_where(is_elsewhere),
             latency_ns: misses * (group.travel_ns + group.controller_ns),
         }
     }

@@ -7,7 +7,8 @@ use crate::host::{Host, MIB};
 use crate::layout::{self, Layout, Seat};
 use numalab_model::machine::LINE_BYTES;
 use numalab_model::traffic::network::{Network, Solution};
-use numalab_model::traffic::{Client, teamwork};
+use numalab_model::traffic::{Client, Routing, teamwork};
+use std::rc::Rc;
 
 const MAX_ROUNDS: usize = 60;
 const TOLERANCE: f64 = 2e-3;
@@ -69,7 +70,7 @@ struct Member<'a> {
 pub fn solve(conditions: &Conditions, loads: &[Load], network: &mut Network) -> Epoch {
     let machine = &conditions.host.machine;
     let (members, mut groups, mut clients) = gather(conditions, loads);
-    let mut solution = Solution::default();
+    let (routing, mut solution) = (Rc::new(Routing::new(machine, &clients)), Solution::default());
     for _ in 0..MAX_ROUNDS {
         share_caches(conditions, &members, &mut groups);
         for ((client, group), Member { load, .. }) in clients.iter_mut().zip(&groups).zip(&members) {
@@ -84,7 +85,7 @@ pub fn solve(conditions: &Conditions, loads: &[Load], network: &mut Network) -> 
             teamwork::Team::new(load.application.teamwork(), machine, members, &clients)
         };
         let teams = Vec::from_iter(loads.iter().filter_map(team));
-        solution = network.solve_teams(machine, &clients, &teams, conditions.span_ns);
+        solution = network.solve_routed(machine, routing.clone(), &clients, &teams, conditions.span_ns);
         let mut change: f64 = 0.0;
         for (group, rate) in groups.iter_mut().zip(&solution.rates) {
             let instructions_per_ns = rate / group.misses_per_instruction;
@@ -96,7 +97,7 @@ pub fn solve(conditions: &Conditions, loads: &[Load], network: &mut Network) -> 
         }
     }
     for ((group, client), latency_ns) in groups.iter_mut().zip(&clients).zip(&solution.latency_ns) {
-        group.controller_ns = client.homes.iter().zip(&solution.wait_ns).map(|(share, ns)| share * ns).sum();
+        group.controller_ns = client.homes.iter().map(|(home, share)| share * solution.wait_ns[home]).sum();
         group.travel_ns = latency_ns - group.controller_ns;
     }
     groups.iter_mut().zip(&solution.undisturbed).for_each(|(group, share)| group.undisturbed = *share);
@@ -122,7 +123,14 @@ fn gather<'a>(conditions: &Conditions, loads: &'a [Load<'a>]) -> (Vec<Member<'a>
             all.push((
                 member,
                 group,
-                Client { node, compute_ns: 0.0, outstanding, active, write_share, homes },
+                Client {
+                    node,
+                    compute_ns: 0.0,
+                    outstanding,
+                    active,
+                    write_share,
+                    homes: homes.into_iter().collect(),
+                },
             ));
         }
     }

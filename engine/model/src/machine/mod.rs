@@ -160,7 +160,12 @@ impl Machine {
     }
 }
 
+#[inline]
 fn index_of(nodes: &[Node], id: u32) -> Result<usize> {
+    // Most hosts number their nodes without gaps, and a replay asks for every sample.
+    if nodes.get(id as usize).is_some_and(|node| node.id == id) {
+        return Ok(id as usize);
+    }
     nodes.binary_search_by_key(&id, |node| node.id).map_err(|_| {
         let ids: Vec<u32> = nodes.iter().map(|node| node.id).collect();
         Problem::new(format!("the machine has no node {id}"))

@@ -3,6 +3,8 @@
 use super::code::{Allocation, Binary};
 use super::{Backing, Mapping, Sample, Segment};
 use numalab_base::Ranges;
+use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -56,6 +58,8 @@ pub enum Holds {
 struct Area {
     origin: Rc<Mapping>,
     holds: Holds,
+    /// Its position among the sampled mappings, unless it has been trimmed since.
+    listed: Cell<Option<u32>>,
 }
 
 /// Mappings are trimmed and split as the kernel does it, since their bounds decide where a huge page fits.
@@ -64,7 +68,7 @@ type Space = Ranges<Area>;
 pub(super) struct Processes {
     /// The next change is the last.
     pending: History,
-    spaces: BTreeMap<u32, Rc<Space>>,
+    spaces: FxHashMap<u32, Rc<Space>>,
     names: BTreeMap<(u32, u32), Rc<str>>,
     copied_areas: usize,
     /// Only those that a sample fell in, each once.
@@ -94,7 +98,7 @@ impl Processes {
         history.reverse();
         Self {
             pending: history,
-            spaces: BTreeMap::new(),
+            spaces: FxHashMap::default(),
             names: BTreeMap::new(),
             copied_areas: 0,
             mappings: Vec::new(),
@@ -145,7 +149,10 @@ impl Processes {
                         *space = Rc::default();
                     }
                 }
-                Rc::make_mut(space).insert(mapping.start..mapping.end, Area { origin: mapping, holds });
+                Rc::make_mut(space).insert(
+                    mapping.start..mapping.end,
+                    Area { origin: mapping, holds, listed: Cell::new(None) },
+                );
             }
             Change::Fork { pid, tid, parent_pid, parent_tid, inherits_mappings } => {
                 if let Some(name) = self.names.get(&(parent_pid, parent_tid)) {
@@ -176,9 +183,16 @@ impl Processes {
             }
         }
         let found = self.spaces.get(&pid).and_then(|space| space.get(address));
-        let Some((Range { start, end }, Area { origin, .. })) = found else {
+        let Some((Range { start, end }, Area { origin, listed, .. })) = found else {
             return Sample::NO_MAPPING;
         };
+        let is_whole = |&index: &u32| {
+            (self.mappings[index as usize].start, self.mappings[index as usize].end) == (start, end)
+        };
+        if let Some(index) = listed.get().filter(is_whole) {
+            self.recent = Some((pid, index));
+            return index;
+        }
         let segment = origin
             .segment
             .map(|whole| Segment { offset: whole.offset.wrapping_add(start - origin.start), ..whole });
@@ -192,6 +206,7 @@ impl Processes {
             self.mappings.push(Mapping { start, end, segment, ..Mapping::clone(origin) });
             self.mappings.len() as u32 - 1
         });
+        listed.set(Some(index));
         self.recent = Some((pid, index));
         index
     }

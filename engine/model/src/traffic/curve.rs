@@ -1,7 +1,7 @@
 //! The model's latency under rising load, with every node's CPUs reading their nearest memory.
 
-use super::Client;
 use super::network::Network;
+use super::{Client, Homes};
 use crate::machine::spec::CoreSpec;
 use crate::machine::{LINE_BYTES, Machine};
 use serde::Serialize;
@@ -40,11 +40,10 @@ pub fn loaded_latency(machine: &Machine) -> Vec<Point> {
 /// It would take this share of its memory's bandwidth if nothing queued.
 fn reader(machine: &Machine, node: usize, load: f64) -> Client {
     let nearest = |node| machine.spill_order(node)[0];
-    let (home, mut homes) = (nearest(node), vec![0.0; machine.nodes.len()]);
-    homes[home] = 1.0;
+    let home = nearest(node);
     let sharers = machine.cpu_nodes().filter(|&other| nearest(other) == home).count() as f64;
     let line_ns = sharers * LINE_BYTES / machine.nodes[home].bandwidth_gbps;
     let outstanding = EAGERNESS * machine.idle_ns(node, home) / line_ns;
     let compute_ns = line_ns * (1.0 / load - 1.0 / EAGERNESS);
-    Client { node, compute_ns, outstanding, active: 1.0, write_share: 0.0, homes }
+    Client { node, compute_ns, outstanding, active: 1.0, write_share: 0.0, homes: Homes::on(home) }
 }

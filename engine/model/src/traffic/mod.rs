@@ -1,11 +1,16 @@
 //! The traffic model that all labs share: threads that wait on controllers and links.
 
 pub mod curve;
+mod homes;
 pub mod network;
 pub mod requests;
+mod routing;
 pub mod stations;
 pub mod tally;
 pub mod teamwork;
+
+pub use homes::{Homes, Shares};
+pub use routing::Routing;
 
 use crate::machine::Machine;
 
@@ -21,24 +26,17 @@ pub struct Client {
     pub active: f64,
     /// Share of its misses that are stores.
     pub write_share: f64,
-    /// Share of its requests that each node serves.
-    pub homes: Vec<f64>,
-}
-
-impl Client {
-    /// On a large machine, most nodes serve none of its requests.
-    #[inline]
-    fn used_homes(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
-        self.homes.iter().copied().enumerate().filter(|(_, share)| *share != 0.0)
-    }
+    pub homes: Homes,
 }
 
 /// By client: the requests that each of its threads really overlaps, within what its core and its cluster allow.
 pub fn in_flight(machine: &Machine, clients: &[Client]) -> Vec<f64> {
     let mut running = vec![0.0; machine.nodes.len()];
     clients.iter().for_each(|client| running[client.node] += client.active);
-    let most = |client: &Client| machine.most_in_flight(client.node, running[client.node]);
-    clients.iter().map(|client| client.outstanding.min(most(client))).collect()
+    let most = Vec::from_iter(
+        running.iter().enumerate().map(|(node, &threads)| machine.most_in_flight(node, threads)),
+    );
+    clients.iter().map(|client| client.outstanding.min(most[client.node])).collect()
 }
 
 /// Population standard deviation over the mean, in percent; none when there is no load.

@@ -3,11 +3,13 @@
 //! The unknown of each station is its slowdown ρ/(1−ρ): a visit
 //! waits that many times its own service time. `docs/explanation/model.md` has the equations.
 
-use super::stations::{Loads, Request, capacities, snoop_capacity};
+use super::routing::Pair;
+use super::stations::{self, Loads, Visit, capacities};
 use super::teamwork::Team;
-use super::{Client, in_flight};
+use super::{Client, Routing, in_flight};
 use crate::machine::{LINE_BYTES, Machine};
 use numalab_base::ratio;
+use std::rc::Rc;
 
 const MAX_ITERATIONS: usize = 400;
 /// Stop once no station's wait moves by this share of itself plus one service time.
@@ -25,6 +27,7 @@ pub struct Network {
 
 #[derive(Debug, Clone, Default)]
 pub struct Solution {
+    pub routing: Rc<Routing>,
     /// Per client, requests per nanosecond.
     pub rates: Vec<f64>,
     pub latency_ns: Vec<f64>,
@@ -52,8 +55,8 @@ impl Solution {
 
 impl Network {
     pub fn new(machine: &Machine) -> Self {
-        let stations = machine.nodes.len() + machine.links.len();
-        Self { slowdown: vec![0.0; stations + machine.links.len() + 1], backlog: vec![0.0; stations] }
+        let backlog = vec![0.0; machine.nodes.len() + machine.links.len()];
+        Self { slowdown: vec![0.0; stations::count(machine)], backlog }
     }
 
     /// Queues the traffic of copying `bytes`: read at one controller, carried, written at another.
@@ -72,126 +75,129 @@ impl Network {
     }
 
     pub fn solve(&mut self, machine: &Machine, clients: &[Client], span_ns: f64) -> Solution {
-        self.solve_teams(machine, clients, &[], span_ns)
+        self.solve_routed(machine, Rc::new(Routing::new(machine, clients)), clients, &[], span_ns)
     }
 
-    pub fn solve_teams(
+    /// `routing` is that of these clients, or of others with the same nodes, homes and stores.
+    pub fn solve_routed(
         &mut self,
         machine: &Machine,
+        routing: Rc<Routing>,
         clients: &[Client],
         teams: &[Team],
         span_ns: f64,
     ) -> Solution {
-        let trackers = machine.links.iter().map(|link| link.bandwidth_gbps);
-        let capacity: Vec<f64> =
-            capacities(machine).chain(trackers).chain([snoop_capacity(machine)]).collect();
-        let copy_load =
-            self.backlog.iter().zip(&capacity).map(|(bytes, capacity)| bytes / span_ns / capacity);
-        let idle = |client: &Client| {
-            client
-                .homes
-                .iter()
-                .enumerate()
-                .map(|(home, share)| share * machine.idle_ns(client.node, home))
-                .sum()
+        let copy_load = |(&bytes, capacity): (&f64, f64)| match bytes {
+            0.0 => 0.0,
+            bytes => (bytes / span_ns / capacity).min(COPY_SHARE),
         };
         let mut solution = Solution {
-            copy_load: copy_load.map(|load| load.min(COPY_SHARE)).collect(),
-            idle_ns: clients.iter().map(idle).collect(),
+            copy_load: self.backlog.iter().zip(capacities(machine)).map(copy_load).collect(),
+            idle_ns: routing.means(|pair| [machine.idle_ns(pair.from, pair.home), 0.0]),
             in_flight: in_flight(machine, clients),
             undisturbed: vec![1.0; clients.len()],
+            routing,
             ..Solution::default()
         };
-        // A request never queues behind itself.
-        let population: f64 =
-            clients.iter().zip(&solution.in_flight).map(|(client, own)| own * client.active).sum();
-        let others = 1.0 - 1.0 / population.max(1.0);
-        let (mut excess, mut last_loads) = (1f64, None);
-        for _ in 0..MAX_ITERATIONS {
-            self.respond(machine, clients, &mut solution);
-            teams.iter().for_each(|team| team.hold_back(clients, &mut solution));
-            let (loads, mut change) = (Loads::new(machine, clients, &solution.rates), 0f64);
-            excess = 1.0;
-            for (station, slowdown) in self.slowdown.iter_mut().enumerate() {
-                let taken =
-                    solution.copy_load.get(station).unwrap_or(&0.0) + loads.snooping(machine, station, 1.0);
-                let asked = loads.work[station] / capacity[station];
-                let seen = others * asked + taken;
-                change = change.max((seen - *slowdown / (1.0 + *slowdown)).abs());
-                excess = excess.max(asked / (1.0 - taken));
-                *slowdown = seen * (1.0 + *slowdown);
-            }
-            last_loads = Some(loads);
-            if change < TOLERANCE {
-                break;
-            }
-        }
+        let (loads, excess) = self.iterate(machine, clients, teams, &mut solution);
         for (at, client) in clients.iter().enumerate() {
             // What the iteration leaves above capacity becomes waiting time.
             solution.latency_ns[at] +=
                 (excess - 1.0) * (solution.latency_ns[at] + client.compute_ns * solution.in_flight[at]);
             solution.rates[at] /= excess;
         }
-        let reads = |node: usize| {
-            last_loads.as_ref().and_then(|loads| ratio(loads.work[node], LINE_BYTES * loads.misses[node]))
-        };
-        let controllers = machine
-            .nodes
-            .iter()
-            .enumerate()
-            .map(|(at, node)| node.service_ns * reads(at).unwrap_or(1.0) * self.slowdown[at]);
-        let links = (0..machine.links.len())
-            .map(|link| LINE_BYTES * self.waits_per_byte(machine, link).iter().sum::<f64>());
-        solution.wait_ns = controllers.chain(links).collect();
+        solution.wait_ns = self.waits(machine, &solution.routing, &loads);
         solution
     }
 
-    /// On the link's wire, and for its trackers.
-    fn waits_per_byte(&self, machine: &Machine, link: usize) -> [f64; 2] {
-        let wire = machine.nodes.len() + link;
-        [wire, wire + machine.links.len()]
-            .map(|station| self.slowdown[station] / machine.links[link].bandwidth_gbps)
+    /// Gives the loads at the fixed point, and the most that any station is asked for over what it has.
+    fn iterate(
+        &mut self,
+        machine: &Machine,
+        clients: &[Client],
+        teams: &[Team],
+        solution: &mut Solution,
+    ) -> (Loads, f64) {
+        let routing = solution.routing.clone();
+        let constants = Vec::from_iter(routing.stations.iter().map(|&station| Station {
+            index: station,
+            share_per_byte: 1.0 / stations::capacity(machine, station),
+            ns_per_byte: stations::ns_per_byte(machine, station),
+            copy_load: solution.copy_load.get(station).copied().unwrap_or(0.0),
+        }));
+        // A request never queues behind itself.
+        let population: f64 =
+            clients.iter().zip(&solution.in_flight).map(|(client, own)| own * client.active).sum();
+        let others = 1.0 - 1.0 / population.max(1.0);
+        let (mut loads, mut excess, mut wait_per_byte) =
+            (Loads::idle(machine), 1f64, vec![0.0; self.slowdown.len()]);
+        for _ in 0..MAX_ITERATIONS {
+            for station in &constants {
+                wait_per_byte[station.index] = station.ns_per_byte * self.slowdown[station.index];
+            }
+            respond(machine, &wait_per_byte, clients, solution);
+            teams.iter().for_each(|team| team.hold_back(clients, solution));
+            loads.set(machine, &routing, &solution.rates);
+            let mut change = 0f64;
+            excess = 1.0;
+            for station in &constants {
+                let slowdown = &mut self.slowdown[station.index];
+                let taken = station.copy_load + loads.snooping(machine, station.index, 1.0);
+                let asked = loads.work[station.index] * station.share_per_byte;
+                let seen = others * asked + taken;
+                change = change.max((seen - *slowdown / (1.0 + *slowdown)).abs());
+                excess = excess.max(asked / (1.0 - taken));
+                *slowdown = seen * (1.0 + *slowdown);
+            }
+            if change < TOLERANCE {
+                break;
+            }
+        }
+        (loads, excess)
     }
 
-    /// The latency that each client meets under the current slowdowns, and the rate that it allows.
-    fn respond(&self, machine: &Machine, clients: &[Client], solution: &mut Solution) {
-        let count = machine.nodes.len();
-        let waits = Vec::from_iter((0..machine.links.len()).map(|link| self.waits_per_byte(machine, link)));
-        let probes_ns =
-            machine.spec.interconnect.probe_bytes * waits.iter().map(|[wire, _]| wire).sum::<f64>();
-        let snoop_ns = self.slowdown[self.slowdown.len() - 1] * LINE_BYTES / snoop_capacity(machine);
-        // Few pairs of a large machine are in use, so each is summed when it is first needed.
-        let mut per_byte = vec![None; count * count];
-        let mut on_route = |from: usize, to: usize| {
-            *per_byte[from * count + to].get_or_insert_with(|| {
-                let mut sums = [0.0; 2];
-                for link in machine.route(from, to) {
-                    sums = [sums[0] + waits[link][0], sums[1] + waits[link][1]];
-                }
-                sums
-            })
-        };
-        solution.rates.clear();
-        solution.latency_ns.clear();
-        for (at, client) in clients.iter().enumerate() {
-            let request = Request::of(machine, client);
-            let mut latency = solution.idle_ns[at] + probes_ns;
-            for (home, share) in client.used_homes() {
-                let ([out, _], [back, tracker]) = (on_route(client.node, home), on_route(home, client.node));
-                let links = request.outward_bytes * out + LINE_BYTES * back + request.tracked_bytes * tracker;
-                let service_ns = machine.nodes[home].service_ns * request.controller_reads(machine, home);
-                latency += share * (links + service_ns * self.slowdown[home]);
-                if snoop_ns > 0.0 && machine.nodes[home].package == machine.nodes[client.node].package {
-                    latency += share * snoop_ns;
-                }
-            }
-            solution.latency_ns.push(latency);
-            let running = client.active > 0.0;
-            solution.rates.push(if running {
-                client.active / (client.compute_ns + latency / solution.in_flight[at])
-            } else {
-                0.0
-            });
+    /// By controller and link. A read waits on a link's wire, and for its trackers.
+    fn waits(&self, machine: &Machine, routing: &Routing, loads: &Loads) -> Vec<f64> {
+        let (nodes, links) = (machine.nodes.len(), machine.links.len());
+        let mut wait_ns = vec![0.0; nodes + links];
+        for &station in routing.stations.iter().filter(|&&station| station < nodes + 2 * links) {
+            let mean_work = loads.misses.get(station).and_then(|&misses| ratio(loads.work[station], misses));
+            wait_ns[if station < nodes + links { station } else { station - links }] += mean_work
+                .unwrap_or(LINE_BYTES)
+                * stations::ns_per_byte(machine, station)
+                * self.slowdown[station];
         }
+        wait_ns
     }
+}
+
+/// What stays the same of a visited station during one solution.
+struct Station {
+    index: usize,
+    share_per_byte: f64,
+    ns_per_byte: f64,
+    copy_load: f64,
+}
+
+/// The latency that each client meets at these waits, and the rate that it allows.
+fn respond(machine: &Machine, wait_per_byte: &[f64], clients: &[Client], solution: &mut Solution) {
+    let Solution { routing, rates, latency_ns, idle_ns, in_flight, .. } = solution;
+    let probes_ns =
+        machine.spec.interconnect.probe_bytes * wait_per_byte[stations::probed(machine)].iter().sum::<f64>();
+    *latency_ns = routing.means(|Pair { visits, .. }| {
+        routing.visits[visits.clone()].iter().fold(
+            [probes_ns, 0.0],
+            |[all, stores], Visit { station, work }| {
+                [all + work[0] * wait_per_byte[*station], stores + work[1] * wait_per_byte[*station]]
+            },
+        )
+    });
+    latency_ns.iter_mut().zip(idle_ns).for_each(|(latency, idle)| *latency += *idle);
+    rates.clear();
+    rates.extend(clients.iter().zip(latency_ns).zip(in_flight).map(|((client, latency), overlap)| {
+        match client.active > 0.0 {
+            true => client.active * *overlap / (client.compute_ns * *overlap + *latency),
+            false => 0.0,
+        }
+    }));
 }

@@ -129,7 +129,8 @@ impl<'a> Simulator<'a> {
 
     fn issue(&mut self, slot: usize, now: f64) -> f64 {
         let (machine, client) = (self.machine, &self.clients[self.slots[slot].client]);
-        let home = self.random.weighted(client.homes.iter().copied()).unwrap_or(client.node);
+        let drawn = self.random.weighted(client.homes.iter().map(|(_, share)| share));
+        let home = drawn.and_then(|at| client.homes.iter().nth(at)).map_or(client.node, |(home, _)| home);
         let (spec, is_store) = (&machine.spec.interconnect, self.random.chance(client.write_share));
         let wire = |bytes| move |link| Leg::Link { link, lane: WIRE, bytes };
         let mut bank = |reads| Leg::Bank {

@@ -1,8 +1,9 @@
 //! Sums of traffic over a stretch of time. Every field adds up, so frames merge without error.
 
 use super::network::Solution;
+use super::routing::Pair;
 use super::stations::{Loads, capacities};
-use super::{Client, imbalance_pct};
+use super::{Routing, imbalance_pct};
 use crate::machine::Machine;
 use numalab_base::ratio;
 
@@ -39,27 +40,23 @@ impl Tally {
     pub fn count(
         &mut self,
         machine: &Machine,
-        clients: &[Client],
+        routing: &Routing,
         requests: &[f64],
         matrix: &mut [f64],
     ) -> Vec<f64> {
         let count = machine.nodes.len();
         let mut passed = vec![0.0; self.stations.len()];
-        let mut lines = vec![0.0; count * count];
-        for (client, requests) in clients.iter().zip(requests) {
-            self.requests += requests;
-            self.writes += requests * client.write_share;
-            self.local_requests += requests * client.homes[client.node];
-            for (home, share) in client.homes.iter().enumerate() {
-                matrix[client.node * count + home] += requests * share;
-                passed[home] += requests * share;
-                lines[client.node * count + home] += requests * share * client.write_share;
-                lines[home * count + client.node] += requests * share;
-            }
+        for (&Pair { from, home, .. }, [all, stores]) in
+            routing.pairs.iter().zip(routing.requests_by_pair(requests))
+        {
+            self.writes += stores;
+            self.local_requests += if from == home { all } else { 0.0 };
+            matrix[from * count + home] += all;
+            passed[home] += all;
+            machine.route(from, home).for_each(|link| passed[count + link] += stores);
+            machine.route(home, from).for_each(|link| passed[count + link] += all);
         }
-        for (pair, lines) in lines.iter().enumerate().filter(|(_, lines)| **lines > 0.0) {
-            machine.route(pair / count, pair % count).for_each(|link| passed[count + link] += lines);
-        }
+        self.requests += passed[..count].iter().sum::<f64>();
         self.stations.iter_mut().zip(&passed).for_each(|(station, passed)| station.requests += passed);
         passed
     }
@@ -68,26 +65,21 @@ impl Tally {
     pub fn add_waits(&mut self, solution: &Solution, requests: &[f64], passed: &[f64]) {
         self.latency_ns +=
             requests.iter().zip(&solution.latency_ns).map(|(count, ns)| count * ns).sum::<f64>();
-        for (index, station) in self.stations.iter_mut().enumerate() {
-            station.wait_ns += passed[index] * solution.wait_ns[index];
+        for ((station, passed), wait_ns) in self.stations.iter_mut().zip(passed).zip(&solution.wait_ns) {
+            station.wait_ns += passed * wait_ns;
         }
     }
 
     /// Adds the load of the `requests` and of the page copies that ran beside them for `span_s`.
-    pub fn add_load(
-        &mut self,
-        machine: &Machine,
-        clients: &[Client],
-        solution: &Solution,
-        requests: &[f64],
-        span_s: f64,
-    ) {
-        let loads = Loads::new(machine, clients, requests);
+    pub fn add_load(&mut self, machine: &Machine, solution: &Solution, requests: &[f64], span_s: f64) {
+        let loads = Loads::new(machine, &solution.routing, requests);
         let as_reads = loads.as_reads(machine, span_s * 1e9);
         for (index, (station, capacity)) in self.stations.iter_mut().zip(capacities(machine)).enumerate() {
             let copied = solution.copy_load[index] * capacity * span_s * 1e9;
-            station.bytes += loads.bytes[index] + copied;
-            station.busy_s += ((as_reads[index] + copied) / capacity / 1e9).min(span_s);
+            if as_reads[index] + copied > 0.0 {
+                station.bytes += loads.bytes(index) + copied;
+                station.busy_s += ((as_reads[index] + copied) / capacity / 1e9).min(span_s);
+            }
         }
     }
 

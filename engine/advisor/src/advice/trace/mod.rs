@@ -49,8 +49,10 @@ pub struct Consultation {
     today: Choice,
     /// The rows of the what-if table that the caller wants. The verdict adds those that it needs.
     rows: Vec<Choice>,
-    /// By the plan's id.
+    /// By the policy, as it is typed.
     runs: BTreeMap<String, Run>,
+    /// Finished runs of the caller's, by the plan's id.
+    offered: BTreeMap<String, Run>,
     searching: Option<(Situation, Families, Search)>,
     advice: Option<Advice>,
 }
@@ -96,6 +98,7 @@ impl Consultation {
             )),
             serial_fills: None,
             runs: BTreeMap::new(),
+            offered: BTreeMap::new(),
             searching: None,
             advice: None,
             experiment,
@@ -107,7 +110,7 @@ impl Consultation {
 
     /// Takes finished runs, by the ids of their plans, so that it need not repeat them.
     pub fn reuse(&mut self, runs: BTreeMap<String, Run>) {
-        self.runs.extend(runs);
+        self.offered.extend(runs);
     }
 
     /// Gives the share done if the slice ended first.
@@ -171,12 +174,14 @@ impl Consultation {
     }
 
     fn run_of(&self, policy: &Choice) -> &Run {
-        &self.runs[&self.experiment.plan_under(policy).id]
+        &self.runs[&policy.typed]
     }
 
     fn replay(&mut self, policy: &Choice, keep_going: KeepGoing) -> Option<f64> {
-        let plan = self.experiment.plan_under(policy);
-        let run = self.runs.entry(plan.id.clone()).or_insert_with(|| Run::new(plan));
+        let run = self.runs.entry(policy.typed.clone()).or_insert_with(|| {
+            let plan = self.experiment.plan_under(policy);
+            self.offered.remove(&plan.id).unwrap_or_else(|| Run::new(plan))
+        });
         (!playback::advance(run, u64::MAX, keep_going)).then_some(run.total.progress)
     }
 

@@ -8,6 +8,7 @@ use numalab_model::trace::Op;
 use std::collections::{BTreeMap, BTreeSet};
 
 const PAGES: usize = 40;
+const SIEVE_WORDS: usize = 64;
 /// Without data sources, a line that threads write in turn must be seen this often to count as contended.
 const WRITTEN_SAMPLES: u32 = 8;
 
@@ -25,6 +26,8 @@ pub struct Hot {
     /// How many pages have any traffic.
     pub busy_pages: usize,
     pub pages: BTreeMap<usize, Users>,
+    /// A bit for each of those pages, at its number's last twelve bits. Most samples are ruled out by it at once.
+    sieve: Vec<u64>,
     /// By page and offset.
     lines: BTreeMap<(usize, u64), Users>,
 }
@@ -40,11 +43,19 @@ impl Hot {
                 top.truncate(PAGES);
             }
         }
+        let mut sieve = vec![0; SIEVE_WORDS];
+        top.iter().for_each(|(_, page)| sieve[page / 64 % SIEVE_WORDS] |= 1 << (page % 64));
         Self {
+            sieve,
             busy_pages,
             pages: top.into_iter().map(|(_, page)| (page, Users::default())).collect(),
             lines: BTreeMap::new(),
         }
+    }
+
+    #[inline]
+    pub fn may_hold(&self, page: usize) -> bool {
+        self.sieve[page / 64 % SIEVE_WORDS] >> (page % 64) & 1 == 1
     }
 
     pub fn add(&mut self, seen: &Seen, index: &Index) {

@@ -1,4 +1,5 @@
 //! Sums a selection up for all views, in slices. One pass draws the timeline, one counts, one details the hot pages.
+//! The timeline always shows the whole trace. If that is selected, the first two are one pass.
 
 mod code;
 mod heat;
@@ -46,6 +47,8 @@ pub struct Survey {
     /// The samples of each pass, and its stride.
     passes: [(Range<usize>, usize); PASSES],
     pass: usize,
+    /// That of a pass over the whole trace.
+    stride: usize,
     next: usize,
 }
 
@@ -59,7 +62,10 @@ impl Survey {
             let stride = if rough { (samples.len() / ROUGH_SAMPLES) | 1 } else { 1 };
             (samples, stride)
         };
+        let all = 0..recording.pages.len();
+        let for_timeline = if selected == all { 0..0 } else { all.clone() };
         Self {
+            stride: with_stride(all).1,
             focus,
             total: Tally::default(),
             timeline: Timeline::new(&index),
@@ -74,7 +80,7 @@ impl Survey {
             page_traffic: vec![0.0; pages.len()],
             pages,
             hot: Hot::default(),
-            passes: [0..recording.pages.len(), selected.clone(), selected].map(with_stride),
+            passes: [for_timeline, selected.clone(), selected].map(with_stride),
             pass: 0,
             next: 0,
             index,
@@ -94,13 +100,18 @@ impl Survey {
         let (index, end) =
             (self.index.clone(), samples.end.min(self.next.saturating_add(SAMPLES_PER_SLICE * stride)));
         for at in (self.next..end).step_by(stride) {
-            if self.pass == 2 && !self.hot.pages.contains_key(&(index.recording.pages[at] as usize)) {
+            if self.pass == 2 && !self.hot.may_hold(index.recording.pages[at] as usize) {
                 continue;
             }
             match (self.pass, admitted(&index, &self.focus, at, stride)) {
                 (_, None) => {}
                 (0, Some(seen)) => self.timeline.add(&seen),
-                (1, Some(seen)) => self.count(at, &seen, &index),
+                (1, Some(seen)) => {
+                    if self.passes[0].0.is_empty() {
+                        self.timeline.add(&seen);
+                    }
+                    self.count(at, &seen, &index)
+                }
                 (_, Some(seen)) => self.hot.add(&seen, &index),
             }
         }
@@ -143,7 +154,7 @@ impl Survey {
         let (index, placed) = (&self.index, self.matrix.iter().sum());
         let shares = |row: &[f64]| row.iter().map(|traffic| ratio(100.0 * traffic, placed)).collect();
         Exploration {
-            stride: self.passes[0].1 as u32,
+            stride: self.stride as u32,
             total: self.total.row(["Selection".into(), String::new()], self.focus.part, &self.total, index),
             traffic: self.timeline.view(index, floats),
             matrix: self.matrix.chunks(index.machine.nodes.len()).map(shares).collect(),

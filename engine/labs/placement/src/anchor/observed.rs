@@ -5,8 +5,8 @@ use crate::spec::TraceSpec;
 use numalab_base::{Basis, ratio};
 use numalab_model::machine::Machine;
 use numalab_model::trace::Op;
-use numalab_model::traffic::Client;
 use numalab_model::traffic::stations::Loads;
+use numalab_model::traffic::{Client, Routing};
 use numalab_model::workload::recording::{Recording, reaches_memory};
 
 const MOST_SAMPLES: usize = 200_000;
@@ -66,7 +66,7 @@ pub fn observe(machine: &Machine, recording: &Recording, spec: &TraceSpec) -> Ob
         outstanding: 1.0,
         active: 1.0,
         write_share,
-        homes: homes.to_vec(),
+        homes: homes.iter().copied().collect(),
     };
     let clients: Vec<Client> = rates.chunks(count).enumerate().map(client).collect();
     let latency = |mut cycles: Vec<u16>| {
@@ -84,6 +84,7 @@ pub fn observe(machine: &Machine, recording: &Recording, spec: &TraceSpec) -> Ob
             .filter_map(|(latency, rate)| Some((*latency)?.mean_ns * rate))
             .sum(),
         latencies,
-        loads: Loads::new(machine, &clients, &vec![1.0; count]).as_reads(machine, 1.0),
+        loads: Loads::new(machine, &Routing::new(machine, &clients), &vec![1.0; count])
+            .as_reads(machine, 1.0),
     }
 }

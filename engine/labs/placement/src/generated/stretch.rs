@@ -51,8 +51,13 @@ impl Stretch {
             misses_per_instruction: phase.misses_per_instruction,
         });
         let team = Team::new(program.teamwork(), &kernel.machine, members, &demand.clients);
-        let mut solution =
-            kernel.network.solve_teams(&kernel.machine, &demand.clients, team.as_slice(), left_s * 1e9);
+        let mut solution = kernel.network.solve_routed(
+            &kernel.machine,
+            demand.routing.clone(),
+            &demand.clients,
+            team.as_slice(),
+            left_s * 1e9,
+        );
         if let Some(pause_us) = program.spec.barrier_pause_us {
             let barriers_per_miss =
                 program.teamwork().barriers_per_instruction / phase.misses_per_instruction;
@@ -78,8 +83,8 @@ impl Stretch {
 
     pub fn record(&self, demand: &Demand, kernel: &mut Kernel, frame: &mut Frame, detail: &mut Detail) {
         let machine = kernel.machine.clone();
-        frame.add_requests(&machine, &demand.clients, &self.solution, &self.requests, detail);
-        frame.traffic.add_load(&machine, &demand.clients, &self.solution, &self.requests, self.span_s);
+        frame.add_requests(&machine, &self.solution, &self.requests, detail);
+        frame.traffic.add_load(&machine, &self.solution, &self.requests, self.span_s);
         frame.traffic.time_s += self.span_s;
         kernel.network.elapse(&machine, &self.solution, self.span_s * 1e9);
         for (thread, debt_s) in kernel.debts_s.iter_mut().enumerate() {
@@ -122,7 +127,7 @@ impl Stretch {
             kernel_pct: ratio(100.0 * kernel_s, self.span_s),
             ipc: ratio(self.instructions[thread], cycles),
             latency_ns: (requests > 0.0).then(|| self.solution.latency_ns[thread]),
-            local_pct: (requests > 0.0).then(|| 100.0 * client.homes[client.node]),
+            local_pct: (requests > 0.0).then(|| 100.0 * demand.local_shares[thread]),
             requests_per_s: ratio(requests, self.span_s).unwrap_or(0.0),
             ..ThreadView::default()
         }

@@ -3,6 +3,7 @@
 //! Each sample is scored against where its page lies before the policy learns of it, and a page's
 //! first sample only adds to the load. The trace's clock is kept: latency changes, throughput is not predicted.
 
+mod demands;
 mod traffic;
 
 use crate::fidelity::Fidelity;
@@ -12,13 +13,13 @@ use crate::memory::{Home, NodeSet};
 use crate::node_resolver::NodeResolver;
 use crate::policies::Policy;
 use crate::spec::TraceSpec;
+use demands::Demands;
 use numalab_base::{Random, Result};
 use numalab_model::trace::{Op, Sample, Source};
 use numalab_model::traffic::network::Network;
 use numalab_model::workload::recording::{Recording, Role, reaches_memory};
-use std::collections::BTreeMap;
 use std::rc::Rc;
-use traffic::{Demand, Pace};
+use traffic::Pace;
 
 const FETCHED_AHEAD: usize = 64;
 
@@ -81,31 +82,59 @@ impl Replayed {
         size_of_val(&self.users[..])
     }
 
+    /// The policy has had the first of the epoch's `ticks`.
     pub fn advance(
         &mut self,
         kernel: &mut Kernel,
         policy: &mut dyn Policy,
-        span_s: f64,
+        (span_s, ticks): (f64, u32),
         frame: &mut Frame,
         detail: &mut Detail,
     ) -> Result<()> {
-        let (recording, end_s) = (self.recording.clone(), kernel.now_s + span_s);
-        let waiting = &recording.trace.samples[self.next..];
-        let samples = &waiting[..waiting.partition_point(|sample| sample.time_ns as f64 / 1e9 < end_s)];
-        let mut running: Vec<u32> = samples.iter().map(|sample| sample.thread).collect();
-        running.sort_unstable();
-        running.dedup();
-        // The policy's own sampling is paid for in full, and it sees no more of the trace than that.
-        let own_samples = kernel
-            .sample_period_cycles
-            .map_or(0.0, |cycles| span_s * kernel.machine.spec.clock_ghz * 1e9 / cycles);
-        running.iter().for_each(|&thread| {
-            kernel.charge(thread as usize, own_samples * kernel.machine.spec.kernel.sample_us)
-        });
-        let seen_share = own_samples * running.len() as f64 / samples.len().max(1) as f64;
+        let (start_s, tick_s) = (kernel.now_s, span_s / f64::from(ticks));
+        let mut demands = Demands::new(kernel.machine.nodes.len(), kernel.layout.threads.len());
+        let mut pace = Pace::new(&kernel.machine);
+        for tick in 1..=ticks {
+            if tick > 1 {
+                policy.tick(tick_s, kernel);
+            }
+            let end_s = start_s + span_s * (f64::from(tick) / f64::from(ticks));
+            self.replay_until(end_s, kernel, policy, (&mut demands, &mut pace), frame)?;
+            kernel.now_s = end_s;
+        }
+        self.settle(&demands, &pace, kernel, span_s, frame, detail);
+        Ok(())
+    }
 
-        let blind = policy.is_witness() && Fidelity::new(&recording, &self.spec).homes_without_threads;
-        let (mut demands, mut pace) = (BTreeMap::new(), Pace::new(&kernel.machine));
+    /// The policy's own sampling is paid for in full, and it sees no more of the trace than that. Gives that share.
+    fn charge_sampling(samples: &[Sample], span_s: f64, kernel: &mut Kernel) -> f64 {
+        let Some(cycles) = kernel.sample_period_cycles else { return 0.0 };
+        let own_samples = span_s * kernel.machine.spec.clock_ghz * 1e9 / cycles;
+        let (mut has_run, mut running) = (vec![false; kernel.layout.threads.len()], 0.0);
+        for thread in samples.iter().map(|sample| sample.thread as usize) {
+            if !std::mem::replace(&mut has_run[thread], true) {
+                kernel.charge(thread, own_samples * kernel.machine.spec.kernel.sample_us);
+                running += 1.0;
+            }
+        }
+        own_samples * running / samples.len().max(1) as f64
+    }
+
+    fn replay_until(
+        &mut self,
+        end_s: f64,
+        kernel: &mut Kernel,
+        policy: &mut dyn Policy,
+        (demands, pace): (&mut Demands, &mut Pace),
+        frame: &mut Frame,
+    ) -> Result<()> {
+        let recording = self.recording.clone();
+        let waiting = &recording.trace.samples[self.next..];
+        let due = waiting.iter().take_while(|sample| sample.time_ns as f64 / 1e9 < end_s).count();
+        let samples = &waiting[..due];
+        let seen_share = Self::charge_sampling(samples, end_s - kernel.now_s, kernel);
+        let (is_witness, is_faults) = (policy.is_witness(), recording.is_faults());
+        let blind = is_witness && Fidelity::new(&recording, &self.spec).homes_without_threads;
         for sample in samples {
             if self.next.is_multiple_of(FETCHED_AHEAD) {
                 recording.fetch_ahead(self.next, FETCHED_AHEAD);
@@ -120,23 +149,21 @@ impl Replayed {
                 let origin =
                     self.resolver.origin(&recording, sample, page, self.spec.threads, &kernel.machine);
                 policy.allocate(&access, origin, kernel)?;
-            } else if !recording.is_faults() {
+            } else if is_witness && !is_faults {
                 self.testify(sample, page, role, kernel, policy);
             }
-            let is_load = role == Role::Repeat || role == Role::First && !recording.is_faults();
+            let is_load = role == Role::Repeat || role == Role::First && !is_faults;
             if is_load && reaches_memory(sample) && !blind {
-                self.count(sample, &access, role, kernel, &mut demands, frame);
+                self.count(sample, &access, role, kernel, demands, frame);
             }
             if role != Role::Noise {
                 self.observe(&access, role, seen_share, kernel, policy);
             }
             // A fault's physical address is where the page ended up, so it counts only afterwards.
-            if recording.is_faults() && kernel.memory.state(page) != Home::Unallocated {
+            if is_witness && is_faults && kernel.memory.state(page) != Home::Unallocated {
                 self.testify(sample, page, role, kernel, policy);
             }
         }
-        kernel.now_s = end_s;
-        self.settle(demands, &pace, kernel, span_s, frame, detail);
         Ok(())
     }
 
@@ -158,9 +185,7 @@ impl Replayed {
         kernel: &mut Kernel,
         policy: &mut dyn Policy,
     ) {
-        if policy.is_witness()
-            && let Some(evidence) = self.resolver.evidence(sample, self.spec.threads, &kernel.machine)
-        {
+        if let Some(evidence) = self.resolver.evidence(sample, self.spec.threads, &kernel.machine) {
             let before = kernel.memory.home(page);
             policy.witness(page, evidence, kernel);
             // A page that changes node as it is first written is a private copy, not a migration.
@@ -176,7 +201,7 @@ impl Replayed {
         access: &Access,
         role: Role,
         kernel: &Kernel,
-        demands: &mut BTreeMap<(usize, usize), Demand>,
+        demands: &mut Demands,
         frame: &mut Frame,
     ) {
         let weight = self.recording.weight_of(sample, access.page) * self.spec.scale;
@@ -188,13 +213,13 @@ impl Replayed {
                 if role == Role::Repeat { weight * self.recording.scored_scale() } else { 0.0 };
             return;
         }
-        let demand = demands.entry((access.thread, access.node)).or_default();
-        let entry = if role == Role::Repeat { &mut demand.scored } else { &mut demand.unscored };
-        entry.by_home.resize(kernel.machine.nodes.len(), 0.0);
-        entry.writes += if access.write { weight } else { 0.0 };
+        let mut add = |home, weight| demands.add(access, role == Role::Repeat, home, weight);
         match server {
-            Some(server) => entry.by_home[server] += weight,
-            None => others().for_each(|node| entry.by_home[node] += weight / others().count() as f64),
+            Some(server) => add(server, weight),
+            None => {
+                let each = weight / others().count() as f64;
+                others().for_each(|node| add(node, each));
+            }
         }
     }
 

@@ -177,9 +177,10 @@ impl Run {
         let (machine, span_s) = (&host.machine, span_ns / 1e9);
         let requests: Vec<f64> = solution.rates.iter().map(|rate| rate * span_ns).collect();
         let mut traffic = Tally { time_s: span_s, ..Tally::new(machine) };
-        let passed = traffic.count(machine, &clients, &requests, &mut vec![0.0; machine.nodes.len().pow(2)]);
+        let passed =
+            traffic.count(machine, &solution.routing, &requests, &mut vec![0.0; machine.nodes.len().pow(2)]);
         traffic.add_waits(&solution, &requests, &passed);
-        traffic.add_load(machine, &clients, &solution, &requests, span_s);
+        traffic.add_load(machine, &solution, &requests, span_s);
         self.traffic.merge(&traffic);
         traffic
     }
