@@ -2,7 +2,7 @@
 
 use crate::scenario::flatten;
 use crate::scenario::spec::{EventSpec, ScenarioSpec};
-use crate::wording::setting_in_words;
+use crate::scenario::wording::setting_in_words;
 use crate::{LabKeys, Parameters, PolicyInfo, PolicyPeriod, Scenario};
 use numalab_base::{Problem, Result};
 use serde_json::{Map, Value, json};

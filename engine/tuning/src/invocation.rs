@@ -1,6 +1,6 @@
 //! How the commands refer to the user's program.
 
-use crate::placement::command_line;
+use crate::script::command_line;
 
 /// Linux cuts a thread's name to this many bytes.
 const NAME_BYTES: usize = 15;

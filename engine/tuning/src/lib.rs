@@ -17,7 +17,8 @@ mod systemd;
 pub use host::balancing;
 pub use invocation::Invocation;
 pub use page_cache::evict_line;
-pub use placement::{Mode, Placement, command_line, cpu_ids, memory_ids, try_line};
+pub use placement::{Mode, Placement, cpu_ids, memory_ids, try_line};
+pub use script::command_line;
 
 use numalab_model::machine::{Machine, cpu_list};
 use serde::Serialize;

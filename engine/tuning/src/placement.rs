@@ -2,7 +2,6 @@
 //! line for `numactl`.
 
 use crate::Invocation;
-use crate::script::quoted;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::topology::Topology;
@@ -148,12 +147,3 @@ pub fn try_line(policies: &[&str], program: &Invocation) -> String {
     format!("numalab try {options}-- {}", program.line)
 }
 
-/// A program and its arguments, as a shell reads them back.
-pub fn command_line(words: &[String]) -> String {
-    let word = |(at, word): (usize, &String)| {
-        // A first word with `=` would be read as a variable.
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+@%".contains(c) || c == '=' && at > 0;
-        if !word.is_empty() && word.chars().all(is_plain) { word.clone() } else { quoted(word) }
-    };
-    Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
-}

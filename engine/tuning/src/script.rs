@@ -44,3 +44,14 @@ impl Saved {
         format!("{player} {0} && rm {0}", self.path)
     }
 }
+
+/// A program and its arguments, as a shell reads them back.
+pub fn command_line(words: &[String]) -> String {
+    let word = |(at, word): (usize, &String)| {
+        // A first word with `=` would be read as a variable.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+@%".contains(c) || c == '=' && at > 0;
+        if !word.is_empty() && word.chars().all(is_plain) { word.clone() } else { quoted(word) }
+    };
+    Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
+}
+

@@ -9,6 +9,7 @@ pub mod own_machine;
 pub mod schema;
 pub mod spec;
 pub mod view;
+pub mod wording;
 
 use document::Document;
 use numalab_base::{Order, Problem, Result, limits};

@@ -59,7 +59,7 @@ impl Settings for InForce {
     fn key_in_words(&self, before: &Self, key: &str, value: &Value) -> String {
         match key {
             "rack.stalled" => stall_in_words(&before.keys.rack.stalled, &self.keys.rack.stalled),
-            _ => numalab_lab::wording::setting_in_words::<CoherenceKeys>(key, value),
+            _ => numalab_lab::scenario::wording::setting_in_words::<CoherenceKeys>(key, value),
         }
     }
 

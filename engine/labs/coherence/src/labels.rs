@@ -5,7 +5,7 @@ use crate::spec::CoherenceKeys;
 use numalab_base::prose;
 use numalab_lab::Scenario;
 use numalab_lab::scenario::flatten;
-use numalab_lab::wording::override_in_words;
+use numalab_lab::scenario::wording::override_in_words;
 use serde_json::{Value, json};
 
 pub fn label(scenario: &Scenario<CoherenceKeys>, index: usize, plan: &Plan) -> String {
