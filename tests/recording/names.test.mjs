@@ -165,6 +165,10 @@ test("source is shown only as it was compiled, and never exported", () => {
   numalab("convert", "shown.data", exported[1]);
   for (const text of exported.map((name) => readFileSync(inFolder(name), "utf8")))
     assert.deepEqual([text.includes("solver.c"), text.includes("// serial")], [true, false]);
+  // A program's arguments may hold secrets, so only the terminal repeats them.
+  const command = `./shown ${RUN.join(" ")}`;
+  const report = readFileSync(inFolder(exported[0]), "utf8");
+  assert.deepEqual([details("shown.data").includes(command), report.includes(command)], [true, false]);
   numalab("explore", "shown.data", "--machine", SERVER, "--report", "stripped.html", "--strip");
   assert.doesNotMatch(readFileSync(inFolder("stripped.html"), "utf8"), /solver|shown|_omp_fn|production/);
 

@@ -150,11 +150,11 @@ impl Case {
     pub fn verdict(&mut self, keep_going: KeepGoing) -> Progress<Verdict> {
         self.consultation
             .advance(keep_going)
-            .map_or_else(|| Progress::Done(self.finished_verdict(false)), Progress::Working)
+            .map_or_else(|| Progress::Done(self.consultation.verdict()), Progress::Working)
     }
 
     /// After [`Self::verdict`] is done.
-    pub(super) fn finished_verdict(&self, anonymous: bool) -> Verdict {
-        self.consultation.verdict(anonymous)
+    pub(super) fn verdict_to_share(&self, anonymous: bool) -> Verdict {
+        self.consultation.verdict_to_share(anonymous)
     }
 }

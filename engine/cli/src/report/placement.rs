@@ -57,7 +57,7 @@ fn verdict(
     files::read(&trace.name, || {
         Ok(consultation.advance(&mut || false).map_or(Progress::Done(()), Progress::Working))
     })?;
-    Ok(Some(consultation.verdict(false)))
+    Ok(Some(consultation.verdict()))
 }
 
 fn bytes_by_node(row: &ComparisonRow, node_ids: &[u32]) -> Option<Value> {

@@ -19,5 +19,5 @@ pub fn predict(path: &str, machine: &[String], cpu: &CpuOption, policies: &[Stri
     files::read(path, || {
         Ok(consultation.advance(&mut || false).map_or(Progress::Done(()), Progress::Working))
     })?;
-    Ok(consultation.verdict(false))
+    Ok(consultation.verdict())
 }

@@ -15,7 +15,7 @@ mod what_if;
 pub use what_if::every_policy;
 
 use super::candidates::is_tiered;
-use super::{Proposal, Proposals, Search, Situation, Verdict};
+use super::{Proposal, Proposals, Search, Situation, Target, Verdict};
 use crate::code::{CodeMap, SerialFill};
 use crate::labels::Labels;
 use numalab_base::{KeepGoing, Problem, Result};
@@ -28,7 +28,7 @@ use numalab_placement::policies::{Choice, REGISTRY, targeted};
 use numalab_placement::run::Run;
 use numalab_placement::score::Contender;
 use numalab_placement::spec::{Scenario, TraceSpec};
-use numalab_tuning::{Command, Memory};
+use numalab_tuning::{Command, Invocation, Memory};
 use processes::Families;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -143,13 +143,30 @@ impl Consultation {
         unfinished.map(|done| (done / table.len() as f64).max(1.0 / expected))
     }
 
-    /// After [`Self::advance`] has finished. An `anonymous` verdict has no name or id from the trace.
-    pub fn verdict(&self, anonymous: bool) -> Verdict {
-        let advice = self.advice.as_ref().expect("the consultation has finished");
-        let (mut situation, labels) = (advice.situation.clone(), Labels::new(&self.code, anonymous));
-        if anonymous {
-            advice.families.anonymise(labels, &mut situation.targets);
+    /// After [`Self::advance`] has finished.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict_on(self.advice().situation.clone(), Labels::new(&self.code, false))
+    }
+
+    /// For a file that is passed on. It leaves out a program's arguments, which may hold secrets. An `anonymous` one
+    /// has no name or id from the trace either.
+    pub fn verdict_to_share(&self, anonymous: bool) -> Verdict {
+        let (mut situation, labels) = (self.advice().situation.clone(), Labels::new(&self.code, anonymous));
+        for Target { subject, .. } in &mut situation.targets {
+            subject.invocation = Invocation::named(&subject.invocation.name);
         }
+        if anonymous {
+            self.advice().families.anonymise(labels, &mut situation.targets);
+        }
+        self.verdict_on(situation, labels)
+    }
+
+    fn advice(&self) -> &Advice {
+        self.advice.as_ref().expect("the consultation has finished")
+    }
+
+    fn verdict_on(&self, situation: Situation, labels: Labels) -> Verdict {
+        let advice = self.advice();
         let table = self.table();
         let replays =
             Vec::from_iter(table.iter().map(|row| {

@@ -19,7 +19,7 @@ const HEAD: &str = "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
 
 /// The case has reached its verdict. An `anonymous` report has no name, id or address from the trace.
 pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> String {
-    let verdict = &case.finished_verdict(anonymous);
+    let verdict = &case.verdict_to_share(anonymous);
     let (overview, whole) = (case.overview(anonymous), case.whole_view(anonymous, &mut Vec::new()));
     let title = format!(
         "Memory placement report: {}{}",
