@@ -52,3 +52,16 @@ test("two menus lead to every page, by keyboard, on a projector and on a phone",
     await fitsAPhone(page);
   });
 });
+
+test("a page that is chosen while the engine loads stays", async ({ page }) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/samples/*.json", (route) => released.then(() => route.continue()));
+  await page.goto("./");
+  await goTo(page, "Plan");
+  release();
+  await expect(page).toHaveURL(/plan/);
+  await expect(button(page, "Examine your system: Plan")).toBeVisible();
+});

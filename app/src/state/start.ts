@@ -1,6 +1,6 @@
 // Start-up and navigation: from the address to a scenario on screen.
 
-import { hasScenario, openPage, restoreStep, type Scene, showText } from "./actions";
+import { hasScenario, openExplorer, openPage, restoreStep, type Scene, showText } from "./actions";
 import { builtInText } from "./catalog";
 import { classroom, useClassroom } from "./classroom";
 import { clock } from "./clock";
@@ -139,8 +139,10 @@ export async function start(opening: string): Promise<void> {
   if (startsLive()) history.replaceState(null, "", encodePageLink("live"));
   // Live needs no engine, so it does not wait for one.
   if (decodePageLink(location.hash)?.page === "live") showPlace({ page: "live" });
+  const firstPage = useView.getState().page;
   const [{ catalog }, samples] = await Promise.all([engine.request({ kind: "catalog" }), fetchSamples()]);
   useSession.setState({ catalog, samples });
+  const pageSinceChosen = useView.getState().page;
   const entry = currentEntry();
   if (entry) arriveAt(entry);
   addEventListener("popstate", () => onNavigation(opening));
@@ -148,4 +150,8 @@ export async function start(opening: string): Promise<void> {
   await followAddress(opening).catch(report("The link could not be opened"));
   const waitsForTrace = useSession.getState().notice?.kind === "needs_trace";
   if (!hasScenario() && !waitsForTrace) await showText(textOf({ id: opening }));
+  // The header works while the engine loads, and the address has just taken back what was chosen there.
+  if (pageSinceChosen === firstPage || pageSinceChosen === "lab") return;
+  if (pageSinceChosen === "traces") openExplorer();
+  else openPage(pageSinceChosen);
 }
