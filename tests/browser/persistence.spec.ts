@@ -86,6 +86,26 @@ test("a flush that is switched off lets the search find a crash, and that crash 
   expect(await violations(page)).toEqual([]);
 });
 
+test("loose ordering logs an overwritten line once, and recovery redoes all three commits", async ({
+  page,
+}) => {
+  await page.goto("./#v=1&s=loose-ordering&t=0");
+  await expect(headline(page)).toContainText(/^LOC is [\d.]+× as fast/);
+  await button(page, "Edit").click();
+  await page.getByRole("tab", { name: "Workload" }).click();
+  await page.locator('[name="workload.kind"]').selectOption("typed");
+  await expect(headline(page)).toHaveText("LOC writes 5 cache lines to the device, and Redo log writes 12.");
+  await button(page, "Edit").click();
+  await forward(page, 12);
+  await expect(cell(page, 1, "device", /^T1: commit record$/)).toHaveAttribute("data-look", "safe");
+  await expect(cell(page, 2, "device", /^T1: 2 in T3/)).toHaveAttribute("data-look", "safe");
+  await expect(cell(page, 2, "cache", /./)).toHaveText(["2 Bea", "5 Eva"]);
+  await pullThePower(page);
+  await toTheEnd(page);
+  await expect(step(page, 2)).toContainText("Recovered.");
+  await expect(cell(page, 2, "device", /^(2 Bea|5 Eva)$/)).toHaveCount(2);
+});
+
 test("a full device aborts transactions and keeps its commits, and every view passes axe", async ({
   page,
 }) => {

@@ -190,9 +190,9 @@ fn the_picture_shows_a_redo_log_and_the_search_finds_metadata_that_overtakes_its
         );
         Value::from_iter(cells.map(|cell| json!([cell["durable"]["text"], cell["reachable"]])))
     };
-    let metadata = "T1: 2 in T3, total 2 · T2: 2 blocks, total 2 · T3: 2 blocks, total 2";
-    assert_eq!(log(fence - 1), json!([["Eva, Bea", false], [null, false]]));
-    assert_eq!(log(fence), json!([["Eva, Bea", true], [metadata, true]]));
+    assert_eq!(log(fence - 1), json!([["Eva, Bea", false], [null, false], [null, false], [null, false]]));
+    let cells = ["Eva, Bea", "T1: 2 in T3, total 2", "T2: total 2", "T3: total 2"];
+    assert_eq!(log(fence), json!(cells.map(|text| json!([text, true]))));
 
     let unordered = with(&mut session, &text, json!({ "safeguards.fence_log": false }));
     for variant in 0..3 {

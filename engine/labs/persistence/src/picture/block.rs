@@ -43,8 +43,10 @@ impl Block {
             // Both versions are read together, so that their items stay in step where one has a gap.
             let [of_cpu, of_device] =
                 [&seen, &durable].map(|one| redo_log::items(&one.bytes, head.generation));
+            let pairs = of_cpu.into_iter().zip(of_device).filter(|(item, _)| !item.text.is_empty());
+            // A commit that is still in the cache puts none of its earlier groups at risk.
             (seen.items, durable.items) =
-                of_cpu.into_iter().zip(of_device).filter(|(item, _)| !item.text.is_empty()).unzip();
+                pairs.map(|(cpu, device)| (Item { is_counted: device.is_counted, ..cpu }, device)).unzip();
         }
         Self { area, level: cpu.level(area, pages[0]).unwrap_or(0), pages, seen, durable }
     }

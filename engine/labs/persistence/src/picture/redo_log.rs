@@ -1,8 +1,9 @@
-//! What the bytes of a redo log say. Each group gives two items: its blocks, and its metadata.
+//! What the bytes of a redo log say. A group gives one item for its blocks, and one for each transaction that its
+//! metadata can name.
 
 use super::reading::Item;
 use crate::nvm::LINE;
-use crate::structures::redo_log::{GROUP_BYTES, METADATA, Record, Tag, decode_metadata, redone};
+use crate::structures::redo_log::{GROUP_BYTES, METADATA, MOST_TAGS, Record, Tag, decode_metadata, redone};
 use itertools::Itertools;
 use numalab_base::prose;
 
@@ -15,12 +16,14 @@ pub fn items(bytes: &[u8], generation: u32) -> Vec<Item> {
         let (start, tags) = (index * GROUP_BYTES, tags_of(group));
         let length = tags.as_ref().map_or(METADATA, |tags| LINE * tags.iter().filter_map(Tag::home).count());
         let tags = tags.unwrap_or_default();
-        let metadata = tags.chunk_by(|a, b| a.transaction == b.transaction).map(transaction).join(" · ");
-        let both = [
-            Item::new(start..start + METADATA, values(&group[..length])),
-            Item::new(start + METADATA..start + GROUP_BYTES, metadata),
-        ];
-        items.extend(both.map(|item| Item { is_counted: left > 0, ..item }));
+        let mut texts = tags.chunk_by(|a, b| a.transaction == b.transaction).map(transaction);
+        let metadata = start + METADATA..start + GROUP_BYTES;
+        let of_metadata =
+            (0..MOST_TAGS).map(|_| Item::new(metadata.clone(), texts.next().unwrap_or_default()));
+        let blocks = Item::new(start..start + METADATA, values(&group[..length]));
+        items.extend(
+            [blocks].into_iter().chain(of_metadata).map(|item| Item { is_counted: left > 0, ..item }),
+        );
         left = left.saturating_sub(tags.len());
     }
     items
@@ -38,7 +41,7 @@ fn values(blocks: &[u8]) -> String {
     if words.is_empty() && blocks.iter().any(|&byte| byte != 0) { "blocks".into() } else { words.join(", ") }
 }
 
-/// `T1: 2 blocks, 2 in T3, total 4`, or `T1: commit record`.
+/// `T1: 2 blocks, 2 in T3, total 4`, `T1: total 2` if all are here, or `T1: commit record`.
 fn transaction(tags: &[Tag]) -> String {
     let (number, blocks) = (tags[0].transaction, tags.iter().filter_map(Tag::home).count());
     let others = tags.iter().filter_map(|tag| match tag.record {
@@ -47,6 +50,7 @@ fn transaction(tags: &[Tag]) -> String {
         Record::Commit => Some("commit record".into()),
     });
     let total = tags.iter().filter(|tag| tag.total > 0).map(|tag| format!("total {}", tag.total));
-    let logged = (blocks > 0).then(|| prose::counted(blocks as f64, "block"));
+    let logged = (blocks > 0 && tags.iter().all(|tag| tag.total != blocks))
+        .then(|| prose::counted(blocks as f64, "block"));
     format!("T{number}: {}", logged.into_iter().chain(others).chain(total).join(", "))
 }

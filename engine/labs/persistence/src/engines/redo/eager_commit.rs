@@ -19,9 +19,10 @@ pub const ENTRY: Entry = Entry {
 };
 
 fn persist(nvm: &mut Nvm, log: &mut RedoLog, transactions: &[Vec<usize>], group_blocks: usize) {
+    let why = "The metadata gives each transaction's total of blocks. If recovery finds them all, it has committed.";
     for lines in transactions {
         let tags = counted(log.tags(lines.iter().map(|&home| Record::Block { home })), lines.len());
-        write_and_wait(nvm, log, &tags, group_blocks);
+        write_and_wait(nvm, log, &tags, group_blocks, why);
     }
 }
 
@@ -33,8 +34,13 @@ pub(super) fn counted(mut tags: Vec<Tag>, total: usize) -> Vec<Tag> {
     tags
 }
 
-pub(super) fn write_and_wait(nvm: &mut Nvm, log: &mut RedoLog, tags: &[Tag], group_blocks: usize) {
-    let why = "The metadata gives each transaction's total of blocks. If recovery finds them all, it has committed.";
+pub(super) fn write_and_wait(
+    nvm: &mut Nvm,
+    log: &mut RedoLog,
+    tags: &[Tag],
+    group_blocks: usize,
+    why: &'static str,
+) {
     tags.chunks(group_blocks).for_each(|group| log.append(nvm, group, Site::Commit, why));
     nvm.why = "The only wait: the log must have arrived before the client is told.";
     nvm.fence(Site::Commit);

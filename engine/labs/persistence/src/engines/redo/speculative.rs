@@ -38,5 +38,7 @@ fn persist(nvm: &mut Nvm, log: &mut RedoLog, window: &[Vec<usize>], group_blocks
         records.extend(overwritten.into_iter().map(|(later, blocks)| Record::Overwritten { later, blocks }));
         tags.extend(counted(log.tags(records), lines.len()));
     }
-    write_and_wait(nvm, log, &tags, group_blocks);
+    let why =
+        "The metadata gives each transaction's total of blocks, and names any later one that overwrote some.";
+    write_and_wait(nvm, log, &tags, group_blocks, why);
 }
