@@ -45,7 +45,7 @@ async function secondsOf(engine, scenario) {
   }
 }
 
-export async function bench(binary = undefined) {
+export async function bench() {
   const scenario = readFileSync(path.join(root, "scenarios/controller/ddr4-2400.toml"), "utf8");
   const folder = mkdtempSync(path.join(tmpdir(), "numalab-"));
   const files = [path.join(folder, "trace")];
@@ -57,7 +57,7 @@ export async function bench(binary = undefined) {
     writeFileSync(files[0], lines.join(""));
     const [native, wasm] = [[], []];
     while (native.length < REPEATS) {
-      native.push(await secondsOf(nativeEngine({ files, binary }), scenario));
+      native.push(await secondsOf(nativeEngine({ files }), scenario));
       wasm.push(await secondsOf(await wasmEngine({ files }), scenario));
     }
     const rate = (seconds) => (REQUESTS / median(seconds) / 1e6).toFixed(2);

@@ -13,9 +13,9 @@ const LABEL_PITCH = 14;
 /** Events of one kind closer than this on one curve share a mark. */
 const MARK_SPACING = 20;
 
-type AxesProps = Pick<Props, "unit" | "write"> & { x: Scale; y: Scale; duration: number };
+type AxesProps = Pick<Props, "unit" | "write" | "countsSteps"> & { x: Scale; y: Scale; duration: number };
 
-function TimeAxes({ x, y, unit, write, duration }: AxesProps) {
+function TimeAxes({ x, y, unit, write, countsSteps, duration }: AxesProps) {
   const [left = 0, right = 0] = x.range();
   const [, top = 0] = y.domain();
   const times = x.ticks(Math.max(2, (right - left) / 110));
@@ -23,7 +23,11 @@ function TimeAxes({ x, y, unit, write, duration }: AxesProps) {
   const levels = [0, top / 2, top].filter((tick) => unit !== "pages" || Number.isInteger(tick));
   return (
     <Axes
-      x={{ scale: x, ticks: times, text: (tick) => moment(tick, duration).replace(/\.0+ /, " ") }}
+      x={{
+        scale: x,
+        ticks: times,
+        text: (tick) => (countsSteps ? String(tick) : moment(tick, duration).replace(/\.0+ /, " ")),
+      }}
       y={{ scale: y, ticks: levels, text: write }}
     />
   );
@@ -132,6 +136,8 @@ function Scrubber({ x, zoom, duration }: { x: Scale; zoom: number; duration: num
 }
 
 interface Props {
+  /** A second of the run stands for one step. */
+  countsSteps?: boolean;
   curves: Curve[];
   label: string;
   unit: string;
@@ -139,7 +145,7 @@ interface Props {
   size: Size;
 }
 
-export const TimeChart = memo(({ curves, label, unit, write, size }: Props) => {
+export const TimeChart = memo(({ curves, label, unit, write, countsSteps, size }: Props) => {
   const duration = useClock((state) => state.duration) || 1;
   // A label beside the axis would give a value to a curve that has none.
   const drawn = curves.filter((curve) => lastKnown(curve));
@@ -158,7 +164,7 @@ export const TimeChart = memo(({ curves, label, unit, write, size }: Props) => {
   return (
     <>
       <svg viewBox={`0 0 ${size.width} ${size.height}`} role="img" aria-label={`${label} over time`}>
-        <TimeAxes x={x} y={y} unit={unit} write={write} duration={duration} />
+        <TimeAxes x={x} y={y} unit={unit} write={write} countsSteps={countsSteps} duration={duration} />
         <Lines curves={drawn} x={x} y={y} letters={letters} />
       </svg>
       <Scrubber x={x} zoom={size.zoom} duration={duration} />

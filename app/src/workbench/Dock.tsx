@@ -47,6 +47,7 @@ function LatestEvent({ picture }: { picture: Picture }) {
 }
 
 function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
+  const countsSteps = useLab().countsSteps?.(picture);
   const [ref, size] = useSize<HTMLDivElement>();
   const write = useCallback((value: number) => reading(metric, value), [metric]);
   const table = () => {
@@ -58,7 +59,14 @@ function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
     <div ref={ref} className="chart">
       <TableBehind make={table} />
       {size && (
-        <TimeChart curves={curves} label={metric.label} unit={metric.unit} write={write} size={size} />
+        <TimeChart
+          curves={curves}
+          label={metric.label}
+          unit={metric.unit}
+          write={write}
+          countsSteps={countsSteps}
+          size={size}
+        />
       )}
     </div>
   );

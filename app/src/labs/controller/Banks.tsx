@@ -4,7 +4,7 @@ import type { BankView, ControllerMoment, QueuedView } from "../../engine/genera
 import type { Selection } from "../../state/selection";
 import type { Lane } from "../../state/session";
 import type { Rect } from "../../ui/canvas";
-import { count, plural } from "../../ui/format";
+import { count, known, plural } from "../../ui/format";
 import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
@@ -113,10 +113,11 @@ function Channel({
   // Banks of one group stand in one column.
   const columns = Math.min(banks.length, banks.length > 16 ? Math.max(groups, 8) : Math.max(groups, 4));
   const lines = banks.length / columns;
-  const em = Math.min(letterSize(), size.height / (1.75 * lines + 5), size.width / columns / 5);
+  const em = Math.min(letterSize(), size.height / (1.75 * lines + 4), size.width / columns / 5);
   const [gap, indent] = [4, 3.7 * em];
   const strip = Math.min(3.4 * em, Math.max(1.5 * em, size.height / 9));
-  const top = 2 * (strip + gap) + 1.5 * em;
+  const queues = known(lane.run.result.metrics.write_row_hit_pct) ? [false, true] : [false];
+  const top = queues.length * (strip + gap) + 1.5 * em;
   const [w, h] = [(size.width + gap) / columns, (size.height - top + gap) / lines];
   return (
     <Drawing
@@ -124,7 +125,7 @@ function Channel({
       lane={lane}
       size={size}
     >
-      {[false, true].map((ofWrites, line) => {
+      {queues.map((ofWrites, line) => {
         const room = { x: indent + 2, y: line * (strip + gap) + 1, w: size.width - indent - 4, h: strip - 2 };
         const isServed = ofWrites === is_draining;
         return (
@@ -151,7 +152,7 @@ function Channel({
       })}
       <g fontSize={em}>
         <text className="mc-label" y={top - 0.75 * em}>
-          Banks: the open row, and the requests that wait for each
+          Banks, with their open rows and waiting requests
         </text>
         {[...banks.entries()].map(([index, bank]) => {
           const box = {

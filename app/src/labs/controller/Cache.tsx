@@ -10,7 +10,7 @@ import { useMoment } from "./runs";
 
 function Rows({ cache: { stretches, entry_lines }, size }: { cache: LastLevelView; size: Size }) {
   const em = letterSize();
-  const [left, pitch] = [9.5 * em, 1.3 * em];
+  const [left, pitch] = [10.5 * em, Math.max(1.1 * em, Math.min(2 * em, size.height / stretches.length))];
   const cell = (size.width - left) / entry_lines;
   return (
     <svg
@@ -21,7 +21,7 @@ function Rows({ cache: { stretches, entry_lines }, size }: { cache: LastLevelVie
       role="img"
       aria-label="Dirty lines by row"
     >
-      {[...stretches.slice(0, Math.floor(size.height / pitch)).entries()].map(
+      {[...stretches.slice(0, Math.floor(size.height / pitch + 0.01)).entries()].map(
         ([line, { bank, row, source, dirty }]) => (
           <g key={line} transform={`translate(0 ${line * pitch})`}>
             <text className="mc-label" y={pitch / 2}>

@@ -88,9 +88,27 @@ function Picture({ rings, size }: { rings: RingView[]; size: Size }) {
             <text className="mc-label" x={centre.x} y={centre.y} textAnchor="middle">
               {isGlobal ? "Global ring" : all.length > 1 ? `Ring ${index}` : "One ring"}
             </text>
+            {[...ring.flits.entries()].map(([flit, { position, lane, source, is_deflected }]) => {
+              const way = lane % 2 === 0 ? 1 : -1;
+              // A little ahead, so that a stop does not hide it.
+              const { x, y } = at(
+                position + way * (isGlobal ? 0.17 : 0.25),
+                way * (0.36 + 0.62 * Math.floor(lane / 2)) * em,
+              );
+              return (
+                <circle
+                  key={flit}
+                  className={is_deflected ? "mc-flit deflected" : "mc-flit"}
+                  style={hue(source)}
+                  cx={x}
+                  cy={y}
+                  r={0.3 * em}
+                />
+              );
+            })}
             {[...ring.stops.entries()].map(([stop, { node, waiting }]) => {
               const [{ x, y }, inside] = [at(stop), at(stop, (isGlobal ? -2.1 : -1.6) * em)];
-              const half = (node === null ? 0.45 : 0.8) * em;
+              const half = (node === null ? 0.35 : 0.65) * em;
               return (
                 <g key={stop} className="mc-stop" data-controller={node === 0}>
                   <rect x={x - half} y={y - half} width={2 * half} height={2 * half} rx={3} />
@@ -103,22 +121,6 @@ function Picture({ rings, size }: { rings: RingView[]; size: Size }) {
                     </text>
                   )}
                 </g>
-              );
-            })}
-            {[...ring.flits.entries()].map(([flit, { position, lane, source, is_deflected }]) => {
-              const { x, y } = at(
-                position,
-                (lane % 2 === 0 ? 1 : -1) * (0.36 + 0.62 * Math.floor(lane / 2)) * em,
-              );
-              return (
-                <circle
-                  key={flit}
-                  className={is_deflected ? "mc-flit deflected" : "mc-flit"}
-                  style={hue(source)}
-                  cx={x}
-                  cy={y}
-                  r={0.3 * em}
-                />
               );
             })}
           </g>

@@ -37,7 +37,10 @@ function Bar({ command, span, words, x, y, height, selected }: BarProps) {
   const [left, width] = [x(span[0]), x(span[1]) - x(span[0])];
   if (width <= 0) return null;
   const em = Math.min(letterSize(), 0.8 * height);
-  const text = words.find((word) => word.length * 0.62 * em < width);
+  const within = (room: number) => words.find((word) => word.length * 0.62 * em < room);
+  // In a tall, narrow bar the word stands upright.
+  const upright = !within(width) && width > 0.9 * em ? within(height) : undefined;
+  const [text, middle] = [upright ?? within(width), `${left + width / 2 - 0.5} ${y + height / 2}`];
   const look = command.data_starts !== null ? "solid" : command.command === "activate" ? "" : "hollow";
   return (
     <g
@@ -53,7 +56,7 @@ function Bar({ command, span, words, x, y, height, selected }: BarProps) {
         rx={command.command === "write" ? 6 : 2}
       />
       {text && em >= 7 && (
-        <text x={left + width / 2 - 0.5} y={y + height / 2} fontSize={em}>
+        <text transform={`translate(${middle}) rotate(${upright ? -90 : 0})`} fontSize={em}>
           {text}
         </text>
       )}
@@ -79,7 +82,7 @@ function Diagram({
   const shown = commands.filter(({ ends }) => ends > from);
   const banks = sort(new Set(shown.map(({ bank }) => bank)));
   const bottom = size.height - 1.5 * em;
-  const pitch = Math.min(3.6 * em, (bottom - 1.5 * em) / (banks.length + 1.3));
+  const pitch = Math.min(7.5 * em, (bottom - 1.5 * em) / (banks.length + 1.3));
   const top = Math.max(1.5 * em, (bottom - pitch * (banks.length + 1.3)) / 2);
   const [height, busY] = [Math.max(2, 0.8 * pitch), top + pitch * (banks.length + 0.3)];
   const yOf = (bank: number) => top + pitch * banks.indexOf(bank);
@@ -153,9 +156,9 @@ export function Timing({ picture, lane }: PaneViewProps) {
   if (!moment) return null;
   return (
     <Sheet>
-      <div className="caption spread">
+      <div className="caption spread mc-zoom">
         <span className="clipped">
-          <strong>Commands by clock.</strong> Click one to see why it waited.
+          <strong>Commands</strong> by clock
         </span>
         <Segmented label="Zoom" options={ZOOMS} value={zoom} onChange={setZoom} />
       </div>

@@ -89,7 +89,7 @@ export const controller: Lab = {
   hint: (picture) =>
     isTyped(picture)
       ? "Step from command to command, and click one to see why it waited. Type requests of your own above: a program’s letter, read or write, a bank and a row."
-      : "Click a waiting request to see why it waits. Swap the scheduler at the head of a pane.",
+      : "Under Banks or Timing, click a request to see why it waits. Swap the scheduler at the head of a pane.",
   stops: (picture) =>
     isTyped(picture) ? picture.lanes.flatMap(({ run }) => resultOf(run).command_clocks) : [],
   countsSteps: isTyped,

@@ -64,8 +64,8 @@ export const RingsKey = () => (
 export const CacheKey = ({ picture }: { picture: Picture }) => (
   <>
     <Note>
-      Each strip is a stretch of one row, and each mark in it a dirty line. The fullest stretches are shown.
-      Lines that are written back together make row hits.
+      Each strip is a stretch of one row, and each mark in it a dirty line. Only a sample is shown. Lines that
+      are written back together make row hits.
     </Note>
     <Names picture={picture} />
   </>

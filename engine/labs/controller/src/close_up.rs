@@ -13,7 +13,7 @@ use crate::views::*;
 use numalab_base::Order;
 use numalab_base::prose::counted;
 
-const SHOWN_STRETCHES: usize = 24;
+const SHOWN_STRETCHES: usize = 16;
 
 pub fn moment(run: &Run) -> ControllerMoment {
     let (system, channel) = (&run.system, run.system.channel());
@@ -191,10 +191,8 @@ fn ring_views(system: &System, rings: &Rings) -> Vec<RingView> {
 fn cache_view(channel: &Channel, cache: &Cache) -> LastLevelView {
     let mut all = cache.dirty_stretches();
     let dirty_lines = all.iter().map(|entry| f64::from(entry.dirty.count_ones())).sum();
-    all.order_by(|a, b| b.dirty.count_ones().cmp(&a.dirty.count_ones()));
-    all.truncate(SHOWN_STRETCHES);
     all.order_by(|a, b| a.stretch.cmp(&b.stretch));
-    let stretches = all.iter().map(|entry| {
+    let stretches = all.iter().step_by(all.len().div_ceil(SHOWN_STRETCHES).max(1)).map(|entry| {
         let (bank, part) = channel.locate(entry.stretch * cache.entry_lines);
         let dirty = (0..128).filter(|offset| entry.dirty >> offset & 1 == 1).collect();
         DirtyStretch { bank, row: row_name(channel, part), source: entry.source, dirty }

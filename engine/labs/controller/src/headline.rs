@@ -114,6 +114,10 @@ fn alone_on_stage(only: &Contender) -> Headline {
 }
 
 fn describe(own: &Contender) -> Statement {
+    if let Some(ns) = own.metric("flit_latency_ns") {
+        let text = format!("Under {}, a flit crosses the rings in {}.", name(own), nanoseconds(ns));
+        return Statement::new(text, [own.quoted("flit_latency_ns")]);
+    }
     let Some(hits) = own.metric("row_hit_pct") else { return "No request reaches the banks.".into() };
     let latency = own.metric("latency_ns");
     let reads = latency.map(|ns| format!(", and a read takes {}", nanoseconds(ns))).unwrap_or_default();

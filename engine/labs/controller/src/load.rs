@@ -8,7 +8,7 @@ use crate::request::{Clock, LINE_BYTES, NEVER, Request};
 use crate::spec::{CoreSpec, ProgramKind, ProgramSpec};
 use crate::system::System;
 use crate::views::Study;
-use numalab_base::{Progress, Random, Result, Task};
+use numalab_base::{Progress, Random, Result, Task, ratio};
 use numalab_lab::scenario::typed;
 use numalab_lab::study::{Curve, Figures, in_turn};
 use numalab_model::machine::Machine;
@@ -60,13 +60,19 @@ pub fn least_spacing(hardware: &System, requests: &[Request]) -> f64 {
     hardware.channel().timing.clocks(LINE_BYTES as f64 / offer(hardware, requests, 0.0, 0).0)
 }
 
-/// The placement lab's curve for a node with this latency when idle and this bandwidth.
-fn assumed(idle_ns: f64, peak_gbps: f64) -> Option<Vec<(f64, f64)>> {
-    let memory = json!({ "latency_ns": idle_ns, "bandwidth_gbps": peak_gbps });
+/// The placement lab's latency at the loads of `ours`, for a node with the same idle latency and highest bandwidth.
+fn assumed(ours: &[(f64, f64)]) -> Option<Vec<(f64, f64)>> {
+    let &(lightest, idle_ns) = ours.first()?;
+    let memory = json!({ "latency_ns": idle_ns, "bandwidth_gbps": lightest / LOADS[0] });
     let spec = json!({ "nodes": [{ "id": 0, "cpus": "0", "memory_gib": 1 }], "memory": memory });
-    let points = curve::loaded_latency(&Machine::new(typed(spec).ok()?).ok()?).into_iter();
-    let points = points.map(|point| (point.bandwidth_mbps / 1e3, point.latency_ns));
-    Some(points.filter(|(gbps, _)| *gbps <= LOADS[LOADS.len() - 1] * peak_gbps).collect())
+    let points = curve::loaded_latency(&Machine::new(typed(spec).ok()?).ok()?);
+    let between = |&(gbps, _): &(f64, f64)| {
+        let pair = points.windows(2).find(|pair| pair[1].bandwidth_mbps >= 1e3 * gbps)?;
+        let share =
+            ratio(1e3 * gbps - pair[0].bandwidth_mbps, pair[1].bandwidth_mbps - pair[0].bandwidth_mbps)?;
+        Some((gbps, pair[0].latency_ns + share * (pair[1].latency_ns - pair[0].latency_ns)))
+    };
+    Some(ours.iter().filter_map(between).collect())
 }
 
 pub fn study(plan: &Rc<Plan>) -> Result<Task<Study>> {
@@ -99,7 +105,7 @@ pub fn study(plan: &Rc<Plan>) -> Result<Task<Study>> {
             points: points.iter().filter_map(|point| point[0].zip(point[1])).collect(),
         };
         let mut curves = Vec::from_iter(names.iter().zip(points.chunks(per_curve)).map(curve));
-        let points = curves[0].points.first().and_then(|&(gbps, ns)| assumed(ns, gbps / LOADS[0]));
+        let points = assumed(&curves[0].points);
         curves.extend(points.map(|points| Curve {
             id: "assumed".into(),
             label: "Placement lab".into(),

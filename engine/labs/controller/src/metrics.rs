@@ -11,9 +11,9 @@ use numalab_lab::{MetricInfo, Metrics, metric};
 pub const METRICS: &[MetricInfo] = &[
     metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the last request's data has passed. Programs run for a fixed time instead."),
     metric("cycles", ["Memory clocks", "Clocks"], "", Some(Lower), "The run time in clocks of the channel."),
-    metric("max_slowdown", ["Maximum slowdown", "Max slowdown"], "×", Some(Lower), "A slowdown is a program's speed alone over its speed among the others. The largest one measures unfairness."),
-    metric("weighted_speedup", ["Weighted speed-up", "Weighted speed-up"], "", Some(Higher), "Each program's speed as a share of its speed alone, summed. It measures the work done."),
-    metric("harmonic_speedup", ["Harmonic speed-up", "Harmonic speed-up"], "", Some(Higher), "One over the mean slowdown. It rewards both speed and fairness."),
+    metric("max_slowdown", ["Maximum slowdown", "Slowest"], "×", Some(Lower), "A slowdown is a program's speed alone over its speed among the others. The largest one measures unfairness."),
+    metric("weighted_speedup", ["Weighted speed-up", "Work done"], "", Some(Higher), "Each program's speed as a share of its speed alone, summed. It measures the work done."),
+    metric("harmonic_speedup", ["Harmonic speed-up", "Harmonic"], "", Some(Higher), "One over the mean slowdown. It rewards both speed and fairness."),
     metric("row_hit_pct", ["Row hits", "Row hits"], "%", Some(Higher), "Requests that found their row already open."),
     metric("write_row_hit_pct", ["Row hits of writes", "Write hits"], "%", Some(Higher), "Writes that found their row already open."),
     metric("latency_ns", ["Read latency", "Latency"], "ns", Some(Lower), "The mean time from a read's entering the queue to the end of its data."),

@@ -129,7 +129,7 @@ views! {
     LastLevelView {
         dirty_lines: f64,
         entry_lines: f64,
-        /// The stretches of rows with the most dirty lines.
+        /// An even sample of the stretches of rows that have dirty lines.
         stretches: Vec<DirtyStretch>,
         has_index: bool,
     }
