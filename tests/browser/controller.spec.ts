@@ -1,5 +1,6 @@
 // The memory controller lab, as a user meets it.
 import type { Locator, Page } from "@playwright/test";
+import axe from "axe-core";
 import { expect, test } from "./fixtures";
 import { button, headline, inspector, pane, settled, violations } from "./workbench";
 
@@ -48,6 +49,7 @@ test("a placement node's controller opens, a stream starves its neighbour, and B
     .click();
   await expect(program(first, "Streaming 1")).toContainText("blacklisted");
   await expect.poll(() => slowdown(first, "Random")).toBeLessThan(0.8 * starved);
+  await page.evaluate(axe.source);
   expect(await violations(page)).toEqual([]);
 });
 
@@ -59,7 +61,7 @@ test("a click on a command names its constraint, and an impossible timing is ref
   await expect(inspector(page)).toContainText("It waited for tRAS, 39 clocks after the command at clock 0.");
 
   await button(page, "Edit").click();
-  await button(page, "Channel").click();
+  await page.getByRole("tab", { name: "Channel" }).click();
   await page.getByLabel("tRAS").fill("5");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText(/tras.*a row cannot close before it has opened/);

@@ -46,12 +46,23 @@ function LatestEvent({ picture }: { picture: Picture }) {
   );
 }
 
-function Timeline({ curves, metric }: { curves: Curve[]; metric: Charted }) {
-  const countsSteps = useLab().countsSteps?.(picture);
+function Timeline({
+  curves,
+  metric,
+  countsSteps,
+}: {
+  curves: Curve[];
+  metric: Charted;
+  countsSteps?: boolean;
+}) {
   const [ref, size] = useSize<HTMLDivElement>();
   const write = useCallback((value: number) => reading(metric, value), [metric]);
   const table = () => {
-    const head = ["Variant", "Time (s)", metric.unit ? `${metric.label} (${metric.unit})` : metric.label];
+    const head = [
+      "Variant",
+      countsSteps ? "Step" : "Time (s)",
+      metric.unit ? `${metric.label} (${metric.unit})` : metric.label,
+    ];
     const rows = curves.flatMap(({ label, points }) => points.map((point) => [label, ...point]));
     return [{ title: `${metric.label} over time`, head, rows }];
   };
@@ -140,7 +151,9 @@ export function Dock({ picture }: { picture: Picture }) {
           />
         </div>
       </div>
-      {tab === "time" && <Timeline curves={curves} metric={metric} />}
+      {tab === "time" && (
+        <Timeline countsSteps={lab.countsSteps?.(picture)} curves={curves} metric={metric} />
+      )}
       {tab === "table" && <VariantTable picture={picture} />}
       {tab === own?.id ? (
         <own.View picture={picture} />

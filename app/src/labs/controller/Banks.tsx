@@ -9,7 +9,7 @@ import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet } from "../../workbench/sheet/Sheet";
-import { Drawing, hue, letterSize, pickable, useSelected } from "./Drawing";
+import { Drawing, hue, LEAST_LETTERS, letterSize, pickable, useSelected } from "./Drawing";
 import { Slowdowns } from "./Programs";
 import { hasPrograms, letterOf, resultOf, useMoment } from "./runs";
 
@@ -28,9 +28,9 @@ function Chip({ queued: { id, source, is_hit, is_write }, x, y, side, selected }
       style={hue(source)}
       {...pickable({ kind: "request", request: id }, selected)}
     >
-      <rect x={x + 1} y={y + 1} width={side - 2} height={side - 2} rx={is_write ? side / 2 : 2} />
-      {side >= 11 && (
-        <text x={x + side / 2} y={y + side / 2} fontSize={0.62 * side}>
+      <rect x={x + 1} y={y + 1} width={side - 2} height={side - 2} rx={is_write ? side / 2 : side / 12} />
+      {0.68 * side >= LEAST_LETTERS && (
+        <text x={x + side / 2} y={y + side / 2} fontSize={0.68 * side}>
           {letterOf(source)}
         </text>
       )}
@@ -53,6 +53,7 @@ interface ChipsProps {
 }
 
 function Chips({ queue, room, largest, selected }: ChipsProps) {
+  if (room.w < 8) return null;
   const { side, across } = packing(queue.length, room, largest);
   return queue.map((queued, at) => (
     <Chip
@@ -78,6 +79,7 @@ function Bank({ bank, index, box, em }: { bank: BankView; index: number; box: Re
       </text>
       {rows.map((row, at) => {
         const text = bank.rows.length > 0 && each > (row.length + 5) * 0.55 * em ? `row ${row}` : row;
+        const letters = Math.min(em, (1.65 * each) / text.length);
         return (
           <g
             key={row}
@@ -85,13 +87,11 @@ function Bank({ bank, index, box, em }: { bank: BankView; index: number; box: Re
             style={hue(bank.source)}
           >
             <rect x={left + at * each} y={box.y + 3} width={Math.max(0, each - 1)} height={1.3 * em} rx={3} />
-            <text
-              x={left + (at + 0.5) * each}
-              y={box.y + 3 + 0.65 * em}
-              fontSize={Math.min(0.95 * em, (1.7 * each) / text.length)}
-            >
-              {text}
-            </text>
+            {letters >= LEAST_LETTERS && (
+              <text x={left + (at + 0.5) * each} y={box.y + 3 + 0.65 * em} fontSize={letters}>
+                {text}
+              </text>
+            )}
           </g>
         );
       })}
@@ -113,7 +113,10 @@ function Channel({
   // Banks of one group stand in one column.
   const columns = Math.min(banks.length, banks.length > 16 ? Math.max(groups, 8) : Math.max(groups, 4));
   const lines = banks.length / columns;
-  const em = Math.min(letterSize(), size.height / (1.75 * lines + 4), size.width / columns / 5);
+  const em = Math.max(
+    LEAST_LETTERS,
+    Math.min(letterSize(), size.height / (1.75 * lines + 4), size.width / columns / 5),
+  );
   const [gap, indent] = [4, 3.7 * em];
   const strip = Math.min(3.4 * em, Math.max(1.5 * em, size.height / 9));
   const queues = known(lane.run.result.metrics.write_row_hit_pct) ? [false, true] : [false];
@@ -152,7 +155,9 @@ function Channel({
       })}
       <g fontSize={em}>
         <text className="mc-label" y={top - 0.75 * em}>
-          Banks, with their open rows and waiting requests
+          {size.width > 26 * em
+            ? "Banks, with their open rows and waiting requests"
+            : "Banks and their open rows"}
         </text>
         {[...banks.entries()].map(([index, bank]) => {
           const box = {
@@ -164,7 +169,7 @@ function Channel({
           const below = { x: box.x + 3, y: box.y + 1.3 * em + 4, w: box.w - 6, h: box.h - 1.3 * em - 5 };
           // In a low card, the requests stand beside the row instead.
           const isLow = below.h < 0.8 * em;
-          const card = isLow ? { ...box, w: 0.6 * box.w } : box;
+          const card = isLow ? { ...box, w: Math.min(box.w, Math.max(0.6 * box.w, 5.3 * em)) } : box;
           const room = isLow
             ? { x: box.x + card.w, y: box.y + 1, w: box.w - card.w - 2, h: box.h - 2 }
             : below;

@@ -1,5 +1,5 @@
 // A picture whose marks can be selected by pointer or arrow keys. Each such mark has its selection in `data-pick`.
-import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useRef } from "react";
 import { clock } from "../../state/clock";
 import { parseSelection, type Selection, selectionKey } from "../../state/selection";
 import type { Lane } from "../../state/session";
@@ -9,6 +9,9 @@ import type { Size } from "../../ui/useSize";
 
 /** The size of a picture's letters, in pixels. */
 export const letterSize = () => 0.88 * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+
+/** Smaller letters cannot be read on a projector, so they are left out. */
+export const LEAST_LETTERS = 10;
 
 /** Gives a mark its program's colour, as `currentColor`. */
 export const hue = (source: number | null | undefined) => ({
@@ -36,15 +39,15 @@ interface Props {
 
 export function Drawing({ label, lane, size, children }: Props) {
   const selected = useSelected(lane);
+  const picture = useRef<SVGSVGElement>(null);
   function choose(key: string | null | undefined): void {
     // A request is gone within a microsecond.
     if (key) clock.pause();
     select(key ? parseSelection(key) : undefined, lane.index);
   }
-  function move(picture: Element, stride: number): void {
-    const keys = [
-      ...new Set([...picture.querySelectorAll("[data-pick]")].map((mark) => mark.getAttribute("data-pick"))),
-    ];
+  function move(stride: number): void {
+    const marks = [...(picture.current?.querySelectorAll("[data-pick]") ?? [])];
+    const keys = [...new Set(marks.map((mark) => mark.getAttribute("data-pick")))];
     const at = selected ? keys.indexOf(selectionKey(selected)) : -1;
     choose(keys.at(at < 0 ? 0 : (at + stride) % keys.length));
   }
@@ -52,23 +55,31 @@ export function Drawing({ label, lane, size, children }: Props) {
     const stride = STRIDES[event.key];
     if (!stride || event.altKey || event.metaKey) return;
     event.preventDefault();
-    move(event.currentTarget, stride);
+    move(stride);
   };
   // The marks move on while the run plays, so the press chooses, not the release.
   const onPointerDown = ({ target }: MouseEvent) =>
     target instanceof Element && choose(target.closest("[data-pick]")?.getAttribute("data-pick"));
   return (
-    <button
-      type="button"
-      className="mc-drawing"
-      aria-label={`${label}. Arrow keys choose one.`}
-      onKeyDown={onKeyDown}
-      onPointerDown={onPointerDown}
-      onClick={({ detail, currentTarget }) => detail === 0 && move(currentTarget, 0)}
-    >
-      <svg width={size.width} height={size.height} fontSize={letterSize()} aria-hidden="true">
+    <>
+      <svg
+        ref={picture}
+        className="mc-drawing"
+        width={size.width}
+        height={size.height}
+        fontSize={letterSize()}
+        aria-hidden="true"
+        onPointerDown={onPointerDown}
+      >
         {children}
       </svg>
-    </button>
+      <button
+        type="button"
+        className="mc-keys"
+        aria-label={`${label}. Arrow keys choose one.`}
+        onKeyDown={onKeyDown}
+        onClick={() => move(0)}
+      />
+    </>
   );
 }

@@ -7,7 +7,7 @@ import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet, Unavailable } from "../../workbench/sheet/Sheet";
-import { hue, letterSize } from "./Drawing";
+import { hue, LEAST_LETTERS, letterSize } from "./Drawing";
 import { useMoment } from "./runs";
 
 /** A ring on screen. `at` gives the point so many stops round it, and so far outside its line. */
@@ -53,7 +53,7 @@ function layOut(rings: RingView[], { width, height }: Size, margin: number): Pla
 }
 
 function Picture({ rings, size }: { rings: RingView[]; size: Size }) {
-  const em = Math.min(letterSize(), size.height / 20);
+  const em = Math.max(LEAST_LETTERS, Math.min(letterSize(), size.height / 20));
   const all = layOut(rings, size, 1.2 * em);
   const bridges = (of: Placed[]) =>
     of.flatMap(({ ring, at }) =>

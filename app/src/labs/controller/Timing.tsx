@@ -8,7 +8,7 @@ import { Segmented } from "../../ui/Segmented";
 import type { Size } from "../../ui/useSize";
 import type { PaneProps, PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet } from "../../workbench/sheet/Sheet";
-import { Drawing, hue, letterSize, pickable, useSelected } from "./Drawing";
+import { Drawing, hue, LEAST_LETTERS, letterSize, pickable, useSelected } from "./Drawing";
 import { isTyped, letterOf, resultOf, useMoment } from "./runs";
 
 /** Longest first. A bar has the first that fits. */
@@ -55,7 +55,7 @@ function Bar({ command, span, words, x, y, height, selected }: BarProps) {
         height={height}
         rx={command.command === "write" ? 6 : 2}
       />
-      {text && em >= 7 && (
+      {text && em >= LEAST_LETTERS && (
         <text transform={`translate(${middle}) rotate(${upright ? -90 : 0})`} fontSize={em}>
           {text}
         </text>
@@ -89,7 +89,7 @@ function Diagram({
   const picked = shown.find(({ at }) => selected?.kind === "command" && at === selected.clock);
   const line = (label: string, y: number) => (
     <g key={label}>
-      <text className="mc-label" y={y + height / 2} fontSize={Math.min(em, pitch)}>
+      <text className="mc-label" y={y + height / 2} fontSize={Math.max(LEAST_LETTERS, Math.min(em, pitch))}>
         {label}
       </text>
       <rect className="mc-track" x={x(from)} y={y} width={x(from + window) - x(from)} height={height} />
