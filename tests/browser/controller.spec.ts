@@ -27,7 +27,7 @@ test("a placement node's controller opens, a stream starves its neighbour, and B
   await expect(inspector(page)).toContainText(/controller is \d+% busy, and requests wait \d+ ns/);
   const first = pane(page, 1);
   await expect(first.getByRole("button", { name: /^16 banks, and [1-9]\d* waiting request/ })).toBeVisible();
-  await expect(first.getByRole("list", { name: "Slowdowns" }).getByRole("listitem")).toHaveCount(4);
+  await expect(inspector(page).getByText(/^From node \d$/)).toHaveCount(4);
 
   await page.getByRole("combobox", { name: "Scenario" }).selectOption("interference");
   await expect(headline(page)).toContainText("BLISS runs the average program");

@@ -11,7 +11,7 @@ import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet } from "../../workbench/sheet/Sheet";
 import { Drawing, hue, LEAST_LETTERS, letterSize, pickable, useSelected } from "./Drawing";
 import { Slowdowns } from "./Programs";
-import { hasPrograms, letterOf, resultOf, useMoment } from "./runs";
+import { hasPrograms, isOfNode, letterOf, resultOf, useMoment } from "./runs";
 
 interface ChipProps {
   queued: QueuedView;
@@ -207,7 +207,7 @@ export function Banks({ picture, lane }: PaneViewProps) {
         {oldest !== undefined && <Glossed text={`. The oldest has waited ${plural(oldest, "clock")}.`} />}
       </p>
       <Body>{(size) => <Channel lane={lane} moment={moment} size={size} />}</Body>
-      {hasPrograms(picture) && programs.length <= MOST_BESIDE_BANKS && (
+      {hasPrograms(picture) && !isOfNode(picture) && programs.length <= MOST_BESIDE_BANKS && (
         <Slowdowns picture={picture} lane={lane} programs={programs} />
       )}
     </Sheet>

@@ -12,7 +12,7 @@ import { BanksKey, CacheKey, LoadKey, ProgramsKey, RingsKey, TimingKey } from ".
 import { Load } from "./Load";
 import { Programs } from "./Programs";
 import { Rings } from "./Rings";
-import { hasPrograms, isTyped, resultOf, times } from "./runs";
+import { hasPrograms, isOfNode, isTyped, resultOf, times } from "./runs";
 import { Timing } from "./Timing";
 import "./controller.css";
 
@@ -32,6 +32,7 @@ function views(picture: Picture): Views {
 }
 
 function figures(picture: Picture): string[] {
+  if (isOfNode(picture)) return ["latency_ns", "bandwidth_gbps", "row_hit_pct", "turnarounds"];
   const first = hasPrograms(picture) ? ["max_slowdown", "weighted_speedup"] : ["activates", "bandwidth_gbps"];
   if (has(picture, "deflections")) return [...first, "flit_latency_ns", "deflections"];
   if (has(picture, "fast_read_pct")) return [...first, "fast_read_pct", "row_hit_pct"];
@@ -81,7 +82,7 @@ export const controller: Lab = {
     return metric.key === "cycles" ? { ...metric, write: count } : metric;
   },
   cumulative: () => true,
-  charted: (picture) => (hasPrograms(picture) ? "max_slowdown" : "requests"),
+  charted: (picture) => (hasPrograms(picture) ? figures(picture)[0] : "requests"),
   counts: ["requests", "activates", "refreshes", "turnarounds", "deflections"],
   Options,
   useDetails: details,
