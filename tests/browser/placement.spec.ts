@@ -18,7 +18,7 @@ test("opens on first-touch beside Carrefour, playing, with moving traffic", asyn
   await expect(headline(page)).toContainText(/Carrefour.*as fast/);
   await expect(button(pane(page, 1), "Policy: First-touch")).toBeVisible();
   await expect(button(pane(page, 2), "Policy: Carrefour, research")).toContainText("research");
-  await expect(page.getByText(/1 dot = .* requests/)).toBeVisible();
+  await expect(page.getByText(/1 mark = .* requests/)).toBeVisible();
   await expect(inspector(page).getByText(/A model of Streamcluster/)).toBeVisible();
   await expect.poll(() => playhead(page)).toBeGreaterThan(2);
   const pictures = new Set<string>();

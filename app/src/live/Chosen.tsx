@@ -202,7 +202,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
         </dl>
         <p className="muted">
           {marked.allowed_cpus &&
-            `Allowed CPUs: ${marked.allowed_cpus}. Allowed nodes: ${marked.allowed_nodes}. `}
+            `It may run on CPU ${marked.allowed_cpus}, and take memory from node ${marked.allowed_nodes}. `}
           {!process && marked.file_bytes !== null && `${bytes(marked.file_bytes)} are page cache. `}
           {marked.hugetlb_bytes > 0 && `${bytes(marked.hugetlb_bytes)} are hugetlb. `}
           {marked.unread}{" "}

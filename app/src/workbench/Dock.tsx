@@ -88,7 +88,7 @@ function DotScales({ picture }: { picture: Picture }) {
   const stepped = useClock(({ stops }) => stops.length > 0);
   const scales = useMemo(
     () =>
-      dots(picture).flatMap(({ noun, shape = "dot", field }) => {
+      dots(picture).flatMap(({ noun, shape = "mark", field }) => {
         const { perDot, peakPerS } = trafficScale(picture, stepped, field);
         return peakPerS > 0 ? `1 ${shape} = ${plural(perDot, noun)}` : [];
       }),

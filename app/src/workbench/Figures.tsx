@@ -60,7 +60,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
           ? lane.run.result.failure
             ? "until it stopped · "
             : "whole run · "
-          : lab.cumulative?.(picture) && "so far · "}
+          : lab.cumulative?.(picture) ? "so far · " : "at this moment · "}
         <Basis basis={lane.run.result.basis} />
       </p>
     </div>

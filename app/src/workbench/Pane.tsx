@@ -33,7 +33,7 @@ function Status({ picture, lane }: PaneProps) {
           <Term meaning="The other panes show how their figures differ from this one’s.">baseline</Term> ·{" "}
         </span>
       )}
-      {done === null ? <strong>{failure ? "stopped" : end}</strong> : `${percent(done)} done`}
+      {done === null ? <strong>{failure ? "stopped" : end}</strong> : `work ${percent(done)} done`}
       <span
         className="progress"
         style={{ scale: `${done === null && !failure ? 1 : (done || 0) / 100} 1` }}

@@ -14,7 +14,7 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
   const between = (from: number, to: number) => ({ left: `${x(from)}%`, right: `${100 - x(to)}%` });
   const foot =
     low === undefined
-      ? "The trace has no latencies."
+      ? "The trace measured no latencies, so those in the advice are modelled."
       : `Box: 50%. Line: 90%. Log scale, ${number(Math.round(low))} to ${quantity(x.domain()[1], "ns")}.`;
   return (
     <Panel

@@ -29,10 +29,11 @@ pub fn headline(pairs: &[Pair<Run>]) -> Headline {
     stories.into_iter().find_map(|story| story(&shown)).unwrap_or_else(|| unharmed(&shown))
 }
 
-/// Its label, for the middle of a sentence. An acronym keeps its capitals.
+/// Its label, for the middle of a sentence. An acronym keeps its capitals, and “Flush every access”, which is no noun, its quotes.
 fn name(contender: &Contender) -> String {
     let mut letters = contender.label.chars();
     match (letters.next(), letters.as_str()) {
+        _ if contender.run.plan.scheme().sharing == Sharing::Flushed => contender.name(),
         (Some(first), rest) if rest.starts_with(char::is_lowercase) => {
             format!("{}{rest}", first.to_lowercase())
         }

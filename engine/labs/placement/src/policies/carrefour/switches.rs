@@ -48,7 +48,7 @@ impl Switches {
         };
         let replication_detail = match roomy {
             true => format!(
-                "{}% of accesses are reads (it starts at {}%)",
+                "{}% of accesses are reads (it turns on at {}%)",
                 beside(reads, tuning.min_read_pct),
                 tuning.min_read_pct
             ),
@@ -64,7 +64,7 @@ impl Switches {
                 active,
                 true,
                 format!(
-                    "{} memory accesses per µs (it starts at {})",
+                    "{} memory accesses per µs (it turns on at {})",
                     beside(per_us, tuning.min_accesses_per_us),
                     tuning.min_accesses_per_us
                 ),
@@ -75,7 +75,7 @@ impl Switches {
                 interleaving,
                 tuning.interleaving,
                 format!(
-                    "The load is {}: {}% imbalance (it starts at {}%)",
+                    "The load is {}: {}% imbalance (it turns on at {}%)",
                     if imbalance >= tuning.min_imbalance_pct { "uneven" } else { "even enough" },
                     beside(imbalance, tuning.min_imbalance_pct),
                     tuning.min_imbalance_pct
@@ -86,7 +86,7 @@ impl Switches {
                 collocation,
                 tuning.collocation,
                 format!(
-                    "{}% of accesses are local (it starts below {}%)",
+                    "{}% of accesses are local (it turns on below {}%)",
                     beside(local, tuning.max_local_pct),
                     tuning.max_local_pct
                 ),
