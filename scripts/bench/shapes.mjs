@@ -24,7 +24,10 @@ const APPLICATIONS = ["sockshop", "derby", "fft", "sor", "mpegaudio", "sunflow",
 function seconds(...command) {
   const round = () => {
     const timed = ["-c", 'TIMEFORMAT="took %U %S"; time "$@"', "bash", ...command];
-    const { status, stderr } = spawnSync("bash", timed, { encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] });
+    const { status, stderr } = spawnSync("bash", timed, {
+      encoding: "utf8",
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     if (status !== 0) throw new Stop(`${command.join(" ")} failed: ${stderr}`);
     const [, user, system] = stderr.match(/took ([\d.]+) ([\d.]+)/);
     return Number(user) + Number(system);
@@ -54,8 +57,14 @@ function shapes(inFolder) {
   const [csv, parquet] = ["table.csv", "table.parquet"].map((name) => numalab("inspect", inFolder(name)));
   report("inspect, Parquet", parquet, csv, "CSV");
   execFileSync("gzip", ["-k", file]);
-  report("inspect, gzip", numalab("inspect", `${file}.gz`), seconds("gzip", "-t", `${file}.gz`) + inspect, "gzip -t and inspect");
-  for (const [name, shape] of Object.entries(SHAPES)) report(`explore, ${name}`, explore(shape), plain, "plain");
+  report(
+    "inspect, gzip",
+    numalab("inspect", `${file}.gz`),
+    seconds("gzip", "-t", `${file}.gz`) + inspect,
+    "gzip -t and inspect",
+  );
+  for (const [name, shape] of Object.entries(SHAPES))
+    report(`explore, ${name}`, explore(shape), plain, "plain");
   const [brief, long] = [10, 600].map((duration) => explore({ nodes: 32, seconds: duration }, SAMPLES / 10));
   report("a tenth of the samples, 32 nodes, ten minutes", long, brief, "ten seconds");
 }
@@ -83,7 +92,14 @@ function cloud(count) {
 function scenarios(inFolder) {
   const streamcluster = (nodes) => {
     writeFileSync(inFolder("machine.txt"), listing(nodes));
-    return numalab("run", "streamcluster", "--machine", inFolder("machine.txt"), "--set", `workload.threads=${16 * nodes}`);
+    return numalab(
+      "run",
+      "streamcluster",
+      "--machine",
+      inFolder("machine.txt"),
+      "--set",
+      `workload.threads=${16 * nodes}`,
+    );
   };
   const vms = (count) => {
     writeFileSync(inFolder("cloud.toml"), cloud(count));

@@ -60,7 +60,9 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
           ? lane.run.result.failure
             ? "until it stopped · "
             : "whole run · "
-          : lab.cumulative?.(picture) ? "so far · " : "at this moment · "}
+          : lab.cumulative?.(picture)
+            ? "so far · "
+            : "at this moment · "}
         <Basis basis={lane.run.result.basis} />
       </p>
     </div>

@@ -54,7 +54,8 @@ pub fn recipes(recipes: &[Recipe]) -> Vec<String> {
             0 => commands.iter().map(|line| format!("    {line}")).collect(),
             _ => labelled("Apply:", &commands),
         };
-        let head = vec![String::new(), wrapped(&format!("{}: {}", recipe.title(), recipe.note), 2)];
+        let way = if recipe.lasting { format!(" ({})", recipe.launcher.name()) } else { String::new() };
+        let head = vec![String::new(), wrapped(&format!("{}{way}: {}", recipe.title(), recipe.note), 2)];
         [head, apply, labelled("Check:", &recipe.check), labelled("Undo:", &recipe.undo)].concat()
     };
     recipes.iter().enumerate().flat_map(lines).collect()

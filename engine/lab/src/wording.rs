@@ -27,4 +27,3 @@ pub fn change_in_words(title: &str, value: &Value, unit: &str) -> String {
         None => format!("{title} set to {}", value_in_words(value, unit)),
     }
 }
-

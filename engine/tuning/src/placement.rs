@@ -146,4 +146,3 @@ pub fn try_line(policies: &[&str], program: &Invocation) -> String {
     let options = String::from_iter(policies.iter().map(|policy| format!("--policy {policy} ")));
     format!("numalab try {options}-- {}", program.line)
 }
-

@@ -54,4 +54,3 @@ pub fn command_line(words: &[String]) -> String {
     };
     Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
 }
-

@@ -68,6 +68,8 @@ fn write_machine(path: &str, plan: &Plan, measured: &Calibration) -> Outcome<()>
     speeds.loaded.retain(|_| measured.is_curve_sound);
     // The cost of a write is the ratio of two figures, which a disturbance can move either way.
     speeds.updates_mbps.retain(|_, _| !measured.is_disturbed);
+    // One core's figure would cap every thread of the model.
+    speeds.core_mbps.take_if(|_| measured.is_disturbed);
     let name = if measured.is_disturbed { "Host calibrated while busy" } else { "Calibrated host" };
     let text = machine_file(name, plan, &speeds).map_err(Failure::of_host)?;
     save::with("--output", path, Existing::KeepAsOld, |out| out.write_all(text.as_bytes()))

@@ -25,7 +25,7 @@ pub struct Args {
     /// Record this running process. Without --pid or a command, the whole host is recorded
     #[arg(long, conflicts_with = "command")]
     pid: Option<u32>,
-    /// Stop after this many seconds
+    /// Stop after this many seconds. A command is recorded until it ends, so this is for --pid or the whole host
     #[arg(long, value_name = "SECONDS", value_parser = super::seconds, conflicts_with = "command")]
     duration: Option<Duration>,
     #[command(flatten)]

@@ -22,7 +22,9 @@ pub fn as_csv(file: impl ChunkReader + 'static, limit_bytes: u64) -> Result<Vec<
     let (reader, mut csv) = (SerializedFileReader::new(file)?, Vec::new());
     let all = reader.metadata().file_metadata().schema_descr().columns().iter().enumerate();
     // Lists and structures hold nothing that a sample has.
-    let columns = Vec::from_iter(all.filter(|(_, column)| column.path().parts().len() == 1 && column.max_rep_level() == 0));
+    let columns = Vec::from_iter(
+        all.filter(|(_, column)| column.path().parts().len() == 1 && column.max_rep_level() == 0),
+    );
     for (at, (_, column)) in columns.iter().enumerate() {
         write_quoted(&mut csv, column.name().as_bytes());
         csv.push(separator(at, columns.len()));
@@ -30,7 +32,8 @@ pub fn as_csv(file: impl ChunkReader + 'static, limit_bytes: u64) -> Result<Vec<
     let mut batch = Vec::from_iter(columns.iter().map(|_| Cells::default()));
     for group in 0..reader.num_row_groups() {
         let group = reader.get_row_group(group)?;
-        let mut readers = columns.iter().map(|&(at, _)| group.get_column_reader(at)).collect::<Result<Vec<_>>>()?;
+        let mut readers =
+            columns.iter().map(|&(at, _)| group.get_column_reader(at)).collect::<Result<Vec<_>>>()?;
         loop {
             for ((cells, reader), (_, column)) in batch.iter_mut().zip(&mut readers).zip(&columns) {
                 cells.read(reader, column)?;
@@ -71,11 +74,19 @@ impl Cells {
     fn read(&mut self, reader: &mut ColumnReader, column: &ColumnDescPtr) -> Result<()> {
         match reader {
             ColumnReader::BoolColumnReader(own) => self.fill(own, column, |&value| Ok(Field::Bool(value))),
-            ColumnReader::Int32ColumnReader(own) => self.fill(own, column, |&value| Ok(Field::convert_int32(column, value))),
-            ColumnReader::Int64ColumnReader(own) => self.fill(own, column, |&value| Ok(Field::convert_int64(column, value))),
-            ColumnReader::Int96ColumnReader(own) => self.fill(own, column, |&value| Ok(Field::convert_int96(column, value))),
+            ColumnReader::Int32ColumnReader(own) => {
+                self.fill(own, column, |&value| Ok(Field::convert_int32(column, value)))
+            }
+            ColumnReader::Int64ColumnReader(own) => {
+                self.fill(own, column, |&value| Ok(Field::convert_int64(column, value)))
+            }
+            ColumnReader::Int96ColumnReader(own) => {
+                self.fill(own, column, |&value| Ok(Field::convert_int96(column, value)))
+            }
             ColumnReader::FloatColumnReader(own) => self.fill(own, column, |&value| Ok(Field::Float(value))),
-            ColumnReader::DoubleColumnReader(own) => self.fill(own, column, |&value| Ok(Field::Double(value))),
+            ColumnReader::DoubleColumnReader(own) => {
+                self.fill(own, column, |&value| Ok(Field::Double(value)))
+            }
             ColumnReader::ByteArrayColumnReader(own) => {
                 self.fill(own, column, |value| Field::convert_byte_array(column, value.clone()))
             }

@@ -6,8 +6,8 @@ use crate::spec::{Level, PagingKeys};
 use numalab_base::prose;
 use numalab_lab::Scenario;
 use numalab_lab::scenario::flatten;
-use numalab_lab::wording::number_in_words;
 use numalab_lab::scenario::wording::override_in_words;
+use numalab_lab::wording::number_in_words;
 
 /// The overrides that [`aspects`] speaks for.
 const NAMED_KEYS: [&str; 7] = [

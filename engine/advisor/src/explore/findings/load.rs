@@ -74,8 +74,11 @@ impl Clues<'_> {
         let all_gbps = self.mean(&moments, |moment| moment.nodes.iter().map(|load| load.gbps).sum());
         let (busy, share) =
             (self.mean(&moments, |moment| moment.nodes[node].busy_pct), 100.0 * gbps / all_gbps);
-        let is_even = share < 125.0 / self.whole.index.machine.memory_nodes().count() as f64;
-        let rest = if is_even {
+        let nodes = self.whole.index.machine.memory_nodes().count();
+        let is_even = share < 125.0 / nodes as f64;
+        let rest = if nodes == 1 {
+            "No other node has memory, so no placement can help.".into()
+        } else if is_even {
             "The other nodes are just as busy, so spreading the pages cannot help.".into()
         } else {
             self.culprits(evidence)
