@@ -28,9 +28,12 @@ test("a placement node's controller opens, a stream starves its neighbour, and B
   const first = pane(page, 1);
   await expect(first.getByRole("button", { name: /^16 banks, and [1-9]\d* waiting request/ })).toBeVisible();
   await expect(inspector(page).getByText(/^From node \d$/)).toHaveCount(4);
+  await expect(inspector(page)).toContainText(/its GB\/s differ.*A stream starves its neighbours/);
 
   await page.getByRole("combobox", { name: "Scenario" }).selectOption("interference");
-  await expect(headline(page)).toContainText("BLISS runs the average program");
+  await expect(headline(page)).toContainText(/The mean slowdown is \d+% lower under FCFS than/);
+  await button(page, "Remove FCFS").click();
+  await expect(headline(page)).toContainText(/The mean slowdown is \d+% lower under BLISS than/);
   await button(page, "Remove BLISS").click();
   await expect(headline(page)).toContainText("“Random” suffers most");
   await page.keyboard.press("End");
@@ -70,6 +73,7 @@ test("a click on a command names its constraint, and an impossible timing is ref
 test("the rings carry flits, and the load curve stands beside the placement lab's", async ({ page }) => {
   await open(page, "s=rings&t=0.000015");
   await expect(pane(page, 2)).toContainText(/[1-9]\d* flits on the rings/);
+  await expect(inspector(page)).toContainText("Scheduler: FR-FCFS");
   await button(page, "Load").click();
   await expect(pane(page, 1)).toContainText(/This workload.*Placement lab/);
 });

@@ -97,6 +97,8 @@ export interface Lab {
   PaneFlag?: ComponentType<PaneProps>;
   /** Takes the place of the policy menu at the head of a pane. */
   PaneMenus?: ComponentType<PaneProps>;
+  /** A variant's label may name its hardware, so it cannot stand for its policy. */
+  labelsNameHardware?: boolean;
   /** A variant's settings beyond its policy's parameters. */
   PaneSettings?: ComponentType<PaneProps>;
   /** Follows the scenario's question in the inspector, while nothing is selected. */

@@ -100,6 +100,23 @@ impl Rules {
         (gap < if matches!(first.kind, Pre | Ref) { 1 } else { self.0["CMD"] }).then_some("command bus")
     }
 
+    /// Phase-change cells are sensed after an activate, and programmed after the precharge of a row that was written.
+    pub fn cell_violation(log: &[Entry], sense: i64, program: i64) -> Option<&'static str> {
+        let mut latest = BTreeMap::new();
+        log.iter().find_map(|entry| {
+            let (sensed, programmed, is_dirty) =
+                latest.entry((entry.rank, entry.group, entry.bank)).or_insert((0, 0, false));
+            match entry.kind {
+                Kind::Act if entry.at < *programmed => return Some("programming"),
+                Kind::Act => *sensed = entry.at + sense,
+                Kind::Pre if std::mem::take(is_dirty) => *programmed = entry.at + program,
+                Kind::Rd | Kind::Wr if entry.at < *sensed => return Some("sensing"),
+                kind => *is_dirty |= kind == Kind::Wr,
+            }
+            None
+        })
+    }
+
     /// Each broken rule, with the clock at which it was first broken.
     pub fn violations(&self, log: &[Entry], ranks: usize) -> BTreeMap<&'static str, i64> {
         let (mut found, mut open, mut refreshes) = (BTreeMap::new(), BTreeMap::new(), vec![0; ranks]);

@@ -155,3 +155,46 @@ fn a_nodes_channel_is_as_busy_as_the_node_and_serves_its_sources_in_proportion()
     assert!((metric(&busy, "bandwidth_gbps") / metric(&calm, "bandwidth_gbps") - 4.0).abs() < 0.5);
     assert!((moment(&busy).programs[0].share_pct.unwrap() - 75.0).abs() < 3.0);
 }
+
+#[test]
+fn a_log_is_written_although_reads_never_pause() {
+    for scheduler in ["fcfs", "fr-fcfs", "bliss", "firm"] {
+        let programs = "[{ kind = \"streaming\", copies = 2 }, { kind = \"persistent-log\" }]";
+        let run = finish(scheduler, &format!("workload = {{ duration_us = 60, programs = {programs} }}"));
+        assert!(metric(&run, "max_slowdown") < 10.0, "{scheduler}: {:?}", run.slowdowns());
+    }
+}
+
+#[test]
+fn a_list_ends_only_when_its_dirty_lines_are_written() {
+    for cache in ["", ", aggressive = true", ", dirty_bits = \"index\""] {
+        for rings in ["none", "hird"] {
+            let keys = format!("cache = {{ size_kib = 64{cache} }}\nrings.design = \"{rings}\"");
+            let run = typed("fr-fcfs", "write 0 1; write 1 2; read 2 3; write 3 4", &keys);
+            assert_eq!(run.system.tally.by_direction.map(|served| served.requests), [1, 3], "{keys}");
+        }
+    }
+}
+
+#[test]
+fn a_gap_of_several_timings_names_each() {
+    let why = |requests| {
+        Vec::from_iter(moment(&typed("fcfs", requests, "")).commands.into_iter().map(|view| view.why))
+            .concat()
+    };
+    assert!(why("write 0 1; write 0 2").contains("tWR, 34 clocks (CWL 12 + burst 4 + tWR 18) after"));
+    assert!(why("read 0 1; write 0 1").contains("11 clocks (CL 17 + burst 4 + pause 2 − CWL 12) after"));
+}
+
+#[test]
+fn mapped_pages_that_are_new_together_lie_in_different_banks() {
+    // The high bits soon lead by as many pages as there are banks.
+    let keys = "channel.device = \"pcm\"\npcm = { decoupled = true, map_pages = true, free_pages = 16 }";
+    let mut system = start("fr-fcfs", keys).unwrap().system;
+    let banks = Vec::from_iter((0..200).map(|page| {
+        let mut request = Request { line: 64 * page, is_write: page % 4 == 0, ..Request::default() };
+        system.pages.as_mut().unwrap().translate(&mut request);
+        system.channel().locate(request.line).0
+    }));
+    assert!(banks.windows(2).all(|pair| pair[0] != pair[1]));
+}

@@ -135,6 +135,65 @@ fn every_request_is_served_once_through_rings_and_phase_change_cells() {
 }
 
 #[test]
+fn phase_change_commands_keep_the_rules_of_the_bus_and_of_their_cells() {
+    // In clocks: 250 ns for both bits. With decoupled bits, at least 125 ns to read and 210 ns to write.
+    for (pcm, sense, program, constraints) in [
+        ("", 300, 300, [Constraint::SenseBoth, Constraint::ProgramBoth]),
+        ("decoupled = true", 150, 252, [Constraint::SenseHigh, Constraint::ProgramLow]),
+    ] {
+        let keys = format!("channel.device = \"pcm\"\npcm = {{ {pcm} }}");
+        let whole = start("fr-fcfs", &keys).unwrap().plan.hardware.clone();
+        let log = |hardware: &System| entries(&commands(hardware, 3), "ddr4-2400", 1);
+        let violations = Rules::of("ddr4-2400").with("REFI", i64::MAX).violations(&log(&whole), 1);
+        assert!(violations.is_empty(), "{pcm}: {violations:?}");
+        assert_eq!(Rules::cell_violation(&log(&whole), sense, program), None);
+        for (constraint, rule) in constraints.into_iter().zip(["sensing", "programming"]) {
+            let mut hardware = whole.clone();
+            hardware.controller.channel.timing.gaps[constraint as usize] = 0;
+            assert_eq!(Rules::cell_violation(&log(&hardware), sense, program), Some(rule));
+        }
+    }
+}
+
+#[test]
+fn where_lines_repeat_a_read_is_served_once_or_answered_by_a_waiting_write() {
+    let mut random = Random::new(1, "repeats");
+    let asked = Vec::from_iter((0..3000).map(|instruction| {
+        let (line, source) = (700 * random.below(40) as u64, random.below(4) as u8);
+        (0, Request { line, source, instruction, is_write: random.chance(0.3), is_persistent: false })
+    }));
+    for scheduler in MemoryController::policies() {
+        let hardware = start(scheduler.id, "").unwrap().plan.hardware.clone();
+        let (mut system, mut served) =
+            (hardware.offering(List::Timed(asked.clone().into())), vec![None; asked.len()]);
+        system.run_until(NEVER, |issued| {
+            if let Some(queued) = issued.queued.filter(|_| issued.command.moves_data()) {
+                assert!(
+                    served[queued.request.instruction as usize]
+                        .replace((queued.arrived, issued.at))
+                        .is_none()
+                );
+            }
+        });
+        let mut forwarded = 0;
+        for (index, (_, request)) in asked.iter().enumerate() {
+            let writes_before =
+                (0..index).filter(|&at| asked[at].1.is_write && asked[at].1.line == request.line);
+            let written = writes_before.filter_map(|at| Some(served[at]?.1)).max();
+            match served[index] {
+                Some((arrived, _)) => assert!(request.is_write || written < Some(arrived)),
+                None => {
+                    let previous = served[..index].iter().flatten().next_back().unwrap().0;
+                    assert!(!request.is_write && written >= Some(previous));
+                    forwarded += 1;
+                }
+            }
+        }
+        assert!(forwarded > 100 && forwarded == system.tally.forwarded, "{}", scheduler.id);
+    }
+}
+
+#[test]
 fn impossible_timings_are_refused_with_the_key_and_the_reason() {
     for (keys, key, reason) in [
         ("timing.tras = 10", "timing.tras", "cannot close before it has opened"),
@@ -145,6 +204,8 @@ fn impossible_timings_are_refused_with_the_key_and_the_reason() {
         ("timing.tfaw = 8", "timing.tfaw", "four activates"),
         ("timing.trefi = 400", "timing.trefi", "time to refresh"),
         ("timing.trfc = 10000", "timing.trfc", "time to refresh"),
+        ("timing.trfc = 1", "timing.trfc", "at least one row"),
+        ("channel.standard = \"ddr5-4800\"\ntiming.tccd_l = 60", "timing.tccd_l", "closer than two reads"),
         ("timing.cwl = 30", "timing.cwl", "sooner than a write"),
         ("timing.cl = 0", "timing.cl", "below the minimum"),
         ("channel.ranks = 3", "channel.ranks", "power of two"),

@@ -53,6 +53,21 @@ fn each_format_is_recognised_and_gives_the_same_accesses() {
 }
 
 #[test]
+fn the_traces_of_memory_simulators_are_addresses() {
+    for text in [
+        "0x40 READ 10\n0x1F80 WRITE 99999\n0x80 IFETCH  100000\n",
+        "0x40 P_MEM_RD 0\n0x1F80 P_MEM_WR 1\n0x80 P_FETCH 2\n",
+        "LD 0x40\nST 0x1f80\nLD 0x80\n",
+        "3 R 0x40 0x400123\n9000 W 0x1f80\n0 R 0x80 0x400127\n",
+    ] {
+        assert_eq!(open(Vec::from(text)).unwrap().inspection.format, "addresses", "{text}");
+        let (trace, _) = read(Vec::from(text));
+        let addresses = Vec::from_iter(trace.samples.iter().map(|sample| sample.address));
+        assert_eq!((addresses, ops(&trace)), (vec![0x40, 0x1f80, 0x80], vec![Read, Write, Read]), "{text}");
+    }
+}
+
+#[test]
 fn files_read_the_same_however_they_were_saved() {
     for (name, _) in LISTINGS {
         let text = text_fixture(name);

@@ -78,8 +78,8 @@ function Bank({ bank, index, box, em }: { bank: BankView; index: number; box: Re
         {index}
       </text>
       {rows.map((row, at) => {
-        const text = bank.rows.length > 0 && each > (row.length + 5) * 0.55 * em ? `row ${row}` : row;
-        const letters = Math.min(em, (1.65 * each) / text.length);
+        const text = bank.rows.length > 0 && each > (row.length + 5) * 0.62 * em ? `row ${row}` : row;
+        const letters = Math.min(em, (1.65 * (each - 5)) / text.length);
         return (
           <g
             key={row}

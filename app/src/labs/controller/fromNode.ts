@@ -32,7 +32,7 @@ export async function openNode(
   const load = { busy_pct: Math.min(100, rounded(busy_pct)), wait_ns: rounded(wait_ns) };
   const values = {
     title: `Inside node ${nodes[node]?.id}`,
-    question: `In “${scenario.title}” under ${variant.label}, this node’s controller is ${percent(busy_pct)} busy, and requests wait ${quantity(wait_ns, "ns")}. What do they wait for?`,
+    question: `In “${scenario.title}” under ${variant.label}, this node’s controller is ${percent(busy_pct)} busy, and requests wait ${quantity(wait_ns, "ns")}. What do requests wait for in a channel that is as busy?`,
     "workload.node":
       sources.length > 0 ? { ...load, bandwidth_gbps: rounded(bandwidth_gbps), sources } : load,
   };

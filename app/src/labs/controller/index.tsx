@@ -33,11 +33,20 @@ function views(picture: Picture): Views {
 
 function figures(picture: Picture): string[] {
   if (isOfNode(picture)) return ["latency_ns", "bandwidth_gbps", "row_hit_pct", "turnarounds"];
-  const first = hasPrograms(picture) ? ["max_slowdown", "weighted_speedup"] : ["activates", "bandwidth_gbps"];
+  const first = hasPrograms(picture) ? ["max_slowdown", "mean_slowdown"] : ["activates", "bandwidth_gbps"];
   if (has(picture, "deflections")) return [...first, "flit_latency_ns", "deflections"];
   if (has(picture, "fast_read_pct")) return [...first, "fast_read_pct", "row_hit_pct"];
   if (has(picture, "write_row_hit_pct")) return [...first, "write_row_hit_pct", "turnarounds"];
   return [...first, "row_hit_pct", "latency_ns"];
+}
+
+function hint(picture: Picture): string {
+  if (isTyped(picture))
+    return "Step from command to command, and click one to see why it waited. Type requests of your own above: a program’s letter, read or write, a bank and a row.";
+  const next = isOfNode(picture)
+    ? "To see an unfair scheduler, choose the scenario “A stream starves its neighbours”."
+    : "Swap the scheduler at the head of a pane.";
+  return `Under Banks or Timing, click a request to see why it waits. ${next}`;
 }
 
 const STANDARDS = ["ddr4-2400", "ddr4-3200", "ddr5-4800"];
@@ -70,6 +79,7 @@ function Options({ picture }: { picture: Picture }) {
 export const controller: Lab = {
   id: "controller",
   noun: "scheduler",
+  labelsNameHardware: true,
   views,
   figures,
   relabel(metric, picture) {
@@ -87,10 +97,7 @@ export const controller: Lab = {
   Options,
   useDetails: details,
   dots: () => [],
-  hint: (picture) =>
-    isTyped(picture)
-      ? "Step from command to command, and click one to see why it waited. Type requests of your own above: a program’s letter, read or write, a bank and a row."
-      : "Under Banks or Timing, click a request to see why it waits. Swap the scheduler at the head of a pane.",
+  hint,
   stops: (picture) =>
     isTyped(picture) ? picture.lanes.flatMap(({ run }) => resultOf(run).command_clocks) : [],
   countsSteps: isTyped,

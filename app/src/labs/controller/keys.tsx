@@ -3,7 +3,7 @@ import { KeyItem } from "../../stage/Key";
 import type { Picture } from "../../state/session";
 import { Glossed } from "../../ui/Term";
 import { Name } from "./Programs";
-import { resultOf } from "./runs";
+import { hasPrograms, resultOf } from "./runs";
 
 const Note = ({ children }: { children: string }) => (
   <p>
@@ -24,7 +24,9 @@ function Names({ picture: { lanes } }: { picture: Picture }) {
 
 export const BanksKey = ({ picture }: { picture: Picture }) => (
   <>
-    <Note>Each queue is in the scheduler’s order, from the left. The outlined one is being served.</Note>
+    <Note>
+      Each queue is in the scheduler’s order, from the left. The queue whose name is bold is being served.
+    </Note>
     <KeyItem mark="mc-swatch solid">A row hit: its row is open</KeyItem>
     <KeyItem mark="mc-swatch">A request that must open its row</KeyItem>
     <KeyItem mark="mc-swatch round">A write</KeyItem>
@@ -42,9 +44,11 @@ export const TimingKey = ({ picture }: { picture: Picture }) => (
   </>
 );
 
-export const ProgramsKey = () => (
+export const ProgramsKey = ({ picture }: { picture: Picture }) => (
   <Note>
-    Each program is also run alone, under FR-FCFS. Its slowdown is its speed alone over its speed here.
+    {hasPrograms(picture)
+      ? "Each program is also run alone, under FR-FCFS. Its slowdown is its speed alone over its speed here."
+      : "These requests come from a list, and no core waits for them. So there are no slowdowns."}
   </Note>
 );
 

@@ -58,7 +58,7 @@ export function Inspector({ picture }: { picture: Picture }) {
     useView((view) => view.focus),
   );
   const details = useDetails({ picture, lane }, selection);
-  const { PaneMenus } = useLab();
+  const { PaneMenus, labelsNameHardware } = useLab();
   const noun = useNoun();
   const { period } = usePolicy(lane, true);
   const { Key } = usePaneView(picture);
@@ -89,7 +89,7 @@ export function Inspector({ picture }: { picture: Picture }) {
       {!details && <Samples picture={picture} />}
       <section>
         <h2>
-          {capitalised(noun)}: {PaneMenus ? period.label : lane.variant.label}
+          {capitalised(noun)}: {PaneMenus || labelsNameHardware ? period.label : lane.variant.label}
         </h2>
         {!ofPage && <Focus picture={picture} lane={lane} />}
         <Readings lane={lane} />

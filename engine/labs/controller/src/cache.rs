@@ -90,10 +90,8 @@ impl Cache {
         let victim = (set.len() == WAYS).then(|| set.remove(0));
         tag.dirtied_by = tag.dirtied_by.or((is_write && !has_index).then_some(source));
         set.push(tag);
-        match victim {
-            Some(victim) if has_index => self.evict_by_index(victim.line, writes),
-            Some(victim) => self.evict_by_tags(victim, writes),
-            None => {}
+        if let Some(victim) = victim {
+            self.evict(victim, writes);
         }
         if is_write && has_index {
             self.mark(line, source, writes);
@@ -101,6 +99,23 @@ impl Cache {
         self.accesses += 1;
         self.hits += u64::from(way.is_some());
         way.is_some()
+    }
+
+    /// Evicts every line as later requests would: the oldest of each set in turn.
+    pub fn flush(&mut self, writes: Writes) {
+        for set in (0..self.sets.len()).cycle().take(WAYS * self.sets.len()) {
+            if !self.sets[set].is_empty() {
+                let victim = self.sets[set].remove(0);
+                self.evict(victim, writes);
+            }
+        }
+    }
+
+    fn evict(&mut self, victim: Tag, writes: Writes) {
+        match self.has_index() {
+            true => self.evict_by_index(victim.line, writes),
+            false => self.evict_by_tags(victim, writes),
+        }
     }
 
     fn look_up(&mut self, line: u64) -> (&mut Vec<Tag>, Option<usize>) {

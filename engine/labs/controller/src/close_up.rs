@@ -4,8 +4,9 @@ use crate::cache::Cache;
 use crate::channel::buffer::Part;
 use crate::channel::timing::Constraint;
 use crate::channel::{Channel, Command, Gate};
-use crate::controller::{Issued, Queued};
+use crate::controller::Issued;
 use crate::metrics::percent;
+use crate::queued::Queued;
 use crate::rings::{Rings, Stop};
 use crate::run::Run;
 use crate::system::System;
@@ -69,8 +70,9 @@ fn row_name(channel: &Channel, part: Part) -> String {
 fn rule(channel: &Channel, gate: Gate) -> String {
     let [name, meaning] = gate.constraint().words();
     let gap = channel.timing.gap(gate.constraint());
+    let sum = channel.timing.sum(gate.constraint()).map(|sum| format!(" ({sum})")).unwrap_or_default();
     format!(
-        "{name}, {} after the command at clock {}. {meaning}",
+        "{name}, {}{sum} after the command at clock {}. {meaning}",
         counted(gap as f64, "clock"),
         gate.opens().saturating_sub(gap)
     )

@@ -3,8 +3,8 @@
 //! Each bank puts forward its best request. Of those whose next command is allowed soonest, the best goes. The
 //! choice stands until something changes, so clocks in which nothing can happen cost nothing.
 
-use crate::channel::buffer::Part;
 use crate::channel::{Channel, Command, Gate};
+use crate::queued::{ID_BITS, Queued};
 use crate::request::{Clock, NEVER, Request};
 use crate::schedulers::{Backlog, Scheduler};
 use crate::spec::QueueSpec;
@@ -13,36 +13,8 @@ use numalab_base::{Problem, Result};
 /// The best offer is the least of some words, which takes no branches to find. From the top, a word holds the clocks
 /// until its command is allowed, its priority, its request's id, and which offer it is. The limits on timings, traces
 /// and durations keep each within its bits.
-const ID_BITS: u32 = 30;
 const OFFER_BITS: u32 = 7;
 const WAIT_SHIFT: u32 = u8::BITS + ID_BITS + OFFER_BITS;
-
-/// A request in a queue.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Queued {
-    pub request: Request,
-    /// In order of arrival.
-    pub id: u64,
-    pub arrived: Clock,
-    pub bank: u8,
-    pub part: Part,
-    pub in_write_queue: bool,
-    /// It then gives up its place in the queue, and is its bank's next request whatever else comes.
-    pub has_opened_row: bool,
-    /// The requests that its bank has served since it arrived.
-    pub passed_by: u32,
-    /// As a miss and as a hit.
-    priorities: [u8; 2],
-}
-
-impl Queued {
-    /// Lower goes first.
-    pub fn order(&self, is_hit: bool) -> u64 {
-        let priority =
-            if self.has_opened_row { 0 } else { self.priorities[usize::from(is_hit)].saturating_add(1) };
-        u64::from(priority) << ID_BITS | self.id
-    }
-}
 
 /// A command on the channel.
 #[derive(Debug, Clone, Copy)]
@@ -91,6 +63,10 @@ pub struct Controller {
     /// Of the read queue and the write queue.
     lengths: [usize; 2],
     capacities: [usize; 2],
+    /// Log writes in the write queue. Their programs stand at a barrier, and send nothing that would start a drain.
+    awaited_writes: usize,
+    /// Once one of them has waited this long, it starts a drain itself.
+    log_wait: Clock,
     drain_above: usize,
     drain_below: usize,
     holds_rows: bool,
@@ -132,6 +108,8 @@ impl Controller {
             by_bank: vec![Vec::new(); banks],
             is_draining: false,
             lengths: [0; 2],
+            awaited_writes: 0,
+            log_wait: channel.timing.clocks(spec.log_wait_ns).ceil() as Clock,
             capacities: [spec.reads as usize, spec.writes as usize],
             drain_above: (spec.writes * spec.drain_above_pct / 100) as usize,
             drain_below: (spec.writes * spec.drain_below_pct / 100) as usize,
@@ -182,6 +160,7 @@ impl Controller {
         self.scheduler.arrived(&queued);
         self.by_bank[bank].push(queued);
         self.lengths[usize::from(in_write_queue)] += 1;
+        self.awaited_writes += usize::from(queued.is_awaited_write());
         self.next_id += 1;
         self.occupied |= 1 << bank;
         self.stale |= 1 << bank;
@@ -214,7 +193,16 @@ impl Controller {
         (self.stale, self.choice_expires) = (self.occupied, 0);
     }
 
-    fn choose_queue(&mut self, now: Clock) {
+    /// When the oldest log write has waited long enough.
+    fn log_due(&self) -> Clock {
+        if self.awaited_writes == 0 {
+            return NEVER;
+        }
+        let awaited = self.by_bank.iter().flatten().filter(|queued| queued.is_awaited_write());
+        awaited.map(|queued| queued.arrived + self.log_wait).min().unwrap_or(NEVER)
+    }
+
+    fn choose_queue(&mut self, now: Clock, is_log_due: bool) {
         let Self { lengths: lengths @ [reads, writes], is_draining, .. } = *self;
         let write_queue_is_full = writes >= self.capacities[1];
         let backlog = Backlog {
@@ -229,7 +217,8 @@ impl Controller {
             true => writes >= self.drain_below,
             false => writes > self.drain_above,
         };
-        let drains = self.scheduler.drains(&backlog).unwrap_or(writes > 0 && (reads == 0 || by_thresholds));
+        let is_due = reads == 0 || by_thresholds || is_log_due;
+        let drains = self.scheduler.drains(&backlog).unwrap_or(writes > 0 && is_due);
         if drains != is_draining {
             (self.is_draining, self.turned_at, self.stale) = (drains, now, self.occupied);
         }
@@ -265,11 +254,15 @@ impl Controller {
             self.scheduler.review(now);
             self.reprioritise();
         }
-        self.choose_queue(now);
+        let log_due = self.log_due();
+        self.choose_queue(now, log_due <= now);
         for bank in members(std::mem::take(&mut self.stale)) {
             self.offers[bank] = self.offers_of(bank);
         }
         let (mut offering, mut expires) = (self.occupied, self.scheduler.next_review());
+        if log_due > now {
+            expires = expires.min(log_due);
+        }
         for rank in 0..self.refresh_due.len() {
             match self.awaits_refresh(rank, now) {
                 true => self.offer_refresh(rank, &mut offering),
@@ -320,6 +313,7 @@ impl Controller {
         (self.choice, self.choice_expires) = (None, now + 1);
         if let Some((index, queued)) = index.zip(queued).filter(|_| command != Command::Precharge) {
             self.lengths[usize::from(queued.in_write_queue)] -= usize::from(!queued.has_opened_row);
+            self.awaited_writes -= usize::from(queued.is_awaited_write());
             waiting[index].has_opened_row = true;
             if command.moves_data() {
                 waiting.swap_remove(index);

@@ -1,9 +1,9 @@
 //! Resolves a scenario's variants and their events into plans.
 
+use crate::alone::Alone;
 use crate::cores::List;
 use crate::plan::{Plan, Scheduling, Work};
-use crate::run::Alone;
-use crate::spec::{Keys, MOST_PROGRAMS, WorkKind};
+use crate::spec::{Keys, MOST_PROGRAMS, RingDesign, WorkKind};
 use crate::system::System;
 use crate::{node, programs, schedulers, typed};
 use numalab_base::{Problem, Result};
@@ -118,6 +118,10 @@ pub fn warnings(keys: &Keys, inputs: &InputStore) -> Vec<String> {
         (
             trace.timed,
             "The trace's times are not used: its requests are offered as fast as they are accepted.",
+        ),
+        (
+            keys.rings.design != RingDesign::None && keys.cache.size_kib == 0 && trace.threads.len() == 1,
+            "The trace's only thread runs on the controller's node, so no flit crosses the rings. Set `cache.size_kib` to spread its lines over the nodes.",
         ),
         (!trace.knows_writes(), "The trace does not tell reads from writes, so all count as reads."),
         (

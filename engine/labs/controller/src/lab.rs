@@ -5,7 +5,7 @@ use crate::run::Run;
 use crate::spec::Keys;
 use crate::views::{ControllerMoment, ControllerResult, Study, StudyKind};
 use crate::{close_up, experiment, headline, load, metrics, schedulers};
-use numalab_base::{Basis, KeepGoing, Progress, Result, Task, ratio};
+use numalab_base::{Basis, KeepGoing, Progress, Result, Task};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::{claims, file_keys};
 use numalab_lab::variant::{self, Plan as _, Variant};
@@ -99,7 +99,7 @@ impl Lab for MemoryController {
     }
 
     fn metrics(run: &Run) -> Metrics {
-        metrics::of_run(run)
+        run.figures().keyed().collect()
     }
 
     fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, ControllerResult) {
@@ -126,7 +126,7 @@ impl Lab for MemoryController {
                 title: period.change.clone(),
                 reason: "The waiting requests are put in the new order.".into(),
             });
-        let (duration_s, metrics, events) = (run.time_s(), metrics::of_run(run), events.collect());
+        let (duration_s, metrics, events) = (run.time_s(), Self::metrics(run), events.collect());
         let own = ControllerResult {
             names: plan.names.clone(),
             clock_ns: channel.timing.ns(1.0),
@@ -148,10 +148,9 @@ impl Lab for MemoryController {
         (CloseUp { time_s: run.time_s(), ..CloseUp::default() }, close_up::moment(run))
     }
 
-    /// For programs, that is their mean slowdown.
     fn cost(run: &Run, metrics: &Metrics) -> Option<f64> {
         match run.plan.work {
-            Work::Programs { .. } => ratio(1.0, metrics["harmonic_speedup"]?),
+            Work::Programs { .. } => metrics["mean_slowdown"],
             Work::List(_) => metrics["runtime_s"],
         }
     }

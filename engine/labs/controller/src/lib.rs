@@ -1,6 +1,7 @@
 //! The memory controller lab: one channel, command by command, and what lies between it and the cores.
 //! `docs/explanation/controller.md` has the model.
 
+mod alone;
 pub mod cache;
 pub mod channel;
 mod close_up;
@@ -15,6 +16,7 @@ mod node;
 mod pages;
 mod plan;
 pub mod programs;
+pub mod queued;
 pub mod request;
 pub mod rings;
 pub mod run;

@@ -1,17 +1,17 @@
 //! The lab's metrics. Each covers the run from its start.
 
 use crate::request::LINE_BYTES;
-use crate::run::Run;
 use crate::system::System;
 use numalab_base::ratio;
 use numalab_lab::Direction::{Higher, Lower};
-use numalab_lab::{MetricInfo, Metrics, metric};
+use numalab_lab::{MetricInfo, metric};
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[
     metric("runtime_s", ["Run time", "Time"], "s", Some(Lower), "Until the last request's data has passed. Programs run for a fixed time instead."),
     metric("cycles", ["Memory clocks", "Clocks"], "", Some(Lower), "The run time in clocks of the channel."),
     metric("max_slowdown", ["Maximum slowdown", "Slowest"], "×", Some(Lower), "A slowdown is a program's speed alone over its speed among the others. The largest one measures unfairness."),
+    metric("mean_slowdown", ["Mean slowdown", "Average"], "×", Some(Lower), "The programs' slowdowns, averaged. Variants are ranked by it."),
     metric("weighted_speedup", ["Weighted speed-up", "Work done"], "", Some(Higher), "Each program's speed as a share of its speed alone, summed. It measures the work done."),
     metric("harmonic_speedup", ["Harmonic speed-up", "Harmonic"], "", Some(Higher), "One over the mean slowdown. It rewards both speed and fairness."),
     metric("row_hit_pct", ["Row hits", "Row hits"], "%", Some(Higher), "Requests that found their row already open."),
@@ -51,22 +51,23 @@ pub fn latency_ns(system: &System) -> Option<f64> {
     )
 }
 
-pub fn so_far(run: &Run) -> Figures {
-    let System { tally, cache, rings, now, .. } = &run.system;
-    let (channel, [reads, writes]) = (run.system.channel(), tally.by_direction);
+pub fn so_far(system: &System, seconds: f64, slowdowns: Vec<Option<f64>>) -> Figures {
+    let System { tally, cache, rings, now, .. } = system;
+    let (channel, [reads, writes]) = (system.channel(), tally.by_direction);
     let ns = |clocks: u64| channel.timing.ns(clocks as f64);
-    let slowdowns = run.slowdowns().into_iter().collect::<Option<Vec<f64>>>().filter(|all| !all.is_empty());
+    let slowdowns = slowdowns.into_iter().collect::<Option<Vec<f64>>>().filter(|all| !all.is_empty());
     let (slowdowns, flits) = (slowdowns.as_ref(), rings.as_ref().map(|rings| rings.layout.tally));
     let served = reads.requests + writes.requests;
     Figures([
-        Some(run.plan.seconds(*now)),
+        Some(seconds),
         Some(*now as f64),
         slowdowns.and_then(|all| all.iter().copied().reduce(f64::max)),
+        slowdowns.and_then(|all| ratio(all.iter().sum(), all.len() as f64)),
         slowdowns.and_then(|all| all.iter().map(|&slowdown| ratio(1.0, slowdown)).sum()),
         slowdowns.and_then(|all| ratio(all.len() as f64, all.iter().sum())),
         percent(reads.hits + writes.hits, served),
         percent(writes.hits, writes.requests),
-        latency_ns(&run.system),
+        latency_ns(system),
         ratio((served * LINE_BYTES) as f64, ns(*now)),
         Some(tally.turnarounds as f64),
         Some((served + tally.forwarded) as f64),
@@ -74,13 +75,9 @@ pub fn so_far(run: &Run) -> Figures {
         Some(tally.refreshes as f64),
         cache.as_ref().and_then(|cache| percent(cache.hits, cache.accesses)),
         cache.as_ref().and_then(|cache| ratio(cache.lookups as f64, cache.accesses as f64)),
-        run.system.pages.as_ref().and_then(|_| percent(tally.fast_activates, tally.activates)),
+        system.pages.as_ref().and_then(|_| percent(tally.fast_activates, tally.activates)),
         flits.and_then(|flits| ratio(ns(flits.clocks), flits.arrived as f64)),
         flits.filter(|flits| flits.arrived > 0).map(|flits| ns(flits.longest)),
         flits.map(|flits| flits.deflections as f64),
     ])
-}
-
-pub fn of_run(run: &Run) -> Metrics {
-    so_far(run).keyed().collect()
 }

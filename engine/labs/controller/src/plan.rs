@@ -1,9 +1,9 @@
 //! All that one run depends on: its hardware, its work, and its scheduler over time.
 
+use crate::alone::Alone;
 use crate::cores::List;
 use crate::programs::Program;
 use crate::request::Clock;
-use crate::run::Alone;
 use crate::schedulers::{self, Entry};
 use crate::spec::Keys;
 use crate::system::System;

@@ -1,43 +1,17 @@
-//! A run in steps, and the runs of each program alone that its slowdowns are measured against.
+//! A run in steps.
 
 use crate::controller::Issued;
 use crate::metrics::{self, Figures};
 use crate::plan::{Plan, Work};
-use crate::programs::Program;
 use crate::system::System;
 use numalab_base::ratio;
 use numalab_lab::variant::Plan as _;
 use numalab_lab::{Simulation, playback};
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// Enough for the timing diagram, and for all the commands of typed requests.
 const KEPT_COMMANDS: usize = 256;
-
-/// Each program by itself under FR-FCFS. Variants share these runs, which go only as far as one has asked.
-pub struct Alone(RefCell<Vec<(System, Vec<f64>)>>);
-
-impl Alone {
-    pub fn new(hardware: &System, programs: &[Program], seed: u64) -> Self {
-        Self(RefCell::new(
-            programs
-                .iter()
-                .enumerate()
-                .map(|program| (hardware.running([program], seed), Vec::new()))
-                .collect(),
-        ))
-    }
-
-    fn instructions(&self, program: usize, microseconds: u64) -> f64 {
-        let (system, by_time) = &mut self.0.borrow_mut()[program];
-        while by_time.len() as u64 <= microseconds {
-            system.run_until(by_time.len() as u64 * system.channel().timing.mhz, |_| {});
-            by_time.push(system.cores[0].instructions(system.now));
-        }
-        by_time[microseconds as usize]
-    }
-}
 
 #[derive(Clone)]
 pub struct Run {
@@ -67,6 +41,10 @@ impl Run {
             Work::Programs { duration_us, .. } => self.steps as f64 / *duration_us as f64,
             Work::List(list) => self.system.offered as f64 / list.count() as f64,
         }
+    }
+
+    pub(crate) fn figures(&self) -> Figures {
+        metrics::so_far(&self.system, self.plan.seconds(self.system.now), self.slowdowns())
     }
 
     /// By program: its instructions alone over those that it has run here in the same time. A list has none.
@@ -121,7 +99,7 @@ impl Simulation for Run {
             }
             self.commands.push_back(*issued);
         });
-        metrics::so_far(self)
+        self.figures()
     }
 
     fn size_bytes(&self) -> usize {

@@ -286,6 +286,10 @@ table! {
         /// It returns to reads when the write queue is emptier than this.
         #[schemars(range(min = 0, max = 99), extend("x-unit" = "%"))]
         drain_below_pct: u32 = 20,
+        /// # Longest wait of a log write
+        /// A program waits for its log, so a log write that has waited this long starts a drain. The default is assumed.
+        #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
+        log_wait_ns: f64 = 1000.0,
         /// # Hold rows for hits
         /// A row stays open while a hit that the scheduler prefers waits for the bus.
         hold_rows: bool = true,

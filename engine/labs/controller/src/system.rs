@@ -73,6 +73,8 @@ pub struct System {
     list: Option<List>,
     /// Of the list.
     pub offered: usize,
+    /// The cache has yet to write back what the list leaves dirty.
+    owes_flush: bool,
     line_flits: u32,
     hit_clocks: Clock,
     at_cache: VecDeque<Request>,
@@ -96,14 +98,14 @@ impl System {
             now: 0,
             cores: Vec::new(),
             cache: Cache::new(&keys.cache)?,
-            pages: (keys.channel.device == Device::Pcm)
-                .then(|| PageMap::new(&keys.pcm, channel.geometry.row_lines())),
+            pages: (keys.channel.device == Device::Pcm).then(|| PageMap::new(&keys.pcm, channel.geometry)),
             rings: Rings::new(&keys.rings),
             tally: Tally::default(),
             packets: Vec::new(),
             free_packets: Vec::new(),
             list: None,
             offered: 0,
+            owes_flush: false,
             line_flits: keys.rings.line_flits,
             hit_clocks: channel.timing.clocks(keys.cache.hit_ns).ceil() as Clock,
             at_cache: VecDeque::new(),
@@ -126,7 +128,7 @@ impl System {
     }
 
     pub fn offering(&self, list: List) -> Self {
-        Self { list: Some(list), ..self.clone() }
+        Self { list: Some(list), owes_flush: self.cache.is_some(), ..self.clone() }
     }
 
     pub fn size_bytes(&self) -> usize {
@@ -137,11 +139,15 @@ impl System {
 
     /// Whether a list has been served to its last beat of data.
     pub fn is_done(&self) -> bool {
-        self.list.as_ref().is_some_and(|list| self.offered == list.count())
+        self.has_delivered_list()
+            && !self.owes_flush
             && self.controller.is_empty()
-            && self.on_their_way() == 0
             && self.answers.iter().all(VecDeque::is_empty)
             && self.now >= self.tally.last_data_ends
+    }
+
+    fn has_delivered_list(&self) -> bool {
+        self.list.as_ref().is_some_and(|list| self.offered == list.count()) && self.on_their_way() == 0
     }
 
     fn on_their_way(&self) -> usize {
@@ -160,6 +166,7 @@ impl System {
             self.ask(now);
             self.move_flits(now);
             self.look_in_cache(now);
+            self.flush_after_list(now);
             let is_admitting = self.admit(now);
             let issued = self.controller.tick(now);
             if let Some(issued) = &issued {
@@ -266,9 +273,25 @@ impl System {
                 true => self.answers[1].push_back((now + self.hit_clocks, request)),
                 false => self.carry(request, slice_of(&request), Leg::Controller, now),
             }
-            while let Some(write) = self.scratch.pop_front() {
-                self.carry(write, slice_of(&write), Leg::Controller, now);
-            }
+            self.write_back(now);
+        }
+    }
+
+    /// Otherwise a cache that keeps more lines dirty would seem to finish a list sooner.
+    fn flush_after_list(&mut self, now: Clock) {
+        if self.owes_flush
+            && self.has_delivered_list()
+            && let Some(cache) = &mut self.cache
+        {
+            cache.flush(&mut self.scratch);
+            self.owes_flush = false;
+            self.write_back(now);
+        }
+    }
+
+    fn write_back(&mut self, now: Clock) {
+        while let Some(write) = self.scratch.pop_front() {
+            self.carry(write, slice_of(&write), Leg::Controller, now);
         }
     }
 

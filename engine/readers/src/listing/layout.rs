@@ -1,7 +1,7 @@
 //! Finds where a plain listing keeps its number and its operation, and guesses what the number is.
 
 use crate::lines::Glimpse;
-use crate::lines::fields::{decimal, fields, hexadecimal, looks_hexadecimal};
+use crate::lines::fields::{after_prefix, decimal, fields, hexadecimal, looks_hexadecimal};
 use numalab_model::trace::Op;
 use std::collections::BTreeSet;
 
@@ -21,6 +21,35 @@ pub enum Meaning {
     Page,
 }
 
+/// A memory simulator whose lines have a count beside the address. The count is not read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Simulator {
+    /// `0x40 READ 10`, with a clock.
+    Dramsim,
+    /// `3 R 0x40 0x400123`, with the instructions since the last line, and for a read its own instruction's address.
+    Usimm,
+}
+
+impl Simulator {
+    fn split(self, line: &[u8]) -> Option<(&[u8], Op, bool)> {
+        let mut all = fields(line);
+        let (first, (op, is_fetch), third) = (all.next()?, op(all.next()?)?, all.next()?);
+        let (address, count) = if self == Self::Dramsim { (first, third) } else { (third, first) };
+        let ends = all
+            .next()
+            .is_none_or(|code| self == Self::Usimm && hexadecimal(code).is_some() && all.next().is_none());
+        (ends && decimal(count).is_some() && after_prefix(address).is_some())
+            .then_some((address, op, is_fetch))
+    }
+
+    /// A table with a header or with commas is left to the reader of tables.
+    fn layout(self, glimpse: &Glimpse) -> Option<Layout> {
+        let first = glimpse.after(0).next().filter(|line| !line.iter().any(|byte| b",;|".contains(byte)))?;
+        let number = if self == Self::Dramsim { 0 } else { 2 };
+        self.split(first).map(|_| Layout { simulator: Some(self), ..Layout::bare(3, number, Some(1)) })
+    }
+}
+
 pub struct Layout {
     /// Lines up to the header, if there is one.
     pub preamble: u32,
@@ -29,6 +58,7 @@ pub struct Layout {
     pub width: usize,
     pub number: usize,
     pub op: Option<usize>,
+    pub simulator: Option<Simulator>,
     /// Whether the header calls the numbers addresses, or pages.
     named_address: Option<bool>,
 }
@@ -39,8 +69,10 @@ pub fn op(field: &[u8]) -> Option<(Op, bool)> {
     match field {
         b"R" => Some((Op::Read, false)),
         b"W" => Some((Op::Write, false)),
-        _ if is(&["r", "read", "l", "load"]) => Some((Op::Read, false)),
-        _ if is(&["w", "write", "s", "store"]) => Some((Op::Write, false)),
+        _ if is(&["r", "read", "l", "load", "ld"]) => Some((Op::Read, false)),
+        _ if is(&["w", "write", "s", "store", "st", "p_mem_wr"]) => Some((Op::Write, false)),
+        // DRAMsim's fetches have missed the caches, so they are reads of memory like any other.
+        _ if is(&["p_mem_rd", "ifetch", "p_fetch"]) => Some((Op::Read, false)),
         _ => is(&["i"]).then_some((Op::Read, true)),
     }
 }
@@ -56,7 +88,7 @@ pub fn scsi_op(field: &[u8]) -> Option<(Op, bool)> {
 
 impl Layout {
     pub fn bare(width: usize, number: usize, op: Option<usize>) -> Self {
-        Self { preamble: 0, header: Vec::new(), width, number, op, named_address: None }
+        Self { preamble: 0, header: Vec::new(), width, number, op, simulator: None, named_address: None }
     }
 
     pub fn find(glimpse: &Glimpse) -> Option<Self> {
@@ -64,7 +96,10 @@ impl Layout {
         // The third field of `R 7ffc10 8` is a size.
         let bare = [(2, 0, Some(1)), (2, 1, Some(0)), (3, 1, Some(0)), (1, 0, None)];
         let bare = bare.map(|(width, number, op)| Self::bare(width, number, op));
-        let fitting = named().chain(bare).find(|layout| {
+        let simulated = [Simulator::Dramsim, Simulator::Usimm]
+            .into_iter()
+            .filter_map(|simulator| simulator.layout(glimpse));
+        let fitting = named().chain(bare).chain(simulated).find(|layout| {
             let is_row = |line: &[u8]| {
                 layout
                     .split(line)
@@ -95,12 +130,16 @@ impl Layout {
             width,
             number,
             op,
+            simulator: None,
             named_address: Some(address.is_some()),
         })
     }
 
     /// The number as it is written, the operation, and whether that is a fetch.
     pub fn split<'a>(&self, line: &'a [u8]) -> Option<(&'a [u8], Op, bool)> {
+        if let Some(simulator) = self.simulator {
+            return simulator.split(line);
+        }
         let (mut number, mut kind, mut width) = (None, (Op::Unknown, false), 0);
         let has_header = !self.header.is_empty();
         for field in fields(line) {

@@ -1,7 +1,7 @@
 //! One address or page id on each line, perhaps with R or W: the traces of courses and cache simulators.
 
 use super::ids::Ids;
-use super::layout::{Layout, Meaning};
+use super::layout::{Layout, Meaning, Simulator};
 use super::{Access, Scan};
 use crate::file::File;
 use crate::lines::fields::{after_prefix, decimal, fields, hexadecimal};
@@ -94,8 +94,14 @@ impl Grammar for Plain {
             Meaning::DecimalAddress => ("a decimal address", "4323232"),
             Meaning::Page => ("a page id", "42"),
         };
-        let Layout { width, number, op, .. } = self.layout;
+        let Layout { width, number, op, simulator, .. } = self.layout;
         match op {
+            _ if simulator == Some(Simulator::Dramsim) => {
+                "an address, READ or WRITE and a clock, as in `0x40 READ 10`".into()
+            }
+            _ if simulator == Some(Simulator::Usimm) => {
+                "a count, R or W and an address, as in `3 W 0x40`".into()
+            }
             _ if width == 1 => format!("{what}, a whole number of at most 64 bits such as `{example}`"),
             _ if !self.layout.header.is_empty() => {
                 let op = op.map(|op| format!(" and R or W in column {}", op + 1)).unwrap_or_default();

@@ -131,9 +131,21 @@ impl Timing {
             let reason = format!("banks of one group cannot be quicker than banks of two (`{}`)", across.key);
             require(within, across.clocks, &[across], &reason)?;
         }
+        require(
+            tccd_l_wr,
+            tccd_l.clocks,
+            &[tccd_l],
+            "two writes in one group cannot be closer than two reads (`tccd_l`)",
+        )?;
         require(tfaw, 4 * trrd_s.clocks, &[trrd_s], "four activates take that long (4 × `trrd_s`)")?;
         let refreshes = keys.channel.refresh && keys.channel.device == Device::Dram;
         if refreshes {
+            require(
+                trfc,
+                trc.clocks,
+                &[trc, tras, trp],
+                "a refresh opens and closes at least one row (`trc`)",
+            )?;
             let reason = "the rank must have time to refresh (`trfc`), to close its rows and to open one (twice `trc`)";
             require(trefi, trfc.clocks + 2 * trc.clocks, &[trfc, trc, tras, trp], reason)?;
         }
@@ -172,6 +184,24 @@ impl Timing {
 
     pub fn gap(&self, constraint: Constraint) -> Clock {
         self.gaps[constraint as usize]
+    }
+
+    /// The terms of a gap that is more than the timing it is named after.
+    pub fn sum(&self, constraint: Constraint) -> Option<String> {
+        use Constraint as C;
+        let ([cl, cwl], burst, gap) = (self.data_delay, self.burst, self.gap(constraint));
+        let [name, _] = constraint.words();
+        Some(match constraint {
+            C::Wr | C::WtrS | C::WtrL => format!("CWL {cwl} + burst {burst} + {name} {}", gap - cwl - burst),
+            C::OtherRank => format!("burst {burst} + {name} {}", gap - burst),
+            C::OtherRankRead => {
+                format!("CWL {cwl} + burst {burst} + {name} {} − CL {cl}", self.gap(C::OtherRank) - burst)
+            }
+            C::OtherRankWrite | C::ReadToWrite => {
+                format!("CL {cl} + burst {burst} + pause {} − CWL {cwl}", gap + cwl - cl - burst)
+            }
+            _ => return None,
+        })
     }
 
     pub fn ns(&self, clocks: f64) -> f64 {

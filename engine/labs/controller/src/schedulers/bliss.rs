@@ -1,7 +1,7 @@
 //! BLISS, the blacklisting scheduler.
 
 use super::{Entry, Scheduler, Standing};
-use crate::controller::Queued;
+use crate::queued::Queued;
 use crate::request::{Clock, Request};
 use crate::spec::MOST_PROGRAMS;
 use numalab_lab::{ParameterInfo, PolicyInfo};

@@ -6,7 +6,7 @@ use super::{Backlog, Entry, Scheduler, Standing};
 use crate::channel::Channel;
 use crate::channel::buffer::Part;
 use crate::channel::timing::Constraint;
-use crate::controller::Queued;
+use crate::queued::Queued;
 use crate::request::{Clock, Request};
 use crate::spec::MOST_PROGRAMS;
 use numalab_lab::{ParameterInfo, PolicyInfo};
@@ -15,8 +15,8 @@ const STRIDING: ParameterInfo = ParameterInfo::switch("striding", "Striding", "P
 const TURNING: ParameterInfo = ParameterInfo::number("turnaround_pct", "Time for turnarounds", [0.1, 2.0, 100.0], "%", "Turns last so long that the bus spends this share on turning around. Assumed.");
 const INTERVAL: ParameterInfo = ParameterInfo::number("interval_clocks", "Classify every", [100.0, 10_000.0, 1e7], "clocks", "How often it sorts the programs into kinds. The default is assumed.");
 const LIGHT: ParameterInfo = ParameterInfo::number("light_mpki", "Non-intensive below", [0.0, 1.0, 1000.0], "MPKI", "Requests per 1,000 instructions. Assumed.");
-const HITS: ParameterInfo = ParameterInfo::number("streaming_hit_pct", "Streaming above", [0.0, 70.0, 100.0], "%", "A program counts as streaming only if more of its requests than this hit an open row. The default is assumed.");
-const BANKS: ParameterInfo = ParameterInfo::number("streaming_banks", "Streaming below", [1.0, 4.0, 64.0], "banks", "Banks in use at once. Assumed.");
+const HITS: ParameterInfo = ParameterInfo::number("streaming_hit_pct", "Streaming above", [0.0, 70.0, 100.0], "%", "A program counts as streaming only if more of its requests than this hit an open row. This changes its label, and not its turn. The default is assumed.");
+const BANKS: ParameterInfo = ParameterInfo::number("streaming_banks", "Streaming below", [1.0, 4.0, 64.0], "banks", "Banks in use at once. This changes a program's label, and not its turn. Assumed.");
 const BATCH: ParameterInfo = ParameterInfo::number("persistent_batch", "Persistent above", [0.0, 30.0, 512.0], "writes", "The mean batch of log writes. Assumed.");
 
 pub const ENTRY: Entry = Entry {
@@ -34,6 +34,7 @@ pub const ENTRY: Entry = Entry {
     },
 };
 
+/// Streaming and random programs are scheduled alike: the one that was served least goes first.
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     NonIntensive,

@@ -1,7 +1,7 @@
 //! Schedulers: which waiting request goes first. One is a file here and a line in the registry.
 
 use crate::channel::Channel;
-use crate::controller::Queued;
+use crate::queued::Queued;
 use crate::request::{Clock, NEVER, Request};
 use numalab_base::Result;
 use numalab_lab::{Parameters, PolicyInfo, find_policy};
@@ -66,7 +66,7 @@ pub trait Scheduler: dyn_clone::DynClone {
     /// Priorities may change.
     fn review(&mut self, _now: Clock) {}
 
-    /// Whether to serve the write queue. Unless it says, the queue's thresholds decide.
+    /// Whether to serve the write queue. Unless it says, the queue's thresholds and waiting logs decide.
     fn drains(&mut self, _backlog: &Backlog) -> Option<bool> {
         None
     }
