@@ -177,6 +177,14 @@ fn a_list_ends_only_when_its_dirty_lines_are_written() {
 }
 
 #[test]
+fn a_list_ends_with_its_cache_taken_away_as_in_the_study_of_load() {
+    let mut system = start("fr-fcfs", "workload.kind = \"typed\"\ncache.size_kib = 64").unwrap().system;
+    system.cache = None;
+    system.run_until(1000, |_| {});
+    assert!(system.is_done());
+}
+
+#[test]
 fn a_gap_of_several_timings_names_each() {
     let why = |requests| {
         Vec::from_iter(moment(&typed("fcfs", requests, "")).commands.into_iter().map(|view| view.why))

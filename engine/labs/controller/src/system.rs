@@ -279,11 +279,10 @@ impl System {
 
     /// Otherwise a cache that keeps more lines dirty would seem to finish a list sooner.
     fn flush_after_list(&mut self, now: Clock) {
-        if self.owes_flush
-            && self.has_delivered_list()
-            && let Some(cache) = &mut self.cache
-        {
-            cache.flush(&mut self.scratch);
+        if self.owes_flush && self.has_delivered_list() {
+            if let Some(cache) = &mut self.cache {
+                cache.flush(&mut self.scratch);
+            }
             self.owes_flush = false;
             self.write_back(now);
         }
