@@ -54,20 +54,25 @@ const ENGINES = {
   },
 };
 
-export async function buildWasm(engine = "quick") {
+/** Leaves the app's engine as it is. */
+export async function compileWasm(engine) {
   const [build, { profile, steps }] = [await wasmCargo(), ENGINES[engine]];
+  const compile = ["build", "--locked", "-p", "numalab-wasm", "--profile", profile, "--target", WASM_TARGET];
+  await step(`Compiling the ${engine} engine to WebAssembly`, async () => {
+    for (const { programs, options } of steps) {
+      await build([...compile, ...programs.flatMap((name) => ["--bin", name]), ...options]);
+    }
+  });
+}
+
+export async function buildWasm(engine = "quick") {
+  const { profile, steps } = ENGINES[engine];
+  // First, since it may have to install the toolchain.
+  await wasmCargo();
   // A folder of its own, and so a lock of its own, lets the bindings tool compile alongside the engine.
   const toolDir = path.join(targetDir, "bindgen");
   const bindgen = ["--locked", "-p", "numalab-bindgen", "--target-dir", toolDir];
-  const compile = ["build", "--locked", "-p", "numalab-wasm", "--profile", profile, "--target", WASM_TARGET];
-  await all([
-    step(`Compiling the ${engine} engine to WebAssembly`, async () => {
-      for (const { programs, options } of steps) {
-        await build([...compile, ...programs.flatMap((name) => ["--bin", name]), ...options]);
-      }
-    }),
-    cargo(["build", "--quiet", ...bindgen]),
-  ]);
+  await all([compileWasm(engine), cargo(["build", "--quiet", ...bindgen])]);
   const modules = steps.flatMap(({ programs }) =>
     programs.map((name) => path.join(targetDir, WASM_TARGET, profile, `${name}.wasm`)),
   );
