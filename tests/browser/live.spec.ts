@@ -16,7 +16,7 @@ test("without a monitor, Live says how to get one and plays a labelled recording
   await button(page, "Pause").click();
   await page.getByText("Commands to copy").click();
   const recipe = page.getByRole("region", { name: "Now, without a restart" });
-  await expect(recipe).toContainText(/Apply.*taskset -apc 3 \d+.*Undo.*numalab-undo-\d+\.sh/);
+  await expect(recipe).toContainText(/Apply.*migratepages \d+ 1-3 0.*Undo.*migratepages \d+ 0 3/);
   await page.evaluate(axe.source);
   const results: axe.AxeResults = await page.evaluate("axe.run()");
   expect(results.violations.map(({ id }) => id)).toEqual([]);
