@@ -79,7 +79,7 @@ function Bank({ bank, index, box, em }: { bank: BankView; index: number; box: Re
       </text>
       {rows.map((row, at) => {
         const text = bank.rows.length > 0 && each > (row.length + 5) * 0.62 * em ? `row ${row}` : row;
-        const letters = Math.min(em, (1.65 * (each - 5)) / text.length);
+        const letters = Math.min(em, (1.65 * (each - (bank.rows.length > 0 ? 4 : 0))) / text.length);
         return (
           <g
             key={row}
@@ -169,7 +169,10 @@ function Channel({
           const below = { x: box.x + 3, y: box.y + 1.3 * em + 4, w: box.w - 6, h: box.h - 1.3 * em - 5 };
           // In a low card, the requests stand beside the row instead.
           const isLow = below.h < 0.8 * em;
-          const card = isLow ? { ...box, w: Math.min(box.w, Math.max(0.6 * box.w, 5.3 * em)) } : box;
+          const waiting = queue.filter((queued) => queued.bank === index);
+          // Where a narrow card cannot hold both, its requests matter more than its row's number.
+          const least = (waiting.length > 0 && box.w < 7 * em ? 3 : 5.3) * em;
+          const card = isLow ? { ...box, w: Math.min(box.w, Math.max(0.5 * box.w, least)) } : box;
           const room = isLow
             ? { x: box.x + card.w, y: box.y + 1, w: box.w - card.w - 2, h: box.h - 2 }
             : below;
@@ -177,12 +180,7 @@ function Channel({
             <g key={index}>
               {isLow && <rect className="mc-card" x={box.x} y={box.y} width={box.w} height={box.h} rx={5} />}
               <Bank bank={bank} index={index} box={card} em={em} />
-              <Chips
-                queue={queue.filter((queued) => queued.bank === index)}
-                room={room}
-                largest={Math.min(room.h, 1.5 * em)}
-                selected={selected}
-              />
+              <Chips queue={waiting} room={room} largest={Math.min(room.h, 1.5 * em)} selected={selected} />
             </g>
           );
         })}
