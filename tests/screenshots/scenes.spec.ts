@@ -41,6 +41,7 @@ const SCENES: Record<string, Scene> = {
   "paging-rack": { link: "s=rebuild&t=0.1" },
   "paging-table-phone-dark": { link: "s=belady&t=0.003&view=table", colorScheme: "dark", viewport: PHONE },
   vm: { link: "s=co-location&t=5" },
+  controller: { link: "s=interference&t=0.0001" },
   persistence: { link: "s=crash&t=11" },
   explorer: { link: "lesson=reading-a-trace&step=3", prepare: examineTrace },
   "lesson-projector": {

@@ -17,7 +17,7 @@ export function Headline({ picture }: { picture: Picture }) {
         <h1>
           <Glossed text={summary?.headline ?? picture.scenario.title} />
         </h1>{" "}
-        <p>
+        <p data-scope={summary ? "Whole run" : undefined}>
           <Glossed text={summary?.reason ?? picture.scenario.question} />
         </p>
         {note && !trace && (
