@@ -1,5 +1,7 @@
 // The key figures at the foot of a pane, against the baseline's.
+
 import { useMemo } from "react";
+import { useClassroom } from "../state/classroom";
 import { useClock } from "../state/clock";
 import type { Lane, Picture } from "../state/session";
 import { known } from "../ui/format";
@@ -20,6 +22,8 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
     [lab, picture],
   );
   const [first = lane] = picture.lanes;
+  // A lesson's panes are narrow, and its own words say that they show a moment.
+  const isInLesson = useClassroom(({ lesson }) => Boolean(lesson));
   // A finished run has no present.
   const hasEnded = ({ run }: Lane) => time >= run.result.duration_s;
   const whole = hasEnded(lane);
@@ -62,7 +66,7 @@ export function Figures({ picture, lane }: { picture: Picture; lane: Lane }) {
             : "whole run · "
           : lab.cumulative?.(picture)
             ? "so far · "
-            : "at this moment · "}
+            : !isInLesson && "at this moment · "}
         <Basis basis={lane.run.result.basis} />
       </p>
     </div>
