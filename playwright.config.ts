@@ -40,5 +40,7 @@ export default defineConfig({
     : {
         command: `node node_modules/vite/bin/vite.js preview --host 127.0.0.1 --port ${port} --strictPort`,
         url: baseURL,
+        // A server that is killed leaves its lock, and the next suite's may then refuse to start.
+        gracefulShutdown: { signal: "SIGINT", timeout: 5000 },
       },
 });
