@@ -12,11 +12,13 @@ const text = (name) => readFileSync(path.join(out, name), "utf8");
 const inspected = (name) => JSON.parse(text(`${name}.inspect`));
 const findings = (name) => ticksIn(path.join(out, name))[0].findings;
 
+/** The guest's files lie in memory, mostly on one node. That node must still have room for the container's pages. */
+const NODE_MB = 1024;
 const DOCKER = ["/usr/bin/docker", "/usr/sbin/dockerd", "containerd", "containerd-shim-runc-v2", "runc"];
 const SYSTEMD = ["/lib/systemd/systemd", "systemctl", "unshare", "nsenter"];
 
 describe("launchers", () => {
-  before(() => runInGuest("four", ["launchers.sh"], out, [...DOCKER, ...SYSTEMD]));
+  before(() => runInGuest("four", ["launchers.sh"], out, [...DOCKER, ...SYSTEMD], NODE_MB));
 
   test("Docker's recipe changes the cpuset alone, and clears the finding", () => {
     assert.doesNotMatch(text("docker.table"), /docker (container )?(stop|rename|run|rm|restart)/);

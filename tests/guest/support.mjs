@@ -10,7 +10,7 @@ import { assertAgrees, binary, numalabJson, root } from "../corpus/support.mjs";
 const source = (name) => path.join(root, "tests/guest", name);
 
 /** Runs the scripts in turn, with `more` programs and files at hand. What they leave in /out comes to `out`. */
-export function runInGuest(layout, scripts, out, more = []) {
+export function runInGuest(layout, scripts, out, more = [], nodeMb = 512) {
   const programs = ["work", "hold", "picky"].map((name) => path.join(out, name));
   for (const program of programs)
     execFileSync("cc", ["-O2", "-pthread", "-static", "-o", program, source(`${path.basename(program)}.c`)], {
@@ -28,6 +28,8 @@ export function runInGuest(layout, scripts, out, more = []) {
   const options = [
     "--layout",
     layout,
+    "--node-mb",
+    String(nodeMb),
     "--timeout",
     "600",
     "--out",
