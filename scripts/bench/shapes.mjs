@@ -37,7 +37,7 @@ function seconds(...command) {
 
 const numalab = (...args) => seconds(nativeBinary, ...args);
 const report = (name, own, other, otherName) =>
-  console.log(`${name.padEnd(44)}${own.toFixed(2)} s, ${(own / other).toFixed(2)} times ${otherName}`);
+  console.log(`${name.padEnd(48)}${own.toFixed(2)} s, ${(own / other).toFixed(2)} times ${otherName}`);
 
 function shapes(inFolder) {
   const file = inFolder("perf.data");
