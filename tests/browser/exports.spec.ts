@@ -142,6 +142,19 @@ test("a table that scrolls is exported whole, and its CSV keeps words apart", as
   expect(rows.map(([name]) => name).join()).not.toContain("modelled");
 });
 
+test("a key pressed as the dialog closes opens it again", async ({ page }) => {
+  await openPaused(page, 10);
+  await page.keyboard.press("e");
+  const dialog = page.getByRole("dialog", { name: "Tables and export" });
+  await dialog.getByRole("button", { name: "Close" }).evaluate(async (close: HTMLElement) => {
+    close.click();
+    await Promise.resolve();
+    dispatchEvent(new KeyboardEvent("keydown", { key: "e" }));
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  });
+  await expect(dialog).toBeVisible();
+});
+
 test("all panes leave as one PNG, and the figures behind them as tables", async ({ page }) => {
   await openPaused(page, 10);
   await page.keyboard.press("e");
