@@ -7,8 +7,7 @@ use numalab_model::machine::view::MachineView;
 use serde::Serialize;
 
 /// Traffic over time, for the stage and the timeline.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Traffic {
     pub machine: MachineView,
     /// Of each card.

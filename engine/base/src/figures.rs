@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 /// How a figure was obtained.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     Measured,
@@ -20,8 +19,7 @@ pub fn ratio(amount: f64, per: f64) -> Option<f64> {
 }
 
 /// A stretch of the `Float32Array` that travels with a reply. NaN in it means unknown.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, ts_rs::TS)]
 pub struct Span {
     pub offset: u32,
     pub length: u32,

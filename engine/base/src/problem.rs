@@ -3,8 +3,7 @@
 use serde::Serialize;
 use std::fmt;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Problem {
     pub message: String,
     /// The remedy: a near miss, or a command that records a usable file.
@@ -17,7 +16,7 @@ pub struct Problem {
     pub key: Option<String>,
     /// The key in words, such as `variant “slow”, event 1, fail server`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub place: Option<String>,
     /// Set if nothing is wrong with the input, and this build of the engine lacks what it needs.
     #[serde(skip)]

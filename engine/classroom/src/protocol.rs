@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// `lesson` and `assignment` are the texts of their files.
-#[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ClassRequest {
     /// Its steps and their scenes. Computes nothing.
@@ -43,8 +42,7 @@ pub enum ClassRequest {
 
 const KINDS: [&str; 5] = ["lesson", "lesson_step", "lesson_goal", "sheet", "mark"];
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ClassReply {
     Lesson { lesson: LessonView },

@@ -14,8 +14,7 @@ use std::time::Duration;
 
 const TICKS_PER_REPLY: usize = 200;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum LiveRequest {
     /// Those with a higher sequence number, oldest first.
@@ -31,8 +30,7 @@ pub enum LiveRequest {
     Insist,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LiveReply {
     /// Another value means another monitor, whose sequence numbers start again.
     pub started_s: f64,

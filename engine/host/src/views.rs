@@ -14,8 +14,7 @@ pub const VERSION: u32 = 1;
 
 pub use numalab_readers::snapshot::ByNode;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Host {
     pub version: u32,
     pub name: String,
@@ -27,12 +26,11 @@ pub struct Host {
     pub sources: Vec<HostSource>,
     /// On a host with one node: the server on which the chosen process is modelled.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub modelled_machine: Option<MachineView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct HostSource {
     pub id: &'static str,
     pub name: &'static str,
@@ -43,8 +41,7 @@ pub struct HostSource {
     pub fix: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Tick {
     /// Counted from 1.
     pub sequence: u64,
@@ -65,8 +62,7 @@ pub struct Tick {
     pub overhead: Overhead,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct NodeTick {
     pub id: u32,
     pub memory_bytes: Option<u64>,
@@ -92,8 +88,7 @@ impl NodeTick {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Balancing {
     /// `kernel.numa_balancing`: 1 is between nodes, and 2 between tiers.
     pub mode: Option<u32>,
@@ -102,8 +97,7 @@ pub struct Balancing {
     pub migrated_pages_per_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct SocketTick {
     pub id: u32,
     /// The counters cover all of these together.
@@ -113,8 +107,7 @@ pub struct SocketTick {
     pub sent_bytes_per_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TenantKind {
     #[default]
@@ -126,8 +119,7 @@ pub enum TenantKind {
 }
 
 /// A process, or a group of them.
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Tenant {
     pub kind: TenantKind,
     pub name: String,
@@ -157,8 +149,7 @@ pub struct Tenant {
     pub memory_read_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Watched {
     #[serde(flatten)]
     pub tenant: Tenant,
@@ -180,16 +171,14 @@ pub struct Watched {
     pub recorded_bytes: Option<u64>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct HeldMapping {
     pub name: String,
     pub policy: String,
     pub bytes_by_node: ByNode<u64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SampleKind {
     Faults,
@@ -200,8 +189,7 @@ pub enum SampleKind {
 }
 
 /// One tick's samples. Rates are of the events that they stand for, or for the timer, of its samples.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Sampled {
     pub kind: SampleKind,
     pub count: u64,
@@ -218,16 +206,15 @@ pub struct Sampled {
     pub links_per_s: Vec<f64>,
     /// Of the timer: nearly all samples were of data that fits in the cache. `local` and `remote` then count those, and
     /// there are no flows.
-    #[cfg_attr(feature = "typescript", ts(as = "Option<bool>", optional))]
+    #[ts(as = "Option<bool>", optional)]
     pub fits_in_cache: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub modelled: Option<Modelled>,
 }
 
 /// The same samples on [`Host::modelled_machine`].
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Modelled {
     /// By node: those that ran in this tick.
     pub threads: Vec<u32>,
@@ -243,8 +230,7 @@ pub struct Modelled {
 }
 
 /// How the chosen process would fare on the modelled server.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outlook {
     TooFewSamples,
@@ -260,8 +246,7 @@ pub enum Outlook {
     DependsOnFill,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SampledFlow {
     pub node: u32,
     pub home: u32,
@@ -280,8 +265,7 @@ impl SampledFlow {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LiveFinding {
     pub kind: numalab_advisor::explore::views::FindingKind,
     pub title: String,
@@ -292,8 +276,7 @@ pub struct LiveFinding {
     pub recipes: Vec<Recipe>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Overhead {
     /// Of one core, over the last minute at most.
     pub cpu_pct: Option<f64>,

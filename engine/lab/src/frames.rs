@@ -5,8 +5,7 @@ use serde::Serialize;
 
 /// Frame `i` covers the time from `i * frame_s`. Its values are the metrics, then the fields of each
 /// node in turn, then those of each link.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Frames {
     pub frame_s: f64,
     pub count: u32,

@@ -46,8 +46,8 @@ impl From<&str> for Statement {
 }
 
 /// Something that is true of one run. Runs go by their labels, and metrics by their keys.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "HeadlineFact"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "HeadlineFact")]
 pub struct Fact {
     pub of: String,
     pub kind: FactKind,
@@ -57,8 +57,7 @@ pub struct Fact {
     pub against: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FactKind {
     /// No run on stage is faster, and the words give its lead over the other.

@@ -5,8 +5,7 @@ use numalab_base::{Problem, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PolicyInfo {
     pub id: &'static str,
     pub label: &'static str,
@@ -31,8 +30,7 @@ impl PolicyInfo {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ParameterInfo {
     pub name: &'static str,
     pub label: &'static str,
@@ -40,8 +38,7 @@ pub struct ParameterInfo {
     pub kind: ParameterKind,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ParameterKind {
     Number { default: f64, min: f64, max: f64, unit: &'static str },

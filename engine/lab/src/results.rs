@@ -4,8 +4,7 @@ use crate::{Fact, Frames};
 use numalab_base::Basis;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct MetricInfo {
     pub key: &'static str,
     pub label: &'static str,
@@ -26,8 +25,7 @@ pub const fn metric(
     MetricInfo { key, label: labels[0], short_label: labels[1], unit, help, better }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Lower,
@@ -37,8 +35,7 @@ pub enum Direction {
 /// Whole-run values by metric key; `null` is unknown.
 pub type Metrics = std::collections::BTreeMap<&'static str, Option<f64>>;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct RunResult {
     pub duration_s: f64,
     /// Why the run stopped before its work was done.
@@ -50,8 +47,7 @@ pub struct RunResult {
     pub events: Vec<RunEvent>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct RunEvent {
     pub time_s: f64,
     pub source: EventSource,
@@ -59,8 +55,7 @@ pub struct RunEvent {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum EventSource {
     Scenario,
@@ -68,8 +63,7 @@ pub enum EventSource {
     Policy,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Comparison {
     /// Who wins.
     pub headline: String,
@@ -80,8 +74,7 @@ pub struct Comparison {
     pub rows: Vec<ComparisonRow>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ComparisonRow {
     pub variant: u32,
     /// The row is the variant's run without its latest change.
@@ -96,8 +89,7 @@ pub struct ComparisonRow {
 }
 
 /// What the close-up of any lab has. It shows the end of the epoch that holds the requested time.
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct CloseUp {
     pub time_s: f64,
     pub phase: Option<String>,
@@ -105,16 +97,14 @@ pub struct CloseUp {
     pub readings: Vec<Reading>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Reading {
     pub label: String,
     pub detail: String,
     pub on: Option<bool>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PageStory {
     pub title: String,
     /// Where it is now, and who uses it.

@@ -13,8 +13,7 @@ const KEPT_UNFINISHED: usize = 2 * numalab_base::limits::VARIANTS_ON_STAGE;
 /// Unknown where a run gives none, as when it loses pages.
 pub type Figures = Vec<Option<f64>>;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Curve {
     /// Such as a policy's id, or a RAID level's.
     pub id: String,
@@ -23,8 +22,7 @@ pub struct Curve {
 }
 
 /// The kinds and the results of studies, for a lab that has none.
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Serialize, Deserialize, ts_rs::TS)]
 pub enum NoStudy {}
 
 /// The parts of recent studies. Panes whose studies overlap share the work, and a later study repeats none.

@@ -5,16 +5,14 @@ use numalab_base::{Problem, Result, limits, ratio};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct CounterTable {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<CounterRow>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct CounterRow {
     pub label: String,
     /// `bytes`, `GB/s`, `%`, a tool's own unit, or empty for a count.

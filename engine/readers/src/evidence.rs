@@ -37,8 +37,7 @@ pub struct Evidence {
 }
 
 /// The output of one command.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Section {
     /// `null` if it was not understood.
     pub format: Option<&'static str>,

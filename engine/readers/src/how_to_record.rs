@@ -8,8 +8,7 @@ pub const IBS_ADDRESSES_SINCE: (u32, u32) = (6, 1);
 const IBS_PER_PROCESS_SINCE: (u32, u32) = (6, 2);
 const PAGE_SIZES_SINCE: (u32, u32) = (5, 11);
 const VENDORS: [Vendor; 3] = [Vendor::Intel, Vendor::Amd, Vendor::Arm];
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct RecordingCommand {
     /// The hosts that it works on, such as "On Intel".
     pub hosts: &'static str,

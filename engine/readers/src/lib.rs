@@ -198,8 +198,7 @@ impl Opened {
 }
 
 /// The start of a table whose columns the user is to name.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct TablePreview {
     pub names: Vec<String>,
     pub rows: Vec<Vec<String>>,

@@ -9,8 +9,7 @@ use numalab_readers::{Recorded, own_recording_command, recording_command};
 use serde::Serialize;
 use serde_json::Value;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Catalog {
     pub labs: Vec<LabEntry>,
     pub machines: Vec<MachineEntry>,
@@ -20,8 +19,7 @@ pub struct Catalog {
     pub recording_commands: Vec<numalab_readers::RecordingCommand>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LabEntry {
     /// A scenario's key `lab`.
     pub id: &'static str,
@@ -31,12 +29,11 @@ pub struct LabEntry {
     pub metrics: Vec<MetricInfo>,
     /// JSON Schema of its scenarios. A key with `x-when` applies only while its siblings have those values.
     /// Null from the first screen's engine, for the labs that it cannot run.
-    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
+    #[ts(type = "unknown")]
     pub schema: Value,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ScenarioEntry {
     pub id: String,
     pub title: String,
@@ -45,8 +42,7 @@ pub struct ScenarioEntry {
 }
 
 /// Chosen by setting the key `machine` to `id`.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct MachineEntry {
     pub id: String,
     pub name: String,

@@ -11,8 +11,7 @@ use numalab_model::machine::topology::Topology;
 use numalab_readers::{Content, Opener};
 use serde::Deserialize;
 
-#[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Deserialize, ts_rs::TS)]
 pub struct PlanHost {
     /// The id of a built-in machine, or what the user pasted.
     pub text: String,

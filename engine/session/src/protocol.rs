@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
-#[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Request {
     Catalog,
@@ -55,7 +54,7 @@ pub enum Request {
         text: Option<String>,
         /// For a table: the name of the column that has each role.
         #[serde(default)]
-        #[cfg_attr(feature = "typescript", ts(optional))]
+        #[ts(optional)]
         columns: Option<BTreeMap<String, String>>,
     },
     /// The start of an attached file, if it is a table.
@@ -110,14 +109,13 @@ pub enum Request {
     /// Sweeps one thing around a run, or searches its interleavings.
     Study {
         run: String,
-        #[cfg_attr(feature = "typescript", ts(type = "import('./labs').StudyKind"))]
+        #[ts(type = "import('./labs').StudyKind")]
         study: String,
     },
 }
 
 /// What only the full build can answer is JSON already, so that the first download has no code to write it.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Reply {
     /// The slice ran out. Send the same request again to go on, or do not, to cancel.
@@ -137,7 +135,7 @@ pub enum Reply {
         text: String,
     },
     Compute {
-        #[cfg_attr(feature = "typescript", ts(as = "RunResult"))]
+        #[ts(as = "RunResult")]
         result: WithOwn<RunResult>,
     },
     Headline {
@@ -148,47 +146,47 @@ pub enum Reply {
         comparison: Comparison,
     },
     CloseUp {
-        #[cfg_attr(feature = "typescript", ts(as = "CloseUp"))]
+        #[ts(as = "CloseUp")]
         close_up: WithOwn<CloseUp>,
     },
     ExplainPage {
         story: PageStory,
     },
     Open {
-        #[cfg_attr(feature = "typescript", ts(as = "OpenedFile"))]
+        #[ts(as = "OpenedFile")]
         opened: Box<RawValue>,
     },
     Preview {
-        #[cfg_attr(feature = "typescript", ts(as = "Option<numalab_readers::TablePreview>"))]
+        #[ts(as = "Option<numalab_readers::TablePreview>")]
         table: Box<RawValue>,
     },
     Diagnose {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::diagnose::Diagnosis"))]
+        #[ts(as = "numalab_advisor::diagnose::Diagnosis")]
         diagnosis: Box<RawValue>,
         /// Shell lines that print all that is worth pasting.
         snippet: &'static str,
     },
     Overview {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Overview"))]
+        #[ts(as = "numalab_advisor::explore::views::Overview")]
         overview: Box<RawValue>,
     },
     Views {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Exploration"))]
+        #[ts(as = "numalab_advisor::explore::views::Exploration")]
         views: Box<RawValue>,
     },
     Verdict {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::advice::Verdict"))]
+        #[ts(as = "numalab_advisor::advice::Verdict")]
         verdict: Box<RawValue>,
     },
     Contrast {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::explore::views::Contrast"))]
+        #[ts(as = "numalab_advisor::explore::views::Contrast")]
         contrast: Box<RawValue>,
     },
     Report {
         html: String,
     },
     Plan {
-        #[cfg_attr(feature = "typescript", ts(as = "numalab_advisor::plan::Plan"))]
+        #[ts(as = "numalab_advisor::plan::Plan")]
         plan: Box<RawValue>,
     },
     PlanScenario {
@@ -198,13 +196,12 @@ pub enum Reply {
         claims: Vec<ClaimResult>,
     },
     Study {
-        #[cfg_attr(feature = "typescript", ts(type = "import('./labs').Study"))]
+        #[ts(type = "import('./labs').Study")]
         study: Box<RawValue>,
     },
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum LoadOutcome {
     Ready {
@@ -218,8 +215,7 @@ pub enum LoadOutcome {
 }
 
 /// A file that is recognised but of no use gives a `failed` reply that says how to get a better one.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct OpenedFile {
     pub what: FileRole,
     /// The scenario to show next, or the lesson or assignment.
@@ -237,8 +233,7 @@ impl OpenedFile {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FileRole {
     Scenario,

@@ -135,8 +135,7 @@ pub struct Cpuset {
 }
 
 /// One way to make a change.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Recipe {
     pub launcher: Launcher,
     /// It survives a restart. The others take effect at once, and end with the process or the boot.
@@ -152,8 +151,7 @@ pub struct Recipe {
     pub note: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Launcher {
     Shell,

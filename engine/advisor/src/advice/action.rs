@@ -8,8 +8,7 @@ use numalab_base::prose;
 use numalab_tuning::{Change, Job, Memory, Recipe};
 use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Action {
     pub kind: ActionKind,
     pub target: String,
@@ -36,8 +35,7 @@ pub struct Action {
     pub confirm: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ActionKind {
     MoveThreads,

@@ -8,15 +8,14 @@ use serde::Serialize;
 /// The text of a verdict spells out so many actions, and counts the rest.
 const ACTIONS_IN_TEXT: usize = 3;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Verdict {
     /// The policy of the action that gains most, as typed on the command line. `null` when no change is advised.
     pub policy: Option<String>,
     pub text: String,
     /// With a serial fill: the start of `text`, which says what the program does wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub cause: Option<String>,
     /// The sentences of `text` that belong to no one action.
     pub remarks: String,
@@ -106,8 +105,7 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Change,
@@ -118,8 +116,7 @@ pub enum Outcome {
 }
 
 /// One policy against the host as it is. All figures are modelled.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Prediction {
     pub policy: String,
     pub label: String,
@@ -139,8 +136,7 @@ pub struct Prediction {
     pub recipes: Vec<Recipe>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// The baseline.
@@ -155,8 +151,7 @@ pub enum Standing {
     Bound,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
     Fits,
@@ -165,8 +160,7 @@ pub enum Fit {
 }
 
 /// The share of the cost that is saved, with its range over resampled traces, other loads and the model's own error.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, ts_rs::TS)]
 pub struct Gain {
     pub pct: f64,
     pub low_pct: f64,

@@ -8,8 +8,7 @@ use numalab_readers::counter_log::{CounterTable, Counters};
 use serde::Serialize;
 
 /// Counters or a snapshot of placement. All figures are measured.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CountersView {
     pub tool: &'static str,
     pub findings: Vec<String>,

@@ -9,8 +9,7 @@ use numalab_tuning::{Mode, Placement};
 use serde::Serialize;
 use std::collections::BTreeSet;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PlacedDevice {
     #[serde(flatten)]
     pub device: Device,

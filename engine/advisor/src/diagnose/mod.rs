@@ -31,14 +31,13 @@ use std::rc::Rc;
 /// Prints all that `diagnose` can use, with tools that every Linux has. It changes nothing.
 pub const SNIPPET: &str = include_str!("collect.sh");
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Diagnosis {
     pub health: Health,
     /// One sentence.
     pub verdict: String,
     pub sections: Vec<Section>,
-    #[cfg_attr(feature = "typescript", ts(skip))]
+    #[ts(skip)]
     pub machine: Option<Topology>,
     /// `null` if there may be more nodes than `machine` has.
     pub lists_every_node: Option<bool>,
@@ -55,8 +54,7 @@ pub struct Diagnosis {
     pub tables: Vec<CounterTable>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     Healthy,
@@ -65,8 +63,7 @@ pub enum Health {
     Problem,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct NextStep {
     /// Completes "To see ...".
     pub to_see: String,

@@ -8,8 +8,7 @@ use numalab_model::machine::view::{MachineView, NodeView, machine_view};
 use numalab_readers::snapshot::total;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct HostPicture {
     pub machine: MachineView,
     /// `Node`, or `Socket` where counters are all that there is.
@@ -21,8 +20,7 @@ pub struct HostPicture {
 }
 
 /// Whatever is `null` is unknown.
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct HostCard {
     pub cpus: Option<String>,
     pub memory_bytes: Option<f64>,

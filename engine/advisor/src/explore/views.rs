@@ -7,10 +7,9 @@ use numalab_model::trace::part::Part;
 use serde::{Deserialize, Serialize};
 
 /// The one selection that all views share. Nodes are indexes into the machine's.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default)]
-#[cfg_attr(feature = "typescript", ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Focus {
     pub part: Part,
     /// The node that asks.
@@ -30,8 +29,7 @@ pub struct Focus {
 }
 
 /// What a whole trace can and cannot tell, and what it shows.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Overview {
     pub name: String,
     /// The model wrote the trace, so what reads as measured is modelled.
@@ -57,8 +55,7 @@ pub struct Overview {
     pub no_findings: &'static str,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Fact {
     pub label: &'static str,
     pub value: String,
@@ -67,15 +64,13 @@ pub struct Fact {
     pub meaning: Option<&'static str>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Ability {
     pub able: bool,
     pub text: &'static str,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Finding {
     pub kind: FindingKind,
     pub title: String,
@@ -89,8 +84,7 @@ pub struct Finding {
     pub place: Frame,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     SwampedController,
@@ -105,8 +99,7 @@ pub enum FindingKind {
     BalancingChurn,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Table {
     Objects,
@@ -119,8 +112,7 @@ pub enum Table {
 }
 
 /// The views of one selection.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Exploration {
     /// Above 1, it was estimated from one sample in so many.
     pub stride: u32,
@@ -142,8 +134,7 @@ pub struct Exploration {
     pub source: Vec<SourceFile>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Heat {
     pub from_s: f64,
     pub to_s: f64,
@@ -159,16 +150,14 @@ pub struct Heat {
     pub addresses: [String; 2],
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Band {
     pub name: String,
     pub from_page: u32,
     pub to_page: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SourceRow {
     pub label: &'static str,
     pub samples: u32,
@@ -180,8 +169,7 @@ pub struct SourceRow {
 }
 
 /// The busiest of `count`.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Listing<T = Row> {
     pub count: u32,
     pub rows: Vec<T>,
@@ -194,8 +182,7 @@ impl<T> Listing<T> {
 }
 
 /// A line of the program's own code. What a library does for it counts too.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CodeRow {
     #[serde(flatten)]
     pub row: Row,
@@ -206,8 +193,7 @@ pub struct CodeRow {
 
 /// A global variable, heap memory that one line first touched, or else a mapping. Its first touch and its users are
 /// those of the whole trace.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ObjectRow {
     #[serde(flatten)]
     pub row: Row,
@@ -219,8 +205,7 @@ pub struct ObjectRow {
     pub threads: Option<u32>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SourceFile {
     pub path: String,
     pub is_at_hand: bool,
@@ -228,8 +213,7 @@ pub struct SourceFile {
     pub lines: Vec<SourceLine>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct SourceLine {
     pub number: u32,
     pub text: Option<String>,
@@ -241,8 +225,7 @@ pub struct SourceLine {
 }
 
 /// Traffic is what the asking node's caches did not serve; in a trace of faults, each fault.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Row {
     pub name: String,
     pub detail: String,
@@ -261,8 +244,7 @@ pub struct Row {
 }
 
 /// How a page is used over the whole trace.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Sharing {
     /// One sample cannot tell.
@@ -288,8 +270,7 @@ impl Sharing {
 }
 
 /// A trace from before a change, the prediction for it, and a trace from after.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Contrast {
     pub after_name: String,
     /// The model wrote the later trace.
@@ -302,8 +283,7 @@ pub struct Contrast {
     pub rows: Vec<ContrastRow>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ContrastRow {
     pub label: &'static str,
     pub unit: &'static str,

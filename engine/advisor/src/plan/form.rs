@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 const LEAST_BYTES: f64 = 1e6;
 const MOST_BYTES: f64 = (1u64 << 50) as f64;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum WorkloadKind {
     #[default]
@@ -20,8 +19,8 @@ pub enum WorkloadKind {
 }
 
 /// An empty text leaves its figure at the default. A workload ignores the fields of the others.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "PlanForm"))]
+#[derive(Debug, Clone, Default, Deserialize, ts_rs::TS)]
+#[ts(rename = "PlanForm")]
 #[serde(default)]
 pub struct Form {
     pub workload: WorkloadKind,

@@ -5,8 +5,7 @@ use super::host::Host;
 use numalab_tuning::{Change, Job, Recipe, Subject};
 use serde::Serialize;
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Launch {
     pub commands: Vec<String>,
     /// Only for commands that change more than the program that they start.

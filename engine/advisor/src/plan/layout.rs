@@ -31,8 +31,8 @@ pub struct Crew {
 }
 
 /// From the best to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "PlanFit"))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
+#[ts(rename = "PlanFit")]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
     /// In what is free, with a margin.

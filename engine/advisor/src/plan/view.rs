@@ -8,8 +8,7 @@ use numalab_base::{Problem, Result, prose};
 use numalab_model::machine::origin::Origin;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Plan {
     /// The workload and the host as they were understood.
     pub workload: String,
@@ -24,8 +23,7 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PlanOption {
     pub id: &'static str,
     pub name: String,
@@ -50,8 +48,7 @@ pub struct PlanOption {
     pub launch: Launch,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PlanNode {
     pub id: u32,
     /// A node without CPUs has that of the CPUs that it hangs off.

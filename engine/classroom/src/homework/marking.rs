@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 const FORMAT: &str = "numalab-answers";
 
 /// Saved as JSON. It holds its assignment, so that it can be marked and reopened alone.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize, ts_rs::TS)]
 pub struct Answers {
-    #[cfg_attr(feature = "typescript", ts(type = "\"numalab-answers\""))]
+    #[ts(type = "\"numalab-answers\"")]
     pub format: String,
     pub version: u32,
     pub student: String,
@@ -24,8 +23,7 @@ pub struct Answers {
     pub assignment: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Marks {
     pub assignment: String,
     pub fingerprint: String,
@@ -35,8 +33,7 @@ pub struct Marks {
     pub problems: Vec<Vec<Mark>>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Mark {
     pub given: String,
     /// The number that `given` was taken for.

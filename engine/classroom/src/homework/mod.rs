@@ -53,8 +53,7 @@ enum Kind {
     Parity,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Sheet {
     pub id: String,
     pub title: String,
@@ -65,8 +64,7 @@ pub struct Sheet {
     pub exercises: Vec<Exercise>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Exercise {
     pub title: String,
     pub statement: String,
@@ -79,8 +77,7 @@ pub struct Exercise {
     pub scenario: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Question {
     pub text: String,
     pub unit: &'static str,

@@ -4,8 +4,7 @@
 use numalab_base::{Problem, Result};
 use serde::Serialize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ts_rs::TS)]
 pub struct Figure {
     pub value: Option<f64>,
     pub unit: &'static str,

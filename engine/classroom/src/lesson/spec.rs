@@ -52,8 +52,7 @@ pub struct Changes {
 }
 
 /// How the scene is shown. `view`, `dock`, `metric` and `select` are as in a link.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 pub struct Look {
     pub page: Option<Page>,
     pub view: Option<String>,
@@ -66,8 +65,7 @@ pub struct Look {
     pub point: Option<Target>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Page {
     Lab,
@@ -75,8 +73,7 @@ pub enum Page {
     Decide,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
     Pages,

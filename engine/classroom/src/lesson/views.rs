@@ -5,8 +5,7 @@ use super::spec::Look;
 use super::words::Words;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LessonView {
     pub title: String,
     pub summary: String,
@@ -14,8 +13,7 @@ pub struct LessonView {
     pub steps: Vec<StepOutline>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct StepOutline {
     pub title: String,
     /// A scenario's text.
@@ -24,8 +22,7 @@ pub struct StepOutline {
     pub task: Option<Task>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
     Prediction,
@@ -35,8 +32,7 @@ pub enum Task {
     },
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LessonStep {
     /// By paragraph.
     pub text: Vec<Vec<Words>>,
@@ -45,8 +41,7 @@ pub struct LessonStep {
     pub flaws: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PredictionView {
     pub question: String,
     pub choices: Vec<String>,
@@ -55,8 +50,7 @@ pub struct PredictionView {
     pub after: Vec<Vec<Words>>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct GoalView {
     pub met: bool,
     pub needs: Vec<Need>,
@@ -66,8 +60,7 @@ pub struct GoalView {
     pub after: Vec<Vec<Words>>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Need {
     pub text: String,
     pub now: Figure,

@@ -11,8 +11,7 @@ const GAIN: &str = "gain_pct";
 const NEAR: f64 = 0.25;
 
 /// How hard a test a claim is, the easiest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ClaimKind {
     /// Parameters were chosen with it in view.
@@ -23,8 +22,7 @@ pub enum ClaimKind {
     Number,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ClaimResult {
     pub id: String,
     pub text: String,

@@ -10,22 +10,21 @@ use serde_json::{Map, Value, json};
 
 /// `variant` is an index into the scenario's variants. With `at_s` a change takes effect in mid-run,
 /// and the run without it stays as the variant's ghost.
-#[derive(Debug, Clone, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Edit {
     /// Sets a dotted key for all variants. An index one past an array's end appends; `null` removes.
     /// A key inside a built-in machine first copies that machine into the scenario.
     Set {
         key: String,
-        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
+        #[ts(type = "unknown")]
         value: Value,
     },
     /// Sets a machine or workload key from `at_s` on, in all variants. Fails for keys that change the
     /// shape of the run, such as a thread count or a region's size.
     SetFrom {
         key: String,
-        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
+        #[ts(type = "unknown")]
         value: Value,
         at_s: f64,
     },
@@ -33,14 +32,14 @@ pub enum Edit {
     SetVariant {
         variant: u32,
         key: String,
-        #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
+        #[ts(type = "unknown")]
         value: Value,
         at_s: Option<f64>,
     },
     /// Adds an event to one variant, or to all. `action` has the keys that the lab adds to an event.
     AddEvent {
         variant: Option<u32>,
-        #[cfg_attr(feature = "typescript", ts(type = "import('./labs').LabAction"))]
+        #[ts(type = "import('./labs').LabAction")]
         action: Value,
         at_s: f64,
     },
@@ -48,7 +47,7 @@ pub enum Edit {
     MoveToLab {
         lab: String,
         #[serde(default)]
-        #[cfg_attr(feature = "typescript", ts(optional))]
+        #[ts(optional)]
         only: Option<Part>,
     },
     /// `policy` as typed on the command line: `interleave`, `bind:1`.
@@ -56,7 +55,7 @@ pub enum Edit {
     SetParameter {
         variant: u32,
         name: String,
-        #[cfg_attr(feature = "typescript", ts(type = "number | boolean | string"))]
+        #[ts(type = "number | boolean | string")]
         value: Value,
         at_s: Option<f64>,
     },

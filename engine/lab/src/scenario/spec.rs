@@ -137,8 +137,7 @@ pub struct EventSpec<A> {
 }
 
 // For a lab that adds no keys to an event.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 pub struct NoAction {}
 
 impl<A> Deref for EventSpec<A> {

@@ -5,8 +5,7 @@ use numalab_model::trace::Inspection;
 use serde::Serialize;
 use serde_json::Value;
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ScenarioView {
     pub lab: &'static str,
     pub title: String,
@@ -14,7 +13,7 @@ pub struct ScenarioView {
     /// What the workload is and is not.
     pub note: String,
     /// The scenario as JSON, with defaults filled in and the machine written out, for forms.
-    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
+    #[ts(type = "unknown")]
     pub document: Value,
     /// The built-in machine in use, if it is one.
     pub machine_id: Option<String>,
@@ -30,8 +29,7 @@ pub struct ScenarioView {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct VariantView {
     pub name: String,
     pub label: String,
@@ -43,20 +41,18 @@ pub struct VariantView {
     pub ghost: Option<Ghost>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PolicyPeriod {
     pub from_s: f64,
     /// As typed: `bind:1`.
     pub policy: String,
     pub id: String,
     pub label: String,
-    #[cfg_attr(feature = "typescript", ts(type = "Record<string, number | boolean | string>"))]
+    #[ts(type = "Record<string, number | boolean | string>")]
     pub parameters: Value,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Ghost {
     pub run: String,
     pub from_s: f64,
@@ -64,8 +60,7 @@ pub struct Ghost {
     pub change: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct TraceView {
     pub name: String,
     pub hash: String,

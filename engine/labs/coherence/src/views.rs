@@ -8,8 +8,7 @@ use numalab_model::graph::Label;
 use serde::{Deserialize, Serialize};
 
 /// A variant's rack, runtime and work from one time on.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct CoherenceSetup {
     pub from_s: f64,
     /// The key `workload.kind`, or `trace`.
@@ -24,8 +23,7 @@ pub struct CoherenceSetup {
     pub safeguards_off: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct CoherenceResult {
     /// By time; the first is at 0.
     pub setups: Vec<CoherenceSetup>,
@@ -38,15 +36,14 @@ pub struct CoherenceResult {
     /// The first of each kind, by time.
     pub anomalies: Vec<Anomaly>,
     /// PageRank's ten highest: id or name, and rank.
-    #[cfg_attr(feature = "typescript", ts(type = "[number | string, number][]"))]
+    #[ts(type = "[number | string, number][]")]
     pub top_vertices: Vec<(Label, f64)>,
     pub iterations: Vec<IterationView>,
     /// PageRank's mean number of replicas for each vertex.
     pub replication_factor: Option<f64>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct AgeBin {
     pub from_s: f64,
     pub to_s: f64,
@@ -55,8 +52,7 @@ pub struct AgeBin {
     pub stalled_reads: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct StepView {
     /// A close-up at this time shows the state after the step.
     pub time_s: f64,
@@ -70,8 +66,7 @@ pub struct StepView {
     pub anomalies: Vec<AnomalyKind>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum AnomalyKind {
     TypeInconsistency,
@@ -84,16 +79,14 @@ pub enum AnomalyKind {
     StaleRead,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Anomaly {
     pub kind: AnomalyKind,
     pub time_s: f64,
     pub text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct IterationView {
     /// When it ended.
     pub time_s: f64,
@@ -104,8 +97,7 @@ pub struct IterationView {
     pub stale_reads: f64,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CoherenceCloseUp {
     pub caches: Vec<CacheView>,
     /// Lines of shared data.
@@ -116,8 +108,7 @@ pub struct CoherenceCloseUp {
     pub runtime: Option<RuntimeView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CacheView {
     pub capacity_lines: u32,
     pub held_lines: u32,
@@ -129,8 +120,7 @@ pub struct CacheView {
 }
 
 /// Memory beside each socket's cached view of it. An object fills one line.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Board {
     /// In a fixed order for the whole of a list's run, so that nothing moves on screen.
     pub slots: Vec<Slot>,
@@ -142,8 +132,7 @@ pub struct Board {
     pub steps_taken: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Slot {
     /// "head", "A", "B": its address, as the steps' sentences name it.
     pub name: String,
@@ -154,8 +143,7 @@ pub struct Slot {
 }
 
 /// What the allocator holds to be true.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Life {
     Live,
@@ -164,8 +152,7 @@ pub enum Life {
     Free,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ObjectView {
     pub shape: Shape,
     /// An item's key, or a few characters for what another type holds.
@@ -177,8 +164,7 @@ pub struct ObjectView {
     pub dirty: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     Blank,
@@ -188,8 +174,7 @@ pub enum Shape {
     Other,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CodeView {
     /// The move that steps it.
     pub token: String,
@@ -206,16 +191,14 @@ pub struct CodeView {
     pub pointers: Vec<(String, u32)>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CodeLine {
     pub text: String,
     /// It does nothing under this scheme, or its safeguard is off.
     pub inert: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Move {
     /// To append to `workload.steps`, after a space.
     pub token: String,
@@ -224,8 +207,7 @@ pub struct Move {
     pub blocked: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct RuntimeView {
     /// By socket; none under a scheme without logical clocks.
     pub clocks: Vec<ClockView>,
@@ -239,8 +221,7 @@ pub struct RuntimeView {
     pub freed_by_tick: Vec<(f64, u32)>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ClockView {
     /// What the socket's counter reads.
     pub now: f64,
@@ -254,8 +235,7 @@ pub struct ClockView {
     pub pending: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct WaitingObject {
     pub name: String,
     /// The socket that freed it, and its logical time then.
@@ -267,8 +247,7 @@ pub struct WaitingObject {
 }
 
 /// What a search of a small program's interleavings found.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Search {
     /// What was searched, in a sentence.
     pub method: String,
@@ -281,8 +260,7 @@ pub struct Search {
     pub failures: Vec<Counterexample>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Counterexample {
     pub kind: AnomalyKind,
     pub text: String,
@@ -301,8 +279,8 @@ pub enum StudyKind {
 }
 
 /// Many runs around one variant, as it starts. `method` says in a sentence what was run.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CoherenceStudy"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "CoherenceStudy")]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     FindBug(Search),
@@ -312,8 +290,7 @@ pub enum Study {
 }
 
 /// One key of the scenario takes a range of values.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Sweep {
     pub method: String,
     /// What the curves show, in a sentence.
@@ -326,15 +303,13 @@ pub struct Sweep {
     pub charts: Vec<SweepChart>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SweepChart {
     pub y: Axis,
     pub curves: Vec<Curve>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct Axis {
     pub label: &'static str,
     pub unit: &'static str,

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! views {
     ($($(#[$about:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty,)* })*) => {$(
         $(#[$about])*
-        #[derive(Debug, Clone, Serialize)]
-        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        #[derive(Debug, Clone, Serialize, ts_rs::TS)]
         pub struct $name { $($(#[$meta])* pub $field: $kind,)* }
     )*};
 }
@@ -149,8 +148,8 @@ pub enum StudyKind {
     LoadedLatency,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ControllerStudy"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "ControllerStudy")]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     /// Nanoseconds over GB/s.

@@ -192,8 +192,7 @@ pub enum Stripes {
     Padded,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 pub struct ServerEvent {
     /// # Fail server
     /// It stops answering, and its memory is gone. Servers are numbered from 0.
@@ -205,8 +204,7 @@ pub struct ServerEvent {
 }
 
 /// # Slow a server down
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(deny_unknown_fields)]
 pub struct Slowdown {
     /// # Server

@@ -8,8 +8,7 @@ use numalab_lab::study::Curve;
 use serde::{Deserialize, Serialize};
 
 /// A variant's client, rack and work from one time on.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Setup {
     pub from_s: f64,
     /// Such as "PageRank on 20,000 vertices".
@@ -34,8 +33,7 @@ pub struct Setup {
     pub regions: Vec<PageRegion>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct PageRegion {
     pub name: String,
     pub first_page: u32,
@@ -43,16 +41,14 @@ pub struct PageRegion {
 }
 
 /// `page` is what `explain_page` takes as its `cell`, in region 0.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct NamedPage {
     pub page: u32,
     /// As typed, or as the trace has it.
     pub name: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PagingResult {
     /// By time; the first is at 0.
     pub setups: Vec<Setup>,
@@ -66,8 +62,7 @@ pub struct PagingResult {
     pub faults: Vec<FaultStory>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct AnswerView {
     pub summary: String,
     /// PageRank's best vertices and their ranks.
@@ -77,8 +72,7 @@ pub struct AnswerView {
 }
 
 /// One reference in the textbook's table.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct TableColumn {
     /// When the reference starts.
     pub time_s: f64,
@@ -92,16 +86,14 @@ pub struct TableColumn {
     pub frames: Vec<Option<HeldPage>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct HeldPage {
     pub page: u32,
     pub name: String,
     pub dirty: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PagingCloseUp {
     /// One for each thread.
     pub slices: Vec<SliceView>,
@@ -115,8 +107,7 @@ pub struct PagingCloseUp {
 }
 
 /// A thread's slice of the frame cache.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SliceView {
     /// Over the run so far.
     pub faults_per_s: f64,
@@ -129,8 +120,7 @@ pub struct SliceView {
     pub order: Vec<FrameView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct FrameView {
     /// Place in the order, from 0. It skips where frames are left out.
     pub rank: u32,
@@ -142,8 +132,7 @@ pub struct FrameView {
     pub note: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ServerView {
     pub state: ServerState,
     /// Added to each of its replies.
@@ -158,8 +147,7 @@ pub struct ServerView {
 }
 
 /// In frames, the node field `state` is the position in this list.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ServerState {
     Up,
@@ -170,8 +158,7 @@ pub enum ServerState {
 }
 
 /// Where one page's bytes lie.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct StripeRow {
     pub page: NamedPage,
     /// In a frame of the client.
@@ -181,8 +168,7 @@ pub struct StripeRow {
     pub pieces: Vec<Option<PieceView>>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PieceView {
     pub kind: PieceKind,
     /// Which stripe or copy it is, from 0.
@@ -194,8 +180,7 @@ pub struct PieceView {
     pub missing: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum PieceKind {
     /// The page's only copy.
@@ -206,8 +191,7 @@ pub enum PieceKind {
 }
 
 /// One fault, from the trap to the thread's next instruction.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct FaultStory {
     /// From 1.
     pub number: f64,
@@ -224,8 +208,7 @@ pub struct FaultStory {
     pub repair: Option<RepairView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct FaultSpan {
     pub kind: SpanKind,
     /// None for the client's own line.
@@ -237,8 +220,7 @@ pub struct FaultSpan {
     pub end_us: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SpanKind {
     /// Taking the fault and choosing a victim.
@@ -258,8 +240,7 @@ pub enum SpanKind {
 }
 
 /// A 128-bit pointer, which is the IPv6 address that its request goes to.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PointerView {
     /// All eight groups, written out.
     pub text: String,
@@ -269,8 +250,7 @@ pub struct PointerView {
     pub fields: Vec<PointerField>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PointerField {
     pub label: &'static str,
     pub bits: u32,
@@ -279,8 +259,7 @@ pub struct PointerField {
 }
 
 /// A few bytes of a repair: the survivors' XOR is the missing stripe.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct RepairView {
     /// Where the bytes start within each stripe.
     pub offset: u32,
@@ -288,8 +267,7 @@ pub struct RepairView {
     pub rebuilt: ByteRow,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ByteRow {
     pub server: u32,
     pub kind: PieceKind,
@@ -297,8 +275,7 @@ pub struct ByteRow {
     pub bytes: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LevelCost {
     pub level: String,
     pub label: String,
@@ -320,8 +297,8 @@ pub enum StudyKind {
 }
 
 /// Many runs around one variant, as it starts. `method` says in a sentence what was run.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "PagingStudy"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "PagingStudy")]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     /// Faults over frames, a curve for each policy. `here` is the variant's own frame count.

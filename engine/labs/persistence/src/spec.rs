@@ -36,15 +36,13 @@ impl LabKeys for PersistenceKeys {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 pub struct PersistenceAction {
     pub crash: Option<Crash>,
 }
 
 /// # Pull the power
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct Crash {
     /// # Unsaved lines that survive
@@ -53,12 +51,11 @@ pub struct Crash {
     /// # Further lines that survive
     /// By number, as a search gives them.
     #[schemars(length(max = 4096))]
-    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<u32>>", optional))]
+    #[ts(as = "Option<Vec<u32>>", optional)]
     pub lines: Vec<u32>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Survivors {
     #[default]

@@ -4,8 +4,7 @@ use numalab_base::Span;
 use numalab_lab::study::Curve;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PersistenceResult {
     /// Of typed transactions. Step `n` is on stage from second `n` on.
     pub steps: Vec<StepView>,
@@ -13,9 +12,8 @@ pub struct PersistenceResult {
     pub crashes: Vec<CrashView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "DeviceStep"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "DeviceStep")]
 pub struct StepView {
     pub kind: StepKind,
     /// None before the first, and from a crash to the end of its recovery.
@@ -25,10 +23,9 @@ pub struct StepView {
     pub why: &'static str,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "typescript", ts(rename = "DeviceStepKind"))]
+#[ts(rename = "DeviceStepKind")]
 pub enum StepKind {
     Store,
     Flush,
@@ -38,8 +35,7 @@ pub enum StepKind {
     Other,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CrashView {
     pub time_s: f64,
     /// None if another crash cut the recovery short, or the bytes made no sense.
@@ -49,8 +45,7 @@ pub struct CrashView {
     pub text: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PersistenceCloseUp {
     /// Those in use.
     pub areas: Vec<AreaView>,
@@ -65,25 +60,23 @@ pub struct PersistenceCloseUp {
     pub cell_areas: Span,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct AreaView {
     pub name: &'static str,
-    #[cfg_attr(feature = "typescript", ts(type = r#""data" | "log" | "index""#))]
+    #[ts(type = r#""data" | "log" | "index""#)]
     pub traffic: &'static str,
     /// How the engine reaches it. Recovery throws away what is `volatile`.
-    #[cfg_attr(feature = "typescript", ts(type = r#""volatile" | "file" | "allocator""#))]
+    #[ts(type = r#""volatile" | "file" | "allocator""#)]
     pub home: &'static str,
     pub bytes: f64,
     pub unsafe_lines: u32,
 }
 
 /// One level of a tree, one file, or the blocks of a table or of a log, from left to right.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct StructureRow {
     pub name: &'static str,
-    #[cfg_attr(feature = "typescript", ts(type = r#""data" | "log" | "index""#))]
+    #[ts(type = r#""data" | "log" | "index""#)]
     pub traffic: &'static str,
     /// The engine never flushes it, and recovery throws it away.
     pub volatile: bool,
@@ -92,8 +85,7 @@ pub struct StructureRow {
     pub blocks: Vec<BlockView>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct BlockView {
     /// By which pointers name it.
     pub address: u32,
@@ -102,9 +94,8 @@ pub struct BlockView {
 }
 
 /// One tuple, key, record or pointer of a block.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "StructureCell"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "StructureCell")]
 pub struct CellView {
     /// What the CPU reads there. None if the bytes make no sense.
     pub seen: Option<CellContent>,
@@ -117,8 +108,7 @@ pub struct CellView {
     pub touched: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CellContent {
     pub text: String,
     /// The address that it points to. No block lies there if that has been freed.
@@ -126,10 +116,9 @@ pub struct CellContent {
 }
 
 /// In order of distance from the device.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "typescript", ts(rename = "StructureCellState"))]
+#[ts(rename = "StructureCellState")]
 pub enum CellState {
     Safe,
     /// Flushed, and not yet fenced.
@@ -137,8 +126,7 @@ pub enum CellState {
     Dirty,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct CrashSearch {
     pub steps: u32,
     pub crashes: u32,
@@ -147,8 +135,7 @@ pub struct CrashSearch {
     pub found: Option<FoundCrash>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct FoundCrash {
     pub step: u32,
     pub step_text: String,
@@ -167,8 +154,8 @@ pub enum StudyKind {
 }
 
 /// Many runs around one variant, as it starts. `method` says in a sentence what was run.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "PersistenceStudy"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "PersistenceStudy")]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     /// Transactions a second over the percentage that update; a curve for each latency and skew.

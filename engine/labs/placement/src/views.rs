@@ -4,8 +4,7 @@ use numalab_base::Span;
 use serde::Serialize;
 
 /// On a fault trace, the figures of the threads and the matrix are averages over the run so far.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PlacementCloseUp {
     pub threads: Vec<ThreadView>,
     /// Requests (or faults) a second. Row: the node that asks. Column: the node that holds the page.
@@ -13,8 +12,7 @@ pub struct PlacementCloseUp {
     pub regions: Vec<RegionView>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct ThreadView {
     pub name: String,
     /// Unknown until a trace first shows the thread.
@@ -29,8 +27,7 @@ pub struct ThreadView {
 }
 
 /// A region as at most a few hundred cells in address order, each a page picked from its stretch.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct RegionView {
     pub name: String,
     pub bytes: f64,

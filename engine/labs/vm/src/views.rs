@@ -4,10 +4,11 @@ use numalab_lab::study::Curve;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, ts_rs::TS,
+)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "typescript", ts(rename = "VmClass"))]
+#[ts(rename = "VmClass")]
 pub enum Class {
     Sheep,
     Rabbit,
@@ -23,8 +24,9 @@ impl Class {
 }
 
 // A part of the machine that a VM may have for itself. Each holds the ones before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, ts_rs::TS,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Isolation {
     Node,
@@ -40,10 +42,9 @@ impl Isolation {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "typescript", ts(rename = "VmSize"))]
+#[ts(rename = "VmSize")]
 pub enum Size {
     /// # Small
     /// 4 vCPUs, 16 GiB
@@ -76,8 +77,7 @@ impl Size {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct VmResult {
     /// In the scenario's order.
     pub vms: Vec<VmView>,
@@ -90,8 +90,7 @@ pub struct VmResult {
     pub decisions_left_out: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct VmView {
     pub name: String,
     pub application: String,
@@ -112,24 +111,21 @@ pub struct VmView {
     pub remaps: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct ApplicationView {
     pub name: String,
     pub class: Class,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct VmGroup {
     pub name: String,
     pub vms: u32,
     pub performance: Performance,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "VmPerformance"))]
+#[derive(Debug, Clone, Copy, Serialize, ts_rs::TS)]
+#[ts(rename = "VmPerformance")]
 pub struct Performance {
     /// Instructions, over those of a solo run. It is the product of the next three.
     pub relative: f64,
@@ -145,9 +141,8 @@ pub struct Performance {
     pub off_server_pct: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[cfg_attr(feature = "typescript", ts(rename = "VmDecision"))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
+#[ts(rename = "VmDecision")]
 pub struct Decision {
     pub time_s: f64,
     pub step: DecisionStep,
@@ -157,8 +152,7 @@ pub struct Decision {
 }
 
 /// From `map` to `learn` they are steps of the paper's Algorithm 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum DecisionStep {
     Map,
@@ -175,8 +169,7 @@ pub enum DecisionStep {
     ByHand,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct VmCloseUp {
     /// By VM; null for one that is not running.
     pub vms: Vec<Option<SeatView>>,
@@ -189,8 +182,7 @@ pub struct VmCloseUp {
     pub benefit: [[f64; 3]; 3],
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SeatView {
     /// By vCPU.
     pub cores: Vec<u32>,
@@ -208,8 +200,7 @@ pub struct SeatView {
 }
 
 /// One VM over several seeds.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct SeedRow {
     pub name: String,
     pub class: Class,
@@ -228,8 +219,8 @@ pub enum StudyKind {
 }
 
 /// Many runs around one variant, as it starts. `method` says in a sentence what was run.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "VmStudy"))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[ts(rename = "VmStudy")]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Study {
     Seeds {

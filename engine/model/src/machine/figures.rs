@@ -5,8 +5,7 @@ use super::{Machine, calibrate};
 use serde::Serialize;
 
 /// One speed. Where nodes or links differ, it is a range.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct SpeedFigure {
     /// A key of the machine, or a name of the same kind.
     pub key: &'static str,
@@ -18,8 +17,7 @@ pub struct SpeedFigure {
 }
 
 /// Of one node or link.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Serialize, ts_rs::TS)]
 pub struct Origins {
     pub latency: Origin,
     pub bandwidth: Origin,

@@ -8,8 +8,7 @@ use crate::machine::{Machine, cpu_list};
 use serde::Serialize;
 
 /// A field called `node` in any view is an index into [`MachineView::nodes`].
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct MachineView {
     pub name: String,
     pub clock_ghz: f64,
@@ -19,20 +18,19 @@ pub struct MachineView {
     pub links_inferred: bool,
     pub distances: Vec<Vec<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub cpu: Option<String>,
     /// The speeds that belong to no single node or link.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub constants: Option<Vec<SpeedFigure>>,
     /// Their nodes are ids, not indexes.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub devices: Option<Vec<Device>>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct NodeView {
     pub id: u32,
     pub cpu_count: u32,
@@ -47,12 +45,11 @@ pub struct NodeView {
     /// The scenario key that sets `bandwidth_gbps`.
     pub bandwidth_key: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub origins: Option<Origins>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct LinkView {
     pub from: u32,
     pub to: u32,
@@ -61,7 +58,7 @@ pub struct LinkView {
     /// The scenario key that sets `bandwidth_gbps`; an inferred link has none of its own.
     pub bandwidth_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[ts(optional)]
     pub origins: Option<Origins>,
 }
 

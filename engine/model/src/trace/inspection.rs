@@ -4,16 +4,15 @@ use numalab_base::warning::Warning;
 use serde::Serialize;
 
 /// What a file is and whether it can be used.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
 pub struct Inspection {
     pub format: String,
-    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
+    #[ts(type = "number | null")]
     pub samples: Option<u64>,
-    #[cfg_attr(feature = "typescript", ts(type = "number | null"))]
+    #[ts(type = "number | null")]
     pub samples_with_address: Option<u64>,
     /// Whether it can be replayed as a trace.
     pub usable: bool,
-    #[cfg_attr(feature = "typescript", ts(type = "string[]"))]
+    #[ts(type = "string[]")]
     pub warnings: Vec<Warning>,
 }

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// # Only this part
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(default, deny_unknown_fields)]
-#[cfg_attr(feature = "typescript", ts(optional_fields))]
+#[ts(optional_fields)]
 pub struct Part {
     /// # From
     /// Earlier samples are left out.

@@ -12,8 +12,8 @@ use numalab_base::Result;
 use serde::Serialize;
 use timing::{Constraint, Timing};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "DramCommand"))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[ts(rename = "DramCommand")]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     Activate,
