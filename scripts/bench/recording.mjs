@@ -8,22 +8,32 @@ import { root } from "../lib/run.mjs";
 import { nativeBinary as binary } from "../lib/rust.mjs";
 import { median } from "./engine.mjs";
 
-const ROUNDS = 9;
+const ROUNDS = 8;
+/** With their OpenMP threads. The kernels have four threads of their own. */
+const PROGRAMS = [
+  ["./solver serial 256 100", 16],
+  ["./solver parallel 256 100", 16],
+  ["./kernels sweep 8"],
+  ["./kernels gather 8"],
+  ["./kernels hash 4"],
+  ["./kernels chase 8"],
+  ["./solver parallel 512 1"],
+];
 const FUNCTIONS = 2000;
 const FAULTS = 1_000_000;
 
 /** The program's own time, without the recorder's start and end. */
-function secondsUnder(recorder, program, cwd) {
+function secondsUnder(recorder, program, cwd, threads = 2) {
   const [command, ...args] = [...recorder, "bash", "-c", `TIMEFORMAT="took %R"; time ${program}`];
   const { stderr } = spawnSync(command, args, {
     cwd,
     encoding: "utf8",
-    env: { ...process.env, OMP_NUM_THREADS: "2" },
+    env: { ...process.env, OMP_NUM_THREADS: String(threads) },
   });
   return Number(stderr.match(/took ([\d.]+)/)?.[1]);
 }
 
-function slowdowns(cwd) {
+export function slowdowns(cwd) {
   const source = (name) => path.join(root, "tests/recording/programs", name);
   execFileSync("gcc", ["-O2", "-g", "-fopenmp", source("solver.c"), "-o", "solver"], { cwd });
   execFileSync("gcc", ["-O2", "-g", "-pthread", source("kernels.c"), "-o", "kernels"], { cwd });
@@ -34,16 +44,16 @@ function slowdowns(cwd) {
     "perf record": [...perf, "--"],
     "perf record with every fault": [...perf, "-e", "minor-faults/period=1/u", "-d", "--"],
   };
-  for (const program of [
-    "./solver serial 256 100",
-    "./kernels hash 4",
-    "./kernels chase 4",
-    "./solver parallel 512 1",
-  ]) {
-    // Ratios within a round, since the machine's speed drifts between rounds.
-    const rounds = Array.from({ length: ROUNDS }, () =>
-      Object.values(recorders).map((recorder) => secondsUnder(recorder, program, cwd)),
-    );
+  const commands = Object.values(recorders);
+  for (const [program, threads] of PROGRAMS) {
+    // Ratios within a round, since the machine's speed drifts between rounds. Each round starts with another
+    // recorder, since a run inherits the free memory that the one before has left.
+    const rounds = Array.from({ length: ROUNDS }, (_, round) => {
+      const times = [];
+      for (let turn = round; turn < round + commands.length; turn++)
+        times[turn % commands.length] = secondsUnder(commands[turn % commands.length], program, cwd, threads);
+      return times;
+    });
     const ratios = Object.keys(recorders).map(
       (name, at) => `${name} ${median(rounds.map((times) => times[at] / times[0])).toFixed(3)}`,
     );

@@ -17,7 +17,7 @@ use numalab_readers::{Content, Opener};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A page's node can be asked for only while its process lives, so samples do not wait long.
 const PAUSE: Duration = Duration::from_millis(25);
@@ -25,6 +25,8 @@ const PAUSE_IN_FILL: Duration = Duration::from_millis(10);
 /// Most programs start by filling memory, which is slow until the recorder has seen it. So the first pauses are short.
 const FIRST_PAUSE: Duration = Duration::from_millis(3);
 const FIRST_PAUSES: u64 = 16;
+/// On a host so crowded that a pause runs over by more than this, the end of a fill would be noticed too late.
+const MOST_LATENESS: Duration = Duration::from_millis(20);
 
 pub struct Recorder {
     file: File,
@@ -139,6 +141,7 @@ pub struct Session {
     records: Vec<u8>,
     waits: Waits,
     pauses: u64,
+    woke_on_time: bool,
 }
 
 impl Session {
@@ -155,7 +158,7 @@ impl Session {
         };
         let mut start = stream::header(&root, &nodes, sampler.events(), command);
         start.extend(pids.into_iter().flat_map(|pid| sampler.introduce(&root, pid)));
-        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default(), pauses: 0 })
+        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default(), pauses: 0, woke_on_time: true })
     }
 
     pub fn prepare(&self, path: &Path) -> io::Result<Prepared> {
@@ -165,7 +168,7 @@ impl Session {
     /// Writes what has come, and then pauses for a moment if it `waits`.
     pub fn advance(&mut self, recorder: &mut Recorder, waits: bool) -> io::Result<()> {
         self.pauses += 1;
-        let pause = match self.sampler.drain_sparingly(&mut self.records) {
+        let pause = match self.sampler.drain_sparingly(&mut self.records, self.woke_on_time) {
             true => PAUSE_IN_FILL,
             false if self.pauses <= FIRST_PAUSES => FIRST_PAUSE,
             false => PAUSE,
@@ -173,7 +176,9 @@ impl Session {
         let queued = self.waits.look(&self.records).filter(|_| self.sampler.kind == SampleKind::Timer);
         self.records.extend(queued.map(queue_note).unwrap_or_default());
         recorder.add(&self.records)?;
+        let asleep = Instant::now();
         std::thread::sleep(if waits { pause } else { Duration::ZERO });
+        self.woke_on_time = asleep.elapsed() <= pause + MOST_LATENESS;
         Ok(())
     }
 }

@@ -162,9 +162,7 @@ impl Sampler {
             handles,
             fills: PlainFills::new(
                 sparse.flat_map(|(_, ids)| ids).copied().collect(),
-                kernel::page_bytes(),
-                cpus.len(),
-            ),
+                kernel::page_bytes()),
             were_plain: [false; 2],
             refiner,
             unrefined: Vec::new(),
@@ -193,10 +191,11 @@ impl Sampler {
     }
 
     /// As [`Self::drain`], but it stops sampling every fault while the program only fills memory in order. It says so,
-    /// and must then be called again within milliseconds of the fill's end.
-    pub(crate) fn drain_sparingly(&mut self, records: &mut Vec<u8>) -> bool {
+    /// and must then be called again within milliseconds of the fill's end. A caller that is kept waiting for a CPU
+    /// cannot promise that, and `is_punctual` is then false.
+    pub(crate) fn drain_sparingly(&mut self, records: &mut Vec<u8>, is_punctual: bool) -> bool {
         self.take();
-        let (are_plain, earlier) = (self.fills.are_all_of(&self.unrefined), self.were_plain);
+        let (are_plain, earlier) = (self.fills.are_all_of(&self.unrefined) && is_punctual, self.were_plain);
         // A thread that starts during a change may inherit the state before it, so each is made twice.
         if earlier.contains(&!are_plain) {
             let of_faults = self.handles.iter_mut().filter(|(purpose, _)| *purpose == Purpose::FirstTouches);
