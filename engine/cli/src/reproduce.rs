@@ -2,10 +2,10 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::{files, output, report};
-use numalab_base::Result;
+use numalab_base::{Result, progress};
 use numalab_lab::scenario::document::locate;
-use numalab_lab::{ClaimKind, ClaimResult, Document, InputStore, Lab, LabKeys, Scenario};
-use numalab_session::labs::{self, LabVisitor};
+use numalab_lab::{ClaimKind, ClaimResult, Document, InputStore, Lab, Scenario, judge_claims};
+use numalab_session::labs::{self, LabTask};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -14,35 +14,21 @@ pub struct Args {
     scenarios: Vec<String>,
 }
 
-/// Judges a scenario when it meets that scenario's lab.
-struct Judge {
-    lab: &'static str,
-    document: Document,
-    claims: Result<Vec<ClaimResult>>,
-}
+/// Runs a scenario, if it has any claims, and judges them.
+struct Judge(Document);
 
-impl LabVisitor for Judge {
-    fn visit<L: Lab>(&mut self) {
-        if L::Keys::LAB == self.lab {
-            self.claims = judge_in::<L>(self.document.clone());
+impl LabTask for Judge {
+    type Output = Result<Vec<ClaimResult>>;
+
+    fn run<L: Lab>(self) -> Self::Output {
+        let mut lab = L::default();
+        let experiment = lab.experiment(Scenario::read(self.0)?, &InputStore::default())?;
+        if experiment.scenario.spec.claims.is_empty() {
+            return Ok(Vec::new());
         }
+        let runs = report::compute::<L>(&experiment);
+        progress::complete(|| judge_claims(&mut lab, &experiment, &|id| &runs[id], &mut || true))
     }
-}
-
-fn judge(text: &str) -> Result<Vec<ClaimResult>> {
-    let document = Document::parse(text)?;
-    let mut judge = Judge { lab: labs::of(&document)?.id, document, claims: Ok(Vec::new()) };
-    labs::for_each_lab(&mut judge);
-    judge.claims
-}
-
-fn judge_in<L: Lab>(document: Document) -> Result<Vec<ClaimResult>> {
-    let experiment = L::default().experiment(Scenario::read(document)?, &InputStore::default())?;
-    if L::scenario(&experiment).spec.claims.is_empty() {
-        return Ok(Vec::new());
-    }
-    let runs = report::compute::<L>(&experiment);
-    numalab_lab::judge_claims::<L>(&experiment, &|id| &runs[id])
 }
 
 pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
@@ -56,7 +42,8 @@ pub fn reproduce(args: &Args, json: bool) -> Outcome<()> {
     }
     let mut claims = Vec::new();
     for (name, text) in &texts {
-        claims.extend(judge(text).map_err(|problem| Failure::of(name, &locate(problem, text)))?);
+        let judged = Document::parse(text).and_then(|document| labs::of(&document)?.run(Judge(document)));
+        claims.extend(judged.map_err(|problem| Failure::of(name, &locate(problem, text)))?);
     }
     if json {
         return output::json(&json!({ "claims": claims }));

@@ -40,8 +40,7 @@ impl PlainFills {
             plain_steps += usize::from(before.is_some_and(|before| before + FAULTS_PER_DEEP_STACK == page));
             steps += 1;
         }
-        plain_steps >= FEWEST_STEPS
-            && plain_steps as f64 >= PLAIN_SHARE * steps as f64
+        plain_steps >= FEWEST_STEPS && plain_steps as f64 >= PLAIN_SHARE * steps as f64
     }
 }
 

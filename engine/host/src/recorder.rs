@@ -158,7 +158,14 @@ impl Session {
         };
         let mut start = stream::header(&root, &nodes, sampler.events(), command);
         start.extend(pids.into_iter().flat_map(|pid| sampler.introduce(&root, pid)));
-        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default(), pauses: 0, woke_on_time: true })
+        Ok(Self {
+            sampler,
+            start,
+            records: Vec::new(),
+            waits: Waits::default(),
+            pauses: 0,
+            woke_on_time: true,
+        })
     }
 
     pub fn prepare(&self, path: &Path) -> io::Result<Prepared> {

@@ -160,9 +160,7 @@ impl Sampler {
             only_pid,
             rings: Collector::new(rings),
             handles,
-            fills: PlainFills::new(
-                sparse.flat_map(|(_, ids)| ids).copied().collect(),
-                kernel::page_bytes()),
+            fills: PlainFills::new(sparse.flat_map(|(_, ids)| ids).copied().collect(), kernel::page_bytes()),
             were_plain: [false; 2],
             refiner,
             unrefined: Vec::new(),

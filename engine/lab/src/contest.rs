@@ -1,7 +1,9 @@
 //! Finished runs against each other: who wins on stage, and the table of all variants.
 
 use crate::variant::{Plan, Variant};
-use crate::{Comparison, ComparisonRow, Fact, FactKind, Finished, Headline, Lab, Statement};
+use crate::{
+    Comparison, ComparisonRow, ExperimentOf, Fact, FactKind, Finished, Headline, Lab, Simulation, Statement,
+};
 use numalab_base::{Order, prose, ratio};
 
 pub use crate::lab::{Contender, Pair};
@@ -19,9 +21,8 @@ fn pair<'a, L: Lab>(variant: &Variant<L::Plan>, finished: Finished<'_, 'a, L::Ru
 }
 
 /// Who wins on stage, and why. It needs only the variants on stage to be finished.
-pub fn headline<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -> Headline {
-    let shown = L::scenario(experiment).shown.iter();
-    L::headline(&Vec::from_iter(shown.map(|&variant| pair::<L>(&L::variants(experiment)[variant], finished))))
+pub fn headline<L: Lab>(experiment: &ExperimentOf<L>, finished: Finished<L::Run>) -> Headline {
+    L::headline(&Vec::from_iter(experiment.on_stage().map(|variant| pair::<L>(variant, finished))))
 }
 
 /// The runs on stage, the baseline first.
@@ -111,9 +112,9 @@ impl<R> Contender<'_, R> {
 }
 
 /// The table of all variants. Each is followed by its run without the latest event.
-pub fn compare<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -> Comparison {
-    let all = Vec::from_iter(L::variants(experiment).iter().map(|variant| pair::<L>(variant, finished)));
-    let baseline = &all[L::scenario(experiment).shown[0]].0;
+pub fn compare<L: Lab>(experiment: &ExperimentOf<L>, finished: Finished<L::Run>) -> Comparison {
+    let all = Vec::from_iter(experiment.variants.iter().map(|variant| pair::<L>(variant, finished)));
+    let baseline = &all[experiment.scenario.shown[0]].0;
     let row = |variant: usize, own: &Contender<L::Run>, ghost: bool| {
         let costs = baseline.cost.zip(own.cost).filter(|_| L::are_comparable(own.run, baseline.run));
         ComparisonRow {
@@ -123,7 +124,7 @@ pub fn compare<L: Lab>(experiment: &L::Experiment, finished: Finished<L::Run>) -
             metrics: own.metrics.clone(),
             speedup: costs.and_then(|(baseline, own)| ratio(baseline, own)),
             bytes_per_node: L::bytes_per_node(own),
-            failure: L::failure(own.run),
+            failure: own.run.failure(),
         }
     };
     let rows = all.iter().enumerate().flat_map(|(variant, (own, ghost))| {

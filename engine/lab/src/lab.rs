@@ -1,29 +1,34 @@
 //! What a lab gives the API and the command line. They do the rest alike for all labs.
 
 use crate::scenario::claims;
-use crate::variant::{Plan, Variant};
+use crate::variant::{self, Experiment, Labeller, Plan, Plans};
 use crate::{
     ClaimResult, CloseUp, Document, Exported, Headline, InputStore, LabKeys, MetricInfo, Metrics, PageStory,
     Playback, PolicyInfo, RunResult, Scenario, ScenarioView, Simulation,
 };
-use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress};
+use numalab_base::{KeepGoing, Problem, Progress, Result, Task};
 use serde::de::DeserializeOwned;
 use std::rc::Rc;
 
 /// Finds a plan's finished run by its id.
 pub type Finished<'f, 'a, Run> = &'f dyn Fn(&str) -> &'a Run;
 
+/// A scenario of the lab `L`, checked and resolved into plans.
+pub type ExperimentOf<L> = Experiment<<L as Lab>::Keys, <L as Lab>::Plan, <L as Lab>::Base>;
+
 /// An instance keeps what the lab has prepared for recent scenarios.
 pub trait Lab: Default + 'static {
+    /// The value of a scenario's key `lab`.
+    const ID: &str = Self::Keys::LAB;
     const NAME: &str;
     /// Ids and texts, in the order of the menu.
     const SCENARIOS: &[(&str, &str)];
     const METRICS: &[MetricInfo];
     type Keys: LabKeys;
     type Plan: Plan;
-    type Run: Simulation;
-    /// A scenario, checked and resolved into plans.
-    type Experiment;
+    type Run: Simulation<Plan = Self::Plan>;
+    /// What an experiment keeps of its scenario before any variant changes that, such as its machine.
+    type Base;
     /// What the app is told of a finished run, beyond [`RunResult`].
     type Outcome: Exported;
     /// What the app is told of one moment of a run, beyond [`CloseUp`].
@@ -48,11 +53,12 @@ pub trait Lab: Default + 'static {
         Ok(Progress::Done(()))
     }
 
-    fn experiment(&mut self, scenario: Scenario<Self::Keys>, inputs: &InputStore)
-    -> Result<Self::Experiment>;
-    fn scenario(experiment: &Self::Experiment) -> &Scenario<Self::Keys>;
-    fn variants(experiment: &Self::Experiment) -> &[Variant<Self::Plan>];
-    fn view(experiment: &Self::Experiment, inputs: &InputStore) -> ScenarioView;
+    fn experiment(
+        &mut self,
+        scenario: Scenario<Self::Keys>,
+        inputs: &InputStore,
+    ) -> Result<ExperimentOf<Self>>;
+    fn view(experiment: &ExperimentOf<Self>, inputs: &InputStore) -> ScenarioView;
 
     /// Before a scenario's machine is replaced: removes whatever names the old machine's nodes.
     fn forget_machine(_document: &mut Document) -> Result<()> {
@@ -85,23 +91,15 @@ pub trait Lab: Default + 'static {
         0
     }
 
-    fn start(plan: Rc<Self::Plan>) -> Self::Run;
-    fn plan(run: &Self::Run) -> &Rc<Self::Plan>;
-    /// From 0 to 1.
-    fn progress(run: &Self::Run) -> f64;
     fn metrics(run: &Self::Run) -> Metrics;
-    fn result(playback: &Playback<Self::Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome);
+    fn result(playback: &Playback<Self::Run>, floats: &mut Vec<f32>) -> RunResult;
+    fn outcome(finished: &Self::Run) -> Self::Outcome;
     /// `run` has finished the step that holds the time.
     fn close_up(run: &Self::Run, time_s: f64, floats: &mut Vec<f32>) -> (CloseUp, Self::Moment);
     /// What a policy should lower, such as the run time. Unknown for a run that cannot be ranked.
     fn cost(run: &Self::Run, metrics: &Metrics) -> Option<f64>;
     /// Who wins on stage, and why.
     fn headline(shown: &[Pair<Self::Run>]) -> Headline;
-
-    /// Why the run stopped before its work was done.
-    fn failure(_run: &Self::Run) -> Option<String> {
-        None
-    }
 
     /// Whether two runs did the same work, so that their costs can be set against each other.
     fn are_comparable(_one: &Self::Run, _other: &Self::Run) -> bool {
@@ -113,10 +111,15 @@ pub trait Lab: Default + 'static {
         Vec::new()
     }
 
+    /// The keys of the figures that a claim may ask for beyond the metrics.
+    fn claim_keys(_plan: &Self::Plan) -> Vec<String> {
+        Vec::new()
+    }
+
     /// By variant, the figures that its claims ask for beyond the metrics. They may take further runs.
     fn claim_figures(
         &mut self,
-        _experiment: &Self::Experiment,
+        _experiment: &ExperimentOf<Self>,
         _finished: Finished<Self::Run>,
         _keep_going: KeepGoing,
     ) -> Result<Progress<Vec<claims::Further>>> {
@@ -137,18 +140,23 @@ pub trait Lab: Default + 'static {
     }
 }
 
-/// The scenario's published figures beside the model's.
-pub fn judge_claims<L: Lab>(
-    experiment: &L::Experiment,
-    finished: Finished<L::Run>,
-) -> Result<Vec<ClaimResult>> {
-    let mut lab = L::default();
-    progress::complete(|| judge_claims_in_slices(&mut lab, experiment, finished, &mut || true))
+/// Resolves each variant with `plans_of`, names it with `label`, and checks the scenario's claims.
+pub fn resolve<L: Lab>(
+    scenario: Scenario<L::Keys>,
+    base: L::Base,
+    mut plans_of: impl FnMut(&Scenario<L::Keys>, &L::Base, usize) -> Result<Plans<L::Plan>>,
+    label: Labeller<L::Keys, L::Plan>,
+) -> Result<ExperimentOf<L>> {
+    let variants = variant::resolve(&scenario, |index| plans_of(&scenario, &base, index), label)?;
+    let further = Vec::from_iter(variants.iter().flat_map(|variant| L::claim_keys(&variant.plan)));
+    claims::check(&scenario, L::METRICS, &further)?;
+    Ok(Experiment { scenario, variants, base })
 }
 
-pub fn judge_claims_in_slices<L: Lab>(
+/// The scenario's published figures beside the model's.
+pub fn judge_claims<L: Lab>(
     lab: &mut L,
-    experiment: &L::Experiment,
+    experiment: &ExperimentOf<L>,
     finished: Finished<L::Run>,
     keep_going: KeepGoing,
 ) -> Result<Progress<Vec<ClaimResult>>> {
@@ -157,8 +165,8 @@ pub fn judge_claims_in_slices<L: Lab>(
         Progress::Done(further) => further,
     };
     let results: Vec<Metrics> =
-        L::variants(experiment).iter().map(|variant| L::metrics(finished(variant.plan.id()))).collect();
-    claims::judge_with(L::scenario(experiment), &results, L::METRICS, &further).map(Progress::Done)
+        experiment.variants.iter().map(|variant| L::metrics(finished(variant.plan.id()))).collect();
+    claims::judge(&experiment.scenario, &results, L::METRICS, &further).map(Progress::Done)
 }
 
 /// A finished run under its label.

@@ -154,7 +154,7 @@ impl<S: Settings> Period<S> {
 }
 
 /// Such as `First-touch → AutoNUMA (tuned)`. A variant's own label stands for the first policy.
-pub fn policies_in_turn<S: Settings>(own_label: Option<&str>, periods: &[Period<S>]) -> String {
+pub(crate) fn policies_in_turn<S: Settings>(own_label: Option<&str>, periods: &[Period<S>]) -> String {
     let named = |(index, run): (usize, &[Period<S>])| match own_label.filter(|_| index == 0) {
         Some(own) => own.to_owned(),
         None if run.iter().any(|period| period.chosen().is_tuned()) => {

@@ -1,6 +1,9 @@
 //! What every lab's runs share: computing in slices, a bounded number of frames, and seeking.
 
-use numalab_base::KeepGoing;
+use crate::variant::Plan;
+use crate::{FrameWriter, Frames, Metrics, RunEvent, RunResult};
+use numalab_base::{Basis, KeepGoing};
+use std::rc::Rc;
 
 const MAX_FRAMES: usize = 2000;
 /// Wide frames, as on 128 nodes, are fewer.
@@ -10,13 +13,25 @@ const MAX_SNAPSHOT_BYTES: usize = 48 << 20;
 
 /// A run as a state machine. A clone goes on exactly as the original does.
 pub trait Simulation: Clone {
+    /// All that the run depends on.
+    type Plan;
     type Frame: Frame;
+    fn new(plan: Rc<Self::Plan>) -> Self;
     /// Steps taken so far.
     fn steps(&self) -> u64;
+    /// The end of the latest step, as the player counts time.
+    fn time_s(&self) -> f64;
+    /// From 0 to 1.
+    fn progress(&self) -> f64;
     fn is_over(&self) -> bool;
     fn step(&mut self) -> Self::Frame;
     /// Roughly what a clone occupies.
     fn size_bytes(&self) -> usize;
+
+    /// Why it stopped before its work was done.
+    fn failure(&self) -> Option<String> {
+        None
+    }
 }
 
 pub trait Frame: Clone {
@@ -26,6 +41,7 @@ pub trait Frame: Clone {
 }
 
 pub struct Playback<S: Simulation> {
+    plan: Rc<S::Plan>,
     head: S,
     frames: Vec<S::Frame>,
     steps_per_frame: u64,
@@ -36,16 +52,22 @@ pub struct Playback<S: Simulation> {
 }
 
 impl<S: Simulation> Playback<S> {
-    pub fn new(start: S) -> Self {
-        let snapshots = vec![start.clone()];
+    pub fn new(plan: Rc<S::Plan>) -> Self {
+        let head = S::new(plan.clone());
+        let snapshots = vec![head.clone()];
         Self {
-            head: start,
+            plan,
+            head,
             frames: Vec::new(),
             steps_per_frame: 1,
             snapshots,
             steps_per_snapshot: 16,
             cursor: None,
         }
+    }
+
+    pub fn plan(&self) -> &Rc<S::Plan> {
+        &self.plan
     }
 
     pub fn start(&self) -> &S {
@@ -144,6 +166,22 @@ impl<S: Simulation> Playback<S> {
     }
 }
 
+impl<S: Simulation<Plan: Plan>> Playback<S> {
+    /// Of a finished run whose figures are modelled. `write_frame` is called with the index of each frame in turn.
+    pub fn result(
+        &self,
+        metrics: Metrics,
+        events: Vec<RunEvent>,
+        floats: &mut Vec<f32>,
+        write_frame: impl FnMut(&mut FrameWriter, usize),
+    ) -> RunResult {
+        let frame_s = self.plan.epoch_s() * self.steps_per_frame as f64;
+        let frames = Frames::pack(frame_s, self.frames.len(), floats, write_frame);
+        let (duration_s, failure) = (self.head.time_s(), self.head.failure());
+        RunResult { duration_s, failure, metrics, basis: Basis::Modelled, frames, events }
+    }
+}
+
 /// How many steps it takes to finish the epoch that holds the time.
 pub fn steps_through(time_s: f64, epoch_s: f64) -> u64 {
     ((time_s / epoch_s + 1e-6).floor().max(0.0) as u64).saturating_add(1)
@@ -178,7 +216,17 @@ mod tests {
     }
 
     impl Simulation for Counter {
+        type Plan = u64;
         type Frame = u64;
+        fn new(start: Rc<u64>) -> Self {
+            Self(*start)
+        }
+        fn time_s(&self) -> f64 {
+            self.0 as f64
+        }
+        fn progress(&self) -> f64 {
+            self.0 as f64 / 10_001.0
+        }
         fn steps(&self) -> u64 {
             self.0
         }
@@ -196,7 +244,7 @@ mod tests {
 
     #[test]
     fn long_runs_merge_frames_and_thin_snapshots() {
-        let mut playback = Playback::new(Counter(0));
+        let mut playback = Playback::<Counter>::new(0.into());
         while !playback.finish(&mut || false) {}
         assert_eq!(playback.steps_per_frame(), 8);
         assert_eq!(playback.frames()[1], (9..=16).sum::<u64>());
@@ -209,7 +257,7 @@ mod tests {
 
     #[test]
     fn seeking_takes_shed_snapshots_again() {
-        let mut playback = Playback::new(Counter(0));
+        let mut playback = Playback::<Counter>::new(0.into());
         playback.finish(&mut || true);
         let taken =
             |playback: &Playback<Counter>| Vec::from_iter(playback.snapshots.iter().map(Counter::steps));

@@ -1,5 +1,6 @@
 //! Studies, which are done in parts.
 
+use crate::Simulation;
 use numalab_base::{Progress, Result, Task};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
@@ -19,6 +20,14 @@ pub struct Curve {
     pub id: String,
     pub label: String,
     pub points: Vec<(f64, f64)>,
+}
+
+impl Curve {
+    /// A point without a value leaves a gap.
+    pub fn new(id: &str, label: &str, points: impl IntoIterator<Item = (f64, Option<f64>)>) -> Self {
+        let points = points.into_iter().filter_map(|(x, y)| Some((x, y?))).collect();
+        Self { id: id.into(), label: label.into(), points }
+    }
 }
 
 /// The kinds and the results of studies, for a lab that has none.
@@ -66,6 +75,17 @@ impl Parts {
         }
         Ok(step)
     }
+}
+
+/// Takes a run to its end, a step at each call, and reads figures from it.
+pub fn to_the_end<S: Simulation + 'static>(
+    mut run: S,
+    read: impl Fn(&S) -> Figures + 'static,
+) -> Task<Figures> {
+    Box::new(move || {
+        run.step();
+        Ok(if run.is_over() { Progress::Done(read(&run)) } else { Progress::Working(run.progress()) })
+    })
 }
 
 /// Does `count` parts in turn, each begun by `begin`, and gives their results to `conclude`.

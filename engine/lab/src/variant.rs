@@ -1,6 +1,6 @@
 //! A scenario's variants as every lab resolves them: a plan each, and the plan of its old future.
 
-use crate::period::{Period, Settings};
+use crate::period::{Period, Settings, policies_in_turn};
 use crate::{Ghost, LabKeys, PolicyPeriod, Scenario, ScenarioView, VariantView};
 use numalab_base::Result;
 use numalab_model::machine::view::MachineView;
@@ -16,6 +16,25 @@ pub trait Plan {
     fn epoch_s(&self) -> f64;
     /// By time; the first is at 0.
     fn periods(&self) -> &[Period<Self::Settings>];
+}
+
+/// A scenario, checked and resolved into plans.
+pub struct Experiment<K: LabKeys, P, B = ()> {
+    pub scenario: Scenario<K>,
+    pub variants: Vec<Variant<P>>,
+    /// See [`Lab::Base`](crate::Lab::Base).
+    pub base: B,
+}
+
+impl<K: LabKeys, P, B> Experiment<K, P, B> {
+    /// The baseline first.
+    pub fn on_stage(&self) -> impl Iterator<Item = &Variant<P>> + Clone {
+        self.scenario.shown.iter().map(|&index| &self.variants[index])
+    }
+
+    pub fn baseline(&self) -> &Rc<P> {
+        &self.variants[self.scenario.shown[0]].plan
+    }
 }
 
 pub struct Variant<P> {
@@ -44,11 +63,18 @@ pub fn plans<S: Clone, P>(
     Ok((plan(periods.to_vec())?, (!earlier.is_empty()).then(|| plan(earlier.to_vec())).transpose()?))
 }
 
-/// All the variants of a scenario. `label` gets a variant's index, one of its plans, and the plans of all variants.
-pub fn resolve<K: LabKeys, P>(
+/// Names a variant, given its index, one of its plans, and the plans of all variants.
+pub type Labeller<K, P> = fn(&Scenario<K>, usize, &P, &[&P]) -> String;
+
+/// A [`Labeller`] that goes by the policies alone.
+pub fn by_policies<K: LabKeys, P: Plan>(scenario: &Scenario<K>, index: usize, plan: &P, _: &[&P]) -> String {
+    policies_in_turn(scenario.spec.variants[index].label.as_deref(), plan.periods())
+}
+
+pub(crate) fn resolve<K: LabKeys, P>(
     scenario: &Scenario<K>,
     mut plans_of: impl FnMut(usize) -> Result<Plans<P>>,
-    label: impl Fn(usize, &P, &[&P]) -> String,
+    label: Labeller<K, P>,
 ) -> Result<Vec<Variant<P>>> {
     let indexes = 0..scenario.spec.variants.len();
     let resolved = Vec::from_iter(
@@ -61,7 +87,8 @@ pub fn resolve<K: LabKeys, P>(
     let resolved = resolved.into_iter().collect::<Result<Vec<_>>>()?;
     let (all, mut variants) =
         (Vec::from_iter(resolved.iter().map(|(plan, _)| &**plan)), Vec::<Variant<P>>::new());
-    let plain = Vec::from_iter(all.iter().enumerate().map(|(index, plan)| label(index, plan, &all)));
+    let plain =
+        Vec::from_iter(all.iter().enumerate().map(|(index, plan)| label(scenario, index, plan, &all)));
     for (index, (plan, ghost)) in resolved.iter().cloned().enumerate() {
         // Variants that would read alike are told apart by the names that their author gave them.
         let has_namesake = plain.iter().filter(|other| **other == plain[index]).count() > 1;
@@ -73,7 +100,8 @@ pub fn resolve<K: LabKeys, P>(
         let mut labels = [own.clone()].into_iter().chain((2..).map(|number| format!("{own} ({number})")));
         let unique =
             labels.find(|label| variants.iter().all(|other| other.label != *label)).unwrap_or_default();
-        let ghost_label = ghost.as_ref().map(|ghost| named(label(index, ghost, &all))).unwrap_or_default();
+        let ghost_label =
+            ghost.as_ref().map(|ghost| named(label(scenario, index, ghost, &all))).unwrap_or_default();
         variants.push(Variant { label: unique, ghost_label, plan, ghost });
     }
     Ok(variants)
@@ -103,29 +131,28 @@ pub fn plan_id(identity: &Value) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.to_string().as_bytes()))
 }
 
-/// Without a trace or warnings.
-pub fn scenario_view<K: LabKeys, P: Plan>(
-    scenario: &Scenario<K>,
-    variants: &[Variant<P>],
-    machine: MachineView,
-) -> ScenarioView {
-    let spec = &scenario.spec;
-    ScenarioView {
-        lab: K::LAB,
-        title: spec.title.clone(),
-        question: spec.question.clone(),
-        note: spec.note.clone(),
-        document: json!(spec),
-        machine_id: scenario.document.machine_id().map(str::to_owned),
-        machine,
-        page_size: None,
-        variants: variants
-            .iter()
-            .zip(&spec.variants)
-            .map(|(variant, spec)| variant.view(&spec.name))
-            .collect(),
-        shown: scenario.shown.iter().map(|&variant| variant as u32).collect(),
-        trace: None,
-        warnings: Vec::new(),
+impl<K: LabKeys, P: Plan, B> Experiment<K, P, B> {
+    /// Without a trace or warnings.
+    pub fn view(&self, machine: MachineView) -> ScenarioView {
+        let Self { scenario, variants, .. } = self;
+        let spec = &scenario.spec;
+        ScenarioView {
+            lab: K::LAB,
+            title: spec.title.clone(),
+            question: spec.question.clone(),
+            note: spec.note.clone(),
+            document: json!(spec),
+            machine_id: scenario.document.machine_id().map(str::to_owned),
+            machine,
+            page_size: None,
+            variants: variants
+                .iter()
+                .zip(&spec.variants)
+                .map(|(variant, spec)| variant.view(&spec.name))
+                .collect(),
+            shown: scenario.shown.iter().map(|&variant| variant as u32).collect(),
+            trace: None,
+            warnings: Vec::new(),
+        }
     }
 }

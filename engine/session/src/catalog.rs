@@ -3,7 +3,7 @@
 use crate::labs::{LabVisitor, for_each_lab};
 use numalab_base::Result;
 use numalab_lab::scenario::builtin;
-use numalab_lab::{Document, Lab, LabKeys, MetricInfo, PolicyInfo};
+use numalab_lab::{Document, Lab, MetricInfo, PolicyInfo};
 use numalab_readers::{Recorded, own_recording_command, recording_command};
 
 use serde::Serialize;
@@ -84,7 +84,7 @@ fn entry<L: Lab>() -> Result<LabEntry> {
         Ok(ScenarioEntry { id: id.into(), title, question, text: text.into() })
     });
     Ok(LabEntry {
-        id: L::Keys::LAB,
+        id: L::ID,
         name: L::NAME,
         scenarios: scenarios.collect::<Result<_>>()?,
         policies: L::policies(),

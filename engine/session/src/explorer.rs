@@ -74,10 +74,7 @@ impl Explorer {
             }),
             _ => return Err(Problem::new("this request is not the explorer's")),
         };
-        Ok(match step {
-            Progress::Working(progress) => Reply::Pending { progress },
-            Progress::Done(reply) => reply,
-        })
+        Ok(step.into())
     }
 }
 

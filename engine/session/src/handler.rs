@@ -7,7 +7,9 @@ use numalab_base::{KeepGoing, Problem, Progress, Result, Task, limits, progress}
 use numalab_lab::scenario::document::locate;
 use numalab_lab::scenario::{edit, own_machine};
 use numalab_lab::variant::Plan;
-use numalab_lab::{Document, Edit, InputStore, Lab, LabKeys, Scenario, Simulation, contest, playback};
+use numalab_lab::{
+    Document, Edit, ExperimentOf, InputStore, Lab, LabKeys, Scenario, Simulation, contest, playback,
+};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -53,7 +55,7 @@ pub struct LabHandler<L: Lab> {
     lab: L,
     runs: Runs<L>,
     /// The latest scenario text and what it resolved to, since every slice of a request brings it again.
-    resolved: Option<(String, Rc<L::Experiment>)>,
+    resolved: Option<(String, Rc<ExperimentOf<L>>)>,
     /// Runs that replay for one page's history. They keep up with the playhead instead of restarting.
     watchers: Unfinished<(String, u32, u32), L::Run>,
     studies: Unfinished<(String, String), Task<L::Study>>,
@@ -139,18 +141,21 @@ impl<L: Lab> Handler for LabHandler<L> {
                 let playback = self.runs.playback(run)?;
                 match playback.finish(keep_going) {
                     true => Progress::Done(Reply::Compute {
-                        result: WithOwn::new(L::Keys::LAB, L::result(playback, floats)),
+                        result: WithOwn::new(
+                            L::ID,
+                            (L::result(playback, floats), L::outcome(playback.head())),
+                        ),
                     }),
-                    false => Progress::Working(L::progress(playback.head())),
+                    false => Progress::Working(playback.head().progress()),
                 }
             }
             Request::CloseUp { run, time_s } => {
                 let playback = self.runs.watch(run)?;
-                let steps = playback::steps_through(*time_s, L::plan(playback.start()).epoch_s());
+                let steps = playback::steps_through(*time_s, playback.plan().epoch_s());
                 let run = playback.seek(steps, keep_going);
                 run.map_or(Progress::Working(0.0), |run| {
                     Progress::Done(Reply::CloseUp {
-                        close_up: WithOwn::new(L::Keys::LAB, L::close_up(run, *time_s, floats)),
+                        close_up: WithOwn::new(L::ID, L::close_up(run, *time_s, floats)),
                     })
                 })
             }
@@ -162,10 +167,7 @@ impl<L: Lab> Handler for LabHandler<L> {
                 return Err(Problem::new("this request concerns no single lab"));
             }
         };
-        Ok(match step {
-            Progress::Working(progress) => Reply::Pending { progress },
-            Progress::Done(reply) => reply,
-        })
+        Ok(step.into())
     }
 }
 
@@ -184,7 +186,7 @@ impl<L: Lab> LabHandler<L> {
         text: &str,
         inputs: &InputStore,
         keep_going: KeepGoing,
-    ) -> Result<Progress<Rc<L::Experiment>>> {
+    ) -> Result<Progress<Rc<ExperimentOf<L>>>> {
         let experiment = match &self.resolved {
             Some((known, experiment)) if known == text => experiment.clone(),
             _ => {
@@ -216,16 +218,15 @@ impl<L: Lab> LabHandler<L> {
     fn judge(
         &mut self,
         request: &Request,
-        experiment: &L::Experiment,
+        experiment: &ExperimentOf<L>,
         keep_going: KeepGoing,
     ) -> Result<Progress<Reply>> {
-        let (scenario, variants) = (L::scenario(experiment), L::variants(experiment));
         let needed = match request {
-            Request::Headline { .. } => runs::plans(scenario.shown.iter().map(|&variant| &variants[variant])),
-            Request::Claims { .. } if scenario.spec.claims.is_empty() => {
+            Request::Headline { .. } => runs::plans(experiment.on_stage()),
+            Request::Claims { .. } if experiment.scenario.spec.claims.is_empty() => {
                 return Ok(Progress::Done(Reply::Claims { claims: Vec::new() }));
             }
-            _ => runs::plans(variants),
+            _ => runs::plans(&experiment.variants),
         };
         if let Some(share) = self.runs.finish_all(&needed, keep_going)? {
             return Ok(Progress::Working(share));
@@ -237,8 +238,7 @@ impl<L: Lab> LabHandler<L> {
                 Reply::Headline { headline: said.verdict.text, reason: said.reason.text }
             }
             Request::Claims { .. } => {
-                let step =
-                    numalab_lab::judge_claims_in_slices(&mut self.lab, experiment, finished, keep_going)?;
+                let step = numalab_lab::judge_claims(&mut self.lab, experiment, finished, keep_going)?;
                 return Ok(step.map(|claims| Reply::Claims { claims }));
             }
             _ => Reply::Compare { comparison: contest::compare::<L>(experiment, finished) },
@@ -252,10 +252,10 @@ impl<L: Lab> LabHandler<L> {
         time_s: f64,
         keep_going: KeepGoing,
     ) -> Result<Progress<Reply>> {
-        let start = self.runs.playback(&key.0)?.start();
-        let steps = playback::steps_through(time_s, L::plan(start).epoch_s());
+        let playback = self.runs.playback(&key.0)?;
+        let steps = playback::steps_through(time_s, playback.plan().epoch_s());
         let known = self.watchers.take(&key).filter(|run| run.steps() <= steps);
-        let mut run = known.map_or_else(|| L::watching(start, key.1, key.2), Ok)?;
+        let mut run = known.map_or_else(|| L::watching(playback.start(), key.1, key.2), Ok)?;
         let story = playback::advance(&mut run, steps, keep_going).then(|| L::story(&run)).flatten();
         let share = run.steps() as f64 / steps as f64;
         self.watchers.keep(key, run);
@@ -263,7 +263,7 @@ impl<L: Lab> LabHandler<L> {
     }
 
     fn study(&mut self, key: (String, String), keep_going: KeepGoing) -> Result<Progress<Reply>> {
-        let plan = L::plan(self.runs.playback(&key.0)?.start());
+        let plan = self.runs.playback(&key.0)?.plan();
         let kind = serde_json::from_value(key.1.as_str().into());
         let kind = kind.map_err(|_| Problem::new(format!("this lab has no study `{}`", key.1)))?;
         let mut task = self.studies.take(&key).map_or_else(|| self.lab.study(plan, kind), Ok)?;

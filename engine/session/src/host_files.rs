@@ -6,9 +6,8 @@ use numalab_advisor::counters;
 use numalab_advisor::diagnose::{Level, Notes, diagnose};
 use numalab_base::{Problem, Result, limits};
 use numalab_lab::scenario::own_machine;
-use numalab_lab::{Document, InputStore, Lab as _, LabKeys};
-use numalab_placement::spec::PlacementKeys;
-use numalab_placement::trace_scenario;
+use numalab_lab::{Document, InputStore, Lab as _};
+use numalab_placement::{Placement, trace_scenario};
 use numalab_readers::Content;
 use numalab_readers::counter_log::Counters;
 use numalab_readers::evidence::Evidence;
@@ -77,7 +76,7 @@ fn with_counters(
 ) -> Result<OpenedFile> {
     warnings.retain(|warning| *warning != counters.refusal().to_string());
     let mut document = on_screen.cloned().map_or_else(|| Document::parse(FirstLab::SCENARIOS[0].1), Ok)?;
-    if labs::of(&document).is_ok_and(|lab| lab.id == PlacementKeys::LAB)
+    if labs::of(&document).is_ok_and(|lab| lab.id == Placement::ID)
         && trace_scenario::adopt_snapshot(&mut document, &counters.residents())?
     {
         warnings.push(

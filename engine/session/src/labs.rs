@@ -9,6 +9,12 @@ pub trait LabVisitor {
     fn visit<L: Lab>(&mut self);
 }
 
+/// Work that is written once, and done for the one lab that a [`Listing`] stands for.
+pub trait LabTask {
+    type Output;
+    fn run<L: Lab>(self) -> Self::Output;
+}
+
 /// The lab that the app opens on.
 pub type FirstLab = numalab_placement::Placement;
 
@@ -32,18 +38,32 @@ pub struct Listing {
     pub metrics: &'static [MetricInfo],
 }
 
-impl LabVisitor for Vec<fn() -> &'static Value> {
+struct Schema;
+
+impl LabTask for Schema {
+    type Output = &'static Value;
+
+    fn run<L: Lab>(self) -> Self::Output {
+        L::Keys::schema()
+    }
+}
+
+impl<T: LabTask> LabVisitor for Vec<fn(T) -> T::Output> {
     fn visit<L: Lab>(&mut self) {
-        self.push(L::Keys::schema);
+        self.push(T::run::<L>);
     }
 }
 
 impl Listing {
+    pub fn run<T: LabTask>(&self, task: T) -> T::Output {
+        let mut by_lab: Vec<fn(T) -> T::Output> = Vec::new();
+        for_each_lab(&mut by_lab);
+        by_lab[self.index](task)
+    }
+
     /// It is no field, since the first screen's engine would then hold the code that writes every lab's schema.
     pub fn schema(&self) -> &'static Value {
-        let mut schemas: Vec<fn() -> &'static Value> = Vec::new();
-        for_each_lab(&mut schemas);
-        schemas[self.index]()
+        self.run(Schema)
     }
 
     /// Whether its scenarios have this top-level key, such as `machine`, `trace` or `graph`.
@@ -54,8 +74,7 @@ impl Listing {
 
 impl LabVisitor for Vec<Listing> {
     fn visit<L: Lab>(&mut self) {
-        let (index, id) = (self.len(), L::Keys::LAB);
-        self.push(Listing { index, id, scenarios: L::SCENARIOS, metrics: L::METRICS });
+        self.push(Listing { index: self.len(), id: L::ID, scenarios: L::SCENARIOS, metrics: L::METRICS });
     }
 }
 

@@ -5,7 +5,7 @@ pub use crate::planning::PlanHost;
 use numalab_advisor::counters::CountersView;
 use numalab_advisor::explore::views::Focus;
 use numalab_advisor::plan::Form;
-use numalab_base::Problem;
+use numalab_base::{Problem, Progress};
 use numalab_lab::{ClaimResult, CloseUp, Comparison, Edit, PageStory, RunResult, ScenarioView};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -199,6 +199,15 @@ pub enum Reply {
         #[ts(type = "import('./labs').Study")]
         study: Box<RawValue>,
     },
+}
+
+impl From<Progress<Self>> for Reply {
+    fn from(step: Progress<Self>) -> Self {
+        match step {
+            Progress::Working(progress) => Self::Pending { progress },
+            Progress::Done(reply) => reply,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]

@@ -2,7 +2,7 @@
 
 use numalab_base::{KeepGoing, Problem, Result, limits};
 use numalab_lab::variant::{Plan, Variant};
-use numalab_lab::{Lab, Playback, Simulation};
+use numalab_lab::{ExperimentOf, Lab, Playback, Simulation};
 use std::rc::Rc;
 
 /// A scenario's variants and their ghosts, and as many again to undo into.
@@ -51,9 +51,9 @@ impl<L: Lab> Entry<L> {
 }
 
 impl<L: Lab> Runs<L> {
-    pub fn register(&mut self, experiment: &L::Experiment) {
-        let current = plans(L::variants(experiment));
-        let file = L::file(&L::scenario(experiment).spec).map(|(_, hash)| hash.to_owned());
+    pub fn register(&mut self, experiment: &ExperimentOf<L>) {
+        let current = plans(&experiment.variants);
+        let file = L::file(&experiment.scenario.spec).map(|(_, hash)| hash.to_owned());
         for &plan in &current {
             let entry = match self.position(plan.id()) {
                 Some(index) => self.entries.remove(index),
@@ -65,8 +65,7 @@ impl<L: Lab> Runs<L> {
         if latest != self.latest {
             self.before = std::mem::replace(&mut self.latest, latest);
         }
-        let shown = L::scenario(experiment).shown.iter().map(|&variant| &L::variants(experiment)[variant]);
-        self.on_stage = plans(shown).iter().map(|plan| plan.id().to_owned()).collect();
+        self.on_stage = plans(experiment.on_stage()).iter().map(|plan| plan.id().to_owned()).collect();
         self.trim(KEPT_BYTES);
     }
 
@@ -101,7 +100,7 @@ impl<L: Lab> Runs<L> {
         let index =
             self.position(id).ok_or_else(|| Problem::new("this run belongs to no loaded scenario"))?;
         let Entry { plan, playback, .. } = &mut self.entries[index];
-        Ok(playback.get_or_insert_with(|| Playback::new(L::start(plan.clone()))))
+        Ok(playback.get_or_insert_with(|| Playback::new(plan.clone())))
     }
 
     /// As [`Self::playback`], for a run that is on screen.
@@ -124,7 +123,7 @@ impl<L: Lab> Runs<L> {
                 continue;
             }
             if !playback.finish(keep_going) {
-                return Ok(Some((index as f64 + L::progress(playback.head())) / plans.len() as f64));
+                return Ok(Some((index as f64 + playback.head().progress()) / plans.len() as f64));
             }
             self.trim(KEPT_BYTES);
         }

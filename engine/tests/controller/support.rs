@@ -3,7 +3,7 @@
 use numalab_base::Result;
 use numalab_controller::MemoryController;
 use numalab_controller::run::Run;
-use numalab_lab::{Document, InputStore, Lab, Scenario, playback};
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
 
 /// `keys` is TOML.
 pub fn start(scheduler: &str, keys: &str) -> Result<Run> {
@@ -11,7 +11,7 @@ pub fn start(scheduler: &str, keys: &str) -> Result<Run> {
         format!("version = 1\nlab = \"controller\"\nvariants = [{{ name = \"{scheduler}\" }}]\n{keys}");
     let experiment =
         MemoryController.experiment(Scenario::read(Document::parse(&text)?)?, &InputStore::default())?;
-    Ok(Run::new(MemoryController::variants(&experiment)[0].plan.clone()))
+    Ok(Run::new(experiment.variants[0].plan.clone()))
 }
 
 pub fn finish(scheduler: &str, keys: &str) -> Run {

@@ -2,7 +2,7 @@ pub use crate::common::{ask, assert_near, open, repository_file};
 use numalab_base::Result;
 use numalab_lab::scenario::builtin;
 use numalab_lab::scenario::document::{locate, parse_value};
-use numalab_lab::{Document, InputStore, Lab, Scenario, playback};
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
 use numalab_model::machine::Machine;
 use numalab_placement::experiment::Experiment;
 use numalab_placement::run::Run;
@@ -28,7 +28,7 @@ pub fn try_experiment(text: &str, settings: &[&str]) -> Result<Experiment> {
         document.set(key, &parse_value(value))?;
     }
     Scenario::read(document)
-        .and_then(|scenario| Experiment::on_inputs(scenario, &InputStore::default()))
+        .and_then(|scenario| Placement.experiment(scenario, &InputStore::default()))
         .map_err(|problem| locate(problem, text))
 }
 
@@ -38,7 +38,7 @@ pub fn start(text: &str, variant: &str, settings: &[&str]) -> Run {
 }
 
 pub fn until(mut run: Run, time_s: f64) -> Run {
-    let steps = run.plan.steps_through(time_s);
+    let steps = playback::steps_through(time_s, run.plan.epoch_s);
     playback::advance(&mut run, steps, &mut || true);
     run
 }

@@ -2,7 +2,8 @@
 
 use crate::support::{metric, racks, run};
 use numalab_base::Random;
-use numalab_paging::outcome;
+use numalab_lab::Lab;
+use numalab_paging::Paging;
 use numalab_paging::replacement::REGISTRY;
 use numalab_paging::run::Run;
 use numalab_paging::views::ServerState;
@@ -16,7 +17,7 @@ fn programs() -> [Value; 2] {
 }
 
 fn has_the_unpaged_answer(run: &Run) -> bool {
-    outcome::answer(run).is_some_and(|answer| answer.same_as_unpaged)
+    Paging::outcome(run).answer.is_some_and(|answer| answer.same_as_unpaged)
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn tolerated_failures_change_no_answer_and_one_more_is_a_loss() {
         match &beyond.loss {
             Some(loss) => {
                 assert!(!loss.pages.is_empty() && loss.time_us >= 1e6 * times[survived], "{scenario}");
-                assert!(outcome::answer(&beyond).is_none());
+                assert!(Paging::outcome(&beyond).answer.is_none());
             }
             // The server's one or two pages may be in frames, and stay there.
             None => assert!(level == "none" && has_the_unpaged_answer(&beyond), "{scenario}"),

@@ -1,5 +1,5 @@
 use numalab_base::Result;
-use numalab_lab::{Document, InputStore, Lab, Scenario, playback};
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
 use numalab_paging::Paging;
 use numalab_paging::experiment::Experiment;
 use numalab_paging::run::Run;

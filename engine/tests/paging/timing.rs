@@ -2,7 +2,7 @@
 
 use crate::common::assert_near;
 use crate::support::{finish, metric, run, try_experiment};
-use numalab_lab::Lab;
+use numalab_lab::{Lab, Simulation};
 use numalab_paging::Paging;
 use numalab_paging::plan::Plan;
 use numalab_paging::replacement::{REGISTRY, replay};

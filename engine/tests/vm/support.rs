@@ -1,8 +1,7 @@
 //! Small clouds, and running them.
 
-use numalab_lab::{Document, Lab, Scenario, playback};
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
 use numalab_vm::VmMapping;
-use numalab_vm::experiment::Experiment;
 use numalab_vm::run::Run;
 use numalab_vm::views::DecisionStep;
 use serde_json::{Value, json};
@@ -38,7 +37,8 @@ pub fn cloud(machine: Value, mapper: &str, vms: Value) -> Value {
 }
 
 pub fn start(scenario: &Value) -> Run {
-    let experiment = Scenario::read(Document::from_json(scenario)).and_then(Experiment::new);
+    let experiment = Scenario::read(Document::from_json(scenario))
+        .and_then(|scenario| VmMapping::default().experiment(scenario, &InputStore::default()));
     Run::new(experiment.unwrap_or_else(|problem| panic!("{problem}\n{scenario}")).variants[0].plan.clone())
 }
 

@@ -43,8 +43,8 @@ impl OwnTypes {
 
 impl LabVisitor for OwnTypes {
     fn visit<L: Lab>(&mut self) {
-        self.outcomes += &format!("  {:?}?: {};\n", L::Keys::LAB, self.export::<L::Outcome>());
-        self.moments += &format!("  {:?}?: {};\n", L::Keys::LAB, self.export::<L::Moment>());
+        self.outcomes += &format!("  {:?}?: {};\n", L::ID, self.export::<L::Outcome>());
+        self.moments += &format!("  {:?}?: {};\n", L::ID, self.export::<L::Moment>());
         self.studies.push(self.export::<L::Study>());
         self.actions.push(format!("Partial<{}>", self.export::<<L::Keys as LabKeys>::Action>()));
     }

@@ -2,8 +2,8 @@
 
 use super::{Exercise, Question};
 use numalab_base::{Random, Result};
-use numalab_lab::{Document, InputStore, Scenario, Simulation};
-use numalab_placement::experiment::Experiment;
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation};
+use numalab_placement::Placement;
 use numalab_placement::run::Run;
 use serde_json::json;
 
@@ -29,7 +29,7 @@ pub fn exercise(policy: &str, length: u32, random: &mut Random) -> Result<Exerci
         "workload": { "requests": requests.join(" ") },
         "variants": [{ "name": policy }],
     }));
-    let experiment = Experiment::on_inputs(Scenario::read(document.clone())?, &InputStore::default())?;
+    let experiment = Placement.experiment(Scenario::read(document.clone())?, &InputStore::default())?;
     let (mut run, mut worked) = (Run::new(experiment.variants[0].plan.clone()), Vec::new());
     while !run.is_over() {
         worked.extend(run.step().events.iter().map(|event| format!("{}. {}", event.title, event.reason)));

@@ -1,38 +1,32 @@
 //! What a coherence scenario adds to a report: PageRank's answer, the first anomalies, and the search for bugs.
 
-use super::{Report, compute};
-use crate::failure::{Failure, Outcome};
+use super::{ALL_MODELLED, Report, search_each, warn};
+use crate::failure::Outcome;
 use crate::output;
 use crate::progress::ProgressLine;
-use numalab_base::{Progress, Result, progress, prose};
-use numalab_coherence::experiment::{Experiment, Variant};
+use numalab_base::{Progress, progress, prose};
+use numalab_coherence::Coherence;
 use numalab_coherence::views::{CoherenceResult, Search};
-use numalab_coherence::{Coherence, outcome, overview};
-use numalab_lab::{Lab, MetricInfo, contest};
+use numalab_lab::variant::Variant;
+use numalab_lab::{ExperimentOf, InputStore, Lab};
 use serde_json::{Value, json};
 
 /// The headline is that of the variants on stage: among ten, the fastest is seldom the point.
-pub fn report(experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
-    output::warn(&overview::warnings(&experiment));
-    let runs = compute::<Coherence>(&experiment);
-    let report = Report::new(contest::compare::<Coherence>(&experiment, &|id| &runs[id]), names);
-    let found: Vec<CoherenceResult> =
-        experiment.variants.iter().map(|variant| outcome::findings(&runs[&variant.plan.id])).collect();
+pub fn report(experiment: &ExperimentOf<Coherence>, inputs: &InputStore, json: bool) -> Outcome<()> {
+    warn::<Coherence>(experiment, inputs);
+    let report = Report::<Coherence>::new(experiment);
+    let found = report.outcomes();
     if json {
-        return output::json(&report.json(|row| own_keys(&found[row.variant as usize])));
+        return output::json(&report.json(|variant| own_keys(&found[variant])));
     }
-    let is_known = |metric: &&MetricInfo| {
-        metric.key == "stale_reads"
-            || report.comparison.rows.iter().any(|row| row.metrics[metric.key].is_some())
-    };
     let basis = match found[0].lower_bounds {
         true => {
             "All figures are modelled. The trace is sampled, so the real counts and ages are at least this large."
         }
-        false => "All figures are modelled.",
+        false => ALL_MODELLED,
     };
-    report.print(Coherence::METRICS.iter().filter(is_known), Vec::new(), basis)?;
-    for (name, found) in names.iter().zip(&found) {
+    report.print(|key| key == "stale_reads" || report.knows(key), Vec::new(), basis)?;
+    for (name, found) in report.names.iter().zip(&found) {
         for anomaly in &found.anomalies {
             output::line(&format!("{name}, at {}: {}", prose::duration(anomaly.time_s), anomaly.text))?;
         }
@@ -55,40 +49,33 @@ fn own_keys(found: &CoherenceResult) -> Value {
     keys
 }
 
-pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<()> {
-    let searches = experiment.variants.iter().map(search_one).collect::<Result<Vec<_>>>();
-    let searches = searches.map_err(|problem| Failure::of("--find-bug", &problem))?;
-    if json {
-        let variants =
-            names.iter().zip(&searches).map(|(name, search)| json!({ "name": name, "search": search }));
-        return output::json(&json!({ "variants": variants.collect::<Vec<_>>() }));
-    }
-    for (name, search) in names.iter().zip(&searches) {
-        let states = prose::counted(search.states.into(), "state");
-        let covered = match search.exhausted {
-            true => format!("all {states}"),
-            false => format!(
-                "{states}, which cover every order of up to {} steps, but not longer ones",
-                search.depth
-            ),
-        };
-        let verdict = if search.failures.is_empty() { "nothing fails" } else { "it fails" };
-        output::line(&format!("{name}: {verdict}. Searched {covered}."))?;
-        for failure in &search.failures {
-            output::line(&format!("  In {} steps: {}", failure.length, failure.text))?;
-            output::line(&format!("    --set 'workload.steps={}'", failure.steps))?;
+pub fn search(experiment: &ExperimentOf<Coherence>, json: bool) -> Outcome<()> {
+    let search = |variant: &Variant<<Coherence as Lab>::Plan>| {
+        let (plan, mut progress) = (&variant.plan, ProgressLine::start());
+        let mut task = plan.prepared.job.clone().search(plan.periods[0].setting)?;
+        loop {
+            match progress::in_slice(&mut || !progress.is_due(), &mut task)? {
+                Progress::Working(share) => progress.show(&format!("Searching {}", variant.label), share),
+                Progress::Done(search) => return Ok(search),
+            }
         }
-    }
-    Ok(())
+    };
+    search_each::<Coherence, _>(experiment, json, search, print_search)
 }
 
-fn search_one(variant: &Variant) -> Result<Search> {
-    let (plan, mut progress) = (&variant.plan, ProgressLine::start());
-    let mut task = plan.prepared.job.clone().search(plan.periods[0].setting)?;
-    loop {
-        match progress::in_slice(&mut || !progress.is_due(), &mut task)? {
-            Progress::Working(share) => progress.show(&format!("Searching {}", variant.label), share),
-            Progress::Done(search) => return Ok(search),
+fn print_search(name: &str, search: Search) -> Outcome<()> {
+    let states = prose::counted(search.states.into(), "state");
+    let covered = match search.exhausted {
+        true => format!("all {states}"),
+        false => {
+            format!("{states}, which cover every order of up to {} steps, but not longer ones", search.depth)
         }
+    };
+    let verdict = if search.failures.is_empty() { "nothing fails" } else { "it fails" };
+    output::line(&format!("{name}: {verdict}. Searched {covered}."))?;
+    for failure in &search.failures {
+        output::line(&format!("  In {} steps: {}", failure.length, failure.text))?;
+        output::line(&format!("    --set 'workload.steps={}'", failure.steps))?;
     }
+    Ok(())
 }

@@ -6,24 +6,31 @@ pub mod persistence;
 pub mod placement;
 pub mod vm;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output;
 use crate::progress::ProgressLine;
-use numalab_lab::variant::Plan;
-use numalab_lab::{Comparison, ComparisonRow, Lab, MetricInfo, contest, playback};
+use numalab_base::Result;
+use numalab_lab::variant::{Plan, Variant};
+use numalab_lab::{
+    Comparison, ComparisonRow, Experiment, ExperimentOf, InputStore, Lab, LabKeys, Simulation, contest,
+    playback,
+};
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
+const ALL_MODELLED: &str = "All figures are modelled.";
+
 /// Runs each variant, and each old future, to its end. Keyed by the plan's id.
-pub fn compute<L: Lab>(experiment: &L::Experiment) -> BTreeMap<String, L::Run> {
+pub fn compute<L: Lab>(experiment: &ExperimentOf<L>) -> BTreeMap<String, L::Run> {
     let mut progress = ProgressLine::start();
     let mut runs = BTreeMap::new();
-    for variant in L::variants(experiment) {
+    for variant in &experiment.variants {
         for plan in variant.plans() {
             runs.entry(plan.id().to_owned()).or_insert_with(|| {
-                let mut run = L::start(plan.clone());
+                let mut run = L::Run::new(plan.clone());
                 while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
-                    progress.show(&format!("Running {}", variant.label), L::progress(&run));
+                    progress.show(&format!("Running {}", variant.label), run.progress());
                 }
                 run
             });
@@ -33,48 +40,93 @@ pub fn compute<L: Lab>(experiment: &L::Experiment) -> BTreeMap<String, L::Run> {
 }
 
 /// The metrics alone.
-pub fn plain<L: Lab>(experiment: &L::Experiment, names: &[String], json: bool) -> Outcome<()> {
-    let runs = compute::<L>(experiment);
-    let report = Report::new(contest::compare::<L>(experiment, &|id| &runs[id]), names);
+pub fn plain<L: Lab>(experiment: &ExperimentOf<L>, json: bool) -> Outcome<()> {
+    let report = Report::<L>::new(experiment);
     match json {
         true => output::json(&report.json(|_| json!({}))),
-        false => {
-            let is_known = |metric: &&MetricInfo| {
-                report.comparison.rows.iter().any(|row| row.metrics[metric.key].is_some())
-            };
-            report.print(L::METRICS.iter().filter(is_known), Vec::new(), "All figures are modelled.")
-        }
+        false => report.print(|key| report.knows(key), Vec::new(), ALL_MODELLED),
     }
 }
 
-/// There is no stage here: the first `count` variants compete, and the scenario's baseline stays.
-fn show_all(shown: &mut Vec<usize>, count: usize) {
-    let baseline = shown[0];
-    *shown = [baseline].into_iter().chain((0..count).filter(|&other| other != baseline)).collect();
+/// Prints what the app would show as the scenario's warnings.
+pub fn warn<L: Lab>(experiment: &ExperimentOf<L>, inputs: &InputStore) {
+    output::warn(&L::view(experiment, inputs).warnings);
 }
 
-/// A comparison with a row for each name, and none for old futures.
-struct Report<'a> {
+pub fn names<K: LabKeys, P, B>(experiment: &Experiment<K, P, B>) -> Vec<String> {
+    experiment.scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect()
+}
+
+/// For `--find-bug`: searches each variant in turn, and prints the results as JSON or each with `print`.
+fn search_each<L: Lab, S: Serialize>(
+    experiment: &ExperimentOf<L>,
+    json: bool,
+    search: impl Fn(&Variant<L::Plan>) -> Result<S>,
+    print: impl Fn(&str, S) -> Outcome<()>,
+) -> Outcome<()> {
+    let searches = experiment.variants.iter().map(search).collect::<Result<Vec<_>>>();
+    let searches = searches.map_err(|problem| Failure::of("--find-bug", &problem))?;
+    let mut named = names(experiment).into_iter().zip(searches);
+    if json {
+        let variants = named.map(|(name, search)| json!({ "name": name, "search": search }));
+        return output::json(&json!({ "variants": variants.collect::<Vec<_>>() }));
+    }
+    named.try_for_each(|(name, search)| print(&name, search))
+}
+
+/// A comparison with a row for each variant, and none for its run without the latest change.
+struct Report<L: Lab> {
     comparison: Comparison,
-    names: &'a [String],
+    /// By variant: its name, and the id of its run.
+    names: Vec<String>,
+    ids: Vec<String>,
+    runs: BTreeMap<String, L::Run>,
 }
 
-impl<'a> Report<'a> {
-    fn new(mut comparison: Comparison, names: &'a [String]) -> Self {
-        comparison.rows.retain(|row| !row.ghost && (row.variant as usize) < names.len());
-        Self { comparison, names }
+impl<L: Lab> Report<L> {
+    fn new(experiment: &ExperimentOf<L>) -> Self {
+        let runs = compute::<L>(experiment);
+        let mut comparison = contest::compare::<L>(experiment, &|id| &runs[id]);
+        comparison.rows.retain(|row| !row.ghost);
+        let ids = experiment.variants.iter().map(|variant| variant.plan.id().to_owned()).collect();
+        Self { comparison, names: names(experiment), ids, runs }
+    }
+
+    /// There is no stage here: all variants compete, and the scenario's baseline stays.
+    fn of_all(experiment: &mut ExperimentOf<L>) -> Self {
+        let baseline = experiment.scenario.shown[0];
+        let others = (0..experiment.variants.len()).filter(|&other| other != baseline);
+        experiment.scenario.shown = [baseline].into_iter().chain(others).collect();
+        Self::new(experiment)
+    }
+
+    fn run(&self, variant: usize) -> &L::Run {
+        &self.runs[&self.ids[variant]]
+    }
+
+    /// By variant.
+    fn outcomes(&self) -> Vec<L::Outcome> {
+        (0..self.names.len()).map(|variant| L::outcome(self.run(variant))).collect()
+    }
+
+    fn knows(&self, key: &str) -> bool {
+        self.comparison.rows.iter().any(|row| row.metrics[key].is_some())
     }
 
     /// `own` gives an object with the lab's further keys for a variant.
-    fn json(&self, own: impl Fn(&ComparisonRow) -> Value) -> Value {
+    fn json(&self, own: impl Fn(usize) -> Value) -> Value {
         let number = |value: f64| {
             if value == value.trunc() && value.abs() < 9e15 { json!(value as i64) } else { json!(value) }
         };
-        let variants = self.comparison.rows.iter().zip(self.names).map(|(row, name)| {
+        let variants = self.comparison.rows.iter().zip(&self.names).map(|(row, name)| {
             let metrics: BTreeMap<_, _> =
                 row.metrics.iter().map(|(key, value)| (key, value.map(number))).collect();
             let mut variant = json!({ "name": name, "metrics": metrics, "speedup": row.speedup });
-            own(row).as_object().into_iter().flatten().for_each(|(key, value)| variant[key] = value.clone());
+            own(row.variant as usize)
+                .as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| variant[key] = value.clone());
             variant["failure"] = json!(row.failure);
             variant
         });
@@ -87,15 +139,10 @@ impl<'a> Report<'a> {
     }
 
     /// The headline, a table of the metrics and `more` lines, the `basis` of its figures, and any failures.
-    fn print<'m>(
-        &self,
-        metrics: impl Iterator<Item = &'m MetricInfo>,
-        more: Vec<Vec<String>>,
-        basis: &str,
-    ) -> Outcome<()> {
+    fn print(&self, is_shown: impl Fn(&str) -> bool, more: Vec<Vec<String>>, basis: &str) -> Outcome<()> {
         let mut lines = vec![self.line(String::new(), |row| self.names[row.variant as usize].clone())];
         let mut meanings = Vec::new();
-        for metric in metrics {
+        for metric in L::METRICS.iter().filter(|metric| is_shown(metric.key)) {
             meanings.push(output::wrapped(&format!("{}: {}", metric.label, metric.help), 2));
             let values = || self.comparison.rows.iter().filter_map(|row| row.metrics[metric.key]);
             let (scale, unit) = match metric.unit {

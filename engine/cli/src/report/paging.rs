@@ -1,37 +1,34 @@
 //! What a paging scenario adds to a report: the program's answer, and the pages that were lost.
 
-use super::{Report, compute, show_all};
+use super::{ALL_MODELLED, Report, warn};
 use crate::failure::Outcome;
 use crate::output;
-use numalab_lab::{ComparisonRow, InputStore, Lab, contest};
-use numalab_paging::experiment::Experiment;
-use numalab_paging::{Paging, outcome, overview};
+use numalab_lab::{ExperimentOf, InputStore};
+use numalab_paging::Paging;
 use serde_json::json;
 
-pub fn report(mut experiment: Experiment, names: &[String], inputs: &InputStore, json: bool) -> Outcome<()> {
-    output::warn(&overview::warnings(&experiment, inputs));
-    show_all(&mut experiment.scenario.shown, names.len());
-    let runs = compute::<Paging>(&experiment);
-    let report = Report::new(contest::compare::<Paging>(&experiment, &|id| &runs[id]), names);
-    let run = |row: &ComparisonRow| &runs[&experiment.variants[row.variant as usize].plan.id];
+pub fn report(mut experiment: ExperimentOf<Paging>, inputs: &InputStore, json: bool) -> Outcome<()> {
+    warn::<Paging>(&experiment, inputs);
+    let report = Report::<Paging>::of_all(&mut experiment);
+    let answers = Vec::from_iter(report.outcomes().into_iter().map(|outcome| outcome.answer));
+    let frames = |variant: usize| report.run(variant).period().frames;
     if json {
-        return output::json(&report.json(|row| {
-            let (run, work) = (run(row), &run(row).plan.job.work);
-            let lost: Vec<_> =
-                run.loss.iter().flat_map(|loss| &loss.pages).map(|&page| work.page_name(page)).collect();
-            json!({ "frames": run.period().frames, "answer": outcome::answer(run), "lost_pages": lost })
+        return output::json(&report.json(|variant| {
+            let run = report.run(variant);
+            let lost = run.loss.iter().flat_map(|loss| &loss.pages);
+            let lost = Vec::from_iter(lost.map(|&page| run.plan.job.work.page_name(page)));
+            json!({ "frames": frames(variant), "answer": answers[variant], "lost_pages": lost })
         }));
     }
-    let frames = report.line("Frames".into(), |row| output::number(Some(run(row).period().frames as f64)));
-    let mut more = vec![frames];
-    let answer = report.comparison.rows.iter().find_map(|row| outcome::answer(run(row)));
+    let mut more =
+        vec![report.line("Frames".into(), |row| output::number(Some(frames(row.variant as usize) as f64)))];
+    let answer = answers.iter().flatten().next();
     if answer.is_some() {
         more.push(report.line("Same answer as without paging".into(), |row| {
-            outcome::answer(run(row))
-                .map_or("none", |answer| if answer.same_as_unpaged { "yes" } else { "NO" })
-                .into()
+            let own = answers[row.variant as usize].as_ref();
+            own.map_or("none", |answer| if answer.same_as_unpaged { "yes" } else { "NO" }).into()
         }));
     }
-    report.print(Paging::METRICS.iter(), more, "All figures are modelled.")?;
+    report.print(|_| true, more, ALL_MODELLED)?;
     answer.map_or(Ok(()), |answer| output::line(&format!("Answer: {}", answer.summary)))
 }

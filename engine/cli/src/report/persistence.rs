@@ -1,30 +1,22 @@
 //! What a persistence scenario adds to a report: its crashes, and the search for one that loses data.
 
-use super::{Report, compute, show_all};
-use crate::failure::{Failure, Outcome};
+use super::{Report, search_each};
+use crate::failure::Outcome;
 use crate::output;
-use numalab_base::{Result, progress, prose};
-use numalab_lab::{Lab, contest};
-use numalab_persistence::experiment::{Experiment, Variant};
+use numalab_base::{progress, prose};
+use numalab_lab::{ExperimentOf, Lab};
 use numalab_persistence::views::CrashSearch;
-use numalab_persistence::{Persistence, outcome, studies};
+use numalab_persistence::{Persistence, find_crash};
 use serde_json::json;
 
-pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
-    show_all(&mut experiment.scenario.shown, names.len());
-    let runs = compute::<Persistence>(&experiment);
-    let report = Report::new(contest::compare::<Persistence>(&experiment, &|id| &runs[id]), names);
-    let run_of = |variant: usize| &runs[&experiment.variants[variant].plan.id];
+pub fn report(mut experiment: ExperimentOf<Persistence>, json: bool) -> Outcome<()> {
+    let report = Report::<Persistence>::of_all(&mut experiment);
     if json {
-        return output::json(&report.json(|row| json!(outcome::findings(run_of(row.variant as usize)))));
+        return output::json(&report.json(|variant| json!(Persistence::outcome(report.run(variant)))));
     }
-    report.print(
-        Persistence::METRICS.iter(),
-        Vec::new(),
-        "Counts are those of the run. Times are modelled.",
-    )?;
-    for (variant, name) in names.iter().enumerate() {
-        let run = run_of(variant);
+    report.print(|_| true, Vec::new(), "Counts are those of the run. Times are modelled.")?;
+    for (variant, name) in report.names.iter().enumerate() {
+        let run = report.run(variant);
         for crash in run.crashes.iter().filter(|crash| crash.sound) {
             let when = if run.plan.is_stepped() {
                 format!("after step {}", crash.time_s - 1.0)
@@ -42,28 +34,20 @@ pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outco
     Ok(())
 }
 
-pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<()> {
-    let searches = experiment.variants.iter().map(search_one).collect::<Result<Vec<_>>>();
-    let searches = searches.map_err(|problem| Failure::of("--find-bug", &problem))?;
-    if json {
-        let variants =
-            names.iter().zip(&searches).map(|(name, search)| json!({ "name": name, "search": search }));
-        return output::json(&json!({ "variants": variants.collect::<Vec<_>>() }));
-    }
+pub fn search(experiment: &ExperimentOf<Persistence>, json: bool) -> Outcome<()> {
     // `--set` would replace the events that the search has kept.
     let has_events = !experiment.scenario.spec.events.is_empty();
-    for (name, CrashSearch { steps, crashes, exhaustive, found }) in names.iter().zip(searches) {
+    let print = |name: &str, CrashSearch { steps, crashes, exhaustive, found }| {
         let Some(found) = found else {
             let which = if exhaustive {
                 "which are all the crashes possible before a recovery"
             } else {
                 "which do not cover every combination of surviving cache lines"
             };
-            output::line(&format!(
+            return output::line(&format!(
                 "{name}: no data is lost in {} crashes over {steps} steps, {which}.",
                 prose::whole(crashes.into())
-            ))?;
-            continue;
+            ));
         };
         output::line(&format!(
             "{name}: data is lost after step {} ({}). {}",
@@ -74,11 +58,12 @@ pub fn search(experiment: &Experiment, names: &[String], json: bool) -> Outcome<
             format!("  To see it, make this the only crash among the events: {event}")
         } else {
             format!("  --set 'events=[{event}]'")
-        })?;
-    }
-    Ok(())
-}
-
-fn search_one(variant: &Variant) -> Result<CrashSearch> {
-    progress::complete(studies::search::start(&variant.plan)?)
+        })
+    };
+    search_each::<Persistence, _>(
+        experiment,
+        json,
+        |variant| progress::complete(find_crash(&variant.plan)?),
+        print,
+    )
 }

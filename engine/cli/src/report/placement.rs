@@ -1,16 +1,16 @@
 //! What a placement scenario adds to a report: where the pages end up, and the verdict on a trace.
 
-use super::{Report, compute, show_all};
+use super::{ALL_MODELLED, Report, warn};
 use crate::failure::Outcome;
 use crate::{advice, files, output, save};
 use numalab_advisor::advice::Verdict;
 use numalab_advisor::advice::trace::Consultation;
 use numalab_base::{Progress, prose};
 use numalab_host::draft::Existing;
-use numalab_lab::{ComparisonRow, InputStore, contest, script};
+use numalab_lab::{ComparisonRow, InputStore, script};
+use numalab_placement::Placement;
 use numalab_placement::experiment::Experiment;
 use numalab_placement::run::Run;
-use numalab_placement::{Placement, metrics, overview};
 use numalab_tuning::Launcher;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -18,25 +18,24 @@ use std::io::{self, Write};
 
 pub fn report(
     mut experiment: Experiment,
-    names: &[String],
+    names: Vec<String>,
     inputs: &InputStore,
     pages_csv: Option<&str>,
     json: bool,
 ) -> Outcome<()> {
-    output::warn(&overview::warnings(&experiment));
-    show_all(&mut experiment.scenario.shown, names.len());
-    let runs = compute::<Placement>(&experiment);
-    let report = Report::new(contest::compare::<Placement>(&experiment, &|id| &runs[id]), names);
+    warn::<Placement>(&experiment, inputs);
+    let mut report = Report { names, ..Report::<Placement>::of_all(&mut experiment) };
     if let Some(path) = pages_csv {
-        write_pages(&runs[&experiment.variants[0].plan.id], path)?;
+        write_pages(report.run(0), path)?;
     }
-    let ids = experiment.machine.ids(0..experiment.machine.nodes.len());
-    let verdict = verdict(&experiment, runs, inputs)?;
+    let ids = experiment.base.machine.ids(0..experiment.base.machine.nodes.len());
+    let verdict = verdict(&experiment, std::mem::take(&mut report.runs), inputs)?;
     if !json {
         print(&report, &ids, verdict.is_some())?;
         return verdict.map_or(Ok(()), |verdict| advice::print(&verdict, Launcher::Shell));
     }
-    let mut document = report.json(|row| json!({ "bytes_by_node": bytes_by_node(row, &ids) }));
+    let mut document = report
+        .json(|variant| json!({ "bytes_by_node": bytes_by_node(&report.comparison.rows[variant], &ids) }));
     if let Some(verdict) = verdict {
         document["verdict"] = json!(verdict);
     }
@@ -68,9 +67,9 @@ fn bytes_by_node(row: &ComparisonRow, node_ids: &[u32]) -> Option<Value> {
     bytes.collect::<Option<_>>().map(Value::Object)
 }
 
-fn print(report: &Report, node_ids: &[u32], is_replay: bool) -> Outcome<()> {
+fn print(report: &Report<Placement>, node_ids: &[u32], is_replay: bool) -> Outcome<()> {
     let all = &report.comparison.rows;
-    let telling = |key| {
+    let telling = |key: &str| {
         key != "latency_cycles"
             && (key != "known_home_pct"
                 || all.iter().any(|row| row.metrics[key].is_some_and(|pct| pct < 100.0)))
@@ -82,9 +81,9 @@ fn print(report: &Report, node_ids: &[u32], is_replay: bool) -> Outcome<()> {
     });
     let basis = match report.names.iter().any(|name| name == "recorded") {
         true => "All figures are modelled, except that `recorded` uses the pages' real nodes.",
-        false => "All figures are modelled.",
+        false => ALL_MODELLED,
     };
-    report.print(metrics::METRICS.iter().filter(|metric| telling(metric.key)), pages.collect(), basis)
+    report.print(telling, pages.collect(), basis)
 }
 
 fn write_pages(run: &Run, path: &str) -> Outcome<()> {

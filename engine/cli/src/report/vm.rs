@@ -1,29 +1,28 @@
 //! What a VM scenario adds to a report: each application's gain and its causes, refusals, and the libvirt export.
 
-use super::{Report, compute, show_all};
+use super::{ALL_MODELLED, Report, warn};
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use numalab_lab::{Lab, contest, playback};
-use numalab_vm::experiment::Experiment;
+use numalab_lab::scenario::spec::{ClaimComparison, ClaimSpec};
+use numalab_lab::{ExperimentOf, InputStore, Simulation, playback};
 use numalab_vm::run::Run;
 use numalab_vm::views::{VmGroup, VmResult};
-use numalab_vm::{VmMapping, libvirt, outcome};
+use numalab_vm::{VmMapping, libvirt};
 use serde_json::{Map, Value, json};
 
-pub fn report(mut experiment: Experiment, names: &[String], json: bool) -> Outcome<()> {
-    output::warn(&experiment.warnings());
-    show_all(&mut experiment.scenario.shown, names.len());
-    let runs = compute::<VmMapping>(&experiment);
-    let report = Report::new(contest::compare::<VmMapping>(&experiment, &|id| &runs[id]), names);
-    let found: Vec<VmResult> =
-        experiment.variants.iter().map(|variant| outcome::findings(&runs[&variant.plan.id])).collect();
+type Experiment = ExperimentOf<VmMapping>;
+
+pub fn report(mut experiment: Experiment, inputs: &InputStore, json: bool) -> Outcome<()> {
+    warn::<VmMapping>(&experiment, inputs);
+    let report = Report::<VmMapping>::of_all(&mut experiment);
+    let (names, found) = (&report.names, report.outcomes());
     if json {
-        return output::json(&report.json(|row| {
-            let VmResult { vms, applications, sizes, decisions, .. } = &found[row.variant as usize];
+        return output::json(&report.json(|variant| {
+            let VmResult { vms, applications, sizes, decisions, .. } = &found[variant];
             json!({ "vms": vms, "applications": applications, "sizes": sizes, "decisions": decisions })
         }));
     }
-    report.print(VmMapping::METRICS.iter(), Vec::new(), "All figures are modelled.")?;
+    report.print(|_| true, Vec::new(), ALL_MODELLED)?;
     let baseline = experiment.scenario.shown[0];
     let mut gains = Vec::new();
     let comparable =
@@ -66,16 +65,29 @@ fn gain(
         own.distance / before.distance,
         own.interference / before.interference,
     ];
-    let published = experiment.published_gain(variant, &group.name).map(|gain| output::number(Some(gain)));
+    let published = published_gain(experiment, variant, &group.name).map(|gain| output::number(Some(gain)));
     let cells =
         gains.map(|gain| output::number(Some(gain))).into_iter().chain([published.unwrap_or_default()]);
     Some([variant.to_owned(), group.name.clone()].into_iter().chain(cells).collect())
 }
 
+/// What a claim says that a variant gains over the baseline, for a group of VMs.
+fn published_gain(experiment: &Experiment, variant: &str, group: &str) -> Option<f64> {
+    let spec = &experiment.scenario.spec;
+    let (metric, baseline) =
+        (format!("performance:{group}"), &spec.variants[experiment.scenario.shown[0]].name);
+    let is_gain = |claim: &&ClaimSpec| {
+        (claim.variant.as_str(), &claim.metric, claim.compare)
+            == (variant, &metric, Some(ClaimComparison::Ratio))
+            && claim.against.as_ref().unwrap_or(&spec.variants[0].name) == baseline
+    };
+    spec.claims.iter().filter(is_gain).find_map(|claim| claim.published)
+}
+
 pub fn export(experiment: &Experiment, variant: &str, json: bool) -> Outcome<()> {
     let index =
         experiment.scenario.variant_named(variant).map_err(|problem| Failure::of("--libvirt", &problem))?;
-    output::warn(&experiment.warnings());
+    warn::<VmMapping>(experiment, &InputStore::default());
     let mut run = Run::new(experiment.variants[index].plan.clone());
     playback::advance(&mut run, u64::MAX, &mut || true);
     let mut domains = Map::new();

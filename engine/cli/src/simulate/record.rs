@@ -27,7 +27,7 @@ impl RecordOptions {
     pub fn write(&self, experiment: &Experiment, scenario_path: &str) -> Outcome<()> {
         let Some(path) = &self.perf_data else { return Ok(()) };
         save::check("--perf-data", path, Existing::Replace)?;
-        let plan = experiment.variants[experiment.scenario.shown[0]].plan.clone();
+        let plan = experiment.baseline().clone();
         let name = files::file_name(scenario_path);
         let sampling = Sampling { period: self.period, processes: self.processes };
         let trace = sampler::record(plan, name.trim_end_matches(".toml"), sampling)

@@ -5,8 +5,8 @@ use crate::failure::{Failure, Outcome};
 use crate::{report, scripts};
 use numalab_advisor::advice::trace::every_policy;
 use numalab_base::{Problem, limits};
-use numalab_lab::{Document, InputStore, Scenario};
-use numalab_placement::experiment::Experiment;
+use numalab_lab::{Document, InputStore, Lab, Scenario};
+use numalab_placement::Placement;
 use numalab_placement::plan::Work;
 use numalab_placement::spec::PlacementKeys;
 use serde_json::{Value, json};
@@ -45,17 +45,17 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         add_every_policy(&mut document, &inputs);
     }
     let experiment = Scenario::read(document)
-        .and_then(|scenario| Experiment::on_inputs(scenario, &inputs))
+        .and_then(|scenario| Placement.experiment(scenario, &inputs))
         .map_err(|problem| {
-        let about_policy =
-            problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
-        if about_policy {
-            Failure::of("--policy", &Problem { key: None, ..problem })
-        } else {
-            scripts::blame(&problem, 0, &args.policies)
-                .unwrap_or_else(|| args.common.blame(problem, Failure::from))
-        }
-    })?;
+            let about_policy =
+                problem.key.as_ref().is_some_and(|key| key == "variants" || key.ends_with(".policy"));
+            if about_policy {
+                Failure::of("--policy", &Problem { key: None, ..problem })
+            } else {
+                scripts::blame(&problem, 0, &args.policies)
+                    .unwrap_or_else(|| args.common.blame(problem, Failure::from))
+            }
+        })?;
     let names: Vec<_> = experiment
         .scenario
         .spec
@@ -64,16 +64,17 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
         .enumerate()
         .map(|(index, variant)| args.policies.get(index).map_or(variant.policy(), String::as_str).to_owned())
         .collect();
-    report::placement::report(experiment, &names, &inputs, args.common.pages_csv.as_deref(), json)
+    report::placement::report(experiment, names, &inputs, args.common.pages_csv.as_deref(), json)
 }
 
 /// Which nodes to bind to depends on the machine. A scenario that is at fault is left for the caller to report.
 fn add_every_policy(document: &mut Document, inputs: &InputStore) -> Option<()> {
-    let usual = Experiment::on_inputs(Scenario::read(document.clone()).ok()?, inputs).ok()?;
-    let (Work::Recording(recording, spec), variants) = (&usual.work, &usual.scenario.spec.variants) else {
+    let usual = Placement.experiment(Scenario::read(document.clone()).ok()?, inputs).ok()?;
+    let (Work::Recording(recording, spec), variants) = (&usual.base.work, &usual.scenario.spec.variants)
+    else {
         return None;
     };
-    let mut more = every_policy(recording, spec, &usual.machine);
+    let mut more = every_policy(recording, spec, &usual.base.machine);
     more.retain(|policy| variants.iter().all(|variant| variant.policy() != policy));
     let mut places = (variants.len()..limits::VARIANTS).zip(more);
     places.try_for_each(|(at, name)| document.set(&format!("variants.{at}"), &json!({ "name": name }))).ok()

@@ -8,12 +8,12 @@ use numalab_base::Problem;
 use numalab_coherence::Coherence;
 use numalab_lab::scenario::document::locate;
 use numalab_lab::scenario::{file_keys, own_machine};
-use numalab_lab::{Document, InputStore, Lab, LabKeys, Scenario};
+use numalab_lab::{Document, ExperimentOf, InputStore, Lab, LabKeys, Scenario};
 use numalab_paging::Paging;
 use numalab_persistence::Persistence;
 use numalab_placement::Placement;
 use numalab_readers::{Content, Opened};
-use numalab_session::labs;
+use numalab_session::labs::{self, LabTask};
 use numalab_vm::VmMapping;
 use serde_json::{Value, json};
 
@@ -49,131 +49,172 @@ pub fn run(args: &RunArgs, json: bool) -> Outcome<()> {
             .unwrap_or_else(|| Failure::of(&args.scenario, &locate(problem, &text)))
     };
     let mut document = Document::parse(&text).map_err(named)?;
-    let lab = labs::of(&document).map_err(named)?.id;
-    if args.find_bug && !matches!(lab, "coherence" | "persistence") {
-        let problem = Problem::new("this option works only in the coherence lab and the persistence lab")
-            .hint("Try `numalab run list --find-bug`.");
-        return Err(Failure::of("--find-bug", &problem));
-    }
-    if args.libvirt.is_some() && lab != "vm" {
-        let problem = Problem::new("this option works only in the VM mapping lab")
-            .hint("Try `numalab run cloud --libvirt sm-ipc`.");
-        return Err(Failure::of("--libvirt", &problem));
-    }
-    if args.recording.perf_data.is_some() && lab != "placement" {
-        return Err(Failure::of(
-            "--perf-data",
-            &Problem::new("this option works only with placement scenarios"),
-        ));
-    }
-    if !args.scripts.is_empty() && !matches!(lab, "placement" | "paging") {
-        return Err(Failure::of(
-            "--script",
-            &Problem::new("this option works only with placement and paging scenarios"),
-        ));
-    }
+    let lab = labs::of(&document).map_err(named)?;
+    refuse_options_of_other_labs(args, lab.id)?;
     scripts::join(&mut document, &args.scripts)?;
-    match lab {
-        "placement" => run_placement(args, document, &named, json),
-        "paging" => {
-            let inputs =
-                input_without_machine(args, &mut document, "a rack and pages of 4 KiB", "rack.servers=8")?;
-            let (experiment, names) = resolve::<Paging>(args, document, &inputs, &named)?;
-            report::paging::report(experiment, &names, &inputs, json)
+    let mut order = Order { args, document, named: &named, json };
+    match lab.id {
+        Placement::ID => order.run_placement(),
+        Paging::ID => {
+            let inputs = order.input_without_machine("a rack and pages of 4 KiB", "rack.servers=8")?;
+            report::paging::report(order.resolve::<Paging>(&inputs)?, &inputs, json)
         }
-        "coherence" => {
-            let inputs = input_without_machine(
-                args,
-                &mut document,
-                "a rack of sockets and no pages",
-                "rack.sockets=8",
-            )?;
-            let (experiment, names) = resolve::<Coherence>(args, document, &inputs, &named)?;
+        Coherence::ID => {
+            let inputs = order.input_without_machine("a rack of sockets and no pages", "rack.sockets=8")?;
+            let experiment = order.resolve::<Coherence>(&inputs)?;
             match args.find_bug {
-                true => report::coherence::search(&experiment, &names, json),
-                false => report::coherence::report(experiment, &names, json),
+                true => report::coherence::search(&experiment, json),
+                false => report::coherence::report(&experiment, &inputs, json),
             }
         }
-        "persistence" => {
-            refuse_traces_and_pages(args)?;
-            let (experiment, names) = resolve::<Persistence>(args, document, &InputStore::default(), &named)?;
+        Persistence::ID => {
+            let experiment = order.resolve::<Persistence>(&no_input(args)?)?;
             match args.find_bug {
-                true => report::persistence::search(&experiment, &names, json),
-                false => report::persistence::report(experiment, &names, json),
+                true => report::persistence::search(&experiment, json),
+                false => report::persistence::report(experiment, json),
             }
         }
-        "vm" => {
-            refuse_traces_and_pages(args)?;
-            let (experiment, names) = resolve::<VmMapping>(args, document, &InputStore::default(), &named)?;
+        VmMapping::ID => {
+            let inputs = no_input(args)?;
+            let experiment = order.resolve::<VmMapping>(&inputs)?;
             match &args.libvirt {
                 Some(variant) => report::vm::export(&experiment, variant, json),
-                None => report::vm::report(experiment, &names, json),
+                None => report::vm::report(experiment, &inputs, json),
             }
         }
-        _ => {
-            let mut run = PlainRun { lab, args, document, named: &named, json, outcome: Ok(()) };
-            labs::for_each_lab(&mut run);
-            run.outcome
-        }
+        _ => lab.run(order),
     }
 }
 
-/// Runs a scenario of a lab that has no report of its own, when it meets that lab.
-struct PlainRun<'a> {
-    lab: &'a str,
+fn refuse_options_of_other_labs(args: &RunArgs, lab: &str) -> Outcome<()> {
+    let only = |place| Problem::new(format!("this option works only {place}"));
+    let (flag, problem) = if args.find_bug && !matches!(lab, Coherence::ID | Persistence::ID) {
+        let problem = only("in the coherence lab and the persistence lab");
+        ("--find-bug", problem.hint("Try `numalab run list --find-bug`."))
+    } else if args.libvirt.is_some() && lab != VmMapping::ID {
+        ("--libvirt", only("in the VM mapping lab").hint("Try `numalab run cloud --libvirt sm-ipc`."))
+    } else if args.recording.perf_data.is_some() && lab != Placement::ID {
+        ("--perf-data", only("with placement scenarios"))
+    } else if !args.scripts.is_empty() && !matches!(lab, Placement::ID | Paging::ID) {
+        ("--script", only("with placement and paging scenarios"))
+    } else {
+        return Ok(());
+    };
+    Err(Failure::of(flag, &problem))
+}
+
+/// A scenario, and what the command line asks of it.
+struct Order<'a> {
     args: &'a RunArgs,
     document: Document,
-    named: Named<'a>,
+    /// Places a problem in the scenario's file.
+    named: &'a dyn Fn(Problem) -> Failure,
     json: bool,
-    outcome: Outcome<()>,
 }
 
-impl labs::LabVisitor for PlainRun<'_> {
-    fn visit<L: Lab>(&mut self) {
-        if L::Keys::LAB == self.lab {
-            let mut document = self.document.clone();
-            let inputs = match L::Keys::schema()["properties"].get("trace") {
-                Some(_) => {
-                    input_without_machine(self.args, &mut document, "neither nodes nor pages", "seed=2")
+/// For a lab that has no report of its own.
+impl LabTask for Order<'_> {
+    type Output = Outcome<()>;
+
+    fn run<L: Lab>(mut self) -> Outcome<()> {
+        let inputs = match L::Keys::schema()["properties"].get("trace") {
+            Some(_) => self.input_without_machine("neither nodes nor pages", "seed=2")?,
+            None => no_input(self.args)?,
+        };
+        report::plain::<L>(&self.resolve::<L>(&inputs)?, self.json)
+    }
+}
+
+impl Order<'_> {
+    fn run_placement(mut self) -> Outcome<()> {
+        let (args, document) = (self.args, &mut self.document);
+        let mut inputs = InputStore::default();
+        if let Some(path) = &args.input {
+            let own = open_trace(path, &args.common.read, &mut inputs)?.to_json();
+            let before = document.to_json();
+            if before["trace"]["hash"] != own["trace"]["hash"] {
+                document.set("workload", &Value::Null)?;
+                document.set("claims", &Value::Null)?;
+                document
+                    .set("trace", &json!({ "name": own["trace"]["name"], "hash": own["trace"]["hash"] }))?;
+                // The scenario's machine stays, and CPU numbers from another host mean nothing on a built-in.
+                own_machine::set_machine(document, &before["machine"])?;
+            }
+        }
+        let experiment = self.resolve::<Placement>(&inputs)?;
+        args.recording.write(&experiment, &args.scenario)?;
+        let names = report::names(&experiment);
+        report::placement::report(experiment, names, &inputs, args.common.pages_csv.as_deref(), self.json)
+    }
+
+    /// Opens `--input` for a lab that has no NUMA machine. `has` and `example` explain that.
+    fn input_without_machine(&mut self, has: &str, example: &str) -> Outcome<InputStore> {
+        let (args, document) = (self.args, &mut self.document);
+        let Common { machine, cpu, page_size, pages_csv, .. } = &args.common;
+        let flags = [
+            ("--machine", machine.first()),
+            ("--cpu", cpu.name.as_ref()),
+            ("--page-size", page_size.as_ref()),
+            ("--pages-csv", pages_csv.as_ref()),
+        ];
+        let problem =
+            Problem::new(format!("this option works only with placement scenarios; this one has {has}"));
+        refuse(&flags, problem.hint(format!("Change it with --set, as in --set {example}.")))?;
+        let mut inputs = InputStore::default();
+        if let Some(path) = &args.input {
+            let Opened { inspection, hash, content, .. } = files::open(path, &args.common.read)?;
+            if !matches!(content, Content::Unusable(..) | Content::Counters(_)) {
+                output::warn(&inspection.warnings);
+            }
+            let table = match content {
+                Content::Graph(graph) if labs::of(document)?.has_key("graph") => {
+                    inputs.add_graph(&hash, graph);
+                    "graph"
                 }
-                None => refuse_traces_and_pages(self.args).map(|()| InputStore::default()),
+                other => {
+                    let trace = trace_in(path, other, &inspection)?;
+                    inputs.add(&hash, inspection, trace);
+                    "trace"
+                }
             };
-            let resolved = inputs.and_then(|inputs| resolve::<L>(self.args, document, &inputs, self.named));
-            self.outcome =
-                resolved.and_then(|(experiment, names)| report::plain::<L>(&experiment, &names, self.json));
+            file_keys::run_on(document, table, &files::file_name(path), &hash)?;
         }
+        Ok(inputs)
+    }
+
+    /// Applies the command line to the scenario.
+    fn resolve<L: Lab>(&self, inputs: &InputStore) -> Outcome<ExperimentOf<L>> {
+        let (args, named, mut document) = (self.args, self.named, self.document.clone());
+        args.common.apply::<L::Keys>(&mut document, inputs)?;
+        let scenario =
+            Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
+        if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {
+            let problem = Problem::at_key("trace", format!("the scenario replays “{name}”"));
+            return Err(named(problem.hint("Name that file with --input.")));
+        }
+        for key in args.common.settings.iter().filter_map(|setting| setting.split('=').next()) {
+            let names = scenario.overriders(key.trim());
+            if !names.is_empty() {
+                output::warn(&[format!(
+                    "--set {key} does not apply to the variants that have their own value: {}.",
+                    names.join(", ")
+                )]);
+            }
+        }
+        L::default().experiment(scenario, inputs).map_err(|problem| args.common.blame(problem, named))
     }
 }
 
-/// Places a problem in the scenario's file.
-type Named<'a> = &'a dyn Fn(Problem) -> Failure;
-
-fn run_placement(args: &RunArgs, mut document: Document, named: Named, json: bool) -> Outcome<()> {
-    let mut inputs = InputStore::default();
-    if let Some(path) = &args.input {
-        let own = open_trace(path, &args.common.read, &mut inputs)?.to_json();
-        let before = document.to_json();
-        if before["trace"]["hash"] != own["trace"]["hash"] {
-            document.set("workload", &Value::Null)?;
-            document.set("claims", &Value::Null)?;
-            document.set("trace", &json!({ "name": own["trace"]["name"], "hash": own["trace"]["hash"] }))?;
-            // The scenario's machine stays, and CPU numbers from another host mean nothing on a built-in.
-            own_machine::set_machine(&mut document, &before["machine"])?;
-        }
-    }
-    let (experiment, names) = resolve::<Placement>(args, document, &inputs, named)?;
-    args.recording.write(&experiment, &args.scenario)?;
-    report::placement::report(experiment, &names, &inputs, args.common.pages_csv.as_deref(), json)
-}
-
-fn refuse_traces_and_pages(args: &RunArgs) -> Outcome<()> {
+/// For a lab that has neither traces nor pages.
+fn no_input(args: &RunArgs) -> Outcome<InputStore> {
     let Common { page_size, pages_csv, .. } = &args.common;
     let flags = [
         ("--input", args.input.as_ref()),
         ("--page-size", page_size.as_ref()),
         ("--pages-csv", pages_csv.as_ref()),
     ];
-    refuse(&flags, Problem::new("this scenario has neither a trace nor pages, so leave this option out"))
+    refuse(&flags, Problem::new("this scenario has neither a trace nor pages, so leave this option out"))?;
+    Ok(InputStore::default())
 }
 
 /// Fails on the first of the flags that was given.
@@ -182,73 +223,4 @@ fn refuse(flags: &[(&str, Option<&String>)], problem: Problem) -> Outcome<()> {
         .iter()
         .find(|(_, value)| value.is_some())
         .map_or(Ok(()), |(flag, _)| Err(Failure::of(flag, &problem)))
-}
-
-/// Opens `--input` for a lab that has no NUMA machine. `has` and `example` explain that.
-fn input_without_machine(
-    args: &RunArgs,
-    document: &mut Document,
-    has: &str,
-    example: &str,
-) -> Outcome<InputStore> {
-    let Common { machine, cpu, page_size, pages_csv, .. } = &args.common;
-    let flags = [
-        ("--machine", machine.first()),
-        ("--cpu", cpu.name.as_ref()),
-        ("--page-size", page_size.as_ref()),
-        ("--pages-csv", pages_csv.as_ref()),
-    ];
-    let problem =
-        Problem::new(format!("this option works only with placement scenarios; this one has {has}"));
-    refuse(&flags, problem.hint(format!("Change it with --set, as in --set {example}.")))?;
-    let mut inputs = InputStore::default();
-    if let Some(path) = &args.input {
-        let Opened { inspection, hash, content, .. } = files::open(path, &args.common.read)?;
-        if !matches!(content, Content::Unusable(..) | Content::Counters(_)) {
-            output::warn(&inspection.warnings);
-        }
-        let table = match content {
-            Content::Graph(graph) if labs::of(document)?.has_key("graph") => {
-                inputs.add_graph(&hash, graph);
-                "graph"
-            }
-            other => {
-                let trace = trace_in(path, other, &inspection)?;
-                inputs.add(&hash, inspection, trace);
-                "trace"
-            }
-        };
-        file_keys::run_on(document, table, &files::file_name(path), &hash)?;
-    }
-    Ok(inputs)
-}
-
-/// Applies the command line to the scenario. Also returns the names of its variants.
-fn resolve<L: Lab>(
-    args: &RunArgs,
-    mut document: Document,
-    inputs: &InputStore,
-    named: Named,
-) -> Outcome<(L::Experiment, Vec<String>)> {
-    args.common.apply::<L::Keys>(&mut document, inputs)?;
-    let scenario =
-        Scenario::<L::Keys>::read(document).map_err(|problem| args.common.blame(problem, named))?;
-    if let Some((name, _)) = L::file(&scenario.spec).filter(|_| args.input.is_none()) {
-        let problem = Problem::at_key("trace", format!("the scenario replays “{name}”"));
-        return Err(named(problem.hint("Name that file with --input.")));
-    }
-    for key in args.common.settings.iter().filter_map(|setting| setting.split('=').next()) {
-        let names = scenario.overriders(key.trim());
-        if !names.is_empty() {
-            output::warn(&[format!(
-                "--set {key} does not apply to the variants that have their own value: {}.",
-                names.join(", ")
-            )]);
-        }
-    }
-    let names = scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect();
-    Ok((
-        L::default().experiment(scenario, inputs).map_err(|problem| args.common.blame(problem, named))?,
-        names,
-    ))
 }

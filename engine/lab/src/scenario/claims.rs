@@ -46,11 +46,7 @@ pub struct ClaimResult {
 pub type Further = std::collections::BTreeMap<String, f64>;
 
 /// Checks that each claim names real variants and a real metric, and says what would make it hold.
-pub fn check<K: LabKeys>(scenario: &Scenario<K>, known: &[MetricInfo]) -> Result<()> {
-    check_with(scenario, known, &[])
-}
-
-pub fn check_with<K: LabKeys>(
+pub(crate) fn check<K: LabKeys>(
     scenario: &Scenario<K>,
     known: &[MetricInfo],
     further: &[String],
@@ -81,15 +77,7 @@ pub fn check_with<K: LabKeys>(
 }
 
 /// `metrics` has an entry for each variant.
-pub fn judge<K: LabKeys>(
-    scenario: &Scenario<K>,
-    metrics: &[Metrics],
-    known: &[MetricInfo],
-) -> Result<Vec<ClaimResult>> {
-    judge_with(scenario, metrics, known, &[])
-}
-
-pub fn judge_with<K: LabKeys>(
+pub(crate) fn judge<K: LabKeys>(
     scenario: &Scenario<K>,
     metrics: &[Metrics],
     known: &[MetricInfo],

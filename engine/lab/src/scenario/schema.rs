@@ -8,7 +8,8 @@ use numalab_model::machine::spec::MachineSpec;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, Mutex};
 
 pub(super) static MACHINE: LazyLock<Value> = LazyLock::new(inlined::<MachineSpec>);
 
@@ -17,10 +18,14 @@ fn inlined<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-pub fn generate<K: LabKeys>() -> Value {
-    let mut schema = inlined::<ScenarioSpec<K>>();
-    schema["properties"]["lab"]["enum"] = json!([K::LAB]);
-    schema
+/// A static cannot be generic, so the labs' schemas share one, in which each is kept from its first use on.
+pub(super) fn of<K: LabKeys>() -> &'static Value {
+    static BY_LAB: Mutex<BTreeMap<&str, &Value>> = Mutex::new(BTreeMap::new());
+    BY_LAB.lock().expect("writing a schema does not panic").entry(K::LAB).or_insert_with(|| {
+        let mut schema = inlined::<ScenarioSpec<K>>();
+        schema["properties"]["lab"]["enum"] = json!([K::LAB]);
+        Box::leak(Box::new(schema))
+    })
 }
 
 /// For editors: in a file, `machine` may also be the name of a built-in one.

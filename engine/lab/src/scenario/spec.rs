@@ -24,8 +24,11 @@ pub trait LabKeys: Debug + Clone + Serialize + DeserializeOwned + JsonSchema {
     const SHARED_PARAMETERS: &[&str] = &[];
     /// The keys that it adds to an event.
     type Action: Debug + Clone + PartialEq + Exported + DeserializeOwned + JsonSchema;
+
     /// Of the whole scenario.
-    fn schema() -> &'static Value;
+    fn schema() -> &'static Value {
+        super::schema::of::<Self>()
+    }
 }
 
 /// # Scenario

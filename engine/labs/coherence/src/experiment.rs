@@ -2,22 +2,16 @@
 
 use crate::jobs::Prepared;
 use crate::plan::{InForce, Period, Plan};
+use crate::schemes;
 use crate::spec::{CoherenceKeys, RuntimeSpec};
-use crate::{labels, metrics, schemes};
 use numalab_base::{Problem, Result, prose};
 use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
-use numalab_lab::scenario::claims;
 use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Scenario, variant};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Variant = variant::Variant<Plan>;
-
-pub struct Experiment {
-    pub scenario: Scenario<CoherenceKeys>,
-    pub variants: Vec<Variant>,
-}
+pub type Experiment = numalab_lab::Experiment<CoherenceKeys, Plan>;
 
 /// A variant's scenario with its overrides applied, and its job.
 pub type Own = (Scenario<CoherenceKeys>, Rc<Prepared>);
@@ -31,16 +25,7 @@ pub fn overridden(scenario: &Scenario<CoherenceKeys>, index: usize) -> Result<Sc
     }
 }
 
-impl Experiment {
-    pub fn new(scenario: Scenario<CoherenceKeys>, own: Vec<Own>) -> Result<Self> {
-        let label = |index, plan: &Plan, _: &[&Plan]| labels::label(&scenario, index, plan);
-        let variants = variant::resolve(&scenario, |index| plans(&own[index], index), label)?;
-        claims::check(&scenario, metrics::METRICS)?;
-        Ok(Self { scenario, variants })
-    }
-}
-
-fn plans((own, prepared): &Own, index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans((own, prepared): &Own, index: usize) -> Result<variant::Plans<Plan>> {
     let scheme = schemes::named(own.spec.variants[index].policy())
         .map_err(|problem| problem.under(&own.policy_key(index)))?;
     let periods = Period::all(own, index, InForce::new(&own.spec, scheme, prepared)?, prepared)?;

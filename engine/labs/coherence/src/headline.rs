@@ -5,7 +5,7 @@ use crate::schemes::{Quiescing, Reuse, Sharing};
 use crate::views::FIRST_BEYOND_BOUND;
 use numalab_base::prose::{self, counted, duration};
 use numalab_lab::contest::{self, Pair, Race};
-use numalab_lab::{Fact, FactKind, Headline, Statement};
+use numalab_lab::{Fact, FactKind, Headline, Simulation, Statement};
 
 type Contender<'a> = contest::Contender<'a, Run>;
 

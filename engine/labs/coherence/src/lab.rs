@@ -1,12 +1,12 @@
 //! The coherence lab as the API meets it.
 
-use crate::experiment::{self, Experiment, Own, Variant};
+use crate::experiment::{self, Experiment, Own};
 use crate::jobs::{self, Input, Prepared};
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::spec::CoherenceKeys;
 use crate::views::{CoherenceCloseUp, CoherenceResult, Study, StudyKind};
-use crate::{close_up, file_scenario, headline, metrics, outcome, overview, schemes, studies};
+use crate::{close_up, file_scenario, headline, labels, metrics, outcome, overview, schemes, studies};
 use numalab_base::{KeepGoing, Progress, Result, Task, progress};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::file_keys;
@@ -64,7 +64,7 @@ impl Lab for Coherence {
     type Keys = CoherenceKeys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = Experiment;
+    type Base = ();
     type Outcome = CoherenceResult;
     type Moment = CoherenceCloseUp;
     type StudyKind = StudyKind;
@@ -89,15 +89,12 @@ impl Lab for Coherence {
 
     fn experiment(&mut self, scenario: Scenario<CoherenceKeys>, inputs: &InputStore) -> Result<Experiment> {
         let own = progress::complete(|| self.resolve(&scenario, inputs, &mut || true))?;
-        Experiment::new(scenario, own)
-    }
-
-    fn scenario(experiment: &Experiment) -> &Scenario<CoherenceKeys> {
-        &experiment.scenario
-    }
-
-    fn variants(experiment: &Experiment) -> &[Variant] {
-        &experiment.variants
+        numalab_lab::resolve::<Self>(
+            scenario,
+            (),
+            |_, _, index| experiment::plans(&own[index], index),
+            labels::label,
+        )
     }
 
     fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
@@ -122,24 +119,16 @@ impl Lab for Coherence {
         plan.prepared.job.size_bytes()
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.work.progress()
-    }
-
     fn metrics(run: &Run) -> Metrics {
         metrics::of_run(run)
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome) {
-        (outcome::result(playback, floats), outcome::findings(playback.head()))
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
+    }
+
+    fn outcome(run: &Run) -> Self::Outcome {
+        outcome::findings(run)
     }
 
     fn close_up(run: &Run, _: f64, _: &mut Vec<f32>) -> (CloseUp, Self::Moment) {
@@ -152,10 +141,6 @@ impl Lab for Coherence {
 
     fn cost(_: &Run, metrics: &Metrics) -> Option<f64> {
         metrics::cost(|key| metrics[key])
-    }
-
-    fn failure(run: &Run) -> Option<String> {
-        run.failure()
     }
 
     fn study(&self, plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {

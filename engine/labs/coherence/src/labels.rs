@@ -8,7 +8,7 @@ use numalab_lab::scenario::flatten;
 use numalab_lab::scenario::wording::override_in_words;
 use serde_json::{Value, json};
 
-pub fn label(scenario: &Scenario<CoherenceKeys>, index: usize, plan: &Plan) -> String {
+pub fn label(scenario: &Scenario<CoherenceKeys>, index: usize, plan: &Plan, _: &[&Plan]) -> String {
     let (spec, shared) = (&scenario.spec.variants[index], json!(scenario.spec.keys));
     if let Some(label) = &spec.label {
         return label.clone();

@@ -4,7 +4,7 @@ use crate::frame::Frame;
 use crate::run::Run;
 use numalab_base::ratio;
 use numalab_lab::Direction::{Higher, Lower};
-use numalab_lab::{MetricInfo, Metrics, metric};
+use numalab_lab::{MetricInfo, Metrics, Simulation, metric};
 
 #[rustfmt::skip]
 pub const METRICS: &[MetricInfo] = &[

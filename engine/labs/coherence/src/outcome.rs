@@ -5,8 +5,8 @@ use crate::memory::{AGE_BINS, Ages, Counts, LINE_BYTES, Monitor};
 use crate::metrics;
 use crate::run::Run;
 use crate::views::{AgeBin, CoherenceResult};
-use numalab_base::{Basis, ratio};
-use numalab_lab::{FrameWriter, Frames, Playback, RunResult, history};
+use numalab_base::ratio;
+use numalab_lab::{FrameWriter, Playback, RunResult, history};
 
 /// Flushes and phases come in bursts, so rates look back over this share of the run.
 const WINDOW_SHARE: f64 = 0.04;
@@ -17,19 +17,8 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let write = |writer: &mut FrameWriter, index: usize| {
         write_frame(writer, index.checked_sub(window).map_or(&start, |index| &frames[index]), &frames[index])
     };
-    RunResult {
-        duration_s: run.time_ns() / 1e9,
-        failure: run.failure(),
-        metrics: metrics::of_run(run),
-        basis: Basis::Modelled,
-        frames: Frames::pack(
-            run.plan.epoch_ns * playback.steps_per_frame() as f64 / 1e9,
-            frames.len(),
-            floats,
-            write,
-        ),
-        events: history::timeline(frames.iter().flat_map(|frame| &frame.events)),
-    }
+    let events = history::timeline(frames.iter().flat_map(|frame| &frame.events));
+    playback.result(metrics::of_run(run), events, floats, write)
 }
 
 pub fn findings(run: &Run) -> CoherenceResult {

@@ -4,19 +4,18 @@ use crate::experiment::Experiment;
 use crate::jobs::Input;
 use crate::memory::LINE_BYTES;
 use crate::spec::CoherenceKeys;
-use numalab_lab::{InputStore, ScenarioView, TraceView, variant};
+use numalab_lab::{InputStore, ScenarioView, TraceView};
 use numalab_model::machine::view::{LinkView, MachineView, NodeView};
 
 pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
-    let Experiment { scenario, variants } = experiment;
     ScenarioView {
         trace: trace_view(experiment, inputs),
         warnings: warnings(experiment),
-        ..variant::scenario_view(scenario, variants, rack_view(&scenario.spec))
+        ..experiment.view(rack_view(&experiment.scenario.spec))
     }
 }
 
-pub fn warnings(experiment: &Experiment) -> Vec<String> {
+fn warnings(experiment: &Experiment) -> Vec<String> {
     let mut warnings = Vec::new();
     for warning in experiment.variants.iter().flat_map(|variant| variant.plan.prepared.job.warnings()) {
         if !warnings.contains(&warning) {

@@ -18,17 +18,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        let work = plan.prepared.job.clone().start(plan.periods[0].setting);
-        Self { most_held_back_bytes: work.findings().held_back_bytes, plan, work, steps: 0, periods: 1 }
-    }
-
     pub fn time_ns(&self) -> f64 {
         self.work.ending().map_or(self.steps as f64 * self.plan.epoch_ns, |ending| ending.time_ns)
-    }
-
-    pub fn failure(&self) -> Option<String> {
-        self.work.ending()?.failure
     }
 
     pub fn frame(&self) -> Frame {
@@ -49,7 +40,25 @@ impl Run {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Frame;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        let work = plan.prepared.job.clone().start(plan.periods[0].setting);
+        Self { most_held_back_bytes: work.findings().held_back_bytes, plan, work, steps: 0, periods: 1 }
+    }
+
+    fn time_s(&self) -> f64 {
+        self.time_ns() / 1e9
+    }
+
+    fn progress(&self) -> f64 {
+        self.work.progress()
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.work.ending()?.failure
+    }
 
     fn steps(&self) -> u64 {
         self.steps

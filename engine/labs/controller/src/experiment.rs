@@ -7,8 +7,8 @@ use crate::spec::{Keys, MOST_PROGRAMS, RingDesign, WorkKind};
 use crate::system::System;
 use crate::{node, programs, schedulers, typed};
 use numalab_base::{Problem, Result};
-use numalab_lab::period::{self, Period};
-use numalab_lab::variant::{self, Variant, plan_id};
+use numalab_lab::period::Period;
+use numalab_lab::variant::{self, plan_id};
 use numalab_lab::{InputStore, Scenario};
 use numalab_model::trace::TraceKind;
 use serde_json::json;
@@ -16,18 +16,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// The work of the variants so far, with the names of its sources. Those that do the same work share its runs alone.
-type Works = BTreeMap<String, (Work, Vec<String>)>;
+pub type Works = BTreeMap<String, (Work, Vec<String>)>;
 
-pub fn variants(scenario: &Scenario<Keys>, inputs: &InputStore) -> Result<Vec<Variant<Plan>>> {
-    let (usual, mut works) = (Scheduling::new(schedulers::USUAL).system(&scenario.spec)?, Works::new());
-    let label = |index: usize, plan: &Plan, _: &[&Plan]| {
-        period::policies_in_turn(scenario.spec.variants[index].label.as_deref(), &plan.periods)
-    };
-    variant::resolve(scenario, |index| plans(scenario, index, &usual, &mut works, inputs), label)
-}
+pub type Experiment = numalab_lab::Experiment<Keys, Plan>;
 
 /// `usual` is the scenario's own hardware, without a variant's changes.
-fn plans(
+pub fn plans(
     scenario: &Scenario<Keys>,
     index: usize,
     usual: &System,

@@ -1,17 +1,18 @@
 //! The memory controller lab as the API meets it.
 
-use crate::plan::{Plan, Work};
+use crate::experiment::{Experiment, Works};
+use crate::plan::{Plan, Scheduling, Work};
 use crate::run::Run;
 use crate::spec::Keys;
 use crate::views::{ControllerMoment, ControllerResult, Study, StudyKind};
 use crate::{close_up, experiment, headline, load, metrics, schedulers};
-use numalab_base::{Basis, KeepGoing, Progress, Result, Task};
+use numalab_base::{KeepGoing, Progress, Result, Task};
 use numalab_lab::contest::Pair;
-use numalab_lab::scenario::{claims, file_keys};
-use numalab_lab::variant::{self, Plan as _, Variant};
+use numalab_lab::scenario::file_keys;
+use numalab_lab::variant::{self};
 use numalab_lab::{
-    CloseUp, Document, EventSource, Frames, Headline, InputStore, Lab, MetricInfo, Metrics, Playback,
-    PolicyInfo, RunEvent, RunResult, Scenario, ScenarioView, built_in,
+    CloseUp, Document, EventSource, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
+    RunEvent, RunResult, Scenario, ScenarioView, Simulation, built_in,
 };
 use numalab_model::machine::view::MachineView;
 use numalab_model::trace::references::count_pages;
@@ -28,7 +29,7 @@ impl Lab for MemoryController {
     type Keys = Keys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = (Scenario<Keys>, Vec<Variant<Plan>>);
+    type Base = ();
     type Outcome = ControllerResult;
     type Moment = ControllerMoment;
     type StudyKind = StudyKind;
@@ -42,31 +43,22 @@ impl Lab for MemoryController {
         file_keys::named(&keys.trace, &None)
     }
 
-    fn experiment(&mut self, scenario: Scenario<Keys>, inputs: &InputStore) -> Result<Self::Experiment> {
-        let variants = experiment::variants(&scenario, inputs)?;
-        claims::check(&scenario, Self::METRICS)?;
-        Ok((scenario, variants))
+    fn experiment(&mut self, scenario: Scenario<Keys>, inputs: &InputStore) -> Result<Experiment> {
+        let (usual, mut works) = (Scheduling::new(schedulers::USUAL).system(&scenario.spec)?, Works::new());
+        let plans = |scenario: &Scenario<Keys>, _: &(), index| {
+            experiment::plans(scenario, index, &usual, &mut works, inputs)
+        };
+        numalab_lab::resolve::<Self>(scenario, (), plans, variant::by_policies)
     }
 
-    fn scenario((scenario, _): &Self::Experiment) -> &Scenario<Keys> {
-        scenario
-    }
-
-    fn variants((_, variants): &Self::Experiment) -> &[Variant<Plan>] {
-        variants
-    }
-
-    fn view((scenario, variants): &Self::Experiment, inputs: &InputStore) -> ScenarioView {
+    fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
+        let scenario = &experiment.scenario;
         let trace = scenario.spec.trace.as_ref();
         ScenarioView {
             trace: trace
                 .and_then(|spec| inputs.trace_view(spec, count_pages(&*inputs.selected(spec).ok()?) as u32)),
             warnings: experiment::warnings(&scenario.spec, inputs),
-            ..variant::scenario_view(
-                scenario,
-                variants,
-                MachineView::sketch("One channel".into(), Vec::new(), Vec::new()),
-            )
+            ..experiment.view(MachineView::sketch("One channel".into(), Vec::new(), Vec::new()))
         }
     }
 
@@ -86,62 +78,38 @@ impl Lab for MemoryController {
         Ok(Progress::Done(document))
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.progress()
-    }
-
     fn metrics(run: &Run) -> Metrics {
         run.figures().keyed().collect()
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, ControllerResult) {
-        let (run, all) = (playback.head(), playback.frames());
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        let (run, frames) = (playback.head(), playback.frames());
+        let begun = run.plan.periods[1..].iter().filter(|period| period.at_s < run.time_s());
+        let events = begun.map(|period| RunEvent {
+            time_s: period.at_s,
+            source: EventSource::Scenario,
+            title: period.change.clone(),
+            reason: "The waiting requests are put in the new order.".into(),
+        });
+        playback.result(Self::metrics(run), events.collect(), floats, |writer, index| {
+            let progress = ("progress_pct", Some(100.0 * (index + 1) as f64 / frames.len() as f64));
+            // The first two are the time itself.
+            writer.metrics(frames[index].keyed().skip(2).chain([progress]));
+        })
+    }
+
+    fn outcome(run: &Run) -> ControllerResult {
         let (plan, channel) = (&run.plan, run.system.channel());
-        let frames = Frames::pack(
-            plan.epoch_s() * playback.steps_per_frame() as f64,
-            all.len(),
-            floats,
-            |writer, index| {
-                // The first two are the time itself.
-                writer.metrics(
-                    all[index]
-                        .keyed()
-                        .skip(2)
-                        .chain([("progress_pct", Some(100.0 * (index + 1) as f64 / all.len() as f64))]),
-                );
-            },
-        );
-        let events =
-            plan.periods[1..].iter().filter(|period| period.at_s < run.time_s()).map(|period| RunEvent {
-                time_s: period.at_s,
-                source: EventSource::Scenario,
-                title: period.change.clone(),
-                reason: "The waiting requests are put in the new order.".into(),
-            });
-        let (duration_s, metrics, events) = (run.time_s(), Self::metrics(run), events.collect());
-        let own = ControllerResult {
+        let typed_commands = run.commands.iter().filter(|_| plan.is_typed());
+        ControllerResult {
             names: plan.names.clone(),
             clock_ns: channel.timing.ns(1.0),
             groups: channel.geometry.groups,
             ranks: channel.geometry.ranks,
             is_typed: plan.is_typed(),
-            command_clocks: run
-                .commands
-                .iter()
-                .filter(|_| plan.is_typed())
-                .map(|issued| issued.at as f64)
-                .collect(),
+            command_clocks: typed_commands.map(|issued| issued.at as f64).collect(),
             slowdowns: run.slowdowns(),
-        };
-        (RunResult { duration_s, failure: None, metrics, basis: Basis::Modelled, frames, events }, own)
+        }
     }
 
     fn close_up(run: &Run, _: f64, _: &mut Vec<f32>) -> (CloseUp, ControllerMoment) {

@@ -24,25 +24,6 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        let system = match &plan.work {
-            Work::Programs { programs, .. } => plan.hardware.running(programs.iter().enumerate(), plan.seed),
-            Work::List(list) => plan.hardware.offering(list.clone()),
-        };
-        Self { plan, system, commands: VecDeque::new(), steps: 0, period: 0 }
-    }
-
-    pub fn time_s(&self) -> f64 {
-        self.plan.played(self.system.now)
-    }
-
-    pub fn progress(&self) -> f64 {
-        match &self.plan.work {
-            Work::Programs { duration_us, .. } => self.steps as f64 / *duration_us as f64,
-            Work::List(list) => self.system.offered as f64 / list.count() as f64,
-        }
-    }
-
     pub(crate) fn figures(&self) -> Figures {
         metrics::so_far(&self.system, self.plan.seconds(self.system.now), self.slowdowns())
     }
@@ -70,7 +51,27 @@ impl playback::Frame for Figures {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Figures;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        let system = match &plan.work {
+            Work::Programs { programs, .. } => plan.hardware.running(programs.iter().enumerate(), plan.seed),
+            Work::List(list) => plan.hardware.offering(list.clone()),
+        };
+        Self { plan, system, commands: VecDeque::new(), steps: 0, period: 0 }
+    }
+
+    fn time_s(&self) -> f64 {
+        self.plan.played(self.system.now)
+    }
+
+    fn progress(&self) -> f64 {
+        match &self.plan.work {
+            Work::Programs { duration_us, .. } => self.steps as f64 / *duration_us as f64,
+            Work::List(list) => self.system.offered as f64 / list.count() as f64,
+        }
+    }
 
     fn steps(&self) -> u64 {
         self.steps

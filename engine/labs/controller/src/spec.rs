@@ -2,12 +2,9 @@
 
 use numalab_lab::LabKeys;
 use numalab_lab::scenario::file_keys::TraceSpec;
-use numalab_lab::scenario::schema;
 use numalab_lab::scenario::spec::NoAction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 pub const MOST_PROGRAMS: usize = 16;
 
@@ -37,11 +34,6 @@ impl LabKeys for Keys {
     const SETTABLE: &[&str] =
         &["workload.", "cores.", "rings.", "cache.", "queues.", "channel.", "timing.", "pcm."];
     type Action = NoAction;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<Keys>);
-        &SCHEMA
-    }
 }
 
 /// A table whose keys may all be left out. Each default stands beside its key.

@@ -4,24 +4,17 @@ use crate::jobs::Rehearsed;
 use crate::plan::{InForce, Period, Plan, server_changes};
 use crate::replacement::Choice;
 use crate::spec::{PagingKeys, ServerEvent};
-use crate::{labels, metrics};
 use numalab_base::{Problem, Result};
 use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
-use numalab_lab::scenario::claims;
 use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Scenario, variant};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Variant = variant::Variant<Plan>;
+pub type Experiment = numalab_lab::Experiment<PagingKeys, Plan>;
 
-pub struct Experiment {
-    pub scenario: Scenario<PagingKeys>,
-    pub variants: Vec<Variant>,
-}
-
-/// Finds or makes the work that a scenario describes.
-pub type Rehearse<'a> = &'a mut dyn FnMut(&ScenarioSpec<PagingKeys>) -> Result<Rc<Rehearsed>>;
+/// A variant's scenario with its overrides applied, and its work.
+pub type Own = (Scenario<PagingKeys>, Rc<Rehearsed>);
 
 /// Each variant's scenario, with its overrides applied.
 pub fn overridden(scenario: &Scenario<PagingKeys>) -> Result<Vec<Scenario<PagingKeys>>> {
@@ -38,21 +31,10 @@ pub fn overridden(scenario: &Scenario<PagingKeys>) -> Result<Vec<Scenario<Paging
     own.collect()
 }
 
-impl Experiment {
-    pub fn new(scenario: Scenario<PagingKeys>, rehearse: Rehearse) -> Result<Self> {
-        let own = overridden(&scenario)?;
-        let label = |index, plan: &Plan, all: &[&Plan]| labels::label(&scenario, index, plan, all);
-        let variants = variant::resolve(&scenario, |index| plans(&own[index], index, rehearse), label)?;
-        claims::check(&scenario, metrics::METRICS)?;
-        Ok(Self { scenario, variants })
-    }
-}
-
-fn plans(own: &Scenario<PagingKeys>, index: usize, rehearse: Rehearse) -> Result<variant::Plans<Plan>> {
-    let job = rehearse(&own.spec)?;
+pub fn plans((own, job): &Own, index: usize) -> Result<variant::Plans<Plan>> {
     let policy = Choice::new(own.spec.variants[index].policy())
         .map_err(|problem| problem.under(&own.policy_key(index)))?;
-    let periods = Period::all(own, index, InForce::new(&own.spec, &job, policy)?, &job)?;
+    let periods = Period::all(own, index, InForce::new(&own.spec, job, policy)?, job)?;
     variant::plans(&periods, |periods| Plan::new(own.spec.seed.into(), job.clone(), periods))
 }
 

@@ -8,6 +8,7 @@ use numalab_base::{Problem, Progress, Result, Task, prose};
 use numalab_lab::InputStore;
 use serde_json::json;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// The pages of a pattern or a trace are shortened so that their real bytes stay within this.
@@ -106,6 +107,18 @@ fn source(keys: &PagingKeys, inputs: &InputStore) -> Result<(Source, String)> {
             Ok((Source::Generated(workload.clone()), label))
         }
     }
+}
+
+/// Variants that share a workload count once.
+pub fn check_together<'a>(jobs: impl Iterator<Item = &'a Rehearsed>) -> Result<()> {
+    let references = BTreeMap::from_iter(jobs.map(|job| (&job.identity, job.references())));
+    let limit = limits::SCENARIO_REFERENCES as f64;
+    if references.len() > 1 && references.values().sum::<f64>() > limit {
+        let message =
+            format!("their different workloads have more than {} references together", prose::whole(limit));
+        return Err(Problem::at_key("variants", message));
+    }
+    Ok(())
 }
 
 fn check_size(work: &Work) -> Result<()> {

@@ -1,18 +1,17 @@
 //! The paging lab as the API meets it.
 
-use crate::experiment::{self, Experiment, Variant};
+use crate::experiment::{self, Experiment, Own};
 use crate::jobs::{self, Rehearsed};
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::spec::PagingKeys;
 use crate::views::{PagingCloseUp, PagingResult, Study, StudyKind};
 use crate::{
-    close_up, file_scenario, headline, limits, metrics, outcome, overview, replacement, stories, studies,
+    close_up, file_scenario, headline, labels, metrics, outcome, overview, replacement, stories, studies,
 };
-use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress, prose, ratio};
+use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress, ratio};
 use numalab_lab::contest::{Contender, Pair};
 use numalab_lab::scenario::file_keys;
-use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
@@ -27,14 +26,27 @@ pub struct Paging {
 }
 
 impl Paging {
-    fn job(
+    fn resolve(
         &mut self,
-        spec: &ScenarioSpec<PagingKeys>,
+        scenario: &Scenario<PagingKeys>,
         inputs: &InputStore,
         keep_going: KeepGoing,
-    ) -> Result<Progress<Rc<Rehearsed>>> {
-        let seed = spec.seed.into();
-        self.jobs.get(jobs::identity(spec, seed), || jobs::rehearse(spec, seed, inputs), keep_going)
+    ) -> Result<Progress<Vec<Own>>> {
+        let (count, mut all) = (scenario.spec.variants.len(), Vec::<Own>::new());
+        for (index, own) in experiment::overridden(scenario)?.into_iter().enumerate() {
+            let (keys, seed) = (&own.spec, own.spec.seed.into());
+            let step =
+                self.jobs.get(jobs::identity(keys, seed), || jobs::rehearse(keys, seed, inputs), keep_going);
+            match step.map_err(|problem| scenario.blame(index, problem))? {
+                Progress::Working(share) => {
+                    return Ok(Progress::Working((index as f64 + share) / count as f64));
+                }
+                Progress::Done(job) => all.push((own, job)),
+            }
+            jobs::check_together(all.iter().map(|(_, job)| &**job))?;
+        }
+        self.jobs.hold_only(all.iter().map(|(_, job)| job.clone()));
+        Ok(Progress::Done(all))
     }
 }
 
@@ -45,7 +57,7 @@ impl Lab for Paging {
     type Keys = PagingKeys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = Experiment;
+    type Base = ();
     type Outcome = PagingResult;
     type Moment = PagingCloseUp;
     type StudyKind = StudyKind;
@@ -65,41 +77,17 @@ impl Lab for Paging {
         inputs: &InputStore,
         keep_going: KeepGoing,
     ) -> Result<Progress<()>> {
-        let (variants, mut jobs) = (experiment::overridden(scenario)?, Vec::new());
-        for (index, Scenario { spec, .. }) in variants.iter().enumerate() {
-            let step = self.job(spec, inputs, keep_going);
-            match step.map_err(|problem| scenario.blame(index, problem))? {
-                Progress::Working(share) => {
-                    return Ok(Progress::Working((index as f64 + share) / variants.len() as f64));
-                }
-                Progress::Done(job) if jobs.iter().any(|known| Rc::ptr_eq(known, &job)) => {}
-                Progress::Done(job) => jobs.push(job),
-            }
-            if jobs.len() > 1
-                && jobs.iter().map(|job| job.references()).sum::<f64>() > limits::SCENARIO_REFERENCES as f64
-            {
-                let limit = prose::whole(limits::SCENARIO_REFERENCES as f64);
-                return Err(Problem::at_key(
-                    "variants",
-                    format!("their different workloads have more than {limit} references together"),
-                ));
-            }
-        }
-        self.jobs.hold_only(jobs);
-        Ok(Progress::Done(()))
+        Ok(self.resolve(scenario, inputs, keep_going)?.map(drop))
     }
 
     fn experiment(&mut self, scenario: Scenario<PagingKeys>, inputs: &InputStore) -> Result<Experiment> {
-        self.prepare(&scenario, inputs, &mut || true)?;
-        Experiment::new(scenario, &mut |spec| progress::complete(|| self.job(spec, inputs, &mut || true)))
-    }
-
-    fn scenario(experiment: &Experiment) -> &Scenario<PagingKeys> {
-        &experiment.scenario
-    }
-
-    fn variants(experiment: &Experiment) -> &[Variant] {
-        &experiment.variants
+        let own = progress::complete(|| self.resolve(&scenario, inputs, &mut || true))?;
+        numalab_lab::resolve::<Self>(
+            scenario,
+            (),
+            |_, _, index| experiment::plans(&own[index], index),
+            labels::label,
+        )
     }
 
     fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
@@ -124,24 +112,16 @@ impl Lab for Paging {
         plan.job.size_bytes()
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.progress()
-    }
-
     fn metrics(run: &Run) -> Metrics {
         metrics::of_run(run)
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome) {
-        (outcome::result(playback, floats), outcome::findings(playback.head()))
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
+    }
+
+    fn outcome(run: &Run) -> Self::Outcome {
+        outcome::findings(run)
     }
 
     fn close_up(run: &Run, time_s: f64, _: &mut Vec<f32>) -> (CloseUp, Self::Moment) {
@@ -157,10 +137,6 @@ impl Lab for Paging {
     /// Microseconds for each reference, so that variants with more work to do compare fairly.
     fn cost(run: &Run, _: &Metrics) -> Option<f64> {
         ratio(run.time_us(), run.counts.references).filter(|_| run.loss.is_none())
-    }
-
-    fn failure(run: &Run) -> Option<String> {
-        run.loss.as_ref().map(|loss| loss.message.clone())
     }
 
     fn bytes_per_node(finished: &Contender<Run>) -> Vec<Option<f64>> {

@@ -6,8 +6,8 @@ use crate::rack::network::{Cargo, Carried};
 use crate::run::Run;
 use crate::views::{AnswerView, PagingResult};
 use crate::{metrics, stories};
-use numalab_base::{Basis, ratio};
-use numalab_lab::{Field, FrameWriter, Frames, Playback, RunResult, history};
+use numalab_base::ratio;
+use numalab_lab::{Field, FrameWriter, Playback, RunResult, history};
 
 /// A fault counts when it starts, so rates look back over this many frames, or over one fault if that is longer.
 const WINDOW_FRAMES: f64 = 8.0;
@@ -25,14 +25,8 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
         let from = index.checked_sub(window).map_or_else(before_start, |index| frames[index].clone());
         write_frame(writer, &from, to, &run.plan.job)
     };
-    RunResult {
-        duration_s: run.time_us() / 1e6,
-        failure: run.loss.as_ref().map(|loss| loss.message.clone()),
-        metrics: metrics::of_run(run),
-        basis: Basis::Modelled,
-        frames: Frames::pack(frame_us / 1e6, frames.len(), floats, write),
-        events: history::timeline(frames.iter().flat_map(|frame| &frame.events)),
-    }
+    let events = history::timeline(frames.iter().flat_map(|frame| &frame.events));
+    playback.result(metrics::of_run(run), events, floats, write)
 }
 
 pub fn findings(run: &Run) -> PagingResult {
@@ -51,7 +45,7 @@ pub fn findings(run: &Run) -> PagingResult {
     }
 }
 
-pub fn answer(run: &Run) -> Option<AnswerView> {
+fn answer(run: &Run) -> Option<AnswerView> {
     let answer = run.programs[0].answer().filter(|_| run.loss.is_none())?;
     let same_as_unpaged = run.plan.job.work.answer.as_ref() == Some(&answer);
     Some(AnswerView { summary: answer.summary, top: answer.top, same_as_unpaged })

@@ -4,18 +4,18 @@ use crate::caveats;
 use crate::experiment::Experiment;
 use crate::work::PAGE_BYTES;
 use numalab_base::prose;
-use numalab_lab::{InputStore, ScenarioView, TraceForm, TraceView, variant};
+use numalab_lab::{InputStore, ScenarioView, TraceForm, TraceView};
 use numalab_model::machine::view::{LinkView, MachineView, NodeView};
 
 pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
     ScenarioView {
         trace: trace_view(experiment, inputs),
         warnings: warnings(experiment, inputs),
-        ..variant::scenario_view(&experiment.scenario, &experiment.variants, rack_view(experiment))
+        ..experiment.view(rack_view(experiment))
     }
 }
 
-pub fn warnings(experiment: &Experiment, inputs: &InputStore) -> Vec<String> {
+fn warnings(experiment: &Experiment, inputs: &InputStore) -> Vec<String> {
     let spec = &experiment.scenario.spec;
     let trace = spec.trace.as_ref().and_then(|trace| inputs.trace(&trace.hash, TraceForm::Recorded).ok());
     let mut warnings = trace.as_deref().map(caveats::of_trace).unwrap_or_default();
@@ -38,7 +38,7 @@ pub fn warnings(experiment: &Experiment, inputs: &InputStore) -> Vec<String> {
 
 fn trace_view(experiment: &Experiment, inputs: &InputStore) -> Option<TraceView> {
     let spec = experiment.scenario.spec.trace.as_ref()?;
-    let pages = experiment.variants[experiment.scenario.shown[0]].plan.job.work.pages as u32;
+    let pages = experiment.baseline().job.work.pages as u32;
     let sampled = inputs.trace(&spec.hash, TraceForm::Recorded).ok()?.is_sampled();
     Some(TraceView { caution: sampled.then(|| caveats::SAMPLED.into()), ..inputs.trace_view(spec, pages)? })
 }

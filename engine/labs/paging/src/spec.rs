@@ -5,11 +5,8 @@ pub use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
 use crate::replacement::Seeing;
 use crate::work::WorkloadSpec;
 use numalab_lab::LabKeys;
-use numalab_lab::scenario::schema;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PagingKeys {
@@ -30,11 +27,6 @@ impl LabKeys for PagingKeys {
     const RIVALS: &[[&str; 2]] = &[["client.frames", "client.local_pct"]];
     const SWAP_KEEPS_EVENTS: bool = true;
     type Action = ServerEvent;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PagingKeys>);
-        &SCHEMA
-    }
 }
 
 /// # Client

@@ -5,7 +5,7 @@ use crate::picture;
 use crate::run::Run;
 use crate::views::{AreaView, PersistenceCloseUp};
 use numalab_base::Span;
-use numalab_lab::CloseUp;
+use numalab_lab::{CloseUp, Simulation};
 use std::collections::BTreeMap;
 
 const MOST_CELLS: usize = 2048;

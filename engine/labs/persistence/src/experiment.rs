@@ -3,11 +3,10 @@
 use crate::nvm::{PAGE, Reach, Setting};
 use crate::plan::{InForce, Period, Plan, Work};
 use crate::spec::{Kind, PersistenceAction, PersistenceKeys, WorkloadSpec};
-use crate::{engines, metrics, statement};
+use crate::{engines, statement};
 use numalab_base::{Problem, Result, prose};
 use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
-use numalab_lab::scenario::claims;
-use numalab_lab::scenario::spec::{ScenarioSpec, VariantSpec};
+use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Parameters, Scenario, ScenarioView, variant};
 use numalab_model::machine::view::{LinkView, MachineView, NodeView};
 use numalab_model::machine::{LINE_BYTES, Machine};
@@ -16,47 +15,26 @@ use serde_json::{Map, Value, json};
 const MOST_TYPED_TUPLES: u32 = 40;
 const STORED_TUPLE_BYTES: usize = 1024;
 
-pub type Variant = variant::Variant<Plan>;
+pub type Experiment = numalab_lab::Experiment<PersistenceKeys, Plan>;
 
-pub struct Experiment {
-    pub scenario: Scenario<PersistenceKeys>,
-    pub variants: Vec<Variant>,
-}
-
-impl Experiment {
-    pub fn new(scenario: Scenario<PersistenceKeys>) -> Result<Self> {
-        let label = |index: usize, plan: &Plan, _: &[&Plan]| label(&scenario.spec.variants[index], plan);
-        let variants = variant::resolve(&scenario, |index| plans(&scenario, index), label)?;
-        claims::check(&scenario, metrics::METRICS)?;
-        Ok(Self { scenario, variants })
-    }
-
-    pub fn view(&self) -> ScenarioView {
-        let plan = &self.variants[self.scenario.shown[0]].plan;
-        let reach = plan.periods[0].setting.reach;
-        let part = |id: u32, memory_bytes: usize, latency_ns: f64| NodeView {
-            cpu_count: u32::from(id == 0),
-            memory_bytes: memory_bytes as f64,
-            socket: 0,
-            latency_ns,
-            ..NodeView::unknown(id)
-        };
-        let parts = vec![
-            part(0, 0, 0.0),
-            part(1, plan.cache_bytes, 0.0),
-            part(2, plan.capacity_bytes, reach.wait_ns()),
-        ];
-        let link = |(from, to): (u32, u32)| LinkView {
-            latency_ns: if from.max(to) == 2 { reach.links_ns } else { 0.0 },
-            ..LinkView::unknown((from, to))
-        };
-        let links = [(0, 1), (1, 0), (1, 2), (2, 1)].map(link).into();
-        variant::scenario_view(
-            &self.scenario,
-            &self.variants,
-            MachineView::sketch("CPU, cache and device".into(), parts, links),
-        )
-    }
+pub fn view(experiment: &Experiment) -> ScenarioView {
+    let plan = experiment.baseline();
+    let reach = plan.periods[0].setting.reach;
+    let part = |id: u32, memory_bytes: usize, latency_ns: f64| NodeView {
+        cpu_count: u32::from(id == 0),
+        memory_bytes: memory_bytes as f64,
+        socket: 0,
+        latency_ns,
+        ..NodeView::unknown(id)
+    };
+    let parts =
+        vec![part(0, 0, 0.0), part(1, plan.cache_bytes, 0.0), part(2, plan.capacity_bytes, reach.wait_ns())];
+    let link = |(from, to): (u32, u32)| LinkView {
+        latency_ns: if from.max(to) == 2 { reach.links_ns } else { 0.0 },
+        ..LinkView::unknown((from, to))
+    };
+    let links = [(0, 1), (1, 0), (1, 2), (2, 1)].map(link).into();
+    experiment.view(MachineView::sketch("CPU, cache and device".into(), parts, links))
 }
 
 fn setting(keys: &PersistenceKeys) -> Result<Setting> {
@@ -105,7 +83,7 @@ fn work(spec: &WorkloadSpec, capacity_bytes: usize) -> Result<(Work, u32)> {
     Ok((work, tuples))
 }
 
-fn plans(scenario: &Scenario<PersistenceKeys>, index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans(scenario: &Scenario<PersistenceKeys>, _: &(), index: usize) -> Result<variant::Plans<Plan>> {
     let own = scenario.of_variant(index)?;
     let keys = &own.spec;
     if keys.workload.kind != scenario.spec.workload.kind {
@@ -175,7 +153,7 @@ impl Settings for InForce {
     }
 }
 
-fn label(spec: &VariantSpec<PersistenceAction>, plan: &Plan) -> String {
+pub fn label(scenario: &Scenario<PersistenceKeys>, index: usize, plan: &Plan, _: &[&Plan]) -> String {
     let is_unsafe = plan.periods.iter().any(|period| period.setting.safeguards != Default::default());
     let is_tuned = !plan.is_stepped()
         && plan.periods.iter().any(|period| period.parameters.are_tuned(&plan.engine.info));
@@ -186,5 +164,8 @@ fn label(spec: &VariantSpec<PersistenceAction>, plan: &Plan) -> String {
     } else {
         ""
     };
-    spec.label.clone().unwrap_or_else(|| format!("{}{remark}", plan.engine.info.label))
+    scenario.spec.variants[index]
+        .label
+        .clone()
+        .unwrap_or_else(|| format!("{}{remark}", plan.engine.info.label))
 }

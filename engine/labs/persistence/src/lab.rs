@@ -1,6 +1,6 @@
 //! The persistence lab as the API meets it.
 
-use crate::experiment::{Experiment, Variant};
+use crate::experiment::{self, Experiment};
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::spec::PersistenceKeys;
@@ -25,7 +25,7 @@ impl Lab for Persistence {
     type Keys = PersistenceKeys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = Experiment;
+    type Base = ();
     type Outcome = PersistenceResult;
     type Moment = PersistenceCloseUp;
     type StudyKind = StudyKind;
@@ -36,19 +36,11 @@ impl Lab for Persistence {
     }
 
     fn experiment(&mut self, scenario: Scenario<PersistenceKeys>, _: &InputStore) -> Result<Experiment> {
-        Experiment::new(scenario)
-    }
-
-    fn scenario(experiment: &Experiment) -> &Scenario<PersistenceKeys> {
-        &experiment.scenario
-    }
-
-    fn variants(experiment: &Experiment) -> &[Variant] {
-        &experiment.variants
+        numalab_lab::resolve::<Self>(scenario, (), experiment::plans, experiment::label)
     }
 
     fn view(experiment: &Experiment, _: &InputStore) -> ScenarioView {
-        experiment.view()
+        experiment::view(experiment)
     }
 
     /// The device goes back beside the CPU, since its node may not be there.
@@ -57,24 +49,16 @@ impl Lab for Persistence {
         document.set("device.node", &serde_json::Value::Null)
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.progress()
-    }
-
     fn metrics(run: &Run) -> Metrics {
         metrics::of_run(run)
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome) {
-        (outcome::result(playback, floats), outcome::findings(playback.head()))
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
+    }
+
+    fn outcome(run: &Run) -> Self::Outcome {
+        outcome::findings(run)
     }
 
     fn close_up(run: &Run, _: f64, floats: &mut Vec<f32>) -> (CloseUp, Self::Moment) {
@@ -87,10 +71,6 @@ impl Lab for Persistence {
 
     fn cost(run: &Run, metrics: &Metrics) -> Option<f64> {
         ratio(1.0, metrics["transactions_per_s"]?).filter(|_| run.counts.refused == 0.0)
-    }
-
-    fn failure(run: &Run) -> Option<String> {
-        run.failure.clone()
     }
 
     fn study(&self, plan: &Rc<Plan>, kind: StudyKind) -> Result<Task<Study>> {

@@ -22,3 +22,4 @@ pub mod views;
 pub mod ycsb;
 
 pub use lab::Persistence;
+pub use studies::search::start as find_crash;

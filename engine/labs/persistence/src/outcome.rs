@@ -4,9 +4,8 @@ use crate::metrics;
 use crate::plan::Work;
 use crate::run::{Frame, Run};
 use crate::views::{PersistenceResult, StepView};
-use numalab_base::{Basis, ratio};
-use numalab_lab::variant::Plan;
-use numalab_lab::{FrameWriter, Frames, Playback, RunResult, history};
+use numalab_base::ratio;
+use numalab_lab::{FrameWriter, Playback, RunResult, history};
 
 /// Throughput is taken over about this share of a run, or it would show each group commit.
 const WINDOW: usize = 60;
@@ -42,19 +41,8 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
             writer.link(lines.map(|(key, lines)| (key, ratio(lines, frame.time_s - before.time_s))));
         }
     };
-    RunResult {
-        duration_s: run.time_s(),
-        failure: run.failure.clone(),
-        metrics: metrics::of_run(run),
-        basis: Basis::Modelled,
-        frames: Frames::pack(
-            run.plan.epoch_s() * playback.steps_per_frame() as f64,
-            frames.len(),
-            floats,
-            write_frame,
-        ),
-        events: history::timeline(run.events.iter().map(|event| &**event)),
-    }
+    let events = history::timeline(run.events.iter().map(|event| &**event));
+    playback.result(metrics::of_run(run), events, floats, write_frame)
 }
 
 pub fn findings(run: &Run) -> PersistenceResult {

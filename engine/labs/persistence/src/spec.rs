@@ -3,12 +3,9 @@
 use crate::nvm::{Costs, Safeguards};
 use crate::ycsb::{Mix, Skew};
 use numalab_lab::LabKeys;
-use numalab_lab::scenario::schema;
 use numalab_model::machine::spec::MachineSpec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PersistenceKeys {
@@ -29,11 +26,6 @@ impl LabKeys for PersistenceKeys {
     const SWAP_KEEPS_EVENTS: bool = true;
     const SHARED_PARAMETERS: &[&str] = &["group_commit"];
     type Action = PersistenceAction;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PersistenceKeys>);
-        &SCHEMA
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]

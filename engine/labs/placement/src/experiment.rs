@@ -1,79 +1,80 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::anchor::anchored;
-use crate::plan::{InForce, Period, Plan, Recordings, Work};
+use crate::plan::{InForce, Period, Plan, Work};
 use crate::policies::Choice;
 use crate::spec::{PlacementAction, PlacementKeys, Scenario, ScenarioSpec, TraceSpec};
 use numalab_base::{Problem, Result};
-use numalab_lab::period::{self, Chosen, FROM_THE_START, Settings};
+use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
 use numalab_lab::{InputStore, variant};
 use numalab_model::machine::Machine;
 use serde_json::{Map, Value};
 use std::rc::Rc;
 
-pub type Variant = variant::Variant<Plan>;
+pub type Experiment = numalab_lab::Experiment<PlacementKeys, Plan, Base>;
 
-pub struct Experiment {
-    pub scenario: Scenario,
+/// The scenario's own machine and work, which a variant may override.
+#[derive(Clone)]
+pub struct Base {
     pub machine: Rc<Machine>,
     pub work: Work,
-    pub variants: Vec<Variant>,
 }
 
-impl Experiment {
-    pub fn on_inputs(scenario: Scenario, inputs: &InputStore) -> Result<Self> {
-        Self::new(scenario, &|trace, page_size| inputs.laid_out(&trace.hash, trace.form(), page_size))
-    }
-
-    pub fn new(scenario: Scenario, recordings: Recordings) -> Result<Self> {
-        let (machine, work) = setting(&scenario.spec, recordings)?;
-        let mut experiment = Self { scenario, machine, work, variants: Vec::new() };
-        let label = |index: usize, plan: &Plan, _: &[&Plan]| {
-            period::policies_in_turn(experiment.scenario.spec.variants[index].label.as_deref(), &plan.periods)
-        };
-        experiment.variants =
-            variant::resolve(&experiment.scenario, |index| experiment.plans(index, recordings), label)?;
-        numalab_lab::scenario::claims::check(&experiment.scenario, super::metrics::METRICS)?;
-        Ok(experiment)
-    }
-
-    /// The scenario's machine and work under one policy throughout.
-    pub fn plan_under(&self, policy: &Choice) -> Rc<Plan> {
-        let (machine, work, policy) = (self.machine.clone(), self.work.clone(), policy.clone());
-        let period = Period::first(InForce { machine, work, policy, thread_move: None });
-        Plan::new(&self.scenario.spec, vec![period])
-    }
-
-    fn plans(&self, index: usize, recordings: Recordings) -> Result<variant::Plans<Plan>> {
-        let (spec, place) = (&self.scenario.spec.variants[index], format!("variants.{index}"));
-        let (mut scenario, mut machine, mut work) =
-            (self.scenario.clone(), self.machine.clone(), self.work.clone());
-        if !spec.set.is_empty() {
-            let here = |problem: Problem| problem.under(&format!("{place}.set"));
-            scenario = scenario.of_variant(index)?;
-            (machine, work) = setting(&scenario.spec, recordings).map_err(here)?;
-            if !machine.has_shape_of(&self.machine) {
-                return Err(here(Problem::new(
-                    "variants share the machine's nodes, CPUs, memory sizes and links",
-                )));
+impl Base {
+    pub fn new(spec: &ScenarioSpec, inputs: &InputStore) -> Result<Self> {
+        let machine = Machine::new(spec.machine.clone()).map_err(|problem| problem.under("machine"))?;
+        let (machine, work) = match Work::new(spec, &machine, inputs)? {
+            Work::Recording(recording, trace) => {
+                let (machine, scale) = anchored(machine, &recording, &trace)?;
+                (machine, Work::Recording(recording, TraceSpec { scale, ..trace }))
             }
-        }
-        if spec.policy() == "recorded" && scenario.spec.page_size.is_some() && scenario.spec.trace.is_some() {
-            // What happened, happened with the pages that it had.
-            scenario = scenario.with(&Map::from_iter([("page_size".into(), Value::Null)]))?;
-            (machine, work) = setting(&scenario.spec, recordings)?;
-        }
-        let policy = Choice::new(spec.policy(), &machine, work.recording().is_some())
-            .map_err(|problem| problem.under(&scenario.policy_key(index)))?;
-        let periods =
-            Period::all(&scenario, index, InForce { machine, work, policy, thread_move: None }, recordings)?;
-        variant::plans(&periods, |periods| Ok(Plan::new(&scenario.spec, periods)))
+            program => (machine, program),
+        };
+        Ok(Self { machine: Rc::new(machine), work })
     }
+
+    fn under(self, policy: Choice) -> InForce {
+        InForce { machine: self.machine, work: self.work, policy, thread_move: None }
+    }
+}
+
+/// The scenario's machine and work under one policy throughout.
+pub fn plan_under(experiment: &Experiment, policy: &Choice) -> Rc<Plan> {
+    let first = experiment.base.clone().under(policy.clone());
+    Plan::new(&experiment.scenario.spec, vec![Period::first(first)])
+}
+
+pub fn plans(
+    shared: &Scenario,
+    base: &Base,
+    index: usize,
+    inputs: &InputStore,
+) -> Result<variant::Plans<Plan>> {
+    let (spec, mut scenario, mut own) = (&shared.spec.variants[index], shared.clone(), base.clone());
+    if !spec.set.is_empty() {
+        let here = |problem: Problem| problem.under(&format!("variants.{index}.set"));
+        scenario = scenario.of_variant(index)?;
+        own = Base::new(&scenario.spec, inputs).map_err(here)?;
+        if !own.machine.has_shape_of(&base.machine) {
+            return Err(here(Problem::new(
+                "variants share the machine's nodes, CPUs, memory sizes and links",
+            )));
+        }
+    }
+    if spec.policy() == "recorded" && scenario.spec.page_size.is_some() && scenario.spec.trace.is_some() {
+        // What happened, happened with the pages that it had.
+        scenario = scenario.with(&Map::from_iter([("page_size".into(), Value::Null)]))?;
+        own = Base::new(&scenario.spec, inputs)?;
+    }
+    let policy = Choice::new(spec.policy(), &own.machine, own.work.recording().is_some())
+        .map_err(|problem| problem.under(&scenario.policy_key(index)))?;
+    let periods = Period::all(&scenario, index, own.under(policy), inputs)?;
+    variant::plans(&periods, |periods| Ok(Plan::new(&scenario.spec, periods)))
 }
 
 impl Settings for InForce {
     type Keys = PlacementKeys;
-    type Context<'a> = Recordings<'a>;
+    type Context<'a> = &'a InputStore;
     const EVENT_KEYS: &str = "`policy`, `parameters`, `set` or `move_thread`";
 
     fn chosen(&self) -> Chosen<'_> {
@@ -81,8 +82,8 @@ impl Settings for InForce {
         Chosen { info: &entry.info, typed, label, parameters: Some(&settings.parameters) }
     }
 
-    fn set_keys(&mut self, _: &PlacementKeys, now: &ScenarioSpec, recordings: Recordings) -> Result<()> {
-        let (machine, work) = setting(now, recordings)?;
+    fn set_keys(&mut self, _: &PlacementKeys, now: &ScenarioSpec, inputs: &InputStore) -> Result<()> {
+        let Base { machine, work } = Base::new(now, inputs)?;
         if !machine.has_shape_of(&self.machine) || !work.has_shape_of(&self.work) {
             return Err(Problem::new(
                 "nodes, links, threads, regions and page size cannot change in mid-run",
@@ -103,7 +104,7 @@ impl Settings for InForce {
         Ok(())
     }
 
-    fn act(&mut self, action: &PlacementAction, _: Recordings) -> Result<Vec<String>> {
+    fn act(&mut self, action: &PlacementAction, _: &InputStore) -> Result<Vec<String>> {
         self.thread_move = None;
         let Some(order) = action.move_thread else { return Ok(Vec::new()) };
         let threads = &self.work.layout().threads;
@@ -121,15 +122,4 @@ impl Settings for InForce {
         self.thread_move = Some((order.thread as usize, node));
         Ok(vec![format!("{} moved to node {}", thread.name, order.node)])
     }
-}
-
-fn setting(spec: &ScenarioSpec, recordings: Recordings) -> Result<(Rc<Machine>, Work)> {
-    let machine = Machine::new(spec.machine.clone()).map_err(|problem| problem.under("machine"))?;
-    Ok(match Work::new(spec, &machine, recordings)? {
-        Work::Recording(recording, trace) => {
-            let (machine, scale) = anchored(machine, &recording, &trace)?;
-            (Rc::new(machine), Work::Recording(recording, TraceSpec { scale, ..trace }))
-        }
-        program => (Rc::new(machine), program),
-    })
 }

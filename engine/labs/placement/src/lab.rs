@@ -1,6 +1,6 @@
 //! The placement lab as the API meets it.
 
-use crate::experiment::{Experiment, Variant};
+use crate::experiment::{self, Base, Experiment};
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::score::{self, Score};
@@ -13,9 +13,8 @@ use numalab_lab::scenario::{edit, own_machine};
 use numalab_lab::study::NoStudy;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
-    RunResult, ScenarioView, TraceForm, built_in,
+    RunResult, ScenarioView, built_in, variant,
 };
-use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Placement;
@@ -41,7 +40,7 @@ impl Lab for Placement {
     type Keys = PlacementKeys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = Experiment;
+    type Base = Base;
     type Outcome = ();
     type Moment = PlacementCloseUp;
     type StudyKind = NoStudy;
@@ -66,27 +65,14 @@ impl Lab for Placement {
     }
 
     fn experiment(&mut self, scenario: Scenario, inputs: &InputStore) -> Result<Experiment> {
-        Experiment::on_inputs(scenario, inputs)
-    }
-
-    fn scenario(experiment: &Experiment) -> &Scenario {
-        &experiment.scenario
-    }
-
-    fn variants(experiment: &Experiment) -> &[Variant] {
-        &experiment.variants
+        let base = Base::new(&scenario.spec, inputs)?;
+        let plans =
+            |scenario: &Scenario, base: &Base, index| experiment::plans(scenario, base, index, inputs);
+        numalab_lab::resolve::<Self>(scenario, base, plans, variant::by_policies)
     }
 
     fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
-        let trace = experiment.scenario.spec.trace.as_ref();
-        let mut view = overview::view(experiment, trace.and_then(|trace| inputs.inspection(&trace.hash)));
-        // Once they are included, the replayed trace no longer has its fetches apart.
-        if let Some(trace) = &mut view.trace {
-            trace.fetches = inputs
-                .trace(&trace.hash, TraceForm::Recorded)
-                .map_or(0.0, |plain| plain.fetches.len() as f64);
-        }
-        view
+        overview::view(experiment, inputs)
     }
 
     fn forget_machine(document: &mut Document) -> Result<()> {
@@ -111,25 +97,15 @@ impl Lab for Placement {
         Ok(Progress::Done(document))
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.total.progress
-    }
-
     fn metrics(run: &Run) -> Metrics {
         metrics::of_run(run)
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome) {
-        (outcome::result(playback, floats), ())
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
     }
+
+    fn outcome(_: &Run) {}
 
     fn close_up(run: &Run, _: f64, floats: &mut Vec<f32>) -> (CloseUp, Self::Moment) {
         close_up::close_up(run, floats)
@@ -145,10 +121,6 @@ impl Lab for Placement {
 
     fn are_comparable(one: &Run, other: &Run) -> bool {
         score::do_same_work(one, other)
-    }
-
-    fn failure(run: &Run) -> Option<String> {
-        run.failure.as_ref().map(|problem| problem.message.clone())
     }
 
     fn bytes_per_node(finished: &Contender<Run>) -> Vec<Option<f64>> {

@@ -5,7 +5,7 @@ use crate::metrics;
 use crate::run::Run;
 use numalab_base::{Basis, ratio};
 use numalab_lab::playback::Frame as _;
-use numalab_lab::{FrameWriter, Frames, Playback, RunResult, history};
+use numalab_lab::{FrameWriter, Playback, RunResult, history};
 use numalab_model::traffic::tally::StationTally;
 
 pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
@@ -30,20 +30,11 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
         );
         write_stations(writer, &frames[index], window, timed, placed);
     };
-    let packed =
-        Frames::pack(run.plan.epoch_s * playback.steps_per_frame() as f64, frames.len(), floats, write_frame);
-    RunResult {
-        duration_s: run.total.traffic.time_s,
-        failure: run.failure.as_ref().map(|problem| problem.message.clone()),
-        metrics: whole_run,
-        // Latency and load are modelled even where the placement under them was measured.
-        basis: run
-            .policy_basis()
-            .filter(|basis| !timed || *basis == Basis::Unknown)
-            .unwrap_or(Basis::Modelled),
-        frames: packed,
-        events: history::timeline(frames.iter().flat_map(|frame| &frame.events)),
-    }
+    // Latency and load are modelled even where the placement under them was measured.
+    let basis =
+        run.policy_basis().filter(|basis| !timed || *basis == Basis::Unknown).unwrap_or(Basis::Modelled);
+    let events = history::timeline(frames.iter().flat_map(|frame| &frame.events));
+    RunResult { basis, ..playback.result(whole_run.clone(), events, floats, write_frame) }
 }
 
 /// Shares are taken from `window`, which ends with `frame`.

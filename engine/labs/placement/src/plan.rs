@@ -6,7 +6,7 @@ use crate::spec::{ScenarioSpec, TraceSpec};
 use crate::typed;
 use numalab_base::{Problem, Result, limits, prose};
 use numalab_lab::scenario::file_keys::TraceThreads;
-use numalab_lab::{period, playback, variant};
+use numalab_lab::{InputStore, period, variant};
 use numalab_model::machine::Machine;
 use numalab_model::trace::host_match;
 use numalab_model::workload::layout::Layout;
@@ -52,9 +52,6 @@ pub enum Work {
     Recording(Rc<Recording>, TraceSpec),
 }
 
-/// Finds an opened trace and lays it out in pages.
-pub type Recordings<'a> = &'a dyn Fn(&TraceSpec, Option<PageSize>) -> Result<Rc<Recording>>;
-
 impl variant::Plan for Plan {
     type Settings = InForce;
 
@@ -97,7 +94,7 @@ impl Work {
         }
     }
 
-    pub(crate) fn new(spec: &ScenarioSpec, machine: &Machine, recordings: Recordings) -> Result<Self> {
+    pub(crate) fn new(spec: &ScenarioSpec, machine: &Machine, inputs: &InputStore) -> Result<Self> {
         match (&spec.workload, &spec.trace) {
             (Some(workload), None) => {
                 let program =
@@ -118,15 +115,13 @@ impl Work {
                 Ok(Self::Program(Rc::new(program)))
             }
             (None, Some(trace)) => {
-                let recording = recordings(trace, spec.page_size)?;
+                let laid_out = |trace: &TraceSpec| inputs.laid_out(&trace.hash, trace.form(), spec.page_size);
+                let recording = laid_out(trace)?;
                 // On another machine than the trace's own, its CPU numbers would put threads on the wrong nodes.
                 let is_foreign = host_match::contradiction(&recording.trace, &machine.topology()).is_some();
                 let threads = if is_foreign { TraceThreads::Spread } else { trace.threads };
                 let trace = TraceSpec { threads, ..trace.clone() };
-                Ok(Self::Recording(
-                    if is_foreign { recordings(&trace, spec.page_size)? } else { recording },
-                    trace,
-                ))
+                Ok(Self::Recording(if is_foreign { laid_out(&trace)? } else { recording }, trace))
             }
             (None, None) => Err(Problem::at_key("workload", "a scenario needs a workload or a trace")),
             (Some(_), Some(_)) => {
@@ -148,11 +143,6 @@ impl Plan {
     /// The first epoch that starts at or after the time.
     pub fn step_at(&self, time_s: f64) -> u64 {
         (time_s / self.epoch_s - 1e-6).ceil().max(0.0) as u64
-    }
-
-    /// How many steps it takes to finish the epoch that holds the time.
-    pub fn steps_through(&self, time_s: f64) -> u64 {
-        playback::steps_through(time_s, self.epoch_s)
     }
 
     pub(crate) fn new(spec: &ScenarioSpec, periods: Vec<Period>) -> Rc<Self> {

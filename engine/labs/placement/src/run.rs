@@ -51,41 +51,6 @@ enum Driver {
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        let first = &plan.periods[0];
-        let mut kernel = Kernel::new(first.machine.clone(), first.work.layout().clone(), plan.seed);
-        let driver = match &first.work {
-            Work::Program(program) if first.work.is_typed() => {
-                Driver::Typed(Typed::new(program.clone(), &mut kernel))
-            }
-            Work::Program(program) => {
-                Driver::Generated(Generated::new(program.clone(), &mut kernel, plan.seed))
-            }
-            Work::Recording(recording, spec) => Driver::Replayed(Box::new(Replayed::new(
-                recording.clone(),
-                spec.clone(),
-                &mut kernel,
-                plan.seed,
-            ))),
-        };
-        let mut policy = first.policy.fresh.clone();
-        policy.start(&mut kernel);
-        let total = Frame::new(&kernel.machine);
-        Self {
-            plan,
-            kernel,
-            policy,
-            total,
-            stretches: Vec::new(),
-            by_asker: Vec::new(),
-            latest: Detail::default(),
-            failure: None,
-            driver,
-            period: 0,
-            steps: 0,
-        }
-    }
-
     /// The same run, writing down what happens to one page from now on.
     pub fn watching(&self, page: usize) -> Self {
         let mut run = self.clone();
@@ -157,7 +122,55 @@ impl Run {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Frame;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        let first = &plan.periods[0];
+        let mut kernel = Kernel::new(first.machine.clone(), first.work.layout().clone(), plan.seed);
+        let driver = match &first.work {
+            Work::Program(program) if first.work.is_typed() => {
+                Driver::Typed(Typed::new(program.clone(), &mut kernel))
+            }
+            Work::Program(program) => {
+                Driver::Generated(Generated::new(program.clone(), &mut kernel, plan.seed))
+            }
+            Work::Recording(recording, spec) => Driver::Replayed(Box::new(Replayed::new(
+                recording.clone(),
+                spec.clone(),
+                &mut kernel,
+                plan.seed,
+            ))),
+        };
+        let mut policy = first.policy.fresh.clone();
+        policy.start(&mut kernel);
+        let total = Frame::new(&kernel.machine);
+        Self {
+            plan,
+            kernel,
+            policy,
+            total,
+            stretches: Vec::new(),
+            by_asker: Vec::new(),
+            latest: Detail::default(),
+            failure: None,
+            driver,
+            period: 0,
+            steps: 0,
+        }
+    }
+
+    fn time_s(&self) -> f64 {
+        self.total.traffic.time_s
+    }
+
+    fn progress(&self) -> f64 {
+        self.total.progress
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.failure.as_ref().map(|problem| problem.message.clone())
+    }
 
     fn steps(&self) -> u64 {
         self.steps

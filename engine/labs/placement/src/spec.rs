@@ -1,14 +1,12 @@
 //! The keys of a scenario that runs on a NUMA machine.
 
 use numalab_lab::scenario::file_keys::TraceThreads;
-use numalab_lab::scenario::{schema, spec};
+use numalab_lab::scenario::spec;
 use numalab_lab::{LabKeys, TraceForm};
 use numalab_model::machine::spec::MachineSpec;
 use numalab_model::workload::spec::{PageSize, WorkloadSpec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 pub type Scenario = numalab_lab::Scenario<PlacementKeys>;
 pub type ScenarioSpec = spec::ScenarioSpec<PlacementKeys>;
@@ -32,11 +30,6 @@ impl LabKeys for PlacementKeys {
     const LAB: &str = "placement";
     const SETTABLE: &[&str] = &["page_size", "machine.", "workload.", "trace."];
     type Action = PlacementAction;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<PlacementKeys>);
-        &SCHEMA
-    }
 }
 
 fn default_epoch_ms() -> f64 {

@@ -4,7 +4,7 @@ use crate::host::MIB;
 use crate::libvirt;
 use crate::run::Run;
 use crate::views::{Class, SeatView, VmCloseUp};
-use numalab_lab::CloseUp;
+use numalab_lab::{CloseUp, Simulation};
 use numalab_model::machine::LINE_BYTES;
 
 pub fn close_up(run: &Run) -> (CloseUp, VmCloseUp) {

@@ -3,79 +3,41 @@
 use crate::host::Host;
 use crate::plan::{InForce, Period, Plan, Work};
 use crate::spec::{VmAction, VmKeys, VmMove};
-use crate::{applications, claim_keys, guest, limits, mappers, metrics};
+use crate::{applications, guest, limits, mappers};
 use numalab_base::{Problem, Result, prose};
-use numalab_lab::period::{self, Chosen, Settings};
-use numalab_lab::scenario::claims;
-use numalab_lab::scenario::spec::{ClaimComparison, ClaimSpec, ScenarioSpec};
+use numalab_lab::period::{Chosen, Settings};
+use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Parameters, Scenario, ScenarioView, variant};
 use numalab_model::machine::Machine;
 use numalab_model::machine::view::{inference_warning, machine_view};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Variant = variant::Variant<Plan>;
+pub type Experiment = numalab_lab::Experiment<VmKeys, Plan, Rc<Host>>;
 
-pub struct Experiment {
-    pub scenario: Scenario<VmKeys>,
-    pub host: Rc<Host>,
-    pub variants: Vec<Variant>,
+pub fn view(experiment: &Experiment) -> ScenarioView {
+    ScenarioView { warnings: warnings(experiment), ..experiment.view(machine_view(&experiment.base.machine)) }
 }
 
-impl Experiment {
-    pub fn new(scenario: Scenario<VmKeys>) -> Result<Self> {
-        let host = host_of(&scenario.spec)?;
-        let label = |index: usize, plan: &Plan, _: &[&Plan]| {
-            period::policies_in_turn(scenario.spec.variants[index].label.as_deref(), &plan.periods)
-        };
-        let variants = variant::resolve(&scenario, |index| plans(&scenario, index, &host), label)?;
-        let further: Vec<String> =
-            variants.iter().flat_map(|variant| claim_keys::keys(&variant.plan.work)).collect();
-        claims::check_with(&scenario, metrics::METRICS, &further)?;
-        Ok(Self { scenario, host, variants })
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        let (spec, machine) = (&self.scenario.spec, &self.host.machine);
-        let cache = format!(
-            "Each CPU number counts as a core, even if it is a hyperthread, and is assumed to bring {} MiB of last-level cache to its node.",
-            spec.cache.mib_per_core
-        );
-        let bare = machine.ids(machine.memory_nodes().filter(|&node| machine.nodes[node].is_slow_tier()));
-        let bare = (!bare.is_empty()).then(|| {
+fn warnings(experiment: &Experiment) -> Vec<String> {
+    let (spec, machine) = (&experiment.scenario.spec, &experiment.base.machine);
+    let cache = format!(
+        "Each CPU number counts as a core, even if it is a hyperthread, and is assumed to bring {} MiB of last-level cache to its node.",
+        spec.cache.mib_per_core
+    );
+    let bare = machine.ids(machine.memory_nodes().filter(|&node| machine.nodes[node].is_slow_tier()));
+    let bare = (!bare.is_empty()).then(|| {
             format!("VMs may get memory on {}, without CPUs. If that is a GPU's or otherwise not theirs, set its `memory_gib` to 0.", prose::nodes(&bare))
         });
-        let late = spec.workload.vms.iter().find(|vm| vm.arrives_s >= spec.duration_s);
-        let late =
-            late.map(|vm| format!("{} arrives at {} s, after the run has ended.", vm.name, vm.arrives_s));
-        [inference_warning(machine), machine.links_inferred.then_some(cache), bare, late]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
-
-    /// What a claim says that a variant gains over the baseline, for a group of VMs.
-    pub fn published_gain(&self, variant: &str, group: &str) -> Option<f64> {
-        let spec = &self.scenario.spec;
-        let (metric, baseline) =
-            (format!("performance:{group}"), &spec.variants[self.scenario.shown[0]].name);
-        let is_gain = |claim: &&ClaimSpec| {
-            (claim.variant.as_str(), &claim.metric, claim.compare)
-                == (variant, &metric, Some(ClaimComparison::Ratio))
-                && claim.against.as_ref().unwrap_or(&spec.variants[0].name) == baseline
-        };
-        spec.claims.iter().filter(is_gain).find_map(|claim| claim.published)
-    }
-
-    pub fn view(&self) -> ScenarioView {
-        ScenarioView {
-            warnings: self.warnings(),
-            ..variant::scenario_view(&self.scenario, &self.variants, machine_view(&self.host.machine))
-        }
-    }
+    let late = spec.workload.vms.iter().find(|vm| vm.arrives_s >= spec.duration_s);
+    let late = late.map(|vm| format!("{} arrives at {} s, after the run has ended.", vm.name, vm.arrives_s));
+    [inference_warning(machine), machine.links_inferred.then_some(cache), bare, late]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
-fn host_of(keys: &VmKeys) -> Result<Rc<Host>> {
+pub fn host_of(keys: &VmKeys) -> Result<Rc<Host>> {
     let machine = Machine::new(keys.machine.clone()).map_err(|problem| problem.under("machine"))?;
     Ok(Rc::new(Host::new(machine, &keys.cache)))
 }
@@ -120,7 +82,7 @@ fn work(scenario: &Scenario<VmKeys>, host: &Host) -> Result<Work> {
     })
 }
 
-fn plans(scenario: &Scenario<VmKeys>, index: usize, host: &Rc<Host>) -> Result<variant::Plans<Plan>> {
+pub fn plans(scenario: &Scenario<VmKeys>, host: &Rc<Host>, index: usize) -> Result<variant::Plans<Plan>> {
     let own = scenario.of_variant(index)?;
     let host = changed_host(&own.spec, &scenario.spec, host)
         .map_err(|problem| problem.under(&format!("variants.{index}.set")))?;

@@ -1,13 +1,13 @@
 //! The VM mapping lab as the API meets it.
 
 use crate::claim_figures::ClaimFigures;
-use crate::experiment::{Experiment, Variant};
-use crate::host::MIB;
+use crate::experiment::{self, Experiment};
+use crate::host::{Host, MIB};
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::spec::VmKeys;
 use crate::views::{Study, StudyKind, VmCloseUp, VmResult};
-use crate::{close_up, headline, mappers, metrics, outcome, studies};
+use crate::{claim_keys, close_up, headline, mappers, metrics, outcome, studies};
 use numalab_base::{KeepGoing, Progress, Result, Task, ratio};
 use numalab_lab::contest::{Contender, Pair};
 use numalab_lab::scenario::claims::Further;
@@ -15,7 +15,7 @@ use numalab_lab::scenario::edit;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Finished, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
-    RunResult, Scenario, ScenarioView, built_in,
+    RunResult, Scenario, ScenarioView, built_in, variant,
 };
 use serde_json::Value;
 use std::rc::Rc;
@@ -34,7 +34,7 @@ impl Lab for VmMapping {
     type Keys = VmKeys;
     type Plan = Plan;
     type Run = Run;
-    type Experiment = Experiment;
+    type Base = Rc<Host>;
     type Outcome = VmResult;
     type Moment = VmCloseUp;
     type StudyKind = StudyKind;
@@ -45,19 +45,12 @@ impl Lab for VmMapping {
     }
 
     fn experiment(&mut self, scenario: Scenario<VmKeys>, _: &InputStore) -> Result<Experiment> {
-        Experiment::new(scenario)
-    }
-
-    fn scenario(experiment: &Experiment) -> &Scenario<VmKeys> {
-        &experiment.scenario
-    }
-
-    fn variants(experiment: &Experiment) -> &[Variant] {
-        &experiment.variants
+        let host = experiment::host_of(&scenario.spec)?;
+        numalab_lab::resolve::<Self>(scenario, host, experiment::plans, variant::by_policies)
     }
 
     fn view(experiment: &Experiment, _: &InputStore) -> ScenarioView {
-        experiment.view()
+        experiment::view(experiment)
     }
 
     fn forget_machine(document: &mut Document) -> Result<()> {
@@ -84,24 +77,16 @@ impl Lab for VmMapping {
         })
     }
 
-    fn start(plan: Rc<Plan>) -> Run {
-        Run::new(plan)
-    }
-
-    fn plan(run: &Run) -> &Rc<Plan> {
-        &run.plan
-    }
-
-    fn progress(run: &Run) -> f64 {
-        run.progress()
-    }
-
     fn metrics(run: &Run) -> Metrics {
         metrics::of_run(run)
     }
 
-    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> (RunResult, Self::Outcome) {
-        (outcome::result(playback, floats), outcome::findings(playback.head()))
+    fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
+        outcome::result(playback, floats)
+    }
+
+    fn outcome(run: &Run) -> Self::Outcome {
+        outcome::findings(run)
     }
 
     fn close_up(run: &Run, _: f64, _: &mut Vec<f32>) -> (CloseUp, Self::Moment) {
@@ -123,6 +108,10 @@ impl Lab for VmMapping {
     fn bytes_per_node(finished: &Contender<Run>) -> Vec<Option<f64>> {
         let run = finished.run;
         run.plan.host().nodes().map(|node| Some(run.residence.used_mib(node) * MIB)).collect()
+    }
+
+    fn claim_keys(plan: &Plan) -> Vec<String> {
+        claim_keys::keys(&plan.work)
     }
 
     fn claim_figures(

@@ -5,7 +5,7 @@ use crate::frame::{Counts, Frame};
 use crate::host::MIB;
 use crate::run::Run;
 use numalab_lab::Direction::{Higher, Lower};
-use numalab_lab::{MetricInfo, Metrics, metric};
+use numalab_lab::{MetricInfo, Metrics, Simulation, metric};
 use numalab_model::traffic::tally::Tally;
 
 #[rustfmt::skip]

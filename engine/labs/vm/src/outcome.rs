@@ -7,23 +7,14 @@ use crate::host::MIB;
 use crate::metrics;
 use crate::run::Run;
 use crate::views::{ApplicationView, Decision, DecisionStep, Size, VmGroup, VmResult, VmView};
-use numalab_base::{Basis, ratio};
-use numalab_lab::{EventSource, FrameWriter, Frames, Playback, RunEvent, RunResult, history};
+use numalab_base::ratio;
+use numalab_lab::{EventSource, FrameWriter, Playback, RunEvent, RunResult, history};
 
 pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
     let (run, frames) = (playback.head(), playback.frames());
     let events: Vec<RunEvent> = run.decisions.iter().filter_map(|decision| event(decision)).collect();
-    let frame_s = run.plan.work.epoch_s * playback.steps_per_frame() as f64;
-    RunResult {
-        duration_s: run.time_s(),
-        failure: None,
-        metrics: metrics::of_run(run),
-        basis: Basis::Modelled,
-        frames: Frames::pack(frame_s, frames.len(), floats, |writer, index| {
-            write_frame(writer, &frames[index])
-        }),
-        events: history::timeline(events.iter()),
-    }
+    let write = |writer: &mut FrameWriter, index: usize| write_frame(writer, &frames[index]);
+    playback.result(metrics::of_run(run), history::timeline(events.iter()), floats, write)
 }
 
 /// The chart marks what moves something.

@@ -4,12 +4,9 @@ use crate::limits;
 use crate::views::{Class, Isolation, Size};
 use numalab_base::{Problem, Result};
 use numalab_lab::LabKeys;
-use numalab_lab::scenario::schema;
 use numalab_model::machine::spec::MachineSpec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct VmKeys {
@@ -38,11 +35,6 @@ impl LabKeys for VmKeys {
     const SETTABLE: &[&str] = &["machine.", "cache.", "classes.", "benefit.", "workload."];
     const SWAP_KEEPS_EVENTS: bool = true;
     type Action = VmAction;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<VmKeys>);
-        &SCHEMA
-    }
 }
 
 fn default_duration_s() -> f64 {

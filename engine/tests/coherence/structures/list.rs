@@ -4,7 +4,7 @@ use super::support::*;
 use numalab_coherence::schemes::REGISTRY;
 use numalab_coherence::views::AnomalyKind::*;
 use numalab_coherence::views::{Life, Shape};
-use numalab_lab::playback;
+use numalab_lab::{Simulation, playback};
 use serde_json::json;
 
 /// The writer removes 30, which is in B, and is then about to reuse it.

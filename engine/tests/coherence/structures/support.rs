@@ -1,10 +1,10 @@
 use crate::built_in;
 use numalab_base::{Progress, Result, progress};
+use numalab_coherence::Coherence;
 use numalab_coherence::experiment::Experiment;
 use numalab_coherence::run::Run;
 use numalab_coherence::views::{AnomalyKind, CoherenceCloseUp, CoherenceResult, Search, Study, StudyKind};
-use numalab_coherence::{Coherence, outcome};
-use numalab_lab::{Document, InputStore, Lab, Scenario, playback};
+use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
 use serde_json::{Value, json};
 
 pub const HARMS: [&str; 4] =
@@ -104,7 +104,7 @@ pub fn finish(mut run: Run) -> Run {
 }
 
 pub fn result(run: &Run) -> CoherenceResult {
-    outcome::findings(run)
+    Coherence::outcome(run)
 }
 
 pub fn close_up(run: &Run) -> CoherenceCloseUp {

@@ -19,9 +19,10 @@ use super::{Proposal, Proposals, Search, Situation, Target, Verdict};
 use crate::code::{CodeMap, SerialFill};
 use crate::labels::Labels;
 use numalab_base::{KeepGoing, Problem, Result};
-use numalab_lab::{Document, InputStore, playback};
+use numalab_lab::{Document, InputStore, Lab, Simulation, playback};
 use numalab_model::workload::recording::Recording;
-use numalab_placement::experiment::Experiment;
+use numalab_placement::Placement;
+use numalab_placement::experiment::{Experiment, plan_under};
 use numalab_placement::fidelity::{Fidelity, todays_policy};
 use numalab_placement::plan::Work;
 use numalab_placement::policies::{Choice, REGISTRY, targeted};
@@ -80,11 +81,11 @@ impl Consultation {
     /// Takes the machine and the trace from a placement scenario. Without `rows`, the what-if table has every policy
     /// that applies.
     pub fn new(document: Document, inputs: &InputStore, rows: Option<&[String]>) -> Result<Self> {
-        let experiment = Experiment::on_inputs(Scenario::read(Self::essentials(document)?)?, inputs)?;
-        let Work::Recording(recording, spec) = experiment.work.clone() else {
+        let experiment = Placement.experiment(Scenario::read(Self::essentials(document)?)?, inputs)?;
+        let Work::Recording(recording, spec) = experiment.base.work.clone() else {
             return Err(Problem::at_key("trace", "only a scenario with a trace can be explored"));
         };
-        let machine = &experiment.machine;
+        let machine = &experiment.base.machine;
         let rows = rows.map_or_else(|| every_policy(&recording, &spec, machine), <[String]>::to_vec);
         let rows = rows.iter().map(|typed| Choice::new(typed, machine, true)).collect::<Result<_>>()?;
         Ok(Self {
@@ -196,7 +197,7 @@ impl Consultation {
 
     fn replay(&mut self, policy: &Choice, keep_going: KeepGoing) -> Option<f64> {
         let run = self.runs.entry(policy.typed.clone()).or_insert_with(|| {
-            let plan = self.experiment.plan_under(policy);
+            let plan = plan_under(&self.experiment, policy);
             self.offered.remove(&plan.id).unwrap_or_else(|| Run::new(plan))
         });
         (!playback::advance(run, u64::MAX, keep_going)).then_some(run.total.progress)

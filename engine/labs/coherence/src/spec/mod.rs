@@ -10,12 +10,9 @@ use crate::spec::pagerank::PagerankSpec;
 use crate::spec::structures::StructureSpec;
 use numalab_lab::LabKeys;
 use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
-use numalab_lab::scenario::schema;
 use numalab_lab::scenario::spec::NoAction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CoherenceKeys {
@@ -38,11 +35,6 @@ impl LabKeys for CoherenceKeys {
         &["rack.", "costs.", "runtime.", "safeguards.", "workload.", "trace.instructions"];
     const SWAP_KEEPS_EVENTS: bool = true;
     type Action = NoAction;
-
-    fn schema() -> &'static Value {
-        static SCHEMA: LazyLock<Value> = LazyLock::new(schema::generate::<CoherenceKeys>);
-        &SCHEMA
-    }
 }
 
 /// # Rack

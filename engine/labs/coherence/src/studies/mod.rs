@@ -13,7 +13,7 @@ use crate::spec::CoherenceKeys;
 use crate::views::{Study, StudyKind};
 use numalab_base::{Problem, Progress, Result, Task};
 use numalab_lab::Simulation;
-use numalab_lab::study::{Curve, Figures, StudyCache, in_turn};
+use numalab_lab::study::{Figures, StudyCache, in_turn};
 use serde_json::json;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -53,10 +53,6 @@ impl Measured<'_> {
     fn excess_pct(&self, other: &Self) -> Option<f64> {
         Some(100.0 * (self.cost()? / other.cost()? - 1.0))
     }
-}
-
-fn curve(id: &str, label: &str, points: impl Iterator<Item = (f64, Option<f64>)>) -> Curve {
-    Curve { id: id.into(), label: label.into(), points: points.filter_map(|(x, y)| Some((x, y?))).collect() }
 }
 
 /// Runs each point in turn. Neighbours with the same work share its preparation.

@@ -1,11 +1,11 @@
 //! The period against what it costs, what it holds back and how stale it lets reads get.
 
-use super::{Measured, curve, sweep};
+use super::{Measured, sweep};
 use crate::plan::Plan;
 use crate::schemes::{self, BI_PERIODIC};
 use crate::views::{Axis, Study, Sweep, SweepChart};
 use numalab_base::{Task, prose};
-use numalab_lab::study::StudyCache;
+use numalab_lab::study::{Curve, StudyCache};
 use std::rc::Rc;
 
 const FACTORS: [f64; 7] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
@@ -30,7 +30,7 @@ pub fn start(plan: &Rc<Plan>, cache: &StudyCache) -> Task<Study> {
     });
     sweep(plan, cache, points.collect(), move |results| {
         let series = |id, label, read: &dyn Fn(&Measured) -> Option<f64>| {
-            curve(id, label, periods.iter().copied().zip(results.iter().map(read)))
+            Curve::new(id, label, periods.iter().copied().zip(results.iter().map(read)))
         };
         let metric = |key, label| series(key, label, &|point| point.get(key));
         let slowdown =

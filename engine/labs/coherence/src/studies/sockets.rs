@@ -1,12 +1,12 @@
 //! Speed against the number of sockets, and where shared memory overtakes message passing.
 
-use super::{Measured, curve, sweep};
+use super::{Measured, sweep};
 use crate::plan::Plan;
 use crate::schemes::{self, BI_ON_DEMAND, BI_PERIODIC, MESSAGE_PASSING, Scheme};
 use crate::spec::Kind;
 use crate::views::{Axis, Study, Sweep, SweepChart};
 use numalab_base::{Problem, Result, Task, prose};
-use numalab_lab::study::StudyCache;
+use numalab_lab::study::{Curve, StudyCache};
 use std::rc::Rc;
 
 /// The paper's machine.
@@ -35,7 +35,7 @@ pub fn start(plan: &Rc<Plan>, cache: &StudyCache) -> Result<Task<Study>> {
         let chart = |label, unit, read: &dyn Fn(&[Measured], usize) -> Option<f64>| {
             let curves = compared.iter().enumerate().map(|(index, scheme)| {
                 let points = rows.iter().map(|(sockets, row)| (f64::from(*sockets), read(row, index)));
-                curve(scheme.info.id, scheme.info.label, points)
+                Curve::new(scheme.info.id, scheme.info.label, points)
             });
             SweepChart { y: Axis { label, unit, logarithmic: false }, curves: curves.collect() }
         };

@@ -1,12 +1,12 @@
 //! The load test's throughput over its working set, at several periods, against never flushing.
 
-use super::{Measured, curve, sweep};
+use super::{Measured, sweep};
 use crate::plan::Plan;
 use crate::schemes::{self, BI_PERIODIC, FLUSH_ALWAYS, NONE};
 use crate::spec::Kind;
 use crate::views::{Axis, Study, Sweep, SweepChart};
 use numalab_base::{Problem, Result, Task, prose};
-use numalab_lab::study::StudyCache;
+use numalab_lab::study::{Curve, StudyCache};
 use std::rc::Rc;
 
 const SIZES_KIB: [f64; 5] = [256.0, 1024.0, 4096.0, 16_384.0, 65_536.0];
@@ -39,7 +39,7 @@ pub fn start(plan: &Rc<Plan>, cache: &StudyCache) -> Result<Task<Study>> {
                 _ => schemes::get(id).info.label.into(),
             };
             let shares = results.chunks(columns.len()).map(|row| share(row, index));
-            curve(&format!("{id}-{period_us}"), &label, SIZES_KIB.into_iter().zip(shares))
+            Curve::new(&format!("{id}-{period_us}"), &label, SIZES_KIB.into_iter().zip(shares))
         });
         let curves: Vec<_> = curves.collect();
         let loss =

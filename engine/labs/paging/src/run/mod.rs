@@ -54,39 +54,6 @@ pub fn cache(plan: &Plan, policy: &Choice, frames: usize, thread: usize) -> Cach
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        let (job, first) = (&plan.job, &plan.periods[0]);
-        let (work, threads) = (&job.work, job.work.programs.len());
-        let mut random = Random::new(plan.seed, "contents");
-        let zeroed: Vec<_> = work.regions.iter().filter(|region| region.zeroed).collect();
-        let store = Store::new(plan.layout, work.pages, job.page_length(), |page, contents| {
-            if !zeroed.iter().any(|region| region.pages.contains(&page)) {
-                random.fill(contents);
-            }
-        });
-        let is_small = threads == 1
-            && job.references() <= FEW as f64
-            && plan.periods.iter().all(|period| period.frames.min(work.pages) <= TABLE_FRAMES);
-        Self {
-            programs: work.programs.clone(),
-            slices: (0..threads)
-                .map(|thread| Slice::new(cache(&plan, &first.policy, first.frames, thread)))
-                .collect(),
-            cores: Cores::new(first.client.cores as usize, threads),
-            rack: Rack::new(first.rack.clone(), first.raid.clone(), store),
-            counts: Counts::default(),
-            journal: Journal { table: is_small.then(Vec::new), ..Journal::default() },
-            loss: None,
-            period: 0,
-            steps: 0,
-            reached_us: 0.0,
-            suspected: 0,
-            phase: work.programs[0].phase(),
-            events: Vec::new(),
-            plan,
-        }
-    }
-
     /// A run from the start to just past a time, which need not be the end of a step.
     pub fn through(plan: Rc<Plan>, time_s: f64) -> Self {
         let mut run = Self::new(plan);
@@ -109,10 +76,6 @@ impl Run {
     /// The end of the latest step, or of the run.
     pub fn time_us(&self) -> f64 {
         self.end_us().unwrap_or(f64::INFINITY).min(self.reached_us)
-    }
-
-    pub fn progress(&self) -> f64 {
-        self.counts.references / self.plan.job.references()
     }
 
     pub fn frame(&self) -> Frame {
@@ -222,7 +185,53 @@ impl Run {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Frame;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        let (job, first) = (&plan.job, &plan.periods[0]);
+        let (work, threads) = (&job.work, job.work.programs.len());
+        let mut random = Random::new(plan.seed, "contents");
+        let zeroed: Vec<_> = work.regions.iter().filter(|region| region.zeroed).collect();
+        let store = Store::new(plan.layout, work.pages, job.page_length(), |page, contents| {
+            if !zeroed.iter().any(|region| region.pages.contains(&page)) {
+                random.fill(contents);
+            }
+        });
+        let is_small = threads == 1
+            && job.references() <= FEW as f64
+            && plan.periods.iter().all(|period| period.frames.min(work.pages) <= TABLE_FRAMES);
+        Self {
+            programs: work.programs.clone(),
+            slices: (0..threads)
+                .map(|thread| Slice::new(cache(&plan, &first.policy, first.frames, thread)))
+                .collect(),
+            cores: Cores::new(first.client.cores as usize, threads),
+            rack: Rack::new(first.rack.clone(), first.raid.clone(), store),
+            counts: Counts::default(),
+            journal: Journal { table: is_small.then(Vec::new), ..Journal::default() },
+            loss: None,
+            period: 0,
+            steps: 0,
+            reached_us: 0.0,
+            suspected: 0,
+            phase: work.programs[0].phase(),
+            events: Vec::new(),
+            plan,
+        }
+    }
+
+    fn time_s(&self) -> f64 {
+        self.time_us() / 1e6
+    }
+
+    fn progress(&self) -> f64 {
+        self.counts.references / self.plan.job.references()
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.loss.as_ref().map(|loss| loss.message.clone())
+    }
 
     fn steps(&self) -> u64 {
         self.steps

@@ -4,12 +4,13 @@ mod fault_curves;
 mod threads;
 mod tradeoff;
 
+use crate::metrics;
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::views::{Study, StudyKind};
-use numalab_base::{Progress, Result, Task};
+use numalab_base::{Result, Task};
 use numalab_lab::Simulation;
-use numalab_lab::study::{Figures, StudyCache};
+use numalab_lab::study::{Figures, StudyCache, to_the_end};
 use std::rc::Rc;
 
 pub fn start(plan: &Rc<Plan>, kind: StudyKind, cache: StudyCache) -> Result<Task<Study>> {
@@ -23,13 +24,6 @@ pub fn start(plan: &Rc<Plan>, kind: StudyKind, cache: StudyCache) -> Result<Task
 /// Runs a plan to its end for one metric.
 fn measure(cache: &StudyCache, plan: Rc<Plan>, key: &'static str) -> Task<Figures> {
     cache.part(&format!("{} {key}", plan.id), move || {
-        let mut run = Run::new(plan.clone());
-        Box::new(move || {
-            run.step();
-            Ok(match run.is_over() {
-                true => Progress::Done(vec![super::metrics::of_run(&run)[key]]),
-                false => Progress::Working(run.progress()),
-            })
-        })
+        to_the_end(Run::new(plan.clone()), move |run| vec![metrics::of_run(run)[key]])
     })
 }

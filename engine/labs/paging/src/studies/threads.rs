@@ -42,13 +42,8 @@ pub fn start(plan: Rc<Plan>, cache: StudyCache) -> Task<Study> {
         Ok(measure(&cache, Plan::new(plan.seed, job, vec![period])?, "throughput_gbit"))
     };
     in_turn(shown.len() * MOST_THREADS, begin, move |results| {
-        let curve = |(level, results): (&Level, &[Option<f64>])| Curve {
-            id: level.id().into(),
-            label: level.label().into(),
-            points: (1..)
-                .zip(results)
-                .filter_map(|(threads, gbit)| Some((f64::from(threads), (*gbit)?)))
-                .collect(),
+        let curve = |(level, results): (&Level, &[Option<f64>])| {
+            Curve::new(level.id(), level.label(), (1u32..).map(f64::from).zip(results.iter().copied()))
         };
         let method = format!(
             "On this client and rack, each thread reads {READS} pages that are not local, until the last is done."

@@ -71,53 +71,6 @@ impl playback::Frame for Frame {
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        let first = &plan.periods[0];
-        let mut nvm = Nvm::new(first.setting, plan.capacity_bytes, plan.cache_bytes);
-        nvm.watch = if plan.is_stepped() { Watch::EveryStep } else { Watch::Nothing };
-        let mut database =
-            Database::load(plan.engine, first.parameters.clone(), nvm, &first_tuples(plan.tuples));
-        database.nvm.tell("The database is loaded, and the cache is empty.", || "Ready".into());
-        let failure = (database.nvm.heap.free_pages() == 0).then(|| {
-            format!(
-                "The device is too small: this engine needs {} for the first tuples.",
-                prose::bytes((database.nvm.heap.used_pages() * super::nvm::PAGE) as f64)
-            )
-        });
-        let mut run = Self {
-            epoch: 0,
-            period: 0,
-            crashed: if failure.is_some() { plan.periods.len() } else { 0 },
-            database,
-            history: History::new(plan.tuples),
-            client: Client::new(&plan),
-            is_through: failure.is_some(),
-            is_over: false,
-            counts: Counts::default(),
-            span: Default::default(),
-            cut: None,
-            queue: VecDeque::new(),
-            shown: None,
-            steps: Vec::new(),
-            crashes: Vec::new(),
-            events: Vec::new(),
-            failure,
-            recovery_s: None,
-            plan,
-        };
-        run.queue_steps(None);
-        run
-    }
-
-    /// On stage.
-    pub fn time_s(&self) -> f64 {
-        if self.plan.is_stepped() { self.epoch as f64 } else { self.counts.now_ns() / 1e9 }
-    }
-
-    pub fn progress(&self) -> f64 {
-        if self.is_over { 1.0 } else { self.client.progress() }
-    }
-
     /// The machine as it is on stage.
     pub fn moment(&self) -> Rc<Moment> {
         let latest = || Rc::new(self.database.nvm.moment(Action::Told(String::new())));
@@ -219,7 +172,58 @@ impl Run {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Frame;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        let first = &plan.periods[0];
+        let mut nvm = Nvm::new(first.setting, plan.capacity_bytes, plan.cache_bytes);
+        nvm.watch = if plan.is_stepped() { Watch::EveryStep } else { Watch::Nothing };
+        let mut database =
+            Database::load(plan.engine, first.parameters.clone(), nvm, &first_tuples(plan.tuples));
+        database.nvm.tell("The database is loaded, and the cache is empty.", || "Ready".into());
+        let failure = (database.nvm.heap.free_pages() == 0).then(|| {
+            format!(
+                "The device is too small: this engine needs {} for the first tuples.",
+                prose::bytes((database.nvm.heap.used_pages() * super::nvm::PAGE) as f64)
+            )
+        });
+        let mut run = Self {
+            epoch: 0,
+            period: 0,
+            crashed: if failure.is_some() { plan.periods.len() } else { 0 },
+            database,
+            history: History::new(plan.tuples),
+            client: Client::new(&plan),
+            is_through: failure.is_some(),
+            is_over: false,
+            counts: Counts::default(),
+            span: Default::default(),
+            cut: None,
+            queue: VecDeque::new(),
+            shown: None,
+            steps: Vec::new(),
+            crashes: Vec::new(),
+            events: Vec::new(),
+            failure,
+            recovery_s: None,
+            plan,
+        };
+        run.queue_steps(None);
+        run
+    }
+
+    fn time_s(&self) -> f64 {
+        if self.plan.is_stepped() { self.epoch as f64 } else { self.counts.now_ns() / 1e9 }
+    }
+
+    fn progress(&self) -> f64 {
+        if self.is_over { 1.0 } else { self.client.progress() }
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.failure.clone()
+    }
 
     fn steps(&self) -> u64 {
         self.epoch

@@ -11,6 +11,7 @@ use crate::views::{Study, StudyKind};
 use crate::ycsb::{Mix, Skew};
 use itertools::Itertools;
 use numalab_base::{Problem, Progress, Result, Task, prose};
+use numalab_lab::Simulation;
 use numalab_lab::study::{Curve, Figures, in_turn};
 use std::rc::Rc;
 
@@ -78,14 +79,9 @@ fn mixes(plan: Rc<Plan>, transactions: u64) -> Task<Study> {
     in_turn(count, begin, move |runs| {
         let by_skew = SKEWS.into_iter().zip(runs.chunks(Mix::ALL.len()));
         let pairs = LATENCIES_NS.into_iter().enumerate().cartesian_product(by_skew);
-        let curves = pairs.map(|((latency, ns), ((_, skew), runs))| Curve {
-            id: format!("{ns} {skew}"),
-            label: format!("{} ns, {skew}", prose::whole(ns)),
-            points: Mix::ALL
-                .iter()
-                .zip(runs)
-                .filter_map(|(mix, run)| Some((mix.update_pct(), run[latency]?)))
-                .collect(),
+        let curves = pairs.map(|((latency, ns), ((_, skew), runs))| {
+            let points = Mix::ALL.iter().zip(runs).map(|(mix, run)| (mix.update_pct(), run[latency]));
+            Curve::new(&format!("{ns} {skew}"), &format!("{} ns, {skew}", prose::whole(ns)), points)
         });
         Study::Mixes {
             method: format!(

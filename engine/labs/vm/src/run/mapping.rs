@@ -5,6 +5,7 @@ use crate::mappers::{Cloud, Counters, Mapper};
 use crate::views::{Decision, DecisionStep};
 use crate::{limits, solo};
 use numalab_base::Order;
+use numalab_lab::Simulation;
 use std::rc::Rc;
 
 impl Run {

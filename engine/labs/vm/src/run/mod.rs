@@ -58,10 +58,6 @@ pub struct Vm {
 }
 
 impl Run {
-    pub fn new(plan: Rc<Plan>) -> Self {
-        Self::with_seed(plan.work.seed, plan)
-    }
-
     pub fn with_seed(seed: u64, plan: Rc<Plan>) -> Self {
         let (first, requests) = (&plan.periods[0], &plan.work.requests);
         let vms = requests.iter().map(|request| Vm {
@@ -95,14 +91,6 @@ impl Run {
 
     pub fn period(&self) -> &Period {
         &self.plan.periods[self.period]
-    }
-
-    pub fn time_s(&self) -> f64 {
-        self.epoch as f64 * self.plan.work.epoch_s
-    }
-
-    pub fn progress(&self) -> f64 {
-        self.epoch as f64 / self.plan.work.epochs as f64
     }
 
     /// Means over different VMs, on a machine that is fuller for one, do not compare.
@@ -205,7 +193,20 @@ impl Run {
 }
 
 impl Simulation for Run {
+    type Plan = Plan;
     type Frame = Frame;
+
+    fn new(plan: Rc<Plan>) -> Self {
+        Self::with_seed(plan.work.seed, plan)
+    }
+
+    fn time_s(&self) -> f64 {
+        self.epoch as f64 * self.plan.work.epoch_s
+    }
+
+    fn progress(&self) -> f64 {
+        self.epoch as f64 / self.plan.work.epochs as f64
+    }
 
     fn steps(&self) -> u64 {
         self.epoch

@@ -3,9 +3,8 @@
 use crate::plan::Plan;
 use crate::run::Run;
 use crate::views::{SeedRow, Study};
-use numalab_base::{Progress, Task};
-use numalab_lab::Simulation;
-use numalab_lab::study::{Figures, StudyCache, in_turn};
+use numalab_base::Task;
+use numalab_lab::study::{Figures, StudyCache, in_turn, to_the_end};
 use numalab_model::traffic::imbalance_pct;
 use std::rc::Rc;
 
@@ -13,14 +12,8 @@ const SEEDS: usize = 10;
 
 /// Each VM's performance under one seed.
 fn one_run(plan: &Rc<Plan>, seed: u64) -> Task<Figures> {
-    let mut run = Run::with_seed(seed, plan.clone());
-    Box::new(move || {
-        run.step();
-        Ok(match run.is_over() {
-            true => Progress::Done(run.vms.iter().map(|vm| Some(vm.total.performance()?.relative)).collect()),
-            false => Progress::Working(run.progress()),
-        })
-    })
+    let read = |run: &Run| run.vms.iter().map(|vm| Some(vm.total.performance()?.relative)).collect();
+    to_the_end(Run::with_seed(seed, plan.clone()), read)
 }
 
 fn over_seeds<T>(
