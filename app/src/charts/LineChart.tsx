@@ -1,6 +1,6 @@
 // Lines over any x, with a key that reads them all at a cursor.
 import { line, sort } from "d3";
-import { type CSSProperties, useState } from "react";
+import { useState } from "react";
 import { nodeColour } from "../theme/palette";
 import { clamp } from "../ui/canvas";
 import { type Size, useSize } from "../ui/useSize";
@@ -41,7 +41,7 @@ const MOST_MARKED = 16;
 
 const lookOf = (id: string, index: number, { own, paired }: Props) => ({
   className: id === own ? "line own" : "line",
-  style: { "--hue": nodeColour(paired ? Math.floor(index / 2) : index) } as CSSProperties,
+  style: { "--hue": nodeColour(paired ? Math.floor(index / 2) : index) },
   strokeDasharray: id === own ? "none" : DASHES[index % (paired ? 2 : DASHES.length)],
 });
 

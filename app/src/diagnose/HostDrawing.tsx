@@ -1,51 +1,25 @@
 // The pasted host on the shared stage. A snapshot has no traffic between nodes, so nothing moves.
-import { type CSSProperties, type ReactNode, useMemo } from "react";
-import type { HostPicture, RunResult } from "../engine/generated";
-import { paintLanes } from "../stage/flows";
-import { centredLayout, wiredScenery } from "../stage/measured";
+import { type ReactNode, useMemo } from "react";
+import type { HostPicture } from "../engine/generated";
+import { centredLayout, measuredRun, measuredScenery } from "../stage/measured";
 import { Stage } from "../stage/Stage";
 import type { Scenery, Timekeeper } from "../stage/usePainting";
-import { Run } from "../state/run";
 import { Panel, Plot } from "../traces/Panel";
 import type { Size } from "../ui/useSize";
 import { cardHeight, cardTable, paintCard } from "./card";
 
 const WIDEST_CARD = 520;
 const STILL: Timekeeper = { now: () => 0, follow: () => () => undefined };
-const NO_FRAMES: RunResult = {
-  duration_s: 1,
-  failure: null,
-  metrics: {},
-  basis: "measured",
-  events: [],
-  frames: {
-    frame_s: 1,
-    count: 1,
-    metrics: [],
-    node_fields: [],
-    link_fields: [],
-    values: { offset: 0, length: 0 },
-  },
-};
 
 function Drawing({ picture, size }: { picture: HostPicture; size: Size }) {
-  const { machine, noun } = picture;
-  const run = useMemo(
-    () => new Run("", NO_FRAMES, new Float32Array(), machine.nodes.length, machine.links.length),
-    [machine],
-  );
+  const { machine } = picture;
+  const run = useMemo(() => measuredRun(machine, "measured", 1, [[]]), [machine]);
   const scenery = useMemo((): Scenery => {
     const layout = centredLayout(machine, size, { w: WIDEST_CARD * machine.nodes.length, h: size.height });
-    return {
-      ...wiredScenery(machine, layout, run),
-      name: (node) => `${noun} ${machine.nodes[node]?.id}`,
-      frameAt: () => 0,
-      paintBoard(scene, flows) {
-        paintLanes(scene, flows);
-        for (const [node, card] of layout.cards.entries()) paintCard(scene, picture, node, card);
-      },
-    };
-  }, [machine, noun, picture, run, size]);
+    return measuredScenery(machine, layout, run, (scene, node, card) =>
+      paintCard(scene, picture, node, card),
+    );
+  }, [machine, picture, run, size]);
   return (
     <Stage
       showing={{ machine, run, size, scenery, playing: false, timekeeper: STILL }}
@@ -64,7 +38,7 @@ export function HostDrawing({ picture, head }: { picture: HostPicture; head: Rea
     "--cells": hasCells ? "10rem" : "2rem",
   };
   return (
-    <div className="diagnose-host" style={style as CSSProperties}>
+    <div className="diagnose-host" style={style}>
       <Panel
         title="The host"
         area="host"

@@ -1,6 +1,7 @@
 // A node of a pasted host. A card has a line only for what the paste told.
 import type { HostCard, HostPicture } from "../engine/generated";
-import { type CardLine, paintFigureCard, paintMemoryCells } from "../stage/measured";
+import { type CardLine, paintLines, paintMemoryCells } from "../stage/measured";
+import { paintNodeCard } from "../stage/nodeCard";
 import type { Scene } from "../stage/scene";
 import type { Rect } from "../ui/canvas";
 import { bytes, known, type Maybe, percent, quantity } from "../ui/format";
@@ -77,24 +78,9 @@ export const cardHeight = (picture: HostPicture) =>
   FRAME_HEIGHT +
   LINE_HEIGHT * Math.max(...picture.cards.map((card) => linesOf(picture, card, {}, true).length));
 
-export function paintCard(scene: Scene, picture: HostPicture, node: number, area: Rect): void {
-  const card = picture.cards[node];
-  if (!card) return;
-  const { palette } = scene;
-  const colours: Colours = {
-    own: palette.node(node),
-    used: palette.shared,
-    cache_bytes: palette.lineStrong,
-    shmem_bytes: palette.freed,
-    unused_huge_bytes: palette.hot,
-  };
-  const rest = paintFigureCard(scene, node, area, {
-    name: `${picture.noun} ${picture.machine.nodes[node]?.id}`,
-    hot: card.is_flagged,
-    lines: linesOf(picture, card, colours, area.w >= WIDE_CARD),
-  });
+function paintMemory(scene: Scene, card: HostCard, colours: Colours, area: Rect): void {
   const { memory_bytes: all, free_bytes: free } = card;
-  if (!all || !known(free) || rest.h < 24) return;
+  if (!all || !known(free) || area.h < 24) return;
   // What Linux could give back stands next to what is free.
   const [cache, huge, shmem] = [card.cache_bytes ?? 0, card.unused_huge_bytes ?? 0, card.shmem_bytes ?? 0];
   const parts = [
@@ -106,9 +92,29 @@ export function paintCard(scene: Scene, picture: HostPicture, node: number, area
   ];
   paintMemoryCells(
     scene,
-    { ...rest, h: rest.h - 4 },
+    { ...area, h: area.h - 4 },
     parts.map(({ end, colour }) => ({ end: end / all, colour })),
   );
+}
+
+export function paintCard(scene: Scene, picture: HostPicture, node: number, area: Rect): void {
+  const card = picture.cards[node];
+  if (!card) return;
+  const { palette } = scene;
+  const colours: Colours = {
+    own: palette.node(node),
+    used: palette.shared,
+    cache_bytes: palette.lineStrong,
+    shmem_bytes: palette.freed,
+    unused_huge_bytes: palette.hot,
+  };
+  const lines = linesOf(picture, card, colours, area.w >= WIDE_CARD);
+  paintNodeCard(scene, node, area, {
+    name: `${picture.noun} ${picture.machine.nodes[node]?.id}`,
+    hot: card.is_flagged,
+    tile: lines[0],
+    paintContents: (room) => paintLines(scene, room, lines) && paintMemory(scene, card, colours, room.free),
+  });
 }
 
 export const cardTable = ({ machine, noun, cards }: HostPicture) => ({

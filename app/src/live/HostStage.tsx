@@ -1,11 +1,10 @@
 // The host on the shared stage. Dots show only what was sampled; nothing is drawn for allocations.
 import { useMemo, useRef } from "react";
-import type { MachineView, RunResult, Tenant, Tick } from "../engine/generated";
-import { paintLanes } from "../stage/flows";
-import { centredLayout, wiredScenery } from "../stage/measured";
+import type { MachineView, Tenant, Tick } from "../engine/generated";
+import { centredLayout, measuredRun, measuredScenery } from "../stage/measured";
 import { Stage } from "../stage/Stage";
 import type { Scenery, Timekeeper } from "../stage/usePainting";
-import { Run } from "../state/run";
+import type { Run } from "../state/run";
 import type { Size } from "../ui/useSize";
 import { paintHostCard } from "./hostCard";
 import { modelledTable, paintModelledCard } from "./modelledCard";
@@ -22,28 +21,10 @@ const WIDEST_CARD = 560;
 const linkRates = ({ process }: Tick, isModelled: boolean) =>
   (isModelled ? process?.samples?.modelled : process?.samples)?.links_per_s ?? [];
 
-function runOf({ nodes, links }: MachineView, ticks: Tick[], isModelled: boolean): Run {
-  const frames = [...ticks, ...Array(AHEAD).fill(ticks.at(-1))] as Tick[];
-  const values = Float32Array.from(
-    frames.flatMap((tick) => links.map((_, link) => linkRates(tick, isModelled)[link] ?? 0)),
-  );
-  const layout = {
-    frame_s: 1,
-    count: frames.length,
-    metrics: [],
-    node_fields: [],
-    link_fields: ["events_per_s"],
-    values: { offset: 0, length: values.length },
-  };
-  const result: RunResult = {
-    duration_s: FRAMES,
-    failure: null,
-    metrics: {},
-    basis: isModelled ? "modelled" : "measured",
-    frames: layout,
-    events: [],
-  };
-  return new Run("", result, values, nodes.length, links.length);
+function runOf(machine: MachineView, ticks: Tick[], isModelled: boolean): Run {
+  const rates = ticks.map((tick) => linkRates(tick, isModelled));
+  const ahead = Array<number[]>(AHEAD).fill(rates.at(-1) ?? []);
+  return measuredRun(machine, isModelled ? "modelled" : "measured", FRAMES, [...rates, ...ahead]);
 }
 
 const nodeTable = ({ nodes }: Tick) => ({
@@ -102,16 +83,12 @@ export function HostStage({ machine, isModelled, ticks, index, moving, marked, s
   );
   const scenery = useMemo(
     (): Scenery => ({
-      ...wiredScenery(machine, layout, run),
-      name: (node) => `Node ${machine.nodes[node]?.id}`,
+      ...measuredScenery(machine, layout, run, (scene, node, card) =>
+        modelled
+          ? paintModelledCard(scene, modelled, node, card)
+          : paintHostCard(scene, tick, node, card, marked),
+      ),
       frameAt: () => frame,
-      paintBoard(scene, flows) {
-        paintLanes(scene, flows);
-        for (const [node, card] of layout.cards.entries()) {
-          if (modelled) paintModelledCard(scene, modelled, node, card);
-          else paintHostCard(scene, tick, node, card, marked);
-        }
-      },
     }),
     [machine, layout, run, frame, tick, marked, modelled],
   );

@@ -1,6 +1,7 @@
 // A node of a running host: its CPUs, its memory, and the part of both that is the marked tenant's.
 import type { Tenant, Tick } from "../engine/generated";
-import { type CardLine, paintFigureCard, paintMemoryCells } from "../stage/measured";
+import { type CardLine, paintLines, paintMemoryCells } from "../stage/measured";
+import { paintNodeCard } from "../stage/nodeCard";
 import type { Scene } from "../stage/scene";
 import type { Rect } from "../ui/canvas";
 import { bytes, known, percent, plural } from "../ui/format";
@@ -79,7 +80,12 @@ export function paintHostCard(
 ): void {
   const { machine } = scene;
   const lines = linesOf(scene, tick, node, marked, card.w >= 234);
-  const rest = paintFigureCard(scene, node, card, { name: `Node ${machine.nodes[node]?.id}`, lines });
-  // Only a lone node has the room, and a key for them.
-  if (machine.links.length === 0 && rest.h >= 24) paintMemory(scene, tick, node, rest, marked);
+  paintNodeCard(scene, node, card, {
+    tile: lines[0],
+    paintContents(room) {
+      // Only a lone node has the room, and a key for them.
+      if (paintLines(scene, room, lines) && machine.links.length === 0 && room.free.h >= 24)
+        paintMemory(scene, tick, node, room.free, marked);
+    },
+  });
 }

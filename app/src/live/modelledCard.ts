@@ -2,7 +2,7 @@
 import { sum } from "d3";
 import type { Modelled, SampledFlow } from "../engine/generated";
 import { caption } from "../stage/cardParts";
-import { paintFigureCard } from "../stage/measured";
+import { paintNodeCard } from "../stage/nodeCard";
 import { packCells, type Scene } from "../stage/scene";
 import { fillBox, type Rect } from "../ui/canvas";
 import { known, percent, plural } from "../ui/format";
@@ -48,29 +48,24 @@ export function paintModelledCard(
   ];
   const remotePct = (100 * rateOf(asked.filter(({ home }) => home !== node))) / rateOf(asked);
   const servedShare = rateOf(served) / rateOf(flows);
-  const room = paintFigureCard(scene, node, card, {
-    name: `Node ${node}`,
-    figure: known(servedShare) ? `${card.w < WIDE_CARD ? "" : "serves "}${percent(100 * servedShare)}` : "",
-    figureMeaning: "The share of the process’s traffic that this node’s memory would serve.",
-    hot: servedShare > LOPSIDED && links_per_s.some((rate) => rate > 0),
-    lines: [],
-  });
-  if (room.h < 2 * CAPTION + THREAD_PITCH) return;
-  let y = room.y;
-  const next = (h: number) => {
-    y += h;
-    return { ...room, y: y - h, h };
-  };
   const count = threads[node] ?? 0;
-  caption(
-    scene,
-    next(CAPTION),
-    [plural(count, "thread")],
-    known(remotePct) ? [`${percent(remotePct)} remote`] : [],
-  );
-  paintThreads(scene, next(THREAD_PITCH), node, count);
-  caption(scene, next(CAPTION + 4), ["Traffic to its memory", "Traffic"], []);
-  paintServed(scene, next(room.y + room.h - y), served, rateOf(flows));
+  paintNodeCard(scene, node, card, {
+    figure: {
+      text: known(servedShare) ? `${card.w < WIDE_CARD ? "" : "serves "}${percent(100 * servedShare)}` : "",
+      meaning: "The share of the process’s traffic that this node’s memory would serve.",
+      size: 16,
+    },
+    hot: servedShare > LOPSIDED && links_per_s.some((rate) => rate > 0),
+    paintContents(room) {
+      room.takeTop(6);
+      if (room.free.h < 2 * CAPTION + THREAD_PITCH) return;
+      const remote = known(remotePct) ? [`${percent(remotePct)} remote`] : [];
+      caption(scene, room.takeTop(CAPTION), [plural(count, "thread")], remote);
+      paintThreads(scene, room.takeTop(THREAD_PITCH), node, count);
+      caption(scene, room.takeTop(CAPTION + 4), ["Traffic to its memory", "Traffic"], []);
+      paintServed(scene, room.free, served, rateOf(flows));
+    },
+  });
 }
 
 export const modelledTable = ({ flows }: Modelled) => ({

@@ -2,7 +2,7 @@
 import { type RefObject, useEffect, useRef, useState } from "react";
 import { contains } from "../ui/canvas";
 import { Tooltip } from "../ui/Term";
-import { rem } from "../ui/useSize";
+import { placedIn } from "../ui/useSize";
 import type { Hit } from "./scene";
 import type { Painted } from "./usePointer";
 
@@ -34,10 +34,10 @@ export function Meanings({ stage, painted, zoom }: Props) {
     return () => listening.abort();
   }, [stage, painted, zoom]);
   if (!hit?.meaning) return null;
-  const area = { left: rem(hit.x), top: rem(hit.y), width: rem(hit.w), height: rem(hit.h) };
+
   return (
     <>
-      <span ref={anchor} className="explained-area" style={area} />
+      <span ref={anchor} className="explained-area" style={placedIn(hit)} />
       <Tooltip key={`${hit.x} ${hit.y}`} anchor={anchor} onClose={() => setHit(undefined)}>
         {hit.meaning}
       </Tooltip>

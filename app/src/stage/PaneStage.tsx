@@ -20,16 +20,14 @@ interface Props extends PaneViewProps {
 
 export function PaneStage({ picture, lane, size, scenery, dragging, finished, children }: Props) {
   const painted = useRef<Painted>({ hits: [], flows: [] });
-  const { drag, handlers } = usePointer(lane, size, painted, dragging);
+  const { drag, handlers } = usePointer({ picture, lane, size }, scenery.cards, painted, dragging);
   const showing: Showing = {
-    ...{
-      machine: picture.scenario.machine,
-      run: lane.run,
-      size,
-      scenery,
-      timekeeper: clock,
-      target: drag?.target,
-    },
+    machine: picture.scenario.machine,
+    run: lane.run,
+    size,
+    scenery,
+    timekeeper: clock,
+    target: drag?.target,
     playing: useClock((state) => state.playing && state.time < lane.run.result.duration_s),
     selection: useView((view) => view.selection),
     // Without a GPU, each canvas repainted costs a copy of all its pixels, so many panes take turns.
@@ -52,7 +50,7 @@ export function PaneStage({ picture, lane, size, scenery, dragging, finished, ch
         <NodeButtons scenery={scenery} onNode={onNode} />
         {drag && (
           <p className="dragged" style={{ left: rem(drag.x), top: rem(drag.y) }}>
-            {dragging?.caption(drag.target)}
+            {drag.caption}
           </p>
         )}
       </Stage>

@@ -1,7 +1,7 @@
 // Cards and the traffic between them. React places the canvases; painting follows the clock.
 import { type ComponentProps, memo, type RefObject, useRef } from "react";
 import { stageTables, TableBehind } from "../charts/TableBehind";
-import { rem } from "../ui/useSize";
+import { placedIn } from "../ui/useSize";
 import { Meanings } from "./Meanings";
 import { type Scenery, type Showing, usePainting } from "./usePainting";
 import type { Painted } from "./usePointer";
@@ -24,7 +24,7 @@ export const NodeButtons = memo(({ scenery: { cards, name }, pressed, onNode }: 
           className="node-button"
           aria-label={name(node)}
           aria-pressed={pressed === undefined ? undefined : node === pressed}
-          style={{ left: rem(card.x), top: rem(card.y), width: rem(card.w), height: rem(card.h) }}
+          style={placedIn(card)}
           onClick={(event) => onNode(node, event.detail === 0)}
         />
       ),

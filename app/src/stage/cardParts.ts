@@ -7,6 +7,22 @@ const TAG_HEIGHT = 15;
 
 export const cardRadius = (card: Rect) => clamp(Math.min(card.w, card.h) * 0.1, 2, 11);
 
+/** What is still free of a card, as its rows are taken from it. */
+export class Room {
+  constructor(public free: Rect) {}
+
+  takeTop(h: number, gap = 0): Rect {
+    const { free } = this;
+    this.free = { ...free, y: free.y + h + gap, h: free.h - h - gap };
+    return { ...free, h };
+  }
+
+  takeBottom(h: number): Rect {
+    this.free = { ...this.free, h: this.free.h - h };
+    return { ...this.free, y: this.free.y + this.free.h, h };
+  }
+}
+
 /** A node's empty card, which selects the node when clicked. */
 export function blankCard({ context, palette, hits }: Scene, node: number, card: Rect, glow?: string): void {
   const radius = cardRadius(card);

@@ -1,7 +1,9 @@
 // Links at one frame: each direction is a lane that grows and brightens with its load.
+
+import { itemAt } from "../state/items";
 import type { Run } from "../state/run";
-import { type Context, clamp, inset, overlap, type Rect, write } from "../ui/canvas";
-import { known } from "../ui/format";
+import { type Context, clamp, inset, outline, overlap, type Rect, write } from "../ui/canvas";
+import { known, quantity } from "../ui/format";
 import type { TrafficScale } from "./dots";
 import type { Stream } from "./marks";
 import { along, crosses, keepRight, lengthOf, type Polyline, segments, trim } from "./polyline";
@@ -30,6 +32,11 @@ export interface Flow extends Wire {
   active: Stream[];
 }
 
+export const endsOf = (cards: Rect[], from: number, to: number): Wire["ends"] => [
+  itemAt(cards, from),
+  itemAt(cards, to),
+];
+
 /** Thin lanes first, so that busy ones lie on top. */
 export function flowsAt(wires: Wire[], widest: number, run: Run, scale: TrafficScale, frame: number): Flow[] {
   const thinnest = clamp(widest * 0.27, 1.2, 3);
@@ -48,8 +55,7 @@ export function flowsAt(wires: Wire[], widest: number, run: Run, scale: TrafficS
 }
 
 function stroke(context: Context, line: Polyline, width: number, colour: string): void {
-  context.beginPath();
-  for (const { x, y } of line) context.lineTo(x, y);
+  outline(context, line);
   Object.assign(context, { lineWidth: width, strokeStyle: colour, lineJoin: "round" });
   context.stroke();
 }
@@ -63,13 +69,7 @@ export function paintLanes({ context, palette, selection }: Scene, flows: Flow[]
 }
 
 /** Prints the rate of the busiest lane that has room for it. */
-export function labelBusiest(
-  scene: Scene,
-  flows: Flow[],
-  stage: Rect,
-  obstacles: Rect[],
-  wording: (gbps: number) => string,
-): void {
+export function labelBusiest(scene: Scene, flows: Flow[], stage: Rect, obstacles: Rect[]): void {
   const busiest = flows.at(-1)?.busy ?? 0;
   for (const flow of flows
     .filter(({ busy }) => busy > 5 && busy > busiest * 0.7)
@@ -87,7 +87,7 @@ export function labelBusiest(
       flows.some(crossed)
     )
       continue;
-    const rate = wording(scene.run.link(flow.link, "bandwidth_gbps")(scene.frame));
+    const rate = quantity(scene.run.link(flow.link, "bandwidth_gbps")(scene.frame), "GB/s");
     const arrow = "→↘↓↙←↖↑↗"[(Math.round(angle / (Math.PI / 4)) + 8) % 8];
     const at = { x: box.x + box.w / 2, y: box.y + box.h / 2 };
     write(scene.context, scene.palette, `${rate} ${arrow}`, at, { weight: 600, align: "center" });

@@ -5,6 +5,7 @@ import { type Context, clamp, type Point } from "../ui/canvas";
 import { departures, dotsAt, type TrafficScale } from "./dots";
 import type { Flow } from "./flows";
 import { along } from "./polyline";
+import type { Scenery } from "./usePainting";
 
 export interface Mark {
   shape: "dot" | "speck" | "square" | "diamond" | "cross";
@@ -97,8 +98,18 @@ export function paintArrows(context: Context, palette: Palette, flows: Flow[]): 
   }
 }
 
+type PaintTraffic = Scenery["paintTraffic"];
+
+/** For lanes that carry one kind of traffic. */
+export const dotsOrArrows =
+  ({ result }: Run): PaintTraffic =>
+  (context, palette, flows, time, moving) =>
+    moving
+      ? paintDots(context, palette, flows, result.frames.frame_s, time)
+      : paintArrows(context, palette, flows);
+
 /** When nothing moves: one mark for each kind that a lane carries and, if there is room, an arrow. Specks give way. */
-export function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: number): void {
+function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: number): void {
   for (const { active, visible, length } of flows) {
     const laden = active.filter(({ shape }) => shape !== "speck");
     const marks = laden.length > 0 ? laden : active;
@@ -117,3 +128,12 @@ export function paintCargo(context: Context, palette: Palette, flows: Flow[], ra
     context.stroke();
   }
 }
+
+/** For lanes that carry several kinds. They are empty once the run has ended. */
+export const dotsOrCargo =
+  ({ result }: Run, radius: number): PaintTraffic =>
+  (context, palette, flows, time, moving) => {
+    if (time >= result.duration_s) return;
+    if (moving) paintDots(context, palette, flows, result.frames.frame_s, time, radius);
+    else paintCargo(context, palette, flows, radius);
+  };

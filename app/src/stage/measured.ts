@@ -1,14 +1,16 @@
 // A measured machine on stage, whether from a trace, from counters or from a running host.
-import type { MachineView } from "../engine/generated";
-import type { Run } from "../state/run";
+import type { Basis, MachineView } from "../engine/generated";
+import { Run } from "../state/run";
 import type { Selection } from "../state/selection";
-import { centre, clamp, fillBox, inset, type Rect, write } from "../ui/canvas";
+import { fillBox, inset, type Rect } from "../ui/canvas";
 import type { Size } from "../ui/useSize";
-import { bar, blankCard, caption, edgeCard } from "./cardParts";
+import { bar, caption, type Room } from "./cardParts";
 import { trafficScale } from "./dots";
+import { paintLanes } from "./flows";
+import { nodeName } from "./machine/groups";
 import { type Layout, layOut } from "./machine/layout";
 import { wiring } from "./machine/wiring";
-import { paintArrows, paintDots } from "./marks";
+import { dotsOrArrows } from "./marks";
 import { packCells, type Scene } from "./scene";
 import type { Scenery } from "./usePainting";
 
@@ -22,21 +24,45 @@ export function centredLayout(machine: MachineView, size: Size, most: { w: numbe
   return layOut(machine, { x: room.x + (room.w - w) / 2, y: room.y + (room.h - h) / 2, w, h });
 }
 
-export function wiredScenery(
+/** Frames that were not computed by the engine, a second each. `rates` has each frame's events on each link. */
+export function measuredRun(
+  { nodes, links }: MachineView,
+  basis: Basis,
+  duration_s: number,
+  rates: number[][],
+): Run {
+  const values = Float32Array.from(rates.flatMap((frame) => links.map((_, link) => frame[link] ?? 0)));
+  const frames = {
+    frame_s: 1,
+    count: rates.length,
+    metrics: [],
+    node_fields: [],
+    link_fields: ["events_per_s"],
+    values: { offset: 0, length: values.length },
+  };
+  const result = { duration_s, failure: null, metrics: {}, basis, frames, events: [] };
+  return new Run("", result, values, nodes.length, links.length);
+}
+
+export function measuredScenery(
   machine: MachineView,
   layout: Layout,
   run: Run,
+  paintCard: (scene: Scene, node: number, card: Rect) => void,
   selection?: Selection,
-): Omit<Scenery, "name" | "frameAt" | "paintBoard"> {
+): Scenery {
   const scale = trafficScale({ lanes: [{ run }] });
   return {
     cards: layout.cards,
+    name: (node) => nodeName(machine, node),
     scale,
     ...wiring(machine, layout, run, scale, selection),
-    paintTraffic: (context, palette, flows, time, moving) =>
-      moving
-        ? paintDots(context, palette, flows, run.result.frames.frame_s, time)
-        : paintArrows(context, palette, flows),
+    frameAt: (time) => run.frameAt(time),
+    paintBoard(scene, flows) {
+      paintLanes(scene, flows);
+      for (const [node, card] of layout.cards.entries()) paintCard(scene, node, card);
+    },
+    paintTraffic: dotsOrArrows(run),
   };
 }
 
@@ -46,16 +72,6 @@ export interface CardLine {
   value?: string[];
   gauge?: { share: number; colour: string };
   meaning?: string;
-}
-
-export interface CardFigures {
-  name: string;
-  /** Large, beside the name. */
-  figure?: string;
-  figureMeaning?: string;
-  hot?: boolean;
-  /** As many are shown as fit. A card too small for words keeps the first one's gauge. */
-  lines: CardLine[];
 }
 
 const MOST_CELLS = 600;
@@ -77,58 +93,19 @@ export function paintMemoryCells(
     );
 }
 
-/** Gives the room that is left beneath the lines. */
-export function paintFigureCard(scene: Scene, node: number, card: Rect, figures: CardFigures): Rect {
-  const { context, palette, machine } = scene;
-  const { name, figure = "", figureMeaning, hot, lines } = figures;
-  const id = `${machine.nodes[node]?.id}`;
-  blankCard(scene, node, card, hot ? palette.hot : undefined);
-  const edge = { colour: hot ? palette.hot : palette.line, width: hot ? 2 : 1 };
-  edgeCard(scene, node, card, { ...edge, dashed: machine.nodes[node]?.slow_tier });
-  const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.07, 3, 12));
-  const bottom = inner.y + inner.h;
-  const thinGauge = () => {
-    const { gauge } = lines[0] ?? {};
-    if (gauge) bar(scene, { ...inner, y: bottom - 2, h: 2 }, gauge.share, gauge.colour);
-    return { ...inner, h: 0 };
-  };
-  if (inner.w < 44 || inner.h < 22) {
-    write(context, palette, id, centre(card), { size: 11, weight: 600, align: "center", room: card.w });
-    return thinGauge();
-  }
-  const middle = inner.y + 7;
-  fillBox(context, { x: inner.x, y: middle - 4, w: 8, h: 8 }, 4, palette.node(node));
-  const large = { size: inner.w >= 110 ? 16 : 12, weight: 700, colour: hot ? palette.hot : palette.text };
-  const used = write(
-    context,
-    palette,
-    figure,
-    { x: inner.x + inner.w, y: middle },
-    { ...large, align: "right" },
-  );
-  if (figure && figureMeaning)
-    scene.hits.push({
-      x: inner.x + inner.w - used,
-      y: middle - LINE / 2,
-      w: used,
-      h: LINE,
-      meaning: figureMeaning,
-    });
-  write(
-    context,
-    palette,
-    [name, id],
-    { x: inner.x + 12, y: middle },
-    { size: 13, weight: 600, room: inner.w - used - 14 },
-  );
-  let y = inner.y + 17;
+/** As many as fit, and says whether that was all. If none does, the first one's gauge stays. */
+export function paintLines(scene: Scene, room: Room, lines: CardLine[]): boolean {
+  room.takeTop(2);
   for (const [index, { name, value, gauge, meaning }] of lines.entries()) {
     const wordsHeight = value ? LINE : 3;
-    const height = wordsHeight + (gauge ? GAUGE + 3 : 0);
-    if (y + height > bottom + 5) return index === 0 ? thinGauge() : { ...inner, h: 0 };
-    if (value) caption(scene, { ...inner, y, h: LINE }, name ?? [], value, meaning);
-    if (gauge) bar(scene, { ...inner, y: y + wordsHeight, h: GAUGE }, gauge.share, gauge.colour);
-    y += height;
+    if (wordsHeight + (gauge ? GAUGE + 3 : 0) > room.free.h + 5) {
+      if (index === 0 && gauge) bar(scene, room.takeBottom(2), gauge.share, gauge.colour);
+      return false;
+    }
+    const words = room.takeTop(wordsHeight);
+    if (value) caption(scene, words, name ?? [], value, meaning);
+    if (gauge) bar(scene, room.takeTop(GAUGE, 3), gauge.share, gauge.colour);
   }
-  return { ...inner, y: y + 6, h: bottom - y - 6 };
+  room.takeTop(6);
+  return true;
 }

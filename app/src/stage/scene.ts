@@ -1,4 +1,6 @@
 // What the painters of one pane share.
+
+import { range } from "d3";
 import type { MachineView } from "../engine/generated";
 import type { Detail } from "../state/closeUps";
 import type { Run } from "../state/run";
@@ -39,4 +41,16 @@ export function packCells(area: Rect, count: number) {
     w: pitch - gap,
     h: pitch - gap,
   });
+}
+
+/** `count` cells that fill the area, in rows of `columns`. */
+export function cellsOf(area: Rect, count: number, columns: number, gap: number): Rect[] {
+  const rows = Math.ceil(count / columns);
+  const [w, h] = [(area.w + gap) / columns, (area.h + gap) / rows];
+  return range(count).map((i) => ({
+    x: area.x + (i % columns) * w,
+    y: area.y + Math.floor(i / columns) * h,
+    w: w - gap,
+    h: h - gap,
+  }));
 }

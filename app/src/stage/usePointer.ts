@@ -1,11 +1,11 @@
 // Clicking things on the stage, and dragging them to another node.
 import { type PointerEvent, type RefObject, useRef, useState } from "react";
-import { useEnded } from "../state/ended";
+import { TOO_LATE, useEnded } from "../state/ended";
 import type { Selection } from "../state/selection";
-import type { Lane } from "../state/session";
 import { select } from "../state/view";
-import { contains, type Point } from "../ui/canvas";
-import { pointIn, type Size } from "../ui/useSize";
+import { contains, type Point, type Rect } from "../ui/canvas";
+import { pointIn } from "../ui/useSize";
+import type { PaneViewProps } from "../workbench/lab";
 import type { Flow } from "./flows";
 import { distanceTo } from "./polyline";
 import type { Hit } from "./scene";
@@ -18,17 +18,20 @@ export interface Painted {
   flows: Flow[];
 }
 
-/** What may be dragged, and where to. Targets are node indexes. */
+/** What may be dragged to another node with CPUs. */
 export interface Dragging {
+  /** As in "Move to node 2". */
+  verb: string;
   movable: (thing: Selection) => boolean;
-  targetAt: (at: Point, origin: Point) => number | null;
-  caption: (target: number | null) => string;
-  drop: (thing: Selection, target: number) => void;
+  /** `node` is an id. */
+  drop: (thing: Selection, node: number) => void;
 }
 
 interface Drag extends Point {
   thing: Selection;
+  /** A node index. */
   target: number | null;
+  caption: string;
 }
 
 function thingAt({ hits, flows }: Painted, point: Point): Selection | undefined {
@@ -40,10 +43,21 @@ function thingAt({ hits, flows }: Painted, point: Point): Selection | undefined 
   return nearest && nearest.distance < LINK_REACH ? { kind: "link", link: nearest.link } : undefined;
 }
 
-export function usePointer(lane: Lane, size: Size, painted: RefObject<Painted>, dragging?: Dragging) {
+export function usePointer(
+  { picture, lane, size }: PaneViewProps,
+  cards: Rect[],
+  painted: RefObject<Painted>,
+  dragging?: Dragging,
+) {
   const press = useRef<{ at: Point; thing: Selection | undefined } | null>(null);
   const [drag, setDrag] = useState<Drag | null>(null);
   const ended = useEnded(lane);
+
+  function targetAt(at: Point, origin: Point) {
+    const index = cards.findIndex((card) => contains(card, at) && !contains(card, origin));
+    const node = picture.scenario.machine.nodes[index];
+    return !ended && node?.cpu_count ? { index, id: node.id } : null;
+  }
 
   function release(): void {
     press.current = null;
@@ -67,14 +81,20 @@ export function usePointer(lane: Lane, size: Size, painted: RefObject<Painted>, 
       }
       const { at: origin, thing } = press.current;
       if (!thing || !dragging?.movable(thing)) return;
-      if (drag || Math.hypot(at.x - origin.x, at.y - origin.y) >= DRAG_THRESHOLD)
-        setDrag({ ...at, thing, target: dragging.targetAt(at, origin) });
+      if (!drag && Math.hypot(at.x - origin.x, at.y - origin.y) < DRAG_THRESHOLD) return;
+      const target = targetAt(at, origin);
+      const caption = target
+        ? `${dragging.verb} to node ${target.id}`
+        : ended
+          ? TOO_LATE
+          : "Drop on another node";
+      setDrag({ ...at, thing, target: target?.index ?? null, caption });
     },
     onPointerUp(event: PointerEvent<HTMLElement>) {
       if (!press.current) return;
-      const target = dragging?.targetAt(pointIn(event, size), press.current.at) ?? null;
+      const target = targetAt(pointIn(event, size), press.current.at);
       if (!drag) select(press.current.thing, lane.index);
-      else if (target !== null) dragging?.drop(drag.thing, target);
+      else if (target) dragging?.drop(drag.thing, target.id);
       release();
     },
     onPointerCancel: release,

@@ -54,6 +54,26 @@ export function begin(canvas: HTMLCanvasElement | null, size: Size): Context | n
   return context;
 }
 
+/** Starts a path through the points. */
+export function outline(context: Context, points: Point[]): void {
+  context.beginPath();
+  for (const { x, y } of points) context.lineTo(x, y);
+}
+
+/** A box without its upper right corner, which is how a dirty line or page is drawn. */
+export function fillDogEared(context: Context, { x, y, w, h }: Rect, cut: Point, colour: string): void {
+  const [right, bottom] = [x + w, y + h];
+  outline(context, [
+    { x, y },
+    { x: right - cut.x, y },
+    { x: right, y: y + cut.y },
+    { x: right, y: bottom },
+    { x, y: bottom },
+  ]);
+  context.fillStyle = colour;
+  context.fill();
+}
+
 export function fillBox(context: Context, r: Rect, radius: number, colour: string): void {
   if (r.w <= 0 || r.h <= 0) return;
   context.fillStyle = colour;

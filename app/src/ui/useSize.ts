@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "react";
+import type { Rect } from "./canvas";
 
 /**
  * An element's size in design pixels, which are CSS pixels at a root font of 14 px. Drawings laid out in
@@ -27,6 +28,14 @@ export function useSize<T extends HTMLElement>() {
 
 /** Design pixels as a CSS length. */
 export const rem = (pixels: number) => `${pixels / 14}rem`;
+
+/** The style that puts an element in a box. */
+export const placedIn = ({ x, y, w, h }: Rect) => ({
+  left: rem(x),
+  top: rem(y),
+  width: rem(w),
+  height: rem(h),
+});
 
 /** Where a pointer event fell in the element that handles it. */
 export function pointIn(event: { clientX: number; clientY: number; currentTarget: Element }, size: Size) {

@@ -1,19 +1,14 @@
-// Reading a coherence scenario: what is in force in a variant, and what its nodes and links are.
-import { useClock } from "../../state/clock";
+import type { CoherenceSetup } from "../../engine/generated";
+import { itemAt } from "../../state/items";
 import { ownPart } from "../../state/run";
-import type { Lane, Picture } from "../../state/session";
+import type { Picture } from "../../state/session";
+import { setupReaders } from "../../state/setups";
 
-export type Kind = "list" | "hash-table" | "loads" | "pagerank" | "trace";
+export type Kind = CoherenceSetup["kind"];
 
-export const setupsOf = ({ run }: Lane) => ownPart(run.result.coherence).setups;
+export const { setupAt, useSetup } = setupReaders((run) => ownPart(run.result.coherence).setups);
 
-export const setupAt = (lane: Lane, time: number) =>
-  ownPart(setupsOf(lane).findLast(({ from_s }) => from_s <= time));
-
-export const useSetup = (lane: Lane, atPlayhead = true) =>
-  useClock(({ time }) => setupAt(lane, atPlayhead ? time : 0));
-
-export const kindOf = ({ lanes }: Picture) => setupAt(lanes[0] as Lane, 0).kind as Kind;
+export const kindOf = ({ lanes }: Picture) => setupAt(itemAt(lanes, 0), 0).kind;
 
 /** The sockets are the first nodes, so this is also the index of global memory. */
 export const socketCount = ({ scenario }: Picture) => scenario.machine.nodes.length - 1;

@@ -1,10 +1,9 @@
 // Reading a paging scenario: what is in force in a variant, and what its nodes and links are.
 
 import type { MachineView, ScenarioView } from "../../engine/generated";
-import { useClock } from "../../state/clock";
 import { setsItsOwn } from "../../state/reaching";
 import { ownPart } from "../../state/run";
-import type { Lane } from "../../state/session";
+import { setupReaders } from "../../state/setups";
 
 export const CLIENT = 0;
 export const SWITCH = 1;
@@ -26,13 +25,7 @@ export function linkName({ links }: MachineView, link: number): string {
   return `${nodeName(from)} → ${nodeName(to).toLowerCase()}`;
 }
 
-export const setupsOf = ({ run }: Lane) => ownPart(run.result.paging).setups;
-
-export const setupAt = (lane: Lane, time: number) =>
-  ownPart(setupsOf(lane).findLast(({ from_s }) => from_s <= time));
-
-export const useSetup = (lane: Lane, atPlayhead = true) =>
-  useClock(({ time }) => setupAt(lane, atPlayhead ? time : 0));
+export const { setupAt, useSetup } = setupReaders((run) => ownPart(run.result.paging).setups);
 
 /** Setting one of these takes the place of the other. */
 export const MEMORY_KEYS = ["client.frames", "client.local_pct"];

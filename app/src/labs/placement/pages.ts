@@ -5,6 +5,7 @@ import type { Table } from "../../charts/TableBehind";
 import type { MachineView, RegionView } from "../../engine/generated";
 import type { Scene } from "../../stage/scene";
 import type { Detail } from "../../state/closeUps";
+import { itemAt } from "../../state/items";
 import type { Palette } from "../../theme/palette";
 import { type Context, centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../ui/canvas";
 import { regionsOf } from "./moment";
@@ -26,8 +27,7 @@ export function pagesOf(detail: Detail, region: RegionView): Pages {
   if (pages) return pages;
   const pairs = detail.read(region.copies);
   const copies = new Set<number>();
-  for (let i = 0; i < pairs.length; i += 2)
-    copies.add((pairs[i] as number) * MOST_NODES + (pairs[i + 1] as number));
+  for (let i = 0; i < pairs.length; i += 2) copies.add(itemAt(pairs, i) * MOST_NODES + itemAt(pairs, i + 1));
   const hasCopy = (cell: number, node: number) => copies.has(cell * MOST_NODES + node);
   pages = { homes: detail.read(region.homes), users: detail.read(region.users), hasCopy };
   decoded.set(region, pages);
@@ -137,9 +137,7 @@ export function paintCardPages(scene: Scene, node: number, area: Rect): void {
   for (const [slot, { region, cell }] of pickCells(regions, rows * columns, machine.nodes.length).entries()) {
     const x = area.x + (slot % columns) * across;
     const box = { x, y: area.y + Math.floor(slot / columns) * pitch, w: across - gap, h: pitch - gap };
-    if (
-      !paintPage(context, palette, pagesOf(detail, regionsOf(detail)[region] as RegionView), cell, node, box)
-    ) {
+    if (!paintPage(context, palette, pagesOf(detail, itemAt(regionsOf(detail), region)), cell, node, box)) {
       fillBox(context, box, 0, palette.well);
       continue;
     }

@@ -1,11 +1,11 @@
 // Moving and removing VMs, as edits of the scenario.
 
 import { edit, playheadForEdit } from "../../state/actions";
-import { asArray, valueAt } from "../../state/document";
+import { asArray, asTable, valueAt } from "../../state/document";
 import type { Lane, Picture } from "../../state/session";
 
 export const listedVms = ({ scenario }: Picture) =>
-  asArray(valueAt(scenario.document, "workload.vms")) as { name: string; arrives_s: number }[];
+  asArray(valueAt(scenario.document, "workload.vms")).map(asTable);
 
 const epochS = ({ scenario }: Picture) => Number(valueAt(scenario.document, "epoch_ms")) / 1000;
 
@@ -29,6 +29,6 @@ export function removeVm(picture: Picture, name: string, hasRun: boolean): void 
   const vms = listedVms(picture);
   const [index, now] = [vms.findIndex((each) => each.name === name), timeForEdit(picture)];
   const key = `workload.vms.${index}`;
-  const leaves = hasRun && now > (vms[index]?.arrives_s ?? 0);
+  const leaves = hasRun && now > Number(vms[index]?.arrives_s ?? 0);
   edit(leaves ? { kind: "set", key: `${key}.leaves_s`, value: now } : { kind: "set", key, value: null });
 }

@@ -1,12 +1,14 @@
 // Measured traffic on the shared stage.
 import { useMemo } from "react";
-import { labelBusiest, paintLanes } from "../../stage/flows";
-import { type CardFigures, centredLayout, paintFigureCard, wiredScenery } from "../../stage/measured";
+import { labelBusiest } from "../../stage/flows";
+import { centredLayout, measuredScenery, paintLines } from "../../stage/measured";
+import { paintNodeCard } from "../../stage/nodeCard";
 import { NodeButtons, Stage } from "../../stage/Stage";
 import type { Scene } from "../../stage/scene";
 import type { Scenery } from "../../stage/usePainting";
 import { clock, useClock } from "../../state/clock";
-import { known, percent, quantity } from "../../ui/format";
+import type { Rect } from "../../ui/canvas";
+import { known, percent } from "../../ui/format";
 import type { Size } from "../../ui/useSize";
 import { Panel, Plot } from "../Panel";
 import { counted, type Played } from "./useTraffic";
@@ -22,11 +24,8 @@ const TALLEST_ROW = 112;
 const OVERLOADED_PCT = 70;
 
 /** What a node serves, how busy that makes it, and how much it asks of others. */
-function figuresOf(
-  { palette, run, frame }: Scene,
-  { names, amount, wording }: Played,
-  node: number,
-): CardFigures {
+function paintCard(scene: Scene, { names, amount, wording }: Played, node: number, card: Rect): void {
+  const { palette, run, frame } = scene;
   const read = (field: string) => run.node(node, field)(frame);
   const [busy, share, remote] = [read("busy_pct"), read("share_pct"), read("remote_pct")];
   const lines = [
@@ -52,13 +51,18 @@ function figuresOf(
       meaning: "The share of the accesses by this node’s threads that go to another node.",
     },
   ];
-  return {
-    name: names[node] ?? "",
-    figure: known(share) ? percent(share) : "",
-    figureMeaning: "The share of all traffic that this node’s memory serves.",
+  const shown = run.peak(run.node(node, amount)) < 0 ? [] : lines.filter((line) => line !== false);
+  paintNodeCard(scene, node, card, {
+    name: names[node],
+    figure: {
+      text: known(share) ? percent(share) : "",
+      meaning: "The share of all traffic that this node’s memory serves.",
+      size: 16,
+    },
     hot: busy >= OVERLOADED_PCT,
-    lines: run.peak(run.node(node, amount)) < 0 ? [] : lines.filter((line) => line !== false),
-  };
+    tile: shown[0],
+    paintContents: (room) => paintLines(scene, room, shown),
+  });
 }
 
 function Machine({ played, home, onChoose, size }: Props & { size: Size }) {
@@ -77,22 +81,18 @@ function Machine({ played, home, onChoose, size }: Props & { size: Size }) {
     () => (home === undefined ? undefined : ({ kind: "node", node: home } as const)),
     [home],
   );
-  const scenery = useMemo(
-    (): Scenery => ({
-      ...wiredScenery(played.machine, layout, played.run, selection),
+  const scenery = useMemo((): Scenery => {
+    const paint = (scene: Scene, node: number, card: Rect) => paintCard(scene, played, node, card);
+    const plain = measuredScenery(played.machine, layout, played.run, paint, selection);
+    return {
+      ...plain,
       name: (node) => played.names[node] ?? "",
-      frameAt: (time) => played.run.frameAt(time),
-      paintBoard(scene, flows) {
-        paintLanes(scene, flows);
-        for (const [node, card] of layout.cards.entries())
-          paintFigureCard(scene, node, card, figuresOf(scene, played, node));
-        labelBusiest(scene, flows, { x: 0, y: 0, w: size.width, h: size.height }, layout.cards, (gbps) =>
-          quantity(gbps, "GB/s"),
-        );
+      paintBoard(scene, flows, target) {
+        plain.paintBoard(scene, flows, target);
+        labelBusiest(scene, flows, { x: 0, y: 0, w: size.width, h: size.height }, layout.cards);
       },
-    }),
-    [played, layout, selection, size],
-  );
+    };
+  }, [played, layout, selection, size]);
   return (
     <Stage showing={{ machine, run, size, scenery, selection, playing, timekeeper: clock }}>
       {onChoose && (

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct CoherenceSetup {
     pub from_s: f64,
     /// The key `workload.kind`, or `trace`.
+    #[ts(type = r#""list" | "hash-table" | "loads" | "pagerank" | "trace""#)]
     pub kind: String,
     /// Such as "PageRank on 280,000 edges".
     pub workload: String,

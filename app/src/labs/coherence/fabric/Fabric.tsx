@@ -2,11 +2,12 @@
 import { max } from "d3";
 import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
-import { paintCargo, paintDots } from "../../../stage/marks";
+import { dotsOrCargo } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import { useEnded } from "../../../state/ended";
-import { clamp, type Rect } from "../../../ui/canvas";
+import { itemAt } from "../../../state/items";
+import { clamp } from "../../../ui/canvas";
 import { duration, type Maybe, shortCount } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { kindOf, lacksWrites, nodeName, socketCount } from "../setup";
@@ -20,14 +21,14 @@ const brief = (value: Maybe) => shortCount(value && value >= 1e4 ? Number(value.
 
 function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
   return useMemo(() => {
-    const { duration_s, frames, coherence } = run.result;
+    const { duration_s, coherence } = run.result;
     const layout = layOutFabric(size, socketCount(picture));
     const steps = coherence?.steps.length ?? 0;
     const scale = trafficScale(picture, steps > 0);
     // A short link is crossed sooner, or its dots would pile up.
     const crossingS =
       steps > 0 ? duration_s / steps / 2 : scale.crossingS * clamp(layout.reach / 130, 0.15, 1);
-    const { w, h } = layout.cards[0] as Rect;
+    const { w, h } = itemAt(layout.cards, 0);
     const widestLane = clamp((layout.upright ? h : w) * 0.2, 4, 14);
     const radius = clamp(widestLane * 0.3, 2.2, 3.6);
     const board = {
@@ -44,11 +45,7 @@ function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
       widestLane,
       frameAt: (time) => run.frameAt(time),
       paintBoard: (scene, flows) => paintBoard(scene, flows, board),
-      paintTraffic(context, palette, flows, time, moving) {
-        if (time >= duration_s) return;
-        if (moving) paintDots(context, palette, flows, frames.frame_s, time, radius);
-        else paintCargo(context, palette, flows, radius);
-      },
+      paintTraffic: dotsOrCargo(run, radius),
     };
   }, [picture, run, size]);
 }

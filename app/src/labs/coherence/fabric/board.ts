@@ -1,8 +1,9 @@
 // The still layer of the fabric: lanes with their rates, the sockets and global memory.
 import { bar, blankCard, edgeCard } from "../../../stage/cardParts";
-import { type Flow, paintLanes } from "../../../stage/flows";
+import { endsOf, type Flow, paintLanes } from "../../../stage/flows";
 import type { Scene } from "../../../stage/scene";
-import { centre, type Rect, write } from "../../../ui/canvas";
+import { itemAt } from "../../../state/items";
+import { centre, write } from "../../../ui/canvas";
 import { bytes, known } from "../../../ui/format";
 import { LINE_BYTES, linksOf } from "../setup";
 import type { FabricLayout } from "./layout";
@@ -19,7 +20,7 @@ export interface Board {
 
 function paintMemory(scene: Scene, { layout: { upright, cards }, mostHeld }: Board): void {
   const { context, palette, run, frame, detail } = scene;
-  const [node, card] = [cards.length - 1, cards.at(-1) as Rect];
+  const [node, card] = [cards.length - 1, itemAt(cards, -1)];
   blankCard(scene, node, card);
   context.save();
   context.translate(centre(card).x, centre(card).y);
@@ -43,7 +44,7 @@ function paintMemory(scene: Scene, { layout: { upright, cards }, mostHeld }: Boa
 
 /** Both directions together: lines on the left of a link, and messages on its right. */
 function labelRates({ context, palette, run, frame }: Scene, { layout, tally }: Board, socket: number): void {
-  const [card, memory] = [layout.cards[socket], layout.cards.at(-1)] as [Rect, Rect];
+  const [card, memory] = endsOf(layout.cards, socket, -1);
   const y = card.y < memory.y ? memory.y - layout.reach / 2 : card.y - layout.reach / 2;
   const { out, back } = linksOf(socket);
   for (const [field, nouns, side] of [

@@ -1,6 +1,6 @@
 // A cache as cells, each a line of the shared data.
-import { packCells, type Scene } from "../../../stage/scene";
-import { fillBox, type Rect } from "../../../ui/canvas";
+import { cellsOf, packCells, type Scene } from "../../../stage/scene";
+import { fillBox, fillDogEared, type Rect } from "../../../ui/canvas";
 
 /** Any smaller, and a cell's shape could not be told. */
 const LEAST_PITCH = 8;
@@ -12,17 +12,7 @@ function paintCell({ context, palette }: Scene, state: string, cell: Rect): void
   const { x, y, w, h } = cell;
   const radius = w >= 14 ? 2 : 0;
   if (state === "d") {
-    context.beginPath();
-    for (const [across, down] of [
-      [0, 0],
-      [0.45, 0],
-      [1, 0.55],
-      [1, 1],
-      [0, 1],
-    ] as const)
-      context.lineTo(x + across * w, y + down * h);
-    context.fillStyle = palette.dirty;
-    context.fill();
+    fillDogEared(context, cell, { x: 0.55 * w, y: 0.55 * h }, palette.dirty);
   } else if (state === "s") {
     fillBox(context, cell, radius, palette.stale);
     context.beginPath();
@@ -52,14 +42,7 @@ export function paintCells(scene: Scene, cells: string, area: Rect): void {
   const gap = pitch >= 12 ? 2 : 1.5;
   const rows = Math.max(1, Math.floor((area.h + gap) / pitch));
   const columns = Math.max(1, Math.min(Math.floor((area.w + gap) / pitch), Math.floor(cells.length / rows)));
-  const [w, h] = [(area.w + gap) / columns, (area.h + gap) / rows];
-  for (let i = 0; i < rows * columns; i++) {
-    const cell = {
-      x: area.x + (i % columns) * w,
-      y: area.y + Math.floor(i / columns) * h,
-      w: w - gap,
-      h: h - gap,
-    };
+  for (const [i, cell] of cellsOf(area, rows * columns, columns, gap).entries()) {
     paintCell(scene, cells.charAt(Math.floor((i * cells.length) / (rows * columns))), cell);
   }
 }

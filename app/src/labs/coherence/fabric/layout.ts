@@ -1,6 +1,7 @@
 // Where the sockets and global memory go. Memory is a bar as long as the rows of sockets beside it, so that
 // every link is straight and none crosses another.
 import { greatest, range } from "d3";
+import { itemAt } from "../../../state/items";
 import { centre, clamp, type Point, type Rect } from "../../../ui/canvas";
 
 const MARGIN = { side: 12, top: 8, bottom: 14 };
@@ -59,7 +60,7 @@ export function layOutFabric(
     { ...columns, upright: true, cards: columns.cards.map(turned) },
   ];
   const merit = ({ upright, cards }: FabricLayout) => {
-    const { w, h } = cards[0] as Rect;
+    const { w, h } = itemAt(cards, 0);
     return Math.min(w / CARD_SHAPE, h) * (upright ? UPRIGHT_HANDICAP : 1);
   };
   return greatest(choices, merit) ?? single;
@@ -67,6 +68,6 @@ export function layOutFabric(
 
 /** From inside a socket straight into global memory. */
 export function wayOf({ upright, cards }: FabricLayout, socket: number): [Point, Point] {
-  const [from, to] = [centre(cards[socket] as Rect), centre(cards.at(-1) as Rect)];
+  const [from, to] = [centre(itemAt(cards, socket)), centre(itemAt(cards, -1))];
   return [from, upright ? { x: to.x, y: from.y } : { x: from.x, y: to.y }];
 }

@@ -4,9 +4,10 @@ import { trafficScale } from "../../../stage/dots";
 import type { Wire } from "../../../stage/flows";
 import { type Mark, stream } from "../../../stage/marks";
 import { keepRight } from "../../../stage/polyline";
+import { itemAt } from "../../../state/items";
 import type { Run } from "../../../state/run";
 import type { Picture } from "../../../state/session";
-import { clamp, type Rect } from "../../../ui/canvas";
+import { clamp } from "../../../ui/canvas";
 import { linksOf } from "../setup";
 import { type FabricLayout, wayOf } from "./layout";
 
@@ -22,8 +23,8 @@ export function wiresOf(
   crossingS: number,
   stepped: boolean,
 ): Wire[] {
-  const memory = layout.cards.at(-1) as Rect;
-  const { w, h } = layout.cards[0] as Rect;
+  const memory = itemAt(layout.cards, -1);
+  const { w, h } = itemAt(layout.cards, 0);
   const apart = clamp((layout.upright ? h : w) * 0.04 - 0.6, 0, 3);
   const kinds = TRAFFIC.map((mark) => ({ mark, scale: trafficScale(picture, stepped, mark.field) }));
   const wire = (link: number, ends: Wire["ends"], way: Wire["way"]): Wire => ({
@@ -36,7 +37,7 @@ export function wiresOf(
     crossingS,
   });
   return range(layout.cards.length - 1).flatMap((socket) => {
-    const [card, way] = [layout.cards[socket] as Rect, wayOf(layout, socket)];
+    const [card, way] = [itemAt(layout.cards, socket), wayOf(layout, socket)];
     const { out, back } = linksOf(socket);
     return [wire(out, [card, memory], way), wire(back, [memory, card], way.toReversed())];
   });

@@ -3,7 +3,8 @@ import { extent } from "d3";
 import type { Setup } from "../../../engine/generated";
 import { edit, setInAll } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
-import type { Lane, Picture } from "../../../state/session";
+import { itemAt } from "../../../state/items";
+import type { Picture } from "../../../state/session";
 import { useView } from "../../../state/view";
 import { bytes, count, percent, plural } from "../../../ui/format";
 import { Popover } from "../../../ui/Popover";
@@ -20,8 +21,7 @@ const FEW_PAGES = 100;
 const localPct = ({ frames, pages }: Setup) => Math.min(100, (100 * frames) / pages);
 
 function describe(setups: Setup[]): string {
-  const span = (read: (setup: Setup) => number) =>
-    [...new Set((extent(setups, read) as number[]).map(count))].join("–");
+  const span = (read: (setup: Setup) => number) => [...new Set(extent(setups, read).map(count))].join("–");
   const frames = span((setup) => setup.frames);
   const memory = setups.every((setup) => setup.pages < FEW_PAGES || localPct(setup) < 1)
     ? `${frames} frame${frames === "1" ? "" : "s"}`
@@ -76,7 +76,7 @@ function Unreached({ picture: { scenario, lanes }, name }: { picture: Picture; n
 
 function ClientSettings({ picture }: { picture: Picture }) {
   const { scenario, lanes } = picture;
-  const lane = lanes.find(({ index }) => !overrides(scenario, index, "client.frames")) ?? (lanes[0] as Lane);
+  const lane = lanes.find(({ index }) => !overrides(scenario, index, "client.frames")) ?? itemAt(lanes, 0);
   const setup = useSetup(
     lane,
     useView((view) => view.fromNow),

@@ -2,7 +2,7 @@
 import { useEnded } from "../../../state/ended";
 import { count, number } from "../../../ui/format";
 import { Basis } from "../../../workbench/Basis";
-import { Facts } from "../../../workbench/inspector/Facts";
+import { type Fact, Facts } from "../../../workbench/inspector/Facts";
 import type { PaneProps } from "../../../workbench/lab";
 import { Answer, LostPages } from "../Ending";
 import { useSetup } from "../setup";
@@ -22,14 +22,16 @@ function Outcome({ lane }: PaneProps) {
     );
   }
   if (!paging.answer) return null;
-  const ranks = paging.answer.top.map(([vertex, rank]) => [vertex, rank.toPrecision(RANK_DIGITS)]);
+  const ranks = paging.answer.top.map(
+    ([vertex, rank]): Fact => [String(vertex), rank.toPrecision(RANK_DIGITS)],
+  );
   return (
     <>
       <Answer answer={paging.answer} />
       {ranks.length > 0 && (
         <details>
           <summary>Highest ranks</summary>
-          <Facts facts={ranks as [string, string][]} />
+          <Facts facts={ranks} />
         </details>
       )}
     </>

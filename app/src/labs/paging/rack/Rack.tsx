@@ -2,8 +2,8 @@
 import { max, range } from "d3";
 import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
-import type { Flow } from "../../../stage/flows";
-import { paintCargo, paintDots, paintMark } from "../../../stage/marks";
+import { endsOf, type Flow } from "../../../stage/flows";
+import { dotsOrCargo, paintDots, paintMark } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
 import { along } from "../../../stage/polyline";
 import type { Scenery } from "../../../stage/usePainting";
@@ -11,7 +11,7 @@ import { clock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
 import { useEnded } from "../../../state/ended";
 import type { Picture } from "../../../state/session";
-import { clamp, type Rect } from "../../../ui/canvas";
+import { clamp } from "../../../ui/canvas";
 import { rem } from "../../../ui/useSize";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { Finish, Loss } from "../Ending";
@@ -54,12 +54,8 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
       paintBoard: (scene, flows) =>
         paintBoard(scene, { layout, flows, setup: setupAt(lane, clock.now()), full, stepped }),
       paintTraffic(context, palette, flows, time, moving) {
+        if (!stepped) return dotsOrCargo(run, radius)(context, palette, living(flows), time, moving);
         if (time >= duration_s) return;
-        if (!stepped) {
-          if (moving) paintDots(context, palette, living(flows), frames.frame_s, time, radius);
-          else paintCargo(context, palette, living(flows), radius);
-          return;
-        }
         // A rebuild belongs to no fault.
         const rebuilds = flows.map((flow) => ({
           ...flow,
@@ -85,7 +81,7 @@ export function Rack(props: PaneViewProps) {
   // The frames that a typed string leaves behind are its result, so they stay in sight.
   const finished = useEnded(lane) && !failure && !paging?.table;
   // A loss is told over the client, which leaves the failed servers in sight.
-  const [client, hub] = [layout.cards[CLIENT], layout.cards[SWITCH]] as [Rect, Rect];
+  const [client, hub] = endsOf(layout.cards, CLIENT, SWITCH);
   const room = layout.across
     ? { left: rem(client.x), width: rem(hub.x - client.x - 2), placeContent: "stretch" }
     : { bottom: rem(size.height - hub.y - hub.h - 12), placeContent: "stretch" };

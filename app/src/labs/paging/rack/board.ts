@@ -1,9 +1,10 @@
 // The still layer of the rack: lanes, cards and notes.
 import type { Setup } from "../../../engine/generated";
 import { blankCard, edgeCard } from "../../../stage/cardParts";
-import { type Flow, paintLanes } from "../../../stage/flows";
+import { endsOf, type Flow, paintLanes } from "../../../stage/flows";
 import type { Scene } from "../../../stage/scene";
-import { centre, type Rect, write } from "../../../ui/canvas";
+import { itemAt } from "../../../state/items";
+import { centre, write } from "../../../ui/canvas";
 import { quantity } from "../../../ui/format";
 import { CLIENT, linksOf, SWITCH, serverNode } from "../setup";
 import { paintClient } from "./clientCard";
@@ -12,7 +13,7 @@ import { paintServer } from "./serverCard";
 
 function paintSwitch(scene: Scene, { across, cards }: RackLayout): void {
   const { context, palette } = scene;
-  const card = cards[SWITCH] as Rect;
+  const card = itemAt(cards, SWITCH);
   blankCard(scene, SWITCH, card);
   context.save();
   context.translate(centre(card).x, centre(card).y);
@@ -25,7 +26,7 @@ function paintSwitch(scene: Scene, { across, cards }: RackLayout): void {
 
 /** The client's link carries everything, so its two rates are printed beside it. */
 function labelRates({ context, palette, run, frame }: Scene, { across, cards }: RackLayout): void {
-  const [client, hub] = [cards[CLIENT], cards[SWITCH]] as [Rect, Rect];
+  const [client, hub] = endsOf(cards, CLIENT, SWITCH);
   const { out, back } = linksOf(CLIENT);
   for (const [link, side, arrow] of [
     [out, 1, across ? "→" : "↓"],
@@ -85,8 +86,8 @@ export function paintBoard(scene: Scene, { layout, flows, setup, full, stepped }
   }
   // One packet in a frame of microseconds is no rate worth printing.
   if (!stepped) labelRates(scene, layout);
-  paintClient(scene, setup, layout.cards[CLIENT] as Rect);
+  paintClient(scene, setup, itemAt(layout.cards, CLIENT));
   paintSwitch(scene, layout);
   for (const [number, server] of servers.entries())
-    paintServer(scene, number, server, layout.cards[serverNode(number)] as Rect, full);
+    paintServer(scene, number, server, itemAt(layout.cards, serverNode(number)), full);
 }

@@ -1,7 +1,7 @@
 // The client's card: its cores with their threads, and its frame cache.
 import { range, sum } from "d3";
 import type { Setup, SliceView } from "../../../engine/generated";
-import { blankCard, caption, edgeCard } from "../../../stage/cardParts";
+import { blankCard, caption, edgeCard, Room } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
 import { count, percent, plural } from "../../../ui/format";
@@ -47,13 +47,8 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
   blankCard(scene, CLIENT, card);
   const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.08, 6, 14));
   const tall = inner.h >= 150;
-  let [top, bottom] = [inner.y, inner.y + inner.h];
-  const take = (h: number, after: number): Rect => {
-    top += h + after;
-    return { ...inner, y: top - h - after, h };
-  };
-
-  const head = take(tall ? 18 : 14, tall ? 8 : 4);
+  const room = new Room(inner);
+  const head = room.takeTop(tall ? 18 : 14, tall ? 8 : 4);
   const { y } = centre(head);
   const named = write(context, palette, "Client", { x: head.x, y }, { size: 14, weight: 600 });
   const local = percent(Math.min(100, (100 * setup.frames) / setup.pages));
@@ -66,8 +61,8 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
   });
   const threads = plural(setup.threads, "thread");
   if (tall) {
-    paintCores(scene, setup.cores, slices, take(setup.threads > setup.cores ? 30 : 16, 2));
-    caption(scene, take(16, 8), [`${threads} on ${plural(setup.cores, "core")}`, threads], []);
+    paintCores(scene, setup.cores, slices, room.takeTop(setup.threads > setup.cores ? 30 : 16, 2));
+    caption(scene, room.takeTop(16, 8), [`${threads} on ${plural(setup.cores, "core")}`, threads], []);
   } else {
     const beside = { ...head, x: head.x + named + 10, w: head.w - named - figure - 20 };
     if (beside.w >= 5 * setup.cores) paintCores(scene, setup.cores, slices, beside);
@@ -78,10 +73,7 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
     count(sum(slices, (slice) => slice.dirty)),
   ];
   const fill = `${used} of ${plural(setup.frames, "frame")}`;
-  const foot = (): Rect => {
-    bottom -= 16;
-    return { ...inner, y: bottom + 3, h: 16 };
-  };
+  const foot = (): Rect => ({ ...room.takeBottom(16), y: room.free.y + room.free.h + 3 });
   if (inner.w >= 190) {
     caption(
       scene,
@@ -94,7 +86,6 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
     caption(scene, foot(), ["dirty"], [dirty], GLOSSARY.dirty);
     caption(scene, foot(), ["frames"], [`${used} of ${count(setup.frames)}`, used], GLOSSARY.frame);
   }
-  if (bottom - top >= 8 && slices.length > 0)
-    paintFrames(scene, slices, { ...inner, y: top, h: bottom - top - 2 });
+  if (room.free.h >= 8 && slices.length > 0) paintFrames(scene, slices, { ...room.free, h: room.free.h - 2 });
   edgeCard(scene, CLIENT, card, { colour: palette.line });
 }

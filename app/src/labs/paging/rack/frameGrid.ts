@@ -1,8 +1,8 @@
 // The frame cache on the client's card: every frame if there are few, otherwise its shares.
 import { sum } from "d3";
 import type { FrameView, SliceView } from "../../../engine/generated";
-import type { Scene } from "../../../stage/scene";
-import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
+import { cellsOf, type Scene } from "../../../stage/scene";
+import { centre, clamp, fillBox, fillDogEared, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
 
 const LEAST_PITCH = 7;
 const WIDEST_CELL = 72;
@@ -22,19 +22,9 @@ function gridOf(area: Rect, count: number) {
 function paintFrame({ context, palette }: Scene, box: Rect, state: "empty" | "clean" | "dirty"): void {
   const side = Math.min(box.w, box.h);
   const colour = { empty: palette.well, clean: palette.shared, dirty: palette.hot }[state];
-  if (state !== "dirty") {
-    fillBox(context, box, side >= 12 ? side / 8 : 0, colour);
-    return;
-  }
-  const [right, bottom, cut] = [box.x + box.w, box.y + box.h, Math.min(side * 0.45, 14)];
-  context.fillStyle = colour;
-  context.beginPath();
-  context.moveTo(box.x, box.y);
-  context.lineTo(right - cut, box.y);
-  context.lineTo(right, box.y + cut);
-  context.lineTo(right, bottom);
-  context.lineTo(box.x, bottom);
-  context.fill();
+  const cut = Math.min(side * 0.45, 14);
+  if (state === "dirty") fillDogEared(context, box, { x: cut, y: cut }, colour);
+  else fillBox(context, box, side >= 12 ? side / 8 : 0, colour);
 }
 
 function bySlot({ frames, order }: SliceView): (FrameView | undefined)[] {
@@ -67,24 +57,15 @@ function paintEach(scene: Scene, frames: (FrameView | undefined)[], area: Rect):
 function paintShares(scene: Scene, slices: SliceView[], area: Rect): void {
   const total = sum(slices, ({ frames }) => frames);
   const wanted = clamp(Math.sqrt((area.w * area.h) / Math.min(total, 160)), LEAST_PITCH, 22);
-  const [columns, rows] = [area.w, area.h].map((length) => Math.max(1, Math.round(length / wanted))) as [
-    number,
-    number,
-  ];
+  const fitting = (length: number) => Math.max(1, Math.round(length / wanted));
+  const [columns, rows] = [fitting(area.w), fitting(area.h)];
   const cells = (amount: number) => Math.ceil((amount / total) * columns * rows);
   const [dirty, used] = [
     cells(sum(slices, (slice) => slice.dirty)),
     cells(sum(slices, (slice) => slice.used)),
   ];
   const gap = wanted >= 10 ? 2.4 : 1.5;
-  const [across, down] = [(area.w + gap) / columns, (area.h + gap) / rows];
-  for (let i = 0; i < columns * rows; i++) {
-    const box = {
-      x: area.x + (i % columns) * across,
-      y: area.y + Math.floor(i / columns) * down,
-      w: across - gap,
-      h: down - gap,
-    };
+  for (const [i, box] of cellsOf(area, columns * rows, columns, gap).entries()) {
     paintFrame(scene, box, i < dirty ? "dirty" : i < used ? "clean" : "empty");
   }
 }

@@ -1,5 +1,7 @@
 // Where the client, the switch and the servers go. The switch is a bar as long as the row of servers, so
 // that every link is straight and none crosses another.
+
+import { itemAt } from "../../../state/items";
 import { centre, clamp, type Point, type Rect } from "../../../ui/canvas";
 import { CLIENT, SWITCH } from "../setup";
 
@@ -61,7 +63,7 @@ export function layOutRack(size: { width: number; height: number }, servers: num
 /** A link's way, from inside one card to inside the other. The two directions keep to their own sides. */
 export function wayOf({ across, cards, pitch }: RackLayout, from: number, to: number): Point[] {
   const far = from === SWITCH ? to : from;
-  const [end, hub] = [centre(cards[far] as Rect), centre(cards[SWITCH] as Rect)];
+  const [end, hub] = [centre(itemAt(cards, far)), centre(itemAt(cards, SWITCH))];
   const outward = from === CLIENT || to > SWITCH;
   const aside = (outward ? 1 : -1) * (far === CLIENT ? 7 : clamp(pitch * 0.12 - 1.5, 0.5, 4));
   const way = across

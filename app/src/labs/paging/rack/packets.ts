@@ -1,5 +1,6 @@
 // In a run short enough to follow fault by fault, each packet is drawn on its own round trip.
 import type { FaultStory } from "../../../engine/generated";
+import { itemAt } from "../../../state/items";
 import { CLIENT, linksOf, serverNode } from "../setup";
 
 export interface Packet {
@@ -22,6 +23,6 @@ export function packetsAt(faults: FaultStory[], time: number): Packet[] {
     // A write-back carries its bytes out, and a fetch carries them home.
     const laden = place < 2 === write_back;
     const cargo = !laden ? "request" : kind === "parity_trip" ? "parity" : "data";
-    return [{ link: hops[Math.floor(place)] as number, share: place % 1, cargo }];
+    return [{ link: itemAt(hops, Math.floor(place)), share: place % 1, cargo }];
   });
 }

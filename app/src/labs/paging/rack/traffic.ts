@@ -1,10 +1,9 @@
 // The rack's packets, by what they carry.
 import type { MachineView } from "../../../engine/generated";
 import type { TrafficScale } from "../../../stage/dots";
-import type { Wire } from "../../../stage/flows";
+import { endsOf, type Wire } from "../../../stage/flows";
 import { type Mark, stream } from "../../../stage/marks";
 import type { Run, Series } from "../../../state/run";
-import type { Rect } from "../../../ui/canvas";
 import { SWITCH } from "../setup";
 import { type RackLayout, wayOf } from "./layout";
 
@@ -15,15 +14,14 @@ export const MARKS = {
   rebuild: { shape: "cross", colour: (palette) => palette.rebuild },
 } satisfies Record<string, Mark>;
 
-const KINDS = Object.keys(MARKS) as (keyof typeof MARKS)[];
+const KINDS = ["request", "data", "parity", "rebuild"] as const;
 
 /** A journey is two hops, and the rack's lanes are short. */
 const HOP_SHARE = 0.55;
 
 export function ratesOf(run: Run, link: number): Record<keyof typeof MARKS, Series> {
-  const [all, data, parity, rebuild] = ["events", "data", "parity", "rebuild"].map((kind) =>
-    run.link(link, `${kind}_per_s`),
-  ) as [Series, Series, Series, Series];
+  const rate = (kind: string) => run.link(link, `${kind}_per_s`);
+  const [all, data, parity, rebuild] = [rate("events"), rate("data"), rate("parity"), rate("rebuild")];
   const request: Series = (frame) => Math.max(0, all(frame) - data(frame) - parity(frame) - rebuild(frame));
   return { request, data, parity, rebuild };
 }
@@ -35,7 +33,7 @@ export function wiresOf({ links }: MachineView, layout: RackLayout, run: Run, sc
     const streams = KINDS.map((kind, i) =>
       stream(run, scale, rates[kind], MARKS[kind], link * KINDS.length + i),
     );
-    const ends = [layout.cards[from], layout.cards[to]] as [Rect, Rect];
+    const ends = endsOf(layout.cards, from, to);
     return {
       link,
       ends,

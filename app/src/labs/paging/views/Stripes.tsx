@@ -1,6 +1,5 @@
 // Where pages lie: a row for each page, a column for each server.
 import { max } from "d3";
-import type { CSSProperties } from "react";
 import { fitting } from "../../../charts/labels";
 import type { PagingCloseUp, PieceView, StripeRow } from "../../../engine/generated";
 import { KeyItem } from "../../../stage/Key";
@@ -41,7 +40,7 @@ function Piece({ piece, pitch }: { piece: PieceView; pitch: number }) {
     <span
       role="img"
       className={`piece ${piece.kind}${piece.missing ? " missing" : ""}`}
-      style={{ "--filled": `${(100 * piece.bytes) / piece.stored_bytes}%` } as CSSProperties}
+      style={{ "--filled": `${(100 * piece.bytes) / piece.stored_bytes}%` }}
       aria-label={words}
       title={words}
     >

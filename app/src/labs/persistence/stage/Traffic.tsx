@@ -1,9 +1,11 @@
 // The CPU, its cache and the device on the shared stage, with the lines that pass between them.
+
+import { sum } from "d3";
 import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
-import { paintLanes, type Wire } from "../../../stage/flows";
+import { endsOf, paintLanes, type Wire } from "../../../stage/flows";
 import { KeyItem } from "../../../stage/Key";
-import { type Mark, paintCargo, paintDots, stream } from "../../../stage/marks";
+import { dotsOrCargo, type Mark, stream } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
 import type { Scene } from "../../../stage/scene";
 import type { Scenery } from "../../../stage/usePainting";
@@ -35,7 +37,7 @@ function cardsOf(size: Size): Rect[] {
   const [w, h] = [size.width - 2 * MARGIN, size.height - 2 * MARGIN];
   const shares = isUpright(size) ? DOWN : ACROSS;
   return [0, 2, 4].map((at) => {
-    const [start, length] = [shares.slice(0, at).reduce((a, b) => a + b, 0), shares[at] ?? 0];
+    const [start, length] = [sum(shares.slice(0, at)), shares[at] ?? 0];
     return isUpright(size)
       ? { x: MARGIN, y: MARGIN + start * h, w, h: length * h }
       : { x: MARGIN + start * w, y: MARGIN, w: length * w, h };
@@ -83,10 +85,10 @@ export function Traffic(props: PaneViewProps) {
   const { picture, lane, size } = props;
   const scenery = useMemo((): Scenery => {
     const [{ run }, cards, stepped] = [lane, cardsOf(size), isStepped(picture)];
-    const { duration_s, frames } = run.result;
+    const { duration_s } = run.result;
     const scale = trafficScale(picture, stepped);
     const wires = picture.scenario.machine.links.map(({ from, to }, link): Wire => {
-      const ends = [cards[from], cards[to]] as [Rect, Rect];
+      const ends = endsOf(cards, from, to);
       const streams = KINDS.map((kind, i) =>
         stream(run, scale, run.link(link, `${kind}_per_s`), MARKS[kind], 3 * link + i),
       );
@@ -112,11 +114,7 @@ export function Traffic(props: PaneViewProps) {
           paintCard(scene, part, card, alarmAt(run, clock.now(), stepped));
         if (clock.now() < duration_s) paintRates(scene, cards, isUpright(size), stepped);
       },
-      paintTraffic(context, palette, flows, time, moving) {
-        if (time >= duration_s) return;
-        if (moving) paintDots(context, palette, flows, frames.frame_s, time, RADIUS);
-        else paintCargo(context, palette, flows, RADIUS);
-      },
+      paintTraffic: dotsOrCargo(run, RADIUS),
     };
   }, [picture, lane, size]);
   return <PaneStage {...props} scenery={scenery} finished={false} />;

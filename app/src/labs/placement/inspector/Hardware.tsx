@@ -1,8 +1,8 @@
 // Details of a node, or of the traffic between two nodes.
 
 import { sum } from "d3";
-import type { NodeView } from "../../../engine/generated";
 import { useCloseUps } from "../../../state/closeUps";
+import { itemAt } from "../../../state/items";
 import type { Selection } from "../../../state/selection";
 import type { Lane, Picture } from "../../../state/session";
 import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format";
@@ -26,7 +26,7 @@ function Threads({ lane, node }: { lane: Lane; node: number }) {
 
 export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: Lane; node: number }) {
   const { machine } = picture.scenario;
-  const view = machine.nodes[node] as NodeView;
+  const view = itemAt(machine.nodes, node);
   const read = ({ run, frame }: Moment, field: string) => run.node(node, field)(frame);
   const timed = !picture.faults && view.memory_bytes > 0;
   const facts = [

@@ -1,10 +1,10 @@
-import { edit, playheadForEdit } from "../../../state/actions";
 import { useCloseUps } from "../../../state/closeUps";
 import { TOO_LATE, useEnded } from "../../../state/ended";
 import type { Lane, Picture } from "../../../state/session";
 import { percent, quantity, shortCount, UNKNOWN } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
+import { moveThread } from "../edits";
 
 interface Props {
   picture: Picture;
@@ -29,14 +29,7 @@ function Move({ picture, lane, thread }: Props) {
                 className="button"
                 aria-label={`Move to node ${id}`}
                 disabled={node === here}
-                onClick={() =>
-                  edit({
-                    kind: "add_event",
-                    variant: lane.index,
-                    action: { move_thread: { thread, node: id } },
-                    at_s: playheadForEdit(),
-                  })
-                }
+                onClick={() => moveThread(lane, thread, id)}
               >
                 Node {id}
               </button>

@@ -1,24 +1,32 @@
 // The NUMA machine on the shared stage.
 import { useMemo } from "react";
 import { trafficScale } from "../../../stage/dots";
+import type { Flow } from "../../../stage/flows";
 import { nodeName } from "../../../stage/machine/groups";
 import { layOut } from "../../../stage/machine/layout";
 import { isThinned, wiring } from "../../../stage/machine/wiring";
-import { paintArrows, paintDots } from "../../../stage/marks";
+import { dotsOrArrows, paintArrows } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
-import { edit, playheadForEdit } from "../../../state/actions";
-import { TOO_LATE, useEnded } from "../../../state/ended";
+import { useEnded } from "../../../state/ended";
 import { useView } from "../../../state/view";
-import { contains } from "../../../ui/canvas";
+import type { Palette } from "../../../theme/palette";
+import type { Context } from "../../../ui/canvas";
 import { duration } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
+import { moveThread } from "../edits";
 import { pageAt, typedText } from "../typed/requests";
 import { NOTE_HEIGHT, paintBoard } from "./board";
 
 const MARGIN = 12;
 const TYPED_ARROW = 32;
+
+/** One request hardly widens its lane, and must still be seen. */
+function paintTyped(context: Context, palette: Palette, flows: Flow[]): void {
+  const widened = flows.map((flow) => ({ ...flow, width: TYPED_ARROW }));
+  paintArrows(context, palette, widened);
+}
 
 function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
   const { machine, trace } = picture.scenario;
@@ -43,17 +51,7 @@ function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
           { ...scene, selection: selection ?? pageAt(picture, scene.frame), faults: picture.faults },
           { stage, layout, flows, target },
         ),
-      paintTraffic: (context, palette, flows, time, moving) =>
-        typedText(picture)
-          ? // One request hardly widens its lane, and must still be seen.
-            paintArrows(
-              context,
-              palette,
-              flows.map((flow) => ({ ...flow, width: TYPED_ARROW })),
-            )
-          : moving
-            ? paintDots(context, palette, flows, frames.frame_s, time)
-            : paintArrows(context, palette, flows),
+      paintTraffic: typedText(picture) ? paintTyped : dotsOrArrows(run),
     };
   }, [picture, machine, trace, run, size, layout, selection]);
 }
@@ -65,24 +63,10 @@ export function MachineStage(props: PaneViewProps) {
   const ended = useEnded(lane);
   // Where a recording's pages ended up is its result, so it stays bright.
   const finished = ended && !trace && !typedText(picture) && !lane.run.result.failure;
-  const refusal = ended ? TOO_LATE : "Drop on another node";
   const dragging: Dragging = {
+    verb: "Move",
     movable: ({ kind }) => kind === "thread" && !trace,
-    targetAt(at, origin) {
-      const node = scenery.cards.findIndex((card) => contains(card, at) && !contains(card, origin));
-      return !ended && machine.nodes[node]?.cpu_count ? node : null;
-    },
-    caption: (target) => (target === null ? refusal : `Move to node ${machine.nodes[target]?.id}`),
-    drop(thing, target) {
-      const node = machine.nodes[target]?.id;
-      if (thing.kind === "thread" && node !== undefined)
-        edit({
-          kind: "add_event",
-          variant: lane.index,
-          action: { move_thread: { thread: thing.thread, node } },
-          at_s: playheadForEdit(),
-        });
-    },
+    drop: (thing, node) => thing.kind === "thread" && moveThread(lane, thing.thread, node),
   };
   return (
     <PaneStage {...props} scenery={scenery} dragging={dragging} finished={finished}>

@@ -60,7 +60,5 @@ export function paintBoard(scene: MachineScene, { stage, layout, flows, target }
     const style = { weight: 600, colour: palette.hot, align: "center" } as const;
     write(context, palette, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
   }
-  labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards, (gbps) =>
-    quantity(gbps, "GB/s"),
-  );
+  labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards);
 }

@@ -1,5 +1,5 @@
-import type { NodeView } from "../../../engine/generated";
 import { useCloseUp } from "../../../state/closeUps";
+import { itemAt } from "../../../state/items";
 import { bytes, plural } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { LinksOf, queueLines, Throttle } from "../../../workbench/inspector/Hardware";
@@ -11,7 +11,7 @@ import { VmChips } from "./Summary";
 
 export function NodeDetails({ picture, lane, node }: PaneProps & { node: number }) {
   const { machine } = picture.scenario;
-  const view = machine.nodes[node] as NodeView;
+  const view = itemAt(machine.nodes, node);
   const nodeOf = coreNodes(machine);
   const seats = useCloseUp(lane.run)?.vm?.vms ?? [];
   const isHere = (vm: number) =>

@@ -2,19 +2,17 @@
 import { useMemo } from "react";
 import type { MachineView } from "../../../engine/generated";
 import { trafficScale } from "../../../stage/dots";
-import type { Wire } from "../../../stage/flows";
 import { nodeName } from "../../../stage/machine/groups";
 import { chooseLinks, MOST_LINKS } from "../../../stage/machine/routes";
-import { type Mark, paintArrows, paintDots, stream } from "../../../stage/marks";
+import { wire } from "../../../stage/machine/wiring";
+import { dotsOrArrows, type Mark } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
-import { lengthOf, trim } from "../../../stage/polyline";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
-import { TOO_LATE, useEnded } from "../../../state/ended";
 import { useView } from "../../../state/view";
-import { clamp, contains, type Rect } from "../../../ui/canvas";
+import type { Rect } from "../../../ui/canvas";
 import { Icon } from "../../../ui/Icon";
-import { rem } from "../../../ui/useSize";
+import { placedIn } from "../../../ui/useSize";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { moveVm } from "../edits";
 import { serverIds, vmsOf } from "../vms";
@@ -24,7 +22,9 @@ import { parseZoom, type Zoom, zoomOut, zoomTo } from "./zoom";
 
 const MARGIN = 11;
 const TRAIL_HEIGHT = 26;
-const USUAL_LENGTH = 120;
+
+/** The links around a torus are long. */
+const SLOWEST_CROSSING = 3;
 const LINES: Mark = { shape: "dot", colour: (palette) => palette.text };
 
 function useScenery({ picture, lane: { run } }: PaneViewProps, floor: Floor): Scenery {
@@ -33,15 +33,7 @@ function useScenery({ picture, lane: { run } }: PaneViewProps, floor: Floor): Sc
     const scale = trafficScale(picture);
     const busiest = floor.ways.size > 2 * MOST_LINKS ? chooseLinks(machine, run, undefined) : undefined;
     const shown = [...floor.ways].filter(([link]) => busiest?.includes(link) ?? true);
-    const wires = shown.map(
-      ([link, { ends, way }]): Wire => ({
-        link,
-        ends,
-        way,
-        crossingS: scale.crossingS * clamp(lengthOf(trim(way, ...ends)) / USUAL_LENGTH, 0.25, 3),
-        streams: [stream(run, scale, run.link(link, "events_per_s"), LINES, link)],
-      }),
-    );
+    const wires = shown.map(([link, course]) => wire(run, scale, link, course, LINES, SLOWEST_CROSSING));
     return {
       cards: floor.cards,
       name: (node) => nodeName(machine, node),
@@ -50,16 +42,13 @@ function useScenery({ picture, lane: { run } }: PaneViewProps, floor: Floor): Sc
       widestLane: floor.widestLane,
       frameAt: (time) => run.frameAt(time),
       paintBoard: (scene, flows, target) => paintBoard({ ...scene, vms: vmsOf(run) }, floor, flows, target),
-      paintTraffic: (context, palette, flows, time, moving) =>
-        moving
-          ? paintDots(context, palette, flows, run.result.frames.frame_s, time)
-          : paintArrows(context, palette, flows),
+      paintTraffic: dotsOrArrows(run),
     };
   }, [picture, run, floor]);
 }
 
 function ZoomIn({ name, over, onClick }: { name: string; over: Rect; onClick: () => void }) {
-  const style = { left: rem(over.x), top: rem(over.y), width: rem(over.w), height: rem(TITLE_HEIGHT) };
+  const style = placedIn({ ...over, h: TITLE_HEIGHT });
   return (
     <button
       type="button"
@@ -129,18 +118,12 @@ export function MachineStage(props: PaneViewProps) {
     });
   }, [machine, zoom, size]);
   const scenery = useScenery(props, floor);
-  const ended = useEnded(lane);
-  const refusal = ended ? TOO_LATE : "Drop on another node";
   const dragging: Dragging = {
+    verb: "Pin",
     movable: ({ kind }) => kind === "vm",
-    targetAt(at, origin) {
-      const node = floor.cards.findIndex((card) => contains(card, at) && !contains(card, origin));
-      return !ended && machine.nodes[node]?.cpu_count ? node : null;
-    },
-    caption: (target) => (target === null ? refusal : `Pin to node ${machine.nodes[target]?.id}`),
-    drop(thing, target) {
-      const [vm, node] = [thing.kind === "vm" ? vmsOf(lane.run)[thing.vm] : undefined, machine.nodes[target]];
-      if (vm && node) moveVm(picture, lane, vm.name, node.id);
+    drop(thing, node) {
+      const vm = thing.kind === "vm" && vmsOf(lane.run)[thing.vm];
+      if (vm) moveVm(picture, lane, vm.name, node);
     },
   };
   return (

@@ -1,12 +1,16 @@
 // One node: its cores in the colours of their VMs and, beneath them, whose memory it holds.
-import type { NodeView, VmView } from "../../../engine/generated";
-import { blankCard, caption, edgeCard } from "../../../stage/cardParts";
-import type { Scene } from "../../../stage/scene";
+
+import { sum } from "d3";
+import type { VmView } from "../../../engine/generated";
+import { caption } from "../../../stage/cardParts";
+import { CONTROLLER_BUSY, paintNodeCard } from "../../../stage/nodeCard";
+import { cellsOf, type Scene } from "../../../stage/scene";
+import { itemAt } from "../../../state/items";
 import { centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../../ui/canvas";
 import { bytes, percent } from "../../../ui/format";
 import { paintClass } from "../marks";
 import { INK, vmColour } from "../vms";
-import { bestColumns, cellsOf } from "./floor";
+import { bestColumns } from "./floor";
 
 export interface Occupancy {
   /** The VMs on each core. */
@@ -78,12 +82,12 @@ function paintCores(scene: VmScene, cores: number[][], area: Rect, merges: boole
     return;
   }
   for (let core = 0; core < cores.length; core++) {
-    const [cell, vms, vm] = [cells[core] as Rect, cores[core] ?? [], soleVm(core)];
+    const [cell, vms, vm] = [itemAt(cells, core), cores[core] ?? [], soleVm(core)];
     if (vms.length === 0) fillBox(scene.context, cell, 0, scene.palette.well);
     else if (vm === undefined) paintOverbooked(scene, vms, cell);
     else {
       while (merges && (core + 1) % columns > 0 && soleVm(core + 1) === vm) core++;
-      const last = cells[core] as Rect;
+      const last = itemAt(cells, core);
       paintBlock(scene, vm, { ...cell, w: last.x + last.w - cell.x });
     }
   }
@@ -100,45 +104,30 @@ function paintShares(scene: VmScene, shares: [number, number][], capacity: numbe
   }
 }
 
-const total = (shares: [number, number][]) => shares.reduce((sum, [, amount]) => sum + amount, 0);
+const total = (shares: [number, number][]) => sum(shares, ([, amount]) => amount);
 
-export function paintCard(
-  scene: VmScene,
-  node: number,
-  held: Occupancy,
-  card: Rect,
-  isTarget: boolean,
-): void {
-  const { palette, run, frame } = scene;
-  const { id, memory_bytes } = scene.machine.nodes[node] as NodeView;
-  blankCard(scene, node, card);
-  const [titled, whole] = [card.h >= 66 && card.w >= 70, card.h >= 190 && card.w >= 200];
-  const room = inset(card, whole ? 12 : titled ? 5 : 1);
-  const take = (height: number, from: "top" | "bottom"): Rect => {
-    room.h -= height;
-    if (from === "top") room.y += height;
-    return { ...room, y: from === "top" ? room.y - height : room.y + room.h, h: height };
-  };
-  if (titled) {
-    const busy = percent(run.node(node, "busy_pct")(frame));
-    caption(
-      scene,
-      take(LINE, "top"),
-      [`Node ${id}`, String(id)],
-      [`controller ${busy} busy`, `${busy} busy`, busy].slice(room.w > 190 ? 0 : room.w > 110 ? 1 : 2),
-    );
-    take(whole ? 6 : 1, "top");
-  }
-  const bars: [string, [number, number][], number][] = [["Memory", held.memory, memory_bytes]];
+export function paintCard(scene: VmScene, node: number, held: Occupancy, card: Rect, ringed: boolean): void {
+  const { palette, machine, run, frame } = scene;
+  const [bare, whole] = [card.h < 66 || card.w < 70, card.h >= 190 && card.w >= 200];
+  const text = percent(run.node(node, "busy_pct")(frame));
+  const clash = held.clash && { colour: palette.danger, width: bare ? 1.25 : 2, dashed: true };
+  const bars: [string, [number, number][], number][] = [
+    ["Memory", held.memory, machine.nodes[node]?.memory_bytes ?? 0],
+  ];
   if (whole) bars.push(["Last-level cache", held.cache, total(held.cache)]);
-  for (const [name, shares, capacity] of bars) {
-    paintShares(scene, shares, capacity, take(whole ? 22 : clamp(card.h * 0.11, 2, 10), "bottom"));
-    if (whole) caption(scene, take(LINE + 8, "bottom"), [name], [`${bytes(total(shares))} in use`]);
-    take(titled ? 4 : 2, "bottom");
-  }
-  if (held.cores.length > 0) paintCores(scene, held.cores, room, !whole);
-  const edge = held.clash
-    ? { colour: palette.danger, width: titled ? 2 : 1.25, dashed: true }
-    : { colour: titled ? palette.line : "transparent" };
-  edgeCard(scene, node, held.clash && !titled ? inset(card, -0.75) : card, { ...edge, ringed: isTarget });
+  paintNodeCard(scene, node, card, {
+    figure: { text, meaning: CONTROLLER_BUSY, size: 14, nouns: ["controller busy", "busy"] },
+    colourless: true,
+    bare,
+    edge: { ...clash, ringed },
+    paintContents(room) {
+      if (!bare) room.takeTop(whole ? 4 : 3);
+      for (const [name, shares, capacity] of bars) {
+        paintShares(scene, shares, capacity, room.takeBottom(whole ? 22 : clamp(card.h * 0.11, 2, 10)));
+        if (whole) caption(scene, room.takeBottom(LINE + 8), [name], [`${bytes(total(shares))} in use`]);
+        room.takeBottom(bare ? 2 : 4);
+      }
+      if (held.cores.length > 0) paintCores(scene, held.cores, room.free, !whole);
+    },
+  });
 }

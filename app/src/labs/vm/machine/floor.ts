@@ -1,9 +1,11 @@
 // Where the cards and links go, at each level of zoom.
 import { max, range } from "d3";
 import type { MachineView } from "../../../engine/generated";
+import { endsOf } from "../../../stage/flows";
 import { layOut } from "../../../stage/machine/layout";
 import { route } from "../../../stage/machine/routes";
 import type { Polyline } from "../../../stage/polyline";
+import { cellsOf } from "../../../stage/scene";
 import { centre, clamp, inset, type Point, type Rect } from "../../../ui/canvas";
 import { idRanges, serverIds } from "../vms";
 import type { Zoom } from "./zoom";
@@ -34,17 +36,6 @@ export function bestColumns(count: number, { w, h }: Rect, aspect = 1): number {
   const size = (columns: number) =>
     Math.min(w / columns / aspect, h / Math.ceil(count / columns)) * (count % columns === 0 ? 1 : 0.85);
   return range(1, count + 1).reduce((best, columns) => (size(columns) > size(best) ? columns : best), 1);
-}
-
-export function cellsOf(area: Rect, count: number, columns: number, gap: number): Rect[] {
-  const rows = Math.ceil(count / columns);
-  const [w, h] = [(area.w + gap) / columns, (area.h + gap) / rows];
-  return range(count).map((i) => ({
-    x: area.x + (i % columns) * w,
-    y: area.y + Math.floor(i / columns) * h,
-    w: w - gap,
-    h: h - gap,
-  }));
 }
 
 const flipped = <T extends Point & Partial<Rect>>(r: T): T => ({ ...r, x: r.y, y: r.x, w: r.h, h: r.w });
@@ -107,7 +98,7 @@ function torus(machine: MachineView, stage: Rect): Floor {
   for (const [link, [from = 0, to = 0]] of between.entries()) {
     if (from !== to)
       ways.set(link, {
-        ends: [frames[from], frames[to]] as [Frame, Frame],
+        ends: endsOf(frames, from, to),
         way: wayBetween(from, to).map(turned),
       });
   }
@@ -125,10 +116,7 @@ function server(machine: MachineView, id: number, stage: Rect): Floor {
     stage,
   );
   const wayOf = ({ index, from, to }: (typeof links)[number]) =>
-    [
-      index,
-      { ends: [layout.cards[from], layout.cards[to]] as [Rect, Rect], way: route(layout, from, to) },
-    ] as const;
+    [index, { ends: endsOf(layout.cards, from, to), way: route(layout, from, to) }] as const;
   return {
     cards: machine.nodes.map((_, node) => layout.cards[nodes.indexOf(node)] ?? HIDDEN),
     frames: layout.frames.map((frame) => ({ ...frame, labels: layout.grid.title > 0 ? [frame.label] : [] })),

@@ -1,4 +1,3 @@
-import type { CSSProperties } from "react";
 import type { CodeView } from "../../../../engine/generated";
 import { nodeColour } from "../../../../theme/palette";
 import { useInView } from "../useInView";
@@ -8,11 +7,7 @@ export function Listing({ thread }: { thread: CodeView }) {
   const { label, socket, operation, code, line, in_section } = thread;
   const lines = useInView<HTMLOListElement>();
   return (
-    <figure
-      className="listing"
-      aria-label={`${label}’s code`}
-      style={{ "--hue": nodeColour(socket) } as CSSProperties}
-    >
+    <figure className="listing" aria-label={`${label}’s code`} style={{ "--hue": nodeColour(socket) }}>
       <figcaption>
         <span className="clipped">
           <strong>{label}</strong> {operation ?? "has finished"}

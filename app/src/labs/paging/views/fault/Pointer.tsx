@@ -1,6 +1,6 @@
 // A 128-bit pointer taken apart, with the prefix that the switch routes on.
 import { cumsum } from "d3";
-import { type CSSProperties, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { PointerView, ServerView } from "../../../../engine/generated";
 import { nodeColour } from "../../../../theme/palette";
 import { clamp } from "../../../../ui/canvas";
@@ -12,7 +12,7 @@ import "./pointer.css";
 /** The width of an address, in em. */
 const ADDRESS = 24;
 
-const hue = (field: number) => ({ "--hue": nodeColour(field) }) as CSSProperties;
+const hue = (field: number) => ({ "--hue": nodeColour(field) });
 
 /** The address in stretches, one for each field. A digit goes with the field of its first bit. */
 function stretches({ text, fields }: PointerView): string[] {

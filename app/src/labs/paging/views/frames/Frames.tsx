@@ -1,6 +1,6 @@
 // The frame cache in its policy's order, a slice for each thread.
 import { max, sum } from "d3";
-import { type CSSProperties, useState } from "react";
+import { useState } from "react";
 import { TableBehind } from "../../../../charts/TableBehind";
 import type { PageRegion, SliceView } from "../../../../engine/generated";
 import { KeyItem } from "../../../../stage/Key";
@@ -55,7 +55,7 @@ function Legend({ slices, regions }: Props) {
       <ul className="legend" aria-label="Regions">
         {named.slice(0, MOST_REGIONS).map(([i, { name }]) => (
           <li key={i}>
-            <span className="region-letter tinted" style={{ "--hue": nodeColour(i) } as CSSProperties}>
+            <span className="region-letter tinted" style={{ "--hue": nodeColour(i) }}>
               {regionLetter(i)}
             </span>
             <span className="clipped">{name}</span>

@@ -1,10 +1,8 @@
-// Few frames, each with its page's name and the policy's note.
-import type { CSSProperties } from "react";
 import { nodeColour } from "../../../../theme/palette";
 import { clamp, inset } from "../../../../ui/canvas";
 import { count, shortCount } from "../../../../ui/format";
 import { roving } from "../../../../ui/roving";
-import { rem } from "../../../../ui/useSize";
+import { placedIn, rem } from "../../../../ui/useSize";
 import { regionLetter, regionOf, selectPage, shortName, useSelectedPage } from "../pages";
 import { type CacheProps, frameFacts, isVictim } from "./cache";
 import { itemsOf, placeOf } from "./layout";
@@ -19,10 +17,7 @@ export function NamedFrames({ lane, slices, regions, grid, size }: CacheProps) {
   return slices.map((slice, thread) => {
     const items = itemsOf(slice, grid.rows * grid.columns);
     const current = slice.order.find(({ page }) => page === selected) ?? slice.order[0];
-    const box = (place: number) => {
-      const { x, y, w, h } = inset(placeOf(grid, size, thread, place), roomy ? 3 : 1.5);
-      return { left: rem(x), top: rem(y), width: rem(w), height: rem(h) };
-    };
+    const box = (place: number) => placedIn(inset(placeOf(grid, size, thread, place), roomy ? 3 : 1.5));
     return (
       // biome-ignore lint/suspicious/noArrayIndexKey: a slice's position is its thread
       <div key={thread} className="named-frames" data-roving>
@@ -50,7 +45,7 @@ export function NamedFrames({ lane, slices, regions, grid, size }: CacheProps) {
                 <button
                   {...roving(frame === current)}
                   className={`tinted${frame.dirty ? " dirty-page" : ""}${victim ? " victim" : ""}`}
-                  style={{ "--hue": nodeColour(Math.max(0, region)), fontSize: rem(small) } as CSSProperties}
+                  style={{ "--hue": nodeColour(Math.max(0, region)), fontSize: rem(small) }}
                   aria-pressed={frame.page === selected}
                   title={words}
                   onClick={() => selectPage(frame.page, lane)}

@@ -1,5 +1,3 @@
-// One tuple, key, record or pointer, as a box.
-import type { CSSProperties } from "react";
 import type { PlacedCell } from "./rows";
 
 interface Props {
@@ -21,14 +19,14 @@ export function Cell(props: Props) {
   const { x, y, w, h, cell } = at;
   // A store that is still in the cache is ringed there.
   const isRinged = cell.touched && (version === "seen" || cell.state === "safe");
-  const style: CSSProperties & { "--fall": string } = { "--fall": `${-fall}px` };
+
   return (
     <g
       className={isRinged && version === "durable" ? "structure-cell arrived" : "structure-cell"}
       data-look={lookOf(props)}
       data-unreached={version === "durable" && !cell.reachable}
       data-touched={isRinged}
-      style={style}
+      style={{ "--fall": `${-fall}px` }}
     >
       <rect x={x} y={y} width={w} height={h} rx={2.5} />
       <text x={x + w / 2} y={y + h / 2}>
