@@ -1,6 +1,7 @@
-import { type KeyboardEvent, useEffect, useRef } from "react";
+import { useEffect, useRef } from "react";
 import type { Selection } from "../state/selection";
 import { begin, type Context, type Point } from "../ui/canvas";
+import { onArrowKey } from "../ui/roving";
 import { pointIn, type Size } from "../ui/useSize";
 
 interface Props {
@@ -13,13 +14,6 @@ interface Props {
   move: (dx: number, dy: number) => Selection | undefined;
 }
 
-const ARROWS: Record<string, [number, number]> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
-
 /** A dense picture whose cells can be selected by pointer or arrow keys. It repaints whenever it renders. */
 export function CanvasView({ label, size, onChoose, paint, pick, move }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -27,18 +21,13 @@ export function CanvasView({ label, size, onChoose, paint, pick, move }: Props) 
     const context = begin(canvas.current, size);
     if (context) paint(context);
   });
-  const onKeyDown = (event: KeyboardEvent) => {
-    const arrow = ARROWS[event.key];
-    if (!arrow || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    onChoose(move(...arrow));
-  };
+
   return (
     <button
       type="button"
       className="canvas-view"
       aria-label={`${label}. Arrow keys choose a cell.`}
-      onKeyDown={onKeyDown}
+      onKeyDown={onArrowKey((dx, dy) => onChoose(move(dx, dy)))}
       onClick={(event) => onChoose(event.detail === 0 ? move(0, 0) : pick(pointIn(event, size)))}
     >
       <canvas ref={canvas} />

@@ -1,5 +1,6 @@
 // A chart's lines as a table, for screen readers.
 import { sort, union } from "d3";
+import { DataTable } from "../ui/DataTable";
 import type { Dimension, Line } from "./lineLayout";
 
 export const valueAt = ({ points }: Line, x: number) => points.find(([at]) => at === x)?.[1];
@@ -11,26 +12,17 @@ export const stopsOf = (lines: Line[]) =>
 export function Values({ lines, x, y }: { lines: Line[]; x: Dimension; y: Dimension }) {
   return (
     <div className="visually-hidden">
-      <table aria-label={y.name}>
-        <thead>
-          <tr>
-            <th>{x.name}</th>
-            {lines.map((each) => (
-              <th key={each.id}>{each.label}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {stopsOf(lines).map((at) => (
-            <tr key={at}>
-              <th scope="row">{at}</th>
-              {lines.map((each) => (
-                <td key={each.id}>{y.value(valueAt(each, at) ?? Number.NaN)}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <DataTable
+        aria-label={y.name}
+        rows={stopsOf(lines)}
+        columns={[
+          { head: x.name, cell: (at) => at },
+          ...lines.map((each) => ({
+            head: each.label,
+            cell: (at: number) => y.value(valueAt(each, at) ?? Number.NaN),
+          })),
+        ]}
+      />
     </div>
   );
 }

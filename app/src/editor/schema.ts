@@ -91,6 +91,10 @@ export function fieldAt(schema: unknown, key: string): Field | undefined {
   return field;
 }
 
+/** What a field offers, as a menu takes it. None unless it is a choice. */
+export const choicesOf = (field: Field | undefined) =>
+  field && is(field, "choice") ? field.shape.options.map((option) => ({ ...option, id: option.value })) : [];
+
 export const applies = ({ when = {} }: Field, siblings: Record<string, unknown>) =>
   Object.entries(when).every(([name, values]) => [values].flat().includes(siblings[name]));
 

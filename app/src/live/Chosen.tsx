@@ -5,7 +5,7 @@ import { useExplorer } from "../state/explorer";
 import { saveBlob } from "../state/files";
 import { openFiles } from "../state/opening";
 import { report } from "../state/session";
-import { Panel } from "../traces/Panel";
+import { Panel, Scrolled } from "../traces/Panel";
 import { Prose } from "../ui/Command";
 import { bytes, count, known, number, percent, plural } from "../ui/format";
 import { useTraceLabs } from "../workbench/traceLabs";
@@ -187,8 +187,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
   ];
   return (
     <Panel title="The chosen process or group" area="chosen" head={head}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
-      <div className="scrolled" tabIndex={0}>
+      <Scrolled>
         <dl>
           {[...rows.entries()].map(([at, { name, amounts, value }]) => (
             <div key={at}>
@@ -220,7 +219,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
             Follow its largest process
           </button>
         )}
-      </div>
+      </Scrolled>
       {monitor && process && (
         <WhatIf monitor={monitor} process={process} oneNode={oneNode} at={isNow ? undefined : tick} />
       )}

@@ -2,9 +2,9 @@
 import { sum } from "d3";
 import type { Host, Tenant, Tick } from "../engine/generated";
 import { nodeColour } from "../theme/palette";
-import { Panel } from "../traces/Panel";
-import { bytes, percent, UNKNOWN } from "../ui/format";
-import { Term } from "../ui/Term";
+import { Panel, Scrolled } from "../traces/Panel";
+import { DataTable } from "../ui/DataTable";
+import { bytes, known, percent, UNKNOWN } from "../ui/format";
 import { tell } from "./following";
 import { MEANINGS } from "./meanings";
 import { monitorOf, useAgedTo, useLive } from "./store";
@@ -56,68 +56,56 @@ export function Tenants({ host, tick, marked }: { host: Host; tick: Tick; marked
   const keyOf = ({ kind, pid, cgroup }: Tenant) => (kind === "process" ? pid : cgroup);
   const freshest = (tenant: Tenant) =>
     tick.process && keyOf(tenant) === tick.process.pid ? tick.process : tenant;
+  const name = (tenant: Tenant) => (
+    <button
+      type="button"
+      className="clipped"
+      title={[tenant.name, kindOf(tenant), tenant.cgroup].filter(Boolean).join(", ")}
+      aria-pressed={marked && keyOf(marked) === keyOf(tenant)}
+      disabled={tenant.kind === "process" && !isLive}
+      onClick={() => choose(tenant)}
+    >
+      {tenant.name.replace(/\.service$/, "")} <span className="muted">{kindOf(tenant)}</span>
+    </button>
+  );
+  const ages = ({ threads_read_s, memory_read_s }: Tenant) =>
+    [threads_read_s, memory_read_s]
+      .filter(known)
+      .map((time) => age(now - time))
+      .join(", ");
   const foot = "Remote is inferred from where the threads run and where the memory is. The rest is measured.";
   return (
     <Panel title="Largest processes and groups" area="tenants" foot={foot}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
-      <div className="scrolled" tabIndex={0}>
-        <table className="numbers">
-          <thead>
-            <tr>
-              <th className="left">Name</th>
-              <th>
-                <Term meaning={MEANINGS.remoteMemory}>Remote</Term>
-              </th>
-              <th>
-                <Term meaning={MEANINGS.cpu}>CPU</Term>
-              </th>
-              <th className="left">
-                <Term meaning={MEANINGS.runsOn}>Runs on</Term>
-              </th>
-              <th>Memory</th>
-              <th className="left">
-                <Term meaning={MEANINGS.memoryOn}>Memory on</Term>
-              </th>
-              <th>
-                <Term meaning={MEANINGS.age}>Age</Term>
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {tick.tenants.map(freshest).map((tenant) => (
-              <tr key={keyOf(tenant)}>
-                <th scope="row">
-                  <button
-                    type="button"
-                    className="clipped"
-                    title={[tenant.name, kindOf(tenant), tenant.cgroup].filter(Boolean).join(", ")}
-                    aria-pressed={marked && keyOf(marked) === keyOf(tenant)}
-                    disabled={tenant.kind === "process" && !isLive}
-                    onClick={() => choose(tenant)}
-                  >
-                    {tenant.name.replace(/\.service$/, "")} <span className="muted">{kindOf(tenant)}</span>
-                  </button>
-                </th>
-                <td>{tenant.far_bytes === 0 ? "none" : bytes(tenant.far_bytes)}</td>
-                <td>{percent(tenant.cpu_pct)}</td>
-                <td className="left">
-                  <Spread host={host} amounts={whereItRuns(tenant)} />
-                </td>
-                <td>{bytes(tenant.bytes)}</td>
-                <td className="left">
-                  <Spread host={host} amounts={tenant.bytes_by_node} why={tenant.unread} />
-                </td>
-                <td className="muted">
-                  {[tenant.threads_read_s, tenant.memory_read_s ?? []]
-                    .flat()
-                    .map((time) => age(now - time))
-                    .join(", ")}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Scrolled>
+        <DataTable
+          className="numbers"
+          rows={tick.tenants.map(freshest)}
+          keyOf={keyOf}
+          columns={[
+            { head: "Name", className: "left", cell: name },
+            {
+              head: "Remote",
+              meaning: MEANINGS.remoteMemory,
+              cell: ({ far_bytes }) => (far_bytes === 0 ? "none" : bytes(far_bytes)),
+            },
+            { head: "CPU", meaning: MEANINGS.cpu, cell: ({ cpu_pct }) => percent(cpu_pct) },
+            {
+              head: "Runs on",
+              meaning: MEANINGS.runsOn,
+              className: "left",
+              cell: (tenant) => <Spread host={host} amounts={whereItRuns(tenant)} />,
+            },
+            { head: "Memory", cell: (tenant) => bytes(tenant.bytes) },
+            {
+              head: "Memory on",
+              meaning: MEANINGS.memoryOn,
+              className: "left",
+              cell: (tenant) => <Spread host={host} amounts={tenant.bytes_by_node} why={tenant.unread} />,
+            },
+            { head: "Age", meaning: MEANINGS.age, cell: ages, attributes: () => ({ className: "muted" }) },
+          ]}
+        />
+      </Scrolled>
     </Panel>
   );
 }

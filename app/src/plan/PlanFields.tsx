@@ -6,6 +6,7 @@ import { Prose } from "../ui/Command";
 import { Switch } from "../ui/Field";
 import { capitalised } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
+import { Select } from "../ui/Select";
 import { OpenButton } from "../workbench/FileInput";
 import { FIELDS, type FieldInfo, WORKLOADS } from "./fields";
 import { changeSheet, type Sheet, typedIn } from "./form";
@@ -156,19 +157,15 @@ export function PlanFields({ sheet, problem, isAssumed }: Props) {
       </section>
       <section>
         <h2>Host</h2>
-        <select
-          className="select"
-          aria-label="Host"
+        <Select
+          label="Host"
+          options={[
+            { id: "", label: "Your own host" },
+            ...machines.map(({ id, name }) => ({ id, label: name })),
+          ]}
           value={sheet.machine}
-          onChange={(event) => changeSheet({ machine: event.target.value })}
-        >
-          <option value="">Your own host</option>
-          {machines.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
+          onChange={(machine) => changeSheet({ machine })}
+        />
         {sheet.machine ? (
           <>
             <p className="muted">{machines.find(({ id }) => id === sheet.machine)?.summary}</p>

@@ -10,7 +10,7 @@ import { asFormPage, showLatestForm } from "./forms";
 import { currentEntry, record } from "./history";
 import { showsScenario } from "./places";
 import { type Cue, FROM_THE_TOP, present, withdraw } from "./present";
-import { report, useSession } from "./session";
+import { type Lane, report, useSession } from "./session";
 import { keptInTab } from "./stored";
 import { isExploring, useView, type View } from "./view";
 
@@ -170,6 +170,10 @@ export function playheadForEdit(): number {
 /** The `at_s` of a change, as the user has chosen: null for the start. */
 export const changeTime = () =>
   useView.getState().fromNow && playheadForEdit() > 0 ? playheadForEdit() : null;
+
+/** Sets a key in one variant, from the start unless a time is given. */
+export const setInVariant = ({ index }: Lane, key: string, value: unknown, at_s: number | null = null) =>
+  edit({ kind: "set_variant", variant: index, key, value, at_s });
 
 /** Sets a key in all variants, from the time that the user has chosen. */
 export function setInAll(key: string, value: unknown): void {

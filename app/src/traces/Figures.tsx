@@ -1,42 +1,29 @@
 import type { CounterTable } from "../engine/generated";
+import { type DataColumn, DataTable } from "../ui/DataTable";
 import { count, quantity } from "../ui/format";
-import { Panel } from "./Panel";
+import { Panel, Scrolled } from "./Panel";
 
 export function Figures({ table: { title, columns, rows } }: { table: CounterTable }) {
   const most = Math.max(...rows.flatMap(({ values, unit }) => (unit === "bytes" ? values.map(Number) : [])));
+  const figures = columns.map(
+    (head, at): DataColumn<(typeof rows)[number]> => ({
+      head,
+      cell: ({ unit, values }) => (unit ? quantity(values[at], unit) : count(values[at])),
+      attributes: ({ unit, values }) => ({
+        className: "portion",
+        style: { backgroundSize: `${unit === "bytes" ? (100 * Number(values[at])) / most || 0 : 0}% 70%` },
+      }),
+    }),
+  );
   return (
     <Panel title={title} area="counts" basis="measured">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
-      <div className="scrolled" tabIndex={0}>
-        <table className="numbers">
-          <thead>
-            <tr>
-              <th className="left">Name</th>
-              {[...columns.entries()].map(([at, name]) => (
-                <th key={at}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {[...rows.entries()].map(([row, { label, unit, values }]) => (
-              <tr key={row}>
-                <th scope="row">{label}</th>
-                {[...values.entries()].map(([at, value]) => (
-                  <td
-                    key={at}
-                    className="portion"
-                    style={{
-                      backgroundSize: `${unit === "bytes" ? (100 * Number(value)) / most || 0 : 0}% 70%`,
-                    }}
-                  >
-                    {unit ? quantity(value, unit) : count(value)}
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Scrolled>
+        <DataTable
+          className="numbers"
+          rows={rows}
+          columns={[{ head: "Name", className: "left", cell: ({ label }) => label }, ...figures]}
+        />
+      </Scrolled>
     </Panel>
   );
 }

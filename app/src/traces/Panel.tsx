@@ -1,8 +1,9 @@
 import { greatest } from "d3";
 import { createContext, type ReactNode, use } from "react";
 import type { Basis as Kind } from "../engine/generated";
+import { Sized } from "../ui/Sized";
 import { Term } from "../ui/Term";
-import { type Size, useSize } from "../ui/useSize";
+import type { Size } from "../ui/useSize";
 import { Basis } from "../workbench/Basis";
 
 /** The model wrote the trace, so nothing in it is measured. */
@@ -69,12 +70,17 @@ export function Panel({ title, area, basis, meaning, head, foot, children }: Pro
   );
 }
 
-/** The room that a panel has left, for a drawing. */
-export function Plot({ children }: { children: (size: Size) => ReactNode }) {
-  const [ref, size] = useSize<HTMLDivElement>();
+/** Takes the room that a panel has left, and scrolls. */
+export function Scrolled({ children }: { children: ReactNode }) {
   return (
-    <div ref={ref} className="chart">
-      {size && children(size)}
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
+    <div className="scrolled" tabIndex={0}>
+      {children}
     </div>
   );
+}
+
+/** The room that a panel has left, for a drawing. */
+export function Plot({ children }: { children: (size: Size) => ReactNode }) {
+  return <Sized className="chart">{children}</Sized>;
 }

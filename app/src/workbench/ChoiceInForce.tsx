@@ -1,6 +1,7 @@
 // A menu in the scenario bar. It shows the value in force at the playhead, and names the panes that have another.
 import { edit } from "../state/actions";
 import type { Lane, Picture } from "../state/session";
+import { Select } from "../ui/Select";
 import { useInForce } from "./useInForce";
 
 interface Props<T> {
@@ -20,18 +21,12 @@ export function ChoiceInForce<T>({ picture, name, label, lanes, choices, write }
   const offered = choices(now);
   return (
     <>
-      <select
-        className="select"
-        aria-label={label}
+      <Select
+        label={label}
+        options={offered.map((value, id) => ({ id, label: write(value) }))}
         value={offered.indexOf(now)}
-        onChange={({ target }) => edit(editFor(offered[Number(target.value)]))}
-      >
-        {offered.map((value, index) => (
-          <option key={String(value)} value={index}>
-            {write(value)}
-          </option>
-        ))}
-      </select>
+        onChange={(index) => edit(editFor(offered[index]))}
+      />
       {others(write) && <span className="muted small">({others(write)})</span>}
     </>
   );

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { openFile, type UserTable, useTables } from "../state/opening";
 import { report } from "../state/session";
 import { Dialog } from "../ui/Dialog";
+import { Select } from "../ui/Select";
 import { Explanation } from "./Notices";
 
 const ROLES = {
@@ -22,6 +23,8 @@ const ROLES = {
   latency_ns: "Latency, ns",
   data_src: "Data source",
 };
+
+const OPTIONS = Object.entries({ "": "Not used", ...ROLES }).map(([id, label]) => ({ id, label }));
 
 const kindOf = (role: string) => role.replace(/_[mun]?s$/, "");
 const close = () => useTables.setState({ asking: undefined });
@@ -60,19 +63,12 @@ function Picker({ table: { file, preview, columns, problem } }: { table: UserTab
           <label key={place}>
             <strong className="clipped">{name}</strong>
             <code className="clipped muted">{preview.rows.map((row) => row[place]).join("  ")}</code>
-            <select
-              className="select"
-              aria-label={name}
+            <Select
+              label={name}
+              options={OPTIONS}
               value={roleOf(name)}
-              onChange={(event) => choose(name, event.target.value)}
-            >
-              <option value="">Not used</option>
-              {Object.entries(ROLES).map(([role, label]) => (
-                <option key={role} value={role}>
-                  {label}
-                </option>
-              ))}
-            </select>
+              onChange={(role) => choose(name, role)}
+            />
           </label>
         ))}
       </div>

@@ -3,6 +3,7 @@ import { is } from "../editor/schema";
 import { edit } from "../state/actions";
 import type { Picture } from "../state/session";
 import { capitalised, plural } from "../ui/format";
+import { Select } from "../ui/Select";
 import { useField } from "./KeySetting";
 
 interface Props {
@@ -20,18 +21,12 @@ export function CountChoice({ picture, name, noun, value }: Props) {
   return (
     <label>
       on
-      <select
-        className="select"
-        aria-label={`${capitalised(noun)}s`}
+      <Select
+        label={`${capitalised(noun)}s`}
+        options={range(min, max + 1).map((id) => ({ id, label: plural(id, noun) }))}
         value={value}
-        onChange={(event) => edit({ kind: "set", key: name, value: Number(event.target.value) })}
-      >
-        {range(min, max + 1).map((each) => (
-          <option key={each} value={each}>
-            {plural(each, noun)}
-          </option>
-        ))}
-      </select>
+        onChange={(value) => edit({ kind: "set", key: name, value })}
+      />
     </label>
   );
 }

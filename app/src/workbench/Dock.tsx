@@ -10,6 +10,7 @@ import type { Picture } from "../state/session";
 import { useView } from "../state/view";
 import { known, moment, plural } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
+import { Select } from "../ui/Select";
 import { useSize } from "../ui/useSize";
 import { type Lab, type Metric, metricsOverTime, reading, useLab } from "./lab";
 import { Transport } from "./Transport";
@@ -130,18 +131,12 @@ export function Dock({ picture }: { picture: Picture }) {
         <Transport countsSteps={lab.countsSteps?.(picture)} />
         <div className="tools">
           {tab === "time" && (
-            <select
-              className="select"
-              aria-label="Metric"
+            <Select
+              label="Metric"
+              options={metrics.map(({ key, label }) => ({ id: key, label }))}
               value={metric.key}
-              onChange={(event) => useView.setState({ metric: event.target.value })}
-            >
-              {metrics.map(({ key, label }) => (
-                <option key={key} value={key}>
-                  {label}
-                </option>
-              ))}
-            </select>
+              onChange={(metric) => useView.setState({ metric })}
+            />
           )}
           <Segmented
             label="Results"

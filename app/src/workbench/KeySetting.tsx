@@ -1,6 +1,6 @@
 // One scenario key as a control outside the editor. Its label, help and range come from the lab's schema.
 import { useMemo } from "react";
-import { fieldAt, is } from "../editor/schema";
+import { choicesOf, fieldAt, is } from "../editor/schema";
 import { formatValue } from "../editor/values";
 import { valueAt } from "../state/document";
 import type { Picture } from "../state/session";
@@ -31,7 +31,7 @@ export function KeySetting({
   const words = { label: field.label, help: help ?? field.help ?? "" };
   if (is(field, "switch")) return <Switch {...words} on={value === true} onChange={onChange} />;
   if (is(field, "choice")) {
-    const options = field.shape.options.map((option) => ({ ...option, id: option.value }));
+    const options = choicesOf(field);
     return (
       <div className="setting choice">
         <strong>{field.label}</strong>

@@ -2,6 +2,7 @@
 import type { MachineView } from "../engine/generated";
 import { edit } from "../state/actions";
 import { type Picture, useSession } from "../state/session";
+import { Select } from "../ui/Select";
 
 function CpuChoice({ machine: { cpu } }: { machine: MachineView }) {
   const families = useSession((session) => session.catalog?.cpus) ?? [];
@@ -34,19 +35,15 @@ export function MachineChoice({ picture: { scenario } }: { picture: Picture }) {
     <>
       <label>
         on
-        <select
-          className="select"
-          aria-label="Machine"
-          value={scenario.machine_id ?? ""}
-          onChange={(event) => edit({ kind: "set", key: "machine", value: event.target.value })}
-        >
-          {scenario.machine_id === null && <option value="">{scenario.machine.name}</option>}
-          {machines.map(({ id, name, summary }) => (
-            <option key={id} value={id} title={summary}>
-              {name}
-            </option>
-          ))}
-        </select>
+        <Select
+          label="Machine"
+          value={machine_id ?? ""}
+          onChange={(value) => edit({ kind: "set", key: "machine", value })}
+          options={[
+            machine_id === null && { id: "", label: machine.name },
+            ...machines.map(({ id, name, summary }) => ({ id, label: name, title: summary })),
+          ]}
+        />
       </label>
       {takesCpu && <CpuChoice machine={machine} />}
     </>

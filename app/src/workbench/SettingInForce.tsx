@@ -1,5 +1,5 @@
 // A key in a menu of the scenario bar. It shows the value in force, and names the panes that have another.
-import { is } from "../editor/schema";
+import { choicesOf, is } from "../editor/schema";
 import { formatValue } from "../editor/values";
 import type { Edit } from "../engine/generated";
 import type { Picture } from "../state/session";
@@ -19,7 +19,7 @@ export function SettingInForce({ picture, name, apply }: Props) {
   const { now, others, editFor } = useInForce(picture, name);
   if (!field) return null;
   const write = (value: unknown) =>
-    (is(field, "choice") && field.shape.options.find((option) => option.value === value)?.label) ||
+    choicesOf(field).find(({ id }) => id === value)?.label ||
     `${formatValue(value)} ${field.unit ?? ""}`.trim();
   return (
     <div>

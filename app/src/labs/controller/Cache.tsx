@@ -5,7 +5,7 @@ import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet, Unavailable } from "../../workbench/sheet/Sheet";
-import { hue, letterSize } from "./Drawing";
+import { Frame, hue, letterSize } from "./Drawing";
 import { useMoment } from "./runs";
 
 function Rows({ cache: { stretches, entry_lines }, size }: { cache: LastLevelView; size: Size }) {
@@ -13,14 +13,7 @@ function Rows({ cache: { stretches, entry_lines }, size }: { cache: LastLevelVie
   const [left, pitch] = [10.5 * em, Math.max(1.1 * em, Math.min(2 * em, size.height / stretches.length))];
   const cell = (size.width - left) / entry_lines;
   return (
-    <svg
-      className="mc-drawing"
-      width={size.width}
-      height={size.height}
-      fontSize={em}
-      role="img"
-      aria-label="Dirty lines by row"
-    >
+    <Frame label="Dirty lines by row" size={size} em={em}>
       {[...stretches.slice(0, Math.floor(size.height / pitch + 0.01)).entries()].map(
         ([line, { bank, row, source, dirty }]) => (
           <g key={line} transform={`translate(0 ${line * pitch})`}>
@@ -38,7 +31,7 @@ function Rows({ cache: { stretches, entry_lines }, size }: { cache: LastLevelVie
           </g>
         ),
       )}
-    </svg>
+    </Frame>
   );
 }
 

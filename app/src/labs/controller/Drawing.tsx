@@ -1,10 +1,11 @@
 // A picture whose marks can be selected by pointer or arrow keys. Each such mark has its selection in `data-pick`.
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useRef } from "react";
+import { type ComponentProps, type MouseEvent, type ReactNode, useRef } from "react";
 import { clock } from "../../state/clock";
 import { parseSelection, type Selection, selectionKey } from "../../state/selection";
 import type { Lane } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { nodeColour } from "../../theme/palette";
+import { onArrowKey } from "../../ui/roving";
 import type { Size } from "../../ui/useSize";
 
 /** The size of a picture's letters, in pixels. */
@@ -28,7 +29,17 @@ export const pickable = (own: Selection, selected: Selection | undefined) => ({
   "data-selected": selected && selectionKey(selected) === selectionKey(own) ? "" : undefined,
 });
 
-const STRIDES: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+/** Without a label it is hidden from screen readers. `em` is the size of its letters. */
+export function Frame({
+  label,
+  size: { width, height },
+  em,
+  ...svg
+}: { label?: string; size: Size; em: number } & ComponentProps<"svg">) {
+  const described = label ? { role: "img", "aria-label": label } : { "aria-hidden": true };
+
+  return <svg className="mc-drawing" width={width} height={height} fontSize={em} {...described} {...svg} />;
+}
 
 interface Props {
   label: string;
@@ -51,33 +62,20 @@ export function Drawing({ label, lane, size, children }: Props) {
     const at = selected ? keys.indexOf(selectionKey(selected)) : -1;
     choose(keys.at(at < 0 ? 0 : (at + stride) % keys.length));
   }
-  const onKeyDown = (event: KeyboardEvent) => {
-    const stride = STRIDES[event.key];
-    if (!stride || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    move(stride);
-  };
+
   // The marks move on while the run plays, so the press chooses, not the release.
   const onPointerDown = ({ target }: MouseEvent) =>
     target instanceof Element && choose(target.closest("[data-pick]")?.getAttribute("data-pick"));
   return (
     <>
-      <svg
-        ref={picture}
-        className="mc-drawing"
-        width={size.width}
-        height={size.height}
-        fontSize={letterSize()}
-        aria-hidden="true"
-        onPointerDown={onPointerDown}
-      >
+      <Frame ref={picture} size={size} em={letterSize()} onPointerDown={onPointerDown}>
         {children}
-      </svg>
+      </Frame>
       <button
         type="button"
         className="mc-keys"
         aria-label={`${label}. Arrow keys choose one.`}
-        onKeyDown={onKeyDown}
+        onKeyDown={onArrowKey((dx, dy) => move(dx + dy))}
         onClick={() => move(0)}
       />
     </>

@@ -2,10 +2,11 @@
 import { max } from "d3";
 import type { ProgramView } from "../../engine/generated";
 import type { Picture } from "../../state/session";
+import { DataTable } from "../../ui/DataTable";
 import { percent } from "../../ui/format";
 import { Glossed, Term } from "../../ui/Term";
 import type { PaneProps, PaneViewProps } from "../../workbench/lab";
-import { Body, Scroll, Sheet } from "../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet } from "../../workbench/sheet/Sheet";
 import { hue } from "./Drawing";
 import { hasPrograms, letterOf, resultOf, times, useMoment } from "./runs";
 
@@ -72,52 +73,32 @@ export function Programs({ picture, lane }: PaneViewProps) {
   const [{ names }, scale, isSlowed] = [resultOf(lane.run), scaleOf(picture), hasPrograms(picture)];
   return (
     <Sheet>
-      <Body>
-        {() => (
-          <Scroll>
-            <table className="mc-programs">
-              <thead>
-                <tr>
-                  <th scope="col">Program</th>
-                  {isSlowed && (
-                    <th scope="col" className="wide">
-                      <Term meaning={SLOWDOWN}>Slowdown</Term>
-                    </th>
-                  )}
-                  <th scope="col">
-                    <Glossed text="Row hits" />
-                  </th>
-                  <th scope="col">
-                    <Term meaning="Its share of the requests that the controller has served.">Served</Term>
-                  </th>
-                  <th scope="col">
-                    <Term meaning="What the scheduler takes the program for at this moment.">Status</Term>
-                  </th>
-                </tr>
-              </thead>
-              <tbody>
-                {[...programs.entries()].map(([source, program]) => (
-                  <tr key={source}>
-                    <th scope="row">
-                      <Name source={source} name={names[source]} />
-                    </th>
-                    {isSlowed && (
-                      <td>
-                        <Bar source={source} slowdown={program.slowdown} scale={scale} />
-                      </td>
-                    )}
-                    <td>{percent(program.row_hit_pct)}</td>
-                    <td>{percent(program.share_pct)}</td>
-                    <td>
-                      <Standing program={program} />
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        <DataTable
+          className="mc-programs"
+          rows={programs}
+          columns={[
+            { head: "Program", cell: (_, source) => <Name source={source} name={names[source]} /> },
+            isSlowed && {
+              head: "Slowdown",
+              meaning: SLOWDOWN,
+              className: "wide",
+              cell: ({ slowdown }, source) => <Bar source={source} slowdown={slowdown} scale={scale} />,
+            },
+            { head: <Glossed text="Row hits" />, cell: (program) => percent(program.row_hit_pct) },
+            {
+              head: "Served",
+              meaning: "Its share of the requests that the controller has served.",
+              cell: (program) => percent(program.share_pct),
+            },
+            {
+              head: "Status",
+              meaning: "What the scheduler takes the program for at this moment.",
+              cell: (program) => <Standing program={program} />,
+            },
+          ]}
+        />
+      </ScrollingBody>
     </Sheet>
   );
 }

@@ -7,7 +7,7 @@ import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet, Unavailable } from "../../workbench/sheet/Sheet";
-import { hue, LEAST_LETTERS, letterSize } from "./Drawing";
+import { Frame, hue, LEAST_LETTERS, letterSize } from "./Drawing";
 import { useMoment } from "./runs";
 
 /** A ring on screen. `at` gives the point so many stops round it, and so far outside its line. */
@@ -61,14 +61,7 @@ function Picture({ rings, size }: { rings: RingView[]; size: Size }) {
     );
   const [lower, upper] = [bridges(all.slice(0, -1)), bridges(all.slice(-1))];
   return (
-    <svg
-      className="mc-drawing"
-      width={size.width}
-      height={size.height}
-      fontSize={em}
-      role="img"
-      aria-label="Flits on the rings"
-    >
+    <Frame label="Flits on the rings" size={size} em={em}>
       <path
         className="mc-bridge"
         d={lower.map(({ x, y }, bridge) => `M${x} ${y}L${upper[bridge]?.x} ${upper[bridge]?.y}`).join("")}
@@ -126,7 +119,7 @@ function Picture({ rings, size }: { rings: RingView[]; size: Size }) {
           </g>
         );
       })}
-    </svg>
+    </Frame>
   );
 }
 

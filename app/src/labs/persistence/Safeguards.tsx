@@ -1,50 +1,34 @@
 // A variant's switches for each flush and fence.
-import { edit } from "../../state/actions";
+import { setInVariant } from "../../state/actions";
 import { valueIn } from "../../state/reaching";
+import { DataTable } from "../../ui/DataTable";
 import type { PaneProps } from "../../workbench/lab";
 
 const SITES = ["data", "log", "index", "commit"];
 const BEFORE_ANY_EVENT = -1;
 
 export function Safeguards({ picture, lane }: PaneProps) {
+  const toggle = (kind: string, site: string) => {
+    const key = `safeguards.${kind.toLowerCase()}_${site}`;
+    const on = valueIn(picture.scenario, lane.index, key, BEFORE_ANY_EVENT) === true;
+    return (
+      <button
+        type="button"
+        role="switch"
+        className="switch"
+        aria-label={`${kind} the ${site}`}
+        aria-checked={on}
+        onClick={() => setInVariant(lane, key, !on)}
+      />
+    );
+  };
+  const sites = SITES.map((site) => ({ head: site, cell: (kind: string) => toggle(kind, site) }));
   return (
-    <table className="device-safeguards">
-      <thead>
-        <tr>
-          <td />
-          {SITES.map((site) => (
-            <th key={site} scope="col">
-              {site}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {["Flush", "Fence"].map((kind) => (
-          <tr key={kind}>
-            <th scope="row">{kind}</th>
-            {SITES.map((site) => {
-              const key = `safeguards.${kind.toLowerCase()}_${site}`;
-              const on = valueIn(picture.scenario, lane.index, key, BEFORE_ANY_EVENT) === true;
-              return (
-                <td key={site}>
-                  <button
-                    type="button"
-                    role="switch"
-                    className="switch"
-                    aria-label={`${kind} the ${site}`}
-                    aria-checked={on}
-                    onClick={() =>
-                      edit({ kind: "set_variant", variant: lane.index, key, value: !on, at_s: null })
-                    }
-                  />
-                </td>
-              );
-            })}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <DataTable
+      className="device-safeguards"
+      rows={["Flush", "Fence"]}
+      columns={[{ cell: String }, ...sites]}
+    />
   );
 }
 

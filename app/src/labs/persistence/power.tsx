@@ -8,9 +8,15 @@ import { asArray, asTable, valueAt } from "../../state/document";
 import { type Picture, report } from "../../state/session";
 import { stepIndex } from "../../state/stops";
 import { Icon } from "../../ui/Icon";
+import { Select } from "../../ui/Select";
 import { isStepped } from "./runs";
 
-type Survivors = "none" | "some" | "all";
+/** By the unsaved lines that survive. */
+const LOSSES = [
+  { id: "none", label: "and lose all unsaved data" },
+  { id: "some", label: "and lose some unsaved data, at random" },
+  { id: "all", label: "and lose no unsaved data" },
+];
 
 const eventsOf = ({ scenario }: Picture) => asArray(valueAt(scenario.document, "events")).map(asTable);
 
@@ -38,7 +44,7 @@ export const crashAlone = (picture: Picture, step: number, lines: number[]) =>
   crashAt(picture, step, { lines }, 0);
 
 export function PowerSwitch({ picture }: { picture: Picture }) {
-  const [survivors, setSurvivors] = useState<Survivors>("none");
+  const [survivors, setSurvivors] = useState("none");
   const stepped = isStepped(picture);
   const pull = () =>
     stepped
@@ -50,16 +56,7 @@ export function PowerSwitch({ picture }: { picture: Picture }) {
         <Icon name="power" /> Pull the power
       </button>
       {stepped && (
-        <select
-          className="select"
-          aria-label="What a crash loses"
-          value={survivors}
-          onChange={({ target }) => setSurvivors(target.value as Survivors)}
-        >
-          <option value="none">and lose all unsaved data</option>
-          <option value="some">and lose some unsaved data, at random</option>
-          <option value="all">and lose no unsaved data</option>
-        </select>
+        <Select label="What a crash loses" options={LOSSES} value={survivors} onChange={setSurvivors} />
       )}
     </span>
   );

@@ -1,6 +1,7 @@
 // "… on [machine] with [page size]".
 import { edit } from "../../state/actions";
 import type { Picture } from "../../state/session";
+import { Select } from "../../ui/Select";
 import { MachineChoice } from "../../workbench/MachineChoice";
 import { RequestsField } from "./typed/RequestsField";
 import { typedText } from "./typed/requests";
@@ -11,18 +12,18 @@ function PageSize({ picture: { scenario } }: { picture: Picture }) {
     <label>
       {" "}
       with
-      <select
-        className="select"
-        aria-label="Page size"
+      <Select
+        label="Page size"
         value={scenario.page_size ?? ""}
         disabled={perVariant}
-        onChange={(event) => edit({ kind: "set", key: "page_size", value: event.target.value || null })}
-      >
-        {scenario.trace && <option value="">recorded pages</option>}
-        {perVariant && <option value="">each variant’s page size</option>}
-        <option value="4K">4 KiB pages</option>
-        <option value="2M">2 MiB pages</option>
-      </select>
+        onChange={(size) => edit({ kind: "set", key: "page_size", value: size || null })}
+        options={[
+          scenario.trace !== null && { id: "", label: "recorded pages" },
+          perVariant && { id: "", label: "each variant’s page size" },
+          { id: "4K", label: "4 KiB pages" },
+          { id: "2M", label: "2 MiB pages" },
+        ]}
+      />
     </label>
   );
 }

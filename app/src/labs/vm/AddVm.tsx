@@ -1,7 +1,6 @@
 // Lets one more VM arrive at the playhead, under every mapper.
 import { useState } from "react";
-import { fieldAt, is } from "../../editor/schema";
-import type { VmSize } from "../../engine/generated";
+import { choicesOf, fieldAt, is } from "../../editor/schema";
 import { applyEdits } from "../../state/actions";
 import { useClock } from "../../state/clock";
 import { type Picture, report } from "../../state/session";
@@ -9,13 +8,14 @@ import { select } from "../../state/view";
 import { capitalised, moment } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Popover } from "../../ui/Popover";
+import { Select } from "../../ui/Select";
 import { listedVms, timeForEdit } from "./edits";
 import { resultOf } from "./vms";
 
 function Form({ picture, close }: { picture: Picture; close: () => void }) {
   const offered = picture.lanes[0] ? resultOf(picture.lanes[0].run).offered : [];
   const [application, setApplication] = useState("fft");
-  const [size, setSize] = useState<VmSize>("small");
+  const [size, setSize] = useState("small");
   const when = useClock(({ duration }) => moment(timeForEdit(picture), duration));
   const add = () => {
     const vms = listedVms(picture);
@@ -29,33 +29,21 @@ function Form({ picture, close }: { picture: Picture; close: () => void }) {
       report("The VM could not be added"),
     );
   };
-  const sizes = sizeOptions(picture);
+  const applications = offered.map(({ name, class: kind }) => ({
+    id: name,
+    label: `${name} (${capitalised(kind)})`,
+  }));
+  const sizes = sizeOptions(picture).map(({ id, label, help }) => ({ id, label: `${label}: ${help}` }));
   return (
     <div className="settings">
       <h2>Add a VM</h2>
       <label className="spread">
         Application
-        <select
-          className="select"
-          value={application}
-          onChange={(event) => setApplication(event.target.value)}
-        >
-          {offered.map((each) => (
-            <option key={each.name} value={each.name}>
-              {each.name} ({capitalised(each.class)})
-            </option>
-          ))}
-        </select>
+        <Select options={applications} value={application} onChange={setApplication} />
       </label>
       <label className="spread">
         Size
-        <select className="select" value={size} onChange={(event) => setSize(event.target.value as VmSize)}>
-          {sizes.map(({ value, label, help }) => (
-            <option key={value} value={value}>
-              {label}: {help}
-            </option>
-          ))}
-        </select>
+        <Select options={sizes} value={size} onChange={setSize} />
       </label>
       <button type="button" className="button primary" onClick={add}>
         Add it at {when}
@@ -67,7 +55,7 @@ function Form({ picture, close }: { picture: Picture; close: () => void }) {
 function sizeOptions({ entry }: Picture) {
   const vms = fieldAt(entry.schema, "workload.vms");
   const size = vms && is(vms, "rows") ? vms.shape.fields.find(({ name }) => name === "size") : undefined;
-  return size && is(size, "choice") ? size.shape.options : [];
+  return choicesOf(size);
 }
 
 export function AddVm({ picture }: { picture: Picture }) {

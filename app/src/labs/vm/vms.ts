@@ -1,6 +1,6 @@
 // The VMs of a run, and how they are written and coloured.
 import { hcl } from "d3";
-import type { MachineView, VmClass, VmView } from "../../engine/generated";
+import type { MachineView, NodeView, VmClass, VmView } from "../../engine/generated";
 import { ownPart, type Run } from "../../state/run";
 import { known, type Maybe, percent } from "../../ui/format";
 
@@ -29,3 +29,9 @@ export function idRanges(ids: number[]): string {
   const ends = ids.filter((id, i) => ids[i + 1] !== id + 1);
   return starts.map((start, i) => (start === ends[i] ? start : `${start}–${ends[i]}`)).join(", ");
 }
+
+/** A menu of nodes by id, under a prompt. */
+export const nodeOptions = (prompt: string, nodes: NodeView[]) => [
+  { id: "", label: prompt },
+  ...nodes.map(({ id }) => ({ id: `${id}`, label: `Node ${id}` })),
+];

@@ -1,5 +1,5 @@
 // A trace from after the change, beside the one from before and the prediction.
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { Contrast as Comparison, Verdict } from "../../engine/generated";
 import { load } from "../../state/actions";
 import { type Later, type Recording, useExplorer } from "../../state/explorer";
@@ -8,7 +8,9 @@ import { openLater } from "../../state/opening";
 import { report, useSession } from "../../state/session";
 import { useAnswer } from "../../state/useAnswer";
 import { Prose } from "../../ui/Command";
+import { DataTable } from "../../ui/DataTable";
 import { known, quantity } from "../../ui/format";
+import { Select } from "../../ui/Select";
 import { Basis } from "../../workbench/Basis";
 import { OpenButton } from "../../workbench/FileInput";
 import { Panel, Source } from "../Panel";
@@ -27,24 +29,19 @@ function Contrast({ text, later, verdict: { predictions } }: Props) {
   const contrast = asking.answer?.contrast;
   // Until the user says which change was made, the engine tells it from the later trace.
   const policy = later.policy ?? predictions.find(({ label }) => label === contrast?.policy)?.policy;
+  const changes = predictions.filter(({ standing }) => standing !== "today");
   return (
     <>
       <label className="muted">
         {later.name} was recorded after{" "}
-        <select
-          className="select"
+        <Select
+          options={[
+            { id: "", label: "another change" },
+            ...changes.map((row) => ({ id: row.policy, label: row.label })),
+          ]}
           value={policy ?? ""}
-          onChange={(event) => useExplorer.setState({ later: { ...later, policy: event.target.value } })}
-        >
-          <option value="">another change</option>
-          {predictions
-            .filter(({ standing }) => standing !== "today")
-            .map((row) => (
-              <option key={row.policy} value={row.policy}>
-                {row.label}
-              </option>
-            ))}
-        </select>
+          onChange={(policy) => useExplorer.setState({ later: { ...later, policy } })}
+        />
       </label>
       {contrast ? (
         <Figures contrast={contrast} />
@@ -55,6 +52,12 @@ function Contrast({ text, later, verdict: { predictions } }: Props) {
   );
 }
 
+const headOf = (when: string, basis: ReactNode) => (
+  <>
+    {when}, {basis}
+  </>
+);
+
 function Figures({ contrast }: { contrast: Comparison }) {
   const basis = contrast.is_modelled ? "modelled" : "measured";
   const rows = contrast.rows.filter(({ before, after }) => known(before) || known(after));
@@ -64,38 +67,26 @@ function Figures({ contrast }: { contrast: Comparison }) {
         <Prose text={contrast.text} />
       </p>
       <div className="scrolled" ref={reveal}>
-        <table className="numbers">
-          <thead>
-            <tr>
-              <th className="left">Figure</th>
-              <th>
-                Before, <Source basis={basis} />
-              </th>
-              <th>
-                Predicted, <Source basis="modelled" />
-              </th>
-              <th>
-                After, <Basis basis={contrast.after_simulated ? "modelled" : basis} />
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map(({ label, unit, before, predicted, after: later }) => (
-              <tr key={label}>
-                <th scope="row">{label}</th>
-                <td>{quantity(before, unit)}</td>
-                <td>
-                  {predicted === null ? (
-                    <span className="muted">not predicted</span>
-                  ) : (
-                    quantity(predicted, unit)
-                  )}
-                </td>
-                <td>{quantity(later, unit)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <DataTable
+          className="numbers"
+          rows={rows}
+          columns={[
+            { head: "Figure", className: "left", cell: ({ label }) => label },
+            {
+              head: headOf("Before", <Source basis={basis} />),
+              cell: ({ before, unit }) => quantity(before, unit),
+            },
+            {
+              head: headOf("Predicted", <Source basis="modelled" />),
+              cell: ({ predicted, unit }) =>
+                predicted === null ? <span className="muted">not predicted</span> : quantity(predicted, unit),
+            },
+            {
+              head: headOf("After", <Basis basis={contrast.after_simulated ? "modelled" : basis} />),
+              cell: ({ after, unit }) => quantity(after, unit),
+            },
+          ]}
+        />
       </div>
       <p className="muted small">
         {contrast.is_modelled

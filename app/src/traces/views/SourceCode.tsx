@@ -5,7 +5,7 @@ import { refocus, useExplorer } from "../../state/explorer";
 import { Prose } from "../../ui/Command";
 import { known, percent } from "../../ui/format";
 import { Term } from "../../ui/Term";
-import { Panel } from "../Panel";
+import { Panel, Scrolled } from "../Panel";
 import { fileName } from "../place";
 
 function Share({ pct, kind }: { pct: number | null; kind: "uses" | "places" }) {
@@ -106,12 +106,11 @@ export function SourceCode({ views: { source, objects }, unnamed, head }: Props)
         </p>
       )}
       {source.length > 0 ? (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
-        <div className="scrolled" tabIndex={0}>
+        <Scrolled>
           {source.map((file) => (
             <Listing key={file.path} file={file} objects={objects.rows} />
           ))}
-        </div>
+        </Scrolled>
       ) : (
         !unnamed && <p className="empty">No line of the source is known for this selection.</p>
       )}

@@ -3,8 +3,8 @@ import { extent, scaleLog } from "d3";
 import type { ReactNode } from "react";
 import type { SourceRow } from "../../engine/generated";
 import { refocus, useExplorer } from "../../state/explorer";
+import { DataTable } from "../../ui/DataTable";
 import { number, percent, quantity } from "../../ui/format";
-import { Term } from "../../ui/Term";
 import { Panel } from "../Panel";
 
 export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactNode }) {
@@ -12,6 +12,7 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
   const [low, high] = extent(sources.flatMap(({ spread_ns }) => spread_ns ?? []));
   const x = scaleLog([low ?? 1, Math.max(high ?? 0, 2 * (low ?? 1))], [0, 100]);
   const between = (from: number, to: number) => ({ left: `${x(from)}%`, right: `${100 - x(to)}%` });
+  const rows = sources.map((row, source) => ({ ...row, source })).filter(({ samples }) => samples > 0);
   const foot =
     low === undefined
       ? "The trace measured no latencies, so those in the advice are modelled."
@@ -26,48 +27,46 @@ export function Sources({ sources, head }: { sources: SourceRow[]; head?: ReactN
       foot={foot}
     >
       <div className="scrolled">
-        <table className="numbers">
-          <thead>
-            <tr>
-              <th className="left">Served by</th>
-              <th>Share</th>
-              <th>Latency</th>
-              <th className="left">
-                <Term meaning="The box holds the middle 50% of the samples’ latencies, and the line 90%. The mark is the median.">
-                  Spread
-                </Term>
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {[...sources.entries()]
-              .filter(([, { samples }]) => samples > 0)
-              .map(([source, { label, share_pct, mean_ns, spread_ns }]) => (
-                <tr key={label}>
-                  <th scope="row">
-                    <button
-                      type="button"
-                      aria-pressed={source === chosen}
-                      onClick={() => refocus({}, { source: source === chosen ? undefined : source })}
-                    >
-                      {label}
-                    </button>
-                  </th>
-                  <td>{percent(share_pct)}</td>
-                  <td>{quantity(mean_ns, "ns")}</td>
-                  <td className="range" title={spread_ns?.map((ns) => quantity(ns, "ns")).join(", ")}>
-                    {spread_ns && (
-                      <div>
-                        <span className="whisker" style={between(spread_ns[0], spread_ns[4])} />
-                        <span className="box" style={between(spread_ns[1], spread_ns[3])} />
-                        <span className="middle" style={{ left: `${x(spread_ns[2])}%` }} />
-                      </div>
-                    )}
-                  </td>
-                </tr>
-              ))}
-          </tbody>
-        </table>
+        <DataTable
+          className="numbers"
+          rows={rows}
+          keyOf={({ source }) => source}
+          columns={[
+            {
+              head: "Served by",
+              className: "left",
+              cell: ({ source, label }) => (
+                <button
+                  type="button"
+                  aria-pressed={source === chosen}
+                  onClick={() => refocus({}, { source: source === chosen ? undefined : source })}
+                >
+                  {label}
+                </button>
+              ),
+            },
+            { head: "Share", cell: ({ share_pct }) => percent(share_pct) },
+            { head: "Latency", cell: ({ mean_ns }) => quantity(mean_ns, "ns") },
+            {
+              head: "Spread",
+              meaning:
+                "The box holds the middle 50% of the samples’ latencies, and the line 90%. The mark is the median.",
+              className: "left",
+              attributes: ({ spread_ns }) => ({
+                className: "range",
+                title: spread_ns?.map((ns) => quantity(ns, "ns")).join(", "),
+              }),
+              cell: ({ spread_ns }) =>
+                spread_ns && (
+                  <div>
+                    <span className="whisker" style={between(spread_ns[0], spread_ns[4])} />
+                    <span className="box" style={between(spread_ns[1], spread_ns[3])} />
+                    <span className="middle" style={{ left: `${x(spread_ns[2])}%` }} />
+                  </div>
+                ),
+            },
+          ]}
+        />
       </div>
     </Panel>
   );

@@ -2,11 +2,11 @@
 import type { Exploration, Focus, Overview, Table } from "../../engine/generated";
 import { focusKey, refocus, useExplorer } from "../../state/explorer";
 import { Prose } from "../../ui/Command";
-import { bytes, count, known, percent, UNKNOWN } from "../../ui/format";
+import { DataTable } from "../../ui/DataTable";
+import { bytes, count, known, percent } from "../../ui/format";
 import { Segmented } from "../../ui/Segmented";
-import { Term } from "../../ui/Term";
 import { Panel } from "../Panel";
-import { type AnyRow, type Column, columnsFor } from "./columns";
+import { type AnyRow, columnsFor } from "./columns";
 import { counted } from "./useTraffic";
 
 const TABLES: { id: Table; label: string; needsCode?: boolean }[] = [
@@ -31,35 +31,23 @@ function focusOf(row: AnyRow): Focus {
 /** Rows with less of the traffic step back, so that the eye finds those that matter. */
 const SLIGHT_PCT = 1;
 
-function Entry({ row, columns, views }: { row: AnyRow; columns: Column[]; views: Exploration }) {
-  const { name, detail, share_pct } = row;
+function Name({ row }: { row: AnyRow }) {
+  const { name, detail } = row;
   const { part, ...ends } = focusOf(row);
   return (
-    <tr className={(share_pct ?? 100) < SLIGHT_PCT ? "slight" : undefined}>
-      <th scope="row" className="name">
-        <button
-          type="button"
-          className="clipped"
-          title={`${name} · ${detail}`}
-          onClick={() => refocus(part, ends)}
-        >
-          {name}{" "}
-          {"object" in row ? (
-            <span className="second-line">{known(row.bytes) && bytes(row.bytes)}</span>
-          ) : (
-            <span className="muted">{detail}</span>
-          )}
-        </button>
-      </th>
-      <td className="portion underlined" style={{ backgroundSize: `${share_pct ?? 0}% 0.22rem` }}>
-        {percent(share_pct)}
-      </td>
-      {columns.map(({ title, hasWords, cell }) => (
-        <td key={title} className={hasWords ? "left" : undefined}>
-          {cell(row, views) ?? UNKNOWN}
-        </td>
-      ))}
-    </tr>
+    <button
+      type="button"
+      className="clipped"
+      title={`${name} · ${detail}`}
+      onClick={() => refocus(part, ends)}
+    >
+      {name}{" "}
+      {"object" in row ? (
+        <span className="second-line">{known(row.bytes) && bytes(row.bytes)}</span>
+      ) : (
+        <span className="muted">{detail}</span>
+      )}
+    </button>
   );
 }
 
@@ -67,7 +55,7 @@ export function Tables({ views, overview }: { views: Exploration; overview: Over
   const { has_code, addressed_pct, unnamed_code } = overview;
   const table = useExplorer((explorer) => explorer.table) ?? (has_code ? "objects" : "mappings");
   const { rows, count: all } = views[table];
-  const columns = columnsFor(rows, views);
+
   const head = (
     <Segmented
       label="Table"
@@ -101,35 +89,32 @@ export function Tables({ views, overview }: { views: Exploration; overview: Over
         </p>
       ) : (
         <div className="scrolled">
-          <table className="numbers">
-            <thead>
-              <tr>
-                <th className="left">
-                  {all > rows.length ? `Busiest ${rows.length} of ${count(all)}` : "Name"}
-                </th>
-                <th>
-                  <Term meaning="The row’s share of all the samples in the selection.">
-                    {counted(views.traffic)}
-                  </Term>
-                </th>
-                {columns.map(({ title, meaning, hasWords }) => (
-                  <th key={title} className={hasWords ? "left" : undefined}>
-                    <Term meaning={meaning}>{title}</Term>
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map((row) => (
-                <Entry
-                  key={`${row.name} ${focusKey(focusOf(row))}`}
-                  row={row}
-                  columns={columns}
-                  views={views}
-                />
-              ))}
-            </tbody>
-          </table>
+          <DataTable<AnyRow>
+            className="numbers"
+            rows={rows}
+            keyOf={(row) => `${row.name} ${focusKey(focusOf(row))}`}
+            rowAttributes={({ share_pct }) => ({
+              className: (share_pct ?? 100) < SLIGHT_PCT ? "slight" : undefined,
+            })}
+            columns={[
+              {
+                head: all > rows.length ? `Busiest ${rows.length} of ${count(all)}` : "Name",
+                className: "left",
+                cell: (row) => <Name row={row} />,
+                attributes: () => ({ className: "name" }),
+              },
+              {
+                head: counted(views.traffic),
+                meaning: "The row’s share of all the samples in the selection.",
+                cell: ({ share_pct }) => percent(share_pct),
+                attributes: ({ share_pct }) => ({
+                  className: "portion underlined",
+                  style: { backgroundSize: `${share_pct ?? 0}% 0.22rem` },
+                }),
+              },
+              ...columnsFor(rows, views),
+            ]}
+          />
         </div>
       )}
     </Panel>

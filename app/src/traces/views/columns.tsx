@@ -2,16 +2,13 @@
 import type { ReactNode } from "react";
 import type { CodeRow, Exploration, Frame, ObjectRow, Row, Sharing } from "../../engine/generated";
 import { nodeColour } from "../../theme/palette";
-import { known, percent, plural, quantity } from "../../ui/format";
+import type { DataColumn } from "../../ui/DataTable";
+import { known, percent, plural, quantity, UNKNOWN } from "../../ui/format";
 import { placeOf } from "../place";
 
 export type AnyRow = Row | CodeRow | ObjectRow;
 
-export interface Column {
-  title: string;
-  meaning: string;
-  /** Words start at the left edge, and numbers end at the right. */
-  hasWords?: boolean;
+interface Column extends Omit<DataColumn<AnyRow>, "cell"> {
   /** Null if it is unknown. */
   cell: (row: AnyRow, views: Exploration) => ReactNode;
 }
@@ -52,39 +49,39 @@ function servedBy({ home }: Row, { traffic }: Exploration) {
 
 const COLUMNS: Column[] = [
   {
-    title: "First touched by",
+    head: "First touched by",
     meaning:
       "The threads and the line that used these pages first. By default, Linux puts a page on the node of that thread.",
-    hasWords: true,
+    className: "left",
     cell: (row) => ("object" in row ? threadsAt(row.first_touch_threads, row.first_touch) : null),
   },
   {
-    title: "Used by",
+    head: "Used by",
     meaning: "The threads that use this data later, and the line that uses it most.",
-    hasWords: true,
+    className: "left",
     cell: (row) => ("object" in row ? threadsAt(row.threads, row.used_at) : null),
   },
   {
-    title: "Remote",
+    head: "Remote",
     meaning: "The share of the row’s accesses that another node served.",
     cell: ({ remote_pct }) => (known(remote_pct) ? percent(remote_pct) : null),
   },
   {
-    title: "Latency",
+    head: "Latency",
     meaning: "The mean time that the row’s sampled accesses took.",
     cell: ({ latency_ns }) => (known(latency_ns) ? quantity(latency_ns, "ns") : null),
   },
   {
-    title: "Served by",
+    head: "Served by",
     meaning: "The node whose memory served most of the row’s accesses, and its share of them.",
-    hasWords: true,
+    className: "left",
     cell: servedBy,
   },
   {
-    title: "Sharing",
+    head: "Sharing",
     meaning:
       "How threads use most of the row’s pages. Private: one thread. Read-shared: several threads only read. Write-shared: several use them, and some write. Contended: often served by another node’s cache.",
-    hasWords: true,
+    className: "left",
     // An object's row has no room for it, and names its users instead.
     cell: (row) => ("object" in row || !row.sharing ? null : mostly(SHARING[row.sharing[0]], row.sharing[1])),
   },
@@ -92,4 +89,7 @@ const COLUMNS: Column[] = [
 
 /** A column that is unknown in every row would only take room. */
 export const columnsFor = (rows: AnyRow[], views: Exploration) =>
-  COLUMNS.filter(({ cell }) => rows.some((row) => cell(row, views) !== null));
+  COLUMNS.filter(({ cell }) => rows.some((row) => cell(row, views) !== null)).map((column) => ({
+    ...column,
+    cell: (row: AnyRow) => column.cell(row, views) ?? UNKNOWN,
+  }));

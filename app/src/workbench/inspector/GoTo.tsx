@@ -1,4 +1,5 @@
 import type { Selection } from "../../state/selection";
+import type { Lane, Picture } from "../../state/session";
 import { select } from "../../state/view";
 
 /** The keyboard's way to the things that a pointer reaches on stage. */
@@ -24,3 +25,17 @@ export function GoTo({ label, choices }: { label: string; choices: [string, Sele
     </details>
   );
 }
+
+export function GoToLinks({ links, name }: { links: number[]; name: (link: number) => string }) {
+  return <GoTo label="Links" choices={links.map((link) => [name(link), { kind: "link", link }])} />;
+}
+
+export const OtherDirection = ({ link }: { link: number }) => (
+  <button type="button" className="link" onClick={() => select({ kind: "link", link })}>
+    The other direction
+  </button>
+);
+
+/** On a phone the inspector lies far below the pane where its change shows. */
+export const revealPane = ({ lanes }: Picture, lane: Lane) =>
+  document.querySelectorAll(".pane")[lanes.indexOf(lane)]?.scrollIntoView({ block: "nearest" });

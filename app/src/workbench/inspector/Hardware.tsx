@@ -1,15 +1,17 @@
 // The controllers and links of a NUMA machine, in any lab that runs on one.
+import type { ComponentType } from "react";
 import type { LinkView, MachineView, NodeView } from "../../engine/generated";
-import { linkName } from "../../stage/machine/groups";
+import { linkName, nodeName } from "../../stage/machine/groups";
 import { setInAll } from "../../state/actions";
+import { itemAt } from "../../state/items";
 import type { Selection } from "../../state/selection";
 import type { Picture } from "../../state/session";
-import { select } from "../../state/view";
 import { Field } from "../../ui/Field";
 import { percent, quantity, shortCount } from "../../ui/format";
+import type { Details, PaneProps } from "../lab";
 import { When } from "../PolicyMenu";
 import { Across, type Line, type Moment } from "./Across";
-import { GoTo } from "./GoTo";
+import { GoToLinks, OtherDirection } from "./GoTo";
 import { Speeds } from "./Speeds";
 
 export function queueLines({ faults }: Picture, read: (moment: Moment, field: string) => number): Line[] {
@@ -33,7 +35,7 @@ export function queueLines({ faults }: Picture, read: (moment: Moment, field: st
   ];
 }
 
-export function Throttle({ part }: { part: NodeView | LinkView }) {
+function Throttle({ part }: { part: NodeView | LinkView }) {
   const key = part.bandwidth_key;
   if (key === null)
     return (
@@ -58,16 +60,30 @@ export function Throttle({ part }: { part: NodeView | LinkView }) {
   );
 }
 
-export function LinksOf({ machine, node }: { machine: MachineView; node: number }) {
-  const links = machine.links.flatMap(({ from, to }, link): [string, Selection][] =>
-    from === node || to === node ? [[linkName(machine, link), { kind: "link", link }]] : [],
-  );
-  return <GoTo label="Links" choices={links} />;
+export function LinksOf({
+  machine,
+  node,
+  name = linkName,
+}: {
+  machine: MachineView;
+  node: number;
+  name?: typeof linkName;
+}) {
+  const links = machine.links.flatMap(({ from, to }, link) => (from === node || to === node ? link : []));
+  return <GoToLinks links={links} name={(link) => name(machine, link)} />;
 }
 
-export function LinkDetails({ picture, link }: { picture: Picture; link: number }) {
+/** A node's or a link's capacity, to change, and where its speeds come from. */
+export const Capacity = ({ machine, part }: { machine: MachineView; part: NodeView | LinkView }) => (
+  <>
+    <Throttle part={part} />
+    <Speeds machine={machine} part={part} />
+  </>
+);
+
+function LinkDetails({ picture, link }: { picture: Picture; link: number }) {
   const { machine } = picture.scenario;
-  const view = machine.links[link] as LinkView;
+  const view = itemAt(machine.links, link);
   const read = ({ run, frame }: Moment, field: string) => run.link(link, field)(frame);
   const label = picture.faults ? "Remote faults/s" : "Cache lines/s";
   const back = machine.links.findIndex(({ from, to }) => from === view.to && to === view.from);
@@ -81,11 +97,22 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
         picture={picture}
         lines={[{ label, read: (at) => shortCount(read(at, "events_per_s")) }, ...queueLines(picture, read)]}
       />
-      <button type="button" className="link" onClick={() => select({ kind: "link", link: back })}>
-        The other direction
-      </button>
-      {!picture.faults && <Throttle part={view} />}
-      {!picture.faults && <Speeds machine={machine} part={view} />}
+      <OtherDirection link={back} />
+      {!picture.faults && <Capacity machine={machine} part={view} />}
     </>
   );
+}
+
+/** The details of a selected link, or of a node as the lab gives them. */
+export function hardwareDetails(
+  pane: PaneProps,
+  selection: Selection | undefined,
+  NodeDetails: ComponentType<PaneProps & { node: number }>,
+): Details | null {
+  const { machine } = pane.picture.scenario;
+  if (selection?.kind === "node" && machine.nodes[selection.node])
+    return [nodeName(machine, selection.node), <NodeDetails key="node" {...pane} node={selection.node} />];
+  if (selection?.kind !== "link" || !machine.links[selection.link]) return null;
+  const { link } = selection;
+  return [linkName(machine, link), <LinkDetails key="link" picture={pane.picture} link={link} />];
 }

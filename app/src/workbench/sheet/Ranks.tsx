@@ -1,8 +1,9 @@
 // PageRank's answer, for each lab that runs it: the vertices with the highest ranks.
 import { max } from "d3";
 import type { Lane } from "../../state/session";
+import { DataTable } from "../../ui/DataTable";
 import type { PaneViewProps } from "../lab";
-import { Body, Scroll, Sheet, Unavailable } from "./Sheet";
+import { ScrollingBody, Sheet, Unavailable } from "./Sheet";
 import "./ranks.css";
 
 /** A vertex's id or name, and its rank. Highest first. */
@@ -25,33 +26,29 @@ export function Ranks({ picture, lane, topOf }: PaneViewProps & { topOf: (lane: 
   const highest = max(picture.lanes.flatMap(topOf), ([, rank]) => rank) ?? 1;
   return (
     <Sheet>
-      <Body>
-        {() => (
-          <Scroll>
-            <table className="ranks" aria-label="Highest final ranks">
-              <thead>
-                <tr>
-                  <th>Vertex</th>
-                  <th>Final rank</th>
-                </tr>
-              </thead>
-              <tbody>
-                {top.map(([vertex, rank]) => (
-                  <tr key={vertex}>
-                    <th scope="row" className="clipped" title={String(vertex)}>
-                      {vertex}
-                    </th>
-                    <td>
-                      {rank.toFixed(DECIMALS)}
-                      <i style={{ width: `calc((100% - 6em) * ${rank / highest})` }} />
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        <DataTable
+          className="ranks"
+          aria-label="Highest final ranks"
+          rows={top}
+          columns={[
+            {
+              head: "Vertex",
+              cell: ([vertex]) => vertex,
+              attributes: ([vertex]) => ({ className: "clipped", title: String(vertex) }),
+            },
+            {
+              head: "Final rank",
+              cell: ([, rank]) => (
+                <>
+                  {rank.toFixed(DECIMALS)}
+                  <i style={{ width: `calc((100% - 6em) * ${rank / highest})` }} />
+                </>
+              ),
+            },
+          ]}
+        />
+      </ScrollingBody>
     </Sheet>
   );
 }

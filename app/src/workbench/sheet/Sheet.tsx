@@ -2,7 +2,8 @@
 import type { ReactNode } from "react";
 import { useEnded } from "../../state/ended";
 import type { Lane } from "../../state/session";
-import { type Size, useSize } from "../../ui/useSize";
+import { Sized } from "../../ui/Sized";
+import type { Size } from "../../ui/useSize";
 import "./sheet.css";
 
 export function Sheet({ children }: { children: ReactNode }) {
@@ -10,12 +11,7 @@ export function Sheet({ children }: { children: ReactNode }) {
 }
 
 export function Body({ children }: { children: (size: Size) => ReactNode }) {
-  const [ref, size] = useSize<HTMLDivElement>();
-  return (
-    <div ref={ref} className="sheet-body">
-      {size && children(size)}
-    </div>
-  );
+  return <Sized className="sheet-body">{children}</Sized>;
 }
 
 /** Fills a body, and scrolls where the content is larger. */
@@ -25,6 +21,12 @@ export function Scroll({ children }: { children: ReactNode }) {
     <div className="sheet-scroll" tabIndex={0}>
       {children}
     </div>
+  );
+}
+
+export function ScrollingBody({ children }: { children: ReactNode | ((size: Size) => ReactNode) }) {
+  return (
+    <Body>{(size) => <Scroll>{typeof children === "function" ? children(size) : children}</Scroll>}</Body>
   );
 }
 

@@ -1,4 +1,4 @@
-import { changeTime, edit } from "../../../state/actions";
+import { changeTime, setInVariant } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { valueIn } from "../../../state/reaching";
 import { useView } from "../../../state/view";
@@ -14,15 +14,7 @@ export function VariantKey({ picture, lane, name, midRun }: PaneProps & { name: 
       picture={picture}
       name={name}
       value={value}
-      onChange={(value) =>
-        edit({
-          kind: "set_variant",
-          variant: lane.index,
-          key: name,
-          value,
-          at_s: midRun ? changeTime() : null,
-        })
-      }
+      onChange={(value) => setInVariant(lane, name, value, midRun ? changeTime() : null)}
     />
   );
 }

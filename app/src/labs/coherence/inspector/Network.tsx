@@ -1,8 +1,8 @@
 // Details of global memory and of a link.
 import type { Picture } from "../../../state/session";
-import { select } from "../../../state/view";
 import { bytes, count, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, whileRunning } from "../../../workbench/inspector/Across";
+import { OtherDirection } from "../../../workbench/inspector/GoTo";
 import { isStructure, kindOf, LINE_BYTES, linksOf, socketName, socketOf } from "../setup";
 import { bounded } from "../wording";
 
@@ -34,9 +34,7 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
           : "In this model, a link has no bandwidth limit."}
       </p>
       <Across picture={picture} lines={lines} />
-      <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
-        The other direction
-      </button>
+      <OtherDirection link={link ^ 1} />
     </>
   );
 }

@@ -1,14 +1,13 @@
 // A socket: stalling it, and how it fares in every pane.
 import { sort } from "d3";
 import type { CacheView } from "../../../engine/generated";
-import { edit, playheadForEdit } from "../../../state/actions";
+import { playheadForEdit, setInVariant } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { TOO_LATE, useEnded } from "../../../state/ended";
-import type { Selection } from "../../../state/selection";
 import { count, moment, shortCount } from "../../../ui/format";
 import { Focus } from "../../../workbench/Focus";
 import { Across, type Line } from "../../../workbench/inspector/Across";
-import { GoTo } from "../../../workbench/inspector/GoTo";
+import { GoToLinks, revealPane } from "../../../workbench/inspector/GoTo";
 import type { PaneProps } from "../../../workbench/lab";
 import { kindOf, lacksWrites, linksOf, setupAt, useSetup } from "../setup";
 import { afterLastStep } from "../steps/order";
@@ -34,15 +33,8 @@ function Stall({ picture, lane, socket }: Props) {
     );
   const toggle = () => {
     const value = isStalled ? stalled.filter((each) => each !== socket) : sort([...stalled, socket]);
-    edit({
-      kind: "set_variant",
-      variant: lane.index,
-      key: "rack.stalled",
-      value,
-      at_s: awaitsStep ? afterLastStep(lane) : playheadForEdit() || null,
-    });
-    // On a phone the inspector lies far below the pane where this shows.
-    document.querySelectorAll(".pane")[picture.lanes.indexOf(lane)]?.scrollIntoView({ block: "nearest" });
+    setInVariant(lane, "rack.stalled", value, awaitsStep ? afterLastStep(lane) : playheadForEdit() || null);
+    revealPane(picture, lane);
   };
   return (
     <>
@@ -86,16 +78,13 @@ export function SocketDetails(props: Props) {
       },
     },
   ];
-  const links = Object.values(linksOf(socket)).map((link): [string, Selection] => [
-    linkName(link),
-    { kind: "link", link },
-  ]);
+  const links = Object.values(linksOf(socket));
   return (
     <>
       <Focus picture={picture} lane={lane} />
       <Stall {...props} />
       <Across picture={picture} lines={lines} />
-      <GoTo label="Links" choices={links} />
+      <GoToLinks links={links} name={linkName} />
     </>
   );
 }

@@ -1,5 +1,3 @@
-// PageRank's error and change by iteration, up to the playhead.
-import { useState } from "react";
 import { LineChart } from "../../../charts/LineChart";
 import type { Line } from "../../../charts/lineLayout";
 import { clock, useClock } from "../../../state/clock";
@@ -24,7 +22,7 @@ function linesOf(lane: Lane): Line[] {
 
 export function Convergence({ picture, lane }: PaneViewProps) {
   const iterations = iterationsOf(lane);
-  const [pointed, setPointed] = useState<number>();
+
   const done = useClock(({ time }) => iterations.findLastIndex(({ time_s }) => time_s <= time) + 1);
   if (iterations.length === 0)
     return <Unavailable>The run stopped before its first iteration ended.</Unavailable>;
@@ -38,8 +36,6 @@ export function Convergence({ picture, lane }: PaneViewProps) {
           x={{ name: "Iteration", tick: number, value: (at) => `after ${plural(at, "iteration")}` }}
           y={{ name: "Error", logarithmic: true, tick: scientific, value: scientific }}
           here={done}
-          pointed={pointed}
-          onPoint={setPointed}
           growing
           pick={{ label: "Iteration", act: (at) => clock.visit(iterations[at - 1]?.time_s ?? 0) }}
         />

@@ -1,6 +1,6 @@
 // The head of a pane: its replacement policy and its RAID level.
-import { is } from "../../../editor/schema";
-import { edit } from "../../../state/actions";
+import { choicesOf } from "../../../editor/schema";
+import { setInVariant } from "../../../state/actions";
 import type { Lane } from "../../../state/session";
 import { Popover } from "../../../ui/Popover";
 import { useField } from "../../../workbench/KeySetting";
@@ -11,9 +11,7 @@ import { setupAt } from "../setup";
 function LevelMenu({ picture, lane }: PaneProps) {
   const field = useField(picture, "raid.level");
   const { level, level_label } = setupAt(lane, 0);
-  const choose = (value: string) =>
-    value !== level &&
-    edit({ kind: "set_variant", variant: lane.index, key: "raid.level", value, at_s: null });
+  const choose = (value: string) => value !== level && setInVariant(lane, "raid.level", value);
   return (
     <Popover
       label={`RAID level: ${level_label}`}
@@ -22,22 +20,20 @@ function LevelMenu({ picture, lane }: PaneProps) {
     >
       {(close) => (
         <div className="entries">
-          {field &&
-            is(field, "choice") &&
-            field.shape.options.map(({ value, label, help }) => (
-              <button
-                key={value}
-                type="button"
-                className="entry"
-                aria-current={value === level}
-                onClick={() => {
-                  choose(value);
-                  close();
-                }}
-              >
-                <strong>{label}</strong> <span className="summary">{help}</span>
-              </button>
-            ))}
+          {choicesOf(field).map(({ value, label, help }) => (
+            <button
+              key={value}
+              type="button"
+              className="entry"
+              aria-current={value === level}
+              onClick={() => {
+                choose(value);
+                close();
+              }}
+            >
+              <strong>{label}</strong> <span className="summary">{help}</span>
+            </button>
+          ))}
         </div>
       )}
     </Popover>

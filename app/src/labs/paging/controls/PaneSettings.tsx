@@ -1,5 +1,5 @@
 // One variant's own client and RAID settings.
-import { changeTime, edit } from "../../../state/actions";
+import { changeTime, setInVariant } from "../../../state/actions";
 import { useView } from "../../../state/view";
 import { KeySetting } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
@@ -15,9 +15,7 @@ export function PaneSettings({ picture, lane }: PaneProps) {
       picture={picture}
       name={key}
       value={value}
-      onChange={(value) =>
-        edit({ kind: "set_variant", variant: lane.index, key, value, at_s: midRun ? changeTime() : null })
-      }
+      onChange={(value) => setInVariant(lane, key, value, midRun ? changeTime() : null)}
     />
   );
   return (

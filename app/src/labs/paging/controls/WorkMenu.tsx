@@ -1,5 +1,5 @@
 // The kind of work, with the keys that belong to it.
-import { is } from "../../../editor/schema";
+import { choicesOf } from "../../../editor/schema";
 import { editAndReplay } from "../../../state/actions";
 import { valueAt } from "../../../state/document";
 import type { Picture } from "../../../state/session";
@@ -13,9 +13,7 @@ export function WorkMenu({ picture }: { picture: Picture }) {
   const { document } = picture.scenario;
   const { now, editFor } = useInForce<string>(picture, "workload.kind");
   const graph = valueAt(document, "graph.name");
-  const kind = useField(picture, "workload.kind");
-  const kinds =
-    kind && is(kind, "choice") ? kind.shape.options.map((option) => ({ ...option, id: option.value })) : [];
+  const kinds = choicesOf(useField(picture, "workload.kind"));
   const current = kinds.find(({ id }) => id === now);
   const choose = (value: string) =>
     editAndReplay(

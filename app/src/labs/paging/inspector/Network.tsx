@@ -4,25 +4,21 @@ import { setInAll } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
 import { laterValues } from "../../../state/document";
-import type { Selection } from "../../../state/selection";
 import type { Picture } from "../../../state/session";
 import { select, useView } from "../../../state/view";
 import { percent, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, whileRunning } from "../../../workbench/inspector/Across";
-import { GoTo } from "../../../workbench/inspector/GoTo";
+import { OtherDirection } from "../../../workbench/inspector/GoTo";
+import { LinksOf } from "../../../workbench/inspector/Hardware";
 import { KeySetting } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
 import { When } from "../../../workbench/PolicyMenu";
 import { ratesOf } from "../rack/traffic";
 import { linkName, nodeName, SWITCH, serverNode } from "../setup";
 
-export function Links({ picture, node }: { picture: Picture; node: number }) {
-  const { machine } = picture.scenario;
-  const choices = machine.links.flatMap(({ from, to }, link): [string, Selection][] =>
-    from === node || to === node ? [[linkName(machine, link), { kind: "link", link }]] : [],
-  );
-  return <GoTo label="Links" choices={choices} />;
-}
+export const Links = ({ picture, node }: { picture: Picture; node: number }) => (
+  <LinksOf machine={picture.scenario.machine} node={node} name={linkName} />
+);
 
 export function SwitchDetails({ picture, lane }: PaneProps) {
   const routes = useCloseUps((details) =>
@@ -90,9 +86,7 @@ export function LinkDetails({ picture, link }: { picture: Picture; link: number 
         picture={picture}
         lines={lines.map(({ label, read }) => ({ label, read: whileRunning(read) }))}
       />
-      <button type="button" className="link" onClick={() => select({ kind: "link", link: link ^ 1 })}>
-        The other direction
-      </button>
+      <OtherDirection link={link ^ 1} />
       <h3>Change its capacity</h3>
       <When />
       {["rack.link_gbps", "rack.round_trip_us"].map((key) => (

@@ -10,6 +10,7 @@ import { Field } from "../../../ui/Field";
 import { bytes, moment, shortCount, UNKNOWN } from "../../../ui/format";
 import { Segmented } from "../../../ui/Segmented";
 import { Across, type Line, type Moment, whileRunning } from "../../../workbench/inspector/Across";
+import { revealPane } from "../../../workbench/inspector/GoTo";
 import type { PaneProps } from "../../../workbench/lab";
 import { statusWords } from "../rack/status";
 import { serverNode } from "../setup";
@@ -22,7 +23,8 @@ const DELAY_US = { min: 1, max: 100_000, first: 200 };
 
 type Props = PaneProps & { server: number };
 
-function Actions({ picture: { lanes }, lane, server }: Props) {
+function Actions({ picture, lane, server }: Props) {
+  const { lanes } = picture;
   const [inAll, setInAll] = useState(false);
   const [delay, setDelay] = useState(DELAY_US.first);
   const reached = inAll ? lanes : [lane];
@@ -39,8 +41,7 @@ function Actions({ picture: { lanes }, lane, server }: Props) {
       disabled={ended || !possible}
       onClick={() => {
         edit({ kind: "add_event", variant: inAll ? null : lane.index, action, at_s: playheadForEdit() });
-        // On a phone the inspector lies far below the rack where this shows.
-        document.querySelectorAll(".pane")[lanes.indexOf(lane)]?.scrollIntoView({ block: "nearest" });
+        revealPane(picture, lane);
       }}
     >
       {label}

@@ -10,7 +10,7 @@ import { bytes, plural } from "../../../ui/format";
 import { roving } from "../../../ui/roving";
 import { rem, type Size } from "../../../ui/useSize";
 import type { PaneViewProps } from "../../../workbench/lab";
-import { Body, Scroll, Sheet, Stopped } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Stopped } from "../../../workbench/sheet/Sheet";
 import { statusWords } from "../rack/status";
 import { serverNode, setupAt } from "../setup";
 import { useHeldCloseUps } from "./held";
@@ -140,13 +140,7 @@ export function Stripes({ lane }: PaneViewProps) {
         <strong>{level_label}</strong> stores {times(storage_factor)} the data{padded && ", padded,"} and
         survives {failures_survived === 0 ? "no failure" : plural(failures_survived, "failure")}.
       </p>
-      <Body>
-        {(size) => (
-          <Scroll>
-            <Layout lane={lane} paging={paging} size={size} />
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>{(size) => <Layout lane={lane} paging={paging} size={size} />}</ScrollingBody>
     </Sheet>
   );
 }

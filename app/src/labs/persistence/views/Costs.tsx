@@ -4,7 +4,7 @@ import { TableBehind } from "../../../charts/TableBehind";
 import { useCloseUp } from "../../../state/closeUps";
 import { bytes, capitalised, type Maybe, percent, shortCount } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
-import { Body, Scroll, Sheet } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet } from "../../../workbench/sheet/Sheet";
 import { DUTIES, KINDS } from "../runs";
 
 interface Split {
@@ -72,13 +72,9 @@ export function Costs({ picture, lane: { run } }: PaneViewProps) {
   return (
     <Sheet>
       <TableBehind make={table} />
-      <Body>
-        {() => (
-          <Scroll>
-            <div className="device-costs">{bars}</div>
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        <div className="device-costs">{bars}</div>
+      </ScrollingBody>
     </Sheet>
   );
 }

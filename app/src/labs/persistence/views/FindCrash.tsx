@@ -4,7 +4,7 @@ import { useStudy } from "../../../state/studies";
 import { useView } from "../../../state/view";
 import { capitalised, count, plural } from "../../../ui/format";
 import type { PaneProps, PaneViewProps } from "../../../workbench/lab";
-import { Body, Scroll, Sheet } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet } from "../../../workbench/sheet/Sheet";
 import { crashAlone } from "../power";
 import { Safeguards } from "../Safeguards";
 
@@ -46,31 +46,29 @@ function Finding({
 
 export function FindCrash({ picture, lane }: PaneViewProps) {
   const { study, busy, progress, problem, retry } = useStudy("find_crash", picture, lane);
-  const content = (
-    <Scroll>
-      <div className="device-search">
-        <Safeguards picture={picture} lane={lane} />
-        <div aria-live="polite">
-          {busy && <progress aria-label="Searching" value={progress} />}
-          {problem && (
-            <p>
-              {capitalised(problem)}{" "}
-              <button type="button" className="button" onClick={retry}>
-                Try again
-              </button>
-            </p>
-          )}
-          {!busy && !problem && study && <Finding picture={picture} search={study} />}
-        </div>
-      </div>
-    </Scroll>
-  );
+
   return (
     <Sheet>
       <p className="caption">
         Switch a flush or a fence off, and the search looks for the crash that exposes it.
       </p>
-      <Body>{() => content}</Body>
+      <ScrollingBody>
+        <div className="device-search">
+          <Safeguards picture={picture} lane={lane} />
+          <div aria-live="polite">
+            {busy && <progress aria-label="Searching" value={progress} />}
+            {problem && (
+              <p>
+                {capitalised(problem)}{" "}
+                <button type="button" className="button" onClick={retry}>
+                  Try again
+                </button>
+              </p>
+            )}
+            {!busy && !problem && study && <Finding picture={picture} search={study} />}
+          </div>
+        </div>
+      </ScrollingBody>
     </Sheet>
   );
 }

@@ -6,7 +6,7 @@ import { useCloseUp } from "../../../state/closeUps";
 import type { Picture } from "../../../state/session";
 import { bytes, capitalised, plural } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
-import { Body, Scroll, Sheet, Stopped } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Stopped } from "../../../workbench/sheet/Sheet";
 import { isStepped, phaseOf, stepAt } from "../runs";
 import { Drawing } from "../stage/structures/Drawing";
 import { KindKey } from "../stage/Traffic";
@@ -94,17 +94,15 @@ export function Structures({ lane }: PaneViewProps) {
       ) : (
         <Stopped lane={lane} />
       )}
-      <Body>
-        {(room) => (
-          <Scroll>
-            {step ? (
-              moment && <Drawing moment={moment} isDark={step.kind === "crash"} room={room} />
-            ) : (
-              <Sizes areas={areas} />
-            )}
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        {(room) =>
+          step ? (
+            moment && <Drawing moment={moment} isDark={step.kind === "crash"} room={room} />
+          ) : (
+            <Sizes areas={areas} />
+          )
+        }
+      </ScrollingBody>
     </Sheet>
   );
 }

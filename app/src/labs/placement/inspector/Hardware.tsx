@@ -8,8 +8,7 @@ import type { Lane, Picture } from "../../../state/session";
 import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { GoTo } from "../../../workbench/inspector/GoTo";
-import { LinksOf, queueLines, Throttle } from "../../../workbench/inspector/Hardware";
-import { Speeds } from "../../../workbench/inspector/Speeds";
+import { Capacity, LinksOf, queueLines } from "../../../workbench/inspector/Hardware";
 import { matrixOf } from "../moment";
 
 const asked = ({ faults }: Picture) => (faults ? "faults so far" : "requests");
@@ -46,8 +45,7 @@ export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: L
       <Across picture={picture} lines={lines} />
       <Threads lane={lane} node={node} />
       <LinksOf machine={machine} node={node} />
-      {timed && <Throttle part={view} />}
-      {timed && <Speeds machine={machine} part={view} />}
+      {timed && <Capacity machine={machine} part={view} />}
     </>
   );
 }

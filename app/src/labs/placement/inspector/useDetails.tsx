@@ -1,7 +1,6 @@
-import { linkName, nodeName } from "../../../stage/machine/groups";
 import { useCloseUps } from "../../../state/closeUps";
 import type { Selection } from "../../../state/selection";
-import { LinkDetails } from "../../../workbench/inspector/Hardware";
+import { hardwareDetails } from "../../../workbench/inspector/Hardware";
 import type { Details, PaneProps } from "../../../workbench/lab";
 import { NodeDetails, PairDetails } from "./Hardware";
 import { ThreadDetails } from "./ThreadDetails";
@@ -13,15 +12,6 @@ export function useDetails(pane: PaneProps, selection: Selection | undefined): D
     selection?.kind === "thread" ? all[lane.run.id]?.placement?.threads[selection.thread]?.name : undefined,
   );
   switch (selection?.kind) {
-    case "node":
-      if (!machine.nodes[selection.node]) return null;
-      return [nodeName(machine, selection.node), <NodeDetails key="node" {...pane} node={selection.node} />];
-    case "link":
-      if (!machine.links[selection.link]) return null;
-      return [
-        linkName(machine, selection.link),
-        <LinkDetails key="link" picture={picture} link={selection.link} />,
-      ];
     case "pair": {
       const [from, to] = [machine.nodes[selection.from], machine.nodes[selection.to]];
       if (!from || !to) return null;
@@ -34,6 +24,6 @@ export function useDetails(pane: PaneProps, selection: Selection | undefined): D
       if (threadName === undefined) return null;
       return [threadName, <ThreadDetails key="thread" {...pane} thread={selection.thread} />];
     default:
-      return null;
+      return hardwareDetails(pane, selection, NodeDetails);
   }
 }

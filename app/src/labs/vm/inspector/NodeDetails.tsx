@@ -2,8 +2,7 @@ import { useCloseUp } from "../../../state/closeUps";
 import { itemAt } from "../../../state/items";
 import { bytes, plural } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
-import { LinksOf, queueLines, Throttle } from "../../../workbench/inspector/Hardware";
-import { Speeds } from "../../../workbench/inspector/Speeds";
+import { Capacity, LinksOf, queueLines } from "../../../workbench/inspector/Hardware";
 import type { PaneProps } from "../../../workbench/lab";
 import { zoomTo } from "../machine/zoom";
 import { coreNodes } from "../vms";
@@ -39,8 +38,7 @@ export function NodeDetails({ picture, lane, node }: PaneProps & { node: number 
         Zoom in on its cores
       </button>
       <LinksOf machine={machine} node={node} />
-      {view.memory_bytes > 0 && <Throttle part={view} />}
-      {view.memory_bytes > 0 && <Speeds machine={machine} part={view} />}
+      {view.memory_bytes > 0 && <Capacity machine={machine} part={view} />}
     </>
   );
 }

@@ -6,12 +6,13 @@ import { saveText } from "../../../state/files";
 import { select } from "../../../state/view";
 import { bytes, capitalised, duration, number, percent, plural, quantity } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
+import { Select } from "../../../ui/Select";
 import { Glossed } from "../../../ui/Term";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import type { PaneProps } from "../../../workbench/lab";
 import { moveVm, removeVm } from "../edits";
 import { ClassMark } from "../marks";
-import { coreNodes, idRanges, ofSolo, vmsOf } from "../vms";
+import { coreNodes, idRanges, nodeOptions, ofSolo, vmsOf } from "../vms";
 
 interface Props extends PaneProps {
   vm: number;
@@ -72,23 +73,16 @@ function Seat({ picture, lane, view, seat }: Omit<Props, "vm"> & { seat: SeatVie
         memory on {ids(seat.memory.map(([node]) => node))}.
         {seat.moving_bytes > 0 && ` ${bytes(seat.moving_bytes)} are still to be copied.`}
       </p>
-      <select
-        className="select"
-        aria-label="Pin it to a node"
+      <Select
+        label="Pin it to a node"
         value=""
         disabled={useEnded(lane)}
-        onChange={({ target }) => moveVm(picture, lane, view.name, Number(target.value))}
-      >
-        <option value="">Pin it to a node…</option>
-        {machine.nodes.map(
-          ({ id, cpu_count }) =>
-            cpu_count > 0 && (
-              <option key={id} value={id}>
-                Node {id}
-              </option>
-            ),
+        onChange={(id) => moveVm(picture, lane, view.name, Number(id))}
+        options={nodeOptions(
+          "Pin it to a node…",
+          machine.nodes.filter(({ cpu_count }) => cpu_count > 0),
         )}
-      </select>
+      />
       <details>
         <summary>For libvirt</summary>
         <textarea

@@ -12,10 +12,11 @@ import type { Dragging } from "../../../stage/usePointer";
 import { useView } from "../../../state/view";
 import type { Rect } from "../../../ui/canvas";
 import { Icon } from "../../../ui/Icon";
+import { Select } from "../../../ui/Select";
 import { placedIn } from "../../../ui/useSize";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { moveVm } from "../edits";
-import { serverIds, vmsOf } from "../vms";
+import { nodeOptions, serverIds, vmsOf } from "../vms";
 import { paintBoard } from "./board";
 import { type Floor, floorOf, TITLE_HEIGHT } from "./floor";
 import { parseZoom, type Zoom, zoomOut, zoomTo } from "./zoom";
@@ -81,24 +82,15 @@ function Trail({ machine, zoom: { server, node } }: { machine: MachineView; zoom
       >
         {several ? `Server ${server}` : "All nodes"}
       </button>
-      <select
-        className="select"
-        aria-label="Zoom in on a node"
-        value={node === undefined ? "" : machine.nodes[node]?.id}
-        onChange={({ target }) =>
-          target.value ? zoomTo("node", Number(target.value)) : zoomTo("server", server)
-        }
-      >
-        <option value="">Node…</option>
-        {machine.nodes.map(
-          ({ id, server: own }) =>
-            own === server && (
-              <option key={id} value={id}>
-                Node {id}
-              </option>
-            ),
+      <Select
+        label="Zoom in on a node"
+        value={node === undefined ? "" : `${machine.nodes[node]?.id}`}
+        onChange={(id) => (id ? zoomTo("node", Number(id)) : zoomTo("server", server))}
+        options={nodeOptions(
+          "Node…",
+          machine.nodes.filter((each) => each.server === server),
         )}
-      </select>
+      />
     </div>
   );
 }

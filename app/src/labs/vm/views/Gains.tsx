@@ -3,10 +3,11 @@
 import type { VmPerformance } from "../../../engine/generated";
 import { asArray, asTable, valueAt } from "../../../state/document";
 import type { Lane, Picture } from "../../../state/session";
+import { type DataColumn, DataTable } from "../../../ui/DataTable";
 import { number } from "../../../ui/format";
 import { Basis } from "../../../workbench/Basis";
 import type { PaneProps } from "../../../workbench/lab";
-import { Body, Scroll, Sheet, Unavailable } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Unavailable } from "../../../workbench/sheet/Sheet";
 import { ofSolo, resultOf, vmsOf } from "../vms";
 
 const FACTORS: [keyof VmPerformance, string][] = [
@@ -53,43 +54,32 @@ export function Gains({ picture, lane: focus }: PaneProps) {
       ? { name, performance, before, isSize: index >= resultOf(lane.run).applications.length }
       : [];
   });
-  const table = (
-    <table className="vm-table">
-      <thead>
-        <tr>
-          {[
-            "VMs",
-            baseline.variant.label,
-            lane.variant.label,
-            ...FACTORS.map(([, head]) => head),
-            "Published gain",
-          ].map((head) => (
-            <th key={head} scope="col">
-              {head}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map(({ name, performance, before, isSize }) => (
-          <tr key={`${isSize} ${name}`} data-size={isSize}>
-            <th scope="row">{isSize ? `all ${name}` : name}</th>
-            <td>{ofSolo(before.relative)}</td>
-            <td>{ofSolo(performance.relative)}</td>
-            {FACTORS.map(([factor]) => {
-              const gain = performance[factor] / before[factor];
-              const text = `${gain < 10 ? gain.toFixed(2) : number(gain)}×`;
-              return <td key={factor}>{factor === "relative" ? <strong>{text}</strong> : text}</td>;
-            })}
-            <td>{published(picture, lane, baseline, name)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+  const gains = FACTORS.map(
+    ([factor, head]): DataColumn<(typeof rows)[number]> => ({
+      head,
+      cell({ performance, before }) {
+        const gain = performance[factor] / before[factor];
+        const text = `${gain < 10 ? gain.toFixed(2) : number(gain)}×`;
+        return factor === "relative" ? <strong>{text}</strong> : text;
+      },
+    }),
   );
   return (
     <Sheet>
-      <Body>{() => <Scroll>{table}</Scroll>}</Body>
+      <ScrollingBody>
+        <DataTable
+          className="vm-table"
+          rows={rows}
+          rowAttributes={({ isSize }) => ({ "data-size": isSize })}
+          columns={[
+            { head: "VMs", cell: ({ name, isSize }) => (isSize ? `all ${name}` : name) },
+            { head: baseline.variant.label, cell: ({ before }) => ofSolo(before.relative) },
+            { head: lane.variant.label, cell: ({ performance }) => ofSolo(performance.relative) },
+            ...gains,
+            { head: "Published gain", cell: ({ name }) => published(picture, lane, baseline, name) },
+          ]}
+        />
+      </ScrollingBody>
       <p className="muted small">
         Percentages are of each VM’s speed alone. A gain is the product of its three parts. The published
         gains were measured, and the model is not tuned to them. The rest is <Basis basis="modelled" />.

@@ -1,12 +1,13 @@
 // The class and benefit matrices as they stand at the playhead. A change applies to this pane's variant.
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { VmClass, VmCloseUp } from "../../../engine/generated";
-import { changeTime, edit } from "../../../state/actions";
+import { changeTime, setInVariant } from "../../../state/actions";
 import { useCloseUp } from "../../../state/closeUps";
+import { type DataColumn, DataTable } from "../../../ui/DataTable";
 import { capitalised } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { Changes, usePolicy } from "../../../workbench/PolicyMenu";
-import { Body, Scroll, Sheet, Unavailable } from "../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Unavailable } from "../../../workbench/sheet/Sheet";
 import { ClassMark } from "../marks";
 import { CLASSES } from "../vms";
 
@@ -17,59 +18,58 @@ interface Props {
   set: (key: string, value: boolean | number) => void;
 }
 
-const RowHead = ({ kind }: { kind: VmClass }) => (
-  <th scope="row">
-    <ClassMark kind={kind} /> {capitalised(kind)}
-  </th>
-);
-
-function Head({ names }: { names: string[] }) {
+/** A row for each class. */
+function Matrix<Name extends string>({
+  caption,
+  names,
+  cell,
+}: {
+  caption: string;
+  names: Name[];
+  cell: (kind: VmClass, name: Name, row: number, column: number) => ReactNode;
+}) {
+  const columns = names.map(
+    (name, column): DataColumn<VmClass> => ({
+      head: capitalised(name),
+      cell: (kind, row) => cell(kind, name, row, column),
+    }),
+  );
   return (
-    <thead>
-      <tr>
-        <td />
-        {names.map((name) => (
-          <th key={name} scope="col">
-            {capitalised(name)}
-          </th>
-        ))}
-      </tr>
-    </thead>
+    <DataTable
+      caption={caption}
+      rows={CLASSES}
+      columns={[
+        {
+          cell: (kind) => (
+            <>
+              <ClassMark kind={kind} /> {capitalised(kind)}
+            </>
+          ),
+        },
+        ...columns,
+      ]}
+    />
   );
 }
 
 function ClassMatrix({ now, set }: Props) {
-  return (
-    <table>
-      <caption>May they share a node?</caption>
-      <Head names={CLASSES} />
-      <tbody>
-        {CLASSES.map((kind, row) => (
-          <tr key={kind}>
-            <RowHead kind={kind} />
-            {CLASSES.map((other, column) => {
-              const allowed = now.classes[row]?.[column] ?? false;
-              const key = (row < column ? [kind, other] : [other, kind]).join("_");
-              return (
-                <td key={other}>
-                  <button
-                    type="button"
-                    className="button"
-                    role="switch"
-                    aria-checked={allowed}
-                    aria-label={`${capitalised(kind)} with ${capitalised(other)}`}
-                    onClick={() => set(`classes.${key}`, !allowed)}
-                  >
-                    {allowed ? "yes" : "no"}
-                  </button>
-                </td>
-              );
-            })}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
+  const cell = (kind: VmClass, other: VmClass, row: number, column: number) => {
+    const allowed = now.classes[row]?.[column] ?? false;
+    const key = (row < column ? [kind, other] : [other, kind]).join("_");
+    return (
+      <button
+        type="button"
+        className="button"
+        role="switch"
+        aria-checked={allowed}
+        aria-label={`${capitalised(kind)} with ${capitalised(other)}`}
+        onClick={() => set(`classes.${key}`, !allowed)}
+      >
+        {allowed ? "yes" : "no"}
+      </button>
+    );
+  };
+  return <Matrix caption="May they share a node?" names={CLASSES} cell={cell} />;
 }
 
 function Score({
@@ -103,59 +103,40 @@ function Score({
 }
 
 function BenefitMatrix({ now, set }: Props) {
-  return (
-    <table>
-      <caption>Benefit of having its own…</caption>
-      <Head names={LEVELS} />
-      <tbody>
-        {CLASSES.map((kind, row) => (
-          <tr key={kind}>
-            <RowHead kind={kind} />
-            {LEVELS.map((level, column) => {
-              const [given = 1, learned = 1] = [now.benefit_set, now.benefit].map(
-                (scores) => scores[row]?.[column],
-              );
-              return (
-                <td key={level}>
-                  <Score
-                    label={`${capitalised(kind)}, own ${level}`}
-                    value={given}
-                    onCommit={(score) => set(`benefit.${kind}_${level}`, score)}
-                  />
-                  <span className="vm-learned">{learned !== given && `now ${learned.toFixed(1)}`}</span>
-                </td>
-              );
-            })}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
+  const cell = (kind: VmClass, level: string, row: number, column: number) => {
+    const [given = 1, learned = 1] = [now.benefit_set, now.benefit].map((scores) => scores[row]?.[column]);
+    return (
+      <>
+        <Score
+          label={`${capitalised(kind)}, own ${level}`}
+          value={given}
+          onCommit={(score) => set(`benefit.${kind}_${level}`, score)}
+        />
+        <span className="vm-learned">{learned !== given && `now ${learned.toFixed(1)}`}</span>
+      </>
+    );
+  };
+  return <Matrix caption="Benefit of having its own…" names={LEVELS} cell={cell} />;
 }
 
 export function Matrices({ lane }: PaneViewProps) {
   const now = useCloseUp(lane.run)?.vm;
   const { period } = usePolicy(lane, true);
-  const set: Props["set"] = (key, value) =>
-    edit({ kind: "set_variant", variant: lane.index, key, value, at_s: changeTime() });
+  const set: Props["set"] = (key, value) => setInVariant(lane, key, value, changeTime());
   if (!now || !("least_benefit" in period.parameters))
     return (
       <Unavailable>{period.label} ignores the classes of VMs, so it has no rules to change.</Unavailable>
     );
   return (
     <Sheet>
-      <Body>
-        {() => (
-          <Scroll>
-            <div className="vm-matrices">
-              <Changes lane={lane}>
-                <ClassMatrix now={now} set={set} />
-                <BenefitMatrix now={now} set={set} />
-              </Changes>
-            </div>
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        <div className="vm-matrices">
+          <Changes lane={lane}>
+            <ClassMatrix now={now} set={set} />
+            <BenefitMatrix now={now} set={set} />
+          </Changes>
+        </div>
+      </ScrollingBody>
     </Sheet>
   );
 }

@@ -1,19 +1,43 @@
 // The paper's comparisons and its motivating studies, one at a time.
-import { useState } from "react";
-import { LineChart } from "../../../charts/LineChart";
+import { Fragment } from "react";
 import type { Extent } from "../../../charts/lineLayout";
-import type { Curve } from "../../../engine/generated";
-import { useStudy } from "../../../state/studies";
+import { type StudyOf, useStudy } from "../../../state/studies";
 import { useView } from "../../../state/view";
+import { type DataColumn, DataTable } from "../../../ui/DataTable";
 import { bytes, number, percent } from "../../../ui/format";
 import { Segmented } from "../../../ui/Segmented";
 import type { PaneViewProps } from "../../../workbench/lab";
+import { CurveStudy } from "../../../workbench/sheet/CurveStudy";
 import { Scroll } from "../../../workbench/sheet/Sheet";
 import { StudySheet } from "../../../workbench/sheet/StudySheet";
 import { ClassKey } from "../machine/MachineKey";
 import { ClassMark } from "../marks";
 import { ofSolo } from "../vms";
 import { Gains } from "./Gains";
+
+function Pairs({ applications, performances }: StudyOf<"co_location">) {
+  const names = applications.map(({ name, class: kind }) => (
+    <Fragment key={name}>
+      <ClassMark kind={kind} /> {name}
+    </Fragment>
+  ));
+  const tint = (share = 1) =>
+    `color-mix(in srgb, var(--danger) ${Math.max(0, 55 * (1 - share))}%, transparent)`;
+  const columns = names.map(
+    (head, column): DataColumn<number[]> => ({
+      head,
+      cell: (shares) => ofSolo(shares[column] ?? 1),
+      attributes: (shares) => ({ style: { background: tint(shares[column]) } }),
+    }),
+  );
+  return (
+    <DataTable
+      className="vm-table vm-pairs"
+      rows={performances}
+      columns={[{ cell: (_, row) => names[row] }, ...columns]}
+    />
+  );
+}
 
 function CoLocation({ picture, lane, size }: PaneViewProps) {
   return (
@@ -22,38 +46,9 @@ function CoLocation({ picture, lane, size }: PaneViewProps) {
       studying={useStudy("co_location", picture, lane)}
       size={size}
     >
-      {({ applications, performances }) => (
+      {(study) => (
         <Scroll>
-          <table className="vm-table vm-pairs">
-            <thead>
-              <tr>
-                <td />
-                {applications.map(({ name, class: kind }) => (
-                  <th key={name} scope="col">
-                    <ClassMark kind={kind} /> {name}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {applications.map(({ name, class: kind }, row) => (
-                <tr key={name}>
-                  <th scope="row">
-                    <ClassMark kind={kind} /> {name}
-                  </th>
-                  {applications.map((other, column) => {
-                    const share = performances[row]?.[column] ?? 1;
-                    const background = `color-mix(in srgb, var(--danger) ${Math.max(0, 55 * (1 - share))}%, transparent)`;
-                    return (
-                      <td key={other.name} style={{ background }}>
-                        {ofSolo(share)}
-                      </td>
-                    );
-                  })}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Pairs {...study} />
         </Scroll>
       )}
     </StudySheet>
@@ -67,52 +62,26 @@ const extent = (name: string, write: (value: number) => string, logarithmic = fa
   value: write,
 });
 
-function Curves({ curves, x, y, start }: { curves: Curve[]; x: Extent; y: Extent; start: number }) {
-  const [here, setHere] = useState(start);
-  return (
-    <div className="vm-curves">
-      <LineChart lines={curves} x={x} y={y} here={here} pick={{ label: x.name, act: setHere }} />
-    </div>
-  );
-}
+const Distance = (pane: PaneViewProps) => (
+  <CurveStudy
+    {...pane}
+    kind="distance"
+    title="What does it cost to run on two distant nodes?"
+    x={{ ...extent("Distance between the two nodes", number), value: (at) => `at distance ${at}` }}
+    y={extent("Speed", percent)}
+  />
+);
 
-function Distance({ picture, lane, size }: PaneViewProps) {
-  const x = {
-    ...extent("Distance between the two nodes", number),
-    value: (at: number) => `at distance ${at}`,
-  };
-  return (
-    <StudySheet
-      title="What does it cost to run on two distant nodes?"
-      studying={useStudy("distance", picture, lane)}
-      size={size}
-    >
-      {({ curves }) => (
-        <Curves
-          curves={curves}
-          x={x}
-          y={extent("Speed", percent)}
-          start={curves[0]?.points.at(-1)?.[0] ?? 0}
-        />
-      )}
-    </StudySheet>
-  );
-}
-
-function MissCurves({ picture, lane, size }: PaneViewProps) {
-  const x = extent("Cache for one vCPU (logarithmic)", (mib) => bytes(mib * 2 ** 20), true);
-  return (
-    <StudySheet
-      title="Who gains from more cache?"
-      studying={useStudy("miss_curves", picture, lane)}
-      size={size}
-    >
-      {({ curves }) => (
-        <Curves curves={curves} x={x} y={extent("Misses per 1,000 instructions", number)} start={0.25} />
-      )}
-    </StudySheet>
-  );
-}
+const MissCurves = (pane: PaneViewProps) => (
+  <CurveStudy
+    {...pane}
+    kind="miss_curves"
+    title="Who gains from more cache?"
+    x={extent("Cache for one vCPU (logarithmic)", (mib) => bytes(mib * 2 ** 20), true)}
+    y={extent("Misses per 1,000 instructions", number)}
+    start={() => 0.25}
+  />
+);
 
 const GAINS = { id: "gains", label: "Gains", View: Gains };
 const PARTS = [

@@ -1,4 +1,4 @@
-import { edit } from "../../../../state/actions";
+import { setInVariant } from "../../../../state/actions";
 import { Switch } from "../../../../ui/Field";
 import type { PaneProps } from "../../../../workbench/lab";
 import { useSafeguards } from "../../controls/Safeguards";
@@ -9,8 +9,7 @@ export function Breakers({ picture, lane }: PaneProps) {
   const safeguards = useSafeguards(picture);
   const { quiesces, safeguards_off } = useSetup(lane, false);
   if (!quiesces) return null;
-  const set = (name: string, value: boolean) =>
-    edit({ kind: "set_variant", variant: lane.index, key: `safeguards.${name}`, value, at_s: null });
+
   return (
     <fieldset className="breakers">
       <legend>Break it: switch a safeguard off</legend>
@@ -20,7 +19,7 @@ export function Breakers({ picture, lane }: PaneProps) {
             label={label}
             help={help}
             on={!safeguards_off.includes(name)}
-            onChange={(on) => set(name, on)}
+            onChange={(on) => setInVariant(lane, `safeguards.${name}`, on)}
           />
         </div>
       ))}

@@ -7,7 +7,7 @@ import { useView } from "../../../../state/view";
 import { capitalised, count, plural } from "../../../../ui/format";
 import { Icon } from "../../../../ui/Icon";
 import type { PaneProps } from "../../../../workbench/lab";
-import { Body, Scroll, Sheet, Unavailable } from "../../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Unavailable } from "../../../../workbench/sheet/Sheet";
 import { useSetup } from "../../setup";
 import { ANOMALIES } from "../../wording";
 import { Anomalies } from "../anomalies";
@@ -104,24 +104,20 @@ export function Bug({ picture, lane }: PaneProps) {
   const again = { label: "Search again", act: () => useView.setState({ view: "bug" }) };
   return (
     <Sheet>
-      <Body>
-        {() => (
-          <Scroll>
-            <div className="bug">
-              <div role="status">
-                {search ? (
-                  <Outcome lane={lane} search={search} />
-                ) : view === CANCELLED ? (
-                  <Unavailable remedy={again}>The search was cancelled, so nothing is known.</Unavailable>
-                ) : (
-                  <Searching picture={picture} lane={lane} />
-                )}
-              </div>
-              <Breakers picture={picture} lane={lane} />
-            </div>
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>
+        <div className="bug">
+          <div role="status">
+            {search ? (
+              <Outcome lane={lane} search={search} />
+            ) : view === CANCELLED ? (
+              <Unavailable remedy={again}>The search was cancelled, so nothing is known.</Unavailable>
+            ) : (
+              <Searching picture={picture} lane={lane} />
+            )}
+          </div>
+          <Breakers picture={picture} lane={lane} />
+        </div>
+      </ScrollingBody>
     </Sheet>
   );
 }

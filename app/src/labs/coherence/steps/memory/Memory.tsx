@@ -4,7 +4,7 @@ import { type Table, TableBehind } from "../../../../charts/TableBehind";
 import type { Board, RuntimeView } from "../../../../engine/generated";
 import { useCloseUp } from "../../../../state/closeUps";
 import type { PaneProps } from "../../../../workbench/lab";
-import { Body, Scroll, Sheet, Unavailable } from "../../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Unavailable } from "../../../../workbench/sheet/Sheet";
 import { socketCount, socketName } from "../../setup";
 
 import { LastStep } from "../LastStep";
@@ -53,13 +53,11 @@ export function Memory({ picture, lane }: PaneProps) {
     <Sheet>
       <TableBehind make={() => [tableOf(board, socketCount(picture))]} />
       <div className={stepped ? "memory stepped" : "memory"} data-crowded={socketCount(picture) > 2}>
-        <Body>
+        <ScrollingBody>
           {(room) => (
-            <Scroll>
-              <BoardPicture board={board} sockets={socketCount(picture)} culprit={culprit} room={room} />
-            </Scroll>
+            <BoardPicture board={board} sockets={socketCount(picture)} culprit={culprit} room={room} />
           )}
-        </Body>
+        </ScrollingBody>
         <Waiting runtime={runtime} />
         {stepped && <LastStep lane={lane} taken={board.steps_taken} />}
         {stepped && (

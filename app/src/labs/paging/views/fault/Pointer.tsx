@@ -4,8 +4,10 @@ import { type ReactNode, useState } from "react";
 import type { PointerView, ServerView } from "../../../../engine/generated";
 import { nodeColour } from "../../../../theme/palette";
 import { clamp } from "../../../../ui/canvas";
+import { DataTable } from "../../../../ui/DataTable";
+import { Select } from "../../../../ui/Select";
 import { rem, type Size } from "../../../../ui/useSize";
-import { Body, Scroll } from "../../../../workbench/sheet/Sheet";
+import { ScrollingBody } from "../../../../workbench/sheet/Sheet";
 import { PIECE_NOUNS } from "../pieces";
 import "./pointer.css";
 
@@ -59,28 +61,17 @@ function Parts({ pointer, route, size, children }: Props) {
         <span className="routed">{stretch(true)}</span>
         <span>{stretch(false)}</span>
       </p>
-      <table aria-label="Fields of the pointer">
-        <thead>
-          <tr>
-            <th>Field</th>
-            <th>Bits</th>
-            <th>Hex</th>
-            <th className="meaning">Meaning</th>
-          </tr>
-        </thead>
-        <tbody>
-          {pointer.fields.map(({ label, bits, hex, meaning }, i) => (
-            <tr key={label} style={hue(i)} title={meaning}>
-              <th scope="row">{label}</th>
-              <td>{bits}</td>
-              <td>
-                <code>{hex}</code>
-              </td>
-              <td className="meaning">{meaning}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <DataTable
+        aria-label="Fields of the pointer"
+        rows={pointer.fields}
+        rowAttributes={(field) => ({ style: hue(pointer.fields.indexOf(field)), title: field.meaning })}
+        columns={[
+          { head: "Field", cell: ({ label }) => label },
+          { head: "Bits", cell: ({ bits }) => bits },
+          { head: "Hex", cell: ({ hex }) => <code>{hex}</code> },
+          { head: "Meaning", className: "meaning", cell: ({ meaning }) => meaning },
+        ]}
+      />
     </div>
   );
 }
@@ -92,26 +83,21 @@ export function Pointer({ pointers, servers }: { pointers: PointerView[]; server
   if (!pointer || !route)
     return <p className="sheet-body caption">This fault sent no request to a server.</p>;
   return (
-    <Body>
+    <ScrollingBody>
       {(size) => (
-        <Scroll>
-          <Parts pointer={pointer} route={route} size={size}>
-            <select
-              className="select"
-              aria-label="Request"
-              value={pointer.server}
-              onChange={({ target }) => setChosen(Number(target.value))}
-            >
-              {pointers.map(({ server, kind }) => (
-                <option key={server} value={server}>
-                  {size.width < 400 ? `S${server}` : `${PIECE_NOUNS[kind]} on server ${server}`}
-                </option>
-              ))}
-            </select>
-          </Parts>
-        </Scroll>
+        <Parts pointer={pointer} route={route} size={size}>
+          <Select
+            label="Request"
+            value={pointer.server}
+            onChange={setChosen}
+            options={pointers.map(({ server, kind }) => ({
+              id: server,
+              label: size.width < 400 ? `S${server}` : `${PIECE_NOUNS[kind]} on server ${server}`,
+            }))}
+          />
+        </Parts>
       )}
-    </Body>
+    </ScrollingBody>
   );
 }
 

@@ -5,7 +5,7 @@ import type { ByteRow, RepairView } from "../../../../engine/generated";
 import { clamp } from "../../../../ui/canvas";
 import { roving } from "../../../../ui/roving";
 import { rem, type Size } from "../../../../ui/useSize";
-import { Body, Scroll } from "../../../../workbench/sheet/Sheet";
+import { ScrollingBody } from "../../../../workbench/sheet/Sheet";
 import { pieceCode, pieceName } from "../pieces";
 import "./repair.css";
 
@@ -116,13 +116,7 @@ function Sum({ repair, size }: { repair: RepairView; size: Size }) {
 export function Repair({ repair }: { repair: RepairView }) {
   return (
     <>
-      <Body>
-        {(size) => (
-          <Scroll>
-            <Sum repair={repair} size={size} />
-          </Scroll>
-        )}
-      </Body>
+      <ScrollingBody>{(size) => <Sum repair={repair} size={size} />}</ScrollingBody>
       <p className="caption aside">
         The XOR of the remaining pieces is <strong>{pieceName(repair.rebuilt)}</strong> of server{" "}
         {repair.rebuilt.server}.

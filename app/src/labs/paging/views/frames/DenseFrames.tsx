@@ -16,6 +16,7 @@ import {
   strokeBox,
   write,
 } from "../../../../ui/canvas";
+import { DataTable } from "../../../../ui/DataTable";
 import { count } from "../../../../ui/format";
 import { pointIn } from "../../../../ui/useSize";
 import { pageSelection, regionLetter, regionOf, useSelectedPage } from "../pages";
@@ -48,28 +49,22 @@ function paintGap(context: Context, palette: Palette, box: Rect): void {
 function Summary({ slices, regions }: CacheProps) {
   return (
     <div className="visually-hidden">
-      <table aria-label="Slices of the frame cache">
-        <thead>
-          <tr>
-            {["Thread", "Frames", "In use", "Dirty", "Faults", "Next victim"].map((head) => (
-              <th key={head}>{head}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {slices.map(({ frames, used, dirty, faults, order: [first] }, thread) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a slice's position is its thread
-            <tr key={thread}>
-              <th scope="row">{thread}</th>
-              <td>{count(frames)}</td>
-              <td>{count(used)}</td>
-              <td>{count(dirty)}</td>
-              <td>{count(faults)}</td>
-              <td>{first ? `page ${first.name}, ${frameFacts(first, regions)}` : "none"}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <DataTable
+        aria-label="Slices of the frame cache"
+        rows={slices}
+        columns={[
+          { head: "Thread", cell: (_, thread) => thread },
+          { head: "Frames", cell: ({ frames }) => count(frames) },
+          { head: "In use", cell: ({ used }) => count(used) },
+          { head: "Dirty", cell: ({ dirty }) => count(dirty) },
+          { head: "Faults", cell: ({ faults }) => count(faults) },
+          {
+            head: "Next victim",
+            cell: ({ order: [first] }) =>
+              first ? `page ${first.name}, ${frameFacts(first, regions)}` : "none",
+          },
+        ]}
+      />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // What each RAID level costs in time and in memory, and what it survives.
 import { max } from "d3";
 import type { LevelCost } from "../../../../engine/generated";
-import { edit } from "../../../../state/actions";
+import { setInVariant } from "../../../../state/actions";
 import type { Lane } from "../../../../state/session";
 import { useStudy } from "../../../../state/studies";
 import { clamp } from "../../../../ui/canvas";
@@ -78,15 +78,7 @@ function Costs({ lane, levels, all, size }: Props) {
                 className="clipped"
                 aria-pressed={level === own}
                 title={`Run this pane with ${label}`}
-                onClick={() =>
-                  edit({
-                    kind: "set_variant",
-                    variant: lane.index,
-                    key: "raid.level",
-                    value: level,
-                    at_s: null,
-                  })
-                }
+                onClick={() => setInVariant(lane, "raid.level", level)}
               >
                 {label}
               </button>

@@ -10,7 +10,7 @@ import type { Lane, Picture } from "../../../../state/session";
 import { hasReached } from "../../../../state/stops";
 import { plural } from "../../../../ui/format";
 import type { PaneViewProps } from "../../../../workbench/lab";
-import { Body, Scroll, Sheet, Stopped, Unavailable } from "../../../../workbench/sheet/Sheet";
+import { ScrollingBody, Sheet, Stopped, Unavailable } from "../../../../workbench/sheet/Sheet";
 import { setupAt } from "../../setup";
 import { Grid, narrowestOf } from "./Grid";
 import "./table.css";
@@ -80,13 +80,11 @@ export function ReferenceTable({ picture, lane }: PaneViewProps) {
             : `${plural(faults, "fault")} in ${plural(shown, "reference")}.`}
         </strong>
       </p>
-      <Body>
+      <ScrollingBody>
         {(size) => (
-          <Scroll>
-            <Grid own={sectionOf(lane)} sections={lanes.map(sectionOf)} mostFrames={mostFrames} size={size} />
-          </Scroll>
+          <Grid own={sectionOf(lane)} sections={lanes.map(sectionOf)} mostFrames={mostFrames} size={size} />
         )}
-      </Body>
+      </ScrollingBody>
     </Sheet>
   );
 }

@@ -1,0 +1,55 @@
+// A study that is one chart, to be read and not to change the scenario with.
+
+import { useState } from "react";
+import { LineChart } from "../../charts/LineChart";
+import type { Extent, Line } from "../../charts/lineLayout";
+import type { StudyKind } from "../../engine/generated";
+import { type StudyOf, useStudy } from "../../state/studies";
+import type { PaneViewProps } from "../lab";
+import { StudySheet } from "./StudySheet";
+
+type CurveKind = Extract<StudyOf<StudyKind>, { curves: Line[] }>["kind"];
+
+interface Props extends PaneViewProps {
+  kind: CurveKind;
+  title: string;
+  x: Extent;
+  y: Extent;
+  /** Where the cursor rests at first, if not at the end of the first curve. */
+  start?: (first: Line | undefined) => number | undefined;
+  /** The panes share the upright scale. */
+  shared?: boolean;
+  paired?: boolean;
+  stressesFirst?: boolean;
+}
+
+export function CurveStudy({
+  picture,
+  lane,
+  size,
+  kind,
+  title,
+  start,
+  shared,
+  stressesFirst,
+  ...chart
+}: Props) {
+  const studying = useStudy(kind, picture, lane);
+  const [here, setHere] = useState<number>();
+  return (
+    <StudySheet title={title} studying={studying} size={size}>
+      {({ curves }) => (
+        <div className="study-curves">
+          <LineChart
+            {...chart}
+            lines={curves}
+            scaleTo={shared ? studying.all.flatMap((study) => study.curves) : curves}
+            own={stressesFirst ? curves[0]?.id : undefined}
+            here={here ?? start?.(curves[0]) ?? curves[0]?.points.at(-1)?.[0] ?? 0}
+            pick={{ label: chart.x.name, act: setHere }}
+          />
+        </div>
+      )}
+    </StudySheet>
+  );
+}
