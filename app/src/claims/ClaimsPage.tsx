@@ -2,6 +2,7 @@
 
 import { Fragment, useMemo, useRef, useState } from "react";
 import type { Catalog } from "../engine/generated";
+import { Button } from "../ui/Button";
 import { Agreement } from "./Agreement";
 import { ClaimTable, RangeKey } from "./ClaimTable";
 import { type Listed, MEASURED } from "./measured";
@@ -108,9 +109,7 @@ function ScenarioClaims({ scenario, outcome, onOpen }: ScenarioClaimsProps) {
           <h3>{scenario.title}</h3>
           <p className="muted">{scenario.question}</p>
         </div>
-        <button type="button" className="button" onClick={onOpen}>
-          Open in the lab
-        </button>
+        <Button onClick={onOpen}>Open in the lab</Button>
       </header>
       {"claims" in outcome ? (
         <ClaimTable claims={outcome.claims} />

@@ -1,11 +1,12 @@
 import { useEffect, useRef } from "react";
 import type { OpenLesson } from "../state/classroom";
 import { useSession } from "../state/session";
+import { LinkButton } from "../ui/Button";
 import { capitalised } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { Explanation } from "../workbench/Notices";
 import { keepAttempt, showScene } from "./actions";
-import { Paragraphs, written } from "./Paragraphs";
+import { Passage, written } from "./Passage";
 import { settle, useOutcome } from "./progress";
 import { useReply } from "./useReply";
 
@@ -55,14 +56,12 @@ export function Goal({ lesson, solution }: { lesson: OpenLesson; solution: strin
             it.
           </p>
         )}
-        {goal.met && <Paragraphs text={goal.after} />}
+        {goal.met && <Passage text={goal.after} />}
       </div>
       <details>
         <summary>A hint</summary>
-        <Paragraphs text={goal.hint} />
-        <button type="button" className="link" onClick={() => showScene(lesson, solution)}>
-          Show a solution
-        </button>
+        <Passage text={goal.hint} />
+        <LinkButton onClick={() => showScene(lesson, solution)}>Show a solution</LinkButton>
       </details>
     </section>
   );

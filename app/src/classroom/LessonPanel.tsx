@@ -7,12 +7,14 @@ import { useScenarioOnScreen } from "../state/onScreen";
 import { useSession } from "../state/session";
 import { hasReached } from "../state/stops";
 import { useTheme } from "../theme/theme";
+import { Button, LinkButton } from "../ui/Button";
 import { IconButton } from "../ui/Icon";
+import { useWindowEvent } from "../ui/useWindowEvent";
 import { Explanation } from "../workbench/Notices";
 import { isTyping } from "../workbench/shortcuts";
 import { answer, attemptAt, closeLesson, finish, goTo, outlineOf, resetScene } from "./actions";
 import { Goal } from "./Goal";
-import { Paragraphs } from "./Paragraphs";
+import { Passage } from "./Passage";
 import { Pointer } from "./Pointer";
 import { Prediction } from "./Prediction";
 import { outcomeOf, useOutcome } from "./progress";
@@ -33,22 +35,19 @@ function next(lesson: OpenLesson): void {
 
 /** A clicker's arrows go through a paused scene's steps, if the lesson points at the player, and then through the lesson. */
 function useClicker(lesson: OpenLesson): void {
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent) => {
-      const direction = { PageDown: 1, PageUp: -1 }[event.key];
-      if (!direction || event.ctrlKey || isTyping(event.target) || document.querySelector("dialog[open]"))
-        return;
-      event.preventDefault();
-      const { stops, time, duration } = useClock.getState();
-      const { point, at_s } = outlineOf(lesson).look;
-      const hasMore = direction > 0 ? time < duration : !hasReached(time, at_s ?? 0);
-      if (point === "player" && stops.length > 0 && hasMore && !areResultsHidden()) clock.step(direction);
-      else if (direction > 0) next(lesson);
-      else if (lesson.step > 0) goTo(lesson, lesson.step - 1);
-    };
-    addEventListener("keydown", onKeyDown, true);
-    return () => removeEventListener("keydown", onKeyDown, true);
-  }, [lesson]);
+  const onKeyDown = (event: KeyboardEvent) => {
+    const direction = { PageDown: 1, PageUp: -1 }[event.key];
+    if (!direction || event.ctrlKey || isTyping(event.target) || document.querySelector("dialog[open]"))
+      return;
+    event.preventDefault();
+    const { stops, time, duration } = useClock.getState();
+    const { point, at_s } = outlineOf(lesson).look;
+    const hasMore = direction > 0 ? time < duration : !hasReached(time, at_s ?? 0);
+    if (point === "player" && stops.length > 0 && hasMore && !areResultsHidden()) clock.step(direction);
+    else if (direction > 0) next(lesson);
+    else if (lesson.step > 0) goTo(lesson, lesson.step - 1);
+  };
+  useWindowEvent("keydown", onKeyDown, { capture: true });
 }
 
 function Step({ lesson }: { lesson: OpenLesson }) {
@@ -78,7 +77,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
       <h2 aria-live="polite">{title}</h2>
       {problem && <Explanation problem={problem} />}
       {!step && !problem && <p className="muted later">Running the scene…</p>}
-      <div className="setting-out">{step && <Paragraphs text={step.text} />}</div>
+      <div className="setting-out">{step && <Passage text={step.text} />}</div>
       {step?.flaws.map((flaw) => (
         <p key={flaw} className="worse" role="alert">
           {flaw}
@@ -99,11 +98,7 @@ function Step({ lesson }: { lesson: OpenLesson }) {
               : "Bold figures are for the whole run. ")}
           {hasFigures && isMidRun && "The panes show one moment of it. "}
           {hasFigures && !isModelled && "Each pane says how its figures are known. "}
-          {onScreen !== scene && (
-            <button type="button" className="link" onClick={() => resetScene(lesson)}>
-              Reset the scene
-            </button>
-          )}
+          {onScreen !== scene && <LinkButton onClick={() => resetScene(lesson)}>Reset the scene</LinkButton>}
         </p>
       )}
     </div>
@@ -134,9 +129,9 @@ export default function LessonPanel({ lesson }: { lesson: OpenLesson }) {
       <progress aria-label="Steps done" max={view.steps.length} value={step + 1} />
       <Step key={`${step} ${lesson.text}`} lesson={lesson} />
       <div className="spread lesson-foot">
-        <button type="button" className="button" disabled={step === 0} onClick={() => goTo(lesson, step - 1)}>
+        <Button disabled={step === 0} onClick={() => goTo(lesson, step - 1)}>
           Back
-        </button>
+        </Button>
         <span className="muted">
           {step + 1} of {view.steps.length}
         </span>

@@ -7,6 +7,7 @@ import { saveText } from "../state/files";
 import { useOffline } from "../state/offline";
 import { report } from "../state/session";
 import { useView } from "../state/view";
+import { LinkButton } from "../ui/Button";
 import { plural } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { OpenButton } from "../workbench/FileInput";
@@ -54,14 +55,12 @@ function Card({
 
 function Copy({ file, title }: { file: Required<ClassFile>; title: string }) {
   return (
-    <button
-      type="button"
-      className="link"
+    <LinkButton
       aria-label={`Save a copy of ${title}`}
       onClick={() => saveText(file.id, "toml", "application/toml", file.text)}
     >
       Save a copy
-    </button>
+    </LinkButton>
   );
 }
 
@@ -83,14 +82,9 @@ function LessonCard({ file, number }: { file: Required<ClassFile>; number?: numb
             : plural(view.steps.length, "step")}
       </span>
       {(step > 0 || Object.keys({ ...outcomes, ...attempts }).length > 0) && (
-        <button
-          type="button"
-          className="link"
-          aria-label={`Start over: ${view.title}`}
-          onClick={() => forget(lesson)}
-        >
+        <LinkButton aria-label={`Start over: ${view.title}`} onClick={() => forget(lesson)}>
           Start over
-        </button>
+        </LinkButton>
       )}
       <Copy file={file} title={view.title} />
     </Card>

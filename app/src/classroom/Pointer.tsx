@@ -1,5 +1,6 @@
 // Rings the part of the screen that a step speaks of.
 import type { Target } from "../engine/generated";
+import { LinkButton } from "../ui/Button";
 
 const SELECTORS: Record<Target, string> = {
   pages: ".masthead .doors",
@@ -31,9 +32,9 @@ export function Pointer({ target }: { target: Target | null }) {
   return (
     <>
       {target && <style>{`${SELECTORS[target]} { ${ring}; border-radius: ${radius} }`}</style>}
-      <button type="button" className="link show-me" onClick={show}>
+      <LinkButton look="show-me" onClick={show}>
         See the scene ↓
-      </button>
+      </LinkButton>
     </>
   );
 }

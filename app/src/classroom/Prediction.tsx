@@ -2,27 +2,24 @@ import { useEffect, useRef } from "react";
 import type { PredictionView } from "../engine/generated";
 import type { OpenLesson } from "../state/classroom";
 import { Icon } from "../ui/Icon";
+import { useWindowEvent } from "../ui/useWindowEvent";
 import { isTyping } from "../workbench/shortcuts";
 import { answer } from "./actions";
-import { Paragraphs } from "./Paragraphs";
+import { Passage } from "./Passage";
 import { useOutcome } from "./progress";
 
 const letterOf = (at: number) => String.fromCharCode("A".charCodeAt(0) + at);
 
 /** While a vote is open, each choice's letter picks it. B and E then mean nothing else. */
 function useLetterKeys(lesson: OpenLesson, choices: string[], isOpen: boolean): void {
-  useEffect(() => {
-    if (!isOpen) return;
-    const onKeyDown = (event: KeyboardEvent) => {
-      const chose = choices.find((_, at) => letterOf(at) === event.key.toUpperCase());
-      const isForBrowser = event.ctrlKey || event.metaKey || event.altKey;
-      if (!chose || isForBrowser || isTyping(event.target) || document.querySelector("dialog[open]")) return;
-      event.preventDefault();
-      answer(lesson, { chose });
-    };
-    addEventListener("keydown", onKeyDown, true);
-    return () => removeEventListener("keydown", onKeyDown, true);
-  }, [lesson, choices, isOpen]);
+  const onKeyDown = (event: KeyboardEvent) => {
+    const chose = isOpen && choices.find((_, at) => letterOf(at) === event.key.toUpperCase());
+    const isForBrowser = event.ctrlKey || event.metaKey || event.altKey;
+    if (!chose || isForBrowser || isTyping(event.target) || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    answer(lesson, { chose });
+  };
+  useWindowEvent("keydown", onKeyDown, { capture: true });
 }
 
 export function Prediction({ lesson, prediction }: { lesson: OpenLesson; prediction: PredictionView }) {
@@ -70,7 +67,7 @@ export function Prediction({ lesson, prediction }: { lesson: OpenLesson; predict
             {right.includes(chosen) ? "You were right." : "Not this time."}
           </strong>
         )}
-        {outcome && <Paragraphs text={after} />}
+        {outcome && <Passage text={after} />}
       </div>
     </section>
   );

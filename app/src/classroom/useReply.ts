@@ -1,8 +1,9 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { type Answer, problemOf } from "../engine/client";
 import type { ClassRequest, Problem } from "../engine/generated";
 import { engine } from "../state/engine";
 import { isCancellation } from "../state/session";
+import { useTask } from "../state/useTask";
 
 interface Replied<K extends ClassRequest["kind"]> {
   answer?: Answer<K>;
@@ -15,15 +16,12 @@ interface Replied<K extends ClassRequest["kind"]> {
 export function useReply<R extends ClassRequest>(request: R | null): Replied<R["kind"]> {
   const key = JSON.stringify(request);
   const [latest, setLatest] = useState<Omit<Replied<R["kind"]>, "stale"> & { key?: string }>({});
-  useEffect(() => {
-    const asked: R | null = JSON.parse(key);
-    if (!asked) return;
-    const controller = new AbortController();
-    engine.request(asked, { signal: controller.signal }).then(
+  useTask(key, (signal) => {
+    if (!request) return;
+    engine.request(request, { signal }).then(
       (answer) => setLatest({ key, answer }),
       (error) => isCancellation(error) || setLatest({ key, problem: problemOf(error) }),
     );
-    return () => controller.abort();
-  }, [key]);
+  });
   return { ...latest, stale: latest.key !== key };
 }

@@ -2,9 +2,10 @@ import type { Diagnosis, Health, HostFinding, PlacedDevice } from "../engine/gen
 import { Recipes } from "../traces/decide/Recipes";
 import { Figures } from "../traces/Figures";
 import { Panel } from "../traces/Panel";
-import { Command, Prose } from "../ui/Command";
+import { Command } from "../ui/Command";
 import { capitalised } from "../ui/format";
-import { Basis } from "../workbench/Basis";
+import { Paragraphs } from "../ui/Paragraph";
+import { Statement } from "../workbench/Basis";
 import { HostDrawing } from "./HostDrawing";
 import { Onward } from "./Onward";
 
@@ -56,17 +57,6 @@ function Remedy({ finding, devices }: { finding: HostFinding; devices: PlacedDev
   );
 }
 
-function Cause({ finding: { text, basis } }: { finding: HostFinding }) {
-  return (
-    <p>
-      <Prose glossed text={text} />{" "}
-      <span className="tag">
-        <Basis basis={basis} />
-      </span>
-    </p>
-  );
-}
-
 export function Answer({ diagnosis, pasted }: { diagnosis: Diagnosis; pasted: string }) {
   const { health, verdict, findings, unseen, devices, picture, tables } = diagnosis;
   const [first, ...others] = findings;
@@ -77,12 +67,8 @@ export function Answer({ diagnosis, pasted }: { diagnosis: Diagnosis; pasted: st
           {HEALTH[health]}
         </span>
         <h1>{verdict.replace(/\.$/, "")}</h1>
-        {first && <Cause finding={first} />}
-        {unseen.slice(0, 4).map((text) => (
-          <p key={text} className="muted">
-            <Prose text={text} />
-          </p>
-        ))}
+        {first && <Statement text={first.text} basis={first.basis} />}
+        <Paragraphs className="muted" texts={unseen.slice(0, 4)} />
       </header>
       {picture && (
         <HostDrawing picture={picture} head={diagnosis.lists_every_node && <Onward pasted={pasted} />} />
@@ -96,7 +82,7 @@ export function Answer({ diagnosis, pasted }: { diagnosis: Diagnosis; pasted: st
             </span>{" "}
             {finding.title}
           </h2>
-          <Cause finding={finding} />
+          <Statement text={finding.text} basis={finding.basis} />
           <Remedy finding={finding} devices={devices} />
         </section>
       ))}

@@ -1,7 +1,9 @@
 // The text, what was read of it, and how to get more.
 import type { Diagnosis, Section } from "../engine/generated";
 import { setForm } from "../state/forms";
-import { Command, Prose } from "../ui/Command";
+import { Button } from "../ui/Button";
+import { Command } from "../ui/Command";
+import { Paragraphs } from "../ui/Paragraph";
 
 const BOX = "diagnose-paste";
 const MOST_SECTIONS = 12;
@@ -12,9 +14,9 @@ export function PasteBox({ pasted }: { pasted: string }) {
       <div className="spread">
         <label htmlFor={BOX}>Output of your commands</label>
         {pasted && (
-          <button type="button" className="button quiet" onClick={() => setForm("diagnose", "")}>
+          <Button look="quiet" onClick={() => setForm("diagnose", "")}>
             Clear
-          </button>
+          </Button>
         )}
       </div>
       <textarea
@@ -66,11 +68,7 @@ export function Reading({ diagnosis: { sections, left_out, next } }: { diagnosis
       {left_out.length > 0 && (
         <section aria-label="Not read">
           <h2>Not read</h2>
-          {left_out.slice(0, MOST_SECTIONS).map((text) => (
-            <p key={text} className="muted">
-              <Prose text={text} />
-            </p>
-          ))}
+          <Paragraphs className="muted" texts={left_out.slice(0, MOST_SECTIONS)} />
         </section>
       )}
       {next.length > 0 && (

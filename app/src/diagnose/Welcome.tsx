@@ -1,4 +1,5 @@
 import { setForm } from "../state/forms";
+import { Button } from "../ui/Button";
 import gpus from "./examples/gpus.txt?raw";
 import hugePages from "./examples/huge-pages.txt?raw";
 import pinned from "./examples/pinned.txt?raw";
@@ -31,9 +32,7 @@ export function Welcome() {
                 <code key={command}>{command}</code>
               ))}
             </p>
-            <button type="button" className="button" onClick={() => setForm("diagnose", example)}>
-              See a made-up example
-            </button>
+            <Button onClick={() => setForm("diagnose", example)}>See a made-up example</Button>
           </li>
         ))}
       </ul>

@@ -2,6 +2,7 @@
 
 import { type ReactNode, use, useState } from "react";
 import { asArray, asTable, valueAt } from "../state/document";
+import { Button } from "../ui/Button";
 import { addRow, removeRow } from "./changes";
 import { FormContext, useChanges } from "./form";
 import { ProblemNote, Prose } from "./Prose";
@@ -71,9 +72,9 @@ function Rows({ field, path }: { field: FieldOf<"rows">; path: string }) {
   }
 
   const addButton = (
-    <button type="button" className="button quiet" disabled={count >= max} onClick={add}>
+    <Button look="quiet" disabled={count >= max} onClick={add}>
       <span aria-hidden="true">+</span> Add {noun.toLowerCase()}
-    </button>
+    </Button>
   );
   return (
     <Section label={field.label} help={field.help} action={addButton}>
@@ -92,9 +93,9 @@ function Rows({ field, path }: { field: FieldOf<"rows">; path: string }) {
         ))}
       </ul>
       {count > limit && (
-        <button type="button" className="button quiet" onClick={() => setLimit(limit + 4 * ROWS_AT_A_TIME)}>
+        <Button look="quiet" onClick={() => setLimit(limit + 4 * ROWS_AT_A_TIME)}>
           Show more ({count - limit} left)
-        </button>
+        </Button>
       )}
     </Section>
   );
@@ -118,15 +119,9 @@ function Row({ field, path, index, open, onToggle, onRemove }: RowProps) {
         <button type="button" className="editor-row-toggle" aria-expanded={open} onClick={onToggle}>
           <b>{title}</b> <span>{rowDetails(field.shape.fields, row)}</span>
         </button>
-        <button
-          type="button"
-          className="button quiet icon"
-          aria-label={`Remove ${title}`}
-          disabled={!onRemove}
-          onClick={onRemove}
-        >
+        <Button look="quiet icon" aria-label={`Remove ${title}`} disabled={!onRemove} onClick={onRemove}>
           <Cross />
-        </button>
+        </Button>
       </div>
       {open && (
         <div className="editor-row-body">

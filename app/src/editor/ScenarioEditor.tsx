@@ -2,6 +2,7 @@
 
 import { useCallback, useId, useLayoutEffect, useRef, useState } from "react";
 import type { Edit, ScenarioView } from "../engine/generated";
+import { Button } from "../ui/Button";
 import type { Change } from "./changes";
 import { useDraft } from "./draft";
 import { Cross } from "./Fields";
@@ -67,9 +68,9 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
           label={label}
           onChoose={setTab}
         />
-        <button type="button" className="button quiet icon" aria-label="Close the editor" onClick={onClose}>
+        <Button look="quiet icon" aria-label="Close the editor" onClick={onClose}>
           <Cross />
-        </button>
+        </Button>
       </div>
       <div className="editor-panel" role="tabpanel" id={`${id}-panel`} aria-labelledby={`${id}-${tab}`}>
         {!page ? (

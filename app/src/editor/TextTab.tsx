@@ -1,5 +1,6 @@
 import type { EditorView } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { Button } from "../ui/Button";
 import { createView, goToProblem, showProblem, showText } from "./codemirror";
 import { discardDraft, typeDraft, useDraft } from "./draft";
 import { Prose, sentence } from "./Prose";
@@ -84,9 +85,7 @@ export function TextTab(props: Props) {
                 ? "Not applied. The run on screen is kept."
                 : "Not applied. The scenario on screen has changed since you typed this."}
             </p>
-            <button type="button" className="button" onClick={discard}>
-              Discard my changes
-            </button>
+            <Button onClick={discard}>Discard my changes</Button>
           </div>
         </div>
       ) : (

@@ -4,7 +4,8 @@ import type { Cell, Table } from "../charts/TableBehind";
 import { clock } from "../state/clock";
 import { saveBlob, saveText } from "../state/files";
 import { report, useSession } from "../state/session";
-import { useView } from "../state/view";
+import { closeDialog, useView } from "../state/view";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { count, known, number } from "../ui/format";
 import { csvOf } from "./csv";
@@ -27,14 +28,12 @@ function Numbers({ table }: { table: Table }) {
     <section>
       <div className="spread">
         <h3>{title}</h3>
-        <button
-          type="button"
-          className="button"
+        <Button
           aria-label={`${title}, as CSV`}
           onClick={() => saveText(title, "csv", "text/csv", csvOf(table))}
         >
           CSV
-        </button>
+        </Button>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard */}
       <div className="table-scroll" tabIndex={0}>
@@ -71,15 +70,9 @@ function Row({ name, ways }: { name: string; ways: Record<string, (() => void) |
         {Object.entries(ways).map(
           ([way, act]) =>
             act && (
-              <button
-                key={way}
-                type="button"
-                className="button"
-                aria-label={`${name}, as ${way}`}
-                onClick={act}
-              >
+              <Button key={way} aria-label={`${name}, as ${way}`} onClick={act}>
                 {way}
-              </button>
+              </Button>
             ),
         )}
       </span>
@@ -128,7 +121,7 @@ export default function ExportDialog() {
     setOpened({ name: shown.name, basis, tables: tablesOf(shown) });
   };
   return (
-    <Dialog title="Tables and export" onClose={() => useView.setState({ dialog: null })}>
+    <Dialog title="Tables and export" onClose={closeDialog}>
       <ul className="exports">
         {pictures.map((shown) => (
           <Row

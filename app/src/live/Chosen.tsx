@@ -6,6 +6,7 @@ import { saveBlob } from "../state/files";
 import { openFiles } from "../state/opening";
 import { report } from "../state/session";
 import { Panel, Scrolled } from "../traces/Panel";
+import { Button, LinkButton } from "../ui/Button";
 import { Prose } from "../ui/Command";
 import { bytes, count, known, number, percent, plural } from "../ui/format";
 import { useTraceLabs } from "../workbench/traceLabs";
@@ -75,34 +76,19 @@ function WhatIf({ monitor, process, oneNode, at }: WhatIfProps) {
       </h3>
       <div className="chips">
         {[{ id: undefined, name: "Explorer" }, ...labs].map(({ id, name }) => (
-          <button
-            key={name}
-            type="button"
-            className="button"
-            disabled={isEmpty}
-            onClick={() => sendWindow(id, at)}
-          >
+          <Button key={name} disabled={isEmpty} onClick={() => sendWindow(id, at)}>
             {name}
-          </button>
+          </Button>
         ))}
-        <button
-          type="button"
-          className="button"
-          disabled={isEmpty}
-          onClick={() => save().catch(report("The last minute could not be saved"))}
-        >
+        <Button disabled={isEmpty} onClick={() => save().catch(report("The last minute could not be saved"))}>
           A file
-        </button>
+        </Button>
       </div>
       <div className="chips">
         {(isRecording || !process.has_exited) && (
-          <button
-            type="button"
-            className="button"
-            onClick={() => record().catch(report("The recording failed"))}
-          >
+          <Button onClick={() => record().catch(report("The recording failed"))}>
             {isRecording ? `Stop and open (${bytes(latest?.recorded_bytes)})` : "Record"}
-          </button>
+          </Button>
         )}
         <Option name="keepsFeeding">Keep sending new samples</Option>
         {oneNode && <Option name="spread">Spread over a modelled machine</Option>}
@@ -159,9 +145,9 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
         {marked.name} <span className="muted">{kindOf(marked)}</span>
       </h2>
       {(monitor || !process) && (
-        <button type="button" className="link small" onClick={close}>
+        <LinkButton look="small" onClick={close}>
           {process?.is_demo ? "Stop" : "Close"}
-        </button>
+        </LinkButton>
       )}
     </>
   );
@@ -210,14 +196,12 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
           <Prose text={process?.unsampled ?? ""} />
         </p>
         {monitor && process?.stall_s && !process.has_exited && (
-          <button type="button" className="button" onClick={() => tell({ kind: "insist" })}>
+          <Button onClick={() => tell({ kind: "insist" })}>
             Read its memory’s nodes (pauses it for about {number(process.stall_s)} s)
-          </button>
+          </Button>
         )}
         {monitor && !process && (
-          <button type="button" className="button" onClick={() => tell({ kind: "watch", pid: marked.pid })}>
-            Follow its largest process
-          </button>
+          <Button onClick={() => tell({ kind: "watch", pid: marked.pid })}>Follow its largest process</Button>
         )}
       </Scrolled>
       {monitor && process && (

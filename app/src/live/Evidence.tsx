@@ -1,16 +1,14 @@
-// Findings with their commands, the kernel's counters, and what this host cannot tell.
-
-import type { ReactNode } from "react";
-import type { Host, LiveFinding, Modelled, Tick } from "../engine/generated";
+import type { Host, Modelled, Tick } from "../engine/generated";
 import { isDesktop, serverToken } from "../state/liveStart";
-import { Steps } from "../traces/decide/Recipes";
-import { useCommonBasis } from "../traces/Panel";
+import { FactList, useCommonBasis } from "../traces/Panel";
 import { Command, Prose } from "../ui/Command";
 import { Confirm } from "../ui/Confirm";
 import { bytes, known, number, UNKNOWN } from "../ui/format";
 import { GLOSSARY } from "../ui/glossary";
-import { Term } from "../ui/Term";
+import { Paragraphs } from "../ui/Paragraph";
 import { Basis } from "../workbench/Basis";
+import type { Fact } from "../workbench/inspector/Facts";
+import { Found } from "./Found";
 import { MEANINGS } from "./meanings";
 import { SampleFindings } from "./SampleFindings";
 import { ServerOutlook } from "./ServerOutlook";
@@ -20,30 +18,7 @@ import { byteRate, rate } from "./wording";
 
 const ENOUGH_SAMPLES = 100;
 
-function Found({ finding: { title, text, recipes }, mark }: { finding: LiveFinding; mark: ReactNode }) {
-  return (
-    <article>
-      <strong>{title}</strong>
-      <p className="muted">
-        <Prose glossed text={text} /> {mark}
-      </p>
-      {recipes.length > 0 && (
-        <details>
-          <summary>Commands to copy</summary>
-          <div className="ways">
-            {recipes.map((recipe) => (
-              <Steps key={`${recipe.launcher} ${recipe.lasting}`} recipe={recipe} />
-            ))}
-          </div>
-        </details>
-      )}
-    </article>
-  );
-}
-
-type Figure = [label: string, value: string, meaning?: string];
-
-function figuresOf({ balancing, nodes, sockets, overhead }: Tick): Figure[] {
+function figuresOf({ balancing, nodes, sockets, overhead }: Tick): Fact[] {
   const total = (values: (number | null | undefined)[]) =>
     values.some(known) ? values.filter(known).reduce((a, b) => a + b) : null;
   const events = [...new Set(nodes.flatMap(({ events_per_s }) => Object.keys(events_per_s)))];
@@ -58,17 +33,17 @@ function figuresOf({ balancing, nodes, sockets, overhead }: Tick): Figure[] {
     ["Pages migrated", rate(balancing.migrated_pages_per_s), MEANINGS.migrations],
     ["Pages promoted", rate(total(nodes.map((node) => node.promotions_per_s))), MEANINGS.promotions],
     ["Allocation misses", rate(total(nodes.map((node) => node.misses_per_s))), MEANINGS.allocationMisses],
-    ...events.map((name): Figure => [name, rate(total(nodes.map((node) => node.events_per_s[name])))]),
+    ...events.map((name): Fact => [name, rate(total(nodes.map((node) => node.events_per_s[name])))]),
     ...(sockets.length === 0
       ? [
           [
             "Memory traffic",
             UNKNOWN,
             "This needs the counters of the memory controllers, which cannot be read here.",
-          ] satisfies Figure,
+          ] satisfies Fact,
         ]
       : []),
-    ...sockets.flatMap(({ id, read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s }): Figure[] => [
+    ...sockets.flatMap(({ id, read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s }): Fact[] => [
       [`Socket ${id} reads, writes`, `${byteRate(read_bytes_per_s)}, ${byteRate(written_bytes_per_s)}`],
       [`Socket ${id} sends`, byteRate(sent_bytes_per_s), "Data that this socket sends to other sockets."],
     ]),
@@ -108,11 +83,7 @@ export function Evidence({ host, tick, modelled }: Props) {
       {modelled && tick.process && <ServerOutlook name={tick.process.name} modelled={modelled} />}
       <section>
         <h2>{modelled ? "Findings on this host" : "Findings"}</h2>
-        {tick.notes.map((text) => (
-          <p key={text} className="caution" role="status">
-            <Prose text={text} />
-          </p>
-        ))}
+        <Paragraphs className="caution" role="status" texts={tick.notes} />
         {tick.findings.map((finding) => (
           <Found
             key={`${finding.kind} ${finding.cgroup ?? finding.pid}`}
@@ -146,16 +117,7 @@ export function Evidence({ host, tick, modelled }: Props) {
         <h2>
           The whole host <Basis basis="measured" />
         </h2>
-        <dl>
-          {figuresOf(tick).map(([label, value, meaning]) => (
-            <div key={label}>
-              <dt>
-                <Term meaning={meaning}>{label}</Term>
-              </dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
+        <FactList facts={figuresOf(tick)} />
       </section>
       {missing.length > 0 && (
         <details>

@@ -4,9 +4,11 @@ import { useEffect, useState } from "react";
 import type { Host, Tick } from "../engine/generated";
 import { clock } from "../state/clock";
 import { report } from "../state/session";
+import { Button } from "../ui/Button";
 import { Prose } from "../ui/Command";
 import { Dialog } from "../ui/Dialog";
 import { bytes, capitalised, plural } from "../ui/format";
+import { Paragraph } from "../ui/Paragraph";
 import { Chosen } from "./Chosen";
 import { Evidence } from "./Evidence";
 import { tell } from "./following";
@@ -61,18 +63,14 @@ function Toolbar({ host, tick, origin }: { host: Host; tick: Tick; origin: Origi
       </p>
       <div className="tools">
         {origin.kind === "monitor" && (
-          <button
-            type="button"
-            className="button"
+          <Button
             disabled={isLost}
             onClick={() => tell(isDemo ? { kind: "watch", pid: null } : { kind: "demo" })}
           >
             {isDemo ? "Stop the demo load" : "Run a demo load"}
-          </button>
+          </Button>
         )}
-        <button type="button" className="button" onClick={() => setChoosing(true)}>
-          Other sources
-        </button>
+        <Button onClick={() => setChoosing(true)}>Other sources</Button>
       </div>
       {choosing && (
         <Dialog title="Sources" onClose={() => setChoosing(false)}>
@@ -99,9 +97,7 @@ export default function LivePage() {
           <h1>{trouble ? "This host cannot be read" : "Reading the host…"}</h1>
           {trouble && (
             <>
-              <p role="alert">
-                <Prose text={capitalised(trouble)} />
-              </p>
+              <Paragraph role="alert" text={capitalised(trouble)} />
               <Sources onDone={() => undefined} />
             </>
           )}

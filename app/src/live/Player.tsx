@@ -2,6 +2,7 @@
 import { useEffect, useState } from "react";
 import type { Host } from "../engine/generated";
 import { Panel, Plot } from "../traces/Panel";
+import { Button } from "../ui/Button";
 import { Icon, IconButton } from "../ui/Icon";
 import { Segmented } from "../ui/Segmented";
 import { usePlayerKeys } from "../workbench/shortcuts";
@@ -41,14 +42,9 @@ export function Player({ host }: { host: Host }) {
   const time = ticks[shownIndex(live)]?.time_s ?? 0;
   const head = (
     <div className="player">
-      <button
-        type="button"
-        className="button primary icon"
-        aria-label={playing ? "Pause" : "Play"}
-        onClick={togglePlaying}
-      >
+      <Button look="primary icon" aria-label={playing ? "Pause" : "Play"} onClick={togglePlaying}>
         <Icon name={playing ? "pause" : "play"} />
-      </button>
+      </Button>
       <IconButton icon="stepBack" label="Step back" onClick={() => stepByHand(-1)} />
       <IconButton icon="stepForward" label="Step forward" onClick={() => stepByHand(1)} />
       <output aria-live="off">
@@ -56,13 +52,7 @@ export function Player({ host }: { host: Host }) {
         {clockTime(time)}
       </output>
       {isLive && cursor !== null && (
-        <button
-          type="button"
-          className="button"
-          onClick={() => useLive.setState({ cursor: null, playing: true })}
-        >
-          Back to now
-        </button>
+        <Button onClick={() => useLive.setState({ cursor: null, playing: true })}>Back to now</Button>
       )}
       {ticks.some(({ findings }) => findings.length > 0) && (
         <span className="flag-key muted small">with findings</span>

@@ -3,9 +3,10 @@ import { useEffect, useState } from "react";
 import { createWorkerEngine } from "../engine/client";
 import type { Finding, Verdict } from "../engine/generated";
 import { useCommonBasis } from "../traces/Panel";
-import { Command, Prose } from "../ui/Command";
 import { Confirm } from "../ui/Confirm";
-import { Basis } from "../workbench/Basis";
+import { Commands } from "../ui/Paragraph";
+import { Statement } from "../workbench/Basis";
+import { Found } from "./Found";
 import { openWindow } from "./feeding";
 import { useLive } from "./store";
 import { clockTime } from "./wording";
@@ -61,25 +62,13 @@ export function SampleFindings({ isAdvised }: { isAdvised: boolean }) {
     <section aria-label="From the samples">
       <h2>From the samples up to {clockTime(study.time)}</h2>
       {study.findings.map(({ title, text, basis }) => (
-        <article key={title + text}>
-          <strong>{title}</strong>
-          <p className="muted">
-            <Prose glossed text={text} /> {bases.mark(basis)}
-          </p>
-        </article>
+        <Found key={title + text} finding={{ title, text, recipes: [] }} mark={bases.mark(basis)} />
       ))}
       {bases.note}
       {!isAdvised && (
         <>
-          <p>
-            <Prose glossed text={study.verdict.text} />{" "}
-            <span className="tag">
-              <Basis basis="modelled" />
-            </span>
-          </p>
-          {study.verdict.commands.map((text) => (
-            <Command key={text} text={text} />
-          ))}
+          <Statement text={study.verdict.text} basis="modelled" />
+          <Commands texts={study.verdict.commands} />
           <Confirm verdict={study.verdict} />
         </>
       )}

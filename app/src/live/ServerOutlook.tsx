@@ -1,8 +1,11 @@
 // The chosen process of a one-node host on the modelled server, in words.
 import type { Modelled, Outlook } from "../engine/generated";
-import { Command, Prose } from "../ui/Command";
+import { FactList } from "../traces/Panel";
+import { Command } from "../ui/Command";
 import { percent } from "../ui/format";
+import { Paragraph } from "../ui/Paragraph";
 import { Basis } from "../workbench/Basis";
+import type { Fact } from "../workbench/inspector/Facts";
 
 /** A headline must not change with every tick. */
 const about = (pct: number | null) => `about ${10 * Math.round((pct ?? 0) / 10)}%`;
@@ -39,29 +42,20 @@ const WORTH_RECORDING: Outlook[] = ["shared", "misplaced", "depends_on_fill"];
 
 export function ServerOutlook({ name, modelled }: { name: string; modelled: Modelled }) {
   const { outlook, remote_pct, remote_at_best_pct, first_touch_seen_pct } = modelled;
-  const figures = [
-    ["Remote accesses, as drawn", remote_pct],
-    ["Remote, if each thread fills its part", remote_at_best_pct],
-    ["Memory with a known first touch", first_touch_seen_pct],
-  ] as const;
+  const figures: Fact[] = [
+    ["Remote accesses, as drawn", percent(remote_pct)],
+    ["Remote, if each thread fills its part", percent(remote_at_best_pct)],
+    ["Memory with a known first touch", percent(first_touch_seen_pct)],
+  ];
   return (
     <section aria-label="On the modelled server">
       <h2>
         “{name}” on two sockets <Basis basis="modelled" />
       </h2>
-      <p>
-        <Prose text={REASONS[outlook]} />
-      </p>
+      <Paragraph text={REASONS[outlook]} />
       {WORTH_RECORDING.includes(outlook) && (
         <>
-          <dl>
-            {figures.map(([label, pct]) => (
-              <div key={label}>
-                <dt>{label}</dt>
-                <dd>{percent(pct)}</dd>
-              </div>
-            ))}
-          </dl>
+          <FactList facts={figures} />
           <p>
             To learn which line fills the data, record the program from its start, and drop the file here.
           </p>

@@ -4,7 +4,9 @@ import { problemOf } from "../engine/client";
 import { isDesktop, serverToken } from "../state/liveStart";
 import { report } from "../state/session";
 import { readStored, store } from "../state/stored";
-import { Command, Prose } from "../ui/Command";
+import { Button } from "../ui/Button";
+import { Command } from "../ui/Command";
+import { Paragraph } from "../ui/Paragraph";
 import { follow } from "./following";
 import { servedMonitor } from "./monitor";
 import { playRecording } from "./opening";
@@ -106,11 +108,7 @@ function Prometheus({ onDone }: { onDone: () => void }) {
       <button type="submit" className="button primary" disabled={state.busy}>
         {hosts.length > 0 ? "Play the range" : "Find hosts"}
       </button>
-      {state.problem && (
-        <p className="worse" role="alert">
-          <Prose text={state.problem} />
-        </p>
-      )}
+      {state.problem && <Paragraph className="worse" role="alert" text={state.problem} />}
     </form>
   );
 }
@@ -118,13 +116,12 @@ function Prometheus({ onDone }: { onDone: () => void }) {
 export function HowToWatch() {
   return (
     <>
-      <p>
-        <Prose text="A browser cannot read a host. Run this on any Linux host, with or without `sudo`, and open the address that it prints:" />
-      </p>
+      <Paragraph text="A browser cannot read a host. Run this on any Linux host, with or without `sudo`, and open the address that it prints:" />
       <Command text="numalab serve" />
-      <p className="muted">
-        <Prose text="To build that command from numalab's source, run `npm run build && cargo build --release`. For the desktop app, run `npm run desktop`." />
-      </p>
+      <Paragraph
+        className="muted"
+        text="To build that command from numalab's source, run `npm run build && cargo build --release`. For the desktop app, run `npm run desktop`."
+      />
     </>
   );
 }
@@ -143,9 +140,7 @@ export function Sources({ onDone }: { onDone: () => void }) {
       <h3>A running host</h3>
       {isDesktop ? (
         <form aria-label="Server" onSubmit={attach}>
-          <p>
-            <Prose text="The app never runs as root. To measure what needs root, or to watch another host through ssh, run `sudo numalab serve` there." />
-          </p>
+          <Paragraph text="The app never runs as root. To measure what needs root, or to watch another host through ssh, run `sudo numalab serve` there." />
           <label className="wide">
             The address that it prints
             <input className="field" name="address" placeholder="http://127.0.0.1:7654/#token=…" required />
@@ -158,17 +153,13 @@ export function Sources({ onDone }: { onDone: () => void }) {
         <HowToWatch />
       )}
       {(isDesktop || serverToken() !== null) && (
-        <button type="button" className="button" onClick={() => choose(openDefault)}>
+        <Button onClick={() => choose(openDefault)}>
           {isDesktop ? "Watch this computer" : "Watch the serving host"}
-        </button>
+        </Button>
       )}
       <h3>A recording</h3>
-      <p>
-        <Prose text="Save the output of `numalab live --json` to a file, and drop it anywhere on this page." />
-      </p>
-      <button type="button" className="button" onClick={() => choose(playSample)}>
-        Play the sample
-      </button>
+      <Paragraph text="Save the output of `numalab live --json` to a file, and drop it anywhere on this page." />
+      <Button onClick={() => choose(playSample)}>Play the sample</Button>
       <h3>Any host, from Prometheus</h3>
       <Prometheus onDone={onDone} />
     </div>

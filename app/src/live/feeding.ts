@@ -2,7 +2,7 @@
 import type { Engine } from "../engine/client";
 import type { Tick } from "../engine/generated";
 import { applyEdits, dismissNotice, showText } from "../state/actions";
-import { useClock } from "../state/clock";
+import { rest, useClock } from "../state/clock";
 import { engine } from "../state/engine";
 import { useExplorer } from "../state/explorer";
 import { whileReading } from "../state/files";
@@ -10,7 +10,6 @@ import { replaceNextStep } from "../state/history";
 import { scenarioOnScreen } from "../state/onScreen";
 import { report, useSession } from "../state/session";
 import { useView } from "../state/view";
-import { rest } from "./following";
 import { monitorOf, useLive } from "./store";
 import { clockTime } from "./wording";
 

@@ -2,6 +2,7 @@
 import { problemOf } from "../engine/client";
 import type { Host, LiveRequest } from "../engine/generated";
 import { dismissNotice } from "../state/actions";
+import { rest } from "../state/clock";
 import { report } from "../state/session";
 import type { Monitor } from "./monitor";
 import { adopt, monitorOf, useLive } from "./store";
@@ -10,8 +11,6 @@ const POLL_MS = 400;
 const RETRY_MS = 2000;
 /** Beyond this the monitor's own history, which thins as it ages, is fetched afresh. */
 const MOST_TICKS = 3000;
-
-export const rest = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** What the page knows of the monitor's present run. */
 interface Contact {

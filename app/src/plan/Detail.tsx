@@ -1,7 +1,9 @@
 // One option in full: where it puts threads and memory, why it is that fast, and its lines.
 import { useState } from "react";
 import type { Launcher, Plan, PlanOption } from "../engine/generated";
+import { Button } from "../ui/Button";
 import { Command, Prose } from "../ui/Command";
+import { Paragraph } from "../ui/Paragraph";
 import { Segmented } from "../ui/Segmented";
 import type { Sheet } from "./form";
 import { NodeMap } from "./NodeMap";
@@ -40,11 +42,7 @@ function Launch({ option }: { option: PlanOption }) {
       )}
       <Lines title="Launch" lines={recipe ? [recipe.setup ?? [], recipe.apply].flat() : option.commands} />
       <Lines title="Undo" lines={(recipe ?? option).undo} />
-      {notes.length > 0 && (
-        <p className="muted small">
-          <Prose text={notes.join(" ")} />
-        </p>
-      )}
+      {notes.length > 0 && <Paragraph className="muted small" text={notes.join(" ")} />}
       <Lines title="Confirm it on the host" lines={option.try_line && !recipe ? [option.try_line] : []} />
     </>
   );
@@ -72,14 +70,9 @@ export function Detail({ plan, sheet, option }: { plan: Plan; sheet: Sheet; opti
           <h3>Compare in the lab with</h3>
           <div className="chips">
             {rivals.map(({ id, name }) => (
-              <button
-                key={id}
-                type="button"
-                className="button"
-                onClick={() => openInLab(sheet, [id, option.id])}
-              >
+              <Button key={id} onClick={() => openInLab(sheet, [id, option.id])}>
                 {name}
-              </button>
+              </Button>
             ))}
           </div>
         </section>

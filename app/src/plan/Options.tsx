@@ -1,5 +1,6 @@
 // The options from the best to the worst, as bars on one scale with their ranges.
 import type { Plan, PlanFit, PlanOption } from "../engine/generated";
+import { Button } from "../ui/Button";
 import { Basis } from "../workbench/Basis";
 import { changeSheet, type Sheet } from "./form";
 import { openInLab } from "./usePlan";
@@ -86,9 +87,9 @@ export function Options({
       </ol>
       {timed.length > 0 && (
         <footer>
-          <button type="button" className="button primary" onClick={() => openInLab(sheet)}>
+          <Button look="primary" onClick={() => openInLab(sheet)}>
             {timed.length > 1 ? "Compare the two best in the lab" : "Open it in the lab"}
-          </button>
+          </Button>
           <p className="muted">
             A bar is the likely speed. The line is the range from the worst case to the best.
           </p>

@@ -2,6 +2,7 @@
 import { type ComponentProps, useId, useState } from "react";
 import type { Problem } from "../engine/generated";
 import { useSession } from "../state/session";
+import { Button, LinkButton } from "../ui/Button";
 import { Prose } from "../ui/Command";
 import { Switch } from "../ui/Field";
 import { capitalised } from "../ui/format";
@@ -149,11 +150,7 @@ export function PlanFields({ sheet, problem, isAssumed }: Props) {
             onChange={(vms) => changeSheet({ vms })}
           />
         )}
-        {!fields.every(isShown) && (
-          <button type="button" className="link" onClick={() => setShowsAll(true)}>
-            More settings
-          </button>
-        )}
+        {!fields.every(isShown) && <LinkButton onClick={() => setShowsAll(true)}>More settings</LinkButton>}
       </section>
       <section>
         <h2>Host</h2>
@@ -169,9 +166,7 @@ export function PlanFields({ sheet, problem, isAssumed }: Props) {
         {sheet.machine ? (
           <>
             <p className="muted">{machines.find(({ id }) => id === sheet.machine)?.summary}</p>
-            <button type="button" className="button" onClick={() => changeSheet({ machine: "" })}>
-              Paste your own host
-            </button>
+            <Button onClick={() => changeSheet({ machine: "" })}>Paste your own host</Button>
           </>
         ) : (
           <PastedHost sheet={sheet} problem={problem} isAssumed={isAssumed} />

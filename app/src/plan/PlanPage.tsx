@@ -2,7 +2,9 @@
 import { useEffect, useMemo } from "react";
 import type { Plan } from "../engine/generated";
 import { setForm, useForms } from "../state/forms";
+import { Button } from "../ui/Button";
 import { Prose } from "../ui/Command";
+import { Paragraph } from "../ui/Paragraph";
 import { useIntake } from "../workbench/FileInput";
 import { Detail } from "./Detail";
 import { readSheet, type Sheet } from "./form";
@@ -17,9 +19,7 @@ function Result({ plan, sheet }: { plan: Plan; sheet: Sheet }) {
     <>
       <header>
         <h1>{plan.title}</h1>
-        <p>
-          <Prose text={plan.text} />
-        </p>
+        <Paragraph text={plan.text} />
       </header>
       <div className="plan-columns">
         <Options plan={plan} sheet={sheet} chosen={chosen} />
@@ -75,9 +75,7 @@ export default function PlanPage() {
         <div className="empty" role="alert">
           <h1>This plan cannot be read</h1>
           <p>Its link is damaged, or comes from a newer numalab.</p>
-          <button type="button" className="button" onClick={() => setForm("plan", "")}>
-            Start a new plan
-          </button>
+          <Button onClick={() => setForm("plan", "")}>Start a new plan</Button>
         </div>
       )}
     </main>

@@ -1,10 +1,11 @@
 // The engine's plan for the form, and the ways in and out of the page.
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { problemOf } from "../engine/client";
 import type { Plan, Problem } from "../engine/generated";
 import { openText } from "../state/actions";
 import { engine } from "../state/engine";
 import { report } from "../state/session";
+import { useTask } from "../state/useTask";
 import { requestOf, type Sheet, takeHost } from "./form";
 
 /** No description of a host is longer, and the engine would refuse it. */
@@ -21,16 +22,13 @@ export function usePlan(sheet: Sheet): Planning {
   const key = JSON.stringify(requestOf(sheet));
   const hasHost = Boolean(sheet.machine || sheet.pasted.trim());
   const [state, setState] = useState<{ key?: string; plan?: Plan; problem?: Problem }>({});
-  useEffect(() => {
+  useTask(`${hasHost} ${key}`, (signal) => {
     if (!hasHost) return setState({});
-    const controller = new AbortController();
-    const { signal } = controller;
-    engine.request({ ...(JSON.parse(key) as ReturnType<typeof requestOf>), kind: "plan" }, { signal }).then(
+    engine.request({ ...requestOf(sheet), kind: "plan" }, { signal }).then(
       ({ plan }) => signal.aborted || setState({ key, plan }),
       (error) => signal.aborted || setState(({ plan }) => ({ key, plan, problem: problemOf(error) })),
     );
-    return () => controller.abort();
-  }, [key, hasHost]);
+  });
   return { plan: state.plan, problem: state.problem, isCurrent: state.key === key && !state.problem };
 }
 

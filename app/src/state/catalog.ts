@@ -1,7 +1,7 @@
 // Look-ups in the engine's catalog.
 import type { LabEntry, ScenarioView } from "../engine/generated";
 import { engine } from "./engine";
-import { type Sample, useSession } from "./session";
+import { useSession } from "./session";
 
 /** A built-in scenario. Without `lab`, as in links made when there was one, the first lab to have it. */
 export interface BuiltIn {
@@ -37,5 +37,7 @@ export function builtInOf(text: string): BuiltIn | undefined {
   return undefined;
 }
 
-export const samplesOf = (samples: Sample[], lab: string) =>
-  samples.filter((sample) => (sample.lab ?? entries()[0]?.id) === lab || sample.also?.includes(lab));
+export const useSamplesOf = (lab: string) =>
+  useSession((session) => session.samples).filter(
+    (sample) => (sample.lab ?? entries()[0]?.id) === lab || sample.also?.includes(lab),
+  );

@@ -28,6 +28,9 @@ export function naturalSpeed(duration: number): number {
   return duration > 2 * LONGEST_PLAY_S ? Math.round(duration / LONGEST_PLAY_S) : 1;
 }
 
+/** Waits on the wall's clock, not the run's. */
+export const rest = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
 const listeners = new Set<(time: number) => void>();
 let time = 0;
 let frame = 0;

@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { slice } from "../engine/client";
 import type { CloseUp, LabMoments, Span } from "../engine/generated";
-import { clock, useClock } from "./clock";
+import { clock, rest, useClock } from "./clock";
 import { engine } from "./engine";
 import type { Run } from "./run";
 import { isCancellation, report } from "./session";
@@ -31,7 +31,6 @@ export async function fetchCloseUp(run: Run, time: number, signal: AbortSignal):
 }
 
 async function follow(run: Run, delayMs: number, signal: AbortSignal): Promise<void> {
-  const rest = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
   await rest(delayMs);
   while (!signal.aborted) {
     const pause = rest(pauseMs());

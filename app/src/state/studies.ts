@@ -1,10 +1,11 @@
 // Studies by run. One is worked on only while a pane shows it, and kept once it is done.
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { create } from "zustand";
 import { problemOf } from "../engine/client";
 import type { Study, StudyKind } from "../engine/generated";
 import { engine } from "./engine";
 import type { Lane, Picture } from "./session";
+import { useTask } from "./useTask";
 
 export type StudyOf<K extends StudyKind> = Extract<Study, { kind: K }>;
 
@@ -58,17 +59,13 @@ export function useStudy<K extends StudyKind>(
   const busy = !done && problem === undefined;
   if (done && done !== last) setLast(done);
 
-  useEffect(() => {
-    if (!busy) return;
-    const controller = new AbortController();
-    const { signal } = controller;
+  useTask(busy ? `${key} ${run}` : null, (signal) => {
     setProgress(0);
     engine.request({ kind: "study", run, study: kind }, { signal, onProgress: setProgress }).then(
       ({ study }) => keep(key, study),
       (error) => signal.aborted || setFailure({ key, message: problemOf(error).message }),
     );
-    return () => controller.abort();
-  }, [busy, key, kind, run]);
+  });
 
   const study = done ?? last;
   const all = picture.lanes.flatMap((each) => (each === lane ? study : finished(each)) ?? []);

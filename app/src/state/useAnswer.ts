@@ -1,8 +1,9 @@
 // The engine's answers, as React state.
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { type Answer, problemOf } from "../engine/client";
 import type { Request } from "../engine/generated";
 import { engine } from "./engine";
+import { useTask } from "./useTask";
 
 export interface Asking<K extends Request["kind"]> {
   answer: Answer<K> | undefined;
@@ -19,18 +20,14 @@ export function useAnswer<R extends Request>(request: R): Asking<R["kind"]> {
   const [state, setState] = useState<{ key: string; answer?: Answer<R["kind"]>; halted?: string }>();
   const [progress, setProgress] = useState(0);
   const current = state?.key === key ? state : undefined;
-  const waiting = !current;
-  useEffect(() => {
-    if (!waiting) return;
-    const controller = new AbortController();
-    const { signal } = controller;
+
+  useTask(current ? null : key, (signal) => {
     setProgress(0);
-    engine.request(JSON.parse(key) as R, { signal, onProgress: setProgress }).then(
+    engine.request(request, { signal, onProgress: setProgress }).then(
       (answer) => setState({ key, answer }),
       (error) => signal.aborted || setState({ key, halted: problemOf(error).message }),
     );
-    return () => controller.abort();
-  }, [key, waiting]);
+  });
   return {
     answer: current?.answer,
     progress,

@@ -33,3 +33,8 @@ export function select(selection: Selection | undefined, focus = useView.getStat
 }
 
 export const isExploring = () => useView.getState().page === "traces";
+
+export const useFromNow = () => useView((view) => view.fromNow);
+
+export const openDialog = (dialog: View["dialog"]) => useView.setState({ dialog });
+export const closeDialog = () => openDialog(null);

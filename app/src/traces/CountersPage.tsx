@@ -1,7 +1,7 @@
 // Counters played as traffic, or a snapshot of placement.
 import type { Traffic } from "../engine/generated";
 import type { Counted } from "../state/explorer";
-import { Prose } from "../ui/Command";
+import { Paragraph } from "../ui/Paragraph";
 import { Transport } from "../workbench/Transport";
 import { Figures } from "./Figures";
 import { Panel, Plot } from "./Panel";
@@ -32,11 +32,7 @@ export function CountersPage({ counted: { view, floats, warnings } }: { counted:
         </div>
         <section className="ruling" aria-label="Summary">
           <h1>{view.traffic ? "Measured traffic" : "Measured counts"}</h1>
-          {first && (
-            <p>
-              <Prose text={first} />
-            </p>
-          )}
+          {first && <Paragraph text={first} />}
         </section>
         {view.traffic && <Playing traffic={view.traffic} floats={floats} />}
         {[...view.tables.entries()].map(([at, table]) => (
@@ -46,9 +42,7 @@ export function CountersPage({ counted: { view, floats, warnings } }: { counted:
       <aside className="evidence" aria-label="Findings">
         <h2>What this file can tell</h2>
         {[`This is ${view.tool}.`, ...others, ...warnings].map((text) => (
-          <p key={text}>
-            <Prose text={text} />
-          </p>
+          <Paragraph key={text} text={text} />
         ))}
         <p>
           <strong>It cannot tell</strong> which thread uses which page, so no policy can be replayed on it.

@@ -4,10 +4,11 @@ import type { ReactNode } from "react";
 import type { Ability, Finding, Overview } from "../engine/generated";
 import { clock } from "../state/clock";
 import { focusKey, useExplorer } from "../state/explorer";
+import { itemAt } from "../state/items";
 import { useSession } from "../state/session";
 import { Prose } from "../ui/Command";
-import { Term } from "../ui/Term";
-import { useCommonBasis } from "./Panel";
+import { Paragraphs } from "../ui/Paragraph";
+import { FactList, useCommonBasis } from "./Panel";
 
 /** Keeps a number and its unit on one line. */
 const unbroken = (text: string) => text.replace(/(\d) ([nµm]?s|[KMGT]i?B)\b/g, "$1\u00a0$2");
@@ -74,29 +75,17 @@ export function Findings({
       </ul>
       <section aria-label="What this trace can tell">
         <h2>What this trace can tell</h2>
-        <dl>
-          {facts.map(({ label, value, basis, meaning }) => (
-            <div key={label}>
-              <dt>
-                <Term meaning={meaning ?? undefined}>{label}</Term>
-              </dt>
-              <dd>
-                {value} {ofFacts.mark(basis)}
-              </dd>
-            </div>
-          ))}
-        </dl>
+        <FactList
+          facts={facts.map(({ label, value, meaning }) => [label, value, meaning ?? undefined])}
+          mark={(at) => ofFacts.mark(itemAt(facts, at).basis)}
+        />
         {ofFacts.note}
         <Abilities label="It can tell" abilities={abilities.filter(({ able }) => able)} />
         <Abilities label="It cannot tell" abilities={abilities.filter(({ able }) => !able)} />
         {assumptions.length > 0 && (
           <details>
             <summary>What was assumed ({assumptions.length})</summary>
-            {assumptions.map((text) => (
-              <p key={text}>
-                <Prose text={text} />
-              </p>
-            ))}
+            <Paragraphs texts={assumptions} />
           </details>
         )}
         {sample && (

@@ -5,6 +5,7 @@ import { Sized } from "../ui/Sized";
 import { Term } from "../ui/Term";
 import type { Size } from "../ui/useSize";
 import { Basis } from "../workbench/Basis";
+import type { Fact } from "../workbench/inspector/Facts";
 
 /** The model wrote the trace, so nothing in it is measured. */
 export const Simulated = createContext(false);
@@ -38,6 +39,24 @@ export function useCommonBasis(items: { basis: Kind }[]) {
         </span>
       ),
   };
+}
+
+/** Figures in a panel of findings. `mark` follows a figure. */
+export function FactList({ facts, mark }: { facts: Fact[]; mark?: (at: number) => ReactNode }) {
+  return (
+    <dl>
+      {facts.map(([label, value, meaning], at) => (
+        <div key={label}>
+          <dt>
+            <Term meaning={meaning}>{label}</Term>
+          </dt>
+          <dd>
+            {value} {mark?.(at)}
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
 }
 
 interface Props {

@@ -4,7 +4,8 @@ import { saveBlob } from "../state/files";
 import { useTables } from "../state/opening";
 import { report } from "../state/session";
 import { useAnswer } from "../state/useAnswer";
-import { useView } from "../state/view";
+import { openDialog, useView } from "../state/view";
+import { Button } from "../ui/Button";
 import { Segmented } from "../ui/Segmented";
 import { SideToggle } from "../workbench/SideToggle";
 import { SimulatedNote } from "../workbench/SimulatedNote";
@@ -48,11 +49,7 @@ function SaveRecording({ name }: { name: string }) {
   const file = useExplorer((explorer) => explorer.unsaved);
   if (file?.name !== name) return null;
   const save = () => saveBlob(name, "data", file).catch(report("The recording could not be saved"));
-  return (
-    <button type="button" className="button" onClick={save}>
-      Save the recording
-    </button>
-  );
+  return <Button onClick={save}>Save the recording</Button>;
 }
 
 export function RecordingPage({ recording }: { recording: Recording }) {
@@ -71,21 +68,13 @@ export function RecordingPage({ recording }: { recording: Recording }) {
             <div className="tools">
               <SaveRecording name={recording.trace.name} />
               {table && (
-                <button
-                  type="button"
-                  className="button quiet"
-                  onClick={() => useTables.setState({ asking: table })}
-                >
+                <Button look="quiet" onClick={() => useTables.setState({ asking: table })}>
                   Columns
-                </button>
+                </Button>
               )}
-              <button
-                type="button"
-                className="button quiet"
-                onClick={() => useView.setState({ dialog: "report" })}
-              >
+              <Button look="quiet" onClick={() => openDialog("report")}>
                 Export a report
-              </button>
+              </Button>
               <Segmented
                 label="Step"
                 options={TABS}

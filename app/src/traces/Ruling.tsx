@@ -1,9 +1,10 @@
 // The verdict at the head of the explorer, with the command to run where there is just one.
 import type { Action, ActionKind, Finding, Outcome, Verdict } from "../engine/generated";
 import { useExplorer } from "../state/explorer";
+import { Button } from "../ui/Button";
 import { Command, Prose } from "../ui/Command";
 import { capitalised, percent } from "../ui/format";
-import { Basis } from "../workbench/Basis";
+import { Statement } from "../workbench/Basis";
 import { placeOf } from "./place";
 
 const TITLES: Record<Outcome, string> = {
@@ -27,22 +28,7 @@ function titleOf({ outcome, actions: [first, ...others], predictions }: Verdict)
 }
 
 function ShowCommands() {
-  return (
-    <button type="button" className="button" onClick={() => useExplorer.setState({ tab: "decide" })}>
-      Show the commands
-    </button>
-  );
-}
-
-function Summary({ text }: { text: string }) {
-  return (
-    <p>
-      <Prose glossed text={text} />{" "}
-      <span className="tag">
-        <Basis basis="modelled" />
-      </span>
-    </p>
-  );
+  return <Button onClick={() => useExplorer.setState({ tab: "decide" })}>Show the commands</Button>;
 }
 
 function Remedy({ label, action, cost }: { label: string; action: Action; cost: string }) {
@@ -74,7 +60,7 @@ function Fix({ verdict: { cause, text, actions, cost }, findings }: Props) {
   return (
     <>
       <h1>Fix {place ?? "the code"}</h1>
-      <Summary text={cause ?? text} />
+      <Statement basis="modelled" text={cause ?? text} />
       {!isDeciding && (
         <ul className="remedies">
           {actions.slice(0, 2).map((action) => (
@@ -107,7 +93,10 @@ export function Ruling({ verdict, findings }: Props) {
   return (
     <>
       <h1>{titleOf(verdict)}</h1>
-      <Summary text={capitalised(summary.replace(new RegExp(`^${TITLES[outcome]}[:.] `), ""))} />
+      <Statement
+        basis="modelled"
+        text={capitalised(summary.replace(new RegExp(`^${TITLES[outcome]}[:.] `), ""))}
+      />
       {only && <Command text={only} />}
       {!only && actions.length > 0 && !isDeciding && <ShowCommands />}
     </>

@@ -1,5 +1,6 @@
 import type { Request } from "../engine/generated";
 import type { Asking } from "../state/useAnswer";
+import { Button } from "../ui/Button";
 
 export function Waiting<K extends Request["kind"]>({ label, asking }: { label: string; asking: Asking<K> }) {
   const { halted, progress, stop, goOn } = asking;
@@ -7,9 +8,7 @@ export function Waiting<K extends Request["kind"]>({ label, asking }: { label: s
     <div className="awaited">
       <span>{halted ?? label}</span>
       {!halted && <progress aria-label={label} value={progress} />}
-      <button type="button" className="button" onClick={halted ? goOn : stop}>
-        {halted ? "Continue" : "Cancel"}
-      </button>
+      <Button onClick={halted ? goOn : stop}>{halted ? "Continue" : "Cancel"}</Button>
     </div>
   );
 }

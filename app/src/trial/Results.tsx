@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { Basis as Kind, Trial, TrialResult } from "../engine/generated";
 import { Prose } from "../ui/Command";
 import { duration, known, type Maybe, UNKNOWN } from "../ui/format";
-import { Basis } from "../workbench/Basis";
+import { BasisTag } from "../workbench/Basis";
 import { Memory } from "./Memory";
 import { Axis, type Scale, TICKS, Whiskers } from "./Whiskers";
 
@@ -24,10 +24,7 @@ const runsOf = ({ rank, values, times_s }: TrialResult) => (rank === "failed" ? 
 function Head({ title, basis, children }: { title: string; basis: Kind; children?: ReactNode }) {
   return (
     <th scope="col">
-      {title}{" "}
-      <span className="tag">
-        <Basis basis={basis} />
-      </span>
+      {title} <BasisTag basis={basis} />
       {children}
     </th>
   );

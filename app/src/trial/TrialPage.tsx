@@ -1,6 +1,7 @@
 // What `numalab try` measured: the outcome, and a row for each placement.
 import { useTrial } from "../state/trial";
-import { Command, Prose } from "../ui/Command";
+import { Command } from "../ui/Command";
+import { Paragraph, Paragraphs } from "../ui/Paragraph";
 import { OpenButton } from "../workbench/FileInput";
 import { Results } from "./Results";
 import "./trial.css";
@@ -39,9 +40,7 @@ export default function TrialPage() {
             {name} · timings of <code>{trial.command}</code>
           </p>
           <h1>{trial.title}</h1>
-          <p>
-            <Prose text={trial.text} />
-          </p>
+          <Paragraph text={trial.text} />
           {trial.commands.map((text) => (
             <div key={text} className="trial-keep">
               <span className="muted">To use the winning policy, start the program this way:</span>
@@ -53,11 +52,7 @@ export default function TrialPage() {
         {warnings.length > 0 && (
           <section className="trial-warnings" aria-label="Warnings">
             <h2>Keep in mind</h2>
-            {[...warnings.entries()].map(([at, { text }]) => (
-              <p key={at}>
-                <Prose text={text} />
-              </p>
-            ))}
+            <Paragraphs texts={warnings.map(({ text }) => text)} />
           </section>
         )}
       </div>

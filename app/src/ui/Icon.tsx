@@ -1,3 +1,5 @@
+import { Button } from "./Button";
+
 const PATHS = {
   play: "M5 3v10l8-5z",
   pause: "M4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z",
@@ -47,8 +49,8 @@ interface IconButtonProps {
 
 export function IconButton({ icon, label, ...rest }: IconButtonProps) {
   return (
-    <button type="button" className="button quiet icon" aria-label={label} title={label} {...rest}>
+    <Button look="quiet icon" aria-label={label} title={label} {...rest}>
       <Icon name={icon} />
-    </button>
+    </Button>
   );
 }

@@ -1,8 +1,9 @@
 // The one way in which a word or a figure explains itself: point at it, tap it, or reach it with Tab.
-import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { glossed } from "./glossary";
 import { useFloating } from "./useFloating";
+import { useWindowEvent } from "./useWindowEvent";
 
 interface TooltipProps {
   anchor: RefObject<HTMLElement | null>;
@@ -15,13 +16,8 @@ export function Tooltip({ anchor, onClose, children }: TooltipProps) {
   const panel = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => panel.current?.showPopover(), []);
   useFloating(anchor, panel, true);
-  useEffect(() => {
-    const listening = new AbortController();
-    const options = { capture: true, signal: listening.signal };
-    addEventListener("keydown", ({ key }) => key === "Escape" && onClose(), options);
-    addEventListener("pointerdown", ({ target }) => target !== anchor.current && onClose(), options);
-    return () => listening.abort();
-  }, [anchor, onClose]);
+  useWindowEvent("keydown", ({ key }) => key === "Escape" && onClose(), { capture: true });
+  useWindowEvent("pointerdown", ({ target }) => target !== anchor.current && onClose(), { capture: true });
   return createPortal(
     <div ref={panel} popover="manual" aria-hidden className="tooltip">
       {children}

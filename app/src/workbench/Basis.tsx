@@ -1,5 +1,5 @@
 import type { Basis as Kind } from "../engine/generated";
-
+import { Prose } from "../ui/Command";
 import { Term } from "../ui/Term";
 
 const MEANINGS: Record<Kind, string> = {
@@ -16,3 +16,16 @@ export function Basis({ basis }: { basis: Kind }) {
     </span>
   );
 }
+
+export const BasisTag = ({ basis }: { basis: Kind }) => (
+  <span className="tag">
+    <Basis basis={basis} />
+  </span>
+);
+
+/** The engine's words, with how they are known. */
+export const Statement = ({ text, basis }: { text: string; basis: Kind }) => (
+  <p>
+    <Prose glossed text={text} /> <BasisTag basis={basis} />
+  </p>
+);

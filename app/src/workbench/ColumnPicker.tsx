@@ -2,6 +2,7 @@
 import { useState } from "react";
 import { openFile, type UserTable, useTables } from "../state/opening";
 import { report } from "../state/session";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Select } from "../ui/Select";
 import { Explanation } from "./Notices";
@@ -72,9 +73,9 @@ function Picker({ table: { file, preview, columns, problem } }: { table: UserTab
           </label>
         ))}
       </div>
-      <button type="button" className="button primary" disabled={!hasAddress} onClick={read}>
+      <Button look="primary" disabled={!hasAddress} onClick={read}>
         {hasAddress ? "Read the table" : "Choose the address first"}
-      </button>
+      </Button>
     </Dialog>
   );
 }

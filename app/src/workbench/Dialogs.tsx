@@ -15,16 +15,15 @@ import { isDesktop } from "../state/liveStart";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { classHash } from "../state/places";
 import { useSession } from "../state/session";
-import { useView } from "../state/view";
+import { closeDialog, useView } from "../state/view";
+import { Button } from "../ui/Button";
 import { copyText } from "../ui/Command";
 import { Dialog } from "../ui/Dialog";
 import { SHORTCUTS } from "./shortcuts";
 
-const close = () => useView.setState({ dialog: null });
-
 export function ShortcutsDialog() {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={close}>
+    <Dialog title="Keyboard shortcuts" onClose={closeDialog}>
       <dl className="shortcuts">
         {SHORTCUTS.map(({ shown, does }) => (
           <div key={does} className="spread">
@@ -111,12 +110,10 @@ function ClassShare({ hash, text }: { hash: string; text: string | undefined }) 
   const about = ABOUT_CLASS[useView((view) => view.page)] ?? "The link opens this lesson at this step.";
   const [scene] = useState(() => text && fitsInLink(text) && linkTo(encodeLink(linkState(text, true))));
   return (
-    <Dialog title="Share" onClose={close}>
-      <Links hash={hash} about={about}>
-        {scene && <p className="muted">The scene alone, as it is now:</p>}
-        {scene && <Copyable label="The scene alone" text={scene} button="Copy scene" />}
-      </Links>
-    </Dialog>
+    <Links hash={hash} about={about}>
+      {scene && <p className="muted">The scene alone, as it is now:</p>}
+      {scene && <Copyable label="The scene alone" text={scene} button="Copy scene" />}
+    </Links>
   );
 }
 
@@ -126,15 +123,8 @@ const ABOUT_FORM = {
 };
 
 function FormShare({ form }: { form: Form }) {
-  return (
-    <Dialog title="Share" onClose={close}>
-      {fitsInLink(form.text) ? (
-        <Links hash={encodeFormLink(form)} about={ABOUT_FORM[form.page]} />
-      ) : (
-        <p>This text is too long for a link, which holds 64 KiB. Send the text itself instead.</p>
-      )}
-    </Dialog>
-  );
+  if (fitsInLink(form.text)) return <Links hash={encodeFormLink(form)} about={ABOUT_FORM[form.page]} />;
+  return <p>This text is too long for a link, which holds 64 KiB. Send the text itself instead.</p>;
 }
 
 const ABOUT_PAGE = {
@@ -143,25 +133,20 @@ const ABOUT_PAGE = {
   trial: "The link opens the page for trial results, and holds none of them. Send the trial’s file too.",
 };
 
-export function ShareDialog() {
+/** Null where the page has nothing to share. */
+function useSharing(): ReactNode {
   const { picture, samples } = useSession();
   const scenario = useScenarioOnScreen();
   const [form, hash] = [formOnScreen(), classHash()];
   const page = asBarePage(useView((view) => view.page));
-  if (page) {
-    return (
-      <Dialog title="Share" onClose={close}>
-        <Links key={page} hash={encodePageLink(page)} about={ABOUT_PAGE[page]} />
-      </Dialog>
-    );
-  }
+  if (page) return <Links key={page} hash={encodePageLink(page)} about={ABOUT_PAGE[page]} />;
   if (form) return <FormShare form={form} />;
   if (hash) return <ClassShare hash={hash} text={scenario?.text} />;
   if (!scenario) return null;
   const { text, trace } = scenario;
   const graph = picture && valueAt(picture.scenario.document, "graph.name");
   return (
-    <Dialog title="Share" onClose={close}>
+    <>
       {fitsInLink(text) ? (
         <Links
           hash={encodeLink(linkState(text, true))}
@@ -172,9 +157,9 @@ export function ShareDialog() {
           <p>
             This scenario is too long for a link, which holds 64 KiB. Save it as a file and send that instead.
           </p>
-          <button type="button" className="button primary" onClick={saveScenario}>
+          <Button look="primary" onClick={saveScenario}>
             Save the scenario
-          </button>
+          </Button>
         </>
       )}
       {trace && !samples.some(({ file }) => file === trace.name) && (
@@ -183,6 +168,17 @@ export function ShareDialog() {
       {typeof graph === "string" && (
         <p className="muted">It names {graph} but does not hold it: send the graph too.</p>
       )}
-    </Dialog>
+    </>
+  );
+}
+
+export function ShareDialog() {
+  const sharing = useSharing();
+  return (
+    sharing && (
+      <Dialog title="Share" onClose={closeDialog}>
+        {sharing}
+      </Dialog>
+    )
   );
 }

@@ -7,6 +7,7 @@ import { isDesktop } from "../state/liveStart";
 import { openFiles } from "../state/opening";
 import { report, useSession } from "../state/session";
 import { useView } from "../state/view";
+import { useWindowEvent } from "../ui/useWindowEvent";
 import { isTyping } from "./shortcuts";
 
 /** The page on screen may take files for itself. It resolves to false for those that it has no use for. */
@@ -64,22 +65,19 @@ function onPaste(event: ClipboardEvent): void {
 
 export function DropZone() {
   const [over, setOver] = useState(false);
-  useEffect(() => {
-    const controller = new AbortController();
-    const options = { signal: controller.signal, capture: true };
-    const onDrag = (event: DragEvent) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      event.stopPropagation();
-      setOver(event.type === "dragover");
-      if (event.type === "drop") void receive([...event.dataTransfer.files]);
-    };
-    addEventListener("dragover", onDrag, options);
-    addEventListener("drop", onDrag, options);
-    addEventListener("dragleave", (event) => event.relatedTarget === null && setOver(false), options);
-    addEventListener("paste", onPaste, options);
-    return () => controller.abort();
-  }, []);
+
+  const onDrag = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setOver(event.type === "dragover");
+    if (event.type === "drop") void receive([...event.dataTransfer.files]);
+  };
+  const first = { capture: true };
+  useWindowEvent("dragover", onDrag, first);
+  useWindowEvent("drop", onDrag, first);
+  useWindowEvent("dragleave", (event) => event.relatedTarget === null && setOver(false), first);
+  useWindowEvent("paste", onPaste, first);
   const isReady = useSession((session) => session.catalog !== null);
   useEffect(() => {
     const open = (files: Promise<File[]>) =>

@@ -4,8 +4,9 @@ import { useOffline } from "../state/offline";
 import { useScenarioOnScreen } from "../state/onScreen";
 import { showsScenario } from "../state/places";
 import { useSession } from "../state/session";
-import { useView } from "../state/view";
+import { openDialog, useView } from "../state/view";
 import { toggleTheme, useTheme } from "../theme/theme";
+import { Button } from "../ui/Button";
 import { IconButton } from "../ui/Icon";
 import { OpenButton } from "./FileInput";
 import { Pages } from "./header/Pages";
@@ -27,24 +28,19 @@ export function Header({ labs }: { labs: LabLoader[] }) {
       <Pages labs={labs} />
       <div className="tools">
         {update && (
-          <button type="button" className="button" title="A newer numalab has been fetched" onClick={update}>
+          <Button title="A newer numalab has been fetched" onClick={update}>
             Update
-          </button>
+          </Button>
         )}
         <IconButton icon="undo" label="Undo" disabled={position <= 0} onClick={undo} />
         <IconButton icon="redo" label="Redo" disabled={position >= newest} onClick={redo} />
         <OpenButton className="button quiet off-projector">Open file</OpenButton>
-        <button type="button" className="button quiet off-projector" disabled={idle} onClick={saveScenario}>
+        <Button look="quiet off-projector" disabled={idle} onClick={saveScenario}>
           Save
-        </button>
-        <button
-          type="button"
-          className="button quiet"
-          disabled={idle && !hasOwnLink}
-          onClick={() => useView.setState({ dialog: "share" })}
-        >
+        </Button>
+        <Button look="quiet" disabled={idle && !hasOwnLink} onClick={() => openDialog("share")}>
           Share
-        </button>
+        </Button>
         <IconButton icon="table" label="Tables and export" onClick={openExport} />
         <IconButton
           icon="projector"
@@ -58,15 +54,14 @@ export function Header({ labs }: { labs: LabLoader[] }) {
             onClick={toggleTheme}
           />
         )}
-        <button
-          type="button"
-          className="button quiet icon"
+        <Button
+          look="quiet icon"
           aria-label="Keyboard shortcuts"
           title="Keyboard shortcuts"
-          onClick={() => useView.setState({ dialog: "shortcuts" })}
+          onClick={() => openDialog("shortcuts")}
         >
           ?
-        </button>
+        </Button>
       </div>
       {inLab && <TourOffer />}
     </header>

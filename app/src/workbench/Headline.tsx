@@ -1,5 +1,5 @@
 import { type Picture, useSession } from "../state/session";
-import { Prose } from "../ui/Command";
+import { Paragraph } from "../ui/Paragraph";
 import { Glossed } from "../ui/Term";
 import { useLab, usePaneView } from "./lab";
 import { ViewChoice } from "./ViewChoice";
@@ -20,11 +20,7 @@ export function Headline({ picture }: { picture: Picture }) {
         <p data-scope={summary ? "Whole run" : undefined}>
           <Glossed text={summary?.reason ?? picture.scenario.question} />
         </p>
-        {note && !trace && (
-          <p className="note">
-            <Prose text={note} />
-          </p>
-        )}
+        {note && !trace && <Paragraph className="note" text={note} />}
       </div>
       <ViewChoice views={views} shown={id} />
     </div>

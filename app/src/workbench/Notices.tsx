@@ -3,9 +3,10 @@ import type { Problem } from "../engine/generated";
 import { dismissNotice, showAwaited } from "../state/actions";
 import { type Notice, report, type Task, useSession } from "../state/session";
 import { useView } from "../state/view";
-import { Prose } from "../ui/Command";
+import { Button } from "../ui/Button";
 import { capitalised } from "../ui/format";
 import { IconButton } from "../ui/Icon";
+import { Paragraph, Paragraphs } from "../ui/Paragraph";
 import { OpenButton } from "./FileInput";
 
 function Progress({ task }: { task: Task }) {
@@ -13,9 +14,7 @@ function Progress({ task }: { task: Task }) {
     <div className="notice task">
       <span className="clipped">{task.label}</span>
       <progress aria-label={task.label} value={task.progress} />
-      <button type="button" className="button" onClick={task.cancel}>
-        Cancel
-      </button>
+      <Button onClick={task.cancel}>Cancel</Button>
     </div>
   );
 }
@@ -33,14 +32,8 @@ export function Explanation({ problem: { line, key, place, message, hint } }: { 
           {where}
         </p>
       )}
-      <p>
-        <Prose text={capitalised(message)} />
-      </p>
-      {hint && (
-        <p className="hint">
-          <Prose text={hint} />
-        </p>
-      )}
+      <Paragraph text={capitalised(message)} />
+      {hint && <Paragraph className="hint" text={hint} />}
     </>
   );
 }
@@ -59,11 +52,7 @@ function AskForFile({ name, namesake }: { name: string; namesake?: string }) {
       </p>
       <div className="tools">
         <OpenButton className="button primary">Choose the file</OpenButton>
-        {namesake && (
-          <button type="button" className="button" onClick={() => openAnyway(namesake)}>
-            Open this one instead
-          </button>
-        )}
+        {namesake && <Button onClick={() => openAnyway(namesake)}>Open this one instead</Button>}
       </div>
     </>
   );
@@ -74,15 +63,10 @@ function Message({ notice }: { notice: Notice }) {
     <div className={`notice ${notice.kind}`} role={notice.kind === "news" ? "status" : "alert"}>
       <div className="spread">
         <h2>{notice.kind === "needs_trace" ? `This page needs ${notice.name}` : notice.title}</h2>
-        <IconButton icon="close" label="Dismiss" onClick={() => useSession.setState({ notice: null })} />
+        <IconButton icon="close" label="Dismiss" onClick={dismissNotice} />
       </div>
       {notice.kind === "problem" && <Explanation problem={notice.problem} />}
-      {notice.kind === "news" &&
-        notice.lines.map((line) => (
-          <p key={line}>
-            <Prose text={line} />
-          </p>
-        ))}
+      {notice.kind === "news" && <Paragraphs texts={notice.lines} />}
       {notice.kind === "needs_trace" && <AskForFile name={notice.name} namesake={notice.namesake} />}
     </div>
   );

@@ -2,6 +2,7 @@
 import { dashOf } from "../charts/curves";
 import { edit, showVariants } from "../state/actions";
 import { useClock } from "../state/clock";
+import { LinkButton } from "../ui/Button";
 import { duration, moment, percent } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { Term } from "../ui/Term";
@@ -53,13 +54,9 @@ function Remarks({ picture, lane: { index, variant } }: PaneProps) {
           <span className="clipped" title={variant.ghost.change}>
             At {when(variant.ghost.from_s)}: {variant.ghost.change}
           </span>
-          <button
-            type="button"
-            className="link"
-            onClick={() => edit({ kind: "clear_changes", variant: index })}
-          >
+          <LinkButton onClick={() => edit({ kind: "clear_changes", variant: index })}>
             Clear changes
-          </button>
+          </LinkButton>
         </p>
       )}
     </div>

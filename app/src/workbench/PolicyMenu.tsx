@@ -4,7 +4,8 @@ import { changeTime, edit } from "../state/actions";
 import { useClock } from "../state/clock";
 import { TOO_LATE, useEnded } from "../state/ended";
 import { type Lane, type Picture, periodAt, useSession } from "../state/session";
-import { useView } from "../state/view";
+import { useFromNow, useView } from "../state/view";
+import { Button } from "../ui/Button";
 import { capitalised, moment } from "../ui/format";
 import { Popover } from "../ui/Popover";
 import { Segmented } from "../ui/Segmented";
@@ -12,7 +13,7 @@ import { type PaneProps, useLab, useNoun } from "./lab";
 
 /** Whether a change rewrites the run or branches it at the playhead. */
 export function When({ tooLate = false }: { tooLate?: boolean }) {
-  const fromNow = useView((view) => view.fromNow);
+  const fromNow = useFromNow();
   const now = useClock(({ time, duration }) => moment(time, duration));
   return (
     <div className="when">
@@ -35,7 +36,7 @@ export function When({ tooLate = false }: { tooLate?: boolean }) {
 
 /** Controls that change one variant, beneath the choice of when. They are off when nothing is left to change. */
 export function Changes({ lane, children }: { lane: Lane; children: ReactNode }) {
-  const fromNow = useView((view) => view.fromNow);
+  const fromNow = useFromNow();
   const tooLate = useEnded(lane) && fromNow;
   return (
     <>
@@ -94,16 +95,14 @@ function Entry({ policy, picture, current, onChoose }: ListProps & { policy: Pol
         {picture.scenario.machine.nodes
           .filter((node) => node.memory_bytes > 0)
           .map(({ id }) => (
-            <button
+            <Button
               key={id}
-              type="button"
-              className="button"
               aria-label={`${policy.label}, node ${id}`}
               aria-current={`${policy.id}:${id}` === current}
               onClick={() => onChoose(`${policy.id}:${id}`)}
             >
               {id}
-            </button>
+            </Button>
           ))}
       </div>
     </div>
@@ -133,10 +132,7 @@ export function usePolicy({ variant }: Lane, atPlayhead: boolean) {
 /** It bears the variant's name, unless `plain`, for a pane that names the variant elsewhere. */
 export function PolicyMenu({ picture, lane, plain }: PaneProps & { plain?: boolean }) {
   const { period, info } = usePolicy(lane, true);
-  const edited = usePolicy(
-    lane,
-    useView((view) => view.fromNow),
-  ).period;
+  const edited = usePolicy(lane, useFromNow()).period;
   const { noSwapFromNow } = useLab();
   const noun = useNoun();
   const label = plain || lane.variant.policies.length > 1 ? period.label : lane.variant.label;

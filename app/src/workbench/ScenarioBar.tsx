@@ -1,10 +1,11 @@
 // "Run [work] on [machine] with […]": the few choices that shape a scenario.
 
 import { edit, openBuiltIn } from "../state/actions";
-import { samplesOf } from "../state/catalog";
+import { useSamplesOf } from "../state/catalog";
 import { openSample } from "../state/opening";
-import { type Picture, useSession } from "../state/session";
+import type { Picture } from "../state/session";
 import { useView } from "../state/view";
+import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Popover } from "../ui/Popover";
 import { useLab, useNoun } from "./lab";
@@ -16,10 +17,7 @@ export const MOST_PANES = 4;
 
 function WorkChoice({ picture: { scenario, entry } }: { picture: Picture }) {
   const { scenarios } = entry;
-  const samples = samplesOf(
-    useSession((session) => session.samples),
-    entry.id,
-  );
+  const samples = useSamplesOf(entry.id);
   const current = scenario.trace
     ? samples.find(({ file }) => file === scenario.trace?.name)?.file
     : scenarios.find(({ title }) => title === scenario.title)?.id;
@@ -91,16 +89,15 @@ export function ScenarioBar({ picture }: { picture: Picture }) {
       <SimulatedNote trace={picture.scenario.trace} />
       <div className="tools">
         <AddPolicy picture={picture} />
-        <button
-          type="button"
-          className="button quiet"
+        <Button
+          look="quiet"
           aria-label="Edit"
           title="Edit"
           aria-pressed={side === "editor"}
           onClick={() => useView.setState({ side: side === "editor" ? "inspector" : "editor" })}
         >
           <Icon name="edit" /> <span className="words">Edit</span>
-        </button>
+        </Button>
         <SideToggle />
       </div>
     </div>

@@ -2,7 +2,8 @@
 import type { ParameterInfo } from "../engine/generated";
 import { changeTime, edit, showVariants } from "../state/actions";
 import type { Lane, Picture } from "../state/session";
-import { useView } from "../state/view";
+import { useFromNow } from "../state/view";
+import { Button } from "../ui/Button";
 import { Field, Switch } from "../ui/Field";
 import { Icon } from "../ui/Icon";
 import { Popover } from "../ui/Popover";
@@ -36,10 +37,7 @@ function Parameter({ parameter: { label, help, kind }, value, onChange }: Parame
 }
 
 function Parameters({ lane }: { lane: Lane }) {
-  const { period, info } = usePolicy(
-    lane,
-    useView((view) => view.fromNow),
-  );
+  const { period, info } = usePolicy(lane, useFromNow());
   const tunable = info?.parameters.filter(({ kind }) => kind.type !== "script") ?? [];
   if (tunable.length === 0) return <p className="muted">{period.label} has no parameters.</p>;
   const at = (name: string, value: Value) =>
@@ -56,14 +54,12 @@ function Parameters({ lane }: { lane: Lane }) {
           onChange={(value) => edit(at(parameter.name, value))}
         />
       ))}
-      <button
-        type="button"
-        className="button"
+      <Button
         disabled={changed.length === 0}
         onClick={() => edit(...changed.map(({ name, kind }) => at(name, kind.default)))}
       >
         Restore the defaults
-      </button>
+      </Button>
     </>
   );
 }
@@ -83,16 +79,14 @@ export function Settings({ picture, lane }: { picture: Picture; lane: Lane }) {
           <div className="spread">
             <h2>{lane.variant.label}</h2>
             {shown[0] !== lane.index && (
-              <button
-                type="button"
-                className="button"
+              <Button
                 onClick={() => {
                   showVariants((now) => [lane.index, ...now]);
                   close();
                 }}
               >
                 Make baseline
-              </button>
+              </Button>
             )}
           </div>
           <Changes lane={lane}>

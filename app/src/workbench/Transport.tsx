@@ -1,5 +1,6 @@
 import { clock, naturalSpeed, SPEED_DOUBLINGS, STOPS_PER_S, useClock } from "../state/clock";
 import { stepIndex } from "../state/stops";
+import { Button } from "../ui/Button";
 import { moment, speed, stepRate } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
 
@@ -20,14 +21,9 @@ export function Transport({ countsSteps }: { countsSteps?: boolean }) {
   );
   return (
     <div className="transport">
-      <button
-        type="button"
-        className="button primary icon play"
-        aria-label={playing ? "Pause" : "Play"}
-        onClick={clock.toggle}
-      >
+      <Button look="primary icon play" aria-label={playing ? "Pause" : "Play"} onClick={clock.toggle}>
         <Icon name={playing ? "pause" : "play"} />
-      </button>
+      </Button>
       <IconButton icon="restart" label="Back to the start" onClick={() => clock.seek(0)} />
       <IconButton icon="stepBack" label="Step back" onClick={() => clock.step(-1)} />
       <IconButton icon="stepForward" label="Step forward" onClick={() => clock.step(1)} />

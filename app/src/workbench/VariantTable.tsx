@@ -4,6 +4,7 @@ import type { ComparisonRow } from "../engine/generated";
 import { showVariants } from "../state/actions";
 import type { Run } from "../state/run";
 import { type Picture, useSession } from "../state/session";
+import { LinkButton } from "../ui/Button";
 import { known, UNKNOWN } from "../ui/format";
 import { Term } from "../ui/Term";
 import { useOverflow } from "../ui/useOverflow";
@@ -30,15 +31,13 @@ function Staging({ row, shown }: { row: ComparisonRow; shown: number[] }) {
     return <span className="muted">{shown[0] === row.variant ? "baseline" : "shown"}</span>;
   const full = shown.length >= MOST_PANES;
   return (
-    <button
-      type="button"
-      className="link"
+    <LinkButton
       aria-label={`Show ${row.label}`}
       title={full ? "Takes the place of the last pane" : undefined}
       onClick={() => showVariants((now) => [...now.slice(0, MOST_PANES - 1), row.variant])}
     >
       Show
-    </button>
+    </LinkButton>
   );
 }
 

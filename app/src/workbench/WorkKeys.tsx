@@ -3,6 +3,7 @@ import { applies, is } from "../editor/schema";
 import { edit, editAndReplay } from "../state/actions";
 import { asTable, valueAt } from "../state/document";
 import type { Picture } from "../state/session";
+import { LinkButton } from "../ui/Button";
 import { OpenButton } from "./FileInput";
 import { useField } from "./KeySetting";
 import { SettingInForce } from "./SettingInForce";
@@ -32,9 +33,7 @@ export function WorkKeys({
       {onFile && (
         <p className="spread">
           <span className="clipped">On the graph in {graph}</span>
-          <button type="button" className="link" onClick={() => edit(DROP_GRAPH)}>
-            Use a generated one
-          </button>
+          <LinkButton onClick={() => edit(DROP_GRAPH)}>Use a generated one</LinkButton>
         </p>
       )}
       {fields

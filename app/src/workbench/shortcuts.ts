@@ -1,13 +1,15 @@
 // One table gives both the key handler and the list that `?` shows.
 import { useEffect } from "react";
+import { dismissNotice } from "../state/actions";
 import { areResultsHidden } from "../state/classroom";
 import { clock, useClock } from "../state/clock";
 import { EVERYTHING, useExplorer } from "../state/explorer";
 import { saveScenario } from "../state/files";
 import { redo, undo } from "../state/history";
 import { useSession } from "../state/session";
-import { isExploring, select, useView, type View } from "../state/view";
+import { isExploring, openDialog, select, useView, type View } from "../state/view";
 import { toggleProjector, useTheme } from "../theme/theme";
+import { useWindowEvent } from "../ui/useWindowEvent";
 import { type Lab, viewId } from "./lab";
 
 interface Shortcut {
@@ -31,7 +33,7 @@ export function toggleProjecting(): void {
 }
 
 /** Before a prediction there is no result to export. */
-export const openExport = () => void (areResultsHidden() || useView.setState({ dialog: "export" }));
+export const openExport = () => void (areResultsHidden() || openDialog("export"));
 
 interface Player {
   toggle(): void;
@@ -84,7 +86,7 @@ function nextView(_: KeyboardEvent, lab: Lab): void {
 }
 
 function dismiss(): void {
-  if (useSession.getState().notice) useSession.setState({ notice: null });
+  if (useSession.getState().notice) dismissNotice();
   else if (isExploring()) useExplorer.setState({ focus: EVERYTHING });
   else select(undefined);
 }
@@ -127,7 +129,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   { does: "Save the scenario", shown: ["Ctrl+S"], keys: { "ctrl+s": saveScenario } },
   { does: "Open a pasted link, or text such as numactl -H", shown: ["Ctrl+V"], keys: {} },
-  { does: "This list", shown: ["?"], keys: { "?": () => useView.setState({ dialog: "shortcuts" }) } },
+  { does: "This list", shown: ["?"], keys: { "?": () => openDialog("shortcuts") } },
 ];
 
 const within = (target: EventTarget | null, selector: string) =>
@@ -154,25 +156,18 @@ export function isTaken({ key, target, ctrlKey, metaKey }: KeyboardEvent): boole
 }
 
 export function useShortcuts(lab: Lab): void {
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent) => {
-      if (event.defaultPrevented || event.altKey || isTaken(event)) return;
-      const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
-      const action = SHORTCUTS.find(({ keys }) => Object.hasOwn(keys, name))?.keys[name];
-      if (!action) return;
-      event.preventDefault();
-      action(event, lab);
-    };
-    const onClick = (event: MouseEvent) => {
-      if (event.detail > 0) clicked = document.activeElement;
-    };
-    const onFocus = () => {
-      clicked = null;
-    };
-    const listening = new AbortController();
-    addEventListener("keydown", onKeyDown, { signal: listening.signal });
-    addEventListener("click", onClick, { signal: listening.signal });
-    addEventListener("focusin", onFocus, { signal: listening.signal });
-    return () => listening.abort();
-  }, [lab]);
+  useWindowEvent("keydown", (event) => {
+    if (event.defaultPrevented || event.altKey || isTaken(event)) return;
+    const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
+    const action = SHORTCUTS.find(({ keys }) => Object.hasOwn(keys, name))?.keys[name];
+    if (!action) return;
+    event.preventDefault();
+    action(event, lab);
+  });
+  useWindowEvent("click", (event) => {
+    if (event.detail > 0) clicked = document.activeElement;
+  });
+  useWindowEvent("focusin", () => {
+    clicked = null;
+  });
 }

@@ -1,4 +1,6 @@
 // An assignment: practice with worked answers, and the student's own problems to hand in.
+
+import { Button } from "../../ui/Button";
 import { Segmented } from "../../ui/Segmented";
 import { Explanation } from "../../workbench/Notices";
 import { useReply } from "../useReply";
@@ -27,16 +29,10 @@ function Practice({ assignment, fingerprint }: { assignment: string; fingerprint
         marked={marked}
       />
       <div className="hand-in">
-        <button type="button" className="button primary" onClick={() => set({ round, draft, marked: true })}>
+        <Button look="primary" onClick={() => set({ round, draft, marked: true })}>
           Check
-        </button>
-        <button
-          type="button"
-          className="button"
-          onClick={() => set({ round: round + 1, draft: BLANK, marked: false })}
-        >
-          Other numbers
-        </button>
+        </Button>
+        <Button onClick={() => set({ round: round + 1, draft: BLANK, marked: false })}>Other numbers</Button>
       </div>
     </>
   );

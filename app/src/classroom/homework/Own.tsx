@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Sheet } from "../../engine/generated";
 import { saveText } from "../../state/files";
 import { useStorageRefuses } from "../../state/stored";
+import { Button } from "../../ui/Button";
 import {
   answeredIn,
   answersOf,
@@ -32,12 +33,10 @@ function FileOrKept({ fingerprint, kept, inFile }: { fingerprint: string; kept: 
         The file differs from the answers below, which may be newer. It has {answeredIn(inFile)} answered, and
         this browser has {answeredIn(kept)}.
       </p>
-      <button type="button" className="button primary" onClick={() => choose(false)}>
+      <Button look="primary" onClick={() => choose(false)}>
         Keep the answers below
-      </button>
-      <button type="button" className="button" onClick={() => choose(true)}>
-        Replace them with the file’s
-      </button>
+      </Button>
+      <Button onClick={() => choose(true)}>Replace them with the file’s</Button>
     </div>
   );
 }
@@ -70,9 +69,9 @@ function Answering({
         marked={sheet.reveal && isSaved}
       />
       <div className="hand-in">
-        <button type="button" className="button primary" onClick={save}>
+        <Button look="primary" onClick={save}>
           Save the answer file
-        </button>
+        </Button>
         <p role="status" className="muted">
           {answeredIn(draft)} of {sheet.exercises.flatMap(({ questions }) => questions).length} answered.{" "}
           {isSaved && "Saved: hand in that file. Nothing has been sent."}
@@ -81,9 +80,7 @@ function Answering({
       </div>
       {isSaved && (
         <div className="hand-in">
-          <button type="button" className="button" onClick={leave}>
-            Remove my answers from this browser
-          </button>
+          <Button onClick={leave}>Remove my answers from this browser</Button>
           <p className="muted">Do this on a shared computer. Dropping your file here brings them back.</p>
         </div>
       )}
@@ -138,9 +135,9 @@ export function Own({ assignment, sheet }: Props) {
         <Answering assignment={assignment} sheet={sheet} draft={draft} onChange={change} />
       ) : student.trim() ? (
         <div className="hand-in">
-          <button type="button" className="button primary" onClick={open}>
+          <Button look="primary" onClick={open}>
             Continue as {student}
-          </button>
+          </Button>
           <p className="muted">This browser has kept answers for this id.</p>
         </div>
       ) : (

@@ -1,5 +1,6 @@
 import type { Exercise, Mark } from "../../engine/generated";
 import { openText } from "../../state/actions";
+import { LinkButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 
 interface Props {
@@ -74,11 +75,7 @@ export function Problem({ number, exercise, typed, onTyped, reasoning, onReasoni
               <li key={at}>{line}</li>
             ))}
           </ol>
-          {scenario && (
-            <button type="button" className="link" onClick={() => openText(scenario)}>
-              Play it in the lab
-            </button>
-          )}
+          {scenario && <LinkButton onClick={() => openText(scenario)}>Play it in the lab</LinkButton>}
         </details>
       )}
     </section>

@@ -10,6 +10,7 @@ import { applyEdits } from "../../state/actions";
 import { FROM_THE_TOP } from "../../state/present";
 import type { Lane, Picture } from "../../state/session";
 import { useView } from "../../state/view";
+import { Button, LinkButton } from "../../ui/Button";
 import { Prose } from "../../ui/Command";
 import { IconButton } from "../../ui/Icon";
 import { createView, goToProblem, showProblem, showText } from "../codemirror";
@@ -88,9 +89,9 @@ function Editor({ lab, lane, source }: { lab: string; lane: Lane; source: string
   return (
     <>
       <div className="script-tools">
-        <button type="button" className="button primary" title="Ctrl+Enter" onClick={() => run()}>
+        <Button look="primary" title="Ctrl+Enter" onClick={() => run()}>
           Run
-        </button>
+        </Button>
         <ScriptChoice lab={lab} onChoose={replace} />
       </div>
       <ScriptName lab={lab} text={draft} />
@@ -101,13 +102,9 @@ function Editor({ lab, lane, source }: { lab: string; lane: Lane; source: string
             <Prose text={problem.message} /> <b>{problem.hint && <Prose text={problem.hint} />}</b>
           </p>
           {problem.line !== null && (
-            <button
-              type="button"
-              className="link"
-              onClick={() => view.current && goToProblem(view.current, problem)}
-            >
+            <LinkButton onClick={() => view.current && goToProblem(view.current, problem)}>
               Go to line {problem.line}
-            </button>
+            </LinkButton>
           )}
         </div>
       ) : (

@@ -1,6 +1,7 @@
 // Choosing among a student's own scripts and the templates, and naming the one in the editor.
 import { saveText } from "../../state/files";
 import { useStorageRefuses } from "../../state/stored";
+import { Button } from "../../ui/Button";
 import { remove, rename, scriptWith, useOwnScripts } from "./ownScripts";
 import { templatesOf } from "./reference";
 
@@ -56,20 +57,16 @@ export function ScriptName({ lab, text }: { lab: string; text: string }) {
               onBlur={({ target }) => rename(script, target.value.trim() || script.name)}
             />
           </label>
-          <button type="button" className="button quiet" onClick={() => remove(script)}>
+          <Button look="quiet" onClick={() => remove(script)}>
             Delete
-          </button>
+          </Button>
         </>
       ) : (
         <span className="muted small">What you type is kept in this browser.</span>
       )}
-      <button
-        type="button"
-        className="button quiet"
-        onClick={() => saveText(script?.name ?? "policy", "rhai", "text/plain", text)}
-      >
+      <Button look="quiet" onClick={() => saveText(script?.name ?? "policy", "rhai", "text/plain", text)}>
         Save a file
-      </button>
+      </Button>
     </div>
   );
 }

@@ -4,6 +4,7 @@ import type { AnswerView } from "../../engine/generated";
 import { useEnded } from "../../state/ended";
 import type { Lane } from "../../state/session";
 import { select } from "../../state/view";
+import { Button } from "../../ui/Button";
 import { count, duration, plural } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import type { PaneProps } from "../../workbench/lab";
@@ -41,15 +42,13 @@ export function LostPages({ lane, most = Infinity }: { lane: Lane; most?: number
   return (
     <div className="chips">
       {named.map(({ page, name }) => (
-        <button
+        <Button
           key={page}
-          type="button"
-          className="button"
           aria-label={`Lost page ${name}`}
           onClick={() => select({ kind: "page", region: 0, cell: page }, lane.index)}
         >
           {name}
-        </button>
+        </Button>
       ))}
       {more > 0 && <span className="muted">and {count(more)} more</span>}
     </div>

@@ -6,6 +6,7 @@ import { valueAt } from "../../state/document";
 import type { Lane, Picture } from "../../state/session";
 import { stepIndex } from "../../state/stops";
 import { useView } from "../../state/view";
+import { Button } from "../../ui/Button";
 import { TypedWork } from "../../workbench/TypedWork";
 import { dropCrashes } from "./power";
 import { phaseOf, resultOf } from "./runs";
@@ -72,9 +73,7 @@ export function StepBar({ picture }: { picture: Picture }) {
           aria-label="Statements"
           title="read 2; insert 9 Ida; update 2 Bob; delete 2; commit; abort; checkpoint"
         />
-        <button type="button" className="button" onClick={() => useView.setState({ view: "bug" })}>
-          Find a bug
-        </button>
+        <Button onClick={() => useView.setState({ view: "bug" })}>Find a bug</Button>
       </div>
       <div className="device-strips">
         {picture.lanes.map((lane) => (

@@ -7,6 +7,7 @@ import { clock } from "../../state/clock";
 import { asArray, asTable, valueAt } from "../../state/document";
 import { type Picture, report } from "../../state/session";
 import { stepIndex } from "../../state/stops";
+import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Select } from "../../ui/Select";
 import { isStepped } from "./runs";
@@ -52,9 +53,9 @@ export function PowerSwitch({ picture }: { picture: Picture }) {
       : crashAt(picture, playheadForEdit(), { survivors: "some" });
   return (
     <span className="phrase essential">
-      <button type="button" className="button power" onClick={pull}>
+      <Button look="power" onClick={pull}>
         <Icon name="power" /> Pull the power
-      </button>
+      </Button>
       {stepped && (
         <Select label="What a crash loses" options={LOSSES} value={survivors} onChange={setSurvivors} />
       )}

@@ -5,6 +5,7 @@ import { applyEdits } from "../../state/actions";
 import { useClock } from "../../state/clock";
 import { type Picture, report } from "../../state/session";
 import { select } from "../../state/view";
+import { Button } from "../../ui/Button";
 import { capitalised, moment } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Popover } from "../../ui/Popover";
@@ -45,9 +46,9 @@ function Form({ picture, close }: { picture: Picture; close: () => void }) {
         Size
         <Select options={sizes} value={size} onChange={setSize} />
       </label>
-      <button type="button" className="button primary" onClick={add}>
+      <Button look="primary" onClick={add}>
         Add it at {when}
-      </button>
+      </Button>
     </div>
   );
 }

@@ -7,9 +7,10 @@ import { sampleSource } from "../../state/files";
 import { openLater } from "../../state/opening";
 import { report, useSession } from "../../state/session";
 import { useAnswer } from "../../state/useAnswer";
-import { Prose } from "../../ui/Command";
+import { Button } from "../../ui/Button";
 import { DataTable } from "../../ui/DataTable";
 import { known, quantity } from "../../ui/format";
+import { Paragraph } from "../../ui/Paragraph";
 import { Select } from "../../ui/Select";
 import { Basis } from "../../workbench/Basis";
 import { OpenButton } from "../../workbench/FileInput";
@@ -63,9 +64,7 @@ function Figures({ contrast }: { contrast: Comparison }) {
   const rows = contrast.rows.filter(({ before, after }) => known(before) || known(after));
   return (
     <>
-      <p>
-        <Prose text={contrast.text} />
-      </p>
+      <Paragraph text={contrast.text} />
       <div className="scrolled" ref={reveal}>
         <DataTable
           className="numbers"
@@ -127,22 +126,12 @@ export function BeforeAndAfter({ recording, verdict }: { recording: Recording; v
       <h2>Before and after</h2>
       <div className="tools">
         {sample && !later && (
-          <button
-            type="button"
-            className="button"
-            onClick={() => openLater(sample.file, sampleSource(sample))}
-          >
-            {sample.title}
-          </button>
+          <Button onClick={() => openLater(sample.file, sampleSource(sample))}>{sample.title}</Button>
         )}
         {later && (
-          <button
-            type="button"
-            className="button quiet"
-            onClick={() => useExplorer.setState({ later: null })}
-          >
+          <Button look="quiet" onClick={() => useExplorer.setState({ later: null })}>
             End the comparison
-          </button>
+          </Button>
         )}
         <OpenButton className="button" onFile={(file) => openLater(file.name, async () => file)}>
           Choose a later trace

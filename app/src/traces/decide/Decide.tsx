@@ -1,7 +1,8 @@
 import { useState } from "react";
 import type { Action, Verdict } from "../../engine/generated";
 import type { Recording } from "../../state/explorer";
-import { Command, Prose } from "../../ui/Command";
+import { Command } from "../../ui/Command";
+import { Commands, Paragraph } from "../../ui/Paragraph";
 import { Panel } from "../Panel";
 import { BeforeAndAfter } from "./BeforeAndAfter";
 import { Recipes } from "./Recipes";
@@ -13,12 +14,8 @@ const heading = ({ title }: Action) => title.replace(/\.$/, "").replaceAll("`", 
 function Fix({ action }: { action: Action }) {
   return (
     <Panel title={heading(action)} area="recipes">
-      <p>
-        <Prose glossed text={action.text} />
-      </p>
-      {action.commands.map((text) => (
-        <Command key={text} text={text} />
-      ))}
+      <Paragraph glossed text={action.text} />
+      <Commands texts={action.commands} />
     </Panel>
   );
 }
@@ -46,9 +43,7 @@ export function Decide({ recording, verdict }: { recording: Recording; verdict: 
       )}
       {actions.length === 0 && commands.length > 0 && (
         <Panel title="To get an answer, collect what is missing" area="recipes">
-          {commands.map((text) => (
-            <Command key={text} text={text} />
-          ))}
+          <Commands texts={commands} />
         </Panel>
       )}
       {verdict.confirm && (

@@ -1,7 +1,8 @@
 // The commands for a change: one way that acts now and one that lasts, each with its check and its undo.
 import { useState } from "react";
 import type { Launcher, Recipe } from "../../engine/generated";
-import { Command, Prose } from "../../ui/Command";
+import { Command } from "../../ui/Command";
+import { Paragraph } from "../../ui/Paragraph";
 import { Segmented } from "../../ui/Segmented";
 import { Panel } from "../Panel";
 
@@ -23,9 +24,7 @@ export function Steps({ recipe }: { recipe: Recipe }) {
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
-      <p className="muted">
-        <Prose text={recipe.note} />
-      </p>
+      <Paragraph className="muted" text={recipe.note} />
       <dl>
         {steps.map(([step, commands]) => (
           <div key={step}>
@@ -64,11 +63,7 @@ export function Recipes({ title, tag, text, recipes }: Props) {
   );
   return (
     <Panel title={title} area="recipes" head={head}>
-      {text && (
-        <p>
-          <Prose glossed text={text} />
-        </p>
-      )}
+      {text && <Paragraph glossed text={text} />}
       <div className="ways">
         {recipes
           .filter((recipe) => !recipe.lasting || recipe.launcher === launcher)

@@ -3,16 +3,15 @@ import { engine } from "../../state/engine";
 import { type Recording, useExplorer } from "../../state/explorer";
 import { saveText, whileReading } from "../../state/files";
 import { report } from "../../state/session";
-import { useView } from "../../state/view";
+import { closeDialog } from "../../state/view";
+import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
-
-const close = () => useView.setState({ dialog: null });
 
 export function ReportDialog({ recording: { text, trace } }: { recording: Recording }) {
   const [anonymous, setAnonymous] = useState(false);
   const later = useExplorer(({ later }) => (later?.name ? later : null));
   const save = () => {
-    close();
+    closeDialog();
     const request = {
       kind: "report",
       text,
@@ -27,7 +26,7 @@ export function ReportDialog({ recording: { text, trace } }: { recording: Record
       .catch(report("The report could not be written"));
   };
   return (
-    <Dialog title="Export a report" onClose={close}>
+    <Dialog title="Export a report" onClose={closeDialog}>
       <p>
         The report is one HTML file without scripts. It covers the whole trace: the advice, the findings, the
         tables and the commands
@@ -37,9 +36,9 @@ export function ReportDialog({ recording: { text, trace } }: { recording: Record
         <input type="checkbox" checked={anonymous} onChange={(event) => setAnonymous(event.target.checked)} />{" "}
         Leave out names and addresses
       </label>
-      <button type="button" className="button primary" onClick={save}>
+      <Button look="primary" onClick={save}>
         Save the report
-      </button>
+      </Button>
     </Dialog>
   );
 }

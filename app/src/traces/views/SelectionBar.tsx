@@ -2,6 +2,7 @@
 import type { Exploration, Focus, Part } from "../../engine/generated";
 import { refocus, useExplorer } from "../../state/explorer";
 import { sendSelection } from "../../state/opening";
+import { Button } from "../../ui/Button";
 import { moment, plural } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { useTraceLabs } from "../../workbench/traceLabs";
@@ -72,23 +73,22 @@ export function SelectionBar({ views }: { views: Exploration }) {
         </span>
       )}
       {shown.map(({ text, part, ends }) => (
-        <button
+        <Button
           key={Object.keys({ ...part, ...ends }).join()}
-          type="button"
-          className="button chip"
+          look="chip"
           title="Remove this from the selection"
           onClick={() => refocus(part ?? {}, ends)}
         >
           <span className="clipped">{text}</span>
           <Icon name="close" />
-        </button>
+        </Button>
       ))}
       <span className="send-to">
         <span className="muted">Replay in</span>
         {labs.map(({ id, name }) => (
-          <button key={id} type="button" className="button" title={title} onClick={() => sendSelection(id)}>
+          <Button key={id} title={title} onClick={() => sendSelection(id)}>
             {name}
-          </button>
+          </Button>
         ))}
       </span>
     </section>

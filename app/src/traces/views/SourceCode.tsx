@@ -2,8 +2,8 @@
 import type { ReactNode } from "react";
 import type { Exploration, ObjectRow, SourceFile, SourceLine } from "../../engine/generated";
 import { refocus, useExplorer } from "../../state/explorer";
-import { Prose } from "../../ui/Command";
 import { known, percent } from "../../ui/format";
+import { Paragraph } from "../../ui/Paragraph";
 import { Term } from "../../ui/Term";
 import { Panel, Scrolled } from "../Panel";
 import { fileName } from "../place";
@@ -100,11 +100,7 @@ export function SourceCode({ views: { source, objects }, unnamed, head }: Props)
   const foot = source.length > 0 && "Placed: traffic to the pages that a line touched first.";
   return (
     <Panel title="Source code" area="sources" head={head} foot={foot}>
-      {unnamed && (
-        <p className="muted small" role="note">
-          <Prose text={unnamed} />
-        </p>
-      )}
+      {unnamed && <Paragraph className="muted small" role="note" text={unnamed} />}
       {source.length > 0 ? (
         <Scrolled>
           {source.map((file) => (

@@ -4,9 +4,11 @@ import { edit } from "../../state/actions";
 import { useExplorer } from "../../state/explorer";
 import { type Picture, useSession } from "../../state/session";
 import { useAnswer } from "../../state/useAnswer";
-import { Command, Prose } from "../../ui/Command";
+import { LinkButton } from "../../ui/Button";
+import { Prose } from "../../ui/Command";
 import { Confirm } from "../../ui/Confirm";
 import { count, duration } from "../../ui/format";
+import { Commands, Paragraph, Paragraphs } from "../../ui/Paragraph";
 import { KeySetting } from "../KeySetting";
 import { type PaneProps, useLab } from "../lab";
 import { useTraceLabs } from "../traceLabs";
@@ -16,14 +18,9 @@ function OtherLabs({ picture }: { picture: Picture }) {
   return useTraceLabs()
     .filter(({ id }) => id !== picture.entry.id)
     .map(({ id, name }) => (
-      <button
-        key={id}
-        type="button"
-        className="link small"
-        onClick={() => edit({ kind: "move_to_lab", lab: id })}
-      >
+      <LinkButton key={id} look="small" onClick={() => edit({ kind: "move_to_lab", lab: id })}>
         Replay it in the {name.toLowerCase()} lab
-      </button>
+      </LinkButton>
     ));
 }
 
@@ -41,11 +38,7 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
   return (
     <section>
       <h2>{trace.name}</h2>
-      {trace.caution && (
-        <p className="caution small" role="note">
-          <Prose text={trace.caution} />
-        </p>
-      )}
+      {trace.caution && <Paragraph className="caution small" role="note" text={trace.caution} />}
       {sample && <p className="muted small">{sample.summary}</p>}
       {trace.faults && (
         <p className="muted small">
@@ -65,9 +58,7 @@ function Recording({ picture, trace }: { picture: Picture; trace: TraceView }) {
       {sample && (
         <details>
           <summary>How it was recorded</summary>
-          <p>
-            <Prose text={sample.method} />
-          </p>
+          <Paragraph text={sample.method} />
         </details>
       )}
     </section>
@@ -81,12 +72,11 @@ function Verdict({ text }: { text: string }) {
   return (
     <section aria-label="Verdict">
       <h2>What to do</h2>
-      <p className={verdict ? undefined : "muted"}>
-        <Prose text={verdict?.text ?? halted ?? "Replaying every policy…"} />
-      </p>
-      {verdict?.commands.map((command) => (
-        <Command key={command} text={command} />
-      ))}
+      <Paragraph
+        className={verdict ? undefined : "muted"}
+        text={verdict?.text ?? halted ?? "Replaying every policy…"}
+      />
+      <Commands texts={verdict?.commands ?? []} />
       <Confirm verdict={verdict} />
     </section>
   );
@@ -112,28 +102,18 @@ export function About({ picture, lane }: PaneProps) {
             <Prose glossed text={question || title} />
           </h2>
         )}
-        {note && !trace && (
-          <p className="small">
-            <Prose glossed text={note} />
-          </p>
-        )}
+        {note && !trace && <Paragraph className="small" glossed text={note} />}
         <p className="muted small">{hint(picture)}</p>
         {note && trace && (
           <details>
             <summary>About this workload</summary>
-            <p>
-              <Prose text={note} />
-            </p>
+            <Paragraph text={note} />
           </details>
         )}
         {warnings.length > 0 && (
           <details open={trace !== null}>
             <summary>Assumptions and warnings ({warnings.length})</summary>
-            {warnings.map((warning) => (
-              <p key={warning}>
-                <Prose text={warning} />
-              </p>
-            ))}
+            <Paragraphs texts={warnings} />
           </details>
         )}
       </section>

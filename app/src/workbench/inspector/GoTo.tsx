@@ -1,6 +1,7 @@
 import type { Selection } from "../../state/selection";
 import type { Lane, Picture } from "../../state/session";
 import { select } from "../../state/view";
+import { Button, LinkButton } from "../../ui/Button";
 
 /** The keyboard's way to the things that a pointer reaches on stage. */
 export function GoTo({ label, choices }: { label: string; choices: [string, Selection][] }) {
@@ -12,14 +13,9 @@ export function GoTo({ label, choices }: { label: string; choices: [string, Sele
       </summary>
       <div className="chips">
         {choices.map(([name, selection]) => (
-          <button
-            key={JSON.stringify(selection)}
-            type="button"
-            className="button"
-            onClick={() => select(selection)}
-          >
+          <Button key={JSON.stringify(selection)} onClick={() => select(selection)}>
             {name}
-          </button>
+          </Button>
         ))}
       </div>
     </details>
@@ -31,9 +27,7 @@ export function GoToLinks({ links, name }: { links: number[]; name: (link: numbe
 }
 
 export const OtherDirection = ({ link }: { link: number }) => (
-  <button type="button" className="link" onClick={() => select({ kind: "link", link })}>
-    The other direction
-  </button>
+  <LinkButton onClick={() => select({ kind: "link", link })}>The other direction</LinkButton>
 );
 
 /** On a phone the inspector lies far below the pane where its change shows. */

@@ -2,6 +2,7 @@
 import { useContext } from "react";
 import { valueAt } from "../../state/document";
 import { report } from "../../state/session";
+import { Button } from "../../ui/Button";
 import { LabsContext, type PaneProps } from "../lab";
 
 export function NodeOffers({ picture, lane, node }: PaneProps & { node: number }) {
@@ -10,13 +11,11 @@ export function NodeOffers({ picture, lane, node }: PaneProps & { node: number }
     valueAt(picture.scenario.document, "machine") && lane.run.peak(lane.run.node(node, "wait_ns")) > 0;
   if (!hasLoad) return null;
   return offers.map(({ label, open }) => (
-    <button
+    <Button
       key={label}
-      type="button"
-      className="button"
       onClick={() => open({ picture, lane }, node).catch(report("The node could not be opened"))}
     >
       {label}
-    </button>
+    </Button>
   ));
 }

@@ -1,10 +1,11 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { problemOf } from "../../engine/client";
 import type { PageStory } from "../../engine/generated";
-import { clock, useClock } from "../../state/clock";
+import { clock, rest, useClock } from "../../state/clock";
 import { engine } from "../../state/engine";
 import type { Run } from "../../state/run";
 import type { Lane } from "../../state/session";
+import { useTask } from "../../state/useTask";
 import { plural } from "../../ui/format";
 import { Glossed } from "../../ui/Term";
 import { Basis } from "../Basis";
@@ -33,25 +34,17 @@ async function follow(
       tell({ ...furthest.story, summary: story.summary, basis: story.basis });
     }
     asked = time_s;
-    await new Promise((resolve) => setTimeout(resolve, useClock.getState().playing ? REFRESH_MS : 150));
+    await rest(useClock.getState().playing ? REFRESH_MS : 150);
   }
 }
 
-function useStory(run: Run, region: number, cell: number): PageStory | string | null {
-  const [story, setStory] = useState<PageStory | string | null>(null);
-  useEffect(() => {
-    const controller = new AbortController();
-    const { signal } = controller;
-    follow(run, { region, cell }, signal, setStory).catch(
-      (error) => signal.aborted || setStory(problemOf(error).message),
-    );
-    return () => controller.abort();
-  }, [run, region, cell]);
-  return story;
-}
-
 export function PageDetails({ lane, region, cell }: { lane: Lane; region: number; cell: number }) {
-  const story = useStory(lane.run, region, cell);
+  const [story, setStory] = useState<PageStory | string | null>(null);
+  useTask(`${lane.run.id} ${region} ${cell}`, (signal) =>
+    follow(lane.run, { region, cell }, signal, setStory).catch(
+      (error) => signal.aborted || setStory(problemOf(error).message),
+    ),
+  );
   if (story === null || typeof story === "string")
     return <p className="muted">{story ?? "Replaying its history…"}</p>;
   return (

@@ -1,28 +1,24 @@
-import { samplesOf } from "../../state/catalog";
+import { useSamplesOf } from "../../state/catalog";
 import { openSample } from "../../state/opening";
-import { type Picture, useSession } from "../../state/session";
+import type { Picture } from "../../state/session";
+import { Button } from "../../ui/Button";
 
 export function Samples({ picture: { scenario } }: { picture: Picture }) {
-  const samples = samplesOf(
-    useSession((session) => session.samples),
-    scenario.lab,
-  );
+  const samples = useSamplesOf(scenario.lab);
   if (samples.length === 0) return null;
   return (
     <section>
       <h2>Real recordings</h2>
       <div className="chips">
         {samples.map((sample) => (
-          <button
+          <Button
             key={sample.file}
-            type="button"
-            className="button"
             aria-pressed={sample.file === scenario.trace?.name}
             title={sample.summary}
             onClick={() => openSample(sample)}
           >
             {sample.title}
-          </button>
+          </Button>
         ))}
       </div>
     </section>

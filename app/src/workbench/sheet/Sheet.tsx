@@ -2,6 +2,7 @@
 import type { ReactNode } from "react";
 import { useEnded } from "../../state/ended";
 import type { Lane } from "../../state/session";
+import { Button } from "../../ui/Button";
 import { Sized } from "../../ui/Sized";
 import type { Size } from "../../ui/useSize";
 import "./sheet.css";
@@ -53,11 +54,7 @@ export function Unavailable({ children, remedy }: { children: ReactNode; remedy?
   return (
     <div className="unavailable">
       <p>{children}</p>
-      {remedy && (
-        <button type="button" className="button" onClick={remedy.act}>
-          {remedy.label}
-        </button>
-      )}
+      {remedy && <Button onClick={remedy.act}>{remedy.label}</Button>}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import type { CacheView } from "../../../engine/generated";
 import { playheadForEdit, setInVariant } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { TOO_LATE, useEnded } from "../../../state/ended";
+import { Button } from "../../../ui/Button";
 import { count, moment, shortCount } from "../../../ui/format";
 import { Focus } from "../../../workbench/Focus";
 import { Across, type Line } from "../../../workbench/inspector/Across";
@@ -38,9 +39,9 @@ function Stall({ picture, lane, socket }: Props) {
   };
   return (
     <>
-      <button type="button" className="button stall" disabled={ended} onClick={toggle}>
+      <Button look="stall" disabled={ended} onClick={toggle}>
         {isStalled ? "Resume" : "Stall"} from {awaitsStep ? "the next step" : now}
-      </button>
+      </Button>
       <p className="muted small">
         {ended
           ? `${TOO_LATE}. Go back in time to change a socket.`

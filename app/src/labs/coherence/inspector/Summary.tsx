@@ -1,5 +1,6 @@
 // The variant in focus: what it promises, and the first things that go wrong under it.
 import { useView } from "../../../state/view";
+import { Button } from "../../../ui/Button";
 import { duration, known, number } from "../../../ui/format";
 import { Basis } from "../../../workbench/Basis";
 import { type Fact, Facts } from "../../../workbench/inspector/Facts";
@@ -41,13 +42,9 @@ export function Summary(pane: PaneProps) {
   return (
     <section aria-label="Findings">
       {kindOf(picture) === "pagerank" && view !== "sockets" && (
-        <button
-          type="button"
-          className="button to-study"
-          onClick={() => useView.setState({ view: "sockets" })}
-        >
+        <Button look="to-study" onClick={() => useView.setState({ view: "sockets" })}>
           Find where BI takes the lead
-        </button>
+        </Button>
       )}
       <h2>Under {lane.variant.label}</h2>
       <p className="muted small">

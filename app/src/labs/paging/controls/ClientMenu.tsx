@@ -5,7 +5,7 @@ import { edit, setInAll } from "../../../state/actions";
 import { useClock } from "../../../state/clock";
 import { itemAt } from "../../../state/items";
 import type { Picture } from "../../../state/session";
-import { useView } from "../../../state/view";
+import { useFromNow } from "../../../state/view";
 import { bytes, count, percent, plural } from "../../../ui/format";
 import { Popover } from "../../../ui/Popover";
 import { Slider } from "../../../ui/Slider";
@@ -77,10 +77,7 @@ function Unreached({ picture: { scenario, lanes }, name }: { picture: Picture; n
 function ClientSettings({ picture }: { picture: Picture }) {
   const { scenario, lanes } = picture;
   const lane = lanes.find(({ index }) => !overrides(scenario, index, "client.frames")) ?? itemAt(lanes, 0);
-  const setup = useSetup(
-    lane,
-    useView((view) => view.fromNow),
-  );
+  const setup = useSetup(lane, useFromNow());
   return (
     <div className="settings">
       <When />

@@ -1,15 +1,12 @@
 // One variant's own client and RAID settings.
 import { changeTime, setInVariant } from "../../../state/actions";
-import { useView } from "../../../state/view";
+import { useFromNow } from "../../../state/view";
 import { KeySetting } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
 import { useSetup } from "../setup";
 
 export function PaneSettings({ picture, lane }: PaneProps) {
-  const setup = useSetup(
-    lane,
-    useView((view) => view.fromNow),
-  );
+  const setup = useSetup(lane, useFromNow());
   const setting = (key: string, value: unknown, midRun: boolean) => (
     <KeySetting
       picture={picture}

@@ -5,7 +5,8 @@ import { useClock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
 import { laterValues } from "../../../state/document";
 import type { Picture } from "../../../state/session";
-import { select, useView } from "../../../state/view";
+import { select, useFromNow } from "../../../state/view";
+import { LinkButton } from "../../../ui/Button";
 import { percent, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, whileRunning } from "../../../workbench/inspector/Across";
 import { OtherDirection } from "../../../workbench/inspector/GoTo";
@@ -40,13 +41,9 @@ export function SwitchDetails({ picture, lane }: PaneProps) {
         {routes?.split(" ").map((route, server) => (
           <li key={route} className="spread">
             <code>{route}</code>
-            <button
-              type="button"
-              className="link"
-              onClick={() => select({ kind: "node", node: serverNode(server) })}
-            >
+            <LinkButton onClick={() => select({ kind: "node", node: serverNode(server) })}>
               {nodeName(serverNode(server))}
-            </button>
+            </LinkButton>
           </li>
         ))}
       </ul>
@@ -63,7 +60,7 @@ const CARGO = [
 ] as const;
 
 function Throttle({ picture, name }: { picture: Picture; name: string }) {
-  const fromNow = useView((view) => view.fromNow);
+  const fromNow = useFromNow();
   const later = laterValues(picture.scenario.document, name);
   const value = useClock(({ time }) => later.findLast(({ atS }) => fromNow && atS <= time)?.value);
   return <KeySetting picture={picture} name={name} value={value} onChange={(to) => setInAll(name, to)} />;

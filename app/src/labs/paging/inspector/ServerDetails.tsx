@@ -6,6 +6,7 @@ import { useClock } from "../../../state/clock";
 import { useCloseUps } from "../../../state/closeUps";
 import { TOO_LATE } from "../../../state/ended";
 import { useView } from "../../../state/view";
+import { Button } from "../../../ui/Button";
 import { Field } from "../../../ui/Field";
 import { bytes, moment, shortCount, UNKNOWN } from "../../../ui/format";
 import { Segmented } from "../../../ui/Segmented";
@@ -35,9 +36,7 @@ function Actions({ picture, lane, server }: Props) {
   ).split(",");
   const all = (state: string) => states.every((each) => each === state);
   const action = (label: string, action: Partial<ServerEvent>, possible: boolean) => (
-    <button
-      type="button"
-      className="button"
+    <Button
       disabled={ended || !possible}
       onClick={() => {
         edit({ kind: "add_event", variant: inAll ? null : lane.index, action, at_s: playheadForEdit() });
@@ -45,7 +44,7 @@ function Actions({ picture, lane, server }: Props) {
       }}
     >
       {label}
-    </button>
+    </Button>
   );
   const options = [
     ...lanes.map(({ index, variant }) => ({ id: index, label: variant.label })),

@@ -2,6 +2,7 @@
 import type { CrashSearch } from "../../../engine/generated";
 import { useStudy } from "../../../state/studies";
 import { useView } from "../../../state/view";
+import { Button } from "../../../ui/Button";
 import { capitalised, count, plural } from "../../../ui/format";
 import type { PaneProps, PaneViewProps } from "../../../workbench/lab";
 import { ScrollingBody, Sheet } from "../../../workbench/sheet/Sheet";
@@ -37,9 +38,7 @@ function Finding({
       <p className="muted">
         Step {found.step}: {found.step_text}.
       </p>
-      <button type="button" className="button" onClick={play}>
-        Play this crash
-      </button>
+      <Button onClick={play}>Play this crash</Button>
     </>
   );
 }
@@ -59,10 +58,7 @@ export function FindCrash({ picture, lane }: PaneViewProps) {
             {busy && <progress aria-label="Searching" value={progress} />}
             {problem && (
               <p>
-                {capitalised(problem)}{" "}
-                <button type="button" className="button" onClick={retry}>
-                  Try again
-                </button>
+                {capitalised(problem)} <Button onClick={retry}>Try again</Button>
               </p>
             )}
             {!busy && !problem && study && <Finding picture={picture} search={study} />}

@@ -1,6 +1,7 @@
 import { useCloseUps } from "../../../state/closeUps";
 import { TOO_LATE, useEnded } from "../../../state/ended";
 import type { Lane, Picture } from "../../../state/session";
+import { Button } from "../../../ui/Button";
 import { percent, quantity, shortCount, UNKNOWN } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
@@ -23,16 +24,14 @@ function Move({ picture, lane, thread }: Props) {
         {picture.scenario.machine.nodes.map(
           ({ id, cpu_count }, node) =>
             cpu_count > 0 && (
-              <button
+              <Button
                 key={id}
-                type="button"
-                className="button"
                 aria-label={`Move to node ${id}`}
                 disabled={node === here}
                 onClick={() => moveThread(lane, thread, id)}
               >
                 Node {id}
-              </button>
+              </Button>
             ),
         )}
       </div>

@@ -1,5 +1,6 @@
 import { useCloseUp } from "../../../state/closeUps";
 import { itemAt } from "../../../state/items";
+import { LinkButton } from "../../../ui/Button";
 import { bytes, plural } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { Capacity, LinksOf, queueLines } from "../../../workbench/inspector/Hardware";
@@ -34,9 +35,7 @@ export function NodeDetails({ picture, lane, node }: PaneProps & { node: number 
       </p>
       <Across picture={picture} lines={lines} />
       <VmChips lane={lane} only={isHere} />
-      <button type="button" className="link" onClick={() => zoomTo("node", view.id)}>
-        Zoom in on its cores
-      </button>
+      <LinkButton onClick={() => zoomTo("node", view.id)}>Zoom in on its cores</LinkButton>
       <LinksOf machine={machine} node={node} />
       {view.memory_bytes > 0 && <Capacity machine={machine} part={view} />}
     </>

@@ -5,6 +5,7 @@ import { useCloseUps } from "../../../state/closeUps";
 import { saveBlob } from "../../../state/files";
 import { type Lane, report } from "../../../state/session";
 import { select } from "../../../state/view";
+import { Button, LinkButton } from "../../../ui/Button";
 import type { PaneProps } from "../../../workbench/lab";
 import { ClassMark } from "../marks";
 import { vmsOf } from "../vms";
@@ -15,16 +16,10 @@ export function VmChips({ lane, only = () => true }: { lane: Lane; only?: (vm: n
       {vmsOf(lane.run).map(
         ({ name, class: kind }, vm) =>
           only(vm) && (
-            <button
-              key={name}
-              type="button"
-              className="button"
-              aria-label={name}
-              onClick={() => select({ kind: "vm", vm })}
-            >
+            <Button key={name} aria-label={name} onClick={() => select({ kind: "vm", vm })}>
               <ClassMark kind={kind} vm={vm} />
               {name}
-            </button>
+            </Button>
           ),
       )}
     </div>
@@ -58,9 +53,9 @@ export function Summary({ lane }: PaneProps) {
         </p>
       )}
       <VmChips lane={lane} />
-      <button type="button" className="link small" disabled={!running} onClick={() => saveMapping(lane)}>
+      <LinkButton look="small" disabled={!running} onClick={() => saveMapping(lane)}>
         Save the mapping of {lane.variant.label} for libvirt
-      </button>
+      </LinkButton>
     </>
   );
 }

@@ -4,6 +4,7 @@ import { useCloseUp } from "../../../state/closeUps";
 import { useEnded } from "../../../state/ended";
 import { saveText } from "../../../state/files";
 import { select } from "../../../state/view";
+import { Button } from "../../../ui/Button";
 import { bytes, capitalised, duration, number, percent, plural, quantity } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
 import { Select } from "../../../ui/Select";
@@ -92,13 +93,9 @@ function Seat({ picture, lane, view, seat }: Omit<Props, "vm"> & { seat: SeatVie
           rows={9}
           value={seat.libvirt}
         />
-        <button
-          type="button"
-          className="button"
-          onClick={() => saveText(view.name, "xml", "application/xml", seat.libvirt)}
-        >
+        <Button onClick={() => saveText(view.name, "xml", "application/xml", seat.libvirt)}>
           Save as XML
-        </button>
+        </Button>
       </details>
     </>
   );
@@ -138,9 +135,7 @@ export function VmDetails({ picture, lane, vm, view }: Props) {
       })}
       <Across picture={picture} lines={linesOf(vm)} />
       {seat && <Seat picture={picture} lane={lane} view={view} seat={seat} />}
-      <button type="button" className="button" onClick={remove}>
-        Remove this VM
-      </button>
+      <Button onClick={remove}>Remove this VM</Button>
     </>
   );
 }

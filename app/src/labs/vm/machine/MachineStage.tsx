@@ -10,6 +10,7 @@ import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
 import { useView } from "../../../state/view";
+import { LinkButton } from "../../../ui/Button";
 import type { Rect } from "../../../ui/canvas";
 import { Icon } from "../../../ui/Icon";
 import { Select } from "../../../ui/Select";
@@ -69,19 +70,10 @@ function Trail({ machine, zoom: { server, node } }: { machine: MachineView; zoom
   const several = serverIds(machine).length > 1;
   return (
     <div className="zoom-trail">
-      {several && (
-        <button type="button" className="link" onClick={zoomOut}>
-          All servers
-        </button>
-      )}
-      <button
-        type="button"
-        className="link"
-        disabled={node === undefined}
-        onClick={() => zoomTo("server", server)}
-      >
+      {several && <LinkButton onClick={zoomOut}>All servers</LinkButton>}
+      <LinkButton disabled={node === undefined} onClick={() => zoomTo("server", server)}>
         {several ? `Server ${server}` : "All nodes"}
-      </button>
+      </LinkButton>
       <Select
         label="Zoom in on a node"
         value={node === undefined ? "" : `${machine.nodes[node]?.id}`}

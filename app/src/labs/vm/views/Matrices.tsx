@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { VmClass, VmCloseUp } from "../../../engine/generated";
 import { changeTime, setInVariant } from "../../../state/actions";
 import { useCloseUp } from "../../../state/closeUps";
+import { Button } from "../../../ui/Button";
 import { type DataColumn, DataTable } from "../../../ui/DataTable";
 import { capitalised } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
@@ -57,16 +58,14 @@ function ClassMatrix({ now, set }: Props) {
     const allowed = now.classes[row]?.[column] ?? false;
     const key = (row < column ? [kind, other] : [other, kind]).join("_");
     return (
-      <button
-        type="button"
-        className="button"
+      <Button
         role="switch"
         aria-checked={allowed}
         aria-label={`${capitalised(kind)} with ${capitalised(other)}`}
         onClick={() => set(`classes.${key}`, !allowed)}
       >
         {allowed ? "yes" : "no"}
-      </button>
+      </Button>
     );
   };
   return <Matrix caption="May they share a node?" names={CLASSES} cell={cell} />;

@@ -1,11 +1,11 @@
-// The dock's tab for the list: who steps next, the order so far, and the ways to another order.
-import { useEffect } from "react";
 import { type Table, TableBehind } from "../../../../charts/TableBehind";
 import type { Move } from "../../../../engine/generated";
 import { useClock } from "../../../../state/clock";
 import { useCloseUps } from "../../../../state/closeUps";
 import type { Picture } from "../../../../state/session";
 import { useView } from "../../../../state/view";
+import { Button } from "../../../../ui/Button";
+import { useWindowEvent } from "../../../../ui/useWindowEvent";
 import { viewId } from "../../../../workbench/lab";
 import { isTaken } from "../../../../workbench/shortcuts";
 import { Findings } from "../bug/Findings";
@@ -26,17 +26,13 @@ function useMoves({ lanes }: Picture): Move[] {
 }
 
 function useDigitKeys(moves: Move[]): void {
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent) => {
-      const move = /^[1-9]$/.test(event.key) && moves[Number(event.key) - 1];
-      // Each step is an entry of the browser's history, which a held key would flood.
-      if (!move || event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTaken(event)) return;
-      event.preventDefault();
-      takeStep(move.token);
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, [moves]);
+  useWindowEvent("keydown", (event) => {
+    const move = /^[1-9]$/.test(event.key) && moves[Number(event.key) - 1];
+    // Each step is an entry of the browser's history, which a held key would flood.
+    if (!move || event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTaken(event)) return;
+    event.preventDefault();
+    takeStep(move.token);
+  });
 }
 
 const stepTables = ({ lanes }: Picture): Table[] =>
@@ -78,12 +74,8 @@ export function StepBar({ picture }: { picture: Picture }) {
         ))}
       </fieldset>
       <OrderStrip picture={picture} />
-      <button type="button" className="button" onClick={startOver}>
-        Start over
-      </button>
-      <button type="button" className="button" onClick={findAndPlay}>
-        Find a bug
-      </button>
+      <Button onClick={startOver}>Start over</Button>
+      <Button onClick={findAndPlay}>Find a bug</Button>
       {!searching && <Findings picture={picture} />}
     </div>
   );

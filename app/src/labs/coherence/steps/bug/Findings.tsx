@@ -1,4 +1,5 @@
 import type { Picture } from "../../../../state/session";
+import { Button } from "../../../../ui/Button";
 import { ANOMALIES } from "../../wording";
 import { orderOf } from "../order";
 import { coverage, play, useSearches } from "./searches";
@@ -18,15 +19,13 @@ export function Findings({ picture }: { picture: Picture }) {
           <li key={lane.index} className="chips">
             <strong>{lane.variant.label}:</strong> {search.failures.length === 0 && coverage(search)}
             {search.failures.map((failure) => (
-              <button
+              <Button
                 key={failure.kind}
-                type="button"
-                className="button"
                 aria-pressed={failure.steps === order}
                 onClick={() => play(lane, failure)}
               >
                 {ANOMALIES[failure.kind]}
-              </button>
+              </Button>
             ))}
           </li>
         );

@@ -12,6 +12,7 @@ import { LastStep } from "../LastStep";
 import { ROOMY_SOCKETS, signed, TickLine } from "./TickLine";
 import "./clocks.css";
 
+import { Button } from "../../../../ui/Button";
 import { Glossed } from "../../../../ui/Term";
 
 const SPELLED_OUT = 4;
@@ -68,9 +69,7 @@ function NoClocks({ lane }: { lane: Lane }) {
           have.
         </span>
       </p>
-      <button type="button" className="button" onClick={swap}>
-        Swap this pane to BI
-      </button>
+      <Button onClick={swap}>Swap this pane to BI</Button>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 // One fault from three sides: its time line, the XOR of a repair, and its pointers.
 import { useClock } from "../../../../state/clock";
 import { useView } from "../../../../state/view";
+import { LinkButton } from "../../../../ui/Button";
 import { count, moment, quantity } from "../../../../ui/format";
 import { IconButton } from "../../../../ui/Icon";
 import { Segmented } from "../../../../ui/Segmented";
@@ -42,9 +43,7 @@ export function Fault({ picture, lane, size }: PaneViewProps) {
         {story && (
           <p className="caption">
             <strong>Fault {count(story.number)}</strong> on{" "}
-            <button type="button" className="link" onClick={() => selectPage(story.page.page, lane)}>
-              page {story.page.name}
-            </button>
+            <LinkButton onClick={() => selectPage(story.page.page, lane)}>page {story.page.name}</LinkButton>
             <span className="circumstances">
               , at {moment(story.start_s, span)} in thread {story.thread},
             </span>{" "}

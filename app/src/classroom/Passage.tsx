@@ -16,7 +16,7 @@ function Span({ words }: { words: Words }) {
   return words.kind === "strong" ? <strong>{words.text}</strong> : words.text;
 }
 
-export function Paragraphs({ text }: { text: Words[][] }) {
+export function Passage({ text }: { text: Words[][] }) {
   return [...text.entries()].map(([at, spans]) => (
     <p key={at}>
       {[...spans.entries()].map(([place, words]) => (
