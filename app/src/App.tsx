@@ -2,7 +2,7 @@ import { lazy, useEffect } from "react";
 import { openText } from "./state/actions";
 import { useClassroom, useResultsHidden } from "./state/classroom";
 import { clock } from "./state/clock";
-import { type Picture, useSession } from "./state/session";
+import { focusedLane, type Picture, useSession } from "./state/session";
 import { isEmbedded, useView } from "./state/view";
 import { Boundary } from "./ui/Boundary";
 import { ColumnPicker } from "./workbench/ColumnPicker";
@@ -14,15 +14,7 @@ import { EmbedBar, Header } from "./workbench/Header";
 import { Headline } from "./workbench/Headline";
 import { HiddenResults } from "./workbench/HiddenResults";
 import { Inspector } from "./workbench/inspector/Inspector";
-import {
-  type Lab,
-  LabContext,
-  type LabLoader,
-  LabsContext,
-  useFocusedLane,
-  useLab,
-  usePaneView,
-} from "./workbench/lab";
+import { type Lab, LabContext, type LabLoader, LabsContext, useLab, usePaneView } from "./workbench/lab";
 import { Notices } from "./workbench/Notices";
 import { Pane } from "./workbench/Pane";
 import { ScenarioBar } from "./workbench/ScenarioBar";
@@ -43,8 +35,8 @@ const ExportDialog = lazy(() => import("./exports/ExportDialog"));
 function Workbench({ picture }: { picture: Picture }) {
   const side = useView((view) => view.side);
   const lab = useLab();
-  const focused = useFocusedLane(picture);
-  const lanes = usePaneView(picture).spans ? [focused] : picture.lanes;
+  const focus = useView((view) => view.focus);
+  const lanes = usePaneView(picture).spans ? [focusedLane(picture, focus)] : picture.lanes;
   useEffect(() => clock.setStops(lab.stops?.(picture) ?? []), [lab, picture]);
   if (useResultsHidden(picture.text)) return <HiddenResults picture={picture} />;
   return (

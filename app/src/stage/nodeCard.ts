@@ -9,6 +9,9 @@ import type { Scene } from "./scene";
 export const CONTROLLER_BUSY =
   "How much of its capacity this node’s memory controller is using. Near 100%, requests queue.";
 
+/** The width of "100%" in small type, with a gap before it. */
+const LEAST_FIGURE = 38;
+
 interface Gauge {
   share: number;
   colour?: string;
@@ -30,6 +33,8 @@ interface NodeCard {
   figure?: Figure;
   /** For a page whose colours stand for something other than nodes. */
   colourless?: boolean;
+  /** Only a wide card spells out its name and its figure's noun, so that the figure has the room. */
+  terse?: boolean;
   /** It stands out as the place of trouble. */
   hot?: boolean;
   /** Where it differs from the usual one. */
@@ -67,7 +72,7 @@ function paintFigure(
 function paintHeading(
   scene: Scene,
   node: number,
-  { name, figure, colourless, hot }: NodeCard,
+  { name, figure, colourless, terse, hot }: NodeCard,
   area: Rect,
 ): void {
   const { context, palette, machine } = scene;
@@ -81,7 +86,9 @@ function paintHeading(
   const id = `${machine.nodes[node]?.id}`;
   const full = name ?? nodeName(machine, node);
   const lettering = { size: wide ? 14 : 12, weight: 600 };
-  const hasRoom = (wide || !figure) && widthOf(context, palette, full, lettering) <= right - x;
+  const hasWords = wide || !terse;
+  const hasRoom =
+    hasWords && widthOf(context, palette, full, lettering) <= right - x - (figure ? LEAST_FIGURE : 0);
   const left = x + write(context, palette, hasRoom ? full : id, { x, y }, lettering) + 3;
   if (!figure?.text || area.w < 40) return;
   scene.hits.push({ ...area, meaning: figure.meaning });
@@ -91,7 +98,7 @@ function paintHeading(
     align: "right",
     colour: hot ? palette.hot : palette.text,
   } as const;
-  paintFigure(scene, figure, { ...area, x: left, w: right - left }, size, style, wide);
+  paintFigure(scene, figure, { ...area, x: left, w: right - left }, size, style, hasWords);
 }
 
 function paintTile(

@@ -3,7 +3,7 @@ import { type ComponentType, createContext, type ReactNode, useContext } from "r
 import type { FormPage } from "../editor/form";
 import type { ComparisonRow, MetricInfo, ScenarioView } from "../engine/generated";
 import type { Selection } from "../state/selection";
-import { focusedLane, type Lane, type Picture } from "../state/session";
+import type { Lane, Picture } from "../state/session";
 import { useView } from "../state/view";
 import { figure, known, type Maybe } from "../ui/format";
 import type { Size } from "../ui/useSize";
@@ -160,11 +160,6 @@ export function usePaneView(picture: Picture): PaneView {
   const views = useLab().views(picture);
   const chosen = useView((view) => viewId(view.view));
   return views.find(({ id }) => id === chosen) ?? views[0];
-}
-
-export function useFocusedLane(picture: Picture): Lane {
-  const focus = useView((view) => view.focus);
-  return focusedLane(picture, focus);
 }
 
 /** How many figures fit at the foot of a pane. */

@@ -2,13 +2,13 @@
 import { useEffect, useRef } from "react";
 import { useCloseUp } from "../../state/closeUps";
 import type { Selection } from "../../state/selection";
-import type { Lane, Picture } from "../../state/session";
+import { focusedLane, type Lane, type Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { capitalised } from "../../ui/format";
 import { IconButton } from "../../ui/Icon";
 import { Glossed } from "../../ui/Term";
 import { Focus } from "../Focus";
-import { type Details, type PaneProps, useFocusedLane, useLab, useNoun, usePaneView } from "../lab";
+import { type Details, type PaneProps, useLab, useNoun, usePaneView } from "../lab";
 import { usePolicy } from "../PolicyMenu";
 import { TourOffer } from "../TourOffer";
 import { About } from "./About";
@@ -53,7 +53,8 @@ function Readings({ lane }: { lane: Lane }) {
 
 export function Inspector({ picture }: { picture: Picture }) {
   const selection = useView((view) => view.selection);
-  const lane = useFocusedLane(picture);
+  const focus = useView((view) => view.focus);
+  const lane = focusedLane(picture, focus);
   const details = useDetails({ picture, lane }, selection);
   const { PaneMenus, labelsNameHardware } = useLab();
   const noun = useNoun();

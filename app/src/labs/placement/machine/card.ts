@@ -106,6 +106,7 @@ export function paintCard(scene: MachineScene, role: CardRole, card: Rect): void
     figure: faults
       ? { text, meaning: HELD, size: 14 }
       : { text, meaning: SHARE, size: 18, nouns: ["of requests", "of load"] },
+    terse: true,
     hot: role.worst,
     edge: { ringed: role.target },
     tile: { busyPct, gauge: { share: (faults ? pageShare(scene, read) : busyPct) / 100 } },
