@@ -3,7 +3,6 @@
 import { sum } from "d3";
 import type { MachineView } from "../engine/generated";
 import type { Selection } from "../state/selection";
-import type { Palette } from "../theme/palette";
 import { useTheme } from "../theme/theme";
 import {
   type Context,
@@ -12,6 +11,7 @@ import {
   contains,
   fillBox,
   inset,
+  type Pen,
   type Rect,
   strokeBox,
   write,
@@ -38,25 +38,14 @@ function square(size: Size, count: number): Rect {
   };
 }
 
-function paintAxes(context: Context, palette: Palette, { nodes }: MachineView, area: Rect): void {
+function paintAxes(pen: Pen, { nodes }: MachineView, area: Rect): void {
+  const { context, palette } = pen;
   const pitch = area.w / nodes.length;
   const style = { colour: palette.muted, align: "center", room: area.w + 24 } as const;
-  write(
-    context,
-    palette,
-    ["node that holds the page", "page’s node"],
-    { x: centre(area).x, y: area.y - 32 },
-    style,
-  );
+  write(pen, ["node that holds the page", "page’s node"], { x: centre(area).x, y: area.y - 32 }, style);
   context.save();
   context.rotate(-Math.PI / 2);
-  write(
-    context,
-    palette,
-    ["node that runs the thread", "thread’s node"],
-    { x: -centre(area).y, y: area.x - 34 },
-    style,
-  );
+  write(pen, ["node that runs the thread", "thread’s node"], { x: -centre(area).y, y: area.x - 34 }, style);
   context.restore();
   const every = 2 ** Math.max(0, Math.ceil(Math.log2(22 / pitch)));
   nodes.forEach(({ id }, i) => {
@@ -64,14 +53,8 @@ function paintAxes(context: Context, palette: Palette, { nodes }: MachineView, a
     fillBox(context, { x: area.x - 4, y: area.y + i * pitch + 1, w: 2, h: pitch - 2 }, 0, palette.node(i));
     if (i % every !== 0) return;
     const middle = (i + 0.5) * pitch;
-    write(
-      context,
-      palette,
-      `${id}`,
-      { x: area.x + middle, y: area.y - 14 },
-      { weight: 600, align: "center" },
-    );
-    write(context, palette, `${id}`, { x: area.x - 8, y: area.y + middle }, { weight: 600, align: "right" });
+    write(pen, `${id}`, { x: area.x + middle, y: area.y - 14 }, { weight: 600, align: "center" });
+    write(pen, `${id}`, { x: area.x - 8, y: area.y + middle }, { weight: 600, align: "right" });
   });
 }
 
@@ -98,7 +81,8 @@ export function NodeMatrix({ machine, size, rates, empty, selection, onChoose }:
     inset({ x: area.x + to * pitch, y: area.y + from * pitch, w: pitch, h: pitch }, roomy ? 1.5 : 0);
 
   function paint(context: Context): void {
-    paintAxes(context, palette, machine, area);
+    const pen = { context, palette };
+    paintAxes(pen, machine, area);
     if (!roomy) fillBox(context, area, 0, palette.raised);
     const [total, full] = [sum(rates), fullShare(machine)];
     rates.forEach((rate, i) => {
@@ -120,11 +104,11 @@ export function NodeMatrix({ machine, size, rates, empty, selection, onChoose }:
         colour,
         room: pitch,
       } as const;
-      write(context, palette, Number.isNaN(rate) ? "?" : percent((100 * rate) / total), centre(box), style);
+      write(pen, Number.isNaN(rate) ? "?" : percent((100 * rate) / total), centre(box), style);
     });
     if (!(total > 0)) {
       fillBox(context, area, radius, palette.raised);
-      write(context, palette, empty, centre(area), {
+      write(pen, empty, centre(area), {
         align: "center",
         colour: palette.muted,
       });

@@ -1,14 +1,13 @@
 import { useEffect, useRef } from "react";
 import type { PredictionView } from "../engine/generated";
 import type { OpenLesson } from "../state/classroom";
+import { letterOf } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { useWindowEvent } from "../ui/useWindowEvent";
 import { isTyping } from "../workbench/shortcuts";
 import { answer } from "./actions";
 import { Passage } from "./Passage";
 import { useOutcome } from "./progress";
-
-const letterOf = (at: number) => String.fromCharCode("A".charCodeAt(0) + at);
 
 /** While a vote is open, each choice's letter picks it. B and E then mean nothing else. */
 function useLetterKeys(lesson: OpenLesson, choices: string[], isOpen: boolean): void {

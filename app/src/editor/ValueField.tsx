@@ -5,9 +5,10 @@ import type { Problem } from "../engine/generated";
 import { plainProblem } from "../engine/transport";
 import { laterValues, variantsSetting } from "../state/document";
 import { duration } from "../ui/format";
+import { Select } from "../ui/Select";
 import { FormContext, useValue } from "./form";
 import { ProblemNote, Prose } from "./Prose";
-import { type Field, type FieldOf, is } from "./schema";
+import { choicesOf, type Field, type FieldOf, is } from "./schema";
 import { formatValue, parseValue } from "./values";
 
 interface Props<F = Field> {
@@ -78,19 +79,12 @@ function ChoiceField({ field, path }: Props<FieldOf<"choice">>) {
   return (
     <Frame field={field} path={path} problem={problem}>
       {(attributes) => (
-        <select
+        <Select
           {...attributes}
-          className="select"
+          options={[field.optional && { id: "", label: "Not set" }, ...choicesOf(field)]}
           value={formatValue(value)}
-          onChange={(event) => send(event.target.value || null)}
-        >
-          {field.optional && <option value="">Not set</option>}
-          {field.shape.options.map(({ value, label }) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </select>
+          onChange={(id) => send(id || null)}
+        />
       )}
     </Frame>
   );

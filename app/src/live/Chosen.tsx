@@ -1,4 +1,6 @@
 // The marked process or group: where it runs, where its memory lies, its samples, and "what if?".
+
+import { sum } from "d3";
 import type { FormEvent } from "react";
 import type { Host, Sampled, Tenant, Tick, Watched } from "../engine/generated";
 import { useExplorer } from "../state/explorer";
@@ -155,7 +157,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
     {
       name: `Threads, ${percent(marked.cpu_pct)} CPU`,
       amounts: whereItRuns(marked),
-      value: count(Object.values(marked.threads_by_node).reduce((a, b) => a + b, 0)),
+      value: count(sum(Object.values(marked.threads_by_node))),
     },
     {
       name: `Memory${marked.memory_read_s === null ? "" : `, ${age(now - marked.memory_read_s)} ago`}`,
@@ -168,7 +170,7 @@ export function Chosen({ host, tick, marked }: { host: Host; tick: Tick; marked:
       .map(({ name, policy, bytes_by_node: amounts }) => ({
         name: `· ${name.split("/").at(-1)} (${policy})`,
         amounts,
-        value: bytes(Object.values(amounts).reduce((a, b) => a + b, 0)),
+        value: bytes(sum(Object.values(amounts))),
       })),
   ];
   return (

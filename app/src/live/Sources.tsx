@@ -1,6 +1,7 @@
 // Where else ticks can come from: a server, a recording, or Prometheus.
 import { type FormEvent, useState } from "react";
 import { problemOf } from "../engine/client";
+import { sampleSource } from "../state/files";
 import { isDesktop, serverToken } from "../state/liveStart";
 import { report } from "../state/session";
 import { readStored, store } from "../state/stored";
@@ -32,9 +33,8 @@ export async function watchServer(): Promise<void> {
 }
 
 async function playSample(): Promise<void> {
-  const response = await fetch(`${import.meta.env.BASE_URL}samples/${SAMPLE}`);
-  if (!response.ok) throw new Error(`The server answered ${response.status} for ${SAMPLE}.`);
-  await playRecording("a real kernel on four emulated nodes", await response.blob());
+  const blob = await sampleSource({ file: SAMPLE })();
+  await playRecording("a real kernel on four emulated nodes", blob);
 }
 
 function submitted(event: FormEvent<HTMLFormElement>): Record<string, string> {

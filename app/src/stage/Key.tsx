@@ -16,14 +16,38 @@ export function KeyItem({ mark, children }: { mark: string; children: ReactNode 
   );
 }
 
-export function LoadRamp() {
+/** A scale of colours, with its two ends. */
+export const Ramp = ({ look, from, to }: { look?: string; from: string; to: string }) => (
+  <>
+    <div className={look ? `ramp ${look}` : "ramp"} />
+    <p className="spread">
+      <span>{from}</span>
+      <span>{to}</span>
+    </p>
+  </>
+);
+
+export const LoadRamp = () => (
+  <div>
+    <Ramp from="idle" to="fully busy" />
+  </div>
+);
+
+/** Beneath a picture: each swatch with its name, and its amount if it has one. */
+export function Legend({
+  label,
+  items,
+}: {
+  label?: string;
+  items: { look: string; name: string; amount?: string }[];
+}) {
   return (
-    <div>
-      <div className="ramp" />
-      <p className="spread">
-        <span>idle</span>
-        <span>fully busy</span>
-      </p>
-    </div>
+    <ul className="legend" aria-label={label}>
+      {items.map(({ look, name, amount }) => (
+        <li key={look}>
+          <span className={`swatch ${look}`} /> {name} {amount && <strong>{amount}</strong>}
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -34,11 +34,12 @@ export function placeCallout(anchor: Rect, cards: Rect[], flows: Flow[], stage: 
 }
 
 export function paintCallout(
-  { context, palette }: Scene,
+  scene: Scene,
   { box, anchor }: { box: Rect; anchor: Rect },
   lines: [string, string],
-  colour = palette.hot,
+  colour = scene.palette.hot,
 ): void {
+  const { context, palette } = scene;
   const [x, y] = [box.x + box.w / 2, box.y + box.h / 2];
   const beside = box.x > anchor.x + anchor.w || box.x + box.w < anchor.x;
   const stem = beside
@@ -48,6 +49,6 @@ export function paintCallout(
   fillBox(context, box, 7, palette.panel);
   strokeBox(context, box, 7, colour, 1.25);
   const style = { weight: 600, align: "center", colour } as const;
-  write(context, palette, lines[0], { x, y: y - 8 }, style);
-  write(context, palette, lines[1], { x, y: y + 8 }, style);
+  write(scene, lines[0], { x, y: y - 8 }, style);
+  write(scene, lines[1], { x, y: y + 8 }, style);
 }

@@ -46,7 +46,8 @@ export interface Edge {
 }
 
 /** A node's GPUs and network cards hang on its lower edge, by name if there is room. */
-function deviceTag({ context, palette, machine }: Scene, node: number, card: Rect): void {
+function deviceTag(scene: Scene, node: number, card: Rect): void {
+  const { context, palette, machine } = scene;
   const devices = machine.devices?.filter((device) => device.node === machine.nodes[node]?.id) ?? [];
   if (devices.length === 0 || card.h < 3 * TAG_HEIGHT) return;
   const gpus = devices.filter(({ kind }) => kind === "gpu").map(({ name }) => name);
@@ -63,8 +64,7 @@ function deviceTag({ context, palette, machine }: Scene, node: number, card: Rec
   const at = { x: card.x + card.w / 2, y: card.y + card.h - 2 };
   const label = (colour: string) =>
     write(
-      context,
-      palette,
+      scene,
       wordings.map((words) => words.join(" · ")),
       at,
       { size: 11, weight: 600, align: "center", room: card.w - 24, colour },
@@ -95,15 +95,9 @@ export function bar({ context, palette }: Scene, area: Rect, share: number, colo
 }
 
 export function caption(scene: Scene, area: Rect, name: string[], value: string[], meaning?: string): void {
-  const { context, palette, hits } = scene;
+  const { palette, hits } = scene;
   if (meaning) hits.push({ ...area, meaning });
   const y = area.y + area.h / 2;
-  const used = write(
-    context,
-    palette,
-    value,
-    { x: area.x + area.w, y },
-    { align: "right", weight: 500, room: area.w },
-  );
-  write(context, palette, name, { x: area.x, y }, { colour: palette.muted, room: area.w - used - 6 });
+  const used = write(scene, value, { x: area.x + area.w, y }, { align: "right", weight: 500, room: area.w });
+  write(scene, name, { x: area.x, y }, { colour: palette.muted, room: area.w - used - 6 });
 }

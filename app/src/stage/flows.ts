@@ -90,7 +90,7 @@ export function labelBusiest(scene: Scene, flows: Flow[], stage: Rect, obstacles
     const rate = quantity(scene.run.link(flow.link, "bandwidth_gbps")(scene.frame), "GB/s");
     const arrow = "→↘↓↙←↖↑↗"[(Math.round(angle / (Math.PI / 4)) + 8) % 8];
     const at = { x: box.x + box.w / 2, y: box.y + box.h / 2 };
-    write(scene.context, scene.palette, `${rate} ${arrow}`, at, { weight: 600, align: "center" });
+    write(scene, `${rate} ${arrow}`, at, { weight: 600, align: "center" });
     return;
   }
 }

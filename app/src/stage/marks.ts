@@ -1,7 +1,7 @@
 // What travels on the lanes: dots while the run plays, arrows while it stands.
 import type { Run, Series } from "../state/run";
 import type { Palette } from "../theme/palette";
-import { type Context, clamp, type Point } from "../ui/canvas";
+import { clamp, type Pen, type Point } from "../ui/canvas";
 import { departures, dotsAt, type TrafficScale } from "./dots";
 import type { Flow } from "./flows";
 import { along } from "./polyline";
@@ -35,8 +35,7 @@ const OUTLINES = {
 };
 
 export function paintMark(
-  context: Context,
-  palette: Palette,
+  { context, palette }: Pen,
   { shape, colour }: Mark,
   { x, y }: Point,
   radius: number,
@@ -58,8 +57,7 @@ export function paintMark(
 }
 
 export function paintDots(
-  context: Context,
-  palette: Palette,
+  pen: Pen,
   flows: Flow[],
   frameS: number,
   time: number,
@@ -68,13 +66,13 @@ export function paintDots(
   for (const flow of flows) {
     for (const each of flow.streams) {
       for (const share of dotsAt(each.left, frameS, flow.crossingS, time - (flow.lagS ?? 0)))
-        paintMark(context, palette, each, along(flow.visible, share * flow.length), radius);
+        paintMark(pen, each, along(flow.visible, share * flow.length), radius);
     }
   }
 }
 
 /** Stands in for the dots when nothing moves. */
-export function paintArrows(context: Context, palette: Palette, flows: Flow[]): void {
+export function paintArrows({ context, palette }: Pen, flows: Flow[]): void {
   Object.assign(context, { lineWidth: 1, strokeStyle: palette.panel, lineJoin: "round" });
   for (const flow of flows) {
     const [first] = flow.active;
@@ -103,13 +101,12 @@ type PaintTraffic = Scenery["paintTraffic"];
 /** For lanes that carry one kind of traffic. */
 export const dotsOrArrows =
   ({ result }: Run): PaintTraffic =>
-  (context, palette, flows, time, moving) =>
-    moving
-      ? paintDots(context, palette, flows, result.frames.frame_s, time)
-      : paintArrows(context, palette, flows);
+  (pen, flows, time, moving) =>
+    moving ? paintDots(pen, flows, result.frames.frame_s, time) : paintArrows(pen, flows);
 
 /** When nothing moves: one mark for each kind that a lane carries and, if there is room, an arrow. Specks give way. */
-function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: number): void {
+function paintCargo(pen: Pen, flows: Flow[], radius: number): void {
+  const { context, palette } = pen;
   for (const { active, visible, length } of flows) {
     const laden = active.filter(({ shape }) => shape !== "speck");
     const marks = laden.length > 0 ? laden : active;
@@ -118,7 +115,7 @@ function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: n
     const places = marks.length + Number(arrow);
     const pitch = Math.min(radius * 4, length / places);
     const at = (place: number) => along(visible, length / 2 + (place - (places - 1) / 2) * pitch);
-    for (const [place, mark] of marks.entries()) paintMark(context, palette, mark, at(place), radius);
+    for (const [place, mark] of marks.entries()) paintMark(pen, mark, at(place), radius);
     if (!arrow) continue;
     const { x, y, angle } = at(marks.length);
     context.beginPath();
@@ -132,8 +129,8 @@ function paintCargo(context: Context, palette: Palette, flows: Flow[], radius: n
 /** For lanes that carry several kinds. They are empty once the run has ended. */
 export const dotsOrCargo =
   ({ result }: Run, radius: number): PaintTraffic =>
-  (context, palette, flows, time, moving) => {
+  (pen, flows, time, moving) => {
     if (time >= result.duration_s) return;
-    if (moving) paintDots(context, palette, flows, result.frames.frame_s, time, radius);
-    else paintCargo(context, palette, flows, radius);
+    if (moving) paintDots(pen, flows, result.frames.frame_s, time, radius);
+    else paintCargo(pen, flows, radius);
   };

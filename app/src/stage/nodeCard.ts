@@ -54,15 +54,15 @@ function paintFigure(
   style: Lettering,
   withNoun: boolean,
 ): void {
-  const { context, palette } = scene;
+  const { palette } = scene;
   const [right, { y }] = [area.x + area.w, centre(area)];
   const paint = (each: number, x: number) =>
-    write(context, palette, figure.text, { x, y }, { ...style, size: each, room: area.w });
+    write(scene, figure.text, { x, y }, { ...style, size: each, room: area.w });
   // The figure shrinks a little to make room for its noun. All cards measure the same one, so that they agree.
   for (const each of withNoun ? [size, 16, 14].filter((smaller) => smaller <= size) : []) {
-    const room = area.w - widthOf(context, palette, "99%", { ...style, size: each }) - 9;
+    const room = area.w - widthOf(scene, "99%", { ...style, size: each }) - 9;
     const small = { align: "right", size: 11, colour: palette.muted, room } as const;
-    const noun = write(context, palette, figure.nouns ?? [], { x: right, y: y + 1.5 }, small);
+    const noun = write(scene, figure.nouns ?? [], { x: right, y: y + 1.5 }, small);
     if (noun > 0) return void paint(figure.text === "100%" ? each - 3 : each, right - noun - 3);
   }
   // Smaller type is better than no figure.
@@ -87,9 +87,8 @@ function paintHeading(
   const full = name ?? nodeName(machine, node);
   const lettering = { size: wide ? 14 : 12, weight: 600 };
   const hasWords = wide || !terse;
-  const hasRoom =
-    hasWords && widthOf(context, palette, full, lettering) <= right - x - (figure ? LEAST_FIGURE : 0);
-  const left = x + write(context, palette, hasRoom ? full : id, { x, y }, lettering) + 3;
+  const hasRoom = hasWords && widthOf(scene, full, lettering) <= right - x - (figure ? LEAST_FIGURE : 0);
+  const left = x + write(scene, hasRoom ? full : id, { x, y }, lettering) + 3;
   if (!figure?.text || area.w < 40) return;
   scene.hits.push({ ...area, meaning: figure.meaning });
   const size = wide && area.h >= figure.size - 4 ? figure.size : area.w >= 72 ? 14 : 12;
@@ -102,17 +101,18 @@ function paintHeading(
 }
 
 function paintTile(
-  { context, palette, machine }: Scene,
+  scene: Scene,
   node: number,
   { busyPct = 0, gauge }: NodeCard["tile"] = {},
   card: Rect,
 ): void {
+  const { context, palette, machine } = scene;
   const ink = busyPct > 0.5 ? palette.onLoad(busyPct) : palette.text;
   if (busyPct > 0.5) fillBox(context, card, cardRadius(card), palette.load(busyPct));
   const w = (card.w - 4) * Math.min(1, gauge?.share ?? 0);
   if (w > 0) fillBox(context, { x: card.x + 2, y: card.y + card.h - 4, w, h: 2 }, 0, gauge?.colour ?? ink);
   const style = { size: 11, weight: 600, align: "center", colour: ink, room: card.w } as const;
-  if (card.h >= 14) write(context, palette, `${machine.nodes[node]?.id}`, centre(card), style);
+  if (card.h >= 14) write(scene, `${machine.nodes[node]?.id}`, centre(card), style);
 }
 
 export function paintNodeCard(scene: Scene, node: number, card: Rect, look: NodeCard): void {

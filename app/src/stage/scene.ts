@@ -5,8 +5,7 @@ import type { MachineView } from "../engine/generated";
 import type { Detail } from "../state/closeUps";
 import type { Run } from "../state/run";
 import type { Selection } from "../state/selection";
-import type { Palette } from "../theme/palette";
-import type { Context, Rect } from "../ui/canvas";
+import type { Pen, Rect } from "../ui/canvas";
 
 /** Something that can be clicked, or that explains itself. Painters add one for each thing that they draw. */
 export interface Hit extends Rect {
@@ -15,9 +14,7 @@ export interface Hit extends Rect {
   meaning?: string;
 }
 
-export interface Scene {
-  context: Context;
-  palette: Palette;
+export interface Scene extends Pen {
   machine: MachineView;
   run: Run;
   frame: number;

@@ -4,9 +4,8 @@ import type { MachineView } from "../engine/generated";
 import { followBeat, useCloseUps } from "../state/closeUps";
 import type { Run } from "../state/run";
 import type { Selection } from "../state/selection";
-import type { Palette } from "../theme/palette";
 import { useTheme } from "../theme/theme";
-import { begin, type Context, type Rect } from "../ui/canvas";
+import { begin, type Pen, type Rect } from "../ui/canvas";
 import type { Size } from "../ui/useSize";
 import type { TrafficScale } from "./dots";
 import { type Flow, flowsAt, type Wire } from "./flows";
@@ -25,7 +24,7 @@ export interface Scenery {
   frameAt: (time: number) => number;
   /** `target` is the node under a dragged thing. */
   paintBoard: (scene: Scene, flows: Flow[], target: number | null) => void;
-  paintTraffic: (context: Context, palette: Palette, flows: Flow[], time: number, moving: boolean) => void;
+  paintTraffic: (pen: Pen, flows: Flow[], time: number, moving: boolean) => void;
 }
 
 export interface Timekeeper {
@@ -78,7 +77,7 @@ export function usePainting(showing: Showing, painted: RefObject<Painted>) {
       scenery.paintBoard({ context, palette, machine, run, frame, detail, selection, hits }, flows, target);
       painted.current = { hits, flows };
       const above = moving ? null : begin(dotCanvas.current, size);
-      if (above) scenery.paintTraffic(above, palette, flows, timekeeper.now(), false);
+      if (above) scenery.paintTraffic({ context: above, palette }, flows, timekeeper.now(), false);
     };
     paint();
     return followBeat(run, paint);
@@ -90,7 +89,7 @@ export function usePainting(showing: Showing, painted: RefObject<Painted>) {
     return timekeeper.follow((time) => {
       if (turn++ % turns !== 0) return;
       const context = begin(dotCanvas.current, size);
-      if (context) scenery.paintTraffic(context, palette, painted.current.flows, time, true);
+      if (context) scenery.paintTraffic({ context, palette }, painted.current.flows, time, true);
     });
   }, [moving, turns, ownTurn, size, scenery, timekeeper, palette, painted]);
 

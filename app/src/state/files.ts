@@ -21,13 +21,11 @@ export async function fetchSamples(): Promise<Sample[]> {
 
 export type FileSource = (signal: AbortSignal) => Promise<Blob>;
 
-export const sampleSource =
-  (sample: Pick<Sample, "file">): FileSource =>
-  async (signal) => {
-    const response = await fetch(sampleUrl(sample.file), { signal });
-    if (!response.ok) throw new Error(`The server answered ${response.status} for ${sample.file}.`);
-    return response.blob();
-  };
+export const sampleSource = (sample: Pick<Sample, "file">) => async (signal?: AbortSignal) => {
+  const response = await fetch(sampleUrl(sample.file), { signal });
+  if (!response.ok) throw new Error(`The server answered ${response.status} for ${sample.file}.`);
+  return response.blob();
+};
 
 let latest = new AbortController();
 

@@ -9,6 +9,7 @@ import { encodeLink, fitsInLink, type LinkState } from "./link";
 import { textOnScreen } from "./onScreen";
 import { hashOfPlace, isSamePlace, type Place, placeOnScreen, showsScenario } from "./places";
 import { useSession } from "./session";
+import { keptText } from "./stored";
 import { isExploring, useView } from "./view";
 
 /** The entry holds the text too, so that a scenario too long for a link survives Back and reload. */
@@ -74,12 +75,9 @@ function keepForm(): void {
 
 /** How far redo can go is kept across a reload, where storage allows. */
 function newestPosition(set?: number): number {
-  try {
-    if (set !== undefined) sessionStorage.setItem(NEWEST_KEY, String(set));
-    return Number(sessionStorage.getItem(NEWEST_KEY));
-  } catch {
-    return set ?? useHistory.getState().newest;
-  }
+  return Number(
+    keptText("sessionStorage", NEWEST_KEY, set?.toString()) ?? set ?? useHistory.getState().newest,
+  );
 }
 
 let replaces = false;

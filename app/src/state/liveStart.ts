@@ -1,18 +1,12 @@
 // Whether the app was opened for a live host: by `numalab serve`'s address, or as the desktop app.
+import { keptText } from "./stored";
 
 const TOKEN_KEY = "numalab.token";
 
 export const isDesktop = "__TAURI_INTERNALS__" in globalThis;
 
 /** Storage may be forbidden, and then the token does not outlast a reload. */
-function remembered(given: string | null): string | null {
-  try {
-    if (given !== null) sessionStorage.setItem(TOKEN_KEY, given);
-    return sessionStorage.getItem(TOKEN_KEY);
-  } catch {
-    return given;
-  }
-}
+const remembered = (given: string | null) => keptText("sessionStorage", TOKEN_KEY, given) ?? given;
 
 let token: string | null = null;
 /** The token that another tab of this server was last opened with. */

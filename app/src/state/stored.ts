@@ -2,6 +2,20 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 
+/** Reads a plain text, after writing `given` if there is one. Null where there is none, or storage is forbidden. */
+export function keptText(
+  storage: "localStorage" | "sessionStorage",
+  key: string,
+  given?: string | null,
+): string | null {
+  try {
+    if (typeof given === "string") globalThis[storage].setItem(key, given);
+    return globalThis[storage].getItem(key);
+  } catch {
+    return null;
+  }
+}
+
 export function readStored(key: string): unknown {
   try {
     return JSON.parse(localStorage.getItem(`numalab.${key}`) ?? "null");
@@ -51,13 +65,7 @@ export function sharedByTabs<T>(key: string, read: () => T) {
 const tabStorage = {
   getItem: (name: string) => sessionStorage.getItem(name),
   removeItem: (name: string) => sessionStorage.removeItem(name),
-  setItem(name: string, value: string): void {
-    try {
-      sessionStorage.setItem(name, value);
-    } catch {
-      // The older value stays.
-    }
-  },
+  setItem: (name: string, value: string) => void keptText("sessionStorage", name, value),
 };
 
 /** Work of one tab. It outlasts Back and a reload, and is gone for the next person at this computer. */

@@ -1,6 +1,6 @@
 // Light or dark: the system's choice until the user makes one.
 import { create } from "zustand";
-import { readStored, store } from "../state/stored";
+import { keptText, readStored, store } from "../state/stored";
 import { type Palette, readPalette } from "./palette";
 
 type Theme = "light" | "dark";
@@ -8,18 +8,10 @@ type Theme = "light" | "dark";
 const STORAGE_KEY = "numalab.theme";
 const systemIsLight = matchMedia("(prefers-color-scheme: light)");
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
-let chosen = storedTheme();
+const stored = keptText("localStorage", STORAGE_KEY);
+let chosen: Theme | null = stored === "light" || stored === "dark" ? stored : null;
 /** Large type on white. */
 let projector = readStored("projector") === true;
-
-function storedTheme(): Theme | null {
-  try {
-    const stored = localStorage.getItem(STORAGE_KEY);
-    return stored === "light" || stored === "dark" ? stored : null;
-  } catch {
-    return null;
-  }
-}
 
 function apply(): { theme: Theme; palette: Palette; reducedMotion: boolean; projector: boolean } {
   const theme = projector ? "light" : (chosen ?? (systemIsLight.matches ? "light" : "dark"));
@@ -44,11 +36,7 @@ export function toggleProjector(): void {
 export function toggleTheme(): void {
   chosen = useTheme.getState().theme === "light" ? "dark" : "light";
   repaint();
-  try {
-    localStorage.setItem(STORAGE_KEY, chosen);
-  } catch {
-    // With storage blocked, the choice lasts for this visit.
-  }
+  keptText("localStorage", STORAGE_KEY, chosen);
 }
 
 // A canvas keeps the font that it was drawn with.

@@ -1,5 +1,6 @@
 import { useExplorer } from "../state/explorer";
 import { openSample } from "../state/opening";
+import { Select } from "../ui/Select";
 import { useStories } from "./Welcome";
 
 /** Switches between what is open, or opens a sample. */
@@ -14,28 +15,16 @@ export function SourceChoice() {
   return (
     <label>
       Examine
-      <select
-        className="select"
-        aria-label="File"
+      <Select
+        label="File"
         value={counted ? `counters ${counted.name}` : "trace"}
-        onChange={(event) => choose(event.target.value)}
-      >
-        <optgroup label="Open">
-          {recording && <option value="trace">{recording.trace.name}</option>}
-          {counters.map(({ name }) => (
-            <option key={name} value={`counters ${name}`}>
-              {name}
-            </option>
-          ))}
-        </optgroup>
-        <optgroup label="Samples">
-          {samples.map(({ file, title }) => (
-            <option key={file} value={`sample ${file}`}>
-              {title}
-            </option>
-          ))}
-        </optgroup>
-      </select>
+        onChange={choose}
+        options={[
+          recording !== null && { id: "trace", label: recording.trace.name, group: "Open" },
+          ...counters.map(({ name }) => ({ id: `counters ${name}`, label: name, group: "Open" })),
+          ...samples.map(({ file, title }) => ({ id: `sample ${file}`, label: title, group: "Samples" })),
+        ]}
+      />
     </label>
   );
 }

@@ -100,6 +100,12 @@ export function strokeBox(context: Context, r: Rect, radius: number, colour: str
   context.stroke();
 }
 
+/** Where to write, and in which colours. A stage's scene is one. */
+export interface Pen {
+  context: Context;
+  palette: Palette;
+}
+
 export interface Lettering {
   size?: number;
   weight?: number;
@@ -112,15 +118,14 @@ export interface Lettering {
 const fontOf = (palette: Palette, { weight = 400, size = 12 }: Lettering) =>
   `${weight} ${size}px ${palette.font}`;
 
-export function widthOf(context: Context, palette: Palette, text: string, style: Lettering): number {
+export function widthOf({ context, palette }: Pen, text: string, style: Lettering): number {
   context.font = fontOf(palette, style);
   return context.measureText(text).width;
 }
 
 /** Writes text with its middle at `at.y`, and returns its width. */
 export function write(
-  context: Context,
-  palette: Palette,
+  { context, palette }: Pen,
   wordings: string | string[],
   at: Point,
   style: Lettering = {},

@@ -132,6 +132,9 @@ export const stepRate = (perS: number) => (perS >= 1 ? `${plural(perS, "step")}/
 
 export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
+/** 0 is "A". */
+export const letterOf = (index: number) => String.fromCharCode(65 + index);
+
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The least of 1, 2, 5, 10, 20… that is no smaller than `value`. */

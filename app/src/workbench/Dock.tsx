@@ -11,7 +11,7 @@ import { useView } from "../state/view";
 import { known, moment, plural } from "../ui/format";
 import { Segmented } from "../ui/Segmented";
 import { Select } from "../ui/Select";
-import { useSize } from "../ui/useSize";
+import { Sized } from "../ui/Sized";
 import { type Lab, type Metric, metricsOverTime, reading, useLab } from "./lab";
 import { Transport } from "./Transport";
 import { VariantTable } from "./VariantTable";
@@ -56,7 +56,6 @@ function Timeline({
   metric: Charted;
   countsSteps?: boolean;
 }) {
-  const [ref, size] = useSize<HTMLDivElement>();
   const write = useCallback((value: number) => reading(metric, value), [metric]);
   const table = () => {
     const head = [
@@ -68,19 +67,21 @@ function Timeline({
     return [{ title: `${metric.label} over time`, head, rows }];
   };
   return (
-    <div ref={ref} className="chart">
-      <TableBehind make={table} />
-      {size && (
-        <TimeChart
-          curves={curves}
-          label={metric.label}
-          unit={metric.unit}
-          write={write}
-          countsSteps={countsSteps}
-          size={size}
-        />
+    <Sized className="chart">
+      {(size) => (
+        <>
+          <TableBehind make={table} />
+          <TimeChart
+            curves={curves}
+            label={metric.label}
+            unit={metric.unit}
+            write={write}
+            countsSteps={countsSteps}
+            size={size}
+          />
+        </>
       )}
-    </div>
+    </Sized>
   );
 }
 

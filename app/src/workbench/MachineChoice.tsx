@@ -6,22 +6,18 @@ import { Select } from "../ui/Select";
 
 function CpuChoice({ machine: { cpu } }: { machine: MachineView }) {
   const families = useSession((session) => session.catalog?.cpus) ?? [];
+  const names = cpu && !families.includes(cpu) ? [cpu, ...families] : families;
   return (
     <label>
       using
-      <select
+      <Select
         className="select cpu-choice"
-        aria-label="CPU"
+        label="CPU"
         title="The speeds that the machine’s description leaves out are looked up for this CPU"
         value={cpu ?? ""}
-        onChange={(event) => edit({ kind: "set", key: "machine.cpu", value: event.target.value || null })}
-      >
-        <option value="">an unknown CPU</option>
-        {cpu && !families.includes(cpu) && <option>{cpu}</option>}
-        {families.map((family) => (
-          <option key={family}>{family}</option>
-        ))}
-      </select>
+        onChange={(name) => edit({ kind: "set", key: "machine.cpu", value: name || null })}
+        options={[{ id: "", label: "an unknown CPU" }, ...names.map((id) => ({ id, label: id }))]}
+      />
     </label>
   );
 }

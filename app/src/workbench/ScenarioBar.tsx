@@ -8,6 +8,7 @@ import { useView } from "../state/view";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Popover } from "../ui/Popover";
+import { Select } from "../ui/Select";
 import { useLab, useNoun } from "./lab";
 import { openScript, PolicyList, SCRIPT } from "./PolicyMenu";
 import { SideToggle } from "./SideToggle";
@@ -29,28 +30,16 @@ function WorkChoice({ picture: { scenario, entry } }: { picture: Picture }) {
   return (
     <label>
       Run
-      <select
-        className="select"
-        aria-label="Scenario"
+      <Select
+        label="Scenario"
         value={current ?? ""}
-        onChange={(event) => choose(event.target.value)}
-      >
-        {!current && <option value="">{scenario.title || "Untitled scenario"}</option>}
-        <optgroup label="Modelled workloads">
-          {scenarios.map(({ id, title }) => (
-            <option key={id} value={id}>
-              {title}
-            </option>
-          ))}
-        </optgroup>
-        <optgroup label="Real recordings" hidden={samples.length === 0}>
-          {samples.map(({ file, title }) => (
-            <option key={file} value={file}>
-              {title}
-            </option>
-          ))}
-        </optgroup>
-      </select>
+        onChange={choose}
+        options={[
+          !current && { id: "", label: scenario.title || "Untitled scenario" },
+          ...scenarios.map(({ id, title }) => ({ id, label: title, group: "Modelled workloads" })),
+          ...samples.map(({ file, title }) => ({ id: file, label: title, group: "Real recordings" })),
+        ]}
+      />
     </label>
   );
 }

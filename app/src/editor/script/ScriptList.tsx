@@ -2,39 +2,19 @@
 import { saveText } from "../../state/files";
 import { useStorageRefuses } from "../../state/stored";
 import { Button } from "../../ui/Button";
+import { Select } from "../../ui/Select";
 import { remove, rename, scriptWith, useOwnScripts } from "./ownScripts";
 import { templatesOf } from "./reference";
 
 export function ScriptChoice({ lab, onChoose }: { lab: string; onChoose: (source: string) => void }) {
   const own = useOwnScripts().filter((script) => script.lab === lab);
-  return (
-    <select
-      className="select"
-      aria-label="Your scripts and templates"
-      value=""
-      onChange={({ target }) => onChoose(target.value)}
-    >
-      <option value="" disabled>
-        {own.length > 0 ? `Your scripts (${own.length}) and templates` : "Start from a template"}
-      </option>
-      {own.length > 0 && (
-        <optgroup label="Your scripts">
-          {own.toReversed().map(({ name, source }) => (
-            <option key={name} value={source}>
-              {name}
-            </option>
-          ))}
-        </optgroup>
-      )}
-      <optgroup label="Templates">
-        {templatesOf(lab).map(({ title, source }) => (
-          <option key={title} value={source}>
-            {title}
-          </option>
-        ))}
-      </optgroup>
-    </select>
-  );
+  const prompt = own.length > 0 ? `Your scripts (${own.length}) and templates` : "Start from a template";
+  const options = [
+    { id: "", label: prompt, disabled: true },
+    ...own.toReversed().map(({ name, source }) => ({ id: source, label: name, group: "Your scripts" })),
+    ...templatesOf(lab).map(({ title, source }) => ({ id: source, label: title, group: "Templates" })),
+  ];
+  return <Select label="Your scripts and templates" options={options} value="" onChange={onChoose} />;
 }
 
 export function ScriptName({ lab, text }: { lab: string; text: string }) {

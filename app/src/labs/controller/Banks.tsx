@@ -4,14 +4,14 @@ import type { BankView, ControllerMoment, QueuedView } from "../../engine/genera
 import type { Selection } from "../../state/selection";
 import type { Lane } from "../../state/session";
 import type { Rect } from "../../ui/canvas";
-import { count, known, plural } from "../../ui/format";
+import { count, known, letterOf, plural } from "../../ui/format";
 import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet } from "../../workbench/sheet/Sheet";
 import { Drawing, hue, LEAST_LETTERS, letterSize, pickable, useSelected } from "./Drawing";
 import { Slowdowns } from "./Programs";
-import { hasPrograms, isOfNode, letterOf, resultOf, useMoment } from "./runs";
+import { hasPrograms, isOfNode, resultOf, useMoment } from "./runs";
 
 interface ChipProps {
   queued: QueuedView;

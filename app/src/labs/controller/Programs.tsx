@@ -3,12 +3,12 @@ import { max } from "d3";
 import type { ProgramView } from "../../engine/generated";
 import type { Picture } from "../../state/session";
 import { DataTable } from "../../ui/DataTable";
-import { percent } from "../../ui/format";
+import { letterOf, percent } from "../../ui/format";
 import { Glossed, Term } from "../../ui/Term";
 import type { PaneProps, PaneViewProps } from "../../workbench/lab";
 import { ScrollingBody, Sheet } from "../../workbench/sheet/Sheet";
 import { hue } from "./Drawing";
-import { hasPrograms, letterOf, resultOf, times, useMoment } from "./runs";
+import { hasPrograms, resultOf, times, useMoment } from "./runs";
 
 const SLOWDOWN =
   "How many times as long the program takes as it would with the channel to itself. 1× is no slowdown.";

@@ -3,13 +3,13 @@ import { max, type ScaleLinear, scaleLinear, sort } from "d3";
 import { useState } from "react";
 import type { CommandView, ControllerMoment, DramCommand } from "../../engine/generated";
 import type { Selection } from "../../state/selection";
-import { count } from "../../ui/format";
+import { count, letterOf } from "../../ui/format";
 import { Segmented } from "../../ui/Segmented";
 import type { Size } from "../../ui/useSize";
 import type { PaneProps, PaneViewProps } from "../../workbench/lab";
 import { Body, Sheet } from "../../workbench/sheet/Sheet";
 import { Drawing, hue, LEAST_LETTERS, letterSize, pickable, useSelected } from "./Drawing";
-import { isTyped, letterOf, resultOf, useMoment } from "./runs";
+import { isTyped, resultOf, useMoment } from "./runs";
 
 /** Longest first. A bar has the first that fits. */
 const WORDS: Record<DramCommand, string[]> = {

@@ -23,6 +23,3 @@ export const isOfNode = (picture: Picture) =>
 
 export const times = (factor: Maybe) =>
   known(factor) ? `${factor.toFixed(factor < 100 ? 1 : 0)}×` : UNKNOWN;
-
-/** A program's mark, for where colour alone would not do. */
-export const letterOf = (source: number) => String.fromCharCode(65 + source);

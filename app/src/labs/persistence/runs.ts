@@ -1,6 +1,6 @@
 // Reading the lab's scenarios and runs.
 
-import type { DeviceStep } from "../../engine/generated";
+import type { DeviceStep, PersistenceCloseUp } from "../../engine/generated";
 import { valueAt } from "../../state/document";
 import { ownPart, type Run } from "../../state/run";
 import { type Picture, useSession } from "../../state/session";
@@ -39,6 +39,10 @@ export const stepAt = (run: Run, time: number): DeviceStep | undefined => {
   const { steps } = resultOf(run);
   return steps[Math.min(steps.length - 1, stepIndex(time))];
 };
+
+/** Without the device's own bookkeeping. */
+export const ownAreas = (now: PersistenceCloseUp | undefined) =>
+  now?.areas.filter(({ name }) => name !== "root block" && name !== "file table") ?? [];
 
 /** What a step belongs to. */
 export const phaseOf = (run: Run, { statement, recovering }: DeviceStep) =>

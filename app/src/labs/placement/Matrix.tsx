@@ -1,4 +1,5 @@
 import { fullShare, NodeMatrix } from "../../charts/NodeMatrix";
+import { Ramp } from "../../stage/Key";
 import { useCloseUp } from "../../state/closeUps";
 import type { Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
@@ -24,11 +25,7 @@ export function MatrixKey({ picture }: { picture: Picture }) {
   return (
     <>
       <p>Each cell is a share of all {picture.faults ? "page faults so far" : "requests at this moment"}.</p>
-      <div className="ramp ink" />
-      <p className="spread">
-        <span>none</span>
-        <span>{percent(100 * fullShare(picture.scenario.machine))} or more</span>
-      </p>
+      <Ramp look="ink" from="none" to={`${percent(100 * fullShare(picture.scenario.machine))} or more`} />
       <p>Cells on the diagonal are local: the thread and the memory are on the same node.</p>
     </>
   );

@@ -7,9 +7,8 @@ import type { MachineView, RegionView } from "../../engine/generated";
 import { type Detail, useCloseUp } from "../../state/closeUps";
 import type { Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
-import type { Palette } from "../../theme/palette";
 import { useTheme } from "../../theme/theme";
-import { type Context, clamp, contains, fillBox, type Rect, write } from "../../ui/canvas";
+import { type Context, clamp, contains, fillBox, type Pen, type Rect, write } from "../../ui/canvas";
 import { bytes } from "../../ui/format";
 import { rem, type Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
@@ -35,26 +34,15 @@ interface Strip {
   cells: number[];
 }
 
-function paintStrip(
-  context: Context,
-  palette: Palette,
-  { nodes }: MachineView,
-  strip: Strip,
-  pages: Pages,
-): void {
+function paintStrip(pen: Pen, { nodes }: MachineView, strip: Strip, pages: Pages): void {
+  const { context, palette } = pen;
   const { view, room, area, cells } = strip;
   const y = area.y - TITLE / 2;
   const sizes = [`${bytes(view.bytes)} in ${bytes(view.page_bytes)} pages`, bytes(view.bytes)];
   const style = { colour: palette.muted, align: "right", room: room * 0.6 } as const;
-  const used = write(context, palette, sizes, { x: area.x + room, y }, style);
+  const used = write(pen, sizes, { x: area.x + room, y }, style);
   const names = [view.name, ...[24, 16, 8].map((letters) => `${view.name.slice(0, letters)}…`)];
-  write(
-    context,
-    palette,
-    names,
-    { x: RIGHT, y },
-    { size: 13, weight: 600, room: room + LEFT - RIGHT - used - 8 },
-  );
+  write(pen, names, { x: RIGHT, y }, { size: 13, weight: 600, room: room + LEFT - RIGHT - used - 8 });
 
   const [across, down] = [area.w / cells.length, area.h / nodes.length];
   const gap = down >= 6 ? 1.5 : 0;
@@ -63,16 +51,10 @@ function paintStrip(
     fillBox(context, { ...area, y: top, h: down - gap }, 0, palette.raised);
     fillBox(context, { x: area.x - 6, y: top, w: 3, h: down - gap }, 0, palette.node(node));
     if (node % 2 ** Math.max(0, Math.ceil(Math.log2(11 / down))) === 0) {
-      write(
-        context,
-        palette,
-        `${id}`,
-        { x: area.x - 10, y: top + down / 2 },
-        { align: "right", colour: palette.muted },
-      );
+      write(pen, `${id}`, { x: area.x - 10, y: top + down / 2 }, { align: "right", colour: palette.muted });
     }
     cells.forEach((cell, i) => {
-      paintPage(context, palette, pages, cell, node, {
+      paintPage(pen, pages, cell, node, {
         x: area.x + i * across,
         y: top,
         w: across - 1.5,
@@ -83,7 +65,7 @@ function paintStrip(
   cells.forEach((cell, i) => {
     if (!Number.isNaN(pages.homes[cell])) return;
     const middle = { x: area.x + (i + 0.5) * across, y: area.y + area.h / 2 };
-    write(context, palette, "?", middle, { align: "center", colour: palette.muted });
+    write(pen, "?", middle, { align: "center", colour: palette.muted });
   });
 }
 
@@ -140,15 +122,18 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
 
   function paint(context: Context): void {
     for (const strip of strips)
-      if (detail) paintStrip(context, palette, machine, strip, pagesOf(detail, strip.view));
+      if (detail) paintStrip({ context, palette }, machine, strip, pagesOf(detail, strip.view));
     const strip = strips[row];
     if (!page || !strip) return;
     const w = strip.area.w / strip.cells.length;
-    ringPage(context, palette, {
-      ...strip.area,
-      x: strip.area.x + columnOf(strip, page.cell) * w,
-      w: w - 1.5,
-    });
+    ringPage(
+      { context, palette },
+      {
+        ...strip.area,
+        x: strip.area.x + columnOf(strip, page.cell) * w,
+        w: w - 1.5,
+      },
+    );
   }
 
   return (

@@ -6,8 +6,7 @@ import type { MachineView, RegionView } from "../../engine/generated";
 import type { Scene } from "../../stage/scene";
 import type { Detail } from "../../state/closeUps";
 import { itemAt } from "../../state/items";
-import type { Palette } from "../../theme/palette";
-import { type Context, centre, clamp, fillBox, inset, type Rect, strokeBox, write } from "../../ui/canvas";
+import { centre, clamp, fillBox, inset, type Pen, type Rect, strokeBox, write } from "../../ui/canvas";
 import { regionsOf } from "./moment";
 import { pickCells } from "./pickCells";
 
@@ -35,14 +34,7 @@ export function pagesOf(detail: Detail, region: RegionView): Pages {
 }
 
 /** Draws the page if this node holds it or a copy of it, and says whether it does. */
-export function paintPage(
-  context: Context,
-  palette: Palette,
-  pages: Pages,
-  cell: number,
-  node: number,
-  box: Rect,
-) {
+export function paintPage({ context, palette }: Pen, pages: Pages, cell: number, node: number, box: Rect) {
   const atHome = pages.homes[cell] === node;
   if (!atHome && !pages.hasCopy(cell, node)) return false;
   const user = pages.users[cell] ?? UNUSED;
@@ -75,7 +67,7 @@ export function pageTable(detail: Detail, { nodes }: MachineView): Table {
   };
 }
 
-export function ringPage(context: Context, palette: Palette, box: Rect): void {
+export function ringPage({ context, palette }: Pen, box: Rect): void {
   strokeBox(context, inset(box, -3), 4, palette.text, 2);
 }
 
@@ -83,12 +75,8 @@ export function ringPage(context: Context, palette: Palette, box: Rect): void {
 const MOST_NUMBERED = 32;
 
 /** Few pages are drawn large, each with its number. */
-function paintNumbered(
-  { context, palette, selection, hits }: Scene,
-  pages: Pages,
-  node: number,
-  area: Rect,
-): void {
+function paintNumbered(scene: Scene, pages: Pages, node: number, area: Rect): void {
+  const { context, palette, selection, hits } = scene;
   const count = pages.homes.length;
   const pitchOf = (columns: number) => Math.min(56, area.w / columns, area.h / Math.ceil(count / columns));
   const columns = greatest([8, 4, 2, 16], pitchOf) ?? 4;
@@ -100,7 +88,7 @@ function paintNumbered(
       w: across - 4,
       h: pitch - 4,
     };
-    const isHere = paintPage(context, palette, pages, cell, node, box);
+    const isHere = paintPage(scene, pages, cell, node, box);
     if (!isHere) fillBox(context, box, 2, palette.well);
     if (!isHere) continue;
     const colour = pages.homes[cell] === node ? palette.panel : palette.text;
@@ -111,9 +99,9 @@ function paintNumbered(
       colour,
       room: box.w,
     } as const;
-    if (box.h >= 11) write(context, palette, `${cell}`, centre(box), style);
+    if (box.h >= 11) write(scene, `${cell}`, centre(box), style);
     hits.push({ ...box, selection: { kind: "page", region: 0, cell } });
-    if (selection?.kind === "page" && selection.cell === cell) ringPage(context, palette, box);
+    if (selection?.kind === "page" && selection.cell === cell) ringPage(scene, box);
   }
 }
 
@@ -137,12 +125,12 @@ export function paintCardPages(scene: Scene, node: number, area: Rect): void {
   for (const [slot, { region, cell }] of pickCells(regions, rows * columns, machine.nodes.length).entries()) {
     const x = area.x + (slot % columns) * across;
     const box = { x, y: area.y + Math.floor(slot / columns) * pitch, w: across - gap, h: pitch - gap };
-    if (!paintPage(context, palette, pagesOf(detail, itemAt(regionsOf(detail), region)), cell, node, box)) {
+    if (!paintPage(scene, pagesOf(detail, itemAt(regionsOf(detail), region)), cell, node, box)) {
       fillBox(context, box, 0, palette.well);
       continue;
     }
     hits.push({ ...inset(box, -gap / 2), selection: { kind: "page", region, cell } });
     if (selection?.kind === "page" && selection.region === region && selection.cell === cell) ringed = box;
   }
-  if (ringed) ringPage(context, palette, ringed);
+  if (ringed) ringPage(scene, ringed);
 }

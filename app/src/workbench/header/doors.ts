@@ -1,7 +1,7 @@
 // Every page, grouped by what people come to do: learn, or examine a system of their own.
 import { openExplorer, openLab, openPage } from "../../state/actions";
 import { useSession } from "../../state/session";
-import { useView } from "../../state/view";
+import { useView, type View } from "../../state/view";
 import { type LabLoader, useLab } from "../lab";
 
 export interface Destination {
@@ -22,6 +22,30 @@ export interface Door {
   sections: { heading: string; destinations: Destination[] }[];
 }
 
+const PAGES = {
+  lessons: { name: "Lessons", about: "Guided steps through the labs, with practice and homework." },
+  claims: {
+    name: "Published figures",
+    about: "How closely the labs' models match the results of research papers.",
+  },
+  diagnose: { name: "Diagnose", about: "Paste the output of numactl or numastat, and see what is wrong." },
+  traces: {
+    name: "Trace explorer",
+    about: "Open a recording of a program, and find the memory that slows it down.",
+  },
+  live: { name: "Live", about: "Watch the nodes and processes of a host as it runs." },
+  plan: { name: "Plan", about: "Describe a host and a workload, and get the command that places it." },
+};
+
+const destinationsOf = (pages: (keyof typeof PAGES)[], shown: View["page"]) =>
+  pages.map(
+    (page): Destination => ({
+      ...PAGES[page],
+      isCurrent: page === (shown === "homework" ? "lessons" : shown),
+      open: () => (page === "traces" ? openExplorer() : openPage(page)),
+    }),
+  );
+
 const currentOf = (destinations: Destination[]) => destinations.find(({ isCurrent }) => isCurrent)?.name;
 
 export function useLearnDoor(loaders: LabLoader[]): Door {
@@ -35,20 +59,7 @@ export function useLearnDoor(loaders: LabLoader[]): Door {
     const isCurrent = page === "lab" && id === shown.id;
     return [{ name: entry.name, about, isCurrent, open: () => openLab(id, opening) }];
   });
-  const others: Destination[] = [
-    {
-      name: "Lessons",
-      about: "Guided steps through the labs, with practice and homework.",
-      isCurrent: page === "lessons" || page === "homework",
-      open: () => openPage("lessons"),
-    },
-    {
-      name: "Published figures",
-      about: "How closely the labs' models match the results of research papers.",
-      isCurrent: page === "claims",
-      open: () => openPage("claims"),
-    },
-  ];
+  const others = destinationsOf(["lessons", "claims"], page);
   return {
     name: "Learn",
     contents: "Labs and lessons",
@@ -62,34 +73,8 @@ export function useLearnDoor(loaders: LabLoader[]): Door {
 
 export function useExamineDoor(): Door {
   const page = useView((view) => view.page);
-  const running: Destination[] = [
-    {
-      name: "Diagnose",
-      about: "Paste the output of numactl or numastat, and see what is wrong.",
-      isCurrent: page === "diagnose",
-      open: () => openPage("diagnose"),
-    },
-    {
-      name: "Trace explorer",
-      about: "Open a recording of a program, and find the memory that slows it down.",
-      isCurrent: page === "traces",
-      open: openExplorer,
-    },
-    {
-      name: "Live",
-      about: "Watch the nodes and processes of a host as it runs.",
-      isCurrent: page === "live",
-      open: () => openPage("live"),
-    },
-  ];
-  const planned: Destination[] = [
-    {
-      name: "Plan",
-      about: "Describe a host and a workload, and get the command that places it.",
-      isCurrent: page === "plan",
-      open: () => openPage("plan"),
-    },
-  ];
+  const running = destinationsOf(["diagnose", "traces", "live"], page);
+  const planned = destinationsOf(["plan"], page);
   const all = [...running, ...planned];
   return {
     name: "Examine your system",

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { LineChart } from "../../charts/LineChart";
 import type { Extent, Line } from "../../charts/lineLayout";
 import type { StudyKind } from "../../engine/generated";
-import { type StudyOf, useStudy } from "../../state/studies";
+import type { StudyOf } from "../../state/studies";
 import type { PaneViewProps } from "../lab";
 import { StudySheet } from "./StudySheet";
 
@@ -34,16 +34,15 @@ export function CurveStudy({
   stressesFirst,
   ...chart
 }: Props) {
-  const studying = useStudy(kind, picture, lane);
   const [here, setHere] = useState<number>();
   return (
-    <StudySheet title={title} studying={studying} size={size}>
-      {({ curves }) => (
+    <StudySheet picture={picture} lane={lane} size={size} kind={kind} title={title}>
+      {({ curves }, _, all) => (
         <div className="study-curves">
           <LineChart
             {...chart}
             lines={curves}
-            scaleTo={shared ? studying.all.flatMap((study) => study.curves) : curves}
+            scaleTo={shared ? all.flatMap((study) => study.curves) : curves}
             own={stressesFirst ? curves[0]?.id : undefined}
             here={here ?? start?.(curves[0]) ?? curves[0]?.points.at(-1)?.[0] ?? 0}
             pick={{ label: chart.x.name, act: setHere }}

@@ -1,23 +1,24 @@
 // What surrounds a study: its progress or its problem, and its method.
 import type { ReactNode } from "react";
 import type { StudyKind } from "../../engine/generated";
-import type { Studying, StudyOf } from "../../state/studies";
+import { type StudyOf, useStudy } from "../../state/studies";
 import { capitalised } from "../../ui/format";
 import { Popover } from "../../ui/Popover";
 import { Glossed } from "../../ui/Term";
 import type { Size } from "../../ui/useSize";
 import { Basis } from "../Basis";
+import type { PaneViewProps } from "../lab";
 import { Body, Sheet, Unavailable } from "./Sheet";
 
-interface Props<K extends StudyKind> {
+interface Props<K extends StudyKind> extends PaneViewProps {
+  kind: K;
   title: string;
-  studying: Studying<K>;
-  size: Size;
-  children: (study: StudyOf<K>, size: Size) => ReactNode;
+  /** `all` has the studies of all panes, for a common scale. */
+  children: (study: StudyOf<K>, room: Size, all: StudyOf<K>[]) => ReactNode;
 }
 
-export function StudySheet<K extends StudyKind>({ title, studying, size, children }: Props<K>) {
-  const { study, busy, progress, problem, retry } = studying;
+export function StudySheet<K extends StudyKind>({ picture, lane, size, kind, title, children }: Props<K>) {
+  const { study, all, busy, progress, problem, retry } = useStudy(kind, picture, lane);
   if (problem !== undefined)
     return <Unavailable remedy={{ label: "Try again", act: retry }}>{capitalised(problem)}</Unavailable>;
   const bar = <progress aria-label={`Working out: ${title}`} value={progress} />;
@@ -42,7 +43,7 @@ export function StudySheet<K extends StudyKind>({ title, studying, size, childre
         {(room) =>
           study ? (
             <div className="study" aria-busy={busy}>
-              {children(study, room)}
+              {children(study, room, all)}
             </div>
           ) : (
             <Unavailable>Running the model many times… {bar}</Unavailable>

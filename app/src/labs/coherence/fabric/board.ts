@@ -28,12 +28,12 @@ function paintMemory(scene: Scene, { layout: { upright, cards }, mostHeld }: Boa
   const half = (upright ? card.h : card.w) / 2 - 10;
   const held = run.metric("held_back_bytes")(frame);
   const style = { size: 13, weight: 600, room: known(held) ? half : 2 * half };
-  const named = write(context, palette, ["Global memory", "Memory"], { x: -half, y: 0 }, style);
+  const named = write(scene, ["Global memory", "Memory"], { x: -half, y: 0 }, style);
   const room = 2 * half - named - 10;
   const shared = `${bytes(LINE_BYTES * (detail?.coherence?.lines ?? Number.NaN))} shared`;
   const words = known(held) ? [`${bytes(held)} held back`, `${bytes(held)} held`] : shared;
   const colour = known(held) ? palette.text : palette.muted;
-  write(context, palette, words, { x: half, y: 0 }, { align: "right", room, colour });
+  write(scene, words, { x: half, y: 0 }, { align: "right", room, colour });
   // The gauge leaves room for the longest figure, so that it stays still.
   const w = room - 122;
   if (known(held) && w >= 30)
@@ -43,7 +43,8 @@ function paintMemory(scene: Scene, { layout: { upright, cards }, mostHeld }: Boa
 }
 
 /** Both directions together: lines on the left of a link, and messages on its right. */
-function labelRates({ context, palette, run, frame }: Scene, { layout, tally }: Board, socket: number): void {
+function labelRates(scene: Scene, { layout, tally }: Board, socket: number): void {
+  const { palette, run, frame } = scene;
   const [card, memory] = endsOf(layout.cards, socket, -1);
   const y = card.y < memory.y ? memory.y - layout.reach / 2 : card.y - layout.reach / 2;
   const { out, back } = linksOf(socket);
@@ -54,8 +55,7 @@ function labelRates({ context, palette, run, frame }: Scene, { layout, tally }: 
     const rate = run.link(out, field)(frame) + run.link(back, field)(frame);
     if (!(rate > 0)) continue;
     write(
-      context,
-      palette,
+      scene,
       nouns.map((noun) => `${tally(rate)} ${noun}`),
       { x: centre(card).x + side * 22, y },
       {

@@ -18,15 +18,14 @@ const STALE_READS = "How often this socket has read an out-of-date value from it
 export type Tally = (value: Maybe) => string;
 
 function paintHead(scene: Scene, socket: number, head: Rect, stalled: boolean, size: number): void {
-  const { context, palette, detail } = scene;
+  const { palette, detail } = scene;
   const clock = detail?.coherence?.runtime?.clocks[socket];
   const ticks = clock ? [count, shortCount].map((form) => `tick ${form(clock.quiesced)}`) : [];
   if (clock) scene.hits.push({ ...head, meaning: LAST_QUIESCED });
   const { y } = centre(head);
   const room = head.w >= (stalled ? 100 : 92) || !(stalled || clock) ? head.w : 24;
   const named = write(
-    context,
-    palette,
+    scene,
     [socketName(socket), `${socket}`],
     { x: head.x, y },
     { size, weight: 600, room },
@@ -35,8 +34,7 @@ function paintHead(scene: Scene, socket: number, head: Rect, stalled: boolean, s
     ? [...ticks.map((each) => `stalled at ${each}`), "stalled", "‖"]
     : [...ticks.map((each) => `quiesced at ${each}`), ...ticks];
   write(
-    context,
-    palette,
+    scene,
     words,
     { x: head.x + head.w, y },
     {
@@ -50,7 +48,7 @@ function paintHead(scene: Scene, socket: number, head: Rect, stalled: boolean, s
 
 /** Returns the height that it took from the foot of the area. */
 function paintCounts(scene: Scene, socket: number, area: Rect, tally: Tally): number {
-  const { context, palette, run, frame } = scene;
+  const { palette, run, frame } = scene;
   const [stale, flushes] = ["stale_reads", "flushes"].map((field) => run.node(socket, field)(frame));
   if (!known(stale) || area.h < 2 * LINE) return 0;
   const line = (fromFoot: number): Rect => ({ ...area, y: area.y + area.h - fromFoot * LINE + 2, h: LINE });
@@ -60,8 +58,8 @@ function paintCounts(scene: Scene, socket: number, area: Rect, tally: Tally): nu
       [centre(area).x + 14, flushes, "flushes"],
     ] as const) {
       const { y } = centre(line(1));
-      const used = write(context, palette, name, { x, y }, { colour: palette.muted });
-      write(context, palette, tally(value), { x: x + used + 6, y }, { weight: 500 });
+      const used = write(scene, name, { x, y }, { colour: palette.muted });
+      write(scene, tally(value), { x: x + used + 6, y }, { weight: 500 });
     }
     return LINE;
   }
@@ -72,14 +70,8 @@ function paintCounts(scene: Scene, socket: number, area: Rect, tally: Tally): nu
     return lines * LINE;
   }
   if (area.h < 3.5 * LINE || area.w < 34) return 0;
-  write(context, palette, "stale", { x: area.x, y: centre(line(2)).y + 1 }, { colour: palette.muted });
-  write(
-    context,
-    palette,
-    tally(stale),
-    { x: area.x, y: centre(line(1)).y },
-    { weight: 500, room: area.w + 4 },
-  );
+  write(scene, "stale", { x: area.x, y: centre(line(2)).y + 1 }, { colour: palette.muted });
+  write(scene, tally(stale), { x: area.x, y: centre(line(1)).y }, { weight: 500, room: area.w + 4 });
   return 2 * LINE;
 }
 

@@ -6,7 +6,6 @@ import type { Axis, Sweep, SweepChart } from "../../../engine/generated";
 import { edit } from "../../../state/actions";
 import { reaching } from "../../../state/reaching";
 import { type Picture, periodAt } from "../../../state/session";
-import { useStudy } from "../../../state/studies";
 import { known, plural, quantity, UNKNOWN } from "../../../ui/format";
 import type { PaneProps, PaneViewProps } from "../../../workbench/lab";
 import { StudySheet } from "../../../workbench/sheet/StudySheet";
@@ -82,14 +81,9 @@ function Charts({ picture, lane, sweep, kind }: PaneProps & { sweep: Sweep; kind
   );
 }
 
-function SweepView({ kind, title, ...pane }: PaneViewProps & { kind: Kind; title: string }) {
-  const studying = useStudy(kind, pane.picture, pane.lane);
-  return (
-    <StudySheet title={title} studying={studying} size={pane.size}>
-      {(sweep) => <Charts {...pane} sweep={sweep} kind={kind} />}
-    </StudySheet>
-  );
-}
+const SweepView = (props: PaneViewProps & { kind: Kind; title: string }) => (
+  <StudySheet {...props}>{(sweep) => <Charts {...props} sweep={sweep} />}</StudySheet>
+);
 
 export const Period = (pane: PaneViewProps) => (
   <SweepView {...pane} kind="period" title="What does a shorter period cost, and what does it gain?" />

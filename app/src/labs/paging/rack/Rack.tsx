@@ -53,19 +53,18 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
       frameAt: (time) => run.frameAt(Math.min(time, duration_s - frames.frame_s)),
       paintBoard: (scene, flows) =>
         paintBoard(scene, { layout, flows, setup: setupAt(lane, clock.now()), full, stepped }),
-      paintTraffic(context, palette, flows, time, moving) {
-        if (!stepped) return dotsOrCargo(run, radius)(context, palette, living(flows), time, moving);
+      paintTraffic(pen, flows, time, moving) {
+        if (!stepped) return dotsOrCargo(run, radius)(pen, living(flows), time, moving);
         if (time >= duration_s) return;
         // A rebuild belongs to no fault.
         const rebuilds = flows.map((flow) => ({
           ...flow,
           streams: flow.streams.filter(({ shape }) => shape === MARKS.rebuild.shape),
         }));
-        paintDots(context, palette, living(rebuilds), frames.frame_s, time, radius);
+        paintDots(pen, living(rebuilds), frames.frame_s, time, radius);
         for (const { link, share, cargo } of packetsAt(paging?.faults ?? [], time)) {
           const flow = flows.find((each) => each.link === link);
-          if (flow)
-            paintMark(context, palette, MARKS[cargo], along(flow.visible, share * flow.length), radius);
+          if (flow) paintMark(pen, MARKS[cargo], along(flow.visible, share * flow.length), radius);
         }
       },
     };

@@ -19,13 +19,14 @@ function paintSwitch(scene: Scene, { across, cards }: RackLayout): void {
   context.translate(centre(card).x, centre(card).y);
   if (across) context.rotate(-Math.PI / 2);
   const style = { align: "center", colour: palette.muted, room: Math.max(card.w, card.h) - 12 } as const;
-  write(context, palette, ["Network switch", "Switch"], { x: 0, y: 0 }, style);
+  write(scene, ["Network switch", "Switch"], { x: 0, y: 0 }, style);
   context.restore();
   edgeCard(scene, SWITCH, card, { colour: palette.line });
 }
 
 /** The client's link carries everything, so its two rates are printed beside it. */
-function labelRates({ context, palette, run, frame }: Scene, { across, cards }: RackLayout): void {
+function labelRates(scene: Scene, { across, cards }: RackLayout): void {
+  const { palette, run, frame } = scene;
   const [client, hub] = endsOf(cards, CLIENT, SWITCH);
   const { out, back } = linksOf(CLIENT);
   for (const [link, side, arrow] of [
@@ -38,7 +39,7 @@ function labelRates({ context, palette, run, frame }: Scene, { across, cards }: 
       ? { x: (client.x + client.w + hub.x) / 2, y: centre(client).y + side * 29 }
       : { x: centre(client).x - side * 26, y: (client.y + client.h + hub.y) / 2 };
     const align = across ? "center" : side > 0 ? "right" : "left";
-    write(context, palette, room >= 96 ? `${rate} ${arrow}` : rate, at, {
+    write(scene, room >= 96 ? `${rate} ${arrow}` : rate, at, {
       align,
       room,
       colour: palette.muted,
@@ -57,7 +58,7 @@ function labelSilence(
   if (!from || !to || !across || pitch < 34) return;
   const words = detected ? ["no longer waited for", "skipped"] : ["no answer", "silent"];
   const style = { align: "center", weight: 600, colour: scene.palette.danger, room: length - 4 } as const;
-  write(scene.context, scene.palette, words, { x: (from.x + to.x) / 2, y: from.y - 4 }, style);
+  write(scene, words, { x: (from.x + to.x) / 2, y: from.y - 4 }, style);
 }
 
 export interface Board {

@@ -42,7 +42,7 @@ function paintCores(
 }
 
 export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
-  const { context, palette, detail } = scene;
+  const { palette, detail } = scene;
   const slices = detail?.paging?.slices ?? [];
   blankCard(scene, CLIENT, card);
   const inner = inset(card, clamp(Math.min(card.w, card.h) * 0.08, 6, 14));
@@ -50,10 +50,10 @@ export function paintClient(scene: Scene, setup: Setup, card: Rect): void {
   const room = new Room(inner);
   const head = room.takeTop(tall ? 18 : 14, tall ? 8 : 4);
   const { y } = centre(head);
-  const named = write(context, palette, "Client", { x: head.x, y }, { size: 14, weight: 600 });
+  const named = write(scene, "Client", { x: head.x, y }, { size: 14, weight: 600 });
   const local = percent(Math.min(100, (100 * setup.frames) / setup.pages));
   const style = { size: tall ? 15 : 13, weight: 700, align: "right", room: head.w - named - 6 } as const;
-  const figure = write(context, palette, [`${local} local`, local], { x: head.x + head.w, y }, style);
+  const figure = write(scene, [`${local} local`, local], { x: head.x + head.w, y }, style);
   scene.hits.push({
     ...head,
     meaning:

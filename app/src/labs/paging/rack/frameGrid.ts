@@ -46,7 +46,7 @@ function paintEach(scene: Scene, frames: (FrameView | undefined)[], area: Rect):
     paintFrame(scene, box, !frame ? "empty" : frame.dirty ? "dirty" : "clean");
     if (!frame) return;
     const style = { size, weight: 700, align: "center", colour: palette.panel } as const;
-    if (box.h >= 14 && size >= 10.5) write(context, palette, frame.name, centre(box), style);
+    if (box.h >= 14 && size >= 10.5) write(scene, frame.name, centre(box), style);
     hits.push({ ...box, selection: { kind: "page", region: 0, cell: frame.page } });
     if (selection?.kind === "page" && selection.cell === frame.page)
       strokeBox(context, inset(box, -2), 3, palette.text, 2);

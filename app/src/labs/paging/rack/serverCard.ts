@@ -43,11 +43,8 @@ function gauge(scene: Scene, { view, full }: Server, area: Rect): void {
 }
 
 /** What it holds of a few neighbouring pages. Each page has the same column on every server. */
-function pieces(
-  { context, palette, run, detail, hits, selection }: Scene,
-  { number }: Server,
-  area: Rect,
-): void {
+function pieces(scene: Scene, { number }: Server, area: Rect): void {
+  const { context, palette, run, detail, hits, selection } = scene;
   const rows = detail?.paging?.stripes.slice(0, Math.floor(area.w / PIECE_PITCH)) ?? [];
   const pitch = Math.min(area.w / rows.length, 1.5 * PIECE_PITCH);
   const named =
@@ -62,12 +59,11 @@ function pieces(
       continue;
     }
     context.globalAlpha = piece.missing ? 0.22 : 1;
-    paintMark(context, palette, piece.kind === "parity" ? MARKS.parity : MARKS.data, centre(cell), 4.5);
+    paintMark(scene, piece.kind === "parity" ? MARKS.parity : MARKS.data, centre(cell), 4.5);
     context.globalAlpha = 1;
     if (named)
       write(
-        context,
-        palette,
+        scene,
         page.name,
         { x: centre(cell).x, y: centre(cell).y + 14 },
         { align: "center", colour: palette.muted },
@@ -77,7 +73,6 @@ function pieces(
 }
 
 function paintWide(scene: Scene, server: Server, card: Rect): void {
-  const { context, palette } = scene;
   const { number, view, colour } = server;
   const pad = clamp(card.h * 0.16, 6, 11);
   const { x, w } = inset(card, pad);
@@ -88,18 +83,16 @@ function paintWide(scene: Scene, server: Server, card: Rect): void {
   const twoLines = card.h >= 46;
   const names = [`Server ${number}`, `${number}`];
   const named = write(
-    context,
-    palette,
+    scene,
     names,
     { x, y },
     { size, weight: 600, room: w * (colour && !twoLines ? 0.42 : 0.62) },
   );
   const right = { align: "right", room: w - named - 5, size: Math.min(size, 13) } as const;
   const stored = bytes(view.stored_bytes);
-  if (colour && !twoLines)
-    write(context, palette, status, { x: x + w, y }, { ...right, weight: 700, colour });
+  if (colour && !twoLines) write(scene, status, { x: x + w, y }, { ...right, weight: 700, colour });
   else if (view.state !== "failed")
-    write(context, palette, w >= 160 ? `${stored} stored` : stored, { x: x + w, y }, right);
+    write(scene, w >= 160 ? `${stored} stored` : stored, { x: x + w, y }, right);
 
   const thick = roomy ? 5 : 3;
   const bottom = card.y + card.h - (roomy ? pad * 0.8 : 3.5);
@@ -110,32 +103,19 @@ function paintWide(scene: Scene, server: Server, card: Rect): void {
   const line = (i: number): Rect =>
     both ? { ...middle, y: middle.y + (i * middle.h) / 2, h: middle.h / 2 } : middle;
   if (colour)
-    write(
-      context,
-      palette,
-      status,
-      { x, y: centre(line(0)).y + 1 },
-      { size: 13, weight: 700, colour, room: w },
-    );
+    write(scene, status, { x, y: centre(line(0)).y + 1 }, { size: 13, weight: 700, colour, room: w });
   if (both || !colour) pieces(scene, server, line(1));
 }
 
 function paintUpright(scene: Scene, server: Server, card: Rect): void {
-  const { context, palette } = scene;
   const { number, view, colour } = server;
   const { x } = centre(card);
   const style = { align: "center", room: card.w - (card.w >= 30 ? 4 : -2) } as const;
   const size = card.w >= 18 ? 12 : 10;
-  write(
-    context,
-    palette,
-    [`Server ${number}`, `${number}`],
-    { x, y: card.y + 12 },
-    { ...style, size, weight: 600 },
-  );
+  write(scene, [`Server ${number}`, `${number}`], { x, y: card.y + 12 }, { ...style, size, weight: 600 });
   const at = { x, y: centre(card).y + 3 };
-  if (colour) write(context, palette, statusWords(view), at, { ...style, weight: 700, colour });
-  else write(context, palette, bytes(view.stored_bytes), at, { ...style, size: card.w >= 56 ? 12 : 11 });
+  if (colour) write(scene, statusWords(view), at, { ...style, weight: 700, colour });
+  else write(scene, bytes(view.stored_bytes), at, { ...style, size: card.w >= 56 ? 12 : 11 });
   const pad = clamp(card.w * 0.12, 2, 8);
   gauge(scene, server, { x: card.x + pad, y: card.y + card.h - 10, w: card.w - 2 * pad, h: 4 });
 }

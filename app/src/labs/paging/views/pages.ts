@@ -2,6 +2,7 @@
 import type { PageRegion } from "../../../engine/generated";
 import type { Lane } from "../../../state/session";
 import { select, useView } from "../../../state/view";
+import { letterOf } from "../../../ui/format";
 
 export const pageSelection = (page: number) => ({ kind: "page", region: 0, cell: page }) as const;
 
@@ -15,7 +16,7 @@ export const regionOf = (regions: PageRegion[], page: number) =>
   regions.findIndex(({ first_page, pages }) => page >= first_page && page < first_page + pages);
 
 /** Tells regions apart without colour. */
-export const regionLetter = (region: number) => String.fromCharCode(65 + (region % 26));
+export const regionLetter = (region: number) => letterOf(region % 26);
 
 /** Long names are addresses, which differ at their end. */
 export const shortName = (name: string, letters: number) =>

@@ -54,12 +54,8 @@ function alarmAt(run: Run, time: number, stepped: boolean): string | undefined {
 }
 
 /** Beside the lanes to the device. Each keeps to its right, so stores run beneath or to the left. */
-function paintRates(
-  { context, palette, run, frame }: Scene,
-  [, cache, device]: Rect[],
-  upright: boolean,
-  stepped: boolean,
-): void {
+function paintRates(scene: Scene, [, cache, device]: Rect[], upright: boolean, stepped: boolean): void {
+  const { palette, run, frame } = scene;
   if (!cache || !device) return;
   const middle = upright
     ? { x: centre(cache).x, y: (cache.y + cache.h + device.y) / 2 }
@@ -70,14 +66,8 @@ function paintRates(
   ] as const) {
     const at = upright ? { x: middle.x - side * 62, y: middle.y } : { x: middle.x, y: middle.y + side * 42 };
     const amount = shortCount(Math.round(run.link(link, "events_per_s")(frame)));
-    write(context, palette, noun, { ...at, y: at.y - 8 }, { align: "center", colour: palette.muted });
-    write(
-      context,
-      palette,
-      stepped ? amount : `${amount}/s`,
-      { ...at, y: at.y + 8 },
-      { align: "center", weight: 600 },
-    );
+    write(scene, noun, { ...at, y: at.y - 8 }, { align: "center", colour: palette.muted });
+    write(scene, stepped ? amount : `${amount}/s`, { ...at, y: at.y + 8 }, { align: "center", weight: 600 });
   }
 }
 

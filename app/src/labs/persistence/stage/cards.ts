@@ -5,7 +5,7 @@ import type { Scene } from "../../../stage/scene";
 import { clamp, inset, type Rect, write } from "../../../ui/canvas";
 import { bytes, capitalised, count, percent, quantity } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
-import { DUTIES, metricHelp, PARTS, UNFENCED } from "../runs";
+import { DUTIES, metricHelp, ownAreas, PARTS, UNFENCED } from "../runs";
 
 interface Row {
   names: string[];
@@ -46,10 +46,7 @@ function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): 
       row(["Not fenced", "Unfenced"], now?.flushing_lines, palette.flushing, UNFENCED),
     ];
   }
-  const areas = sort(
-    now?.areas.filter(({ name }) => name !== "root block" && name !== "file table") ?? [],
-    (area) => -area.bytes,
-  );
+  const areas = sort(ownAreas(now), (area) => -area.bytes);
   return areas.map((area) => ({
     names: [capitalised(area.name), capitalised(area.name.split(" ").at(-1) ?? "")],
     value: bytes(area.bytes),
@@ -74,20 +71,14 @@ function subtitle({ machine }: Scene, part: number): string[] {
 
 /** `alarm` says that the power has failed. */
 export function paintCard(scene: Scene, part: number, card: Rect, alarm: string | undefined): void {
-  const { context, palette } = scene;
+  const { palette } = scene;
   const room = inset(card, card.w < 90 ? 6 : 8);
   blankCard(scene, part, card);
-  write(context, palette, PARTS[part] ?? "", { x: room.x, y: room.y + 8 }, { size: 14, weight: 600 });
+  write(scene, PARTS[part] ?? "", { x: room.x, y: room.y + 8 }, { size: 14, weight: 600 });
   const note = part === 0 && alarm ? { colour: palette.danger, weight: 600 } : { colour: palette.muted };
   // A low card has no second line.
   const below = room.h < 26 ? [] : subtitle(scene, part);
-  write(
-    context,
-    palette,
-    part === 0 && alarm ? alarm : below,
-    { x: room.x, y: room.y + 25 },
-    { ...note, room: room.w },
-  );
+  write(scene, part === 0 && alarm ? alarm : below, { x: room.x, y: room.y + 25 }, { ...note, room: room.w });
   const all = rowsOf(scene, part);
   // A low, wide card has its rows beside its title.
   const list =

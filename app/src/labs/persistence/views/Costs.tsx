@@ -1,11 +1,12 @@
 // Where an engine's time, stores and space have gone so far.
 import { max, sum } from "d3";
 import { TableBehind } from "../../../charts/TableBehind";
+import { Legend } from "../../../stage/Key";
 import { useCloseUp } from "../../../state/closeUps";
 import { bytes, capitalised, type Maybe, percent, shortCount } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { ScrollingBody, Sheet } from "../../../workbench/sheet/Sheet";
-import { DUTIES, KINDS } from "../runs";
+import { DUTIES, KINDS, ownAreas } from "../runs";
 
 interface Split {
   title: string;
@@ -21,8 +22,7 @@ export function Costs({ picture, lane: { run } }: PaneViewProps) {
   const detail = useCloseUp(run);
   const now = (key: string) => run.metric(key)(run.frameAt(detail?.asked ?? 0)) || 0;
   const most = (key: string) => max(picture.lanes, (lane) => lane.run.result.metrics[key]) || 1;
-  const areas =
-    detail?.persistence?.areas.filter(({ name }) => name !== "root block" && name !== "file table") ?? [];
+  const areas = ownAreas(detail?.persistence);
   const byKind = (value: (kind: string) => number) =>
     KINDS.map((kind) => ({ name: capitalised(kind), look: kind, value: value(kind) }));
   const splits: Split[] = [
@@ -60,13 +60,9 @@ export function Costs({ picture, lane: { run } }: PaneViewProps) {
           <i key={name} className={`of-${look}`} style={{ width: `${(100 * value) / whole}%` }} />
         ))}
       </div>
-      <ul className="legend">
-        {parts.map(({ name, look, value }) => (
-          <li key={name}>
-            <span className={`swatch of-${look}`} /> {name} <strong>{write(value)}</strong>
-          </li>
-        ))}
-      </ul>
+      <Legend
+        items={parts.map(({ name, look, value }) => ({ name, look: `of-${look}`, amount: write(value) }))}
+      />
     </div>
   ));
   return (

@@ -2,6 +2,7 @@
 import { max, maxIndex } from "d3";
 import { CanvasView } from "../../../charts/CanvasView";
 import { TableBehind } from "../../../charts/TableBehind";
+import { Ramp } from "../../../stage/Key";
 import { packCells } from "../../../stage/scene";
 import { useCloseUp } from "../../../state/closeUps";
 import type { Picture } from "../../../state/session";
@@ -80,11 +81,7 @@ export const WearKey = ({ picture }: { picture: Picture }) => (
       Writing wears the device out. Addresses run left to right and then down. A cell’s colour shows the
       stores to its most written line, on a logarithmic scale:
     </p>
-    <div className="ramp wear" />
-    <p className="spread">
-      <span>1 store</span>
-      <span>{count(mostWorn(picture))}</span>
-    </p>
+    <Ramp look="wear" from="1 store" to={count(mostWorn(picture))} />
     <p>Grey cells have not been written since the database was loaded, and small specks are free space.</p>
   </>
 );

@@ -11,8 +11,7 @@ import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
 import { useEnded } from "../../../state/ended";
 import { useView } from "../../../state/view";
-import type { Palette } from "../../../theme/palette";
-import type { Context } from "../../../ui/canvas";
+import type { Pen } from "../../../ui/canvas";
 import { duration } from "../../../ui/format";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { moveThread } from "../edits";
@@ -23,9 +22,9 @@ const MARGIN = 12;
 const TYPED_ARROW = 32;
 
 /** One request hardly widens its lane, and must still be seen. */
-function paintTyped(context: Context, palette: Palette, flows: Flow[]): void {
+function paintTyped(pen: Pen, flows: Flow[]): void {
   const widened = flows.map((flow) => ({ ...flow, width: TYPED_ARROW }));
-  paintArrows(context, palette, widened);
+  paintArrows(pen, widened);
 }
 
 function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {

@@ -31,11 +31,11 @@ export function paintBoard(scene: MachineScene, { stage, layout, flows, target }
     // Written twice: the first time gives the width of a backing that hides any lane behind the words.
     fillBox(
       context,
-      { x: at.x - 2, y: at.y - 7, w: write(context, palette, label, at, style) + 4, h: 14 },
+      { x: at.x - 2, y: at.y - 7, w: write(scene, label, at, style) + 4, h: 14 },
       0,
       palette.panel,
     );
-    write(context, palette, label, at, style);
+    write(scene, label, at, style);
   }
 
   const queue = worstQueue(machine, scene.run, scene.frame);
@@ -58,7 +58,7 @@ export function paintBoard(scene: MachineScene, { stage, layout, flows, target }
     paintCallout(scene, place, ["Requests wait", `${quantity(queue.waitNs, "ns")} here`]);
   } else if (queue) {
     const style = { weight: 600, colour: palette.hot, align: "center" } as const;
-    write(context, palette, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
+    write(scene, describeQueue(machine, queue), { x: stage.w / 2, y: NOTE_HEIGHT / 2 - 2 }, style);
   }
   labelBusiest(scene, flows, stage, place ? [...layout.cards, place.box] : layout.cards);
 }

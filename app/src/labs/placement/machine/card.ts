@@ -62,10 +62,10 @@ function paintDetail(
   card: Rect,
   room: Room,
 ): void {
-  const { context, palette } = scene;
+  const { palette } = scene;
   const gap = clamp(card.h * 0.04, 3, 9);
   const note = (text: string[], area: Rect) =>
-    write(context, palette, text, { x: area.x, y: centre(area).y }, { colour: palette.muted, room: area.w });
+    write(scene, text, { x: area.x, y: centre(area).y }, { colour: palette.muted, room: area.w });
 
   room.takeTop(gap);
   if (card.h >= 46) {

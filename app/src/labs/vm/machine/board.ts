@@ -31,7 +31,7 @@ export function paintBoard(scene: VmScene, floor: Floor, flows: Flow[], target: 
     if (frame.server !== undefined) fillBox(context, frame, 7, palette.raised);
     strokeBox(context, frame, 7, frame.server === undefined ? palette.line : palette.lineStrong);
     const style = { size: 11, weight: 500, colour: palette.muted, room: frame.w - 24 };
-    write(context, palette, frame.labels, { x: frame.x + 6, y: frame.y + 9 }, style);
+    write(scene, frame.labels, { x: frame.x + 6, y: frame.y + 9 }, style);
   }
   for (const [node, held] of occupancy(scene.machine, scene.detail?.vm).entries()) {
     const card = floor.cards[node];

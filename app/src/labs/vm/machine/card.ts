@@ -42,7 +42,7 @@ const abbreviated = (name: string, letters: number) =>
 
 /** The VM's class, and its name where that fits. */
 function paintBlock(scene: VmScene, vm: number, area: Rect): void {
-  const { context, palette, vms } = scene;
+  const { context, vms } = scene;
   const { name = "", class: kind = "sheep" } = vms[vm] ?? {};
   asVm(scene, vm, area, () => {
     fillBox(context, area, area.w > 20 ? 2.5 : 0, vmColour(vm));
@@ -56,9 +56,7 @@ function paintBlock(scene: VmScene, vm: number, area: Rect): void {
       ? { x: middle.x, y: middle.y + size * 0.5 }
       : { x: middle.x + radius + 1, y: middle.y };
     const used =
-      area.h >= size && room > 14
-        ? write(context, palette, names, at, { ...style, room, align: "center" })
-        : 0;
+      area.h >= size && room > 14 ? write(scene, names, at, { ...style, room, align: "center" }) : 0;
     const shift = stacked ? { x: 0, y: -size * 0.6 } : { x: -used / 2 - 1, y: 0 };
     if (radius >= 1.5)
       paintClass(context, kind, used ? { x: middle.x + shift.x, y: middle.y + shift.y } : middle, radius);

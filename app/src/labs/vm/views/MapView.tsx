@@ -35,6 +35,7 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
   );
 
   function paintFrame(context: Context): void {
+    const pen = { context, palette };
     const several = serverIds(machine).length > 1;
     const small = { size: clamp(row - 2, 10.5, 12), colour: palette.muted };
     for (const vm of vms.keys()) {
@@ -47,8 +48,7 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
       const [x, y] = [MARGIN + (vm % nameColumns) * NAME_WIDTH, TOP + (vm + 0.5) * row];
       paintClass(context, kind, { x: x + 7, y }, 3.6, palette.muted);
       write(
-        context,
-        palette,
+        pen,
         [name, `${name.slice(0, 7)}…`],
         { x: x + 15, y },
         { ...small, colour: palette.text, room: NAME_WIDTH - 17 },
@@ -60,7 +60,7 @@ export function MapView({ picture, lane, size }: PaneViewProps) {
       const x = left + node * column;
       fillBox(context, { x, y: 4, w: 1, h: TOP - 4 + vms.length * row }, 0, palette.line);
       const names = several ? [`Server ${server}`, `S${server}`] : [`Node ${id}`, String(id)];
-      write(context, palette, names, { x: x + 4, y: 11 }, { ...small, room: span * column - 5 });
+      write(pen, names, { x: x + 4, y: 11 }, { ...small, room: span * column - 5 });
     }
   }
 

@@ -1,7 +1,6 @@
 // Each VM's performance under ten seeds.
 import { TableBehind } from "../../../charts/TableBehind";
 import type { SeedRow } from "../../../engine/generated";
-import { useStudy } from "../../../state/studies";
 import type { PaneViewProps } from "../../../workbench/lab";
 import { StudySheet } from "../../../workbench/sheet/StudySheet";
 import { stretch, VmRows } from "./VmRows";
@@ -25,17 +24,13 @@ const tableOf = (vms: SeedRow[]) => [
   },
 ];
 
-export function Seeds({ picture, lane, size }: PaneViewProps) {
+export function Seeds(pane: PaneViewProps) {
   return (
-    <StudySheet
-      title="How much does each VM’s speed vary over ten runs?"
-      studying={useStudy("seeds", picture, lane)}
-      size={size}
-    >
+    <StudySheet {...pane} kind="seeds" title="How much does each VM’s speed vary over ten runs?">
       {({ vms }) => (
         <>
           <TableBehind make={() => tableOf(vms)} />
-          <VmRows lane={lane} rows={vms.map(rowOf)} />
+          <VmRows lane={pane.lane} rows={vms.map(rowOf)} />
         </>
       )}
     </StudySheet>

@@ -1,6 +1,7 @@
 // Each VM against its solo run, and where the rest of its speed went.
 import { TableBehind } from "../../../charts/TableBehind";
 import type { VmPerformance } from "../../../engine/generated";
+import { Legend } from "../../../stage/Key";
 import { useCloseUp } from "../../../state/closeUps";
 import { useEnded } from "../../../state/ended";
 import type { PaneViewProps } from "../../../workbench/lab";
@@ -67,14 +68,7 @@ export function Speeds({ lane }: PaneViewProps) {
     <Sheet>
       <TableBehind make={table} />
       <Body>{() => <VmRows lane={lane} rows={rows} />}</Body>
-      <ul className="legend">
-        {Object.entries(PARTS).map(([part, name]) => (
-          <li key={part}>
-            <span className={`swatch vm-${part}`} />
-            {name}
-          </li>
-        ))}
-      </ul>
+      <Legend items={Object.entries(PARTS).map(([part, name]) => ({ name, look: `vm-${part}` }))} />
     </Sheet>
   );
 }

@@ -1,7 +1,7 @@
 // The paper's comparisons and its motivating studies, one at a time.
 import { Fragment } from "react";
 import type { Extent } from "../../../charts/lineLayout";
-import { type StudyOf, useStudy } from "../../../state/studies";
+import type { StudyOf } from "../../../state/studies";
 import { useView } from "../../../state/view";
 import { type DataColumn, DataTable } from "../../../ui/DataTable";
 import { bytes, number, percent } from "../../../ui/format";
@@ -39,12 +39,12 @@ function Pairs({ applications, performances }: StudyOf<"co_location">) {
   );
 }
 
-function CoLocation({ picture, lane, size }: PaneViewProps) {
+function CoLocation(pane: PaneViewProps) {
   return (
     <StudySheet
+      {...pane}
+      kind="co_location"
       title="How much of its speed does the row’s application keep beside the column’s?"
-      studying={useStudy("co_location", picture, lane)}
-      size={size}
     >
       {(study) => (
         <Scroll>

@@ -2,7 +2,7 @@
 import { group, max, min, scaleLinear, sum } from "d3";
 import { fitting } from "../../../../charts/labels";
 import type { FaultSpan, FaultStory, SpanKind } from "../../../../engine/generated";
-import { KeyItem } from "../../../../stage/Key";
+import { KeyItem, Legend } from "../../../../stage/Key";
 import { clamp } from "../../../../ui/canvas";
 import { number, quantity } from "../../../../ui/format";
 import { rem, type Size } from "../../../../ui/useSize";
@@ -129,17 +129,15 @@ export function Timeline(props: Props) {
     props.story.spans.filter(({ server }) => server === null),
     ({ kind }) => kind,
   );
+  const items = [...parts].map(([kind, spans]) => ({
+    look: `span ${kind}`,
+    name: WORDS[kind],
+    amount: quantity(sum(spans, lengthOf), "µs"),
+  }));
   return (
     <>
       <Body>{(body) => <Lines {...props} body={body} />}</Body>
-      <ul className="legend" aria-label="Where the client’s time goes">
-        {[...parts].map(([kind, spans]) => (
-          <li key={kind}>
-            <span className={`swatch span ${kind}`} />
-            {WORDS[kind]} <strong>{quantity(sum(spans, lengthOf), "µs")}</strong>
-          </li>
-        ))}
-      </ul>
+      <Legend label="Where the client’s time goes" items={items} />
     </>
   );
 }

@@ -2,7 +2,6 @@
 import { CanvasView } from "../../../../charts/CanvasView";
 import type { FrameView } from "../../../../engine/generated";
 import { select } from "../../../../state/view";
-import type { Palette } from "../../../../theme/palette";
 import { useTheme } from "../../../../theme/theme";
 import {
   type Context,
@@ -11,6 +10,7 @@ import {
   contains,
   fillBox,
   inset,
+  type Pen,
   type Point,
   type Rect,
   strokeBox,
@@ -23,7 +23,7 @@ import { pageSelection, regionLetter, regionOf, useSelectedPage } from "../pages
 import { type CacheProps, frameFacts, isVictim } from "./cache";
 import { itemsOf, placeOf } from "./layout";
 
-function paintFrame(context: Context, palette: Palette, box: Rect, frame: FrameView, region: number): void {
+function paintFrame({ context, palette }: Pen, box: Rect, frame: FrameView, region: number): void {
   const side = Math.min(box.w, box.h);
   context.globalAlpha = side >= 12 ? 0.42 : 0.55;
   fillBox(context, box, side >= 12 ? 2 : 0, palette.node(Math.max(0, region)));
@@ -38,7 +38,7 @@ function paintFrame(context: Context, palette: Palette, box: Rect, frame: FrameV
   context.fill();
 }
 
-function paintGap(context: Context, palette: Palette, box: Rect): void {
+function paintGap({ context, palette }: Pen, box: Rect): void {
   const dot = clamp(box.w / 7, 1, 3);
   const { x, y } = centre(box);
   for (const step of [-2, 0, 2])
@@ -87,26 +87,26 @@ export function DenseFrames(props: CacheProps & { onHover: (page: number | undef
   const pageAt = (point: Point) => cells.find(({ box }) => contains(box, point))?.frame.page;
 
   function paint(context: Context): void {
+    const pen = { context, palette };
     const margin = Math.min(grid.w, grid.h) >= 12 ? 1 : 0.5;
     const every = 2 ** Math.max(0, Math.ceil(Math.log2(10 / (grid.h * grid.rows))));
     for (let thread = 0; grid.label > 0 && thread < slices.length; thread += every) {
       const { x, y, h } = placeOf(grid, size, thread, 0);
       const style = { size: 11, align: "right", colour: palette.muted } as const;
-      write(context, palette, `${thread}`, { x: x - 5, y: y + h / 2 }, style);
+      write(pen, `${thread}`, { x: x - 5, y: y + h / 2 }, style);
     }
     for (const { item, box } of places) {
-      if (item.kind === "gap") paintGap(context, palette, box);
+      if (item.kind === "gap") paintGap(pen, box);
       if (item.kind === "free") strokeBox(context, inset(box, margin), 0, palette.line);
     }
     const longest = Math.max(...cells.map(({ frame }) => frame.name.length));
     const named = longest * 6.8 < grid.w - 4;
     for (const { slice, frame, box } of cells) {
       const region = regionOf(regions, frame.page);
-      paintFrame(context, palette, inset(box, margin), frame, region);
+      paintFrame(pen, inset(box, margin), frame, region);
       if (isVictim(slice, frame)) strokeBox(context, box, 2, palette.text, 2 * margin + 0.5);
       const text = named ? frame.name : regions.length > 1 && regionLetter(region);
-      if (text && box.h >= 14 && box.w >= 14)
-        write(context, palette, text, centre(box), { size: 11, align: "center" });
+      if (text && box.h >= 14 && box.w >= 14) write(pen, text, centre(box), { size: 11, align: "center" });
     }
     if (chosen) strokeBox(context, inset(chosen.box, -3), 6, palette.text, 2);
   }

@@ -6,7 +6,6 @@ import type { Curve } from "../../../../engine/generated";
 import { edit } from "../../../../state/actions";
 import { reaching } from "../../../../state/reaching";
 import { periodAt } from "../../../../state/session";
-import { useStudy } from "../../../../state/studies";
 import { count, percent, plural, shortCount } from "../../../../ui/format";
 import type { PaneViewProps } from "../../../../workbench/lab";
 import { StudySheet } from "../../../../workbench/sheet/StudySheet";
@@ -17,15 +16,15 @@ function isLog(curves: Curve[]): boolean {
   return wantsLog(low, high);
 }
 
-export function FaultCurves({ picture, lane, size }: PaneViewProps) {
-  const studying = useStudy("fault_curves", picture, lane);
+export function FaultCurves(pane: PaneViewProps) {
+  const { picture, lane } = pane;
   return (
-    <StudySheet title="How do faults fall with more local memory?" studying={studying} size={size}>
-      {({ curves, here, pages }, room) => (
+    <StudySheet {...pane} kind="fault_curves" title="How do faults fall with more local memory?">
+      {({ curves, here, pages }, room, all) => (
         <LineChart
           lines={curves}
           own={periodAt(lane.variant, 0).id}
-          scaleTo={studying.all.flatMap((study) => (study.pages === pages ? study.curves : []))}
+          scaleTo={all.flatMap((study) => (study.pages === pages ? study.curves : []))}
           x={{
             name: "Frames",
             tick: shortCount,

@@ -2,21 +2,20 @@
 import { LineChart } from "../../../../charts/LineChart";
 import { edit } from "../../../../state/actions";
 import { reaching } from "../../../../state/reaching";
-import { useStudy } from "../../../../state/studies";
 import { number, plural } from "../../../../ui/format";
 import type { PaneViewProps } from "../../../../workbench/lab";
 import { StudySheet } from "../../../../workbench/sheet/StudySheet";
 import { setupAt } from "../../setup";
 
-export function Threads({ picture, lane, size }: PaneViewProps) {
-  const studying = useStudy("threads", picture, lane);
+export function Threads(pane: PaneViewProps) {
+  const { picture, lane } = pane;
   return (
-    <StudySheet title="How does throughput grow with threads?" studying={studying} size={size}>
-      {({ curves, here, cores }, room) => (
+    <StudySheet {...pane} kind="threads" title="How does throughput grow with threads?">
+      {({ curves, here, cores }, room, all) => (
         <LineChart
           lines={curves}
           own={setupAt(lane, 0).level}
-          scaleTo={studying.all.flatMap((study) => study.curves)}
+          scaleTo={all.flatMap((study) => study.curves)}
           x={{ name: "Threads", tick: number, value: (threads) => plural(threads, "thread") }}
           y={{ name: "Gbit/s", tick: (rate) => number(rate).replace(/(\.\d)0$/, "$1"), value: number }}
           here={here}

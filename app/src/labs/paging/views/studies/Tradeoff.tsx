@@ -3,7 +3,6 @@ import { max } from "d3";
 import type { LevelCost } from "../../../../engine/generated";
 import { setInVariant } from "../../../../state/actions";
 import type { Lane } from "../../../../state/session";
-import { useStudy } from "../../../../state/studies";
 import { clamp } from "../../../../ui/canvas";
 import { rem, type Size } from "../../../../ui/useSize";
 import type { PaneViewProps } from "../../../../workbench/lab";
@@ -98,18 +97,12 @@ function Costs({ lane, levels, all, size }: Props) {
   );
 }
 
-export function Tradeoff({ picture, lane, size }: PaneViewProps) {
-  const studying = useStudy("tradeoff", picture, lane);
+export function Tradeoff(pane: PaneViewProps) {
   return (
-    <StudySheet title="Time, memory and safety" studying={studying} size={size}>
-      {({ levels }, room) => (
+    <StudySheet {...pane} kind="tradeoff" title="Time, memory and safety">
+      {({ levels }, room, all) => (
         <Scroll>
-          <Costs
-            lane={lane}
-            levels={levels}
-            all={studying.all.flatMap((study) => study.levels)}
-            size={room}
-          />
+          <Costs lane={pane.lane} levels={levels} all={all.flatMap((study) => study.levels)} size={room} />
         </Scroll>
       )}
     </StudySheet>
