@@ -1,5 +1,4 @@
-import { lazy, useEffect } from "react";
-import { openText } from "./state/actions";
+import { lazy, useEffect, useMemo } from "react";
 import { useClassroom, useResultsHidden } from "./state/classroom";
 import { clock } from "./state/clock";
 import { focusedLane, type Picture, useSession } from "./state/session";
@@ -8,7 +7,7 @@ import { Boundary } from "./ui/Boundary";
 import { ColumnPicker } from "./workbench/ColumnPicker";
 import { ShareDialog, ShortcutsDialog } from "./workbench/Dialogs";
 import { Dock } from "./workbench/Dock";
-import { EditorDrawer } from "./workbench/EditorDrawer";
+
 import { DropZone } from "./workbench/FileInput";
 import { EmbedBar, Header } from "./workbench/Header";
 import { Headline } from "./workbench/Headline";
@@ -29,6 +28,7 @@ const ClaimsPage = lazy(() => import("./claims/ClaimsPage"));
 const LessonsPage = lazy(() => import("./classroom/LessonsPage"));
 const LessonPanel = lazy(() => import("./classroom/LessonPanel"));
 const HomeworkPage = lazy(() => import("./classroom/homework/HomeworkPage"));
+const ScenarioEditor = lazy(() => import("./editor/ScenarioEditor"));
 const ScriptEditor = lazy(() => import("./editor/script/ScriptEditor"));
 const ExportDialog = lazy(() => import("./exports/ExportDialog"));
 
@@ -37,6 +37,7 @@ function Workbench({ picture }: { picture: Picture }) {
   const lab = useLab();
   const focus = useView((view) => view.focus);
   const lanes = usePaneView(picture).spans ? [focusedLane(picture, focus)] : picture.lanes;
+  const forms = useMemo(() => lab.forms(picture.scenario), [lab, picture]);
   useEffect(() => clock.setStops(lab.stops?.(picture) ?? []), [lab, picture]);
   if (useResultsHidden(picture.text)) return <HiddenResults picture={picture} />;
   return (
@@ -52,14 +53,17 @@ function Workbench({ picture }: { picture: Picture }) {
         <Dock picture={picture} />
       </main>
       {side === "inspector" && <Inspector picture={picture} />}
-      {side === "script" && (
-        <div className="drawer">
+      {(side === "script" || side === "editor") && (
+        <div key={side} className="drawer">
           <Boundary>
-            <ScriptEditor picture={picture} />
+            {side === "script" ? (
+              <ScriptEditor picture={picture} />
+            ) : (
+              <ScenarioEditor picture={picture} pages={forms} />
+            )}
           </Boundary>
         </div>
       )}
-      {side === "editor" && <EditorDrawer picture={picture} />}
     </div>
   );
 }
@@ -73,13 +77,12 @@ function Page() {
   if (page === "lessons") return <LessonsPage />;
   if (page === "homework" && assignment)
     return <HomeworkPage key={assignment.text} assignment={assignment.text} />;
-  if (page === "claims" && catalog) {
+  if (page === "claims" && catalog)
     return (
       <main className="page">
-        <ClaimsPage catalog={catalog} onOpenScenario={openText} />
+        <ClaimsPage catalog={catalog} />
       </main>
     );
-  }
   if (page === "diagnose" && catalog) return <DiagnosePage />;
   if (page === "plan" && catalog) return <PlanPage />;
   if (page === "traces" && catalog) return <TracesPage />;

@@ -2,6 +2,7 @@
 
 import { Fragment, useMemo, useRef, useState } from "react";
 import type { Catalog } from "../engine/generated";
+import { openText } from "../state/actions";
 import { Button } from "../ui/Button";
 import { Agreement } from "./Agreement";
 import { ClaimTable, RangeKey } from "./ClaimTable";
@@ -12,12 +13,7 @@ import "./claims.css";
 
 const SERVERS = "Real servers";
 
-export interface ClaimsPageProps {
-  catalog: Catalog;
-  onOpenScenario(text: string): void;
-}
-
-export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps) {
+export default function ClaimsPage({ catalog }: { catalog: Catalog }) {
   const groups = useMemo(() => [{ name: SERVERS, scenarios: MEASURED }, ...catalog.labs], [catalog]);
   const scenarios = useMemo(() => groups.flatMap((group): Listed[] => group.scenarios), [groups]);
   const { outcomes, progress } = useClaims(scenarios);
@@ -79,12 +75,7 @@ export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps)
             <Fragment key={name}>
               {scenarios.some(shownOf) && <h2 className="claims-lab">{name}</h2>}
               {scenarios.map((scenario) => (
-                <ScenarioClaims
-                  key={scenario.title}
-                  scenario={scenario}
-                  outcome={shownOf(scenario)}
-                  onOpen={() => onOpenScenario(scenario.text)}
-                />
+                <ScenarioClaims key={scenario.title} scenario={scenario} outcome={shownOf(scenario)} />
               ))}
             </Fragment>
           ))}
@@ -94,13 +85,7 @@ export default function ClaimsPage({ catalog, onOpenScenario }: ClaimsPageProps)
   );
 }
 
-interface ScenarioClaimsProps {
-  scenario: Listed;
-  outcome: Outcome | undefined;
-  onOpen(): void;
-}
-
-function ScenarioClaims({ scenario, outcome, onOpen }: ScenarioClaimsProps) {
+function ScenarioClaims({ scenario, outcome }: { scenario: Listed; outcome: Outcome | undefined }) {
   if (!outcome) return null;
   return (
     <section className="claims-scenario" aria-label={scenario.title}>
@@ -109,7 +94,7 @@ function ScenarioClaims({ scenario, outcome, onOpen }: ScenarioClaimsProps) {
           <h3>{scenario.title}</h3>
           <p className="muted">{scenario.question}</p>
         </div>
-        <Button onClick={onOpen}>Open in the lab</Button>
+        <Button onClick={() => openText(scenario.text)}>Open in the lab</Button>
       </header>
       {"claims" in outcome ? (
         <ClaimTable claims={outcome.claims} />

@@ -135,9 +135,9 @@ export default function LessonPanel({ lesson }: { lesson: OpenLesson }) {
         <span className="muted">
           {step + 1} of {view.steps.length}
         </span>
-        <button type="button" className={awaits ? "button" : "button primary"} onClick={() => next(lesson)}>
+        <Button look={awaits ? undefined : "primary"} onClick={() => next(lesson)}>
           {awaits ? "Reveal" : isLast ? "Finish" : "Next"}
-        </button>
+        </Button>
       </div>
     </aside>
   );

@@ -1,8 +1,12 @@
 // The scenario as forms built from its schema, or as text.
 
 import { useCallback, useId, useLayoutEffect, useRef, useState } from "react";
-import type { Edit, ScenarioView } from "../engine/generated";
+import { applyEdits, playheadForEdit } from "../state/actions";
+import { useClock } from "../state/clock";
+import type { Picture } from "../state/session";
+import { useView } from "../state/view";
 import { Button } from "../ui/Button";
+import { moment } from "../ui/format";
 import type { Change } from "./changes";
 import { useDraft } from "./draft";
 import { Cross } from "./Fields";
@@ -12,44 +16,44 @@ import { Tabs } from "./Tabs";
 import { TextTab } from "./TextTab";
 import "./editor.css";
 
-export interface ScenarioEditorProps {
-  text: string;
-  scenario: ScenarioView;
-  schema: unknown;
+interface Props {
+  picture: Picture;
   pages: [FormPage, ...FormPage[]];
-  /** The playhead, as the clock writes it. */
-  playhead: string;
-  playheadS: number;
-  /** Rejects with an `EngineError` if the edits are refused. */
-  onEdits(edits: Edit[]): Promise<void>;
-  /** Called only with text that the engine has accepted. */
-  onText(text: string): void;
-  onClose(): void;
 }
 
+/** The forms are large, so while playing they hear of whole seconds only. */
+const useCalmPlayhead = () =>
+  useClock(({ playing, time, duration }) => {
+    if (!playing) return playheadForEdit();
+    return duration >= 10 ? Math.floor(time) : Number(time.toPrecision(2));
+  });
+
 /** A function that keeps its identity while the playhead moves. Without `atS`, changes hold from the start. */
-function useApply(onEdits: ScenarioEditorProps["onEdits"], atS: number | undefined) {
-  const latest = useRef({ onEdits, atS });
+function useApply(atS: number | undefined) {
+  const latest = useRef(atS);
   useLayoutEffect(() => {
-    latest.current = { onEdits, atS };
+    latest.current = atS;
   });
   return useCallback((changes: Change[]) => {
-    const { onEdits, atS } = latest.current;
-    return onEdits(
+    const at_s = latest.current;
+    return applyEdits(
       changes.map((change) =>
-        atS === undefined ? { kind: "set", ...change } : { kind: "set_from", ...change, at_s: atS },
+        at_s === undefined ? { kind: "set", ...change } : { kind: "set_from", ...change, at_s },
       ),
     );
   }, []);
 }
 
-export default function ScenarioEditor(props: ScenarioEditorProps) {
-  const { text, scenario, schema, pages, playhead, playheadS, onEdits, onText, onClose } = props;
+const close = () => useView.setState({ side: "inspector" });
+
+export default function ScenarioEditor({ picture: { text, scenario, entry }, pages }: Props) {
+  const playheadS = useCalmPlayhead();
+  const span = useClock((state) => state.duration);
   const id = useId();
   const refused = useDraft((draft) => draft.problem !== null);
   const [tab, setTab] = useState(refused ? "Text" : pages[0].label);
   const [midRun, setMidRun] = useState(false);
-  const apply = useApply(onEdits, midRun ? playheadS : undefined);
+  const apply = useApply(midRun ? playheadS : undefined);
   const page = pages.find(({ label }) => label === tab);
 
   const label = (each: string) => (
@@ -68,18 +72,18 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
           label={label}
           onChoose={setTab}
         />
-        <Button look="quiet icon" aria-label="Close the editor" onClick={onClose}>
+        <Button look="quiet icon" aria-label="Close the editor" onClick={close}>
           <Cross />
         </Button>
       </div>
       <div className="editor-panel" role="tabpanel" id={`${id}-panel`} aria-labelledby={`${id}-${tab}`}>
         {!page ? (
-          <TextTab text={text} onText={onText} />
+          <TextTab text={text} />
         ) : (
           <>
             <FormTab
               key={page.tables.join()}
-              schema={schema}
+              schema={entry.schema}
               page={page}
               document={scenario.document}
               apply={apply}
@@ -92,7 +96,7 @@ export default function ScenarioEditor(props: ScenarioEditorProps) {
                 aria-checked={midRun}
                 onChange={(event) => setMidRun(event.target.checked)}
               />
-              <span>Apply from the playhead ({playhead})</span>
+              <span>Apply from the playhead ({moment(playheadS, span)})</span>
               <span className="editor-help">
                 {midRun
                   ? "The run without this change stays in the chart."

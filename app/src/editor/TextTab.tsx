@@ -1,17 +1,13 @@
 import type { EditorView } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { openText } from "../state/actions";
 import { Button } from "../ui/Button";
 import { createView, goToProblem, showProblem, showText } from "./codemirror";
 import { discardDraft, typeDraft, useDraft } from "./draft";
 import { Prose, sentence } from "./Prose";
 import "./text.css";
 
-interface Props {
-  text: string;
-  onText(text: string): void;
-}
-
-function useCodeMirror({ text, onText }: Props) {
+function useCodeMirror(text: string) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   // Applied texts come back as `text` a moment later, by when the editor may hold a newer one.
@@ -22,7 +18,7 @@ function useCodeMirror({ text, onText }: Props) {
   const onTyped = useEffectEvent((typed: string) =>
     typeDraft(typed, text, (valid) => {
       echoes.current.push(valid);
-      onText(valid);
+      openText(valid);
     }),
   );
 
@@ -50,13 +46,13 @@ function useCodeMirror({ text, onText }: Props) {
   return { host, view };
 }
 
-export function TextTab(props: Props) {
-  const { host, view } = useCodeMirror(props);
+export function TextTab({ text }: { text: string }) {
+  const { host, view } = useCodeMirror(text);
   const { text: draft, base, problem } = useDraft();
 
   function discard() {
     discardDraft();
-    if (view.current) showText(view.current, props.text);
+    if (view.current) showText(view.current, text);
   }
 
   return (
@@ -81,7 +77,7 @@ export function TextTab(props: Props) {
           </div>
           <div className="editor-verdict-foot">
             <p className="editor-help">
-              {base === props.text
+              {base === text
                 ? "Not applied. The run on screen is kept."
                 : "Not applied. The scenario on screen has changed since you typed this."}
             </p>

@@ -33,7 +33,7 @@ const nodeTable = ({ nodes }: Tick) => ({
   rows: nodes.map((node) => [node.id, node.cpu_pct, node.memory_used_bytes, node.memory_bytes]),
 });
 
-interface Props {
+export interface HostStageProps {
   machine: MachineView;
   /** `machine` is the modelled server, and not the host. */
   isModelled: boolean;
@@ -67,7 +67,7 @@ function useTimekeeper(frame: number): Timekeeper {
   );
 }
 
-export function HostStage({ machine, isModelled, ticks, index, moving, marked, size }: Props) {
+export function HostStage({ machine, isModelled, ticks, index, moving, marked, size }: HostStageProps) {
   const [tick, frame] = [ticks[index] as Tick, index % FRAMES];
   const modelled = isModelled ? tick.process?.samples?.modelled : undefined;
   const layout = useMemo(() => {

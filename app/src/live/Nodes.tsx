@@ -1,8 +1,8 @@
 // The stage's panel: the host's own nodes, or on a one-node host the chosen process on a modelled server.
-import type { Host, Sampled, SampleKind, Tenant, Tick } from "../engine/generated";
+import type { Host, Sampled, SampleKind, Tenant } from "../engine/generated";
 import { Panel, Plot } from "../traces/Panel";
 import { Segmented } from "../ui/Segmented";
-import { HostStage } from "./HostStage";
+import { HostStage, type HostStageProps } from "./HostStage";
 import { useLive } from "./store";
 
 const MACHINES = [
@@ -32,15 +32,9 @@ function keyOf({ machine }: Host, samples: Sampled | null | undefined, marked: T
     : `Dots: ${DOTS[samples.kind]}. Links are inferred from the nodes’ distances.`;
 }
 
-interface Props {
+interface Props extends Omit<HostStageProps, "machine" | "size"> {
   host: Host;
   canModel: boolean;
-  /** The modelled server is on show, and not the host. */
-  isModelled: boolean;
-  ticks: Tick[];
-  index: number;
-  moving: boolean;
-  marked: Tenant | undefined;
 }
 
 export function Nodes({ host, canModel, isModelled, ...stage }: Props) {

@@ -37,9 +37,9 @@ export function paintCallout(
   scene: Scene,
   { box, anchor }: { box: Rect; anchor: Rect },
   lines: [string, string],
-  colour = scene.palette.hot,
 ): void {
   const { context, palette } = scene;
+  const colour = palette.hot;
   const [x, y] = [box.x + box.w / 2, box.y + box.h / 2];
   const beside = box.x > anchor.x + anchor.w || box.x + box.w < anchor.x;
   const stem = beside

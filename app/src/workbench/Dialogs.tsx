@@ -54,13 +54,12 @@ function Copyable({ label, text, button }: { label: string; text: string; button
         value={text}
         onFocus={(event) => event.target.select()}
       />
-      <button
-        type="button"
-        className={label === "Link" ? "button primary" : "button"}
+      <Button
+        look={label === "Link" ? "primary" : undefined}
         onClick={() => copyText(text).then((copied) => setSaid(copied ? "Copied" : "Select it and copy"))}
       >
         {said}
-      </button>
+      </Button>
     </div>
   );
 }

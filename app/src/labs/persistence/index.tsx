@@ -75,7 +75,7 @@ export const persistence: Lab = {
   PaneSettings,
   Failure: FailureAtEnd,
   useDetails: details,
-  dots: () => [{ noun: "cache line", shape: "mark" }],
+  dots: () => [{ noun: "cache line" }],
   hint: (picture) =>
     isStepped(picture)
       ? "Step through it, and pull the power wherever you like. You can also change the statements, below the panes."

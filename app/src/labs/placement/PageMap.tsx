@@ -12,6 +12,7 @@ import { type Context, clamp, contains, fillBox, type Pen, type Rect, write } fr
 import { bytes } from "../../ui/format";
 import { rem, type Size } from "../../ui/useSize";
 import type { PaneViewProps } from "../../workbench/lab";
+import { PageKey } from "./machine/MachineKey";
 import { regionsOf } from "./moment";
 import { type Pages, pagesOf, pageTable, paintPage, ringPage } from "./pages";
 import { pickCells } from "./pickCells";
@@ -165,3 +166,14 @@ export function PageMap({ picture, lane, size }: PaneViewProps) {
     </div>
   );
 }
+
+export const PageMapKey = () => (
+  <>
+    <p>
+      Addresses rise to the right. Each row is a node, and a page is drawn in the row of the node that holds
+      it.
+    </p>
+    <PageKey />
+    <p>Each column shows one page from its range of addresses. “?” marks a page whose node is unknown.</p>
+  </>
+);

@@ -1,55 +1,19 @@
-// The placement lab: what it adds to the workbench.
-import { KeyItem } from "../../stage/Key";
 import type { Lab, Views } from "../../workbench/lab";
 import { useDetails } from "./inspector/useDetails";
 import { Matrix, MatrixKey } from "./Matrix";
 import { MachineKey } from "./machine/MachineKey";
 import { MachineStage } from "./machine/MachineStage";
 import { Options } from "./Options";
-import { PageMap } from "./PageMap";
+import { PageMap, PageMapKey } from "./PageMap";
 import { RequestBar } from "./typed/RequestBar";
 import { stops, typedText } from "./typed/requests";
 import { columns, heads, relabel } from "./wording";
 import "./placement.css";
 
-function PageKey() {
-  return (
-    <>
-      <KeyItem mark="">page used only by the node of that colour</KeyItem>
-      <KeyItem mark="shared">page used by several nodes</KeyItem>
-      <KeyItem mark="unused">page not in use</KeyItem>
-      <KeyItem mark="copy">copy of a page</KeyItem>
-    </>
-  );
-}
-
 const VIEWS: Views = [
-  {
-    id: "machine",
-    label: "Machine",
-    View: MachineStage,
-    Key: ({ picture }) => (
-      <MachineKey picture={picture}>
-        <PageKey />
-      </MachineKey>
-    ),
-  },
+  { id: "machine", label: "Machine", View: MachineStage, Key: MachineKey },
   { id: "matrix", label: "Matrix", View: Matrix, Key: MatrixKey },
-  {
-    id: "pages",
-    label: "Pages",
-    View: PageMap,
-    Key: () => (
-      <>
-        <p>
-          Addresses rise to the right. Each row is a node, and a page is drawn in the row of the node that
-          holds it.
-        </p>
-        <PageKey />
-        <p>Each column shows one page from its range of addresses. “?” marks a page whose node is unknown.</p>
-      </>
-    ),
-  },
+  { id: "pages", label: "Pages", View: PageMap, Key: PageMapKey },
 ];
 
 export const placement: Lab = {

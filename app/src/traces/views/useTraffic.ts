@@ -12,10 +12,10 @@ export interface Played extends Traffic {
   wording: (value: number) => string;
 }
 
-/** Makes traffic playable, and gives the playhead its length. */
 /** Faults are not traffic: they say nothing of bandwidth. */
 export const counted = ({ noun }: Traffic) => (noun === "fault" ? "Faults" : "Traffic");
 
+/** Makes traffic playable, and gives the playhead its length. */
 export function useTraffic(traffic: Traffic, floats: Float32Array): Played {
   const { duration_s } = traffic.result;
   useEffect(() => {

@@ -1,8 +1,8 @@
 // One variant's own runtime and safeguards: only those that matter for its scheme and its work.
 import type { PaneProps } from "../../../workbench/lab";
+import { VariantKey } from "../../../workbench/VariantKey";
 import { isStructure, kindOf, setupAt } from "../setup";
 import { Safeguards } from "./Safeguards";
-import { VariantKey } from "./VariantKey";
 
 export function PaneSettings(pane: PaneProps) {
   const { picture, lane } = pane;

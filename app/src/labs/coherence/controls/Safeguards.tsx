@@ -4,8 +4,8 @@ import type { Picture } from "../../../state/session";
 import { plural } from "../../../ui/format";
 import { useField } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
+import { VariantKey } from "../../../workbench/VariantKey";
 import { type Kind, kindOf, useSetup } from "../setup";
-import { VariantKey } from "./VariantKey";
 
 /** Work that frees nothing needs only a few. */
 const NEEDED: Partial<Record<Kind, string[]>> = {

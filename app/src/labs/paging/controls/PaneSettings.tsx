@@ -1,28 +1,18 @@
-// One variant's own client and RAID settings.
-import { changeTime, setInVariant } from "../../../state/actions";
 import { useFromNow } from "../../../state/view";
-import { KeySetting } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
+import { VariantKey } from "../../../workbench/VariantKey";
 import { useSetup } from "../setup";
 
-export function PaneSettings({ picture, lane }: PaneProps) {
-  const setup = useSetup(lane, useFromNow());
-  const setting = (key: string, value: unknown, midRun: boolean) => (
-    <KeySetting
-      picture={picture}
-      name={key}
-      value={value}
-      onChange={(value) => setInVariant(lane, key, value, midRun ? changeTime() : null)}
-    />
-  );
+export function PaneSettings(pane: PaneProps) {
+  const setup = useSetup(pane.lane, useFromNow());
   return (
     <>
-      {setting("client.frames", setup.frames, true)}
-      {setting("raid.detector", setup.detector, true)}
+      <VariantKey {...pane} name="client.frames" value={setup.frames} midRun />
+      <VariantKey {...pane} name="raid.detector" value={setup.detector} midRun />
       <h3 className="from-start">Always from the start</h3>
-      {setting("raid.stripes", setup.padded ? "padded" : "ideal", false)}
-      {setting("client.seeing", setup.seeing, false)}
-      {setting("client.threads", setup.threads, false)}
+      <VariantKey {...pane} name="raid.stripes" value={setup.padded ? "padded" : "ideal"} />
+      <VariantKey {...pane} name="client.seeing" value={setup.seeing} />
+      <VariantKey {...pane} name="client.threads" value={setup.threads} />
     </>
   );
 }

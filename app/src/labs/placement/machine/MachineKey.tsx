@@ -1,17 +1,26 @@
-import type { ReactNode } from "react";
 import { KeyItem, LoadRamp } from "../../../stage/Key";
 import type { Picture } from "../../../state/session";
 import { huesRepeat } from "../../../theme/palette";
 
-/** `children` explain what the lab draws inside the cards. */
-export function MachineKey({ picture, children }: { picture: Picture; children: ReactNode }) {
+export function PageKey() {
+  return (
+    <>
+      <KeyItem mark="">page used only by the node of that colour</KeyItem>
+      <KeyItem mark="shared">page used by several nodes</KeyItem>
+      <KeyItem mark="unused">page not in use</KeyItem>
+      <KeyItem mark="copy">copy of a page</KeyItem>
+    </>
+  );
+}
+
+export function MachineKey({ picture }: { picture: Picture }) {
   const { faults, scenario } = picture;
   return (
     <>
       <KeyItem mark="thread">
         {scenario.trace ? "thread" : "thread: filled while it computes, pale while it waits"}
       </KeyItem>
-      {children}
+      <PageKey />
       <KeyItem mark="dot">
         {faults ? "a fault from that node on a remote page" : "data on its way to the node of that colour"}
       </KeyItem>

@@ -56,10 +56,9 @@ export function StepBar({ picture }: { picture: Picture }) {
         </p>
         {moves.map(({ token, label, blocked }, i) => (
           // A blocked move stays a button: after quick clicks the board on screen may be a step behind.
-          <button
+          <Button
             key={token}
-            type="button"
-            className={blocked ? "button blocked" : "button"}
+            look={blocked ? "blocked" : undefined}
             title={blocked ?? undefined}
             aria-keyshortcuts={i < DIGITS ? String(i + 1) : undefined}
             onClick={() => takeStep(token)}
@@ -70,7 +69,7 @@ export function StepBar({ picture }: { picture: Picture }) {
                 {i + 1}
               </span>
             )}
-          </button>
+          </Button>
         ))}
       </fieldset>
       <OrderStrip picture={picture} />

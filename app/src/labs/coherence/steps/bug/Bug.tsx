@@ -4,6 +4,7 @@ import type { Search } from "../../../../engine/generated";
 import { focusedLane, type Lane, type Picture } from "../../../../state/session";
 import { useStudy } from "../../../../state/studies";
 import { useView } from "../../../../state/view";
+import { Button } from "../../../../ui/Button";
 import { capitalised, count, plural } from "../../../../ui/format";
 import { Icon } from "../../../../ui/Icon";
 import type { PaneProps } from "../../../../workbench/lab";
@@ -24,15 +25,14 @@ function Failures({ lane, search }: { lane: Lane; search: Search }) {
             <Anomalies kinds={[failure.kind]} />
             <span className="muted">{failure.text}</span>
           </p>
-          <button
-            type="button"
-            className={i === 0 ? "button primary" : "button"}
+          <Button
+            look={i === 0 ? "primary" : undefined}
             aria-label={`Play ${plural(failure.length, "step")}: ${ANOMALIES[failure.kind]}`}
             onClick={() => play(lane, failure)}
           >
             <Icon name="play" />
             {plural(failure.length, "step")}
-          </button>
+          </Button>
         </li>
       ))}
     </ul>
