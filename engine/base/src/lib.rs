@@ -8,6 +8,7 @@ pub mod progress;
 pub mod prose;
 mod random;
 mod ranges;
+mod table;
 pub mod warning;
 
 pub use figures::{Basis, Span, ratio};

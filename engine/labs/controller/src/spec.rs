@@ -1,5 +1,6 @@
 //! The keys of a controller scenario. Doc comments here become the labels and help of the forms.
 
+use numalab_base::table;
 use numalab_lab::LabKeys;
 use numalab_lab::scenario::file_keys::TraceSpec;
 use numalab_lab::scenario::spec::NoAction;
@@ -34,22 +35,6 @@ impl LabKeys for Keys {
     const SETTABLE: &[&str] =
         &["workload.", "cores.", "rings.", "cache.", "queues.", "channel.", "timing.", "pcm."];
     type Action = NoAction;
-}
-
-/// A table whose keys may all be left out. Each default stands beside its key.
-macro_rules! table {
-    ($(#[$about:meta])* $name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
-        $(#[$about])*
-        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct $name { $($(#[$meta])* pub $key: $kind,)* }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($key: $default,)* }
-            }
-        }
-    };
 }
 
 macro_rules! choice {

@@ -2,6 +2,7 @@
 
 pub use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
 
+use numalab_base::table;
 use crate::replacement::Seeing;
 use crate::work::WorkloadSpec;
 use numalab_lab::LabKeys;
@@ -29,125 +30,89 @@ impl LabKeys for PagingKeys {
     type Action = ServerEvent;
 }
 
-/// # Client
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ClientSpec {
-    /// # Local memory
-    /// The share of the work's pages that fits in the client's own memory. It is ignored if a number of frames is given.
-    #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
-    pub local_pct: f64,
-    /// # Frames
-    /// How many pages of 4 KiB fit in the client's own memory. The threads get equal shares.
-    #[schemars(range(min = 1), extend("x-too-low" = "A page must be in a frame to be used, so the client needs at least one."))]
-    pub frames: Option<u32>,
-    pub seeing: Seeing,
-    /// # Threads
-    /// Each thread has its own share of the frames.
-    #[schemars(range(min = 1, max = 64))]
-    pub threads: u32,
-    /// # Cores
-    /// Threads are pinned to them in turn, and keep theirs while they wait for a reply.
-    #[schemars(range(min = 1, max = 64))]
-    pub cores: u32,
-    /// # Time per reference
-    /// The program's own work, when the page is local.
-    #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "ns"))]
-    pub access_ns: f64,
-    /// # Cost of a trap
-    /// Taking a fault and mapping the page.
-    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
-    pub fault_us: f64,
-    /// # Time slice
-    /// How long a thread keeps a core that others want.
-    #[schemars(range(min = 1, max = 1_000_000), extend("x-unit" = "µs"))]
-    pub time_slice_us: f64,
-}
-
-impl Default for ClientSpec {
-    fn default() -> Self {
-        Self {
-            local_pct: 33.0,
-            frames: None,
-            seeing: Seeing::EveryAccess,
-            threads: 1,
-            cores: 8,
-            access_ns: 10.0,
-            fault_us: 2.0,
-            time_slice_us: 1000.0,
-        }
+table! {
+    /// # Client
+    ClientSpec {
+        /// # Local memory
+        /// The share of the work's pages that fits in the client's own memory. It is ignored if a number of frames is given.
+        #[schemars(range(min = 0.01, max = 100), extend("x-unit" = "%"))]
+        local_pct: f64 = 33.0,
+        /// # Frames
+        /// How many pages of 4 KiB fit in the client's own memory. The threads get equal shares.
+        #[schemars(range(min = 1), extend("x-too-low" = "A page must be in a frame to be used, so the client needs at least one."))]
+        frames: Option<u32> = None,
+        seeing: Seeing = Seeing::EveryAccess,
+        /// # Threads
+        /// Each thread has its own share of the frames.
+        #[schemars(range(min = 1, max = 64))]
+        threads: u32 = 1,
+        /// # Cores
+        /// Threads are pinned to them in turn, and keep theirs while they wait for a reply.
+        #[schemars(range(min = 1, max = 64))]
+        cores: u32 = 8,
+        /// # Time per reference
+        /// The program's own work, when the page is local.
+        #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "ns"))]
+        access_ns: f64 = 10.0,
+        /// # Cost of a trap
+        /// Taking a fault and mapping the page.
+        #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+        fault_us: f64 = 2.0,
+        /// # Time slice
+        /// How long a thread keeps a core that others want.
+        #[schemars(range(min = 1, max = 1_000_000), extend("x-unit" = "µs"))]
+        time_slice_us: f64 = 1000.0,
     }
 }
 
-/// # Rack
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RackSpec {
-    /// # Memory servers
-    /// The machines that hold the pages for which the client has no room.
-    #[schemars(range(min = 2, max = 16))]
-    pub servers: u32,
-    /// # Round trip
-    /// From the client to a server and back, without the time that the bytes take on the wire.
-    #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "µs"))]
-    pub round_trip_us: f64,
-    /// # Cost of a request
-    /// What the client's CPU spends on each one.
-    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
-    pub request_us: f64,
-    /// # Link capacity
-    /// Of every link, in each direction.
-    #[schemars(range(min = 0.01, max = 1600), extend("x-unit" = "Gbit/s"))]
-    pub link_gbps: f64,
-}
-
-impl Default for RackSpec {
-    fn default() -> Self {
-        Self { servers: 4, round_trip_us: 55.0, request_us: 15.0, link_gbps: 10.0 }
+table! {
+    /// # Rack
+    RackSpec {
+        /// # Memory servers
+        /// The machines that hold the pages for which the client has no room.
+        #[schemars(range(min = 2, max = 16))]
+        servers: u32 = 4,
+        /// # Round trip
+        /// From the client to a server and back, without the time that the bytes take on the wire.
+        #[schemars(range(min = 0.1, max = 100_000), extend("x-unit" = "µs"))]
+        round_trip_us: f64 = 55.0,
+        /// # Cost of a request
+        /// What the client's CPU spends on each one.
+        #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+        request_us: f64 = 15.0,
+        /// # Link capacity
+        /// Of every link, in each direction.
+        #[schemars(range(min = 0.01, max = 1600), extend("x-unit" = "Gbit/s"))]
+        link_gbps: f64 = 10.0,
     }
 }
 
-/// # RAID
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RaidSpec {
-    pub level: Level,
-    pub stripes: Stripes,
-    /// # Cost of parity
-    /// Computing it for one page, checking it, or repairing a stripe from it.
-    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
-    pub parity_us: f64,
-    /// # Check parity on reads
-    /// The client checks each page that it fetches against its parity.
-    pub check_reads: bool,
-    /// # Timeout
-    /// How long the client waits for a missing reply when it already has enough to rebuild the page.
-    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
-    pub timeout_us: f64,
-    /// # Failure detector
-    /// Once it has marked a server as failed or too slow, the client stops waiting for it.
-    pub detector: bool,
-    /// # Time to detect
-    /// How long the detector needs to notice a failed or slow server.
-    #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "µs"))]
-    pub detection_us: f64,
-    /// # Rebuild replaced servers
-    /// In the background. Otherwise a new server gets only what is written back.
-    pub rebuild: bool,
-}
-
-impl Default for RaidSpec {
-    fn default() -> Self {
-        Self {
-            level: Level::None,
-            stripes: Stripes::Ideal,
-            parity_us: 8.0,
-            check_reads: true,
-            timeout_us: 100.0,
-            detector: false,
-            detection_us: 1000.0,
-            rebuild: true,
-        }
+table! {
+    /// # RAID
+    RaidSpec {
+        level: Level = Level::None,
+        stripes: Stripes = Stripes::Ideal,
+        /// # Cost of parity
+        /// Computing it for one page, checking it, or repairing a stripe from it.
+        #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "µs"))]
+        parity_us: f64 = 8.0,
+        /// # Check parity on reads
+        /// The client checks each page that it fetches against its parity.
+        check_reads: bool = true,
+        /// # Timeout
+        /// How long the client waits for a missing reply when it already has enough to rebuild the page.
+        #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "µs"))]
+        timeout_us: f64 = 100.0,
+        /// # Failure detector
+        /// Once it has marked a server as failed or too slow, the client stops waiting for it.
+        detector: bool = false,
+        /// # Time to detect
+        /// How long the detector needs to notice a failed or slow server.
+        #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "µs"))]
+        detection_us: f64 = 1000.0,
+        /// # Rebuild replaced servers
+        /// In the background. Otherwise a new server gets only what is written back.
+        rebuild: bool = true,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The keys of a persistence scenario. Doc comments here become the labels and help of the forms.
 
+use numalab_base::table;
 use crate::nvm::{Costs, Safeguards};
 use crate::ycsb::{Mix, Skew};
 use numalab_lab::LabKeys;
@@ -56,35 +57,29 @@ pub enum Survivors {
     All,
 }
 
-/// # Device
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct DeviceSpec {
-    /// # Latency
-    /// The time to read or write one cache line. Ordinary memory (DRAM) takes about 160 ns.
-    #[schemars(range(min = 10, max = 100_000), extend("x-unit" = "ns"))]
-    pub latency_ns: f64,
-    /// # Node
-    /// Where it is in the machine; if left out, beside the CPU, which is on the first node.
-    #[schemars(range(max = 65_535))]
-    pub node: Option<u32>,
-    /// # Lines in flight
-    /// How many cache lines can be on their way at once, for sequential reads and for all writes.
-    #[schemars(range(min = 1, max = 64))]
-    pub overlap: f64,
-    /// # Capacity
-    /// How much the device can hold.
-    #[schemars(range(min = 0.0625, max = 512), extend("x-unit" = "MiB"))]
-    pub capacity_mib: f64,
-    /// # CPU cache
-    /// The cache between the CPU and the device. A crash erases it.
-    #[schemars(range(min = 0.5, max = 8192), extend("x-unit" = "KiB"))]
-    pub cache_kib: f64,
-}
-
-impl Default for DeviceSpec {
-    fn default() -> Self {
-        Self { latency_ns: 320.0, node: None, overlap: 4.0, capacity_mib: 64.0, cache_kib: 80.0 }
+table! {
+    /// # Device
+    DeviceSpec {
+        /// # Latency
+        /// The time to read or write one cache line. Ordinary memory (DRAM) takes about 160 ns.
+        #[schemars(range(min = 10, max = 100_000), extend("x-unit" = "ns"))]
+        latency_ns: f64 = 320.0,
+        /// # Node
+        /// Where it is in the machine; if left out, beside the CPU, which is on the first node.
+        #[schemars(range(max = 65_535))]
+        node: Option<u32> = None,
+        /// # Lines in flight
+        /// How many cache lines can be on their way at once, for sequential reads and for all writes.
+        #[schemars(range(min = 1, max = 64))]
+        overlap: f64 = 4.0,
+        /// # Capacity
+        /// How much the device can hold.
+        #[schemars(range(min = 0.0625, max = 512), extend("x-unit" = "MiB"))]
+        capacity_mib: f64 = 64.0,
+        /// # CPU cache
+        /// The cache between the CPU and the device. A crash erases it.
+        #[schemars(range(min = 0.5, max = 8192), extend("x-unit" = "KiB"))]
+        cache_kib: f64 = 80.0,
     }
 }
 
@@ -99,42 +94,29 @@ pub enum Kind {
     Typed,
 }
 
-/// # Workload
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct WorkloadSpec {
-    /// # Kind
-    pub kind: Kind,
-    /// # Tuples at the start
-    /// Of 1 KB each. If left out, 8,000 for YCSB, and 6 for typed statements, which take up to 40.
-    #[schemars(range(min = 1, max = 50_000))]
-    pub tuples: Option<u32>,
-    /// # Transactions
-    /// How many the run makes. Each reads or updates one tuple.
-    #[schemars(range(min = 1, max = 400_000), extend("x-when" = { "kind": "ycsb" }))]
-    pub transactions: u32,
-    /// # Mix
-    #[schemars(extend("x-when" = { "kind": "ycsb" }))]
-    pub mix: Mix,
-    /// # Skew
-    #[schemars(extend("x-when" = { "kind": "ycsb" }))]
-    pub skew: Skew,
-    /// # Statements
-    /// `read 2`, `insert 9 Ida`, `update 2 Bob`, `delete 2`, `commit`, `abort` and `checkpoint`, separated by semicolons.
-    #[schemars(extend("x-when" = { "kind": "typed" }))]
-    pub statements: String,
-}
-
-impl Default for WorkloadSpec {
-    fn default() -> Self {
-        let statements = "update 2 Bob; commit".into();
-        Self {
-            kind: Kind::Ycsb,
-            tuples: None,
-            transactions: 32_000,
-            mix: Mix::WriteHeavy,
-            skew: Skew::Low,
-            statements,
-        }
+table! {
+    /// # Workload
+    WorkloadSpec {
+        /// # Kind
+        kind: Kind = Kind::Ycsb,
+        /// # Tuples at the start
+        /// Of 1 KB each. If left out, 8,000 for YCSB, and 6 for typed statements, which take up to 40.
+        #[schemars(range(min = 1, max = 50_000))]
+        tuples: Option<u32> = None,
+        /// # Transactions
+        /// How many the run makes. Each reads or updates one tuple.
+        #[schemars(range(min = 1, max = 400_000), extend("x-when" = { "kind": "ycsb" }))]
+        transactions: u32 = 32_000,
+        /// # Mix
+        #[schemars(extend("x-when" = { "kind": "ycsb" }))]
+        mix: Mix = Mix::WriteHeavy,
+        /// # Skew
+        #[schemars(extend("x-when" = { "kind": "ycsb" }))]
+        skew: Skew = Skew::Low,
+        /// # Statements
+        /// `read 2`, `insert 9 Ida`, `update 2 Bob`, `delete 2`, `commit`, `abort` and `checkpoint`, separated by semicolons.
+        #[schemars(extend("x-when" = { "kind": "typed" }))]
+        statements: String = "update 2 Bob; commit".into(),
     }
 }
+

@@ -1,5 +1,6 @@
 //! The keys of a scenario that runs on a NUMA machine.
 
+use numalab_base::table;
 use numalab_lab::scenario::file_keys::TraceThreads;
 use numalab_lab::scenario::spec;
 use numalab_lab::{LabKeys, TraceForm};
@@ -36,38 +37,38 @@ fn default_epoch_ms() -> f64 {
     50.0
 }
 
-/// # Trace
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct TraceSpec {
-    /// # File name
-    #[schemars(extend("readOnly" = true))]
-    pub name: String,
-    /// # Hash of the file
-    #[schemars(extend("readOnly" = true))]
-    pub hash: String,
-    /// # Where threads run
-    /// On the nodes of their recorded CPUs, or spread evenly over the machine.
-    pub threads: TraceThreads,
-    /// # Weight scale
-    /// How many accesses each sample represents. Set it to the sampling period if the file gives none.
-    #[schemars(range(min = 0.001, max = 1_000_000_000))]
-    pub scale: f64,
-    /// # Outstanding misses
-    /// How many memory requests a thread is assumed to have under way at once.
-    #[schemars(range(min = 1, max = 256))]
-    pub outstanding_misses: f64,
-    /// # Anchor to measured latencies
-    /// Adjusts the machine's latencies, and any assumed bandwidths, to match the latencies in the trace.
-    pub anchor: bool,
-    /// # Memory held
-    /// The memory of all the recorded programs together. If left out, it is estimated from the samples and any snapshot.
-    #[schemars(range(min = 0, max = 100_000_000), extend("x-unit" = "GiB"))]
-    pub resident_gib: Option<f64>,
-    pub snapshot: Option<Snapshot>,
-    /// # Include instruction fetches
-    /// For a trace that has them.
-    pub instructions: bool,
+table! {
+    /// # Trace
+    TraceSpec {
+        /// # File name
+        #[schemars(extend("readOnly" = true))]
+        name: String = String::new(),
+        /// # Hash of the file
+        #[schemars(extend("readOnly" = true))]
+        hash: String = String::new(),
+        /// # Where threads run
+        /// On the nodes of their recorded CPUs, or spread evenly over the machine.
+        threads: TraceThreads = TraceThreads::Recorded,
+        /// # Weight scale
+        /// How many accesses each sample represents. Set it to the sampling period if the file gives none.
+        #[schemars(range(min = 0.001, max = 1_000_000_000))]
+        scale: f64 = 1.0,
+        /// # Outstanding misses
+        /// How many memory requests a thread is assumed to have under way at once.
+        #[schemars(range(min = 1, max = 256))]
+        outstanding_misses: f64 = 4.0,
+        /// # Anchor to measured latencies
+        /// Adjusts the machine's latencies, and any assumed bandwidths, to match the latencies in the trace.
+        anchor: bool = true,
+        /// # Memory held
+        /// The memory of all the recorded programs together. If left out, it is estimated from the samples and any snapshot.
+        #[schemars(range(min = 0, max = 100_000_000), extend("x-unit" = "GiB"))]
+        resident_gib: Option<f64> = None,
+        snapshot: Option<Snapshot> = None,
+        /// # Include instruction fetches
+        /// For a trace that has them.
+        instructions: bool = false,
+    }
 }
 
 /// # Snapshot of memory
@@ -96,22 +97,6 @@ impl TraceSpec {
         match self.threads {
             TraceThreads::Spread if !self.instructions => TraceForm::Elsewhere,
             _ => TraceForm::with_fetches_if(self.instructions),
-        }
-    }
-}
-
-impl Default for TraceSpec {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            hash: String::new(),
-            threads: TraceThreads::Recorded,
-            scale: 1.0,
-            outstanding_misses: 4.0,
-            anchor: true,
-            resident_gib: None,
-            snapshot: None,
-            instructions: false,
         }
     }
 }

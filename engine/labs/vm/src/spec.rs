@@ -2,7 +2,7 @@
 
 use crate::limits;
 use crate::views::{Class, Isolation, Size};
-use numalab_base::{Problem, Result};
+use numalab_base::{Problem, Result, table};
 use numalab_lab::LabKeys;
 use numalab_model::machine::spec::MachineSpec;
 use schemars::JsonSchema;
@@ -62,52 +62,34 @@ pub struct VmMove {
     pub node: u32,
 }
 
-/// # Last-level cache
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct CacheSpec {
-    /// # Size per core
-    /// The cores of a node share the sum.
-    #[schemars(range(min = 0.01, max = 1024), extend("x-unit" = "MiB"))]
-    pub mib_per_core: f64,
-}
-
-impl Default for CacheSpec {
-    fn default() -> Self {
-        Self { mib_per_core: 0.75 }
+table! {
+    /// # Last-level cache
+    CacheSpec {
+        /// # Size per core
+        /// The cores of a node share the sum.
+        #[schemars(range(min = 0.01, max = 1024), extend("x-unit" = "MiB"))]
+        mib_per_core: f64 = 0.75,
     }
 }
 
-/// # Class matrix
-/// Which classes of VM may share a node, and so its cache. Only the SM mappers use this.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct ClassMatrix {
-    /// # Sheep with Sheep
-    pub sheep_sheep: bool,
-    /// # Sheep with Rabbit
-    pub sheep_rabbit: bool,
-    /// # Sheep with Devil
-    pub sheep_devil: bool,
-    /// # Rabbit with Rabbit
-    pub rabbit_rabbit: bool,
-    /// # Rabbit with Devil
-    pub rabbit_devil: bool,
-    /// # Devil with Devil
-    /// The VM mapping paper's table allows this, but its text does not.
-    pub devil_devil: bool,
-}
-
-impl Default for ClassMatrix {
-    fn default() -> Self {
-        Self {
-            sheep_sheep: true,
-            sheep_rabbit: true,
-            sheep_devil: true,
-            rabbit_rabbit: false,
-            rabbit_devil: false,
-            devil_devil: false,
-        }
+table! {
+    /// # Class matrix
+    /// Which classes of VM may share a node, and so its cache. Only the SM mappers use this.
+    #[derive(Copy)]
+    ClassMatrix {
+        /// # Sheep with Sheep
+        sheep_sheep: bool = true,
+        /// # Sheep with Rabbit
+        sheep_rabbit: bool = true,
+        /// # Sheep with Devil
+        sheep_devil: bool = true,
+        /// # Rabbit with Rabbit
+        rabbit_rabbit: bool = false,
+        /// # Rabbit with Devil
+        rabbit_devil: bool = false,
+        /// # Devil with Devil
+        /// The VM mapping paper's table allows this, but its text does not.
+        devil_devil: bool = false,
     }
 }
 
@@ -124,53 +106,38 @@ impl ClassMatrix {
     }
 }
 
-/// # Benefit matrix
-/// How much a class is thought to gain from a place of its own, from 1 to 10. The SM mappers start from these and learn.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct BenefitMatrix {
-    /// # Sheep, own node
-    #[schemars(range(min = 1, max = 10))]
-    pub sheep_node: f64,
-    /// # Sheep, own socket
-    #[schemars(range(min = 1, max = 10))]
-    pub sheep_socket: f64,
-    /// # Sheep, own server
-    #[schemars(range(min = 1, max = 10))]
-    pub sheep_server: f64,
-    /// # Rabbit, own node
-    #[schemars(range(min = 1, max = 10))]
-    pub rabbit_node: f64,
-    /// # Rabbit, own socket
-    #[schemars(range(min = 1, max = 10))]
-    pub rabbit_socket: f64,
-    /// # Rabbit, own server
-    #[schemars(range(min = 1, max = 10))]
-    pub rabbit_server: f64,
-    /// # Devil, own node
-    #[schemars(range(min = 1, max = 10))]
-    pub devil_node: f64,
-    /// # Devil, own socket
-    #[schemars(range(min = 1, max = 10))]
-    pub devil_socket: f64,
-    /// # Devil, own server
-    #[schemars(range(min = 1, max = 10))]
-    pub devil_server: f64,
-}
-
-impl Default for BenefitMatrix {
-    fn default() -> Self {
-        Self {
-            sheep_node: 1.0,
-            sheep_socket: 1.0,
-            sheep_server: 1.0,
-            rabbit_node: 5.0,
-            rabbit_socket: 4.0,
-            rabbit_server: 6.0,
-            devil_node: 8.0,
-            devil_socket: 7.0,
-            devil_server: 9.0,
-        }
+table! {
+    /// # Benefit matrix
+    /// How much a class is thought to gain from a place of its own, from 1 to 10. The SM mappers start from these and learn.
+    #[derive(Copy)]
+    BenefitMatrix {
+        /// # Sheep, own node
+        #[schemars(range(min = 1, max = 10))]
+        sheep_node: f64 = 1.0,
+        /// # Sheep, own socket
+        #[schemars(range(min = 1, max = 10))]
+        sheep_socket: f64 = 1.0,
+        /// # Sheep, own server
+        #[schemars(range(min = 1, max = 10))]
+        sheep_server: f64 = 1.0,
+        /// # Rabbit, own node
+        #[schemars(range(min = 1, max = 10))]
+        rabbit_node: f64 = 5.0,
+        /// # Rabbit, own socket
+        #[schemars(range(min = 1, max = 10))]
+        rabbit_socket: f64 = 4.0,
+        /// # Rabbit, own server
+        #[schemars(range(min = 1, max = 10))]
+        rabbit_server: f64 = 6.0,
+        /// # Devil, own node
+        #[schemars(range(min = 1, max = 10))]
+        devil_node: f64 = 8.0,
+        /// # Devil, own socket
+        #[schemars(range(min = 1, max = 10))]
+        devil_socket: f64 = 7.0,
+        /// # Devil, own server
+        #[schemars(range(min = 1, max = 10))]
+        devil_server: f64 = 9.0,
     }
 }
 
@@ -187,29 +154,23 @@ impl BenefitMatrix {
     }
 }
 
-/// # Workload
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct WorkloadSpec {
-    /// # Guests know their NUMA layout
-    /// Each vCPU then uses the nearest part of its VM's memory, not all parts alike.
-    pub numa_aware: bool,
-    /// # Jitter
-    /// How far a VM's cache accesses stray from their mean, from epoch to epoch.
-    #[schemars(range(min = 0, max = 50), extend("x-unit" = "%"))]
-    pub jitter_pct: f64,
-    /// # VMs
-    #[schemars(length(max = 256))]
-    pub vms: Vec<VmSpec>,
-    /// # Applications
-    /// Changes to the built-in ones, and new ones.
-    #[schemars(length(max = 16))]
-    pub applications: Vec<ApplicationSpec>,
-}
-
-impl Default for WorkloadSpec {
-    fn default() -> Self {
-        Self { numa_aware: false, jitter_pct: 5.0, vms: Vec::new(), applications: Vec::new() }
+table! {
+    /// # Workload
+    WorkloadSpec {
+        /// # Guests know their NUMA layout
+        /// Each vCPU then uses the nearest part of its VM's memory, not all parts alike.
+        numa_aware: bool = false,
+        /// # Jitter
+        /// How far a VM's cache accesses stray from their mean, from epoch to epoch.
+        #[schemars(range(min = 0, max = 50), extend("x-unit" = "%"))]
+        jitter_pct: f64 = 5.0,
+        /// # VMs
+        #[schemars(length(max = 256))]
+        vms: Vec<VmSpec> = Vec::new(),
+        /// # Applications
+        /// Changes to the built-in ones, and new ones.
+        #[schemars(length(max = 16))]
+        applications: Vec<ApplicationSpec> = Vec::new(),
     }
 }
 

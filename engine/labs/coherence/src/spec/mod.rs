@@ -4,6 +4,7 @@ pub mod loads;
 pub mod pagerank;
 pub mod structures;
 
+use numalab_base::table;
 use crate::memory::Costs;
 use crate::spec::loads::LoadsSpec;
 use crate::spec::pagerank::PagerankSpec;
@@ -37,63 +38,46 @@ impl LabKeys for CoherenceKeys {
     type Action = NoAction;
 }
 
-/// # Rack
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RackSpec {
-    /// # Sockets
-    /// Each has one cache. Its own cores see each other's writes; other sockets are not told.
-    #[schemars(range(min = 1, max = 16))]
-    pub sockets: u32,
-    /// # Cores per socket
-    /// They share PageRank's work.
-    #[schemars(range(min = 1, max = 256))]
-    pub cores: u32,
-    /// # Cache per socket
-    /// Lines are 64 bytes.
-    #[schemars(range(min = 0.0625, max = 1_048_576), extend("x-unit" = "KiB"))]
-    pub cache_kib: f64,
-    /// # Stalled sockets
-    /// Their threads go on, but they never drop stale data from their caches. Sockets are numbered from 0.
-    #[schemars(length(max = 16))]
-    pub stalled: Vec<u32>,
-}
-
-impl Default for RackSpec {
-    fn default() -> Self {
-        Self { sockets: 2, cores: 28, cache_kib: 39_424.0, stalled: Vec::new() }
+table! {
+    /// # Rack
+    RackSpec {
+        /// # Sockets
+        /// Each has one cache. Its own cores see each other's writes; other sockets are not told.
+        #[schemars(range(min = 1, max = 16))]
+        sockets: u32 = 2,
+        /// # Cores per socket
+        /// They share PageRank's work.
+        #[schemars(range(min = 1, max = 256))]
+        cores: u32 = 28,
+        /// # Cache per socket
+        /// Lines are 64 bytes.
+        #[schemars(range(min = 0.0625, max = 1_048_576), extend("x-unit" = "KiB"))]
+        cache_kib: f64 = 39_424.0,
+        /// # Stalled sockets
+        /// Their threads go on, but they never drop stale data from their caches. Sockets are numbered from 0.
+        #[schemars(length(max = 16))]
+        stalled: Vec<u32> = Vec::new(),
     }
 }
 
-/// # BI runtime
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct RuntimeSpec {
-    /// # Period
-    /// How often each socket drops the stale data from its cache (quiesces). It is also one tick of the socket's clock.
-    #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "µs"))]
-    pub period_us: f64,
-    /// # Clock skew
-    /// How far the last socket's clock runs ahead of the first's. Bounded Incoherence assumes at most one tick.
-    #[schemars(range(min = 0, max = 4), extend("x-unit" = "ticks"))]
-    pub skew_ticks: f64,
-    /// # Margin
-    /// Extra ticks to wait before freed memory is reused, in case the sockets' clocks differ.
-    #[schemars(range(min = 0, max = 16), extend("x-unit" = "ticks"))]
-    pub margin_ticks: u32,
-    pub invalidate: Invalidation,
-    pub writers: Writers,
-}
-
-impl Default for RuntimeSpec {
-    fn default() -> Self {
-        Self {
-            period_us: 1000.0,
-            skew_ticks: 0.0,
-            margin_ticks: 2,
-            invalidate: Invalidation::Modified,
-            writers: Writers::Exclusive,
-        }
+table! {
+    /// # BI runtime
+    #[derive(Copy)]
+    RuntimeSpec {
+        /// # Period
+        /// How often each socket drops the stale data from its cache (quiesces). It is also one tick of the socket's clock.
+        #[schemars(range(min = 0.1, max = 1_000_000), extend("x-unit" = "µs"))]
+        period_us: f64 = 1000.0,
+        /// # Clock skew
+        /// How far the last socket's clock runs ahead of the first's. Bounded Incoherence assumes at most one tick.
+        #[schemars(range(min = 0, max = 4), extend("x-unit" = "ticks"))]
+        skew_ticks: f64 = 0.0,
+        /// # Margin
+        /// Extra ticks to wait before freed memory is reused, in case the sockets' clocks differ.
+        #[schemars(range(min = 0, max = 16), extend("x-unit" = "ticks"))]
+        margin_ticks: u32 = 2,
+        invalidate: Invalidation = Invalidation::Modified,
+        writers: Writers = Writers::Exclusive,
     }
 }
 
@@ -124,52 +108,37 @@ pub enum Writers {
     Partitioned,
 }
 
-/// # Safeguards
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Safeguards {
-    /// # Write back contents first
-    /// A new object reaches memory before the pointer to it does.
-    pub write_back_contents: bool,
-    /// # Write back the pointer
-    /// A changed pointer is sent to memory at once (bi_assign_pointer).
-    pub write_back_pointer: bool,
-    /// # Delay reuse
-    /// A freed object is not reused until every socket has quiesced since it was freed.
-    pub delay_reuse: bool,
-    /// # Wait for readers
-    /// A socket quiesces only while none of its readers is inside a critical section.
-    pub wait_for_readers: bool,
-    /// # Flush freed objects
-    /// When a socket quiesces, it drops freed objects from its cache.
-    pub flush_freed: bool,
-    /// # Flush stale lines
-    /// When a socket quiesces, it drops the cache lines that may have changed.
-    pub flush_stale: bool,
-    /// # Retry failed lookups
-    /// A lookup that fails is tried again with fresh data from memory. This is also called lazy invalidation.
-    pub lazy_invalidation: bool,
-    /// # One writer at a time
-    /// Writers take the lock, or keep to their partition.
-    pub exclude_writers: bool,
-    /// # Writers flush first
-    /// An exclusive writer drops each line before it reads it, since another may have changed it.
-    pub writers_invalidate: bool,
-}
-
-impl Default for Safeguards {
-    fn default() -> Self {
-        Self {
-            write_back_contents: true,
-            write_back_pointer: true,
-            delay_reuse: true,
-            wait_for_readers: true,
-            flush_freed: true,
-            flush_stale: true,
-            lazy_invalidation: true,
-            exclude_writers: true,
-            writers_invalidate: true,
-        }
+table! {
+    /// # Safeguards
+    #[derive(Copy, Eq)]
+    Safeguards {
+        /// # Write back contents first
+        /// A new object reaches memory before the pointer to it does.
+        write_back_contents: bool = true,
+        /// # Write back the pointer
+        /// A changed pointer is sent to memory at once (bi_assign_pointer).
+        write_back_pointer: bool = true,
+        /// # Delay reuse
+        /// A freed object is not reused until every socket has quiesced since it was freed.
+        delay_reuse: bool = true,
+        /// # Wait for readers
+        /// A socket quiesces only while none of its readers is inside a critical section.
+        wait_for_readers: bool = true,
+        /// # Flush freed objects
+        /// When a socket quiesces, it drops freed objects from its cache.
+        flush_freed: bool = true,
+        /// # Flush stale lines
+        /// When a socket quiesces, it drops the cache lines that may have changed.
+        flush_stale: bool = true,
+        /// # Retry failed lookups
+        /// A lookup that fails is tried again with fresh data from memory. This is also called lazy invalidation.
+        lazy_invalidation: bool = true,
+        /// # One writer at a time
+        /// Writers take the lock, or keep to their partition.
+        exclude_writers: bool = true,
+        /// # Writers flush first
+        /// An exclusive writer drops each line before it reads it, since another may have changed it.
+        writers_invalidate: bool = true,
     }
 }
 

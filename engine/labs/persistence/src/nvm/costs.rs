@@ -1,60 +1,47 @@
 //! What work costs, and how much of it has been done.
 
+use numalab_base::table;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// # Costs
-/// Processor time, the same for all engines. The device's latency comes on top.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "PersistenceCosts")]
-pub struct Costs {
-    /// # A transaction
-    /// What it costs apart from storage.
-    #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
-    pub transaction_ns: f64,
-    /// # Touching a line
-    /// Reading or writing one cache line that is in the cache.
-    #[schemars(range(min = 0, max = 100), extend("x-unit" = "ns"))]
-    pub line_ns: f64,
-    /// # Flushing a line
-    /// Issuing one flush instruction.
-    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
-    pub flush_ns: f64,
-    /// # A fence
-    /// It also waits for the device, if a flush is under way.
-    #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
-    pub fence_ns: f64,
-    /// # Allocator: a block
-    /// Getting a block of the device from the memory allocator.
-    #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
-    pub allocate_ns: f64,
-    /// # File system: a call
-    /// The fixed cost of one read or write of a file.
-    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
-    pub call_ns: f64,
-    /// # File system: writing 1 KiB
-    /// What a write to a file costs for each KiB, beyond the call.
-    #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
-    pub write_kib_ns: f64,
-    /// # File system: a sync
-    /// The fixed cost of making a file durable.
-    #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "ns"))]
-    pub sync_ns: f64,
-}
-
-impl Default for Costs {
-    fn default() -> Self {
-        Self {
-            transaction_ns: 1000.0,
-            line_ns: 1.0,
-            flush_ns: 5.0,
-            fence_ns: 10.0,
-            allocate_ns: 50.0,
-            call_ns: 1500.0,
-            write_kib_ns: 5500.0,
-            sync_ns: 25_000.0,
-        }
+table! {
+    /// # Costs
+    /// Processor time, the same for all engines. The device's latency comes on top.
+    #[derive(Copy)]
+    #[schemars(rename = "PersistenceCosts")]
+    Costs {
+        /// # A transaction
+        /// What it costs apart from storage.
+        #[schemars(range(min = 1, max = 100_000), extend("x-unit" = "ns"))]
+        transaction_ns: f64 = 1000.0,
+        /// # Touching a line
+        /// Reading or writing one cache line that is in the cache.
+        #[schemars(range(min = 0, max = 100), extend("x-unit" = "ns"))]
+        line_ns: f64 = 1.0,
+        /// # Flushing a line
+        /// Issuing one flush instruction.
+        #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
+        flush_ns: f64 = 5.0,
+        /// # A fence
+        /// It also waits for the device, if a flush is under way.
+        #[schemars(range(min = 0, max = 1000), extend("x-unit" = "ns"))]
+        fence_ns: f64 = 10.0,
+        /// # Allocator: a block
+        /// Getting a block of the device from the memory allocator.
+        #[schemars(range(min = 0, max = 10_000), extend("x-unit" = "ns"))]
+        allocate_ns: f64 = 50.0,
+        /// # File system: a call
+        /// The fixed cost of one read or write of a file.
+        #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
+        call_ns: f64 = 1500.0,
+        /// # File system: writing 1 KiB
+        /// What a write to a file costs for each KiB, beyond the call.
+        #[schemars(range(min = 0, max = 100_000), extend("x-unit" = "ns"))]
+        write_kib_ns: f64 = 5500.0,
+        /// # File system: a sync
+        /// The fixed cost of making a file durable.
+        #[schemars(range(min = 0, max = 10_000_000), extend("x-unit" = "ns"))]
+        sync_ns: f64 = 25_000.0,
     }
 }
 
