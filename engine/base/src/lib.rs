@@ -13,7 +13,7 @@ pub mod warning;
 
 pub use figures::{Basis, Span, ratio};
 pub use order::{Order, Ordered};
-pub use problem::{Problem, Result, near_miss};
+pub use problem::{Problem, Result, near_miss, position_of};
 pub use progress::{KeepGoing, Progress, Task};
 pub use random::Random;
 pub use ranges::Ranges;

@@ -98,6 +98,16 @@ impl Problem {
     }
 }
 
+/// The position of `typed` among the names. If it is not there, the problem is `there is no WHAT`, with a suggestion.
+pub fn position_of<'a>(
+    what: &str,
+    typed: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    let unknown = || Problem::new(format!("there is no {what} `{typed}`")).suggest(typed, names.clone());
+    names.clone().position(|name| name == typed).ok_or_else(unknown)
+}
+
 /// The choice that was most likely meant, if any is close to what was typed.
 pub fn near_miss<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

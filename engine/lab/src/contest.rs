@@ -11,8 +11,8 @@ pub use crate::lab::{Contender, Pair};
 /// Costs that differ by less than this share are a tie, in every lab.
 pub const TIE: f64 = 0.02;
 
-fn pair<'a, L: Lab>(variant: &Variant<L::Plan>, finished: Finished<'_, 'a, L::Run>) -> Pair<'a, L::Run> {
-    let contender = |label, plan: &L::Plan| Contender::new::<L>(label, finished(plan.id()));
+fn pair<'a, L: Lab>(variant: &Variant<L::Settings>, finished: Finished<'_, 'a, L::Run>) -> Pair<'a, L::Run> {
+    let contender = |label, plan: &Plan<L::Settings>| Contender::new::<L>(label, finished(&plan.id));
     let ghost = variant
         .ghost
         .as_ref()

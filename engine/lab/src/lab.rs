@@ -1,6 +1,8 @@
 //! What a lab gives the API and the command line. They do the rest alike for all labs.
 
+use crate::period::Settings;
 use crate::scenario::claims;
+use crate::scenario::file_keys::File;
 use crate::variant::{self, Experiment, Labeller, Plan, Plans};
 use crate::{
     ClaimResult, CloseUp, Document, Exported, Headline, InputStore, LabKeys, MetricInfo, Metrics, PageStory,
@@ -14,7 +16,7 @@ use std::rc::Rc;
 pub type Finished<'f, 'a, Run> = &'f dyn Fn(&str) -> &'a Run;
 
 /// A scenario of the lab `L`, checked and resolved into plans.
-pub type ExperimentOf<L> = Experiment<<L as Lab>::Keys, <L as Lab>::Plan, <L as Lab>::Base>;
+pub type ExperimentOf<L> = Experiment<<L as Lab>::Settings, <L as Lab>::Base>;
 
 /// An instance keeps what the lab has prepared for recent scenarios.
 pub trait Lab: Default + 'static {
@@ -25,8 +27,8 @@ pub trait Lab: Default + 'static {
     const SCENARIOS: &[(&str, &str)];
     const METRICS: &[MetricInfo];
     type Keys: LabKeys;
-    type Plan: Plan;
-    type Run: Simulation<Plan = Self::Plan>;
+    type Settings: Settings<Keys = Self::Keys>;
+    type Run: Simulation<Plan = Plan<Self::Settings>>;
     /// What an experiment keeps of its scenario before any variant changes that, such as its machine.
     type Base;
     /// What the app is told of a finished run, beyond [`RunResult`].
@@ -70,15 +72,9 @@ pub trait Lab: Default + 'static {
         Ok(())
     }
 
-    /// The scenario for an opened graph. It may keep parts of the one on screen.
-    fn on_graph(_name: &str, _hash: &str, _on_screen: Option<&Scenario<Self::Keys>>) -> Result<Document> {
-        Err(Problem::new("this lab runs no graphs"))
-    }
-
-    /// The scenario for an opened trace. It may keep parts of the one on screen.
-    fn on_trace(
-        _name: &str,
-        _hash: &str,
+    /// The scenario for an opened file of a kind that the lab has a key for. It may keep parts of the one on screen.
+    fn on_file(
+        _file: &File,
         _on_screen: Option<&Scenario<Self::Keys>>,
         _library: &InputStore,
         _keep_going: KeepGoing,
@@ -87,7 +83,7 @@ pub trait Lab: Default + 'static {
     }
 
     /// Roughly what a plan keeps alive beside its run's own state.
-    fn workload_bytes(_plan: &Self::Plan) -> usize {
+    fn workload_bytes(_plan: &Plan<Self::Settings>) -> usize {
         0
     }
 
@@ -112,7 +108,7 @@ pub trait Lab: Default + 'static {
     }
 
     /// The keys of the figures that a claim may ask for beyond the metrics.
-    fn claim_keys(_plan: &Self::Plan) -> Vec<String> {
+    fn claim_keys(_plan: &Plan<Self::Settings>) -> Vec<String> {
         Vec::new()
     }
 
@@ -135,7 +131,7 @@ pub trait Lab: Default + 'static {
         None
     }
 
-    fn study(&self, _plan: &Rc<Self::Plan>, _kind: Self::StudyKind) -> Result<Task<Self::Study>> {
+    fn study(&self, _plan: &Rc<Plan<Self::Settings>>, _kind: Self::StudyKind) -> Result<Task<Self::Study>> {
         Err(Problem::new("this lab has no studies"))
     }
 }
@@ -144,8 +140,8 @@ pub trait Lab: Default + 'static {
 pub fn resolve<L: Lab>(
     scenario: Scenario<L::Keys>,
     base: L::Base,
-    mut plans_of: impl FnMut(&Scenario<L::Keys>, &L::Base, usize) -> Result<Plans<L::Plan>>,
-    label: Labeller<L::Keys, L::Plan>,
+    mut plans_of: impl FnMut(&Scenario<L::Keys>, &L::Base, usize) -> Result<Plans<L::Settings>>,
+    label: Labeller<L::Settings>,
 ) -> Result<ExperimentOf<L>> {
     let variants = variant::resolve(&scenario, |index| plans_of(&scenario, &base, index), label)?;
     let further = Vec::from_iter(variants.iter().flat_map(|variant| L::claim_keys(&variant.plan)));
@@ -165,7 +161,7 @@ pub fn judge_claims<L: Lab>(
         Progress::Done(further) => further,
     };
     let results: Vec<Metrics> =
-        experiment.variants.iter().map(|variant| L::metrics(finished(variant.plan.id()))).collect();
+        experiment.variants.iter().map(|variant| L::metrics(finished(&variant.plan.id))).collect();
     claims::judge(&experiment.scenario, &results, L::METRICS, &further).map(Progress::Done)
 }
 

@@ -53,7 +53,9 @@ impl<'a> Chosen<'a> {
 /// What is in force during one period. An event calls the last four methods in their order here.
 pub trait Settings: Clone {
     type Keys: LabKeys;
-    /// What holds for the whole run.
+    /// The part of a plan that holds for the whole run.
+    type Fixed;
+    /// What an event is checked against.
     type Context<'a>: Copy;
     /// The keys that an event may have, as a message lists them.
     const EVENT_KEYS: &str;

@@ -1,5 +1,6 @@
 //! What every lab's runs share: computing in slices, a bounded number of frames, and seeking.
 
+use crate::period::Settings;
 use crate::variant::Plan;
 use crate::{FrameWriter, Frames, Metrics, RunEvent, RunResult};
 use numalab_base::{Basis, KeepGoing};
@@ -166,7 +167,7 @@ impl<S: Simulation> Playback<S> {
     }
 }
 
-impl<S: Simulation<Plan: Plan>> Playback<S> {
+impl<T: Settings, S: Simulation<Plan = Plan<T>>> Playback<S> {
     /// Of a finished run whose figures are modelled. `write_frame` is called with the index of each frame in turn.
     pub fn result(
         &self,
@@ -175,7 +176,7 @@ impl<S: Simulation<Plan: Plan>> Playback<S> {
         floats: &mut Vec<f32>,
         write_frame: impl FnMut(&mut FrameWriter, usize),
     ) -> RunResult {
-        let frame_s = self.plan.epoch_s() * self.steps_per_frame as f64;
+        let frame_s = self.plan.epoch_s * self.steps_per_frame as f64;
         let frames = Frames::pack(frame_s, self.frames.len(), floats, write_frame);
         let (duration_s, failure) = (self.head.time_s(), self.head.failure());
         RunResult { duration_s, failure, metrics, basis: Basis::Modelled, frames, events }

@@ -1,7 +1,7 @@
 //! Lists in which one line both declares a module and offers what it holds.
 
 use crate::PolicyInfo;
-use numalab_base::{Problem, Result};
+use numalab_base::{Result, position_of};
 
 /// The entry with this id. `noun` is what the lab calls a policy.
 pub fn find_policy<'a, E>(
@@ -11,11 +11,7 @@ pub fn find_policy<'a, E>(
     info: fn(&E) -> &PolicyInfo,
 ) -> Result<&'a E> {
     let entries = Vec::from_iter(entries);
-    let unknown = || {
-        Problem::new(format!("there is no {noun} `{id}`"))
-            .suggest(id, entries.iter().map(|entry| info(entry).id))
-    };
-    entries.iter().copied().find(|entry| info(entry).id == id).ok_or_else(unknown)
+    Ok(entries[position_of(noun, id, entries.iter().map(|entry| info(entry).id))?])
 }
 
 /// `REGISTRY`, of each module's `ENTRY`.

@@ -5,77 +5,98 @@ use crate::{Ghost, LabKeys, PolicyPeriod, Scenario, ScenarioView, VariantView};
 use numalab_base::Result;
 use numalab_model::machine::view::MachineView;
 use serde_json::{Value, json};
+use std::ops::Deref;
 use std::rc::Rc;
 
 /// All that a run depends on.
-pub trait Plan {
-    type Settings: Settings;
+pub struct Plan<S: Settings> {
     /// Equal ids mean equal results.
-    fn id(&self) -> &str;
+    pub id: String,
     /// The modelled time of one step.
-    fn epoch_s(&self) -> f64;
+    pub epoch_s: f64,
+    pub fixed: S::Fixed,
     /// By time; the first is at 0.
-    fn periods(&self) -> &[Period<Self::Settings>];
+    pub periods: Vec<Period<S>>,
+}
+
+impl<S: Settings> Plan<S> {
+    /// `identity` holds all that the result depends on.
+    pub fn new(identity: Value, epoch_s: f64, fixed: S::Fixed, periods: Vec<Period<S>>) -> Rc<Self> {
+        Rc::new(Self { id: plan_id(&identity), epoch_s, fixed, periods })
+    }
+}
+
+impl<S: Settings> Deref for Plan<S> {
+    type Target = S::Fixed;
+
+    fn deref(&self) -> &S::Fixed {
+        &self.fixed
+    }
 }
 
 /// A scenario, checked and resolved into plans.
-pub struct Experiment<K: LabKeys, P, B = ()> {
-    pub scenario: Scenario<K>,
-    pub variants: Vec<Variant<P>>,
+pub struct Experiment<S: Settings, B = ()> {
+    pub scenario: Scenario<S::Keys>,
+    pub variants: Vec<Variant<S>>,
     /// See [`Lab::Base`](crate::Lab::Base).
     pub base: B,
 }
 
-impl<K: LabKeys, P, B> Experiment<K, P, B> {
+impl<S: Settings, B> Experiment<S, B> {
     /// The baseline first.
-    pub fn on_stage(&self) -> impl Iterator<Item = &Variant<P>> + Clone {
+    pub fn on_stage(&self) -> impl Iterator<Item = &Variant<S>> + Clone {
         self.scenario.shown.iter().map(|&index| &self.variants[index])
     }
 
-    pub fn baseline(&self) -> &Rc<P> {
+    pub fn baseline(&self) -> &Rc<Plan<S>> {
         &self.variants[self.scenario.shown[0]].plan
     }
 }
 
-pub struct Variant<P> {
+pub struct Variant<S: Settings> {
     pub label: String,
-    pub plan: Rc<P>,
+    pub plan: Rc<Plan<S>>,
     /// The plan without its latest change.
-    pub ghost: Option<Rc<P>>,
+    pub ghost: Option<Rc<Plan<S>>>,
     pub ghost_label: String,
 }
 
-impl<P> Variant<P> {
+impl<S: Settings> Variant<S> {
     /// Its own, and that of its old future.
-    pub fn plans(&self) -> impl Iterator<Item = &Rc<P>> {
+    pub fn plans(&self) -> impl Iterator<Item = &Rc<Plan<S>>> {
         [&self.plan].into_iter().chain(&self.ghost)
     }
 }
 
 /// A variant's plan, and its plan without the latest event.
-pub type Plans<P> = (Rc<P>, Option<Rc<P>>);
+pub type Plans<S> = (Rc<Plan<S>>, Option<Rc<Plan<S>>>);
 
-pub fn plans<S: Clone, P>(
+pub fn plans<S: Settings>(
     periods: &[Period<S>],
-    plan: impl Fn(Vec<Period<S>>) -> Result<Rc<P>>,
-) -> Result<Plans<P>> {
+    plan: impl Fn(Vec<Period<S>>) -> Result<Rc<Plan<S>>>,
+) -> Result<Plans<S>> {
     let earlier = &periods[..periods.len() - 1];
     Ok((plan(periods.to_vec())?, (!earlier.is_empty()).then(|| plan(earlier.to_vec())).transpose()?))
 }
 
 /// Names a variant, given its index, one of its plans, and the plans of all variants.
-pub type Labeller<K, P> = fn(&Scenario<K>, usize, &P, &[&P]) -> String;
+pub type Labeller<S> = fn(&Scenario<<S as Settings>::Keys>, usize, &Plan<S>, &[&Plan<S>]) -> String;
 
 /// A [`Labeller`] that goes by the policies alone.
-pub fn by_policies<K: LabKeys, P: Plan>(scenario: &Scenario<K>, index: usize, plan: &P, _: &[&P]) -> String {
-    policies_in_turn(scenario.spec.variants[index].label.as_deref(), plan.periods())
+pub fn by_policies<S: Settings>(
+    scenario: &Scenario<S::Keys>,
+    index: usize,
+    plan: &Plan<S>,
+    _: &[&Plan<S>],
+) -> String {
+    policies_in_turn(scenario.spec.variants[index].label.as_deref(), &plan.periods)
 }
 
-pub(crate) fn resolve<K: LabKeys, P>(
-    scenario: &Scenario<K>,
-    mut plans_of: impl FnMut(usize) -> Result<Plans<P>>,
-    label: Labeller<K, P>,
-) -> Result<Vec<Variant<P>>> {
+pub(crate) fn resolve<S: Settings>(
+    scenario: &Scenario<S::Keys>,
+    mut plans_of: impl FnMut(usize) -> Result<Plans<S>>,
+    label: Labeller<S>,
+) -> Result<Vec<Variant<S>>> {
     let indexes = 0..scenario.spec.variants.len();
     let resolved = Vec::from_iter(
         indexes.map(|index| plans_of(index).map_err(|problem| scenario.blame(index, problem))),
@@ -86,7 +107,7 @@ pub(crate) fn resolve<K: LabKeys, P>(
     }
     let resolved = resolved.into_iter().collect::<Result<Vec<_>>>()?;
     let (all, mut variants) =
-        (Vec::from_iter(resolved.iter().map(|(plan, _)| &**plan)), Vec::<Variant<P>>::new());
+        (Vec::from_iter(resolved.iter().map(|(plan, _)| &**plan)), Vec::<Variant<S>>::new());
     let plain =
         Vec::from_iter(all.iter().enumerate().map(|(index, plan)| label(scenario, index, plan, &all)));
     for (index, (plan, ghost)) in resolved.iter().cloned().enumerate() {
@@ -107,19 +128,19 @@ pub(crate) fn resolve<K: LabKeys, P>(
     Ok(variants)
 }
 
-impl<P: Plan> Variant<P> {
+impl<S: Settings> Variant<S> {
     fn view(&self, name: &str) -> VariantView {
-        let mut policies: Vec<PolicyPeriod> = self.plan.periods().iter().map(Period::view).collect();
+        let mut policies: Vec<PolicyPeriod> = self.plan.periods.iter().map(Period::view).collect();
         policies
             .dedup_by(|later, before| later.policy == before.policy && later.parameters == before.parameters);
-        let ghost = self.ghost.as_ref().zip(self.plan.periods().last());
+        let ghost = self.ghost.as_ref().zip(self.plan.periods.last());
         VariantView {
             name: name.into(),
             label: self.label.clone(),
             policies,
-            run: self.plan.id().into(),
+            run: self.plan.id.clone(),
             ghost: ghost.map(|(plan, period)| Ghost {
-                run: plan.id().into(),
+                run: plan.id.clone(),
                 from_s: period.at_s,
                 change: period.change.clone(),
             }),
@@ -131,13 +152,13 @@ pub fn plan_id(identity: &Value) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.to_string().as_bytes()))
 }
 
-impl<K: LabKeys, P: Plan, B> Experiment<K, P, B> {
+impl<S: Settings, B> Experiment<S, B> {
     /// Without a trace or warnings.
     pub fn view(&self, machine: MachineView) -> ScenarioView {
         let Self { scenario, variants, .. } = self;
         let spec = &scenario.spec;
         ScenarioView {
-            lab: K::LAB,
+            lab: S::Keys::LAB,
             title: spec.title.clone(),
             question: spec.question.clone(),
             note: spec.note.clone(),

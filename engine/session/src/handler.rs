@@ -5,8 +5,8 @@ use crate::protocol::{LoadOutcome, Reply, Request, WithOwn, erased};
 use crate::runs::{self, Runs};
 use numalab_base::{KeepGoing, Problem, Progress, Result, Task, limits, progress};
 use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::scenario::{edit, own_machine};
-use numalab_lab::variant::Plan;
 use numalab_lab::{
     Document, Edit, ExperimentOf, InputStore, Lab, LabKeys, Scenario, Simulation, contest, playback,
 };
@@ -36,13 +36,6 @@ pub trait Handler {
         keep_going: KeepGoing,
         floats: &mut Vec<f32>,
     ) -> Result<Reply>;
-}
-
-/// A file that the store of inputs holds.
-pub struct File<'a> {
-    pub name: &'a str,
-    pub hash: &'a str,
-    pub is_graph: bool,
 }
 
 impl LabVisitor for Vec<Box<dyn Handler>> {
@@ -117,8 +110,7 @@ impl<L: Lab> Handler for LabHandler<L> {
             Some(waiting) if L::file(&waiting.spec).is_some_and(|(_, hash)| hash == file.hash) => {
                 Ok(Progress::Done(waiting.document))
             }
-            other if file.is_graph => L::on_graph(file.name, file.hash, other.as_ref()).map(Progress::Done),
-            other => L::on_trace(file.name, file.hash, other.as_ref(), inputs, keep_going),
+            other => L::on_file(file, other.as_ref(), inputs, keep_going),
         }
     }
 
@@ -151,7 +143,7 @@ impl<L: Lab> Handler for LabHandler<L> {
             }
             Request::CloseUp { run, time_s } => {
                 let playback = self.runs.watch(run)?;
-                let steps = playback::steps_through(*time_s, playback.plan().epoch_s());
+                let steps = playback::steps_through(*time_s, playback.plan().epoch_s);
                 let run = playback.seek(steps, keep_going);
                 run.map_or(Progress::Working(0.0), |run| {
                     Progress::Done(Reply::CloseUp {
@@ -253,7 +245,7 @@ impl<L: Lab> LabHandler<L> {
         keep_going: KeepGoing,
     ) -> Result<Progress<Reply>> {
         let playback = self.runs.playback(&key.0)?;
-        let steps = playback::steps_through(time_s, playback.plan().epoch_s());
+        let steps = playback::steps_through(time_s, playback.plan().epoch_s);
         let known = self.watchers.take(&key).filter(|run| run.steps() <= steps);
         let mut run = known.map_or_else(|| L::watching(playback.start(), key.1, key.2), Ok)?;
         let story = playback::advance(&mut run, steps, keep_going).then(|| L::story(&run)).flatten();

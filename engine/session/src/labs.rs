@@ -1,6 +1,6 @@
 //! The list of labs. No other part of the engine names them all.
 
-use numalab_base::{Problem, Result};
+use numalab_base::{Problem, Result, position_of};
 use numalab_lab::{Document, Lab, LabKeys, MetricInfo, scenario};
 use serde_json::Value;
 
@@ -86,9 +86,7 @@ pub fn listed() -> Vec<Listing> {
 
 pub fn named(id: &str) -> Result<Listing> {
     let labs = listed();
-    let unknown =
-        || Problem::new(format!("there is no lab `{id}`")).suggest(id, labs.iter().map(|lab| lab.id));
-    labs.iter().copied().find(|lab| lab.id == id).ok_or_else(unknown)
+    Ok(labs[position_of("lab", id, labs.iter().map(|lab| lab.id))?])
 }
 
 /// The lab that must check a document.

@@ -1,11 +1,12 @@
 //! Opening a file in slices, and what it does to the scenario on screen: it replaces it, or joins it.
 
-use crate::handler::{File, Handler};
+use crate::handler::Handler;
 use crate::host_files::HostFile;
 use crate::labs::{self, Listing};
 use crate::protocol::{FileRole, OpenedFile};
 use numalab_base::{KeepGoing, Problem, Progress, Result, progress};
 use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::scenario::{self, own_machine};
 use numalab_lab::{Document, InputStore};
 use numalab_model::trace::Trace;

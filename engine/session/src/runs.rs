@@ -1,6 +1,7 @@
 //! The runs of recent scenarios, by id, so that an edit recomputes only the variants that it changes.
 
 use numalab_base::{KeepGoing, Problem, Result, limits};
+use numalab_lab::period::Settings;
 use numalab_lab::variant::{Plan, Variant};
 use numalab_lab::{ExperimentOf, Lab, Playback, Simulation};
 use std::rc::Rc;
@@ -13,7 +14,7 @@ const KEPT_BYTES: usize = 192 << 20;
 const WATCHED_RUNS: usize = 2 * limits::VARIANTS_ON_STAGE;
 
 struct Entry<L: Lab> {
-    plan: Rc<L::Plan>,
+    plan: Rc<Plan<L::Settings>>,
     /// The hash of the file that it runs on.
     file: Option<String>,
     /// A run starts when first asked for.
@@ -35,13 +36,13 @@ pub struct Runs<L: Lab> {
 }
 
 /// Those of the variants, and of their old futures.
-pub fn plans<'a, P>(variants: impl IntoIterator<Item = &'a Variant<P>>) -> Vec<&'a Rc<P>> {
+pub fn plans<'a, S: Settings>(variants: impl IntoIterator<Item = &'a Variant<S>>) -> Vec<&'a Rc<Plan<S>>> {
     variants.into_iter().flat_map(Variant::plans).collect()
 }
 
 impl<L: Lab> Entry<L> {
     fn is_among(&self, ids: &[String]) -> bool {
-        ids.iter().any(|id| id == self.plan.id())
+        ids.contains(&self.plan.id)
     }
 
     /// A workload that several runs share counts for each.
@@ -55,17 +56,17 @@ impl<L: Lab> Runs<L> {
         let current = plans(&experiment.variants);
         let file = L::file(&experiment.scenario.spec).map(|(_, hash)| hash.to_owned());
         for &plan in &current {
-            let entry = match self.position(plan.id()) {
+            let entry = match self.position(&plan.id) {
                 Some(index) => self.entries.remove(index),
                 None => Entry { plan: plan.clone(), file: file.clone(), playback: None },
             };
             self.entries.push(entry);
         }
-        let latest = (file, current.iter().map(|plan| plan.id().to_owned()).collect());
+        let latest = (file, current.iter().map(|plan| plan.id.clone()).collect());
         if latest != self.latest {
             self.before = std::mem::replace(&mut self.latest, latest);
         }
-        self.on_stage = plans(experiment.on_stage()).iter().map(|plan| plan.id().to_owned()).collect();
+        self.on_stage = plans(experiment.on_stage()).iter().map(|plan| plan.id.clone()).collect();
         self.trim(KEPT_BYTES);
     }
 
@@ -89,7 +90,7 @@ impl<L: Lab> Runs<L> {
     }
 
     fn position(&self, id: &str) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.plan.id() == id)
+        self.entries.iter().position(|entry| entry.plan.id == id)
     }
 
     pub fn has(&self, id: &str) -> bool {
@@ -116,9 +117,13 @@ impl<L: Lab> Runs<L> {
     }
 
     /// Computes the runs in turn. Returns the share done if the slice ran out.
-    pub fn finish_all(&mut self, plans: &[&Rc<L::Plan>], keep_going: KeepGoing) -> Result<Option<f64>> {
+    pub fn finish_all(
+        &mut self,
+        plans: &[&Rc<Plan<L::Settings>>],
+        keep_going: KeepGoing,
+    ) -> Result<Option<f64>> {
         for (index, plan) in plans.iter().enumerate() {
-            let playback = self.playback(plan.id())?;
+            let playback = self.playback(&plan.id)?;
             if playback.head().is_over() {
                 continue;
             }

@@ -4,7 +4,7 @@
 use crate::catalog;
 use crate::code_files::CodeFile;
 use crate::explorer::Explorer;
-use crate::handler::{File, Handler, LabHandler};
+use crate::handler::{Handler, LabHandler};
 use crate::labs::{self, FirstLab};
 use crate::open::{FindNames, Opening};
 use crate::protocol::{FileRole, OpenedFile, Reply, Request, erased};
@@ -13,6 +13,7 @@ use numalab_advisor::plan;
 use numalab_base::problem::Part;
 use numalab_base::{KeepGoing, Problem, Progress, Result};
 use numalab_lab::scenario::document::locate;
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::{Document, Edit, InputStore};
 use numalab_readers::{ByteSource, Opener, SessionReader};
 use std::collections::BTreeMap;

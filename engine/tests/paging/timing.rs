@@ -4,7 +4,7 @@ use crate::common::assert_near;
 use crate::support::{finish, metric, run, try_experiment};
 use numalab_lab::{Lab, Simulation};
 use numalab_paging::Paging;
-use numalab_paging::plan::Plan;
+use numalab_paging::plan::{Fixed, Plan};
 use numalab_paging::replacement::{REGISTRY, replay};
 use numalab_paging::run::Run;
 use serde_json::{Value, json};
@@ -143,7 +143,8 @@ fn the_length_of_a_step_changes_no_result() {
     let plan = &experiment.unwrap().variants[0].plan;
     let results = [1.0, 0.37, 1000.0].map(|factor| {
         let (id, job, periods) = (plan.id.clone(), plan.job.clone(), plan.periods.clone());
-        let plan = Plan { epoch_us: factor * plan.epoch_us, id, job, periods, ..**plan };
+        let fixed = Fixed { epoch_us: factor * plan.epoch_us, job, ..plan.fixed };
+        let plan = Plan { id, epoch_s: factor * plan.epoch_s, fixed, periods };
         Paging::metrics(&finish(Run::new(Rc::new(plan))))
     });
     assert!(results[0]["repairs"] > Some(0.0));

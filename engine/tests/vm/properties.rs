@@ -54,7 +54,7 @@ fn random_cloud(seed: u64) -> Value {
 
 /// The fewest servers on which the VM would fit beside the others, using only the nodes that `usable` allows.
 fn fewest_servers(run: &Run, others: &Layout, vm: usize, usable: impl Fn(usize) -> bool) -> Option<usize> {
-    let (host, request) = (run.plan.host(), &run.plan.work.requests[vm]);
+    let (host, request) = (&run.plan.host, &run.plan.work.requests[vm]);
     let holds = |servers: &Vec<&Vec<usize>>| {
         let nodes = || servers.iter().copied().flatten().copied();
         nodes().filter(|&node| usable(node)).map(|node| others.free_cores(host, node).count()).sum::<usize>()
@@ -65,7 +65,7 @@ fn fewest_servers(run: &Run, others: &Layout, vm: usize, usable: impl Fn(usize) 
 }
 
 fn check_room(run: &Run, seed: u64) {
-    let host = run.plan.host();
+    let host = &run.plan.host;
     assert!(
         run.layout.seated().flat_map(|(_, seat)| &seat.cores).all_unique(),
         "{seed}: a core is overbooked"
@@ -98,7 +98,7 @@ fn check_arrival(run: &Run, vm: usize, seed: u64) -> (bool, bool) {
         assert!(fewest.is_none() && run.vms[vm].refusal.is_some(), "{seed}: VM {vm} would fit");
         return (true, false);
     };
-    let servers = seat.servers(run.plan.host()).len();
+    let servers = seat.servers(&run.plan.host).len();
     assert_eq!(Some(servers), fewest, "{seed}: VM {vm} is sliced");
     let class = |vm: usize| run.plan.work.requests[vm].class;
     let is_friendly = |node: usize| {
@@ -133,7 +133,7 @@ fn sm_mappers_keep_their_promises_over_random_arrivals() {
                     (arrivals + 1, refused + usize::from(is_refused), clashing + usize::from(clashes));
             }
             for (vm, seat) in run.layout.seated() {
-                let servers = |seat: &Seat| seat.servers(run.plan.host()).len();
+                let servers = |seat: &Seat| seat.servers(&run.plan.host).len();
                 assert!(
                     before.seat(vm).is_none_or(|old| servers(seat) <= servers(old)),
                     "{seed}: a remap slices VM {vm}"
@@ -169,7 +169,7 @@ fn sm_mappers_come_close_to_the_best_mapping() {
             scenario["duration_s"] = json!(120);
             finish(&scenario)
         });
-        let (host, guests) = (runs[0].plan.host(), &runs[0].plan.work.guests);
+        let (host, guests) = (&runs[0].plan.host, &runs[0].plan.work.guests);
         let worth = |layout: &Layout| {
             let steady =
                 steady(host, layout, &guests.iter().map(|guest| &guest.application).collect_vec(), false);

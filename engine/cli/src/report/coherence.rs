@@ -50,7 +50,7 @@ fn own_keys(found: &CoherenceResult) -> Value {
 }
 
 pub fn search(experiment: &ExperimentOf<Coherence>, json: bool) -> Outcome<()> {
-    let search = |variant: &Variant<<Coherence as Lab>::Plan>| {
+    let search = |variant: &Variant<<Coherence as Lab>::Settings>| {
         let (plan, mut progress) = (&variant.plan, ProgressLine::start());
         let mut task = plan.prepared.job.clone().search(plan.periods[0].setting)?;
         loop {

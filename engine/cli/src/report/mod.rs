@@ -10,10 +10,10 @@ use crate::failure::{Failure, Outcome};
 use crate::output;
 use crate::progress::ProgressLine;
 use numalab_base::Result;
-use numalab_lab::variant::{Plan, Variant};
+use numalab_lab::period::Settings;
+use numalab_lab::variant::Variant;
 use numalab_lab::{
-    Comparison, ComparisonRow, Experiment, ExperimentOf, InputStore, Lab, LabKeys, Simulation, contest,
-    playback,
+    Comparison, ComparisonRow, Experiment, ExperimentOf, InputStore, Lab, Simulation, contest, playback,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ pub fn compute<L: Lab>(experiment: &ExperimentOf<L>) -> BTreeMap<String, L::Run>
     let mut runs = BTreeMap::new();
     for variant in &experiment.variants {
         for plan in variant.plans() {
-            runs.entry(plan.id().to_owned()).or_insert_with(|| {
+            runs.entry(plan.id.clone()).or_insert_with(|| {
                 let mut run = L::Run::new(plan.clone());
                 while !playback::advance(&mut run, u64::MAX, &mut || !progress.is_due()) {
                     progress.show(&format!("Running {}", variant.label), run.progress());
@@ -53,7 +53,7 @@ pub fn warn<L: Lab>(experiment: &ExperimentOf<L>, inputs: &InputStore) {
     output::warn(&L::view(experiment, inputs).warnings);
 }
 
-pub fn names<K: LabKeys, P, B>(experiment: &Experiment<K, P, B>) -> Vec<String> {
+pub fn names<S: Settings, B>(experiment: &Experiment<S, B>) -> Vec<String> {
     experiment.scenario.spec.variants.iter().map(|variant| variant.name.clone()).collect()
 }
 
@@ -61,7 +61,7 @@ pub fn names<K: LabKeys, P, B>(experiment: &Experiment<K, P, B>) -> Vec<String> 
 fn search_each<L: Lab, S: Serialize>(
     experiment: &ExperimentOf<L>,
     json: bool,
-    search: impl Fn(&Variant<L::Plan>) -> Result<S>,
+    search: impl Fn(&Variant<L::Settings>) -> Result<S>,
     print: impl Fn(&str, S) -> Outcome<()>,
 ) -> Outcome<()> {
     let searches = experiment.variants.iter().map(search).collect::<Result<Vec<_>>>();
@@ -88,7 +88,7 @@ impl<L: Lab> Report<L> {
         let runs = compute::<L>(experiment);
         let mut comparison = contest::compare::<L>(experiment, &|id| &runs[id]);
         comparison.rows.retain(|row| !row.ghost);
-        let ids = experiment.variants.iter().map(|variant| variant.plan.id().to_owned()).collect();
+        let ids = experiment.variants.iter().map(|variant| variant.plan.id.clone()).collect();
         Self { comparison, names: names(experiment), ids, runs }
     }
 

@@ -7,7 +7,8 @@ use crate::{files, output, report, scripts};
 use numalab_base::Problem;
 use numalab_coherence::Coherence;
 use numalab_lab::scenario::document::locate;
-use numalab_lab::scenario::{file_keys, own_machine};
+use numalab_lab::scenario::file_keys::File;
+use numalab_lab::scenario::own_machine;
 use numalab_lab::{Document, ExperimentOf, InputStore, Lab, LabKeys, Scenario};
 use numalab_paging::Paging;
 use numalab_persistence::Persistence;
@@ -166,18 +167,18 @@ impl Order<'_> {
             if !matches!(content, Content::Unusable(..) | Content::Counters(_)) {
                 output::warn(&inspection.warnings);
             }
-            let table = match content {
+            let is_graph = match content {
                 Content::Graph(graph) if labs::of(document)?.has_key("graph") => {
                     inputs.add_graph(&hash, graph);
-                    "graph"
+                    true
                 }
                 other => {
                     let trace = trace_in(path, other, &inspection)?;
                     inputs.add(&hash, inspection, trace);
-                    "trace"
+                    false
                 }
             };
-            file_keys::run_on(document, table, &files::file_name(path), &hash)?;
+            File { name: &files::file_name(path), hash: &hash, is_graph }.replace_work(document)?;
         }
         Ok(inputs)
     }

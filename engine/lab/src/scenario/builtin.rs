@@ -1,7 +1,7 @@
 //! The machines in `scenarios/`, compiled in.
 
 use crate::Document;
-use numalab_base::{Problem, Result};
+use numalab_base::{Result, position_of};
 use serde_json::Value;
 
 /// The ids and texts of TOML files. The folder's path starts at the source file that names it.
@@ -15,9 +15,6 @@ macro_rules! built_in {
 pub const MACHINES: &[(&str, &str)] = built_in!("../../../../scenarios/machines": "opteron", "two-socket", "eight-node", "cxl", "epyc-nps1", "epyc-nps4", "xeon-snc", "numaconnect");
 
 pub fn machine(id: &str) -> Result<Value> {
-    let (_, text) = MACHINES.iter().find(|(known, _)| *known == id).ok_or_else(|| {
-        Problem::new(format!("there is no built-in machine `{id}`"))
-            .suggest(id, MACHINES.iter().map(|(id, _)| *id))
-    })?;
+    let (_, text) = MACHINES[position_of("built-in machine", id, MACHINES.iter().map(|(id, _)| *id))?];
     super::machine_file(&Document::parse(text)?)
 }

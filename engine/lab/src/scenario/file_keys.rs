@@ -42,33 +42,47 @@ pub fn named<'a>(trace: &'a Option<TraceSpec>, graph: &'a Option<GraphSpec>) -> 
     trace.or(graph.as_ref().map(|graph| (graph.name.as_str(), graph.hash.as_str())))
 }
 
-/// Replaces a scenario's work with a file: `table` is `trace` or `graph`. What held for the old work goes.
-pub fn run_on(document: &mut Document, table: &str, name: &str, hash: &str) -> Result<()> {
-    let before = document.to_json();
-    if before[table]["hash"] == hash {
-        return Ok(());
-    }
-    let keeps_workload =
-        table == "graph" && before["workload"]["kind"].as_str().is_none_or(|kind| kind == "pagerank");
-    for key in ["trace", "graph", "claims", "note"].into_iter().chain((!keeps_workload).then_some("workload"))
-    {
-        document.set(key, &Value::Null)?;
-    }
-    for (index, variant) in before["variants"].as_array().into_iter().flatten().enumerate() {
-        let overrides = variant["set"].as_object().map(flatten).unwrap_or_default();
-        let is_kept = |key: &str| keeps_workload && key != "workload.kind" || !key.starts_with("workload.");
-        if overrides.iter().any(|(key, _)| !is_kept(key)) {
-            let kept = overrides
-                .into_iter()
-                .filter(|(key, _)| is_kept(key))
-                .map(|(key, value)| (key, value.clone()));
-            document.set(&format!("variants.{index}.set"), &Value::Object(kept.collect()))?;
+/// A trace or a graph that the store of inputs holds.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub name: &'a str,
+    pub hash: &'a str,
+    pub is_graph: bool,
+}
+
+impl File<'_> {
+    /// Replaces a scenario's work with this file. What held for the old work goes.
+    pub fn replace_work(&self, document: &mut Document) -> Result<()> {
+        let Self { name, hash, is_graph } = *self;
+        let table = if is_graph { "graph" } else { "trace" };
+        let before = document.to_json();
+        if before[table]["hash"] == hash {
+            return Ok(());
         }
+        let keeps_workload =
+            is_graph && before["workload"]["kind"].as_str().is_none_or(|kind| kind == "pagerank");
+        for key in
+            ["trace", "graph", "claims", "note"].into_iter().chain((!keeps_workload).then_some("workload"))
+        {
+            document.set(key, &Value::Null)?;
+        }
+        for (index, variant) in before["variants"].as_array().into_iter().flatten().enumerate() {
+            let overrides = variant["set"].as_object().map(flatten).unwrap_or_default();
+            let is_kept =
+                |key: &str| keeps_workload && key != "workload.kind" || !key.starts_with("workload.");
+            if overrides.iter().any(|(key, _)| !is_kept(key)) {
+                let kept = overrides
+                    .into_iter()
+                    .filter(|(key, _)| is_kept(key))
+                    .map(|(key, value)| (key, value.clone()));
+                document.set(&format!("variants.{index}.set"), &Value::Object(kept.collect()))?;
+            }
+        }
+        if is_graph {
+            document.set("workload.kind", &"pagerank".into())?;
+        }
+        document.set(table, &json!({ "name": name, "hash": hash }))
     }
-    if table == "graph" {
-        document.set("workload.kind", &"pagerank".into())?;
-    }
-    document.set(table, &json!({ "name": name, "hash": hash }))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ pub mod view;
 pub mod wording;
 
 use document::Document;
-use numalab_base::{Order, Problem, Result, limits};
+use numalab_base::{Order, Problem, Result, limits, position_of};
 use numalab_model::machine::Machine;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -60,11 +60,7 @@ impl<K: LabKeys> Scenario<K> {
     }
 
     pub fn variant_named(&self, name: &str) -> Result<usize> {
-        let names = self.spec.variants.iter().map(|variant| variant.name.as_str());
-        names
-            .clone()
-            .position(|known| known == name)
-            .ok_or_else(|| Problem::new(format!("there is no variant called `{name}`")).suggest(name, names))
+        position_of("variant called", name, self.spec.variants.iter().map(|variant| variant.name.as_str()))
     }
 
     /// The scenario with a variant's or an event's `set` applied.

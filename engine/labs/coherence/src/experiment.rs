@@ -1,7 +1,7 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::jobs::Prepared;
-use crate::plan::{InForce, Period, Plan};
+use crate::plan::{self, Fixed, InForce, Period};
 use crate::schemes;
 use crate::spec::{CoherenceKeys, RuntimeSpec};
 use numalab_base::{Problem, Result, prose};
@@ -11,7 +11,7 @@ use numalab_lab::{Scenario, variant};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Experiment = numalab_lab::Experiment<CoherenceKeys, Plan>;
+pub type Experiment = numalab_lab::Experiment<InForce>;
 
 /// A variant's scenario with its overrides applied, and its job.
 pub type Own = (Scenario<CoherenceKeys>, Rc<Prepared>);
@@ -25,15 +25,16 @@ pub fn overridden(scenario: &Scenario<CoherenceKeys>, index: usize) -> Result<Sc
     }
 }
 
-pub fn plans((own, prepared): &Own, index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans((own, prepared): &Own, index: usize) -> Result<variant::Plans<InForce>> {
     let scheme = schemes::named(own.spec.variants[index].policy())
         .map_err(|problem| problem.under(&own.policy_key(index)))?;
     let periods = Period::all(own, index, InForce::new(&own.spec, scheme, prepared)?, prepared)?;
-    variant::plans(&periods, |periods| Ok(Plan::new(prepared.clone(), periods)))
+    variant::plans(&periods, |periods| Ok(plan::new(prepared.clone(), periods)))
 }
 
 impl Settings for InForce {
     type Keys = CoherenceKeys;
+    type Fixed = Fixed;
     type Context<'a> = &'a Prepared;
     const EVENT_KEYS: &str = "`set`";
 

@@ -33,7 +33,7 @@ pub fn headline(pairs: &[Pair<Run>]) -> Headline {
 fn name(contender: &Contender) -> String {
     let mut letters = contender.label.chars();
     match (letters.next(), letters.as_str()) {
-        _ if contender.run.plan.scheme().sharing == Sharing::Flushed => contender.name(),
+        _ if contender.run.plan.scheme.sharing == Sharing::Flushed => contender.name(),
         (Some(first), rest) if rest.starts_with(char::is_lowercase) => {
             format!("{}{rest}", first.to_lowercase())
         }
@@ -54,7 +54,7 @@ fn harms(contender: &Contender) -> Vec<String> {
 
 fn harmed(shown: &[&Contender]) -> Option<Headline> {
     // BI is what the lab is about, so of several it is the one to name.
-    let other_schemes = |own: &&Contender| own.run.plan.scheme().reuse != Reuse::AfterQuiescence;
+    let other_schemes = |own: &&Contender| own.run.plan.scheme.reuse != Reuse::AfterQuiescence;
     let (key, deed, broken) = HARMS.into_iter().find_map(|(key, deed, _)| {
         Some((
             key,
@@ -129,11 +129,11 @@ fn defence(contender: &Contender, harm: &str) -> Option<&'static str> {
         let runtime = period.setting.runtime;
         period.safeguards_off().is_empty() && f64::from(runtime.margin_ticks) >= runtime.skew_ticks
     });
-    Some(match (plan.scheme().sharing, harm) {
+    Some(match (plan.scheme.sharing, harm) {
         (Sharing::Directory, _) => "the hardware removes every other cached copy before a write",
         (Sharing::Flushed, _) => "every load goes to memory",
         (Sharing::Messages, _) => "only its owner touches the data",
-        _ if plan.scheme().reuse != Reuse::AfterQuiescence || !is_whole => return None,
+        _ if plan.scheme.reuse != Reuse::AfterQuiescence || !is_whole => return None,
         (_, "lost_updates") => "one writer at a time changes a line, and never a stale copy of it",
         (_, "resolution_failures") => "a lookup that fails is tried again with fresh data from memory",
         _ => "memory is reused only once every cache has dropped it",
@@ -141,7 +141,7 @@ fn defence(contender: &Contender, harm: &str) -> Option<&'static str> {
 }
 
 fn weakness(contender: &Contender) -> &'static str {
-    let (scheme, periods) = (contender.run.plan.scheme(), &contender.run.plan.periods);
+    let (scheme, periods) = (contender.run.plan.scheme, &contender.run.plan.periods);
     match scheme.reuse {
         _ if periods.iter().any(|period| !period.safeguards_off().is_empty()) => "a safeguard is off",
         _ if periods[0].keys.trace.is_some() => {
@@ -260,7 +260,7 @@ fn why_faster(race: &Race<Run>) -> Statement {
 
 /// What the scheme pays for sharing.
 fn burden(contender: &Contender) -> String {
-    let scheme = contender.run.plan.scheme();
+    let scheme = contender.run.plan.scheme;
     let share = |key| prose::percent(contender.amount(key));
     match (scheme.sharing, scheme.quiescing) {
         (Sharing::Messages | Sharing::Directory, _) => {

@@ -2,7 +2,7 @@
 
 use crate::experiment::{self, Experiment, Own};
 use crate::jobs::{self, Input, Prepared};
-use crate::plan::Plan;
+use crate::plan::{InForce, Plan};
 use crate::run::Run;
 use crate::spec::CoherenceKeys;
 use crate::views::{CoherenceCloseUp, CoherenceResult, Study, StudyKind};
@@ -10,6 +10,7 @@ use crate::{close_up, file_scenario, headline, labels, metrics, outcome, overvie
 use numalab_base::{KeepGoing, Progress, Result, Task, progress};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::file_keys;
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, Preparations,
@@ -62,7 +63,7 @@ impl Lab for Coherence {
     );
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = CoherenceKeys;
-    type Plan = Plan;
+    type Settings = InForce;
     type Run = Run;
     type Base = ();
     type Outcome = CoherenceResult;
@@ -101,18 +102,13 @@ impl Lab for Coherence {
         overview::view(experiment, inputs)
     }
 
-    fn on_trace(
-        name: &str,
-        hash: &str,
+    fn on_file(
+        file: &File,
         on_screen: Option<&Scenario<CoherenceKeys>>,
         _: &InputStore,
         _: KeepGoing,
     ) -> Result<Progress<Document>> {
-        file_scenario::of_trace(name, hash, on_screen).map(Progress::Done)
-    }
-
-    fn on_graph(name: &str, hash: &str, on_screen: Option<&Scenario<Self::Keys>>) -> Result<Document> {
-        file_scenario::of_graph(name, hash, on_screen)
+        file_scenario::of_file(file, on_screen).map(Progress::Done)
     }
 
     fn workload_bytes(plan: &Plan) -> usize {

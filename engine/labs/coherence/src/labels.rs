@@ -22,7 +22,7 @@ pub fn label(scenario: &Scenario<CoherenceKeys>, index: usize, plan: &Plan, _: &
     let stalls = periods
         .filter(|((place, _), _)| place.starts_with("variants."))
         .any(|(_, period)| period.setting.stalled & !plan.periods[0].setting.stalled != 0);
-    let parts = [plan.scheme().info.label.to_owned()].into_iter().chain(own);
+    let parts = [plan.scheme.info.label.to_owned()].into_iter().chain(own);
     parts.chain(stalls.then(|| "with a stall".into())).collect::<Vec<_>>().join(", ")
 }
 

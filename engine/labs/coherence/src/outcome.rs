@@ -2,9 +2,9 @@
 
 use crate::frame::Frame;
 use crate::memory::{AGE_BINS, Ages, Counts, LINE_BYTES, Monitor};
-use crate::metrics;
 use crate::run::Run;
 use crate::views::{AgeBin, CoherenceResult};
+use crate::{metrics, plan};
 use numalab_base::ratio;
 use numalab_lab::{FrameWriter, Playback, RunResult, history};
 
@@ -23,7 +23,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
 
 pub fn findings(run: &Run) -> CoherenceResult {
     let mut result = CoherenceResult {
-        setups: run.plan.setups(),
+        setups: plan::setups(&run.plan),
         ages: ages(&run.work.rack().memory.monitor),
         ..Default::default()
     };

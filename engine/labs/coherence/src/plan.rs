@@ -10,15 +10,14 @@ use numalab_lab::{period, variant};
 use serde_json::json;
 use std::rc::Rc;
 
-pub struct Plan {
-    pub id: String,
+pub type Plan = variant::Plan<InForce>;
+pub type Period = period::Period<InForce>;
+
+pub struct Fixed {
     pub epoch_ns: f64,
     pub prepared: Rc<Prepared>,
-    /// By time; the first is at 0.
-    pub periods: Vec<Period>,
+    pub scheme: &'static Scheme,
 }
-
-pub type Period = period::Period<InForce>;
 
 #[derive(Clone)]
 pub struct InForce {
@@ -40,62 +39,40 @@ impl InForce {
     }
 }
 
-impl Plan {
-    pub fn new(prepared: Rc<Prepared>, periods: Vec<Period>) -> Rc<Self> {
-        let described =
-            periods.iter().map(|Period { at_s, change, settings: InForce { keys, setting }, .. }| {
-                json!([
-                    at_s,
-                    keys.rack,
-                    keys.costs,
-                    keys.runtime,
-                    keys.safeguards,
-                    setting.scheme.info.id,
-                    change
-                ])
-            });
-        let id = variant::plan_id(&json!(["coherence", prepared.identity, described.collect::<Vec<_>>()]));
-        Rc::new(Self { id, epoch_ns: prepared.job.epoch_ns(&periods[0].setting), prepared, periods })
-    }
-
-    pub fn scheme(&self) -> &'static Scheme {
-        self.periods[0].setting.scheme
-    }
-
-    pub fn setups(&self) -> Vec<CoherenceSetup> {
-        let setup = |period: &Period| CoherenceSetup {
-            from_s: period.at_s,
-            kind: match period.keys.trace {
-                Some(_) => "trace".into(),
-                None => {
-                    let kind = json!(
-                        period.keys.workload.as_ref().map(|workload| workload.kind).unwrap_or_default()
-                    );
-                    kind.as_str().unwrap_or_default().into()
-                }
-            },
-            workload: self.prepared.job.label(),
-            quiesces: self.scheme().quiescing != Quiescing::Never,
-            period_s: period.setting.period_ns() / 1e9,
-            stalled: period.keys.rack.stalled.clone(),
-            safeguards_off: period.safeguards_off(),
-        };
-        self.periods.iter().map(setup).collect()
-    }
+pub fn new(prepared: Rc<Prepared>, periods: Vec<Period>) -> Rc<Plan> {
+    let described =
+        periods.iter().map(|Period { at_s, change, settings: InForce { keys, setting }, .. }| {
+            json!([
+                at_s,
+                keys.rack,
+                keys.costs,
+                keys.runtime,
+                keys.safeguards,
+                setting.scheme.info.id,
+                change
+            ])
+        });
+    let identity = json!(["coherence", prepared.identity, described.collect::<Vec<_>>()]);
+    let (epoch_ns, scheme) = (prepared.job.epoch_ns(&periods[0].setting), periods[0].setting.scheme);
+    Plan::new(identity, epoch_ns / 1e9, Fixed { epoch_ns, prepared, scheme }, periods)
 }
 
-impl variant::Plan for Plan {
-    type Settings = InForce;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.epoch_ns / 1e9
-    }
-
-    fn periods(&self) -> &[Period] {
-        &self.periods
-    }
+pub fn setups(plan: &Plan) -> Vec<CoherenceSetup> {
+    let setup = |period: &Period| CoherenceSetup {
+        from_s: period.at_s,
+        kind: match period.keys.trace {
+            Some(_) => "trace".into(),
+            None => {
+                let kind =
+                    json!(period.keys.workload.as_ref().map(|workload| workload.kind).unwrap_or_default());
+                kind.as_str().unwrap_or_default().into()
+            }
+        },
+        workload: plan.prepared.job.label(),
+        quiesces: plan.scheme.quiescing != Quiescing::Never,
+        period_s: period.setting.period_ns() / 1e9,
+        stalled: period.keys.rack.stalled.clone(),
+        safeguards_off: period.safeguards_off(),
+    };
+    plan.periods.iter().map(setup).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::alone::Alone;
 use crate::cores::List;
-use crate::plan::{Plan, Scheduling, Work};
+use crate::plan::{Fixed, Plan, Scheduling, Work};
 use crate::spec::{Keys, MOST_PROGRAMS, RingDesign, WorkKind};
 use crate::system::System;
 use crate::{node, programs, schedulers, typed};
@@ -18,7 +18,7 @@ use std::rc::Rc;
 /// The work of the variants so far, with the names of its sources. Those that do the same work share its runs alone.
 pub type Works = BTreeMap<String, (Work, Vec<String>)>;
 
-pub type Experiment = numalab_lab::Experiment<Keys, Plan>;
+pub type Experiment = numalab_lab::Experiment<Scheduling>;
 
 /// `usual` is the scenario's own hardware, without a variant's changes.
 pub fn plans(
@@ -27,7 +27,7 @@ pub fn plans(
     usual: &System,
     works: &mut Works,
     inputs: &InputStore,
-) -> Result<variant::Plans<Plan>> {
+) -> Result<variant::Plans<Scheduling>> {
     let own = scenario.of_variant(index)?;
     let (keys, seed) = (&own.spec.keys, u64::from(own.spec.seed));
     let scheduler = schedulers::named(own.spec.variants[index].policy())
@@ -43,20 +43,14 @@ pub fn plans(
         None => work(keys, seed, if is_typed { &hardware } else { usual }, inputs)?,
     };
     works.insert(work_id.clone(), (work.clone(), names.clone()));
+    let step_clocks = if is_typed { 1 } else { hardware.channel().timing.mhz };
+    let fixed = Fixed { seed, hardware, work, work_id, names, step_clocks };
     variant::plans(&periods, |periods| {
         let scheduling = Vec::from_iter(
             periods.iter().map(|period| json!([period.scheduler.info.id, period.parameters, period.event])),
         );
-        Ok(Rc::new(Plan {
-            id: plan_id(&json!(["controller", seed, scenario.spec.keys, keys, scheduling])),
-            seed,
-            step_clocks: if is_typed { 1 } else { hardware.channel().timing.mhz },
-            hardware: hardware.clone(),
-            work: work.clone(),
-            work_id: work_id.clone(),
-            names: names.clone(),
-            periods,
-        }))
+        let identity = json!(["controller", seed, scenario.spec.keys, keys, scheduling]);
+        Ok(Plan::new(identity, fixed.played(step_clocks), fixed.clone(), periods))
     })
 }
 

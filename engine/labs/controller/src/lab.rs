@@ -9,7 +9,8 @@ use crate::{close_up, experiment, headline, load, metrics, schedulers};
 use numalab_base::{KeepGoing, Progress, Result, Task};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::file_keys;
-use numalab_lab::variant::{self};
+use numalab_lab::scenario::file_keys::File;
+use numalab_lab::variant;
 use numalab_lab::{
     CloseUp, Document, EventSource, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
     RunEvent, RunResult, Scenario, ScenarioView, Simulation, built_in,
@@ -27,7 +28,7 @@ impl Lab for MemoryController {
         "interference", "row-buffer", "ddr4-2400", "numa-node", "persistent-mix", "dirty-block-index", "mlc-pcm", "rings");
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = Keys;
-    type Plan = Plan;
+    type Settings = Scheduling;
     type Run = Run;
     type Base = ();
     type Outcome = ControllerResult;
@@ -63,18 +64,17 @@ impl Lab for MemoryController {
     }
 
     /// The hardware and the variants on screen stay.
-    fn on_trace(
-        name: &str,
-        hash: &str,
+    fn on_file(
+        file: &File,
         on_screen: Option<&Scenario<Keys>>,
         _: &InputStore,
         _: KeepGoing,
     ) -> Result<Progress<Document>> {
         let plain = || Document::parse(include_str!("../../../../scenarios/controller/ddr4-2400.toml"));
         let mut document = on_screen.map_or_else(plain, |scenario| Ok(scenario.document.clone()))?;
-        document.set("title", &name.into())?;
+        document.set("title", &file.name.into())?;
         document.set("question", &"How fast can one channel serve this trace?".into())?;
-        file_keys::run_on(&mut document, "trace", name, hash)?;
+        file.replace_work(&mut document)?;
         Ok(Progress::Done(document))
     }
 

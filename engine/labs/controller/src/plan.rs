@@ -8,7 +8,7 @@ use crate::schedulers::{self, Entry};
 use crate::spec::Keys;
 use crate::system::System;
 use numalab_base::{Problem, Result};
-use numalab_lab::period::{self, Chosen, Period, Settings};
+use numalab_lab::period::{self, Chosen, Settings};
 use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Parameters, variant};
 use serde_json::{Map, Value};
@@ -22,8 +22,10 @@ pub enum Work {
     List(List),
 }
 
-pub struct Plan {
-    pub id: String,
+pub type Plan = variant::Plan<Scheduling>;
+
+#[derive(Clone)]
+pub struct Fixed {
     pub seed: u64,
     /// At clock 0, without work.
     pub hardware: System,
@@ -34,10 +36,9 @@ pub struct Plan {
     pub names: Vec<String>,
     /// A microsecond, or for typed requests one clock.
     pub step_clocks: Clock,
-    pub periods: Vec<Period<Scheduling>>,
 }
 
-impl Plan {
+impl Fixed {
     pub fn is_typed(&self) -> bool {
         self.step_clocks == 1
     }
@@ -49,22 +50,6 @@ impl Plan {
 
     pub fn seconds(&self, clocks: Clock) -> f64 {
         clocks as f64 / (self.hardware.channel().timing.mhz as f64 * 1e6)
-    }
-}
-
-impl variant::Plan for Plan {
-    type Settings = Scheduling;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.played(self.step_clocks)
-    }
-
-    fn periods(&self) -> &[Period<Scheduling>] {
-        &self.periods
     }
 }
 
@@ -86,6 +71,7 @@ impl Scheduling {
 
 impl Settings for Scheduling {
     type Keys = Keys;
+    type Fixed = Fixed;
     type Context<'a> = ();
     const EVENT_KEYS: &str = "`policy` or `parameters`";
 

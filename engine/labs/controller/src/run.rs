@@ -5,7 +5,6 @@ use crate::metrics::{self, Figures};
 use crate::plan::{Plan, Work};
 use crate::system::System;
 use numalab_base::ratio;
-use numalab_lab::variant::Plan as _;
 use numalab_lab::{Simulation, playback};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -85,7 +84,7 @@ impl Simulation for Run {
     }
 
     fn step(&mut self) -> Figures {
-        let has_begun = |at_s: f64| playback::steps_through(at_s, self.plan.epoch_s()) <= self.steps + 1;
+        let has_begun = |at_s: f64| playback::steps_through(at_s, self.plan.epoch_s) <= self.steps + 1;
         while let Some(period) =
             self.plan.periods.get(self.period + 1).filter(|period| has_begun(period.at_s))
         {

@@ -1,7 +1,7 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::jobs::Rehearsed;
-use crate::plan::{InForce, Period, Plan, server_changes};
+use crate::plan::{self, Fixed, InForce, Period, server_changes};
 use crate::replacement::Choice;
 use crate::spec::{PagingKeys, ServerEvent};
 use numalab_base::{Problem, Result};
@@ -11,7 +11,7 @@ use numalab_lab::{Scenario, variant};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Experiment = numalab_lab::Experiment<PagingKeys, Plan>;
+pub type Experiment = numalab_lab::Experiment<InForce>;
 
 /// A variant's scenario with its overrides applied, and its work.
 pub type Own = (Scenario<PagingKeys>, Rc<Rehearsed>);
@@ -31,15 +31,16 @@ pub fn overridden(scenario: &Scenario<PagingKeys>) -> Result<Vec<Scenario<Paging
     own.collect()
 }
 
-pub fn plans((own, job): &Own, index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans((own, job): &Own, index: usize) -> Result<variant::Plans<InForce>> {
     let policy = Choice::new(own.spec.variants[index].policy())
         .map_err(|problem| problem.under(&own.policy_key(index)))?;
     let periods = Period::all(own, index, InForce::new(&own.spec, job, policy)?, job)?;
-    variant::plans(&periods, |periods| Plan::new(own.spec.seed.into(), job.clone(), periods))
+    variant::plans(&periods, |periods| plan::new(own.spec.seed.into(), job.clone(), periods))
 }
 
 impl Settings for InForce {
     type Keys = PagingKeys;
+    type Fixed = Fixed;
     type Context<'a> = &'a Rehearsed;
     const EVENT_KEYS: &str =
         "`policy`, `parameters`, `set`, `fail_server`, `slow_server` or `replace_server`";

@@ -2,7 +2,7 @@
 
 use crate::experiment::{self, Experiment, Own};
 use crate::jobs::{self, Rehearsed};
-use crate::plan::Plan;
+use crate::plan::{InForce, Plan};
 use crate::run::Run;
 use crate::spec::PagingKeys;
 use crate::views::{PagingCloseUp, PagingResult, Study, StudyKind};
@@ -12,6 +12,7 @@ use crate::{
 use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress, ratio};
 use numalab_lab::contest::{Contender, Pair};
 use numalab_lab::scenario::file_keys;
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
@@ -55,7 +56,7 @@ impl Lab for Paging {
     const SCENARIOS: &[(&str, &str)] = built_in!("../../../../scenarios/paging": "policies", "raid", "rebuild", "belady", "threads", "sort", "scan", "scanning", "storage");
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = PagingKeys;
-    type Plan = Plan;
+    type Settings = InForce;
     type Run = Run;
     type Base = ();
     type Outcome = PagingResult;
@@ -94,18 +95,13 @@ impl Lab for Paging {
         overview::view(experiment, inputs)
     }
 
-    fn on_trace(
-        name: &str,
-        hash: &str,
+    fn on_file(
+        file: &File,
         on_screen: Option<&Scenario<PagingKeys>>,
         _: &InputStore,
         _: KeepGoing,
     ) -> Result<Progress<Document>> {
-        file_scenario::of_trace(name, hash, on_screen).map(Progress::Done)
-    }
-
-    fn on_graph(name: &str, hash: &str, on_screen: Option<&Scenario<Self::Keys>>) -> Result<Document> {
-        file_scenario::of_graph(name, hash, on_screen)
+        file_scenario::of_file(file, on_screen).map(Progress::Done)
     }
 
     fn workload_bytes(plan: &Plan) -> usize {

@@ -5,7 +5,7 @@ use crate::jobs::Rehearsed;
 use crate::rack::network::{Cargo, Carried};
 use crate::run::Run;
 use crate::views::{AnswerView, PagingResult};
-use crate::{metrics, stories};
+use crate::{metrics, plan, stories};
 use numalab_base::ratio;
 use numalab_lab::{Field, FrameWriter, Playback, RunResult, history};
 
@@ -31,7 +31,7 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
 
 pub fn findings(run: &Run) -> PagingResult {
     PagingResult {
-        setups: run.plan.setups(),
+        setups: plan::setups(&run.plan),
         answer: answer(run),
         lost: run
             .loss

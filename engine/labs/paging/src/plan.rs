@@ -15,18 +15,16 @@ const FEWEST_STEPS: f64 = 1000.0;
 /// The longest wait for one reply takes no more steps than this.
 const STEPS_PER_WAIT: f64 = 50.0;
 
-pub struct Plan {
-    pub id: String,
+pub type Plan = variant::Plan<InForce>;
+pub type Period = period::Period<InForce>;
+
+pub struct Fixed {
     pub seed: u64,
     /// Sets how often the run is looked at, and nothing that happens in it.
     pub epoch_us: f64,
     pub job: Rc<Rehearsed>,
     pub layout: Layout,
-    /// By time; the first is at 0.
-    pub periods: Vec<Period>,
 }
-
-pub type Period = period::Period<InForce>;
 
 #[derive(Clone)]
 pub struct InForce {
@@ -60,85 +58,66 @@ impl InForce {
     }
 }
 
-impl Plan {
-    pub fn new(seed: u64, job: Rc<Rehearsed>, periods: Vec<Period>) -> Result<Rc<Self>> {
-        let InForce { client, rack, raid, .. } = &periods[0].settings;
-        let layout = Layout::new(raid, rack.servers).map_err(|problem| problem.under("raid.level"))?;
-        let first_touches = job.work.footprints.iter().sum::<usize>() as f64;
-        let least_us = (job.references() * client.access_ns / 1e3
-            + first_touches * (rack.round_trip_us + rack.request_us))
-            / f64::from(client.threads.min(client.cores));
-        let waits = periods.iter().map(|period| {
-            let InForce { client, rack, raid, servers, .. } = &period.settings;
-            let (wire_us, delay_us) =
-                (33.0 / rack.link_gbps, servers.slow_server.map_or(0.0, |slow| slow.delay_us));
-            let per_piece_us = f64::from(layout.holders(0).count_ones()) * (rack.request_us + wire_us);
-            client.fault_us
-                + client.access_ns / 1e3
-                + rack.round_trip_us
-                + per_piece_us
-                + raid.parity_us
-                + raid.timeout_us
-                + delay_us
-        });
-        let epoch_us = (least_us / FEWEST_STEPS).max(waits.fold(0.0, f64::max) / STEPS_PER_WAIT);
-        let described = periods.iter().map(|period| {
-            let Period {
-                at_s, change, settings: InForce { client, rack, raid, policy, servers, .. }, ..
-            } = period;
-            json!([at_s, client, rack, raid, policy.entry.info.id, policy.parameters, servers, change])
-        });
-        let id = variant::plan_id(&json!([job.identity, described.collect::<Vec<_>>()]));
-        Ok(Rc::new(Self { id, seed, epoch_us, job, layout, periods }))
-    }
+pub fn new(seed: u64, job: Rc<Rehearsed>, periods: Vec<Period>) -> Result<Rc<Plan>> {
+    let InForce { client, rack, raid, .. } = &periods[0].settings;
+    let layout = Layout::new(raid, rack.servers).map_err(|problem| problem.under("raid.level"))?;
+    let first_touches = job.work.footprints.iter().sum::<usize>() as f64;
+    let least_us = (job.references() * client.access_ns / 1e3
+        + first_touches * (rack.round_trip_us + rack.request_us))
+        / f64::from(client.threads.min(client.cores));
+    let waits = periods.iter().map(|period| {
+        let InForce { client, rack, raid, servers, .. } = &period.settings;
+        let (wire_us, delay_us) =
+            (33.0 / rack.link_gbps, servers.slow_server.map_or(0.0, |slow| slow.delay_us));
+        let per_piece_us = f64::from(layout.holders(0).count_ones()) * (rack.request_us + wire_us);
+        client.fault_us
+            + client.access_ns / 1e3
+            + rack.round_trip_us
+            + per_piece_us
+            + raid.parity_us
+            + raid.timeout_us
+            + delay_us
+    });
+    let epoch_us = (least_us / FEWEST_STEPS).max(waits.fold(0.0, f64::max) / STEPS_PER_WAIT);
+    let described = periods.iter().map(|period| {
+        let Period { at_s, change, settings: InForce { client, rack, raid, policy, servers, .. }, .. } =
+            period;
+        json!([at_s, client, rack, raid, policy.entry.info.id, policy.parameters, servers, change])
+    });
+    let identity = json!([job.identity, described.collect::<Vec<_>>()]);
+    Ok(Plan::new(identity, epoch_us / 1e6, Fixed { seed, epoch_us, job, layout }, periods))
+}
 
-    fn setup(&self, period: &Period) -> Setup {
-        let regions = self.job.work.regions.iter().map(|region| PageRegion {
-            name: region.name.clone(),
-            first_page: region.pages.start,
-            pages: region.pages.len() as u32,
-        });
-        Setup {
-            from_s: period.at_s,
-            workload: self.job.label.clone(),
-            pages: self.job.work.pages as u32,
-            references: self.job.references(),
-            threads: period.client.threads,
-            cores: period.client.cores,
-            frames: period.frames as u32,
-            seeing: if period.client.seeing == Seeing::FaultsOnly { "faults-only" } else { "every-access" }
-                .into(),
-            level: self.layout.level.id().into(),
-            level_label: self.layout.level.label().into(),
-            padded: self.layout.padded,
-            detector: period.raid.detector,
-            failures_survived: self.layout.failures_survived() as u32,
-            storage_factor: self.layout.storage_factor(),
-            regions: regions.collect(),
-        }
-    }
-
-    pub fn setups(&self) -> Vec<Setup> {
-        let mut setups: Vec<Setup> = self.periods.iter().map(|period| self.setup(period)).collect();
-        setups.dedup_by(|later, before| (later.frames, later.detector) == (before.frames, before.detector));
-        setups
+fn setup(plan: &Plan, period: &Period) -> Setup {
+    let regions = plan.job.work.regions.iter().map(|region| PageRegion {
+        name: region.name.clone(),
+        first_page: region.pages.start,
+        pages: region.pages.len() as u32,
+    });
+    Setup {
+        from_s: period.at_s,
+        workload: plan.job.label.clone(),
+        pages: plan.job.work.pages as u32,
+        references: plan.job.references(),
+        threads: period.client.threads,
+        cores: period.client.cores,
+        frames: period.frames as u32,
+        seeing: if period.client.seeing == Seeing::FaultsOnly { "faults-only" } else { "every-access" }
+            .into(),
+        level: plan.layout.level.id().into(),
+        level_label: plan.layout.level.label().into(),
+        padded: plan.layout.padded,
+        detector: period.raid.detector,
+        failures_survived: plan.layout.failures_survived() as u32,
+        storage_factor: plan.layout.storage_factor(),
+        regions: regions.collect(),
     }
 }
 
-impl variant::Plan for Plan {
-    type Settings = InForce;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.epoch_us / 1e6
-    }
-
-    fn periods(&self) -> &[Period] {
-        &self.periods
-    }
+pub fn setups(plan: &Plan) -> Vec<Setup> {
+    let mut setups: Vec<Setup> = plan.periods.iter().map(|period| setup(plan, period)).collect();
+    setups.dedup_by(|later, before| (later.frames, later.detector) == (before.frames, before.detector));
+    setups
 }
 
 /// For each: its key, its server, and what happens to that.

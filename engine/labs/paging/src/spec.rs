@@ -2,9 +2,9 @@
 
 pub use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
 
-use numalab_base::table;
 use crate::replacement::Seeing;
 use crate::work::WorkloadSpec;
+use numalab_base::table;
 use numalab_lab::LabKeys;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

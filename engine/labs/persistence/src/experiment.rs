@@ -1,7 +1,7 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::nvm::{PAGE, Reach, Setting};
-use crate::plan::{InForce, Period, Plan, Work};
+use crate::plan::{Fixed, InForce, Period, Plan, Work};
 use crate::spec::{Kind, PersistenceAction, PersistenceKeys, WorkloadSpec};
 use crate::{engines, statement};
 use numalab_base::{Problem, Result, prose};
@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 const MOST_TYPED_TUPLES: u32 = 40;
 const STORED_TUPLE_BYTES: usize = 1024;
 
-pub type Experiment = numalab_lab::Experiment<PersistenceKeys, Plan>;
+pub type Experiment = numalab_lab::Experiment<InForce>;
 
 pub fn view(experiment: &Experiment) -> ScenarioView {
     let plan = experiment.baseline();
@@ -83,7 +83,7 @@ fn work(spec: &WorkloadSpec, capacity_bytes: usize) -> Result<(Work, u32)> {
     Ok((work, tuples))
 }
 
-pub fn plans(scenario: &Scenario<PersistenceKeys>, _: &(), index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans(scenario: &Scenario<PersistenceKeys>, _: &(), index: usize) -> Result<variant::Plans<InForce>> {
     let own = scenario.of_variant(index)?;
     let keys = &own.spec;
     if keys.workload.kind != scenario.spec.workload.kind {
@@ -99,8 +99,7 @@ pub fn plans(scenario: &Scenario<PersistenceKeys>, _: &(), index: usize) -> Resu
         parameters: Parameters::defaults(&engine.info),
         crash: None,
     };
-    let whole = Plan {
-        id: String::new(),
+    let fixed = Fixed {
         keys_id: variant::plan_id(&json!(keys.keys)),
         engine,
         work,
@@ -108,13 +107,13 @@ pub fn plans(scenario: &Scenario<PersistenceKeys>, _: &(), index: usize) -> Resu
         tuples: tuples.into(),
         capacity_bytes,
         cache_bytes: (keys.device.cache_kib * 1024.0) as usize,
-        periods: Period::all(&own, index, first, ())?,
     };
-    variant::plans(&whole.periods, |periods| Ok(whole.with(&periods)))
+    variant::plans(&Period::all(&own, index, first, ())?, |periods| Ok(fixed.plan(periods)))
 }
 
 impl Settings for InForce {
     type Keys = PersistenceKeys;
+    type Fixed = Fixed;
     type Context<'a> = ();
     const EVENT_KEYS: &str = "`crash`, `parameters` or `set`";
 

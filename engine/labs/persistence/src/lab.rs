@@ -1,7 +1,7 @@
 //! The persistence lab as the API meets it.
 
 use crate::experiment::{self, Experiment};
-use crate::plan::Plan;
+use crate::plan::{InForce, Plan};
 use crate::run::Run;
 use crate::spec::PersistenceKeys;
 use crate::views::{PersistenceCloseUp, PersistenceResult, Study, StudyKind};
@@ -23,7 +23,7 @@ impl Lab for Persistence {
     const SCENARIOS: &[(&str, &str)] = built_in!("../../../../scenarios/persistence": "crash", "missing-flush", "ycsb-write-heavy", "ycsb-balanced", "ycsb-read-heavy", "ycsb-read-only", "recovery", "full-device", "loose-ordering");
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = PersistenceKeys;
-    type Plan = Plan;
+    type Settings = InForce;
     type Run = Run;
     type Base = ();
     type Outcome = PersistenceResult;

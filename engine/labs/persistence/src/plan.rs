@@ -13,21 +13,6 @@ use std::rc::Rc;
 const USUAL_EPOCHS: f64 = 300.0;
 const USUAL_TRANSACTION_S: f64 = 4e-6;
 
-#[derive(Clone)]
-pub struct Plan {
-    pub id: String,
-    /// A hash of the scenario's keys.
-    pub keys_id: String,
-    pub engine: &'static Entry,
-    pub work: Work,
-    pub seed: u64,
-    pub tuples: u64,
-    pub capacity_bytes: usize,
-    pub cache_bytes: usize,
-    /// By time; the first is at 0.
-    pub periods: Vec<Period>,
-}
-
 #[derive(Debug, Clone)]
 pub enum Work {
     Ycsb {
@@ -39,7 +24,20 @@ pub enum Work {
     Typed(Rc<[Statement]>),
 }
 
+pub type Plan = variant::Plan<InForce>;
 pub type Period = period::Period<InForce>;
+
+#[derive(Clone)]
+pub struct Fixed {
+    /// A hash of the scenario's keys.
+    pub keys_id: String,
+    pub engine: &'static Entry,
+    pub work: Work,
+    pub seed: u64,
+    pub tuples: u64,
+    pub capacity_bytes: usize,
+    pub cache_bytes: usize,
+}
 
 #[derive(Clone)]
 pub struct InForce {
@@ -50,40 +48,18 @@ pub struct InForce {
     pub crash: Option<Crash>,
 }
 
-impl Plan {
-    /// With just these periods.
-    pub fn with(&self, periods: &[Period]) -> Rc<Self> {
-        let described = periods.iter().map(|period| json!([period.parameters, period.event]));
-        let id = variant::plan_id(&json!([
-            "persistence",
-            self.engine.info.id,
-            self.seed,
-            self.keys_id,
-            described.collect::<Vec<_>>()
-        ]));
-        Rc::new(Self { id, periods: periods.to_vec(), ..self.clone() })
+impl Fixed {
+    pub fn plan(&self, periods: Vec<Period>) -> Rc<Plan> {
+        let described = Vec::from_iter(periods.iter().map(|period| json!([period.parameters, period.event])));
+        let identity = json!(["persistence", self.engine.info.id, self.seed, self.keys_id, described]);
+        let epoch_s = match self.work {
+            Work::Ycsb { transactions, .. } => transactions as f64 * USUAL_TRANSACTION_S / USUAL_EPOCHS,
+            Work::Typed(_) => 1.0,
+        };
+        Plan::new(identity, epoch_s, self.clone(), periods)
     }
 
     pub fn is_stepped(&self) -> bool {
         matches!(self.work, Work::Typed(_))
-    }
-}
-
-impl variant::Plan for Plan {
-    type Settings = InForce;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        match self.work {
-            Work::Ycsb { transactions, .. } => transactions as f64 * USUAL_TRANSACTION_S / USUAL_EPOCHS,
-            Work::Typed(_) => 1.0,
-        }
-    }
-
-    fn periods(&self) -> &[Period] {
-        &self.periods
     }
 }

@@ -1,8 +1,8 @@
 //! The keys of a persistence scenario. Doc comments here become the labels and help of the forms.
 
-use numalab_base::table;
 use crate::nvm::{Costs, Safeguards};
 use crate::ycsb::{Mix, Skew};
+use numalab_base::table;
 use numalab_lab::LabKeys;
 use numalab_model::machine::spec::MachineSpec;
 use schemars::JsonSchema;
@@ -119,4 +119,3 @@ table! {
         statements: String = "update 2 Bob; commit".into(),
     }
 }
-

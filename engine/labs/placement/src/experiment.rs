@@ -1,7 +1,7 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::anchor::anchored;
-use crate::plan::{InForce, Period, Plan, Work};
+use crate::plan::{self, Fixed, InForce, Period, Plan, Work};
 use crate::policies::Choice;
 use crate::spec::{PlacementAction, PlacementKeys, Scenario, ScenarioSpec, TraceSpec};
 use numalab_base::{Problem, Result};
@@ -11,7 +11,7 @@ use numalab_model::machine::Machine;
 use serde_json::{Map, Value};
 use std::rc::Rc;
 
-pub type Experiment = numalab_lab::Experiment<PlacementKeys, Plan, Base>;
+pub type Experiment = numalab_lab::Experiment<InForce, Base>;
 
 /// The scenario's own machine and work, which a variant may override.
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl Base {
 /// The scenario's machine and work under one policy throughout.
 pub fn plan_under(experiment: &Experiment, policy: &Choice) -> Rc<Plan> {
     let first = experiment.base.clone().under(policy.clone());
-    Plan::new(&experiment.scenario.spec, vec![Period::first(first)])
+    plan::new(&experiment.scenario.spec, vec![Period::first(first)])
 }
 
 pub fn plans(
@@ -49,7 +49,7 @@ pub fn plans(
     base: &Base,
     index: usize,
     inputs: &InputStore,
-) -> Result<variant::Plans<Plan>> {
+) -> Result<variant::Plans<InForce>> {
     let (spec, mut scenario, mut own) = (&shared.spec.variants[index], shared.clone(), base.clone());
     if !spec.set.is_empty() {
         let here = |problem: Problem| problem.under(&format!("variants.{index}.set"));
@@ -69,11 +69,12 @@ pub fn plans(
     let policy = Choice::new(spec.policy(), &own.machine, own.work.recording().is_some())
         .map_err(|problem| problem.under(&scenario.policy_key(index)))?;
     let periods = Period::all(&scenario, index, own.under(policy), inputs)?;
-    variant::plans(&periods, |periods| Ok(Plan::new(&scenario.spec, periods)))
+    variant::plans(&periods, |periods| Ok(plan::new(&scenario.spec, periods)))
 }
 
 impl Settings for InForce {
     type Keys = PlacementKeys;
+    type Fixed = Fixed;
     type Context<'a> = &'a InputStore;
     const EVENT_KEYS: &str = "`policy`, `parameters`, `set` or `move_thread`";
 

@@ -1,7 +1,7 @@
 //! The placement lab as the API meets it.
 
 use crate::experiment::{self, Base, Experiment};
-use crate::plan::Plan;
+use crate::plan::InForce;
 use crate::run::Run;
 use crate::score::{self, Score};
 use crate::spec::{PlacementKeys, Scenario};
@@ -9,6 +9,7 @@ use crate::views::PlacementCloseUp;
 use crate::{close_up, headline, metrics, outcome, overview, policies, trace_scenario};
 use numalab_base::{KeepGoing, Progress, Result};
 use numalab_lab::contest::{Contender, Pair};
+use numalab_lab::scenario::file_keys::File;
 use numalab_lab::scenario::{edit, own_machine};
 use numalab_lab::study::NoStudy;
 use numalab_lab::{
@@ -38,7 +39,7 @@ impl Lab for Placement {
     );
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = PlacementKeys;
-    type Plan = Plan;
+    type Settings = InForce;
     type Run = Run;
     type Base = Base;
     type Outcome = ();
@@ -79,9 +80,8 @@ impl Lab for Placement {
         edit::drop_events_of_machine::<PlacementKeys>(document, |action| action.move_thread.is_some())
     }
 
-    fn on_trace(
-        name: &str,
-        hash: &str,
+    fn on_file(
+        &File { name, hash, .. }: &File,
         on_screen: Option<&Scenario>,
         inputs: &InputStore,
         keep_going: KeepGoing,

@@ -25,18 +25,14 @@ const ENOUGH_EPOCHS: f64 = 200.0;
 /// By default that is a second, which is how often Carrefour reads the counters.
 const MOST_TICKS_PER_EPOCH: f64 = 20.0;
 
-pub struct Plan {
-    /// A hash of everything that the result depends on.
-    pub id: String,
+pub type Plan = variant::Plan<InForce>;
+pub type Period = period::Period<InForce>;
+
+pub struct Fixed {
     pub seed: u64,
-    pub epoch_s: f64,
     /// How often the policy acts in an epoch, which is at least every `epoch_ms`.
     pub ticks_per_epoch: u32,
-    /// By time; the first is at 0.
-    pub periods: Vec<Period>,
 }
-
-pub type Period = period::Period<InForce>;
 
 #[derive(Clone)]
 pub struct InForce {
@@ -50,22 +46,6 @@ pub struct InForce {
 pub enum Work {
     Program(Rc<Program>),
     Recording(Rc<Recording>, TraceSpec),
-}
-
-impl variant::Plan for Plan {
-    type Settings = InForce;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.epoch_s
-    }
-
-    fn periods(&self) -> &[Period] {
-        &self.periods
-    }
 }
 
 impl Work {
@@ -139,43 +119,30 @@ impl Work {
     }
 }
 
-impl Plan {
-    /// The first epoch that starts at or after the time.
-    pub fn step_at(&self, time_s: f64) -> u64 {
-        (time_s / self.epoch_s - 1e-6).ceil().max(0.0) as u64
-    }
-
-    pub(crate) fn new(spec: &ScenarioSpec, periods: Vec<Period>) -> Rc<Self> {
-        let longest_s = if periods[0].work.is_typed() { typed::SLOT_S } else { spec.epoch_ms / 1e3 };
-        let recording = periods[0].work.recording().filter(|recording| recording.duration_s() > 0.0);
-        let epoch_s =
-            recording.map_or(longest_s, |recording| epoch_of(recording, &periods[0].machine, longest_s));
-        let ticks_per_epoch = (epoch_s / longest_s - 1e-6).ceil().clamp(1.0, MOST_TICKS_PER_EPOCH) as u32;
-        let described = periods.iter().map(|period| {
-            let work = match &period.work {
-                Work::Program(program) => json!(program.spec),
-                Work::Recording(_, trace) => json!(trace),
-            };
-            json!([
-                period.at_s,
-                period.machine.spec,
-                work,
-                period.policy.typed,
-                period.policy.settings.parameters,
-                period.thread_move,
-                period.change
-            ])
-        });
-        let identity =
-            json!([spec.seed, epoch_s, ticks_per_epoch, spec.page_size, described.collect::<Vec<_>>()]);
-        Rc::new(Self {
-            id: variant::plan_id(&identity),
-            seed: spec.seed.into(),
-            epoch_s,
-            ticks_per_epoch,
-            periods,
-        })
-    }
+pub(crate) fn new(spec: &ScenarioSpec, periods: Vec<Period>) -> Rc<Plan> {
+    let longest_s = if periods[0].work.is_typed() { typed::SLOT_S } else { spec.epoch_ms / 1e3 };
+    let recording = periods[0].work.recording().filter(|recording| recording.duration_s() > 0.0);
+    let epoch_s =
+        recording.map_or(longest_s, |recording| epoch_of(recording, &periods[0].machine, longest_s));
+    let ticks_per_epoch = (epoch_s / longest_s - 1e-6).ceil().clamp(1.0, MOST_TICKS_PER_EPOCH) as u32;
+    let described = periods.iter().map(|period| {
+        let work = match &period.work {
+            Work::Program(program) => json!(program.spec),
+            Work::Recording(_, trace) => json!(trace),
+        };
+        json!([
+            period.at_s,
+            period.machine.spec,
+            work,
+            period.policy.typed,
+            period.policy.settings.parameters,
+            period.thread_move,
+            period.change
+        ])
+    });
+    let identity =
+        json!([spec.seed, epoch_s, ticks_per_epoch, spec.page_size, described.collect::<Vec<_>>()]);
+    Plan::new(identity, epoch_s, Fixed { seed: spec.seed.into(), ticks_per_epoch }, periods)
 }
 
 fn epoch_of(recording: &Recording, machine: &Machine, tick_s: f64) -> f64 {

@@ -89,8 +89,10 @@ impl Run {
 
     fn enter_due_periods(&mut self) {
         let plan = self.plan.clone();
+        // A period begins with the first epoch that starts at or after its time.
+        let step_at = |time_s: f64| (time_s / plan.epoch_s - 1e-6).ceil().max(0.0) as u64;
         while let Some(period) =
-            plan.periods.get(self.period + 1).filter(|period| plan.step_at(period.at_s) <= self.steps)
+            plan.periods.get(self.period + 1).filter(|period| step_at(period.at_s) <= self.steps)
         {
             let before = &plan.periods[self.period].policy;
             self.period += 1;

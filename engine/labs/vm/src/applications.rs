@@ -2,7 +2,7 @@
 
 use crate::spec::{ApplicationSpec, check_name};
 use crate::views::Class::{self, Devil, Rabbit, Sheep};
-use numalab_base::{Problem, Result};
+use numalab_base::{Result, position_of};
 use numalab_model::traffic::teamwork::Teamwork;
 
 /// One vCPU's behaviour. The mappers see only `class` and `sensitive`, and the model neither.
@@ -181,8 +181,5 @@ pub fn resolve(specs: &[ApplicationSpec]) -> Result<Vec<Application>> {
 }
 
 pub fn named<'a>(all: &'a [Application], name: &str) -> Result<&'a Application> {
-    all.iter().find(|known| known.name == name).ok_or_else(|| {
-        Problem::new(format!("there is no application `{name}`"))
-            .suggest(name, all.iter().map(|known| known.name.as_str()))
-    })
+    Ok(&all[position_of("application", name, all.iter().map(|known| known.name.as_str()))?])
 }

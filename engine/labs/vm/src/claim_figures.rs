@@ -12,7 +12,6 @@ use numalab_base::{KeepGoing, Progress, Result, Task, progress, ratio};
 use numalab_lab::Finished;
 use numalab_lab::scenario::claims::Further;
 use numalab_lab::study::{Figures, StudyCache, in_turn};
-use numalab_lab::variant::Plan;
 
 fn belongs(guest: &Guest, group: &str) -> bool {
     ["all", &guest.request.name, &guest.application.name, &guest.request.class.name().to_lowercase()]
@@ -49,7 +48,7 @@ impl ClaimFigures {
             })
         };
         let seeded: Vec<usize> = (0..variants.len()).filter(is_seeded).collect();
-        let ids: Vec<String> = seeded.iter().map(|&index| variants[index].plan.id().to_owned()).collect();
+        let ids: Vec<String> = seeded.iter().map(|&index| variants[index].plan.id.clone()).collect();
         let mut spreads = Vec::new();
         if !seeded.is_empty() {
             let (plans, cache) =
@@ -76,7 +75,7 @@ impl ClaimFigures {
         }
         let of_variant = variants.iter().enumerate().map(|(index, variant)| {
             let spreads = seeded.iter().position(|&other| other == index).map_or(&[][..], |at| &spreads[at]);
-            let figure = |key: &str| figure(finished(variant.plan.id()), spreads, key);
+            let figure = |key: &str| figure(finished(&variant.plan.id), spreads, key);
             spec.claims
                 .iter()
                 .filter_map(|claim| Some((claim.metric.clone(), figure(&claim.metric)?)))

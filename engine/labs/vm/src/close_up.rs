@@ -20,7 +20,7 @@ pub fn close_up(run: &Run) -> (CloseUp, VmCloseUp) {
 }
 
 fn seat(run: &Run, vm: usize) -> Option<SeatView> {
-    let (seat, host) = (run.layout.seat(vm)?, run.plan.host());
+    let (seat, host) = (run.layout.seat(vm)?, &run.plan.host);
     let memory = run.residence.mib[vm].iter().enumerate().filter(|(_, mib)| **mib >= 1.0);
     let groups = run.groups.iter().filter(|group| group.vm == vm);
     Some(SeatView {

@@ -1,7 +1,7 @@
 //! Resolves a scenario's variants and their events into plans.
 
 use crate::host::Host;
-use crate::plan::{InForce, Period, Plan, Work};
+use crate::plan::{self, Fixed, InForce, Period, Work};
 use crate::spec::{VmAction, VmKeys, VmMove};
 use crate::{applications, guest, limits, mappers};
 use numalab_base::{Problem, Result, prose};
@@ -13,7 +13,7 @@ use numalab_model::machine::view::{inference_warning, machine_view};
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
-pub type Experiment = numalab_lab::Experiment<VmKeys, Plan, Rc<Host>>;
+pub type Experiment = numalab_lab::Experiment<InForce, Rc<Host>>;
 
 pub fn view(experiment: &Experiment) -> ScenarioView {
     ScenarioView { warnings: warnings(experiment), ..experiment.view(machine_view(&experiment.base.machine)) }
@@ -82,7 +82,7 @@ fn work(scenario: &Scenario<VmKeys>, host: &Host) -> Result<Work> {
     })
 }
 
-pub fn plans(scenario: &Scenario<VmKeys>, host: &Rc<Host>, index: usize) -> Result<variant::Plans<Plan>> {
+pub fn plans(scenario: &Scenario<VmKeys>, host: &Rc<Host>, index: usize) -> Result<variant::Plans<InForce>> {
     let own = scenario.of_variant(index)?;
     let host = changed_host(&own.spec, &scenario.spec, host)
         .map_err(|problem| problem.under(&format!("variants.{index}.set")))?;
@@ -92,11 +92,12 @@ pub fn plans(scenario: &Scenario<VmKeys>, host: &Rc<Host>, index: usize) -> Resu
     let (classes, benefit, parameters) =
         (own.spec.classes, own.spec.benefit, Parameters::defaults(&mapper.info));
     let first = InForce { host, mapper, parameters, classes, benefit, hand_move: None };
-    variant::plans(&Period::all(&own, index, first, &work)?, |periods| Ok(Plan::new(&work, periods)))
+    variant::plans(&Period::all(&own, index, first, &work)?, |periods| Ok(plan::new(&work, periods)))
 }
 
 impl Settings for InForce {
     type Keys = VmKeys;
+    type Fixed = Fixed;
     type Context<'a> = &'a Work;
     const EVENT_KEYS: &str = "`move_vm`, `policy`, `parameters` or `set`";
 

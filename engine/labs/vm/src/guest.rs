@@ -5,7 +5,7 @@ use crate::host::Host;
 use crate::limits;
 use crate::spec::{VmSpec, WorkloadSpec, check_name};
 use crate::views::{Class, Isolation, Size};
-use numalab_base::{Problem, Result};
+use numalab_base::{Problem, Result, position_of};
 
 /// All that a mapper is told of a VM.
 #[derive(Debug, Clone, PartialEq)]
@@ -77,7 +77,5 @@ fn guest(spec: &VmSpec, all: &[Application], host: &Host) -> Result<Guest> {
 }
 
 pub fn named(guests: &[Guest], name: &str) -> Result<usize> {
-    let names = guests.iter().map(|guest| guest.request.name.as_str());
-    let unknown = || Problem::new(format!("there is no VM called `{name}`")).suggest(name, names.clone());
-    names.clone().position(|known| known == name).ok_or_else(unknown)
+    position_of("VM called", name, guests.iter().map(|guest| guest.request.name.as_str()))
 }

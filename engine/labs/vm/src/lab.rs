@@ -3,7 +3,7 @@
 use crate::claim_figures::ClaimFigures;
 use crate::experiment::{self, Experiment};
 use crate::host::{Host, MIB};
-use crate::plan::Plan;
+use crate::plan::{InForce, Plan};
 use crate::run::Run;
 use crate::spec::VmKeys;
 use crate::views::{Study, StudyKind, VmCloseUp, VmResult};
@@ -32,7 +32,7 @@ impl Lab for VmMapping {
         built_in!("../../../../scenarios/vm": "cloud", "co-location", "distance", "stream-sizes", "churn");
     const METRICS: &[MetricInfo] = metrics::METRICS;
     type Keys = VmKeys;
-    type Plan = Plan;
+    type Settings = InForce;
     type Run = Run;
     type Base = Rc<Host>;
     type Outcome = VmResult;
@@ -107,7 +107,7 @@ impl Lab for VmMapping {
 
     fn bytes_per_node(finished: &Contender<Run>) -> Vec<Option<f64>> {
         let run = finished.run;
-        run.plan.host().nodes().map(|node| Some(run.residence.used_mib(node) * MIB)).collect()
+        run.plan.host.nodes().map(|node| Some(run.residence.used_mib(node) * MIB)).collect()
     }
 
     fn claim_keys(plan: &Plan) -> Vec<String> {

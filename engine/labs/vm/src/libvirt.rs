@@ -8,7 +8,7 @@ use numalab_model::machine::cpu_list;
 
 /// None if the VM is not running.
 pub fn of_vm(run: &Run, vm: usize) -> Option<String> {
-    let (seat, host, work) = (run.layout.seat(vm)?, run.plan.host(), &run.plan.work);
+    let (seat, host, work) = (run.layout.seat(vm)?, &run.plan.host, &run.plan.work);
     // A comment ends at two hyphens, and holds only what XML counts as characters.
     let name = work.requests[vm].name.replace("--", "- - ").replace(['\u{fffe}', '\u{ffff}'], " ");
     let cpus: Vec<u32> = seat.cores.iter().map(|&core| host.cpu(core)).collect();

@@ -9,14 +9,7 @@ use numalab_lab::{Parameters, period, playback, variant};
 use serde_json::{Value, json};
 use std::rc::Rc;
 
-pub struct Plan {
-    pub id: String,
-    pub work: Rc<Work>,
-    /// By time; the first is at 0.
-    pub periods: Vec<Period>,
-}
-
-/// What holds for the whole run.
+/// The VMs, and for how long they run.
 pub struct Work {
     pub seed: u64,
     pub epoch_s: f64,
@@ -29,7 +22,14 @@ pub struct Work {
     pub identity: Value,
 }
 
+pub type Plan = variant::Plan<InForce>;
 pub type Period = period::Period<InForce>;
+
+pub struct Fixed {
+    pub work: Rc<Work>,
+    /// As it is at the start.
+    pub host: Rc<Host>,
+}
 
 #[derive(Clone)]
 pub struct InForce {
@@ -49,32 +49,9 @@ impl Work {
     }
 }
 
-impl Plan {
-    pub fn new(work: &Rc<Work>, periods: Vec<Period>) -> Rc<Self> {
-        let described =
-            periods.iter().map(|period| json!([period.mapper.info.id, period.parameters, period.event]));
-        let id = variant::plan_id(&json!(["vm", work.identity, described.collect::<Vec<_>>()]));
-        Rc::new(Self { id, work: work.clone(), periods })
-    }
-
-    /// As it is at the start.
-    pub fn host(&self) -> &Host {
-        &self.periods[0].host
-    }
-}
-
-impl variant::Plan for Plan {
-    type Settings = InForce;
-
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.work.epoch_s
-    }
-
-    fn periods(&self) -> &[Period] {
-        &self.periods
-    }
+pub fn new(work: &Rc<Work>, periods: Vec<Period>) -> Rc<Plan> {
+    let described =
+        periods.iter().map(|period| json!([period.mapper.info.id, period.parameters, period.event]));
+    let identity = json!(["vm", work.identity, described.collect::<Vec<_>>()]);
+    Plan::new(identity, work.epoch_s, Fixed { work: work.clone(), host: periods[0].host.clone() }, periods)
 }

@@ -94,7 +94,7 @@ fn sound_schemes_break_nothing_in_the_table() {
         assert_unharmed(&run, &case);
         assert_eq!(run.work.findings().operations, 2000.0);
         let bound = known(&run, "staleness_bound_s");
-        assert_eq!(bound.is_none(), run.plan.scheme().info.id == "bi-on-demand");
+        assert_eq!(bound.is_none(), run.plan.scheme.info.id == "bi-on-demand");
         closest = closest.max(metric(&run, "max_staleness_s") / bound.unwrap_or(f64::INFINITY));
     }
     assert!(closest > 0.8, "no read came nearer to the bound than {closest} of it");

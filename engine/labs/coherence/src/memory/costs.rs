@@ -1,9 +1,7 @@
 //! What each operation costs. Doc comments here become the labels and help of the forms.
 
-use numalab_base::table;
 use super::{Flush, LineState};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use numalab_base::table;
 
 // The defaults are fitted to the paper's PageRank and load test, which give no absolute costs.
 table! {

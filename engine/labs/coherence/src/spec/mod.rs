@@ -4,11 +4,11 @@ pub mod loads;
 pub mod pagerank;
 pub mod structures;
 
-use numalab_base::table;
 use crate::memory::Costs;
 use crate::spec::loads::LoadsSpec;
 use crate::spec::pagerank::PagerankSpec;
 use crate::spec::structures::StructureSpec;
+use numalab_base::table;
 use numalab_lab::LabKeys;
 use numalab_lab::scenario::file_keys::{GraphSpec, TraceSpec};
 use numalab_lab::scenario::spec::NoAction;

@@ -1,8 +1,6 @@
 //! Doc comments here become the labels and help of the forms.
 
 use numalab_base::table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 table! {
     flattened PagerankSpec {
@@ -44,4 +42,3 @@ table! {
         period_edges: Option<u32> = None,
     }
 }
-

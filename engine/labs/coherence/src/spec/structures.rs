@@ -1,8 +1,6 @@
 //! Doc comments here become the labels and help of the forms.
 
 use numalab_base::table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 table! {
     flattened StructureSpec {
@@ -89,4 +87,3 @@ table! {
         self_managed: bool = false,
     }
 }
-

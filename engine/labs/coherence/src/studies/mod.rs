@@ -6,7 +6,7 @@ mod working_set;
 
 use crate::jobs::{self, Prepared};
 use crate::metrics::{self, METRICS};
-use crate::plan::{InForce, Period, Plan};
+use crate::plan::{self, InForce, Period, Plan};
 use crate::run::Run;
 use crate::schemes::Scheme;
 use crate::spec::CoherenceKeys;
@@ -87,7 +87,7 @@ fn measure((keys, scheme): Point, latest: Rc<RefCell<Rc<Prepared>>>) -> Task<Fig
         let known = latest.borrow().clone();
         if known.identity == jobs::identity(&keys, known.seed) {
             let period = Period::first(InForce::new(&keys, scheme, &known)?);
-            running = Some(Run::new(Plan::new(known, vec![period])));
+            running = Some(Run::new(plan::new(known, vec![period])));
             return Ok(Progress::Working(0.0));
         }
         let mut task =

@@ -20,8 +20,8 @@ pub fn start(plan: &Rc<Plan>, cache: &StudyCache) -> Result<Task<Study>> {
     let (here, is_trace) = (keys.rack.sockets, keys.trace.is_some());
     let counts: Vec<u32> = (2..=MOST_SOCKETS).chain((here > MOST_SOCKETS).then_some(here)).collect();
     let mut compared: Vec<&Scheme> = [MESSAGE_PASSING, BI_PERIODIC, BI_ON_DEMAND].map(schemes::get).into();
-    if compared.iter().all(|scheme| scheme.info.id != plan.scheme().info.id) {
-        compared.push(plan.scheme());
+    if compared.iter().all(|scheme| scheme.info.id != plan.scheme.info.id) {
+        compared.push(plan.scheme);
     }
     let points = counts.iter().flat_map(|&sockets| {
         let mut keys = keys.clone();

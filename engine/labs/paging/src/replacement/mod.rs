@@ -75,15 +75,7 @@ impl Entry {
         parameters: &'static [ParameterInfo],
         build: fn(Setup) -> Box<dyn Policy>,
     ) -> Self {
-        let info = PolicyInfo {
-            id,
-            label,
-            summary,
-            research: false,
-            takes_node: false,
-            needs_trace: false,
-            parameters,
-        };
+        let info = PolicyInfo::new([id, label], false, parameters, summary);
         Self { info, aliases: &[], needs_future: false, build }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::measure;
 use crate::jobs;
-use crate::plan::{InForce, Period, Plan};
+use crate::plan::{self, InForce, Period, Plan};
 use crate::replacement::Choice;
 use crate::spec::{ClientSpec, Level, PagingKeys, RaidSpec};
 use crate::views::Study;
@@ -39,7 +39,7 @@ pub fn start(plan: Rc<Plan>, cache: StudyCache) -> Task<Study> {
         };
         let job = progress::complete(jobs::rehearse(&keys, plan.seed, &InputStore::default())?)?;
         let period = Period::first(InForce::new(&keys, &job, Choice::new("fifo")?)?);
-        Ok(measure(&cache, Plan::new(plan.seed, job, vec![period])?, "throughput_gbit"))
+        Ok(measure(&cache, plan::new(plan.seed, job, vec![period])?, "throughput_gbit"))
     };
     in_turn(shown.len() * MOST_THREADS, begin, move |results| {
         let curve = |(level, results): (&Level, &[Option<f64>])| {

@@ -1,7 +1,7 @@
 //! What each RAID level costs in time and memory, and how many failures it survives.
 
 use super::measure;
-use crate::plan::{InForce, Period, Plan};
+use crate::plan::{self, InForce, Period, Plan};
 use crate::rack::layout::Layout;
 use crate::spec::{Level, RaidSpec, ServerEvent};
 use crate::views::{LevelCost, Study};
@@ -20,9 +20,9 @@ pub fn start(plan: &Plan, cache: StudyCache) -> Result<Task<Study>> {
         let Ok(layout) = Layout::new(&healthy.raid, first.rack.servers) else { continue };
         let servers = ServerEvent { fail_server: Some(0), ..ServerEvent::default() };
         let failure = Period::first(InForce { servers, ..healthy.settings.clone() });
-        plans.push(Plan::new(plan.seed, plan.job.clone(), vec![healthy.clone()])?);
+        plans.push(plan::new(plan.seed, plan.job.clone(), vec![healthy.clone()])?);
         if layout.failures_survived() > 0 {
-            plans.push(Plan::new(plan.seed, plan.job.clone(), vec![healthy, failure])?);
+            plans.push(plan::new(plan.seed, plan.job.clone(), vec![healthy, failure])?);
         }
     }
     let layouts: Vec<Layout> = plans.iter().map(|plan| plan.layout).collect();

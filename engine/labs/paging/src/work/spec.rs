@@ -83,4 +83,3 @@ pub enum Kind {
     /// Pages typed by hand.
     String,
 }
-

@@ -1,8 +1,7 @@
 //! What work costs, and how much of it has been done.
 
 use numalab_base::table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 table! {
     /// # Costs

@@ -1,8 +1,6 @@
 //! The flushes and fences that a scenario can leave out.
 
 use numalab_base::table;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 /// What a flush or a fence is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

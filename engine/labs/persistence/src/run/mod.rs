@@ -16,7 +16,6 @@ use crate::views::{CrashView, StepView};
 use client::Client;
 use numalab_base::prose;
 use numalab_lab::history::EVENTS_PER_SOURCE;
-use numalab_lab::variant::Plan as _;
 use numalab_lab::{EventSource, RunEvent, Simulation, playback};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -113,7 +112,7 @@ impl Run {
     }
 
     fn step_in_time(&mut self) {
-        let end_ns = (self.epoch + 1) as f64 * self.plan.epoch_s() * 1e9;
+        let end_ns = (self.epoch + 1) as f64 * self.plan.epoch_s * 1e9;
         while self.span[1].now_ns() < end_ns && self.has_more() {
             self.span[0] = self.span[1];
             // A crash that is set for after the work comes at its end.

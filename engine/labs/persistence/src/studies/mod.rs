@@ -5,7 +5,7 @@ pub mod search;
 use crate::limits;
 use crate::metrics::LATENCIES_NS;
 use crate::nvm::Reach;
-use crate::plan::{Plan, Work};
+use crate::plan::{Fixed, Plan, Work};
 use crate::run::Run;
 use crate::views::{Study, StudyKind};
 use crate::ycsb::{Mix, Skew};
@@ -21,7 +21,7 @@ const RECOVERY_POINTS: u64 = 32;
 const SKEWS: [(Skew, &str); 2] = [(Skew::Low, "low"), (Skew::High, "high")];
 
 pub fn start(whole: &Plan, kind: StudyKind) -> Result<Task<Study>> {
-    let plan = whole.with(&whole.periods[..1]);
+    let plan = whole.fixed.plan(whole.periods[..1].to_vec());
     match (kind, &plan.work) {
         (StudyKind::FindCrash, _) => {
             let mut task = search::start(whole)?;
@@ -60,8 +60,8 @@ fn mixes(plan: Rc<Plan>, transactions: u64) -> Task<Study> {
     let count = cases.len();
     let begin = move |index: usize| -> Result<Task<Figures>> {
         let ((skew, _), mix) = cases[index];
-        let mut run =
-            Run::new(Rc::new(Plan { work: Work::Ycsb { transactions, mix, skew }, ..Plan::clone(&plan) }));
+        let fixed = Fixed { work: Work::Ycsb { transactions, mix, skew }, ..plan.fixed.clone() };
+        let mut run = Run::new(fixed.plan(plan.periods.clone()));
         Ok(Box::new(move || {
             if !advance(&mut run, u64::MAX)? {
                 return Ok(Progress::Working(run.progress()));

@@ -28,7 +28,7 @@ pub fn start(plan: &Plan) -> Result<Task<CrashSearch>> {
     }
     let mut periods = plan.periods.clone();
     periods.iter_mut().for_each(|period| period.settings.crash = None);
-    let (mut run, mut untried) = (Run::new(plan.with(&periods)), Vec::<Vec<usize>>::new());
+    let (mut run, mut untried) = (Run::new(plan.fixed.plan(periods)), Vec::<Vec<usize>>::new());
     if let Some(failure) = &run.failure {
         return Err(Problem::new(failure.clone()));
     }

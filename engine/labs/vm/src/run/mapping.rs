@@ -67,7 +67,7 @@ impl Run {
 
     fn admit(&mut self, vm: usize) {
         let plan = self.plan.clone();
-        let (guest, host) = (&plan.work.guests[vm], plan.host());
+        let (guest, host) = (&plan.work.guests[vm], &plan.host);
         let by_hand = !guest.nodes.is_empty();
         if let Some(shortage) = self.layout.shortage(&guest.request, by_hand || self.mapper.overbooks()) {
             self.vms[vm].refusal = Some(shortage.clone());
@@ -99,7 +99,7 @@ impl Run {
 
     fn move_by_hand(&mut self, vm: usize, node: usize) {
         let plan = self.plan.clone();
-        let (host, vcpus) = (plan.host(), plan.work.requests[vm].vcpus);
+        let (host, vcpus) = (&plan.host, plan.work.requests[vm].vcpus);
         if self.layout.seat(vm).is_none() {
             return self.note(DecisionStep::ByHand, Some(vm), "cannot be moved", "It is not running.".into());
         }

@@ -237,7 +237,7 @@ impl Simulation for Run {
     }
 
     fn size_bytes(&self) -> usize {
-        let host = self.plan.host();
+        let host = &self.plan.host;
         self.vms.len() * (300 + 16 * host.cores.len())
             + 12 * host.node_of.len()
             + 100 * (self.groups.len() + self.traffic.stations.len())

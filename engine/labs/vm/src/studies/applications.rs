@@ -22,7 +22,7 @@ fn whole_nodes(host: &Host) -> impl Iterator<Item = usize> + Clone + '_ {
 
 /// The first of the VMs, which each have `vcpus` on every one of the nodes, and equal memory there.
 fn first_of(plan: &Plan, applications: &[&Application], nodes: &[usize], vcpus: usize) -> Steady {
-    let (host, mut layout) = (plan.host(), Layout::empty(plan.host(), applications.len()));
+    let (host, mut layout) = (&plan.host, Layout::empty(&plan.host, applications.len()));
     for vm in 0..applications.len() {
         let cores = layout.cores_by_hand(host, nodes, vcpus * nodes.len());
         layout.set(vm, Some(layout.touched_from(host, cores, nodes.len() as u64)));
@@ -58,7 +58,7 @@ fn curves(applications: &[Application], across: &[f64], rows: Vec<Vec<f64>>) -> 
 }
 
 pub fn co_location(plan: Rc<Plan>) -> Result<Task<Study>> {
-    let host = plan.host();
+    let host = &plan.host;
     let node = whole_nodes(host).find(|&node| host.cores[node].len() >= 2);
     let node = node.ok_or_else(|| Problem::new("this study needs a node with memory and two cores"))?;
     let vcpus = host.cores[node].len() / 2;
@@ -83,7 +83,7 @@ pub fn co_location(plan: Rc<Plan>) -> Result<Task<Study>> {
 }
 
 pub fn distance(plan: Rc<Plan>) -> Result<Task<Study>> {
-    let host = plan.host();
+    let host = &plan.host;
     let apart = |&(from, to): &(usize, usize)| host.distance(from, to);
     let mut pairs: Vec<(usize, usize)> =
         whole_nodes(host).tuple_combinations().ordered_by_key(apart).collect();
