@@ -85,7 +85,7 @@ impl<R> Contender<'_, R> {
         Fact { of: self.label.clone(), kind, about: about.into(), against: None }
     }
 
-    pub fn fact_against(&self, other: &Self, kind: FactKind, about: &[&'static str]) -> Fact {
+    pub(crate) fn fact_against(&self, other: &Self, kind: FactKind, about: &[&'static str]) -> Fact {
         Fact { against: Some(other.label.clone()), ..self.fact(kind, about) }
     }
 

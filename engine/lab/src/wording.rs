@@ -21,7 +21,7 @@ pub(crate) fn value_in_words(value: &Value, unit: &str) -> String {
 }
 
 /// `Timeout set to 50 µs`.
-pub fn change_in_words(title: &str, value: &Value, unit: &str) -> String {
+pub(crate) fn change_in_words(title: &str, value: &Value, unit: &str) -> String {
     match value.as_bool() {
         Some(on) => format!("{title} switched {}", if on { "on" } else { "off" }),
         None => format!("{title} set to {}", value_in_words(value, unit)),

@@ -1,7 +1,6 @@
 use numalab_base::Result;
-use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
+use numalab_lab::{Document, ExperimentOf, InputStore, Lab, Scenario, Simulation, playback};
 use numalab_paging::Paging;
-use numalab_paging::experiment::Experiment;
 use numalab_paging::run::Run;
 use serde_json::{Value, json};
 
@@ -18,7 +17,7 @@ pub fn document(mut keys: Value) -> Document {
     Document::from_json(&keys)
 }
 
-pub fn try_experiment(keys: Value) -> Result<Experiment> {
+pub fn try_experiment(keys: Value) -> Result<ExperimentOf<Paging>> {
     Paging::default().experiment(Scenario::read(document(keys))?, &InputStore::default())
 }
 

@@ -8,7 +8,7 @@ pub mod file_keys;
 pub mod own_machine;
 pub mod schema;
 pub mod spec;
-pub mod view;
+pub(crate) mod view;
 pub mod wording;
 
 use document::Document;

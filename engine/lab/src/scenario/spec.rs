@@ -113,7 +113,7 @@ impl<A> VariantSpec<A> {
     }
 
     /// Its name, unless that only repeats the policy, as `lru` and `lru-2` do.
-    pub fn given_name(&self) -> Option<&str> {
+    pub(crate) fn given_name(&self) -> Option<&str> {
         let is_number = |rest: &str| rest.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
         (!self.name.strip_prefix(self.policy()).is_some_and(is_number)).then_some(&self.name)
     }

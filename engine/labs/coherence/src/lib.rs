@@ -1,7 +1,7 @@
 //! Bounded Incoherence: caches that really go stale, and the schemes that cope with them.
 
 mod close_up;
-pub mod experiment;
+mod experiment;
 mod file_scenario;
 mod frame;
 mod headline;
@@ -12,8 +12,8 @@ mod limits;
 mod loads;
 pub mod memory;
 mod metrics;
-pub mod outcome;
-pub mod overview;
+mod outcome;
+mod overview;
 mod pagerank;
 mod plan;
 mod quiescence;

@@ -42,10 +42,10 @@ pub enum Quiescing {
 }
 
 pub const NONE: &str = "none";
-pub const BI_PERIODIC: &str = "bi-periodic";
-pub const BI_ON_DEMAND: &str = "bi-on-demand";
-pub const FLUSH_ALWAYS: &str = "flush-always";
-pub const MESSAGE_PASSING: &str = "message-passing";
+pub(crate) const BI_PERIODIC: &str = "bi-periodic";
+pub(crate) const BI_ON_DEMAND: &str = "bi-on-demand";
+pub(crate) const FLUSH_ALWAYS: &str = "flush-always";
+pub(crate) const MESSAGE_PASSING: &str = "message-passing";
 
 #[rustfmt::skip]
 pub const REGISTRY: &[Scheme] = &[

@@ -318,4 +318,4 @@ pub struct Axis {
 }
 
 /// The title of the event at which a read first breaks the staleness bound.
-pub const FIRST_BEYOND_BOUND: &str = "First read beyond the bound";
+pub(crate) const FIRST_BEYOND_BOUND: &str = "First read beyond the bound";

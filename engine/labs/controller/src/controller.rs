@@ -130,7 +130,7 @@ impl Controller {
         self.occupied == 0
     }
 
-    pub fn swap_scheduler(&mut self, scheduler: Box<dyn Scheduler>) {
+    pub(crate) fn swap_scheduler(&mut self, scheduler: Box<dyn Scheduler>) {
         self.scheduler = scheduler;
         self.reprioritise();
     }
@@ -169,7 +169,7 @@ impl Controller {
     }
 
     /// No clock before this one needs a [`Self::tick`], unless a request is admitted.
-    pub fn next_event(&self) -> Clock {
+    pub(crate) fn next_event(&self) -> Clock {
         self.choice.map_or(NEVER, |choice| choice.at).min(self.choice_expires)
     }
 
@@ -182,7 +182,7 @@ impl Controller {
     }
 
     /// Whether a rank waits for its refresh, and so opens no row.
-    pub fn awaits_refresh(&self, rank: usize, now: Clock) -> bool {
+    pub(crate) fn awaits_refresh(&self, rank: usize, now: Clock) -> bool {
         self.refresh_due[rank] <= now
     }
 

@@ -43,7 +43,7 @@ impl Core {
         }
     }
 
-    pub fn next_event(&self) -> Clock {
+    pub(crate) fn next_event(&self) -> Clock {
         let has_room = match self.next {
             Request { is_persistent: true, .. } => true,
             Request { is_write: true, .. } => self.writes < WRITE_BUFFER,

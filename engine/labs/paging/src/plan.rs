@@ -121,7 +121,7 @@ pub fn setups(plan: &Plan) -> Vec<Setup> {
 }
 
 /// For each: its key, its server, and what happens to that.
-pub fn server_changes(event: &ServerEvent) -> impl Iterator<Item = (&'static str, u32, String)> {
+pub(crate) fn server_changes(event: &ServerEvent) -> impl Iterator<Item = (&'static str, u32, String)> {
     let slow = event.slow_server.map(|slow| {
         let what = match slow.delay_us > 0.0 {
             true => format!("slows by {}", prose::duration(slow.delay_us / 1e6)),

@@ -62,7 +62,7 @@ impl Database {
         }
     }
 
-    pub fn is_durable(&self) -> bool {
+    pub(crate) fn is_durable(&self) -> bool {
         self.engine.is_durable()
     }
 

@@ -3,21 +3,21 @@
 mod close_up;
 pub mod database;
 pub mod engines;
-pub mod experiment;
+mod experiment;
 mod headline;
 pub mod history;
 mod lab;
 mod limits;
 mod metrics;
 pub mod nvm;
-pub mod outcome;
+mod outcome;
 mod picture;
 mod plan;
 mod run;
 pub mod spec;
 pub mod statement;
 pub mod structures;
-pub mod studies;
+mod studies;
 pub mod views;
 pub mod ycsb;
 

@@ -4,8 +4,8 @@ use crate::structures::patch::{FIELD_BYTES, FIELDS, Patch};
 use numalab_base::{Problem, Result};
 use std::fmt;
 
-pub const MOST_LETTERS: usize = 12;
-pub const MOST_STATEMENTS: usize = 100;
+pub(crate) const MOST_LETTERS: usize = 12;
+pub(crate) const MOST_STATEMENTS: usize = 100;
 const MOST_KEY: u64 = 999_999;
 /// What the fields of a new tuple hold, but for the first.
 const BLANK: &str = "-";

@@ -34,7 +34,7 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PlacementCloseUp)
 }
 
 /// The page that a cell of the close-up shows.
-pub fn page_in_cell(layout: &Layout, region: u32, cell: u32) -> Result<usize> {
+pub(crate) fn page_in_cell(layout: &Layout, region: u32, cell: u32) -> Result<usize> {
     let page = shown_regions(layout).get(region as usize).and_then(|region| cells(region).nth(cell as usize));
     page.ok_or_else(|| Problem::new("this run has no such page"))
 }

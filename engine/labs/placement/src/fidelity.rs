@@ -13,7 +13,7 @@ const ENOUGH_SECONDS: f64 = 3.0;
 /// Stacks, files and buffers that the kernel fills have no first touch in a recording.
 const ENOUGH_TOUCHED_SHARE: f64 = 0.8;
 /// Below this share of the traffic, the recorded placement cannot stand for the whole.
-pub const ENOUGH_KNOWN_PCT: f64 = 90.0;
+pub(crate) const ENOUGH_KNOWN_PCT: f64 = 90.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Fidelity {
@@ -78,7 +78,7 @@ impl Fidelity {
     }
 
     /// The loads, relative to the recorded one, that give a prediction its range.
-    pub fn load_range(&self) -> [f64; 2] {
+    pub(crate) fn load_range(&self) -> [f64; 2] {
         let usual = if self.anchored && self.load_basis != Basis::Unknown { 1.25 } else { 2.0 };
         let factor = self.load_uncertainty.unwrap_or(usual);
         [1.0 / factor, factor]

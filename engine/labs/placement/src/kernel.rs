@@ -113,7 +113,7 @@ impl Kernel {
         self.thread_nodes[thread]
     }
 
-    pub fn node_for(&self, page: usize, wish: &Wish) -> Option<usize> {
+    pub(crate) fn node_for(&self, page: usize, wish: &Wish) -> Option<usize> {
         let mut roomy = self
             .machine
             .spill_order(wish.near)
@@ -233,7 +233,7 @@ impl Kernel {
         self.charge(thread, self.machine.spec.kernel.thread_move_us);
     }
 
-    pub fn charge(&mut self, thread: usize, microseconds: f64) {
+    pub(crate) fn charge(&mut self, thread: usize, microseconds: f64) {
         self.debts_s[thread] += microseconds / 1e6;
     }
 
@@ -255,7 +255,7 @@ impl Kernel {
         self.shootdowns.fill(0.0);
     }
 
-    pub fn threads_by_process(&self) -> Vec<usize> {
+    pub(crate) fn threads_by_process(&self) -> Vec<usize> {
         let mut counts = vec![0; self.layout.processes.len()];
         self.layout.threads.iter().for_each(|thread| counts[thread.process] += 1);
         counts

@@ -91,7 +91,7 @@ impl Memory {
         if self.copies(page).contains(node) { Some(node) } else { self.home(page) }
     }
 
-    pub fn may_have_copies(&self) -> bool {
+    pub(crate) fn may_have_copies(&self) -> bool {
         !self.copies.is_empty()
     }
 
@@ -104,7 +104,7 @@ impl Memory {
         self.capacity[node].saturating_sub(self.used[node])
     }
 
-    pub fn used_share(&self) -> f64 {
+    pub(crate) fn used_share(&self) -> f64 {
         self.used.iter().sum::<u64>() as f64 / self.capacity.iter().sum::<u64>() as f64
     }
 
@@ -136,14 +136,14 @@ impl Memory {
         }
     }
 
-    pub fn add_copy(&mut self, page: usize, node: usize) {
+    pub(crate) fn add_copy(&mut self, page: usize, node: usize) {
         self.copies.resize(self.homes.len(), NodeSet::default());
         self.copies[page].insert(node);
         self.used[node] += self.layout.pages[page].bytes();
         self.version += 1;
     }
 
-    pub fn drop_copies(&mut self, page: usize) {
+    pub(crate) fn drop_copies(&mut self, page: usize) {
         for node in self.copies.get_mut(page).map(std::mem::take).unwrap_or_default().iter() {
             self.used[node] -= self.layout.pages[page].bytes();
         }

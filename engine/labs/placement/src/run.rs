@@ -59,7 +59,7 @@ impl Run {
     }
 
     /// How the placement is known, if it is the recording's own rather than a policy's.
-    pub fn policy_basis(&self) -> Option<Basis> {
+    pub(crate) fn policy_basis(&self) -> Option<Basis> {
         let recording = self.plan.periods[0].work.recording()?;
         self.plan
             .periods
@@ -68,7 +68,7 @@ impl Run {
             .then(|| recording.home_basis())
     }
 
-    pub fn phase_name(&self) -> Option<&str> {
+    pub(crate) fn phase_name(&self) -> Option<&str> {
         self.phase().map(|phase| phase.name.as_str())
     }
 

@@ -26,7 +26,7 @@ pub fn instructions(run: &Run) -> Option<f64> {
 }
 
 /// Run times tell which run is faster only if both do the same work.
-pub fn do_same_work(one: &Run, other: &Run) -> bool {
+pub(crate) fn do_same_work(one: &Run, other: &Run) -> bool {
     let both = instructions(one).zip(instructions(other));
     both.is_none_or(|(one, other)| one.max(other) <= one.min(other) * (1.0 + contest::TIE))
 }

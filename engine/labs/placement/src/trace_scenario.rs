@@ -82,7 +82,7 @@ pub fn adopt_snapshot(document: &mut Document, residents: &[(Option<u32>, f64)])
 }
 
 /// Whether the machine on screen is one that the user brought, with its distances, and fits the trace.
-pub fn is_its_host(current: &Scenario, recording: &Recording) -> bool {
+pub(crate) fn is_its_host(current: &Scenario, recording: &Recording) -> bool {
     let Ok(machine) = Machine::new(current.spec.machine.clone()) else { return false };
     let has = |cpu: &u16| machine.nodes.iter().any(|node| node.cpus.contains(&u32::from(*cpu)));
     let is_users = current.document.machine_id().is_none() && current.spec.machine.distances.is_some();

@@ -18,7 +18,7 @@ impl Tenant {
     }
 
     /// The lines of its working set that are in the cache.
-    pub fn useful_lines(&self, stay_ns: f64) -> f64 {
+    pub(crate) fn useful_lines(&self, stay_ns: f64) -> f64 {
         self.working_set * (1.0 - self.absent(stay_ns))
     }
 

@@ -24,7 +24,7 @@ impl Seat {
     }
 
     /// On other cores, with its memory where it is.
-    pub fn repinned(&self, host: &Host, cores: Vec<usize>) -> Self {
+    pub(crate) fn repinned(&self, host: &Host, cores: Vec<usize>) -> Self {
         Self { first_nodes: self.first_nodes.clone(), ..Self::new(host, cores, self.memory_mib.clone()) }
     }
 
@@ -46,7 +46,7 @@ impl Seat {
     }
 
     /// From a vCPU to a byte of its memory.
-    pub fn mean_distance(&self, host: &Host) -> f64 {
+    pub(crate) fn mean_distance(&self, host: &Host) -> f64 {
         let from = |&(node, vcpus): &(usize, usize)| {
             let to = |home: usize| self.memory_mib[home] as f64 * f64::from(host.distance(node, home));
             vcpus as f64 * self.memory_nodes().map(to).sum::<f64>()
@@ -55,12 +55,12 @@ impl Seat {
         self.nodes.iter().map(from).sum::<f64>() / pairs.max(1.0)
     }
 
-    pub fn is_where(&self, other: &Self) -> bool {
+    pub(crate) fn is_where(&self, other: &Self) -> bool {
         (&self.cores, &self.memory_mib) == (&other.cores, &other.memory_mib)
     }
 
     /// How many vCPUs are on another core than they were.
-    pub fn moved_from(&self, before: &Self) -> usize {
+    pub(crate) fn moved_from(&self, before: &Self) -> usize {
         self.cores.iter().zip(&before.cores).filter(|(now, then)| now != then).count()
     }
 }
@@ -105,7 +105,7 @@ impl Layout {
     }
 
     /// Gives a running VM other cores, and leaves its memory.
-    pub fn repin(&mut self, host: &Host, vm: usize, cores: Vec<usize>) {
+    pub(crate) fn repin(&mut self, host: &Host, vm: usize, cores: Vec<usize>) {
         self.set(vm, self.seat(vm).map(|seat| seat.repinned(host, cores)));
     }
 
@@ -125,12 +125,12 @@ impl Layout {
         self.load.iter().filter(|&&vcpus| vcpus > 1).count()
     }
 
-    pub fn is_overbooked(&self, seat: &Seat) -> bool {
+    pub(crate) fn is_overbooked(&self, seat: &Seat) -> bool {
         seat.cores.iter().any(|&core| self.load[core] > 1)
     }
 
     /// Why a VM does not fit in what is free, if it does not.
-    pub fn shortage(&self, request: &Request, may_overbook: bool) -> Option<String> {
+    pub(crate) fn shortage(&self, request: &Request, may_overbook: bool) -> Option<String> {
         let (room, free) =
             (self.room_mib.iter().sum::<u64>(), self.load.iter().filter(|&&vcpus| vcpus == 0).count());
         let (cores, size) = (request.vcpus, |mib: u64| prose::bytes(mib as f64 * MIB));

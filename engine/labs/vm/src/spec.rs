@@ -145,7 +145,7 @@ table! {
 pub type Scores = [[f64; 3]; 3];
 
 impl BenefitMatrix {
-    pub fn scores(&self) -> Scores {
+    pub(crate) fn scores(&self) -> Scores {
         [
             [self.sheep_node, self.sheep_socket, self.sheep_server],
             [self.rabbit_node, self.rabbit_socket, self.rabbit_server],
@@ -269,7 +269,7 @@ pub struct ApplicationSpec {
     pub shared_lines: Option<u32>,
 }
 
-pub fn check_name<'a>(name: &str, mut earlier: impl Iterator<Item = &'a str>) -> Result<()> {
+pub(crate) fn check_name<'a>(name: &str, mut earlier: impl Iterator<Item = &'a str>) -> Result<()> {
     let most = limits::VM_NAME_CHARS;
     if name.trim().is_empty() || name.chars().count() > most || name.chars().any(char::is_control) {
         return Err(Problem::new(format!("a name needs 1 to {most} characters, on one line")));

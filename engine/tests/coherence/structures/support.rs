@@ -1,10 +1,9 @@
 use crate::built_in;
 use numalab_base::{Progress, Result, progress};
 use numalab_coherence::Coherence;
-use numalab_coherence::experiment::Experiment;
 use numalab_coherence::run::Run;
 use numalab_coherence::views::{AnomalyKind, CoherenceCloseUp, CoherenceResult, Search, Study, StudyKind};
-use numalab_lab::{Document, InputStore, Lab, Scenario, Simulation, playback};
+use numalab_lab::{Document, ExperimentOf, InputStore, Lab, Scenario, Simulation, playback};
 use serde_json::{Value, json};
 
 pub const HARMS: [&str; 4] =
@@ -41,7 +40,7 @@ impl Case {
         self
     }
 
-    pub fn experiment(&self) -> Result<Experiment> {
+    pub fn experiment(&self) -> Result<ExperimentOf<Coherence>> {
         experiment(Document::from_json(&self.0))
     }
 
@@ -87,7 +86,7 @@ impl Case {
     }
 }
 
-fn experiment(document: Document) -> Result<Experiment> {
+fn experiment(document: Document) -> Result<ExperimentOf<Coherence>> {
     Coherence::default().experiment(Scenario::read(document)?, &InputStore::default())
 }
 

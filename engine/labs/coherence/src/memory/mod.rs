@@ -97,7 +97,7 @@ impl Memory {
     }
 
     /// Gives a word its first value, before anything is cached.
-    pub fn preset(&mut self, address: u32, value: u64) {
+    pub(crate) fn preset(&mut self, address: u32, value: u64) {
         self.latest[address as usize] = value;
     }
 
@@ -109,7 +109,7 @@ impl Memory {
 
     /// For work that only keeps the caches right.
     #[inline]
-    pub fn spend_flushing(&mut self, socket: usize, cost_ns: f64) {
+    pub(crate) fn spend_flushing(&mut self, socket: usize, cost_ns: f64) {
         self.spend(socket, cost_ns);
         let socket = &mut self.sockets[socket];
         socket.counts.flushing_ns += socket.pace * cost_ns;
@@ -191,7 +191,7 @@ impl Memory {
     }
 
     /// Counts messages of software. What they cost is the sender's and the receiver's to spend.
-    pub fn count_messages(&mut self, from: usize, to: usize, messages: u64) {
+    pub(crate) fn count_messages(&mut self, from: usize, to: usize, messages: u64) {
         self.sockets[from].counts.messages_out += messages;
         self.sockets[to].counts.messages_in += messages;
     }

@@ -1,8 +1,8 @@
 //! The keys of a coherence scenario. Doc comments here become the labels and help of the forms.
 
-pub mod loads;
-pub mod pagerank;
-pub mod structures;
+pub(crate) mod loads;
+pub(crate) mod pagerank;
+pub(crate) mod structures;
 
 use crate::memory::Costs;
 use crate::spec::loads::LoadsSpec;

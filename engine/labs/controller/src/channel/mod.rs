@@ -1,7 +1,7 @@
 //! One channel's ranks and banks: which rows are open, and when each command is next allowed.
 
-pub mod buffer;
-pub mod geometry;
+pub(crate) mod buffer;
+pub(crate) mod geometry;
 pub mod timing;
 
 use crate::request::Clock;
@@ -83,7 +83,7 @@ impl Channel {
         (bank, row << 1 | u64::from(is_low))
     }
 
-    pub fn next_command(&self, bank: usize, part: Part, is_write: bool) -> Command {
+    pub(crate) fn next_command(&self, bank: usize, part: Part, is_write: bool) -> Command {
         match &self.buffers[bank] {
             buffer if buffer.holds(part) && is_write => Command::Write,
             buffer if buffer.holds(part) => Command::Read,

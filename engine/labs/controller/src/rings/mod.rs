@@ -241,7 +241,7 @@ impl Rings {
         &layout.arrivals
     }
 
-    pub fn riding(&self, now: Clock) -> Vec<Riding> {
+    pub(crate) fn riding(&self, now: Clock) -> Vec<Riding> {
         self.lanes.riding(&self.layout, now)
     }
 }

@@ -6,7 +6,7 @@ use crate::work::PAGE_BYTES;
 use numalab_base::{Problem, Result};
 use std::ops::Range;
 
-pub const MOST_SERVERS: usize = 16;
+pub(crate) const MOST_SERVERS: usize = 16;
 
 /// A bit for each server.
 pub type ServerSet = u16;
@@ -28,7 +28,7 @@ impl Level {
         ["No RAID", "RAID 0", "RAID 1", "RAID 4", "RAID 5"][self as usize]
     }
 
-    pub fn has_parity(self) -> bool {
+    pub(crate) fn has_parity(self) -> bool {
         matches!(self, Self::Raid4 | Self::Raid5)
     }
 }
@@ -115,13 +115,13 @@ impl Layout {
     }
 
     /// The room that a server's heap has given to the pages before this one.
-    pub fn heap_offset(&self, page: usize) -> u64 {
+    pub(crate) fn heap_offset(&self, page: usize) -> u64 {
         let room = if self.padded { PAGE_BYTES } else { PAGE_BYTES.div_ceil(self.needed()) };
         (page / self.turn()) as u64 * room as u64
     }
 
     /// The most room that `pages` pages take on one server.
-    pub fn heap_bytes(&self, pages: usize) -> u64 {
+    pub(crate) fn heap_bytes(&self, pages: usize) -> u64 {
         self.heap_offset(pages.next_multiple_of(self.turn()))
     }
 

@@ -2,7 +2,7 @@
 
 mod exchange;
 pub mod layout;
-pub mod network;
+pub(crate) mod network;
 pub mod pointer;
 mod rebuild;
 pub mod store;
@@ -95,13 +95,13 @@ impl Rack {
     }
 
     /// When the detector marks a server that has failed, or whose replies come after the timeout.
-    pub fn suspected_from_us(&self, server: usize) -> Option<f64> {
+    pub(crate) fn suspected_from_us(&self, server: usize) -> Option<f64> {
         let Server { failed, delay_us, since_us } = self.servers[server];
         (self.raid.detector && (failed || delay_us > self.raid.timeout_us))
             .then_some(since_us + self.raid.detection_us)
     }
 
-    pub fn suspected(&self, time_us: f64) -> ServerSet {
+    pub(crate) fn suspected(&self, time_us: f64) -> ServerSet {
         self.servers_where(|server| self.suspected_from_us(server).is_some_and(|from_us| from_us <= time_us))
     }
 
@@ -118,7 +118,7 @@ impl Rack {
         }
     }
 
-    pub fn rebuilt_pct(&self, server: usize) -> Option<f64> {
+    pub(crate) fn rebuilt_pct(&self, server: usize) -> Option<f64> {
         (self.state(server) == ServerState::Rebuilding)
             .then(|| 100.0 * self.store.stored_bytes(server) as f64 / self.store.due_bytes(server) as f64)
     }

@@ -52,7 +52,7 @@ impl Store {
         self.pages.len() as u32
     }
 
-    pub fn page_length(&self) -> usize {
+    pub(crate) fn page_length(&self) -> usize {
         self.length
     }
 
@@ -61,7 +61,7 @@ impl Store {
         self.pages[page as usize].held
     }
 
-    pub fn is_readable(&self, page: u32) -> bool {
+    pub(crate) fn is_readable(&self, page: u32) -> bool {
         self.held(page).count_ones() as usize >= self.layout.needed()
     }
 
@@ -73,7 +73,7 @@ impl Store {
         self.stored_bytes[server]
     }
 
-    pub fn due_bytes(&self, server: usize) -> u64 {
+    pub(crate) fn due_bytes(&self, server: usize) -> u64 {
         self.due_bytes[server]
     }
 

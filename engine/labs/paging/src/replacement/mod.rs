@@ -43,7 +43,7 @@ pub fn offered() -> impl Iterator<Item = &'static Entry> {
     REGISTRY.iter().copied().chain([&script::ENTRY])
 }
 
-pub fn offered_infos() -> Vec<PolicyInfo> {
+pub(crate) fn offered_infos() -> Vec<PolicyInfo> {
     [numalab_lab::infos!(REGISTRY), numalab_lab::infos!([&script::ENTRY])].concat()
 }
 
@@ -168,7 +168,7 @@ impl Choice {
         Ok(self)
     }
 
-    pub fn needs_future(&self) -> bool {
+    pub(crate) fn needs_future(&self) -> bool {
         self.entry.needs_future
     }
 }

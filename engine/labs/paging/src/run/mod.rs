@@ -2,7 +2,7 @@
 //! the length of a step changes no result.
 
 mod chores;
-pub mod loss;
+pub(crate) mod loss;
 
 use crate::cores::{Cores, Turn};
 use crate::frame::{Counts, Frame, ServerFrame};

@@ -42,7 +42,7 @@ pub struct Entry {
     pub recover: fn(&mut Nvm) -> Opened,
 }
 
-pub const GROUP: ParameterInfo = ParameterInfo::number(
+pub(crate) const GROUP: ParameterInfo = ParameterInfo::number(
     "group_commit",
     "Group commit",
     [1.0, 16.0, 1024.0],
@@ -89,7 +89,7 @@ pub trait Engine: DynClone {
 dyn_clone::clone_trait_object!(Engine);
 
 /// Enough for any one change, with the splits that it causes.
-pub const SPARE_PAGES: usize = 16;
+pub(crate) const SPARE_PAGES: usize = 16;
 
 /// Whether `chore` can take so many bytes. Leaving it out makes an engine faster, so that is noted.
 fn has_room(nvm: &mut Nvm, chore: &'static str, bytes: usize) -> bool {

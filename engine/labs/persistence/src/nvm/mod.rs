@@ -24,7 +24,7 @@ use std::rc::Rc;
 
 pub type Address = usize;
 
-pub const LINE: usize = 64;
+pub(crate) const LINE: usize = 64;
 pub const PAGE: usize = 4096;
 
 /// What a scenario can change while the device runs.
@@ -83,7 +83,7 @@ impl Nvm {
     }
 
     /// The same machine after a crash: these bytes, an empty cache, and an allocator that knows nothing.
-    pub fn restarted(&self, memory: Memory, counts: Counts) -> Self {
+    pub(crate) fn restarted(&self, memory: Memory, counts: Counts) -> Self {
         let fresh = Self::new(self.setting, self.heap.capacity_pages * PAGE, self.cache.bytes());
         Self { memory, counts, peak_bytes: self.peak_bytes, watch: self.watch, ..fresh }
     }
@@ -207,7 +207,7 @@ impl Nvm {
 
     /// Has the memory controller write the range's flushed lines before any later store, while the CPU goes on.
     /// A crash from here on finds them arrived. One that does not is the same as a crash just before.
-    pub fn keep_order(&mut self, site: Site, address: Address, length: usize) {
+    pub(crate) fn keep_order(&mut self, site: Site, address: Address, length: usize) {
         if !self.setting.safeguards.fences(site) {
             return self.step(|| Action::NoFence);
         }
@@ -233,7 +233,7 @@ impl Nvm {
     }
 
     /// Takes a block without the allocator's time.
-    pub fn reserve(&mut self, area: Area, bytes: usize) -> Address {
+    pub(crate) fn reserve(&mut self, area: Area, bytes: usize) -> Address {
         let address = self.heap.allocate(area, bytes);
         self.held.allocated.extend(self.held.is_holding.then_some(address));
         self.peak_bytes = self.peak_bytes.max(self.heap.footprint());
@@ -247,7 +247,7 @@ impl Nvm {
     }
 
     /// Books all the time of `act` on one duty.
-    pub fn as_duty<T>(&mut self, duty: Duty, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn as_duty<T>(&mut self, duty: Duty, act: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.duty;
         self.duty = outer.or(Some(duty));
         let result = act(self);

@@ -1,26 +1,26 @@
 //! What the engines are built from. All of it lives in the device's bytes.
 
 pub mod bloom;
-pub mod file;
-pub mod patch;
-pub mod redo_log;
+pub(crate) mod file;
+pub(crate) mod patch;
+pub(crate) mod redo_log;
 pub mod stream;
-pub mod table;
-pub mod tree;
-pub mod wal;
+pub(crate) mod table;
+pub(crate) mod tree;
+pub(crate) mod wal;
 
 use crate::nvm::{Address, LINE};
 
 /// The words of the root block, from which recovery finds everything else. Each has a line of its own.
-pub const MASTER_RECORD: Address = 0;
-pub const UNDO_HEAD: Address = LINE;
+pub(crate) const MASTER_RECORD: Address = 0;
+pub(crate) const UNDO_HEAD: Address = LINE;
 /// A word for each file.
-pub const INODES: Address = 2 * LINE;
-pub const MOST_FILES: usize = 64;
-pub const REDO_HEAD: Address = INODES + 8 * MOST_FILES;
+pub(crate) const INODES: Address = 2 * LINE;
+pub(crate) const MOST_FILES: usize = 64;
+pub(crate) const REDO_HEAD: Address = INODES + 8 * MOST_FILES;
 
 /// The little-endian word at `offset`; zero beyond the end.
-pub fn word_at(bytes: &[u8], offset: usize) -> u64 {
+pub(crate) fn word_at(bytes: &[u8], offset: usize) -> u64 {
     bytes.get(offset..).and_then(|rest| rest.first_chunk()).map_or(0, |word| u64::from_le_bytes(*word))
 }
 

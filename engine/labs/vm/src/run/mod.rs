@@ -58,7 +58,7 @@ pub struct Vm {
 }
 
 impl Run {
-    pub fn with_seed(seed: u64, plan: Rc<Plan>) -> Self {
+    pub(crate) fn with_seed(seed: u64, plan: Rc<Plan>) -> Self {
         let (first, requests) = (&plan.periods[0], &plan.work.requests);
         let vms = requests.iter().map(|request| Vm {
             total: Account::default(),
@@ -94,7 +94,7 @@ impl Run {
     }
 
     /// Means over different VMs, on a machine that is fuller for one, do not compare.
-    pub fn admits_the_same_as(&self, other: &Self) -> bool {
+    pub(crate) fn admits_the_same_as(&self, other: &Self) -> bool {
         let refused = |run: &Self| run.vms.iter().positions(|vm| vm.refusal.is_some()).collect_vec();
         refused(self) == refused(other)
     }
