@@ -1,5 +1,4 @@
 // The numbers behind a picture. The export dialog finds them by the place where this stands.
-import type { MachineView } from "../engine/generated";
 import type { Run } from "../state/run";
 import { capitalised } from "../ui/format";
 
@@ -29,18 +28,13 @@ const headOf = (field: string) =>
   );
 
 /** What a stage shows at one frame. */
-export function stageTables(
-  machine: MachineView,
-  run: Run,
-  frame: number,
-  name: (node: number) => string,
-): Table[] {
+export function stageTables(run: Run, frame: number, name: (node: number) => string): Table[] {
   const { node_fields, link_fields } = run.result.frames;
   return [
     {
       title: "Nodes at the playhead",
       head: ["Node", ...node_fields.map(headOf)],
-      rows: machine.nodes.map((_, node) => [
+      rows: Array.from({ length: run.diagram.nodes }, (_, node) => [
         name(node),
         ...node_fields.map((field) => run.node(node, field)(frame)),
       ]),
@@ -48,7 +42,7 @@ export function stageTables(
     {
       title: "Links at the playhead",
       head: ["Link", ...link_fields.map(headOf)],
-      rows: machine.links.map(({ from, to }, link) => [
+      rows: run.diagram.links.map(({ from, to }, link) => [
         `${name(from)} to ${name(to)}`,
         ...link_fields.map((field) => run.link(link, field)(frame)),
       ]),

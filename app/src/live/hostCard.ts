@@ -15,7 +15,7 @@ function linesOf(
   marked: Tenant | undefined,
   isWide: boolean,
 ): CardLine[] {
-  const [figures, cpus] = [tick.nodes[node], machine.nodes[node]?.cpu_count ?? 0];
+  const [figures, cpus] = [tick.nodes[node], machine?.nodes[node]?.cpu_count ?? 0];
   if (!figures) return [];
   const { id, cpu_pct, memory_bytes, memory_used_bytes: used } = figures;
   const socket = tick.sockets.find(({ nodes }) => nodes.length === 1 && nodes[0] === id);
@@ -84,7 +84,7 @@ export function paintHostCard(
     tile: lines[0],
     paintContents(room) {
       // Only a lone node has the room, and a key for them.
-      if (paintLines(scene, room, lines) && machine.links.length === 0 && room.free.h >= 24)
+      if (paintLines(scene, room, lines) && machine?.links.length === 0 && room.free.h >= 24)
         paintMemory(scene, tick, node, room.free, marked);
     },
   });

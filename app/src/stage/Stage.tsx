@@ -39,7 +39,7 @@ interface Props extends ComponentProps<"div"> {
 }
 
 export function Stage({ showing, painted, tables, children, ...rest }: Props) {
-  const { machine, run, scenery, timekeeper } = showing;
+  const { run, scenery, timekeeper } = showing;
   const stage = useRef<HTMLDivElement>(null);
   const own = useRef<Painted>({ hits: [], flows: [] });
   const { boardCanvas, dotCanvas } = usePainting(showing, painted ?? own);
@@ -50,7 +50,7 @@ export function Stage({ showing, painted, tables, children, ...rest }: Props) {
       {children}
       <Meanings stage={stage} painted={painted ?? own} zoom={showing.size.zoom} />
       <TableBehind
-        make={tables ?? (() => stageTables(machine, run, scenery.frameAt(timekeeper.now()), scenery.name))}
+        make={tables ?? (() => stageTables(run, scenery.frameAt(timekeeper.now()), scenery.name))}
       />
     </div>
   );

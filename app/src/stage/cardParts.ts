@@ -48,7 +48,7 @@ export interface Edge {
 /** A node's GPUs and network cards hang on its lower edge, by name if there is room. */
 function deviceTag(scene: Scene, node: number, card: Rect): void {
   const { context, palette, machine } = scene;
-  const devices = machine.devices?.filter((device) => device.node === machine.nodes[node]?.id) ?? [];
+  const devices = machine?.devices?.filter((device) => device.node === machine.nodes[node]?.id) ?? [];
   if (devices.length === 0 || card.h < 3 * TAG_HEIGHT) return;
   const gpus = devices.filter(({ kind }) => kind === "gpu").map(({ name }) => name);
   const cards = devices.length - gpus.length;

@@ -1,6 +1,6 @@
 // A measured machine on stage, whether from a trace, from counters or from a running host.
 import type { Basis, MachineView } from "../engine/generated";
-import { Run } from "../state/run";
+import { diagramOf, Run } from "../state/run";
 import type { Selection } from "../state/selection";
 import { fillBox, inset, type Rect } from "../ui/canvas";
 import type { Size } from "../ui/useSize";
@@ -25,13 +25,10 @@ export function centredLayout(machine: MachineView, size: Size, most: { w: numbe
 }
 
 /** Frames that were not computed by the engine, a second each. `rates` has each frame's events on each link. */
-export function measuredRun(
-  { nodes, links }: MachineView,
-  basis: Basis,
-  duration_s: number,
-  rates: number[][],
-): Run {
-  const values = Float32Array.from(rates.flatMap((frame) => links.map((_, link) => frame[link] ?? 0)));
+export function measuredRun(machine: MachineView, basis: Basis, duration_s: number, rates: number[][]): Run {
+  const values = Float32Array.from(
+    rates.flatMap((frame) => machine.links.map((_, link) => frame[link] ?? 0)),
+  );
   const frames = {
     frame_s: 1,
     count: rates.length,
@@ -41,7 +38,7 @@ export function measuredRun(
     values: { offset: 0, length: values.length },
   };
   const result = { duration_s, failure: null, metrics: {}, basis, frames, events: [] };
-  return new Run("", result, values, nodes.length, links.length);
+  return new Run("", result, values, diagramOf(machine));
 }
 
 export function measuredScenery(

@@ -1,6 +1,7 @@
 // The card of a NUMA node, on every page: its frame, its heading, and the tile that it shrinks to.
 // What lies beneath the heading is the page's own.
 
+import { machineOf } from "../state/session";
 import { centre, clamp, fillBox, inset, type Lettering, type Rect, widthOf, write } from "../ui/canvas";
 import { blankCard, cardRadius, type Edge, edgeCard, Room } from "./cardParts";
 import { nodeName } from "./machine/groups";
@@ -75,7 +76,8 @@ function paintHeading(
   { name, figure, colourless, terse, hot }: NodeCard,
   area: Rect,
 ): void {
-  const { context, palette, machine } = scene;
+  const { context, palette } = scene;
+  const machine = machineOf(scene);
   const { y } = centre(area);
   const wide = area.w >= 104 + 10 * String(machine.nodes.at(-1)?.id).length;
   const dot = wide ? 10 : area.w >= 64 ? 7 : 3;
@@ -106,7 +108,8 @@ function paintTile(
   { busyPct = 0, gauge }: NodeCard["tile"] = {},
   card: Rect,
 ): void {
-  const { context, palette, machine } = scene;
+  const { context, palette } = scene;
+  const machine = machineOf(scene);
   const ink = busyPct > 0.5 ? palette.onLoad(busyPct) : palette.text;
   if (busyPct > 0.5) fillBox(context, card, cardRadius(card), palette.load(busyPct));
   const w = (card.w - 4) * Math.min(1, gauge?.share ?? 0);
@@ -116,7 +119,7 @@ function paintTile(
 }
 
 export function paintNodeCard(scene: Scene, node: number, card: Rect, look: NodeCard): void {
-  const { palette, machine } = scene;
+  const { palette } = scene;
   const { hot, bare, paintContents } = look;
   blankCard(scene, node, card, hot ? palette.hot : undefined);
   if (bare) paintContents(new Room(inset(card, 1)));
@@ -126,7 +129,7 @@ export function paintNodeCard(scene: Scene, node: number, card: Rect, look: Node
     paintHeading(scene, node, look, room.takeTop(clamp(card.h * 0.13, 12, 20)));
     paintContents(room);
   }
-  const isSlow = machine.nodes[node]?.slow_tier;
+  const isSlow = machineOf(scene).nodes[node]?.slow_tier;
   const line = bare ? "transparent" : isSlow ? palette.lineStrong : palette.line;
   const edge = { colour: hot ? palette.hot : line, width: hot ? 2 : 1, dashed: isSlow, ...look.edge };
   // A bare card's edge keeps off its contents.

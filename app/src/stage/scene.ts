@@ -15,7 +15,8 @@ export interface Hit extends Rect {
 }
 
 export interface Scene extends Pen {
-  machine: MachineView;
+  /** A rack or a device has none. */
+  machine: MachineView | null;
   run: Run;
   frame: number;
   detail: Detail | undefined;

@@ -34,7 +34,7 @@ export interface Timekeeper {
 }
 
 export interface Showing {
-  machine: MachineView;
+  machine: MachineView | null;
   run: Run;
   size: Size;
   scenery: Scenery;

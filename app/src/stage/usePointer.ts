@@ -55,7 +55,7 @@ export function usePointer(
 
   function targetAt(at: Point, origin: Point) {
     const index = cards.findIndex((card) => contains(card, at) && !contains(card, origin));
-    const node = picture.scenario.machine.nodes[index];
+    const node = picture.scenario.machine?.nodes[index];
     return !ended && node?.cpu_count ? { index, id: node.id } : null;
   }
 

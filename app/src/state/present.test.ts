@@ -29,7 +29,7 @@ function gate(run: string) {
 /** The first run is on stage, and the rest are not. */
 function show(text: string, runs: string[], onAbandon = () => {}) {
   const variants = runs.map((run) => ({ run }));
-  const scenario = { lab: "toy", title: "Toy", shown: [0], variants, machine: { nodes: [], links: [] } };
+  const scenario = { lab: "toy", title: "Toy", shown: [0], variants, diagram: { nodes: 0, links: [] } };
   const cue = { time: 0, playing: false };
   return present({ text, scenario: scenario as unknown as ScenarioView, cue, onAbandon });
 }

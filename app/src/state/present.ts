@@ -52,6 +52,9 @@ function forgetChoices(lab: string, hasControls: boolean, continues: boolean): v
 const sameWork = (a: ScenarioView, b: ScenarioView) =>
   a.lab === b.lab && a.title === b.title && a.trace?.hash === b.trace?.hash;
 
+/** A selection holds for as long as this stays the same. */
+const hardwareOf = ({ machine, diagram }: ScenarioView) => machine?.name ?? diagram.nodes;
+
 async function computeLanes(
   scenario: ScenarioView,
   signal: AbortSignal,
@@ -65,8 +68,8 @@ async function computeLanes(
       signal,
       onProgress: (share: number) => onProgress((lanes.length + share) / scenario.shown.length),
     };
-    const run = await fetchRun(variant.run, scenario.machine, options);
-    const ghost = variant.ghost && (await fetchRun(variant.ghost.run, scenario.machine, options));
+    const run = await fetchRun(variant.run, scenario.diagram, options);
+    const ghost = variant.ghost && (await fetchRun(variant.ghost.run, scenario.diagram, options));
     lanes.push({ index, variant, run, ghost });
   }
   return lanes;
@@ -93,7 +96,7 @@ async function show(
     details.set(run, await fetchCloseUp(run, cue?.time ?? clock.now(), signal));
   signal.throwIfAborted();
 
-  if (before && !(continues && before.machine.name === picture.scenario.machine.name) && !given) {
+  if (before && !(continues && hardwareOf(before) === hardwareOf(picture.scenario)) && !given) {
     useView.setState({ selection: undefined, focus: undefined });
   }
   if (!given) forgetChoices(picture.scenario.lab, hasControls, continues);
@@ -139,7 +142,7 @@ async function compare(
       signal,
       onProgress: (share: number) => onProgress((index + share) / scenario.variants.length),
     };
-    runs.set(index, await fetchRun(variant.run, scenario.machine, options));
+    runs.set(index, await fetchRun(variant.run, scenario.diagram, options));
     signal.throwIfAborted();
     // A whole table of the same work serves better meanwhile than a part of the new one.
     if (!useSession.getState().comparison?.text)

@@ -1,5 +1,5 @@
 // Reading a computed run: look-ups into its frames, and the peaks that fix the scales.
-import type { LabOutcomes, RunResult } from "../engine/generated";
+import type { Diagram, LabOutcomes, MachineView, RunResult } from "../engine/generated";
 
 /** A value at a frame. NaN is unknown. */
 export type Series = (frame: number) => number;
@@ -16,6 +16,8 @@ export function ownPart<T>(part: T | undefined): T {
   return part;
 }
 
+export const diagramOf = ({ nodes, links }: MachineView): Diagram => ({ nodes: nodes.length, links });
+
 export class Run {
   private readonly stride: number;
   private readonly peaks = new Map<string, Float32Array>();
@@ -25,11 +27,11 @@ export class Run {
     /** It has its own lab's part under that lab's id. */
     readonly result: RunResult & LabOutcomes,
     readonly values: Float32Array,
-    private readonly nodeCount: number,
-    private readonly linkCount: number,
+    readonly diagram: Diagram,
   ) {
     const { metrics, node_fields, link_fields } = result.frames;
-    this.stride = metrics.length + nodeCount * node_fields.length + linkCount * link_fields.length;
+    this.stride =
+      metrics.length + diagram.nodes * node_fields.length + diagram.links.length * link_fields.length;
   }
 
   frameAt(time: number): number {
@@ -48,7 +50,7 @@ export class Run {
 
   link(link: number, field: string): Series {
     const { metrics, node_fields, link_fields } = this.result.frames;
-    const first = metrics.length + this.nodeCount * node_fields.length;
+    const first = metrics.length + this.diagram.nodes * node_fields.length;
     return this.column(first + link * link_fields.length, link_fields.indexOf(field));
   }
 
@@ -70,9 +72,9 @@ export class Run {
     let peaks = this.peaks.get(field);
     if (peaks) return peaks;
     const { count } = this.result.frames;
-    const stride = Math.ceil((count * this.linkCount) / MOST_LOOKUPS) || 1;
+    const stride = Math.ceil((count * this.diagram.links.length) / MOST_LOOKUPS) || 1;
     const perStretch = Math.ceil(count / stride / STRETCHES);
-    peaks = new Float32Array(this.linkCount).map((_, link) => {
+    peaks = new Float32Array(this.diagram.links.length).map((_, link) => {
       const series = this.link(link, field);
       let [peak, sum] = [0, 0];
       for (let i = 0; i * stride < count; i++) {

@@ -1,6 +1,6 @@
 // Runs by id. Equal ids mean equal results, so undo and swapping back cost nothing.
 import { slice } from "../engine/client";
-import type { MachineView } from "../engine/generated";
+import type { Diagram } from "../engine/generated";
 import { engine } from "./engine";
 import { Run } from "./run";
 
@@ -16,17 +16,11 @@ interface Options {
   onProgress: (progress: number) => void;
 }
 
-export async function fetchRun(id: string, machine: MachineView, options: Options): Promise<Run> {
+export async function fetchRun(id: string, diagram: Diagram, options: Options): Promise<Run> {
   let run = cache.get(id);
   if (!run) {
     const { result, floats } = await engine.request({ kind: "compute", run: id }, options);
-    run = new Run(
-      id,
-      result,
-      slice(floats, result.frames.values),
-      machine.nodes.length,
-      machine.links.length,
-    );
+    run = new Run(id, result, slice(floats, result.frames.values), diagram);
   }
   cache.delete(id);
   cache.set(id, run);

@@ -1,7 +1,15 @@
 // What is on screen, and what the app is busy with or has to say.
 import { create } from "zustand";
 import { problemOf } from "../engine/client";
-import type { Catalog, Comparison, LabEntry, Problem, ScenarioView, VariantView } from "../engine/generated";
+import type {
+  Catalog,
+  Comparison,
+  LabEntry,
+  MachineView,
+  Problem,
+  ScenarioView,
+  VariantView,
+} from "../engine/generated";
 import type { Run } from "./run";
 
 /** A variant on stage. */
@@ -22,6 +30,12 @@ export interface Picture {
   lanes: Lane[];
   /** A recording of page faults, not of accesses. */
   faults: boolean;
+}
+
+/** Of a scenario or a scene that is on a NUMA machine. */
+export function machineOf({ machine }: Pick<ScenarioView, "machine">): MachineView {
+  if (!machine) throw new Error("This lab has no NUMA machine.");
+  return machine;
 }
 
 export interface Sample {

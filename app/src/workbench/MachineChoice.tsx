@@ -1,7 +1,7 @@
 // "… on [machine]", and for a host whose speeds are not known, "using [CPU]".
 import type { MachineView } from "../engine/generated";
 import { edit } from "../state/actions";
-import { type Picture, useSession } from "../state/session";
+import { machineOf, type Picture, useSession } from "../state/session";
 import { Select } from "../ui/Select";
 
 function CpuChoice({ machine: { cpu } }: { machine: MachineView }) {
@@ -24,7 +24,8 @@ function CpuChoice({ machine: { cpu } }: { machine: MachineView }) {
 
 export function MachineChoice({ picture: { scenario } }: { picture: Picture }) {
   const machines = useSession((session) => session.catalog?.machines) ?? [];
-  const { machine, machine_id } = scenario;
+  const { machine_id } = scenario;
+  const machine = machineOf(scenario);
   const isStated = ({ origins }: MachineView["nodes"][number]) => origins?.bandwidth === "given";
   const takesCpu = machine_id === null && !machine.nodes.every(isStated);
   return (

@@ -3,7 +3,7 @@ import type { PolicyInfo } from "../engine/generated";
 import { changeTime, edit } from "../state/actions";
 import { useClock } from "../state/clock";
 import { TOO_LATE, useEnded } from "../state/ended";
-import { type Lane, type Picture, periodAt, useSession } from "../state/session";
+import { type Lane, machineOf, type Picture, periodAt, useSession } from "../state/session";
 import { useFromNow, useView } from "../state/view";
 import { Button } from "../ui/Button";
 import { capitalised, moment } from "../ui/format";
@@ -92,8 +92,8 @@ function Entry({ policy, picture, current, onChoose }: ListProps & { policy: Pol
       {words}
       <div className="chips">
         <span className="muted">Node</span>
-        {picture.scenario.machine.nodes
-          .filter((node) => node.memory_bytes > 0)
+        {machineOf(picture.scenario)
+          .nodes.filter((node) => node.memory_bytes > 0)
           .map(({ id }) => (
             <Button
               key={id}

@@ -1,9 +1,10 @@
 //! A scenario's variants as every lab resolves them: a plan each, and the plan of its old future.
 
 use crate::period::{Period, Settings, policies_in_turn};
-use crate::{Ghost, LabKeys, PolicyPeriod, Scenario, ScenarioView, VariantView};
+use crate::{Diagram, Ghost, LabKeys, LinkEnds, PolicyPeriod, Scenario, ScenarioView, VariantView};
 use numalab_base::Result;
-use numalab_model::machine::view::MachineView;
+use numalab_model::machine::Machine;
+use numalab_model::machine::view::machine_view;
 use serde_json::{Value, json};
 use std::ops::Deref;
 use std::rc::Rc;
@@ -153,8 +154,16 @@ pub fn plan_id(identity: &Value) -> String {
 }
 
 impl<S: Settings, B> Experiment<S, B> {
+    /// [`Self::view`], in a lab that runs on a NUMA machine.
+    pub fn view_on(&self, machine: &Machine) -> ScenarioView {
+        let machine = machine_view(machine);
+        let links = machine.links.iter().map(|link| LinkEnds { from: link.from, to: link.to }).collect();
+        let diagram = Diagram { nodes: machine.nodes.len() as u32, links };
+        ScenarioView { machine: Some(machine), ..self.view(diagram) }
+    }
+
     /// Without a trace or warnings.
-    pub fn view(&self, machine: MachineView) -> ScenarioView {
+    pub fn view(&self, diagram: Diagram) -> ScenarioView {
         let Self { scenario, variants, .. } = self;
         let spec = &scenario.spec;
         ScenarioView {
@@ -164,7 +173,8 @@ impl<S: Settings, B> Experiment<S, B> {
             note: spec.note.clone(),
             document: json!(spec),
             machine_id: scenario.document.machine_id().map(str::to_owned),
-            machine,
+            machine: None,
+            diagram,
             page_size: None,
             variants: variants
                 .iter()

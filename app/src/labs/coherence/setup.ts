@@ -11,7 +11,7 @@ export const { setupAt, useSetup } = setupReaders((run) => ownPart(run.result.co
 export const kindOf = ({ lanes }: Picture) => setupAt(itemAt(lanes, 0), 0).kind;
 
 /** The sockets are the first nodes, so this is also the index of global memory. */
-export const socketCount = ({ scenario }: Picture) => scenario.machine.nodes.length - 1;
+export const socketCount = ({ scenario }: Picture) => scenario.diagram.nodes - 1;
 
 export const socketName = (socket: number) => `Socket ${socket}`;
 

@@ -4,6 +4,7 @@ import { builtInText } from "../../state/catalog";
 import { clock } from "../../state/clock";
 import { fetchCloseUp } from "../../state/closeUps";
 import { engine } from "../../state/engine";
+import { machineOf } from "../../state/session";
 import { useView } from "../../state/view";
 import { known, percent, quantity } from "../../ui/format";
 import type { PaneProps } from "../../workbench/lab";
@@ -12,7 +13,7 @@ export async function openNode(
   { picture: { scenario }, lane: { run, variant } }: PaneProps,
   node: number,
 ): Promise<void> {
-  const { nodes } = scenario.machine;
+  const { nodes } = machineOf(scenario);
   const read = (field: string) => run.node(node, field)(run.frameAt(clock.now()));
   const [busy_pct, wait_ns, bandwidth_gbps] = [read("busy_pct"), read("wait_ns"), read("bandwidth_gbps")];
   if (!(busy_pct >= 0.1))

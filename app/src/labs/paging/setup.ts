@@ -1,6 +1,6 @@
 // Reading a paging scenario: what is in force in a variant, and what its nodes and links are.
 
-import type { MachineView, ScenarioView } from "../../engine/generated";
+import type { Diagram, ScenarioView } from "../../engine/generated";
 import { setsItsOwn } from "../../state/reaching";
 import { ownPart } from "../../state/run";
 import { setupReaders } from "../../state/setups";
@@ -9,7 +9,7 @@ export const CLIENT = 0;
 export const SWITCH = 1;
 export const serverNode = (server: number) => 2 + server;
 export const serverOf = (node: number) => node - 2;
-export const serverCount = ({ nodes }: MachineView) => nodes.length - 2;
+export const serverCount = ({ nodes }: Diagram) => nodes - 2;
 
 /** The links from the client or a server to the switch, and back. */
 export function linksOf(node: number): { out: number; back: number } {
@@ -20,7 +20,7 @@ export function linksOf(node: number): { out: number; back: number } {
 export const nodeName = (node: number) =>
   node === CLIENT ? "Client" : node === SWITCH ? "Switch" : `Server ${serverOf(node)}`;
 
-export function linkName({ links }: MachineView, link: number): string {
+export function linkName({ links }: Diagram, link: number): string {
   const { from = CLIENT, to = SWITCH } = links[link] ?? {};
   return `${nodeName(from)} → ${nodeName(to).toLowerCase()}`;
 }

@@ -1,7 +1,7 @@
 import { fullShare, NodeMatrix } from "../../charts/NodeMatrix";
 import { Ramp } from "../../stage/Key";
 import { useCloseUp } from "../../state/closeUps";
-import type { Picture } from "../../state/session";
+import { machineOf, type Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { percent } from "../../ui/format";
 import type { PaneViewProps } from "../../workbench/lab";
@@ -11,7 +11,7 @@ export function Matrix({ picture, lane, size }: PaneViewProps) {
   const detail = useCloseUp(lane.run);
   return (
     <NodeMatrix
-      machine={picture.scenario.machine}
+      machine={machineOf(picture.scenario)}
       size={size}
       rates={detail ? matrixOf(detail) : new Float32Array()}
       empty={picture.faults ? "No faults yet" : "No requests at this moment"}
@@ -25,7 +25,7 @@ export function MatrixKey({ picture }: { picture: Picture }) {
   return (
     <>
       <p>Each cell is a share of all {picture.faults ? "page faults so far" : "requests at this moment"}.</p>
-      <Ramp look="ink" from="none" to={`${percent(100 * fullShare(picture.scenario.machine))} or more`} />
+      <Ramp look="ink" from="none" to={`${percent(100 * fullShare(machineOf(picture.scenario)))} or more`} />
       <p>Cells on the diagonal are local: the thread and the memory are on the same node.</p>
     </>
   );

@@ -5,7 +5,7 @@ import { CanvasView } from "../../charts/CanvasView";
 import { TableBehind } from "../../charts/TableBehind";
 import type { MachineView, RegionView } from "../../engine/generated";
 import { type Detail, useCloseUp } from "../../state/closeUps";
-import type { Picture } from "../../state/session";
+import { machineOf, type Picture } from "../../state/session";
 import { select, useView } from "../../state/view";
 import { useTheme } from "../../theme/theme";
 import { type Context, clamp, contains, fillBox, type Pen, type Rect, write } from "../../ui/canvas";
@@ -71,7 +71,7 @@ function paintStrip(pen: Pen, { nodes }: MachineView, strip: Strip, pages: Pages
 }
 
 function layOutStrips(detail: Detail, { scenario }: Picture, size: Size): Strip[] {
-  const count = scenario.machine.nodes.length;
+  const count = machineOf(scenario).nodes.length;
   const fair = (size.height - GAP) / regionsOf(detail).length - TITLE - GAP;
   const height = clamp(fair, Math.min(count * 11, Math.max(44, count * 1.5)), count * 80);
   const regions = [...regionsOf(detail).entries()];
@@ -106,7 +106,7 @@ function pageAt(strip: Strip | undefined, column: (strip: Strip) => number) {
 }
 
 export function PageMap({ picture, lane, size }: PaneViewProps) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const detail = useCloseUp(lane.run);
   const palette = useTheme((theme) => theme.palette);
   const page = useView(({ selection }) => (selection?.kind === "page" ? selection : undefined));

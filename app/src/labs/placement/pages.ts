@@ -7,6 +7,7 @@ import type { Scene } from "../../stage/scene";
 import type { Detail } from "../../state/closeUps";
 import { itemAt } from "../../state/items";
 import { centre, clamp, fillBox, inset, type Pen, type Rect, strokeBox, write } from "../../ui/canvas";
+import type { MachineScene } from "./machine/scene";
 import { regionsOf } from "./moment";
 import { pickCells } from "./pickCells";
 
@@ -106,7 +107,7 @@ function paintNumbered(scene: Scene, pages: Pages, node: number, area: Rect): vo
 }
 
 /** Every card shows the same pages in the same slots, so a page that moves keeps its place. */
-export function paintCardPages(scene: Scene, node: number, area: Rect): void {
+export function paintCardPages(scene: MachineScene, node: number, area: Rect): void {
   const { context, palette, machine, detail, selection, hits } = scene;
   if (!detail) return;
   const [only, other] = regionsOf(detail);

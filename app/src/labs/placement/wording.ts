@@ -1,6 +1,6 @@
 // Labels and columns. A recording of page faults changes what several of the metrics mean.
 import type { MetricInfo } from "../../engine/generated";
-import type { Picture } from "../../state/session";
+import { machineOf, type Picture } from "../../state/session";
 import { bytes } from "../../ui/format";
 import type { Column } from "../../workbench/lab";
 import { typedText } from "./typed/requests";
@@ -29,8 +29,8 @@ export function heads({ entry, scenario }: Picture): Record<string, [string, str
 /** Faults cannot tell time, so policies are compared by where they leave the pages. */
 export function columns({ faults, scenario }: Picture): Column[] {
   if (!faults) return [];
-  return scenario.machine.nodes
-    .flatMap(({ id, memory_bytes }, node): Column[] =>
+  return machineOf(scenario)
+    .nodes.flatMap(({ id, memory_bytes }, node): Column[] =>
       memory_bytes ? [{ head: `On node ${id}`, read: (row) => bytes(row.bytes_per_node[node]) }] : [],
     )
     .slice(0, MOST_NODE_COLUMNS);

@@ -1,5 +1,5 @@
 // The VM mapping lab: what it adds to the workbench.
-import type { Picture } from "../../state/session";
+import { machineOf, type Picture } from "../../state/session";
 import type { Lab, Views } from "../../workbench/lab";
 import { MachineChoice } from "../../workbench/MachineChoice";
 import { AddVm } from "./AddVm";
@@ -27,7 +27,7 @@ const VIEWS: Views = [
   { id: "studies", label: "Studies", View: Studies, Key: StudiesKey, spans: true },
 ];
 
-const hasServers = ({ scenario }: Picture) => serverIds(scenario.machine).length > 1;
+const hasServers = ({ scenario }: Picture) => serverIds(machineOf(scenario)).length > 1;
 
 export const vm: Lab = {
   id: "vm",

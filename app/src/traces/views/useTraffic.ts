@@ -2,7 +2,7 @@ import { useEffect, useMemo } from "react";
 import { slice } from "../../engine/client";
 import type { Traffic } from "../../engine/generated";
 import { clock } from "../../state/clock";
-import { Run } from "../../state/run";
+import { diagramOf, Run } from "../../state/run";
 import { quantity, shortCount } from "../../ui/format";
 
 export interface Played extends Traffic {
@@ -26,13 +26,7 @@ export function useTraffic(traffic: Traffic, floats: Float32Array): Played {
   }, [duration_s]);
   return useMemo(() => {
     const { result, machine, noun } = traffic;
-    const run = new Run(
-      "",
-      result,
-      slice(floats, result.frames.values),
-      machine.nodes.length,
-      machine.links.length,
-    );
+    const run = new Run("", result, slice(floats, result.frames.values), diagramOf(machine));
     return run.has("bandwidth_gbps") || run.peak(run.link(0, "bandwidth_gbps")) >= 0
       ? { ...traffic, run, amount: "bandwidth_gbps", wording: (value) => quantity(value, "GB/s") }
       : {

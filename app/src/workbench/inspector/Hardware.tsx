@@ -1,11 +1,11 @@
 // The controllers and links of a NUMA machine, in any lab that runs on one.
 import type { ComponentType } from "react";
-import type { LinkView, MachineView, NodeView } from "../../engine/generated";
+import type { LinkEnds, LinkView, MachineView, NodeView } from "../../engine/generated";
 import { linkName, nodeName } from "../../stage/machine/groups";
 import { setInAll } from "../../state/actions";
 import { itemAt } from "../../state/items";
 import type { Selection } from "../../state/selection";
-import type { Picture } from "../../state/session";
+import { machineOf, type Picture } from "../../state/session";
 import { Field } from "../../ui/Field";
 import { percent, quantity, shortCount } from "../../ui/format";
 import type { Details, PaneProps } from "../lab";
@@ -60,17 +60,11 @@ function Throttle({ part }: { part: NodeView | LinkView }) {
   );
 }
 
-export function LinksOf({
-  machine,
-  node,
-  name = linkName,
-}: {
-  machine: MachineView;
-  node: number;
-  name?: typeof linkName;
-}) {
-  const links = machine.links.flatMap(({ from, to }, link) => (from === node || to === node ? link : []));
-  return <GoToLinks links={links} name={(link) => name(machine, link)} />;
+export const linksAt = (links: LinkEnds[], node: number) =>
+  links.flatMap(({ from, to }, link) => (from === node || to === node ? link : []));
+
+export function LinksOf({ machine, node }: { machine: MachineView; node: number }) {
+  return <GoToLinks links={linksAt(machine.links, node)} name={(link) => linkName(machine, link)} />;
 }
 
 /** A node's or a link's capacity, to change, and where its speeds come from. */
@@ -82,7 +76,7 @@ export const Capacity = ({ machine, part }: { machine: MachineView; part: NodeVi
 );
 
 function LinkDetails({ picture, link }: { picture: Picture; link: number }) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const view = itemAt(machine.links, link);
   const read = ({ run, frame }: Moment, field: string) => run.link(link, field)(frame);
   const label = picture.faults ? "Remote faults/s" : "Cache lines/s";
@@ -109,7 +103,7 @@ export function hardwareDetails(
   selection: Selection | undefined,
   NodeDetails: ComponentType<PaneProps & { node: number }>,
 ): Details | null {
-  const { machine } = pane.picture.scenario;
+  const machine = machineOf(pane.picture.scenario);
   if (selection?.kind === "node" && machine.nodes[selection.node])
     return [nodeName(machine, selection.node), <NodeDetails key="node" {...pane} node={selection.node} />];
   if (selection?.kind !== "link" || !machine.links[selection.link]) return null;

@@ -5,14 +5,18 @@ use crate::failure::Outcome;
 use crate::output;
 use numalab_base::{progress, prose};
 use numalab_lab::{ExperimentOf, Lab};
-use numalab_persistence::views::CrashSearch;
+use numalab_persistence::views::{CrashSearch, PersistenceResult};
 use numalab_persistence::{Persistence, find_crash};
 use serde_json::json;
 
 pub fn report(mut experiment: ExperimentOf<Persistence>, json: bool) -> Outcome<()> {
     let report = Report::<Persistence>::of_all(&mut experiment);
     if json {
-        return output::json(&report.json(|variant| json!(Persistence::outcome(report.run(variant)))));
+        return output::json(&report.json(|variant| {
+            let PersistenceResult { steps, statements, crashes, .. } =
+                Persistence::outcome(report.run(variant));
+            json!({ "steps": steps, "statements": statements, "crashes": crashes })
+        }));
     }
     report.print(|_| true, Vec::new(), "Counts are those of the run. Times are modelled.")?;
     for (variant, name) in report.names.iter().enumerate() {

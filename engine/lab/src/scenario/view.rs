@@ -17,7 +17,9 @@ pub struct ScenarioView {
     pub document: Value,
     /// The built-in machine in use, if it is one.
     pub machine_id: Option<String>,
-    pub machine: MachineView,
+    /// Only in a lab whose runs are on a NUMA machine.
+    pub machine: Option<MachineView>,
+    pub diagram: Diagram,
     /// The key `page_size`: `4K` or `2M`. None if a trace keeps its recorded sizes, or if variants on
     /// stage set their own.
     pub page_size: Option<String>,
@@ -27,6 +29,27 @@ pub struct ScenarioView {
     pub trace: Option<TraceView>,
     /// Assumptions made and things that the input cannot tell.
     pub warnings: Vec<String>,
+}
+
+/// The nodes and links that a run's frames have figures for. On a NUMA machine, they are that machine's.
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
+pub struct Diagram {
+    pub nodes: u32,
+    pub links: Vec<LinkEnds>,
+}
+
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+pub struct LinkEnds {
+    pub from: u32,
+    pub to: u32,
+}
+
+impl Diagram {
+    /// Each pair has a link from its first node to its second, and then one back.
+    pub fn new(nodes: u32, pairs: impl IntoIterator<Item = (u32, u32)>) -> Self {
+        let both_ways = |(from, to)| [LinkEnds { from, to }, LinkEnds { from: to, to: from }];
+        Self { nodes, links: pairs.into_iter().flat_map(both_ways).collect() }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]

@@ -2,16 +2,14 @@
 
 use crate::experiment::Experiment;
 use crate::jobs::Input;
-use crate::memory::LINE_BYTES;
-use crate::spec::CoherenceKeys;
-use numalab_lab::{InputStore, ScenarioView, TraceView};
-use numalab_model::machine::view::{LinkView, MachineView, NodeView};
+use numalab_lab::{Diagram, InputStore, ScenarioView, TraceView};
 
 pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
+    let sockets = experiment.scenario.spec.rack.sockets;
     ScenarioView {
         trace: trace_view(experiment, inputs),
         warnings: warnings(experiment),
-        ..experiment.view(rack_view(&experiment.scenario.spec))
+        ..experiment.view(Diagram::new(sockets + 1, (0..sockets).map(|socket| (socket, sockets))))
     }
 }
 
@@ -34,22 +32,4 @@ fn trace_view(experiment: &Experiment, inputs: &InputStore) -> Option<TraceView>
         caution: warnings(experiment).into_iter().next().filter(|_| limited),
         ..inputs.trace_view(spec, prepared.job.pages())?
     })
-}
-
-/// The fabric's capacity is not modelled, so it has no bandwidths.
-fn rack_view(CoherenceKeys { rack, costs, .. }: &CoherenceKeys) -> MachineView {
-    let node = |id: u32| {
-        let cache_bytes = (rack.cache_kib * 1024.0 / LINE_BYTES as f64).floor() * LINE_BYTES as f64;
-        let (cpu_count, memory_bytes, latency_ns) = match id < rack.sockets {
-            true => (rack.cores, cache_bytes, costs.hit_ns),
-            false => (0, f64::NAN, costs.miss_ns),
-        };
-        NodeView { cpu_count, memory_bytes, latency_ns, ..NodeView::unknown(id) }
-    };
-    let link = |ends| LinkView { latency_ns: costs.miss_ns / 2.0, ..LinkView::unknown(ends) };
-    MachineView::sketch(
-        format!("{} around global memory", numalab_base::prose::counted(rack.sockets.into(), "socket")),
-        (0..=rack.sockets).map(node).collect(),
-        (0..rack.sockets).flat_map(|id| [(id, rack.sockets), (rack.sockets, id)]).map(link).collect(),
-    )
 }

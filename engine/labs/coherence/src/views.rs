@@ -1,6 +1,6 @@
 //! What replies carry for the coherence lab. All of it is modelled; values are the run's real ones.
 //!
-//! The [`MachineView`](numalab_model::machine::view::MachineView) has the sockets first, then global memory. Link `2s` leads
+//! The [`Diagram`](numalab_lab::Diagram) has the sockets first, then global memory. Link `2s` leads
 //! from socket `s` to it, and link `2s + 1` back.
 
 use numalab_lab::study::Curve;

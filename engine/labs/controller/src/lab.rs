@@ -10,12 +10,11 @@ use numalab_base::{KeepGoing, Progress, Result, Task};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::file_keys;
 use numalab_lab::scenario::file_keys::File;
-use numalab_lab::variant;
 use numalab_lab::{
     CloseUp, Document, EventSource, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
     RunEvent, RunResult, Scenario, ScenarioView, Simulation, built_in,
 };
-use numalab_model::machine::view::MachineView;
+use numalab_lab::{Diagram, variant};
 use numalab_model::trace::references::count_pages;
 use std::rc::Rc;
 
@@ -59,7 +58,7 @@ impl Lab for MemoryController {
             trace: trace
                 .and_then(|spec| inputs.trace_view(spec, count_pages(&*inputs.selected(spec).ok()?) as u32)),
             warnings: experiment::warnings(&scenario.spec, inputs),
-            ..experiment.view(MachineView::sketch("One channel".into(), Vec::new(), Vec::new()))
+            ..experiment.view(Diagram::default())
         }
     }
 

@@ -4,14 +4,17 @@ use crate::caveats;
 use crate::experiment::Experiment;
 use crate::work::PAGE_BYTES;
 use numalab_base::prose;
-use numalab_lab::{InputStore, ScenarioView, TraceForm, TraceView};
-use numalab_model::machine::view::{LinkView, MachineView, NodeView};
+use numalab_lab::{Diagram, InputStore, ScenarioView, TraceForm, TraceView};
+
+const SWITCH: u32 = 1;
 
 pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
+    let nodes = 2 + experiment.scenario.spec.rack.servers;
+    let to_switch = (0..nodes).filter(|&node| node != SWITCH).map(|node| (node, SWITCH));
     ScenarioView {
         trace: trace_view(experiment, inputs),
         warnings: warnings(experiment, inputs),
-        ..experiment.view(rack_view(experiment))
+        ..experiment.view(Diagram::new(nodes, to_switch))
     }
 }
 
@@ -41,34 +44,4 @@ fn trace_view(experiment: &Experiment, inputs: &InputStore) -> Option<TraceView>
     let pages = experiment.baseline().job.work.pages as u32;
     let sampled = inputs.trace(&spec.hash, TraceForm::Recorded).ok()?.is_sampled();
     Some(TraceView { caution: sampled.then(|| caveats::SAMPLED.into()), ..inputs.trace_view(spec, pages)? })
-}
-
-/// Each node has room for the most that a variant on stage puts there.
-fn rack_view(experiment: &Experiment) -> MachineView {
-    let (client, rack) = (&experiment.scenario.spec.client, &experiment.scenario.spec.rack);
-    let plans = experiment.scenario.shown.iter().map(|&variant| &experiment.variants[variant].plan);
-    let frames =
-        plans.clone().flat_map(|plan| &plan.periods).map(|period| period.frames as f64).fold(0.0, f64::max);
-    let share = plans.map(|plan| plan.layout.heap_bytes(plan.job.work.pages) as f64);
-    let (share, bandwidth_gbps) = (share.fold(0.0, f64::max), rack.link_gbps / 8.0);
-    let node = |id: u32| NodeView {
-        cpu_count: if id == 0 { client.cores } else { 0 },
-        memory_bytes: [frames * PAGE_BYTES as f64, 0.0].get(id as usize).copied().unwrap_or(share),
-        server: id,
-        latency_ns: if id == 0 { client.access_ns } else { 1e3 * rack.round_trip_us },
-        bandwidth_gbps,
-        bandwidth_key: "rack.link_gbps".into(),
-        ..NodeView::unknown(id)
-    };
-    let link = |(from, to)| LinkView {
-        from,
-        to,
-        latency_ns: 1e3 * rack.round_trip_us / 4.0,
-        bandwidth_gbps,
-        bandwidth_key: Some("rack.link_gbps".into()),
-        origins: None,
-    };
-    let ids = 0..2 + rack.servers;
-    let links = ids.clone().filter(|&id| id != 1).flat_map(|id| [(id, 1), (1, id)]).map(link).collect();
-    MachineView::sketch(format!("A rack of {} memory servers", rack.servers), ids.map(node).collect(), links)
 }

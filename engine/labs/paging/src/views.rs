@@ -1,6 +1,6 @@
 //! What replies carry for the paging lab. All of it is modelled; page contents are the run's real bytes.
 //!
-//! The rack's [`MachineView`](numalab_model::machine::view::MachineView) has the client as node 0, the switch as node 1
+//! The rack's [`Diagram`](numalab_lab::Diagram) has the client as node 0, the switch as node 1
 //! and server `s` as node `2 + s`. Links `2n` and `2n + 1` lead to the switch and back from it: from the
 //! client for `n = 0`, and from server `s` for `n = 1 + s`.
 

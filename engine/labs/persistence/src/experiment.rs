@@ -7,8 +7,7 @@ use crate::{engines, statement};
 use numalab_base::{Problem, Result, prose};
 use numalab_lab::period::{Chosen, FROM_THE_START, Settings};
 use numalab_lab::scenario::spec::ScenarioSpec;
-use numalab_lab::{Parameters, Scenario, ScenarioView, variant};
-use numalab_model::machine::view::{LinkView, MachineView, NodeView};
+use numalab_lab::{Parameters, Scenario, variant};
 use numalab_model::machine::{LINE_BYTES, Machine};
 use serde_json::{Map, Value, json};
 
@@ -16,26 +15,6 @@ const MOST_TYPED_TUPLES: u32 = 40;
 const STORED_TUPLE_BYTES: usize = 1024;
 
 pub type Experiment = numalab_lab::Experiment<InForce>;
-
-pub fn view(experiment: &Experiment) -> ScenarioView {
-    let plan = experiment.baseline();
-    let reach = plan.periods[0].setting.reach;
-    let part = |id: u32, memory_bytes: usize, latency_ns: f64| NodeView {
-        cpu_count: u32::from(id == 0),
-        memory_bytes: memory_bytes as f64,
-        socket: 0,
-        latency_ns,
-        ..NodeView::unknown(id)
-    };
-    let parts =
-        vec![part(0, 0, 0.0), part(1, plan.cache_bytes, 0.0), part(2, plan.capacity_bytes, reach.wait_ns())];
-    let link = |(from, to): (u32, u32)| LinkView {
-        latency_ns: if from.max(to) == 2 { reach.links_ns } else { 0.0 },
-        ..LinkView::unknown((from, to))
-    };
-    let links = [(0, 1), (1, 0), (1, 2), (2, 1)].map(link).into();
-    experiment.view(MachineView::sketch("CPU, cache and device".into(), parts, links))
-}
 
 fn setting(keys: &PersistenceKeys) -> Result<Setting> {
     let machine = Machine::new(keys.machine.clone()).map_err(|problem| problem.under("machine"))?;

@@ -10,8 +10,8 @@ use numalab_base::{Result, Task, ratio};
 use numalab_lab::contest::Pair;
 use numalab_lab::scenario::edit;
 use numalab_lab::{
-    CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, RunResult,
-    Scenario, ScenarioView, built_in,
+    CloseUp, Diagram, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
+    RunResult, Scenario, ScenarioView, built_in,
 };
 use std::rc::Rc;
 
@@ -39,8 +39,9 @@ impl Lab for Persistence {
         numalab_lab::resolve::<Self>(scenario, (), experiment::plans, experiment::label)
     }
 
+    /// The nodes are the CPU, its cache and the device.
     fn view(experiment: &Experiment, _: &InputStore) -> ScenarioView {
-        experiment::view(experiment)
+        experiment.view(Diagram::new(3, [(0, 1), (1, 2)]))
     }
 
     /// The device goes back beside the CPU, since its node may not be there.

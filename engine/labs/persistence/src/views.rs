@@ -10,6 +10,17 @@ pub struct PersistenceResult {
     pub steps: Vec<StepView>,
     pub statements: Vec<String>,
     pub crashes: Vec<CrashView>,
+    pub device: DeviceView,
+}
+
+/// As it is at the start, with the cache before it.
+#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+pub struct DeviceView {
+    pub cache_bytes: usize,
+    pub capacity_bytes: usize,
+    pub latency_ns: f64,
+    /// The CPU reaches it across a link.
+    pub is_remote: bool,
 }
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]

@@ -4,7 +4,7 @@ use crate::experiment::Experiment;
 use crate::plan::Work;
 use crate::trace_scenario;
 use numalab_lab::{InputStore, ScenarioView, TraceForm, TraceView};
-use numalab_model::machine::view::{inference_warning, machine_view};
+use numalab_model::machine::view::inference_warning;
 use serde_json::json;
 
 pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
@@ -19,7 +19,7 @@ pub fn view(experiment: &Experiment, inputs: &InputStore) -> ScenarioView {
             .map(str::to_owned),
         trace: trace_view(&experiment.base.work, inputs),
         warnings: warnings(experiment),
-        ..experiment.view(machine_view(&experiment.base.machine))
+        ..experiment.view_on(&experiment.base.machine)
     }
 }
 

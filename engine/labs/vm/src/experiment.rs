@@ -9,14 +9,14 @@ use numalab_lab::period::{Chosen, Settings};
 use numalab_lab::scenario::spec::ScenarioSpec;
 use numalab_lab::{Parameters, Scenario, ScenarioView, variant};
 use numalab_model::machine::Machine;
-use numalab_model::machine::view::{inference_warning, machine_view};
+use numalab_model::machine::view::inference_warning;
 use serde_json::{Map, Value, json};
 use std::rc::Rc;
 
 pub type Experiment = numalab_lab::Experiment<InForce, Rc<Host>>;
 
 pub fn view(experiment: &Experiment) -> ScenarioView {
-    ScenarioView { warnings: warnings(experiment), ..experiment.view(machine_view(&experiment.base.machine)) }
+    ScenarioView { warnings: warnings(experiment), ..experiment.view_on(&experiment.base.machine) }
 }
 
 fn warnings(experiment: &Experiment) -> Vec<String> {

@@ -63,7 +63,7 @@ pub struct LinkView {
 }
 
 impl MachineView {
-    /// Cards and wires for the stage, where there is no NUMA machine: a rack, a device, or a log of counters.
+    /// A host of which little is known, as from a log of counters.
     pub fn sketch(name: String, nodes: Vec<NodeView>, links: Vec<LinkView>) -> Self {
         Self {
             name,

@@ -14,7 +14,7 @@ export function Options({ picture }: { picture: Picture }) {
         picture={picture}
         name="rack.servers"
         noun="server"
-        value={serverCount(picture.scenario.machine)}
+        value={serverCount(picture.scenario.diagram)}
       />
     </>
   );

@@ -9,17 +9,18 @@ import { select, useFromNow } from "../../../state/view";
 import { LinkButton } from "../../../ui/Button";
 import { percent, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, whileRunning } from "../../../workbench/inspector/Across";
-import { OtherDirection } from "../../../workbench/inspector/GoTo";
-import { LinksOf } from "../../../workbench/inspector/Hardware";
+import { GoToLinks, OtherDirection } from "../../../workbench/inspector/GoTo";
+import { linksAt } from "../../../workbench/inspector/Hardware";
 import { KeySetting } from "../../../workbench/KeySetting";
 import type { PaneProps } from "../../../workbench/lab";
 import { When } from "../../../workbench/PolicyMenu";
 import { ratesOf } from "../rack/traffic";
 import { linkName, nodeName, SWITCH, serverNode } from "../setup";
 
-export const Links = ({ picture, node }: { picture: Picture; node: number }) => (
-  <LinksOf machine={picture.scenario.machine} node={node} name={linkName} />
-);
+export function Links({ picture, node }: { picture: Picture; node: number }) {
+  const { diagram } = picture.scenario;
+  return <GoToLinks links={linksAt(diagram.links, node)} name={(link) => linkName(diagram, link)} />;
+}
 
 export function SwitchDetails({ picture, lane }: PaneProps) {
   const routes = useCloseUps((details) =>

@@ -7,19 +7,19 @@ import { ServerDetails } from "./ServerDetails";
 
 export function details(pane: PaneProps, selection: Selection | undefined): Details | null {
   const { picture, lane } = pane;
-  const { machine } = picture.scenario;
+  const { diagram } = picture.scenario;
   switch (selection?.kind) {
     case "node": {
       const { node } = selection;
-      if (!machine.nodes[node]) return null;
+      if (node >= diagram.nodes) return null;
       if (node === CLIENT) return [nodeName(node), <ClientDetails key="client" {...pane} />];
       if (node === SWITCH) return [nodeName(node), <SwitchDetails key="switch" {...pane} />];
       return [nodeName(node), <ServerDetails key="server" {...pane} server={serverOf(node)} />];
     }
     case "link":
-      if (!machine.links[selection.link]) return null;
+      if (!diagram.links[selection.link]) return null;
       return [
-        linkName(machine, selection.link),
+        linkName(diagram, selection.link),
         <LinkDetails key="link" picture={picture} link={selection.link} />,
       ];
     case "thread":

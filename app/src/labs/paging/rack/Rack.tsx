@@ -23,7 +23,7 @@ import { MARKS, wiresOf } from "./traffic";
 
 const fullestServer = ({ scenario, lanes }: Picture) =>
   max(lanes, ({ run }) =>
-    max(range(serverCount(scenario.machine)), (server) =>
+    max(range(serverCount(scenario.diagram)), (server) =>
       run.peak(run.node(serverNode(server), "memory_bytes")),
     ),
   ) || 1;
@@ -48,7 +48,7 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
       cards: layout.cards,
       name: nodeName,
       scale,
-      wires: wiresOf(picture.scenario.machine, layout, run, scale),
+      wires: wiresOf(picture.scenario.diagram, layout, run, scale),
       widestLane: stepped ? 5 : clamp(layout.pitch * 0.2, 4, 11),
       frameAt: (time) => run.frameAt(Math.min(time, duration_s - frames.frame_s)),
       paintBoard: (scene, flows) =>
@@ -73,7 +73,7 @@ function useScenery({ picture, lane }: PaneViewProps, layout: RackLayout): Scene
 
 export function Rack(props: PaneViewProps) {
   const { picture, lane, size } = props;
-  const servers = serverCount(picture.scenario.machine);
+  const servers = serverCount(picture.scenario.diagram);
   const layout = useMemo(() => layOutRack(size, servers), [size, servers]);
   const scenery = useScenery(props, layout);
   const { failure, paging } = lane.run.result;

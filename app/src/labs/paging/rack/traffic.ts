@@ -1,5 +1,5 @@
 // The rack's packets, by what they carry.
-import type { MachineView } from "../../../engine/generated";
+import type { Diagram } from "../../../engine/generated";
 import type { TrafficScale } from "../../../stage/dots";
 import { endsOf, type Wire } from "../../../stage/flows";
 import { type Mark, stream } from "../../../stage/marks";
@@ -26,7 +26,7 @@ export function ratesOf(run: Run, link: number): Record<keyof typeof MARKS, Seri
   return { request, data, parity, rebuild };
 }
 
-export function wiresOf({ links }: MachineView, layout: RackLayout, run: Run, scale: TrafficScale): Wire[] {
+export function wiresOf({ links }: Diagram, layout: RackLayout, run: Run, scale: TrafficScale): Wire[] {
   const crossingS = scale.crossingS * HOP_SHARE;
   return links.map(({ from, to }, link) => {
     const rates = ratesOf(run, link);

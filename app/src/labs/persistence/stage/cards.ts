@@ -1,11 +1,16 @@
 // The CPU, the cache and the device as cards.
 import { sort } from "d3";
+import type { DeviceView } from "../../../engine/generated";
 import { bar, blankCard, caption, edgeCard } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { clamp, inset, type Rect, write } from "../../../ui/canvas";
 import { bytes, capitalised, count, percent, quantity } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
 import { DUTIES, metricHelp, ownAreas, PARTS, UNFENCED } from "../runs";
+
+interface DeviceScene extends Scene {
+  device: DeviceView;
+}
 
 interface Row {
   names: string[];
@@ -18,7 +23,7 @@ interface Row {
 const LINE_BYTES = 64;
 const HEAD = 40;
 
-function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): Row[] {
+function rowsOf({ run, frame, detail, device, palette }: DeviceScene, part: number): Row[] {
   const now = detail?.persistence;
   if (part === 0) {
     return DUTIES.map(([key, name]) => {
@@ -33,7 +38,7 @@ function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): 
     });
   }
   if (part === 1) {
-    const lines = (machine.nodes[1]?.memory_bytes ?? 0) / LINE_BYTES;
+    const lines = device.cache_bytes / LINE_BYTES;
     const row = (names: string[], amount = 0, colour: string, meaning: string) => ({
       meaning,
       names,
@@ -56,21 +61,21 @@ function rowsOf({ run, frame, detail, machine, palette }: Scene, part: number): 
   }));
 }
 
-function subtitle({ machine }: Scene, part: number): string[] {
-  const { memory_bytes, latency_ns } = machine.nodes[part] ?? {};
-  const latency = quantity(latency_ns, "ns");
-  const place = machine.links[2]?.latency_ns ? "across a link" : "local";
+function subtitle({ device }: DeviceScene, part: number): string[] {
+  const [cache, capacity] = [bytes(device.cache_bytes), bytes(device.capacity_bytes)];
+  const latency = quantity(device.latency_ns, "ns");
+  const place = device.is_remote ? "across a link" : "local";
   return (
     [
       ["its time so far", "time"],
-      [`${bytes(memory_bytes)}, volatile`, bytes(memory_bytes)],
-      [`${bytes(memory_bytes)}, ${place}, ${latency}`, `${place}, ${latency}`, latency],
+      [`${cache}, volatile`, cache],
+      [`${capacity}, ${place}, ${latency}`, `${place}, ${latency}`, latency],
     ][part] ?? []
   );
 }
 
 /** `alarm` says that the power has failed. */
-export function paintCard(scene: Scene, part: number, card: Rect, alarm: string | undefined): void {
+export function paintCard(scene: DeviceScene, part: number, card: Rect, alarm: string | undefined): void {
   const { palette } = scene;
   const room = inset(card, card.w < 90 ? 6 : 8);
   blankCard(scene, part, card);

@@ -4,7 +4,7 @@ import { sum } from "d3";
 import { useCloseUps } from "../../../state/closeUps";
 import { itemAt } from "../../../state/items";
 import type { Selection } from "../../../state/selection";
-import type { Lane, Picture } from "../../../state/session";
+import { type Lane, machineOf, type Picture } from "../../../state/session";
 import { bytes, percent, plural, quantity, shortCount } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
 import { GoTo } from "../../../workbench/inspector/GoTo";
@@ -24,7 +24,7 @@ function Threads({ lane, node }: { lane: Lane; node: number }) {
 }
 
 export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: Lane; node: number }) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const view = itemAt(machine.nodes, node);
   const read = ({ run, frame }: Moment, field: string) => run.node(node, field)(frame);
   const timed = !picture.faults && view.memory_bytes > 0;
@@ -51,7 +51,7 @@ export function NodeDetails({ picture, lane, node }: { picture: Picture; lane: L
 }
 
 export function PairDetails({ picture, from, to }: { picture: Picture; from: number; to: number }) {
-  const { nodes, distances } = picture.scenario.machine;
+  const { nodes, distances } = machineOf(picture.scenario);
   const rate = ({ detail }: Moment) => (detail && matrixOf(detail)[from * nodes.length + to]) ?? Number.NaN;
   const total = ({ detail }: Moment) => (detail ? sum(matrixOf(detail)) : Number.NaN);
   const lines: Line[] = [

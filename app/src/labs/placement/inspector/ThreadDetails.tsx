@@ -1,6 +1,6 @@
 import { useCloseUps } from "../../../state/closeUps";
 import { TOO_LATE, useEnded } from "../../../state/ended";
-import type { Lane, Picture } from "../../../state/session";
+import { type Lane, machineOf, type Picture } from "../../../state/session";
 import { Button } from "../../../ui/Button";
 import { percent, quantity, shortCount, UNKNOWN } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
@@ -21,7 +21,7 @@ function Move({ picture, lane, thread }: Props) {
     <>
       <h3>Move it now, under {lane.variant.label}</h3>
       <div className="chips">
-        {picture.scenario.machine.nodes.map(
+        {machineOf(picture.scenario).nodes.map(
           ({ id, cpu_count }, node) =>
             cpu_count > 0 && (
               <Button
@@ -41,7 +41,8 @@ function Move({ picture, lane, thread }: Props) {
 
 export function ThreadDetails(props: Props) {
   const { picture, thread } = props;
-  const { machine, trace } = picture.scenario;
+  const { trace } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const of = ({ detail }: Moment) => detail?.placement?.threads[thread];
   const pace: Line[] = [
     {

@@ -1,5 +1,6 @@
 import { useCloseUps } from "../../../state/closeUps";
 import type { Selection } from "../../../state/selection";
+import { machineOf } from "../../../state/session";
 import { hardwareDetails } from "../../../workbench/inspector/Hardware";
 import type { Details, PaneProps } from "../../../workbench/lab";
 import { NodeDetails, PairDetails } from "./Hardware";
@@ -7,7 +8,7 @@ import { ThreadDetails } from "./ThreadDetails";
 
 export function useDetails(pane: PaneProps, selection: Selection | undefined): Details | null {
   const { picture, lane } = pane;
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const threadName = useCloseUps((all) =>
     selection?.kind === "thread" ? all[lane.run.id]?.placement?.threads[selection.thread]?.name : undefined,
   );

@@ -1,5 +1,5 @@
 import { KeyItem, LoadRamp } from "../../../stage/Key";
-import type { Picture } from "../../../state/session";
+import { machineOf, type Picture } from "../../../state/session";
 import { huesRepeat } from "../../../theme/palette";
 
 export function PageKey() {
@@ -30,8 +30,8 @@ export function MachineKey({ picture }: { picture: Picture }) {
         {faults ? "the memory that its pages take" : "the share of all requests that its memory serves"}. The
         thin bar is its memory in use.
         {!faults && " A link’s load includes requests and coherence messages, which get no dots."}
-        {huesRepeat(scenario.machine.nodes.length) && " Node colours repeat every eight nodes."}
-        {scenario.machine.links_inferred && " Links are inferred."}
+        {huesRepeat(machineOf(scenario).nodes.length) && " Node colours repeat every eight nodes."}
+        {machineOf(scenario).links_inferred && " Links are inferred."}
       </p>
     </>
   );

@@ -10,6 +10,7 @@ import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
 import { useEnded } from "../../../state/ended";
+import { machineOf } from "../../../state/session";
 import { useView } from "../../../state/view";
 import type { Pen } from "../../../ui/canvas";
 import { duration } from "../../../ui/format";
@@ -28,7 +29,8 @@ function paintTyped(pen: Pen, flows: Flow[]): void {
 }
 
 function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
-  const { machine, trace } = picture.scenario;
+  const { trace } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const selection = useView((view) => view.selection);
   const layout = useMemo(() => {
     const h = size.height - NOTE_HEIGHT - (isThinned(machine) ? 24 : MARGIN);
@@ -47,7 +49,7 @@ function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
       frameAt: (time) => run.frameAt(Math.min(time, duration_s - (trace ? 0 : frames.frame_s))),
       paintBoard: (scene, flows, target) =>
         paintBoard(
-          { ...scene, selection: selection ?? pageAt(picture, scene.frame), faults: picture.faults },
+          { ...scene, machine, selection: selection ?? pageAt(picture, scene.frame), faults: picture.faults },
           { stage, layout, flows, target },
         ),
       paintTraffic: typedText(picture) ? paintTyped : dotsOrArrows(run),
@@ -57,7 +59,8 @@ function useScenery({ picture, lane: { run }, size }: PaneViewProps): Scenery {
 
 export function MachineStage(props: PaneViewProps) {
   const { picture, lane } = props;
-  const { machine, trace } = picture.scenario;
+  const { trace } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const scenery = useScenery(props);
   const ended = useEnded(lane);
   // Where a recording's pages ended up is its result, so it stays bright.

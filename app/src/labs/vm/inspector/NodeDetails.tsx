@@ -1,5 +1,6 @@
 import { useCloseUp } from "../../../state/closeUps";
 import { itemAt } from "../../../state/items";
+import { machineOf } from "../../../state/session";
 import { LinkButton } from "../../../ui/Button";
 import { bytes, plural } from "../../../ui/format";
 import { Across, type Line, type Moment } from "../../../workbench/inspector/Across";
@@ -10,7 +11,7 @@ import { coreNodes } from "../vms";
 import { VmChips } from "./Summary";
 
 export function NodeDetails({ picture, lane, node }: PaneProps & { node: number }) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const view = itemAt(machine.nodes, node);
   const nodeOf = coreNodes(machine);
   const seats = useCloseUp(lane.run)?.vm?.vms ?? [];

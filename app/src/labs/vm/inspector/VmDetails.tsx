@@ -3,6 +3,7 @@ import type { SeatView, VmView } from "../../../engine/generated";
 import { useCloseUp } from "../../../state/closeUps";
 import { useEnded } from "../../../state/ended";
 import { saveText } from "../../../state/files";
+import { machineOf } from "../../../state/session";
 import { select } from "../../../state/view";
 import { Button } from "../../../ui/Button";
 import { bytes, capitalised, duration, number, percent, plural, quantity } from "../../../ui/format";
@@ -61,7 +62,7 @@ function linesOf(vm: number): Line[] {
 }
 
 function Seat({ picture, lane, view, seat }: Omit<Props, "vm"> & { seat: SeatView }) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const nodeOf = coreNodes(machine);
   const ids = (nodes: (number | undefined)[]) => {
     const all = machine.nodes.filter((_, node) => nodes.includes(node)).map(({ id }) => id);

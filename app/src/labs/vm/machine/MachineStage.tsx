@@ -9,6 +9,7 @@ import { dotsOrArrows, type Mark } from "../../../stage/marks";
 import { PaneStage } from "../../../stage/PaneStage";
 import type { Scenery } from "../../../stage/usePainting";
 import type { Dragging } from "../../../stage/usePointer";
+import { machineOf } from "../../../state/session";
 import { useView } from "../../../state/view";
 import { LinkButton } from "../../../ui/Button";
 import type { Rect } from "../../../ui/canvas";
@@ -31,7 +32,7 @@ const LINES: Mark = { shape: "dot", colour: (palette) => palette.text };
 
 function useScenery({ picture, lane: { run } }: PaneViewProps, floor: Floor): Scenery {
   return useMemo(() => {
-    const { machine } = picture.scenario;
+    const machine = machineOf(picture.scenario);
     const scale = trafficScale(picture);
     const busiest = floor.ways.size > 2 * MOST_LINKS ? chooseLinks(machine, run, undefined) : undefined;
     const shown = [...floor.ways].filter(([link]) => busiest?.includes(link) ?? true);
@@ -43,7 +44,8 @@ function useScenery({ picture, lane: { run } }: PaneViewProps, floor: Floor): Sc
       wires,
       widestLane: floor.widestLane,
       frameAt: (time) => run.frameAt(time),
-      paintBoard: (scene, flows, target) => paintBoard({ ...scene, vms: vmsOf(run) }, floor, flows, target),
+      paintBoard: (scene, flows, target) =>
+        paintBoard({ ...scene, machine, vms: vmsOf(run) }, floor, flows, target),
       paintTraffic: dotsOrArrows(run),
     };
   }, [picture, run, floor]);
@@ -89,7 +91,7 @@ function Trail({ machine, zoom: { server, node } }: { machine: MachineView; zoom
 
 export function MachineStage(props: PaneViewProps) {
   const { picture, lane, size } = props;
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const view = useView((state) => state.view);
   const zoom = useMemo(() => parseZoom(view, machine), [view, machine]);
   const floor = useMemo(() => {

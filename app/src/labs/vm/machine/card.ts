@@ -1,7 +1,7 @@
 // One node: its cores in the colours of their VMs and, beneath them, whose memory it holds.
 
 import { sum } from "d3";
-import type { VmView } from "../../../engine/generated";
+import type { MachineView, VmView } from "../../../engine/generated";
 import { caption } from "../../../stage/cardParts";
 import { CONTROLLER_BUSY, paintNodeCard } from "../../../stage/nodeCard";
 import { cellsOf, type Scene } from "../../../stage/scene";
@@ -22,6 +22,7 @@ export interface Occupancy {
 }
 
 export interface VmScene extends Scene {
+  machine: MachineView;
   vms: VmView[];
 }
 

@@ -3,6 +3,7 @@ import { CanvasView } from "../../../charts/CanvasView";
 import { TableBehind } from "../../../charts/TableBehind";
 import { KeyItem } from "../../../stage/Key";
 import { useCloseUp } from "../../../state/closeUps";
+import { machineOf } from "../../../state/session";
 import { select, useView } from "../../../state/view";
 import { useTheme } from "../../../theme/theme";
 import { type Context, clamp, fillBox, strokeBox, write } from "../../../ui/canvas";
@@ -15,7 +16,7 @@ import { serverIds, vmColour, vmsOf } from "../vms";
 const [NAME_WIDTH, NAME_HEIGHT, TOP, MARGIN] = [75, 10, 20, 11];
 
 export function MapView({ picture, lane, size }: PaneViewProps) {
-  const { machine } = picture.scenario;
+  const machine = machineOf(picture.scenario);
   const { palette } = useTheme();
   const vms = vmsOf(lane.run);
   const held = occupancy(machine, useCloseUp(lane.run)?.vm);

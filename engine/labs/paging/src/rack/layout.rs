@@ -120,11 +120,6 @@ impl Layout {
         (page / self.turn()) as u64 * room as u64
     }
 
-    /// The most room that `pages` pages take on one server.
-    pub(crate) fn heap_bytes(&self, pages: usize) -> u64 {
-        self.heap_offset(pages.next_multiple_of(self.turn()))
-    }
-
     /// Bytes stored for each byte of data.
     pub fn storage_factor(&self) -> f64 {
         members(self.holders(0)).map(|server| self.stored_bytes(0, server)).sum::<usize>() as f64

@@ -59,7 +59,7 @@ export function noRepair(picture: Picture, lane: Lane): Absence {
 
   const { level } = setupAt(lane, 0);
   const hasParity = level === "raid4" || level === "raid5";
-  const servers = serverCount(picture.scenario.machine);
+  const servers = serverCount(picture.scenario.diagram);
   const failed = range(servers).some((server) => run.peak(run.node(serverNode(server), "state")) >= FAILED);
   const edits: Edit[] = [];
   if (servers < FEWEST_FOR_PARITY) edits.push({ kind: "set", key: "rack.servers", value: FEWEST_FOR_PARITY });
