@@ -31,7 +31,7 @@ impl Reader for Counter {
         while let Some(line) = self.text.line()? {
             match &mut self.rows {
                 Some(rows) => *rows += u64::from(line.contains(|c: char| c.is_ascii_digit())),
-                None => self.rows = is_header(&line).then_some(0),
+                None => self.rows = is_header(line).then_some(0),
             }
         }
         if !self.text.ended() {

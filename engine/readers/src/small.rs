@@ -10,10 +10,8 @@ pub fn whole_text(source: Box<dyn ByteSource>) -> Result<String> {
     let mut file = File::new(source);
     let text = Text::new(&mut file)?.whole(&mut file, "such a file", limits::TEXT_BYTES)?;
     // A student whose name lost a letter would be marked on another student's problems.
-    match text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
-        Some(index) => Err(text::not_utf8(index as u32 + 1)),
-        None => Ok(text),
-    }
+    (1..).zip(text.lines()).try_for_each(|(number, line)| text::check_letters(line, number))?;
+    Ok(text)
 }
 
 /// The rows that hold anything, with their cells trimmed. The separator is the one in most lines.

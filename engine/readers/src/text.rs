@@ -1,19 +1,20 @@
 //! Text however it was saved: packed or not, UTF-8 or UTF-16, with any line ends and a terminal's colours.
 
-use crate::file::{File, Queue};
+use crate::file::File;
 use crate::unpack::Unpacker;
 use anstream::adapter::StripBytes;
 use encoding_rs::{Decoder, UTF_8};
 use memchr::memchr;
 use numalab_base::{Problem, Result, limits};
-use std::borrow::Cow;
 
 const ESC: u8 = 0x1b;
 
 pub struct Text {
     unpacker: Unpacker,
     decoder: Decoder,
-    decoded: Queue,
+    decoded: String,
+    /// So many bytes of it have been given as lines.
+    taken: usize,
     after_cr: bool,
     /// Set once the current line has shown an escape. A terminal's control sequence may span two slices.
     escapes: Option<StripBytes>,
@@ -29,7 +30,8 @@ impl Text {
             unpacker: Unpacker::new(file)?,
             // It follows a byte order mark to UTF-16.
             decoder: UTF_8.new_decoder(),
-            decoded: Queue::default(),
+            decoded: String::new(),
+            taken: 0,
             after_cr: false,
             escapes: None,
             ends_in_mid_line: false,
@@ -39,24 +41,25 @@ impl Text {
 
     /// The first lines, and whether they are the whole text and within the limit.
     pub fn start(mut self, file: &mut File) -> Result<(String, bool)> {
-        while !self.ended() && self.decoded.waiting().len() <= limits::TEXT_BYTES {
+        while !self.ended() && self.decoded.len() <= limits::TEXT_BYTES {
             self.fill(file)?;
         }
-        let bytes = self.decoded.waiting();
-        let whole = self.ended() && !self.cut_off() && bytes.len() <= limits::TEXT_BYTES;
-        let last_line_end = bytes.iter().rposition(|&byte| byte == b'\n').filter(|_| !whole);
-        Ok((String::from_utf8_lossy(&bytes[..last_line_end.unwrap_or(bytes.len())]).into_owned(), whole))
+        let whole = self.ended() && !self.cut_off() && self.decoded.len() <= limits::TEXT_BYTES;
+        if let Some(last_line_end) = self.decoded.rfind('\n').filter(|_| !whole) {
+            self.decoded.truncate(last_line_end);
+        }
+        Ok((self.decoded, whole))
     }
 
     /// All of it, for a format that is read in one piece.
     pub fn whole(mut self, file: &mut File, what: &str, limit_bytes: usize) -> Result<String> {
         while !self.ended() {
             self.fill(file)?;
-            if self.decoded.waiting().len() > limit_bytes {
+            if self.decoded.len() > limit_bytes {
                 return Err(Problem::new(format!("{what} may be at most {} MiB", limit_bytes >> 20)));
             }
         }
-        Ok(String::from_utf8_lossy(self.decoded.waiting()).into_owned())
+        Ok(self.decoded)
     }
 
     /// The share of the file that has been decoded.
@@ -80,23 +83,24 @@ impl Text {
         let mut text =
             String::with_capacity(self.decoder.max_utf8_buffer_length(unpacked.len()).unwrap_or(0));
         _ = self.decoder.decode_to_string(&unpacked, &mut text, false);
-        let mut bytes = text.into_bytes();
-        if self.after_cr || memchr(b'\r', &bytes).is_some() {
-            bytes.retain_mut(|byte| {
-                let second_of_crlf = std::mem::replace(&mut self.after_cr, *byte == b'\r') && *byte == b'\n';
-                *byte = if self.after_cr { b'\n' } else { *byte };
-                !second_of_crlf
-            });
+        // A CR LF may span two slices, with an empty one between them.
+        let ends_in_cr = text.bytes().last().map_or(self.after_cr, |last| last == b'\r');
+        if std::mem::replace(&mut self.after_cr, ends_in_cr) && text.starts_with('\n') {
+            text.remove(0);
         }
-        if self.escapes.is_some() || memchr(ESC, &bytes).is_some() {
-            bytes = self.without_escapes(&bytes);
+        if memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        self.decoded.push(&bytes);
+        if self.escapes.is_some() || memchr(ESC, text.as_bytes()).is_some() {
+            text = self.without_escapes(text.as_bytes());
+        }
+        self.decoded.drain(..std::mem::take(&mut self.taken));
+        self.decoded += &text;
         Ok(())
     }
 
     /// A control sequence that is never closed ends with its line, so that it cannot swallow the rest of the file.
-    fn without_escapes(&mut self, bytes: &[u8]) -> Vec<u8> {
+    fn without_escapes(&mut self, bytes: &[u8]) -> String {
         let mut kept = Vec::with_capacity(bytes.len());
         for (index, part) in bytes.split(|&byte| byte == b'\n').enumerate() {
             if index > 0 {
@@ -109,19 +113,14 @@ impl Text {
                 kept.extend(part);
             }
         }
-        kept
+        String::from_utf8_lossy(&kept).into_owned()
     }
 
     /// The next whole line among the slices decoded so far.
-    pub fn line(&mut self) -> Result<Option<Cow<'_, str>>> {
-        Ok(self.line_bytes()?.map(String::from_utf8_lossy))
-    }
-
-    /// The same, for a format that is ASCII.
     #[inline]
-    pub fn line_bytes(&mut self) -> Result<Option<&[u8]>> {
-        let waiting = self.decoded.waiting();
-        let end = memchr(b'\n', waiting);
+    pub fn line(&mut self) -> Result<Option<&str>> {
+        let waiting = &self.decoded[self.taken..];
+        let end = memchr(b'\n', waiting.as_bytes());
         let length = end.unwrap_or(waiting.len());
         if length > limits::TEXT_BYTES {
             return Err(line_too_long(self.line_number.saturating_add(1)));
@@ -131,8 +130,14 @@ impl Text {
         }
         self.ends_in_mid_line = end.is_none();
         self.line_number = self.line_number.saturating_add(1);
-        Ok(Some(&self.decoded.take(length + 1)[..length]))
+        self.taken += length + usize::from(end.is_some());
+        Ok(Some(&waiting[..length]))
     }
+}
+
+/// For names that must be told apart. Two that differ only in letters which could not be decoded would become one.
+pub fn check_letters(names: &str, line: u32) -> Result<()> {
+    if names.contains(char::REPLACEMENT_CHARACTER) { Err(not_utf8(line)) } else { Ok(()) }
 }
 
 pub fn not_utf8(line: u32) -> Problem {

@@ -198,17 +198,17 @@ impl CsvReader {
             if !self.cells.in_quotes() {
                 if number <= self.columns.preamble
                     || line.trim().is_empty()
-                    || crate::cells::comment(&line).is_some()
+                    || crate::cells::comment(line).is_some()
                 {
                     continue;
                 }
                 self.row_line = number;
-            } else if is_row(&line, &self.columns, &self.habits) {
+            } else if is_row(line, &self.columns, &self.habits) {
                 // The next stray quote would close the cell, and the rows between would be lost unseen.
                 let message = format!("a quote opens here and is never closed: line {number} is another row");
                 return Err(Problem::at_line(self.row_line, message).hint(QUOTE_HINT));
             }
-            self.cells.feed(&line);
+            self.cells.feed(line);
             if self.cells.bytes_held() > limits::TEXT_BYTES {
                 return Err(line_too_long(self.row_line).hint("Is a quote left open?"));
             }

@@ -129,14 +129,11 @@ impl Row<'_> {
         if self.columns.place(Role::Thread).is_none() {
             return self.required(Role::Cpu, |_| cpu.map(ThreadKey::Id).ok_or("is not a CPU number"));
         }
+        crate::text::check_letters(self.cell(Role::Thread), self.line)?;
         self.required(Role::Thread, |cell| match self.habits.whole(cell).map(u32::try_from) {
             Some(Ok(tid)) => Ok(ThreadKey::Id(tid)),
             _ if is_spreadsheet_error(cell) => Err("is a spreadsheet's error, not a thread"),
             _ if has_other_digits(cell) => Err(OTHER_DIGITS),
-            // Two names that differ only in such letters would become one thread.
-            _ if cell.contains(char::REPLACEMENT_CHARACTER) => {
-                Err("has a letter that is not UTF-8: save the file as UTF-8")
-            }
             _ => Ok(ThreadKey::Name(cell.to_owned())),
         })
     }

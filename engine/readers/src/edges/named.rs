@@ -6,7 +6,7 @@ use crate::file::File;
 use crate::lines::fields::decimal;
 use crate::lines::tidy;
 use crate::registry::Head;
-use crate::text::{Text, not_utf8};
+use crate::text::{Text, check_letters};
 use numalab_base::prose::excerpt;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Progress, Result};
@@ -171,10 +171,7 @@ impl Named {
                 Err(problem.hint("Quote a name that holds a separator."))
             };
         };
-        // Two names that differ only in such letters would become one vertex.
-        if ends.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
-            return Err(not_utf8(number));
-        }
+        ends.iter().try_for_each(|name| check_letters(name, number))?;
         let [from, to] = ends.map(|name| {
             let next = self.ids.len() as u64;
             *self.ids.entry(name.clone()).or_insert_with(|| {

@@ -61,12 +61,12 @@ impl<G: Grammar> Lines<G> {
         records: &mut Vec<G::Record>,
     ) -> Result<Progress<Vec<Warning>>> {
         self.text.fill(file)?;
-        while self.text.line_number < self.preamble && self.text.line_bytes()?.is_some() {}
-        while let Some(line) = self.text.line_bytes()? {
-            match self.grammar.parse(line) {
+        while self.text.line_number < self.preamble && self.text.line()?.is_some() {}
+        while let Some(line) = self.text.line()? {
+            match self.grammar.parse(line.as_bytes()) {
                 Some(record) if !self.example.is_empty() => records.push(record),
                 _ => {
-                    let line = String::from_utf8_lossy(line).into_owned();
+                    let line = line.to_owned();
                     self.read_with_care(&line, records)?;
                 }
             }

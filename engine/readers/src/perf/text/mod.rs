@@ -140,7 +140,7 @@ impl Records for Listing {
     fn advance(&mut self, file: &mut File, recording: &mut Recording) -> Result<bool> {
         self.text.fill(file)?;
         let mut line = String::new();
-        while self.text.line()?.map(|next| next.as_ref().clone_into(&mut line)).is_some() {
+        while self.text.line()?.map(|next| next.clone_into(&mut line)).is_some() {
             self.add_line(&line, recording)?;
         }
         if self.text.ended() {
