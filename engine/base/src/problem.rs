@@ -70,6 +70,10 @@ impl Problem {
         Self { line: Some(line), ..Self::new(message) }
     }
 
+    pub fn on_line(self, line: u32) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

@@ -2,9 +2,10 @@
 
 use crate::counter_log::Counters;
 use crate::snapshot::{ByNode, Holding, NodeMemory};
+use itertools::Itertools;
 use numalab_model::machine::device::Device;
 use numalab_model::machine::speeds::Speeds;
-use numalab_model::machine::topology::Topology;
+use numalab_model::machine::topology::{Topology, TopologyNode};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -37,7 +38,7 @@ pub struct Evidence {
 }
 
 /// The output of one command.
-#[derive(Debug, Clone, PartialEq, Serialize, ts_rs::TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, ts_rs::TS)]
 pub struct Section {
     /// `null` if it was not understood.
     pub format: Option<&'static str>,
@@ -111,6 +112,11 @@ pub enum KillCause {
 }
 
 impl Evidence {
+    /// None if there is no topology.
+    pub fn nodes(&self) -> &[TopologyNode] {
+        self.topology.as_ref().map_or(&[], |topology| &topology.nodes)
+    }
+
     /// The latest holding of each process, with its id if that is known.
     pub fn residents(&self) -> Vec<(Option<u32>, f64)> {
         let resident =
@@ -120,11 +126,7 @@ impl Evidence {
 
     /// Each once, in the order of the text.
     pub fn formats(&self) -> Vec<&'static str> {
-        let mut formats = Vec::new();
-        for format in self.sections.iter().filter_map(|section| section.format) {
-            formats.extend((!formats.contains(&format)).then_some(format));
-        }
-        formats
+        self.sections.iter().filter_map(|section| section.format).unique().collect()
     }
 
     pub fn is_empty(&self) -> bool {

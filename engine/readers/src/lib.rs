@@ -161,7 +161,7 @@ impl Content {
     /// `nvidia-smi` names only the nodes of the GPUs that it may use. Nodes from 0 on, without a gap, pass for all.
     pub fn check_has_every_node(&self) -> Result<()> {
         let Self::Session(evidence) = self else { return Ok(()) };
-        let ids = Vec::from_iter(evidence.topology.iter().flat_map(|own| &own.nodes).map(|node| node.id));
+        let ids = Vec::from_iter(evidence.nodes().iter().map(|node| node.id));
         let has_gpus = evidence.topology.as_ref().is_some_and(|own| !own.devices.is_empty());
         if evidence.lists_every_node
             || !has_gpus

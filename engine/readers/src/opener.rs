@@ -2,7 +2,7 @@
 
 use crate::file::File;
 use crate::packed::Packed;
-use crate::registry::{Findings, Format, Head, Open, Reader};
+use crate::registry::{Findings, Format, Head, Open, Reader, already_read};
 use crate::text::Text;
 use crate::{Accesses, ByteSource, Content, Opened, Picks, csv, detection, listing};
 use numalab_base::warning::Warning;
@@ -94,6 +94,10 @@ impl Opener {
                 let reader = match self.format.open {
                     Open::Reader(open) | Open::Seeking(open) => {
                         open(&mut self.file, &head, self.keep_one_in)?
+                    }
+                    Open::AtOnce(read) => {
+                        let (content, warnings) = read(&mut self.file, &head)?;
+                        already_read(content, warnings)
                     }
                     Open::Listing(open) => {
                         Box::new(listing::TraceReader::new(open(&mut self.file, &head)?, self.keep_one_in))

@@ -28,6 +28,8 @@ pub struct Format {
 
 pub enum Open {
     Reader(OpenReader),
+    /// A file so small that it is read in one piece.
+    AtOnce(fn(&mut File, &Head) -> Result<Reading>),
     /// It reads the file's own bytes, in any order, so a packed file is unpacked for it.
     Seeking(OpenReader),
     /// A trace that is nothing but accesses in order.
@@ -35,6 +37,9 @@ pub enum Open {
 }
 
 type OpenReader = fn(&mut File, &Head, keep_one_in: u32) -> Result<Box<dyn Reader>>;
+
+/// What a file holds, and the warnings about it.
+pub type Reading = (Content, Vec<Warning>);
 
 pub trait Reader {
     /// Does a few milliseconds of work. Not called again after it is done or has failed.

@@ -1,6 +1,6 @@
 //! Reports that sum samples up, and so cannot be replayed. Each is named, with the way to a trace.
 
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open};
 use crate::{Content, record_hint};
 use numalab_base::Problem;
 
@@ -8,7 +8,7 @@ pub const PERF_REPORT: Format = Format {
     id: "perf-report",
     summary: "",
     sniff: |head| is_c2c(head) || head.mentions(&["# samples:", "overhead"]),
-    open: Open::Reader(|_, head, _| {
+    open: Open::AtOnce(|_, head| {
         let command = match (is_c2c(head), head.mentions(&["memory access"])) {
             (true, _) => "perf c2c report",
             (_, true) => "perf mem report",
@@ -21,7 +21,7 @@ pub const PERF_REPORT: Format = Format {
             "Open the perf.data that it came from. If that has no data addresses:\n{}",
             record_hint()
         );
-        Ok(already_read(Content::Unusable(Problem::new(message).hint(hint), None), Vec::new()))
+        Ok((Content::Unusable(Problem::new(message).hint(hint), None), Vec::new()))
     }),
 };
 
@@ -29,11 +29,11 @@ pub const TICKS: Format = Format {
     id: "live-ticks",
     summary: "",
     sniff: |head| head.mentions(&["{\"sequence\":", "\"from_s\":", "\"nodes\":"]),
-    open: Open::Reader(|_, _, _| {
+    open: Open::AtOnce(|_, _| {
         let problem =
             Problem::new("This is the output of `numalab live --json`, which has no samples to replay.")
                 .hint("Drop it on the app to play it. For samples, run `numalab record`.");
-        Ok(already_read(Content::Unusable(problem, None), Vec::new()))
+        Ok((Content::Unusable(problem, None), Vec::new()))
     }),
 };
 

@@ -2,15 +2,14 @@
 //! checker can name the line at fault.
 
 use crate::Content;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open};
 
 pub const FORMAT: Format = Format {
     id: "toml",
     summary: "scenario and machine files in TOML",
     sniff,
-    open: Open::Reader(|_, head, _| {
-        let text = head.whole_text("a scenario or machine file")?;
-        Ok(already_read(Content::Toml(text.to_owned()), Vec::new()))
+    open: Open::AtOnce(|_, head| {
+        Ok((Content::Toml(head.whole_text("a scenario or machine file")?.into()), Vec::new()))
     }),
 };
 

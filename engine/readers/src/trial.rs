@@ -1,7 +1,7 @@
 //! What `numalab try` writes: a command's timings under several placements. `docs/reference/measuring.md` lists the keys.
 
 use crate::Content;
-use crate::registry::{Format, Open, already_read};
+use crate::registry::{Format, Open};
 use numalab_base::{Problem, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -13,9 +13,9 @@ pub(crate) const FORMAT: Format = Format {
     id: NAME,
     summary: "",
     sniff: |head| head.text.trim_start().starts_with('{') && head.text.contains("\"numalab-try\""),
-    open: Open::Reader(|_, head, _| {
+    open: Open::AtOnce(|_, head| {
         let trial = Trial::parse(head.whole_text("the output of `numalab try`")?)?;
-        Ok(already_read(Content::Trial(Box::new(trial)), Vec::new()))
+        Ok((Content::Trial(Box::new(trial)), Vec::new()))
     }),
 };
 

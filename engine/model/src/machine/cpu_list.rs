@@ -42,6 +42,11 @@ pub fn parse_long_mask(text: &str) -> Result<Vec<u32>> {
     parse_mask(&Vec::from_iter(digits.as_bytes().rchunks(8).rev().map(String::from_utf8_lossy)).join(","))
 }
 
+/// For ids in any order, and with repeats.
+pub fn format_set(ids: impl IntoIterator<Item = u32>) -> String {
+    format(&Vec::from_iter(std::collections::BTreeSet::from_iter(ids)))
+}
+
 pub fn format(sorted_ids: &[u32]) -> String {
     let runs = sorted_ids.chunk_by(|a, b| b.checked_sub(*a) == Some(1)).map(|run| match run {
         [first, .., last] => format!("{first}-{last}"),

@@ -39,6 +39,13 @@ const AMD: u16 = 0x1002;
 /// The display chip of old servers' consoles.
 const AMD_ES1000: u16 = 0x515e;
 
+impl Device {
+    /// [`in_order`] gives it a name.
+    pub fn unnamed(kind: DeviceKind, node: Option<u32>, address: Option<String>) -> Self {
+        Self { name: String::new(), kind, node, address }
+    }
+}
+
 impl DeviceKind {
     /// From the ids of the PCI standard. Nearly every server has a VGA chip for its console, which is no GPU.
     pub fn of_pci(class: u16, vendor: u16, product: Option<u16>) -> Option<Self> {

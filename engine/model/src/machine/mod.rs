@@ -117,12 +117,22 @@ impl Machine {
         &self.spill_orders[node]
     }
 
+    /// The node itself, if it has memory.
+    pub fn nearest_memory(&self, node: usize) -> usize {
+        self.spill_orders[node][0]
+    }
+
     pub fn index_of(&self, id: u32) -> Result<usize> {
         index_of(&self.nodes, id)
     }
 
     pub fn ids(&self, indexes: impl IntoIterator<Item = usize>) -> Vec<u32> {
         indexes.into_iter().map(|node| self.nodes[node].id).collect()
+    }
+
+    /// Their ids in Linux's notation, such as `0-2,8`.
+    pub fn node_list(&self, indexes: &[usize]) -> String {
+        cpu_list::format(&self.ids(indexes.iter().copied()))
     }
 
     pub fn memory_nodes(&self) -> impl Iterator<Item = usize> + Clone + '_ {

@@ -3,6 +3,7 @@
 use super::cpus::{Cpu, LONGEST_NAME};
 use super::device::Device;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Topology {
@@ -53,6 +54,19 @@ impl Topology {
         Self { devices, ..self }
     }
 
+    pub fn node(&self, id: u32) -> Option<&TopologyNode> {
+        self.nodes.iter().find(|node| node.id == id)
+    }
+
+    pub fn ids_where(&self, is_chosen: impl Fn(&TopologyNode) -> bool) -> Vec<u32> {
+        self.nodes.iter().filter(|node| is_chosen(node)).map(|node| node.id).collect()
+    }
+
+    /// By CPU, the id of its node.
+    pub fn nodes_of_cpus(&self) -> BTreeMap<u32, u32> {
+        self.nodes.iter().flat_map(|node| node.known_cpus().iter().map(|&cpu| (cpu, node.id))).collect()
+    }
+
     /// Whether it keeps the order and the shape that its fields promise.
     pub fn is_sound(&self) -> bool {
         let count = self.nodes.len();
@@ -71,5 +85,21 @@ pub fn is_square<T>(rows: &[Vec<T>], nodes: usize) -> bool {
 impl TopologyNode {
     pub fn unknown(id: u32) -> Self {
         Self { id, cpus: None, memory_bytes: None, free_bytes: None }
+    }
+
+    pub fn known_cpus(&self) -> &[u32] {
+        self.cpus.as_deref().unwrap_or_default()
+    }
+
+    pub fn has_cpus(&self) -> bool {
+        !self.known_cpus().is_empty()
+    }
+
+    pub fn may_have_cpus(&self) -> bool {
+        self.cpus.is_none() || self.has_cpus()
+    }
+
+    pub fn may_have_memory(&self) -> bool {
+        self.memory_bytes != Some(0)
     }
 }

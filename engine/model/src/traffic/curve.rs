@@ -39,7 +39,7 @@ pub fn loaded_latency(machine: &Machine) -> Vec<Point> {
 
 /// It would take this share of its memory's bandwidth if nothing queued.
 fn reader(machine: &Machine, node: usize, load: f64) -> Client {
-    let nearest = |node| machine.spill_order(node)[0];
+    let nearest = |node| machine.nearest_memory(node);
     let home = nearest(node);
     let sharers = machine.cpu_nodes().filter(|&other| nearest(other) == home).count() as f64;
     let line_ns = sharers * LINE_BYTES / machine.nodes[home].bandwidth_gbps;

@@ -13,10 +13,11 @@ pub mod vmstat;
 use crate::Content;
 use crate::counter_log::Counters;
 use crate::file::File;
-use crate::registry::{Reader, already_read};
+use crate::registry::Reading;
 use crate::text::Text;
+use numalab_base::prose::excerpt;
 use numalab_base::warning::Warning;
-use numalab_base::{Result, limits};
+use numalab_base::{Problem, Result, limits};
 
 /// Numbered, without the marks of a quoted mail, and none of them blank.
 type Lines<'a> = &'a [(u32, &'a str)];
@@ -26,7 +27,7 @@ type Parse = fn(Lines, &mut Counters, &mut Vec<Warning>) -> Result<()>;
 
 const MAY_BE_CUT: &str = "The last line has no line end, so the file may be cut short.";
 
-fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Reader>> {
+fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Reading> {
     let text = Text::new(file)?.whole(file, "a file of counters", limits::COUNTER_BYTES)?;
     let text = crate::prompt::with_plain_spaces(&text);
     let lines = (1..).zip(text.lines().map(crate::prompt::unquoted));
@@ -37,10 +38,24 @@ fn read(file: &mut File, tool: &'static str, parse: Parse) -> Result<Box<dyn Rea
     if counters.series.is_empty() && counters.tables.is_empty() {
         let mut problem = counters.refusal();
         problem.message += " It also has no complete row of figures.";
-        return Ok(already_read(Content::Unusable(problem, None), warnings));
+        return Ok((Content::Unusable(problem, None), warnings));
     }
     warnings.extend((!text.ends_with(['\n', '\r'])).then(|| Warning::damage(MAY_BE_CUT)));
-    Ok(already_read(Content::Counters(Box::new(counters)), warnings))
+    Ok((Content::Counters(Box::new(counters)), warnings))
+}
+
+fn cut_short(line: u32) -> Warning {
+    Warning::damage(format!("Line {line} is cut short, and is left out."))
+}
+
+/// The figure in a cell of a table. The tool or a spreadsheet may have left it without one: nothing, -1, N/A or NaN.
+fn counted(cell: &str, line: u32, column: usize, parse: impl Fn(&str) -> Option<f64>) -> Result<Option<f64>> {
+    if cell.is_empty() || cell.starts_with(['-', 'N', 'n']) {
+        return Ok(None);
+    }
+    let wrong =
+        || Problem::at_line(line, format!("{} in column {} is not a number", excerpt(cell), column + 1));
+    parse(cell).map(Some).ok_or_else(wrong)
 }
 
 /// In any locale. The last mark is the decimal one, unless three digits follow it and `may_group` allows groups.

@@ -1,6 +1,6 @@
 //! `/proc/PID/numa_maps`: each mapping's policy, and its pages on each node.
 
-use super::{Lines, id_after, read};
+use super::{Lines, cut_short, id_after, read};
 use crate::counter_log::{CounterRow, CounterTable, Counters};
 use crate::registry::{Format, Open};
 use crate::snapshot::{ByNode, Holding, Kinds, add, total};
@@ -17,7 +17,7 @@ pub const FORMAT: Format = Format {
         };
         head.text.lines().take(50).any(is_mapping)
     },
-    open: Open::Reader(|file, _, _| {
+    open: Open::AtOnce(|file, _| {
         read(file, "a process's `numa_maps`, which counts the pages of each mapping by node", parse)
     }),
 };
@@ -137,7 +137,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         if stated.is_some_and(|kib| !kib.is_power_of_two() || kib < 4)
             || stated.is_none() && !is_assumed && !nodes.is_empty()
         {
-            warnings.push(Warning::damage(format!("Line {line} is cut short, and is left out.")));
+            warnings.push(cut_short(line));
             continue;
         }
         is_assumed |= stated.is_none();

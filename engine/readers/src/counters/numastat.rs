@@ -1,10 +1,11 @@
 //! `numastat`: allocations since boot, the nodes' memory (`-m`), or that of processes (`-p`).
 
-use super::{Lines, id_after, number, read};
+use super::{Lines, cut_short, id_after, number, read};
 use crate::counter_log::{CounterRow, CounterTable, Counters};
 use crate::prompt;
 use crate::registry::{Format, Open};
 use crate::snapshot::{ByNode, Holding, NodeMemory};
+use itertools::Itertools;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 
@@ -17,7 +18,7 @@ pub const FORMAT: Format = Format {
             || (head.mentions(&["memfree"]) || head.mentions(&["private"]))
                 && head.text.lines().take(20).any(is_heading)
     },
-    open: Open::Reader(|file, _, _| {
+    open: Open::AtOnce(|file, _| {
         read(file, "the output of `numastat`, which counts memory and allocations by node", parse)
     }),
 };
@@ -39,7 +40,7 @@ fn header(line: &str) -> Option<(Vec<u32>, bool)> {
 /// Whether the line can only be the heading of its table. `numactl` writes `node 0` too.
 pub fn is_heading(line: &str) -> bool {
     line.len() < 20_000
-        && header(&Vec::from_iter(line.split_whitespace()).join(" ")).is_some_and(|(ids, has_total)| {
+        && header(&line.split_whitespace().join(" ")).is_some_and(|(ids, has_total)| {
             ids.len() > 1 || !ids.is_empty() && (has_total || !line.trim().contains(' '))
         })
 }
@@ -61,13 +62,8 @@ fn is_label(label: &str) -> bool {
 /// A table has a row for each process, or is of the one in its title.
 fn holdings(table: &CounterTable) -> Vec<Holding> {
     let holding = |named: Option<(u32, Option<String>)>, row: &CounterRow| {
-        let (pid, name) = named.unzip();
-        Holding {
-            pid,
-            name: name.flatten(),
-            bytes: table.by_node(&row.label).unwrap_or_default(),
-            ..Holding::default()
-        }
+        let ((pid, name), bytes) = (named.unzip(), table.by_node(&row.label).unwrap_or_default());
+        Holding { pid, name: name.flatten(), bytes, ..Holding::default() }
     };
     let each =
         Vec::from_iter(table.rows.iter().filter_map(|row| Some(holding(Some(process(&row.label)?), row))));
@@ -88,98 +84,94 @@ fn node_memory(table: &CounterTable) -> Option<ByNode<NodeMemory>> {
     Some(nodes).filter(|nodes| !nodes.is_empty())
 }
 
-fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
-    let tables = &mut counters.tables;
-    let new_table = |title: &str| CounterTable { title: title.into(), columns: Vec::new(), rows: Vec::new() };
-    // The block's first column, its nodes, and whether a total follows them.
-    let (mut block, mut totalled) = (None, Vec::new());
-    for &(line, text) in lines {
-        if prompt::command(text).is_some() {
-            block = None;
-        } else if text.to_lowercase().starts_with("per-node") {
-            tables.push(new_table(
-                &Vec::from_iter(text.trim_end_matches(':').split_whitespace())
-                    .join(" ")
-                    .replace(" (in MBs)", ""),
-            ));
-            totalled.push(Some(false));
-            block = None;
-        } else if let Some((ids, has_total)) = header(text) {
-            let names = ids.iter().map(|id| format!("Node {id}"));
-            // A wide table is folded into blocks; a node that comes again starts a new table.
-            if tables.last().is_none_or(|table| names.clone().any(|name| table.columns.contains(&name))) {
-                // Only the counts since boot have no title and no total. Other titles may have been cut away.
-                let is_folded = text.contains("Node ");
-                tables.push(new_table(if has_total || is_folded {
-                    "Memory"
-                } else {
-                    "Page allocations since boot"
-                }));
-                totalled.push((has_total || is_folded).then_some(false));
-            }
-            let last = tables.len() - 1;
-            block = Some((tables[last].columns.len(), ids.len(), has_total));
-            totalled[last] = totalled[last].map(|_| has_total);
-            tables[last].columns.extend(names);
-        } else if let (Some((first, nodes, has_total)), Some(table)) = (block, tables.last_mut()) {
-            let (words, in_mib) = (Vec::from_iter(text.split_whitespace()), totalled.last() != Some(&None));
-            let Some(split) =
-                words.len().checked_sub(nodes + usize::from(has_total)).filter(|&split| split > 0)
-            else {
-                let is_row = words.len() > 1
-                    && is_label(words[0])
-                    && words[1..].iter().all(|word| number(word, true).is_some());
-                warnings.extend(
-                    is_row.then(|| Warning::damage(format!("Line {line} is cut short, and is left out."))),
-                );
-                continue;
-            };
-            let Some(values) =
-                words[split..].iter().map(|word| number(word, true)).collect::<Option<Vec<f64>>>()
-            else {
-                continue;
-            };
-            let label = words[..split].join(" ");
-            if !is_label(&label) {
-                continue;
-            }
-            block = block.filter(|_| !label.eq_ignore_ascii_case("total"));
-            let at = table.rows.iter().position(|row| row.label == label).unwrap_or_else(|| {
-                table.rows.push(CounterRow {
-                    label,
-                    unit: if in_mib { "bytes" } else { "" }.into(),
-                    values: Vec::new(),
-                });
-                table.rows.len() - 1
-            });
-            table.rows[at].values.resize(first, None);
-            table.rows[at]
-                .values
-                .extend(values[..nodes].iter().map(|value| Some(value * if in_mib { MIB } else { 1.0 })));
-        }
-        if tables.len() > limits::COUNTERS / 16
-            || tables.last().is_some_and(|table| {
-                table.rows.len() > limits::COUNTERS || table.columns.len() > limits::READ_NODES
-            })
-        {
-            return Err(Problem::at_line(line, "there are too many tables, rows or nodes")
-                .hint("Open one snapshot at a time."));
-        }
+/// A table while it is read. A wide one is folded into blocks of columns.
+struct Draft {
+    table: CounterTable,
+    /// All tables are in MiB, but for the counts since boot.
+    in_mib: bool,
+    /// Whether a total follows the nodes of the latest block.
+    has_total: bool,
+    /// The first column of the block whose rows come next.
+    open_block: Option<usize>,
+}
+
+impl Draft {
+    fn new(title: &str, in_mib: bool) -> Self {
+        let table = CounterTable { title: title.into(), columns: Vec::new(), rows: Vec::new() };
+        Self { table, in_mib, has_total: false, open_block: None }
     }
-    for (table, totalled) in tables.iter_mut().zip(totalled) {
+
+    /// Passes over a line that is no row of the open block.
+    fn add_row(&mut self, line: u32, text: &str, warnings: &mut Vec<Warning>) {
+        let Some(first) = self.open_block else { return };
+        let (words, nodes) = (Vec::from_iter(text.split_whitespace()), self.table.columns.len() - first);
+        let figures =
+            |words: &[&str]| words.iter().map(|word| number(word, true)).collect::<Option<Vec<f64>>>();
+        let Some(split @ 1..) = words.len().checked_sub(nodes + usize::from(self.has_total)) else {
+            let is_row = words.len() > 1 && is_label(words[0]) && figures(&words[1..]).is_some();
+            return warnings.extend(is_row.then(|| cut_short(line)));
+        };
+        let (label, rows) = (words[..split].join(" "), &mut self.table.rows);
+        let Some(values) = figures(&words[split..]).filter(|_| is_label(&label)) else { return };
+        self.open_block.take_if(|_| label.eq_ignore_ascii_case("total"));
+        let (unit, scale) = if self.in_mib { ("bytes", MIB) } else { ("", 1.0) };
+        let at = rows.iter().position(|row| row.label == label).unwrap_or_else(|| {
+            rows.push(CounterRow { label, unit: unit.into(), values: Vec::new() });
+            rows.len() - 1
+        });
+        rows[at].values.resize(first, None);
+        rows[at].values.extend(values[..nodes].iter().map(|value| Some(value * scale)));
+    }
+
+    fn finish(self, counters: &mut Counters, warnings: &mut Vec<Warning>) {
+        let mut table = self.table;
         table.rows.iter_mut().for_each(|row| row.values.resize(table.columns.len(), None));
         let of_processes = table.title.to_lowercase().contains("process")
             || table.row("private").is_some()
             || table.rows.iter().any(|row| process(&row.label).is_some());
         let has_gaps = table.rows.iter().any(|row| row.values.contains(&None));
-        if totalled == Some(false) || has_gaps || of_processes && table.row("total").is_none() {
+        if self.in_mib && !self.has_total || has_gaps || of_processes && table.row("total").is_none() {
             warnings.push(Warning::damage("A table is cut off, so it may lack nodes or rows."));
         } else if of_processes {
-            counters.holdings.extend(holdings(table));
+            counters.holdings.extend(holdings(&table));
         } else {
-            counters.memory.extend(node_memory(table));
+            counters.memory.extend(node_memory(&table));
+        }
+        counters.tables.extend(Some(table).filter(|table| !table.rows.is_empty()));
+    }
+}
+
+fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
+    let mut drafts: Vec<Draft> = Vec::new();
+    for &(line, text) in lines {
+        if prompt::command(text).is_some() {
+            drafts.last_mut().into_iter().for_each(|draft| draft.open_block = None);
+        } else if text.to_lowercase().starts_with("per-node") {
+            let title = text.trim_end_matches(':').split_whitespace().join(" ");
+            drafts.push(Draft::new(&title.replace(" (in MBs)", ""), true));
+        } else if let Some((ids, has_total)) = header(text) {
+            let names = Vec::from_iter(ids.iter().map(|id| format!("Node {id}")));
+            // A node that comes again starts a new table.
+            let same = drafts.pop_if(|last| names.iter().all(|name| !last.table.columns.contains(name)));
+            // Only the counts since boot have no title and no total. Other titles may have been cut away.
+            let mut draft = same.unwrap_or_else(|| match has_total || text.contains("Node ") {
+                true => Draft::new("Memory", true),
+                false => Draft::new("Page allocations since boot", false),
+            });
+            (draft.open_block, draft.has_total) = (Some(draft.table.columns.len()), has_total);
+            draft.table.columns.extend(names);
+            drafts.push(draft);
+        } else if let Some(draft) = drafts.last_mut() {
+            draft.add_row(line, text, warnings);
+        }
+        let is_too_large = |Draft { table, .. }: &Draft| {
+            table.rows.len() > limits::COUNTERS || table.columns.len() > limits::READ_NODES
+        };
+        if drafts.len() > limits::COUNTERS / 16 || drafts.last().is_some_and(is_too_large) {
+            return Err(Problem::at_line(line, "there are too many tables, rows or nodes")
+                .hint("Open one snapshot at a time."));
         }
     }
-    tables.retain(|table| !table.rows.is_empty());
+    drafts.into_iter().for_each(|draft| draft.finish(counters, warnings));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The CSV of Intel's `pcm`, `pcm-memory` and `pcm-raw`: a row of groups, a row of names, and a row for each interval.
 
-use super::{Lines, id_after, number, pcm_intervals, pcm_numa, read};
+use super::{Lines, counted, id_after, number, pcm_intervals, pcm_numa, read};
 use crate::cells::{Cells, plain_name};
 use crate::clock::Stamp;
 use crate::counter_log::{Counters, Meaning};
@@ -22,7 +22,7 @@ pub const FORMAT: Format = Format {
             || head.text.lines().take(40).any(has_group)
                 && (["date", "time", "mem read"].iter().any(|name| head.mentions(&[name])))
     },
-    open: Open::Reader(|file, _, _| read(file, "the output of Intel PCM, which counts traffic", parse)),
+    open: Open::AtOnce(|file, _| read(file, "the output of Intel PCM, which counts traffic", parse)),
 };
 
 struct Column {
@@ -71,15 +71,26 @@ fn columns(groups: &[String], names: &[String]) -> Vec<Column> {
     groups.zip(names).enumerate().filter_map(|(at, (group, name))| column(at, group, name)).collect()
 }
 
+/// The position of the row of names, the columns that are known, and all the names.
+fn header(
+    lines: Lines,
+    split: &mut impl FnMut(&str) -> Vec<String>,
+) -> Option<(usize, Vec<Column>, Vec<String>)> {
+    let is_clock = |name: &&String| ["date", "time", "ms"].contains(&plain_name(name).as_str());
+    (1..lines.len().min(60)).find_map(|at| {
+        // The first line has lost any tabs that it started with.
+        let (mut groups, names) = (split(lines[at - 1].1), split(lines[at].1));
+        if groups.first().is_some_and(|first| id_after(first, &["skt"]).is_some()) {
+            groups.splice(..0, names.iter().take_while(is_clock).map(|_| String::new()));
+        }
+        Some((at, columns(&groups, &names), names)).filter(|(_, columns, _)| !columns.is_empty())
+    })
+}
+
 /// The decimal mark, if a cell shows it. One that three digits follow may separate thousands.
 fn decimal_mark(cell: &str) -> Option<char> {
     let at = cell.rfind(['.', ','])?;
     cell[at..].chars().next().filter(|_| cell.len() - at != 4 && number(cell, false).is_some())
-}
-
-/// Whether PCM or a spreadsheet left the cell without a value: nothing, -1, N/A or NaN.
-fn is_uncounted(cell: &str) -> bool {
-    cell.is_empty() || cell.starts_with(['-', 'N', 'n'])
 }
 
 fn stamp(line: u32, row: &[String], clock: Option<usize>) -> Result<(u32, Option<Stamp>)> {
@@ -101,19 +112,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     // Decimal commas are fewer than the separators between them.
     let mut cells = Cells::new([b',', b';', b'\t'].into_iter().max_by_key(widest).unwrap_or(b','));
     let mut split = |line: &str| Vec::from_iter(cells.split(line).into_iter().map(str::to_owned));
-    let header = (1..lines.len().min(60)).find_map(|at| {
-        // The first line has lost any tabs that it started with.
-        let (mut groups, names) = (split(lines[at - 1].1), split(lines[at].1));
-        let unnamed = names
-            .iter()
-            .take_while(|name| ["date", "time", "ms"].contains(&plain_name(name).as_str()))
-            .count();
-        if groups.first().is_some_and(|first| id_after(first, &["skt"]).is_some()) {
-            groups.splice(..0, vec![String::new(); unnamed]);
-        }
-        Some((at, columns(&groups, &names), names)).filter(|(_, columns, _)| !columns.is_empty())
-    });
-    let Some((at, columns, names)) = header else { return Ok(()) };
+    let Some((at, columns, names)) = header(lines, &mut split) else { return Ok(()) };
     let width = columns[columns.len() - 1].at + 1;
     // A spreadsheet may write the date with the month's name first.
     let is_row = |row: &[String]| {
@@ -144,6 +143,9 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         ));
         vec![1.0; stamps.len()]
     });
+    let figure = |cell: &str| {
+        number(cell.trim_end_matches('%').trim_end(), mark.is_none_or(|mark| !cell.contains(mark)))
+    };
     let rows = rows.iter().map(|(line, text)| (*line, split(text))).filter(|(_, row)| is_row(row));
     for ((line, row), span_s) in rows.zip(spans_s) {
         counters.spans_s.push(Some(span_s));
@@ -151,19 +153,10 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
             let cell = row.get(*at).ok_or_else(|| {
                 Problem::at_line(line, format!("this row has {} of {width} cells", row.len()))
             })?;
-            if is_uncounted(cell) {
-                continue;
+            if let Some(value) = counted(cell, line, *at, figure)? {
+                let amount = value * scale * if *is_rate { span_s } else { 1.0 };
+                counters.add(key.clone(), (*meaning, ""), Some(amount))?;
             }
-            let value =
-                number(cell.trim_end_matches('%').trim_end(), mark.is_none_or(|mark| !cell.contains(mark)));
-            let value = value.ok_or_else(|| {
-                Problem::at_line(line, format!("{} in column {} is not a number", excerpt(cell), at + 1))
-            })?;
-            counters.add(
-                key.clone(),
-                (*meaning, ""),
-                Some(value * scale * if *is_rate { span_s } else { 1.0 }),
-            )?;
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use super::{Lines, id_after, number, read};
 use crate::counter_log::{Counters, Meaning};
 use crate::registry::{Format, Open};
+use itertools::Itertools;
 use numalab_base::Result;
 use numalab_base::warning::Warning;
 use std::collections::BTreeSet;
@@ -11,7 +12,7 @@ pub const FORMAT: Format = Format {
     id: "pcm-memory",
     summary: "",
     sniff: |head| head.mentions(&["mem ch ", "reads (mb/s)"]) || head.mentions(&["mem read (mb/s) :"]),
-    open: Open::Reader(|file, _, _| {
+    open: Open::AtOnce(|file, _| {
         read(file, "the screen of Intel's `pcm-memory`, which counts traffic", parse)
     }),
 };
@@ -21,7 +22,7 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
     let (mut sockets, mut channels, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     let mut is_open = false;
     for (_, line) in lines {
-        let line = Vec::from_iter(line.split_whitespace()).join(" ").to_lowercase();
+        let line = line.split_whitespace().join(" ").to_lowercase();
         let cells = Vec::from_iter(
             line.split('|').map(|cell| cell.trim_matches(['-', ' '])).filter(|cell| !cell.is_empty()),
         );

@@ -37,12 +37,9 @@ pub fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>)
             _ if is_open => {
                 if let Some([_cpu, _ipc, _instructions, _cycles, local, remote]) = figures(&words).as_deref()
                 {
-                    counters.add(("Local DRAM accesses".into(), None), (Meaning::Other, ""), Some(*local))?;
-                    counters.add(
-                        ("Remote DRAM accesses".into(), None),
-                        (Meaning::Other, ""),
-                        Some(*remote),
-                    )?;
+                    for (name, count) in [("Local DRAM accesses", local), ("Remote DRAM accesses", remote)] {
+                        counters.add((name.into(), None), (Meaning::Other, ""), Some(*count))?;
+                    }
                 }
             }
             _ => {}

@@ -1,19 +1,18 @@
 //! The report of AMD's `AMDuProfPcm -m memory`, in GB a second: a row for each metric, or a row for each interval.
 
-use super::{Lines, id_after, number, read};
+use super::{Lines, counted, id_after, number, read};
 use crate::cells::{Cells, plain_name};
 use crate::counter_log::{Counters, Meaning};
 use crate::registry::{Format, Open};
-use numalab_base::prose::excerpt;
+use numalab_base::Result;
 use numalab_base::warning::Warning;
-use numalab_base::{Problem, Result};
 use numalab_model::machine::LINE_BYTES;
 
 pub const FORMAT: Format = Format {
     id: "uprof",
     summary: "",
     sniff: |head| head.mentions(&["amduprofpcm report"]) || head.mentions(&["total mem rdbw"]),
-    open: Open::Reader(|file, _, _| read(file, "the report of AMD uProf, which counts traffic", parse)),
+    open: Open::AtOnce(|file, _| read(file, "the report of AMD uProf, which counts traffic", parse)),
 };
 
 /// A metric's name here, its meaning, and what one GB of it amounts to.
@@ -91,19 +90,13 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         };
         for (column, (metric, place)) in figures.into_iter().zip(&columns).enumerate() {
             let (Some((name, meaning, scale)), Some(place)) = (metric, place) else { continue };
-            match row.get(column).map(|cell| (cell, number(cell, false))) {
-                Some((_, Some(gbps))) => {
-                    counters.add((name.clone(), *place), (*meaning, ""), Some(gbps * scale))?
-                }
-                Some((cell, None)) if cell.is_empty() || cell.starts_with(['-', 'N', 'n']) => {}
-                Some((cell, None)) => {
-                    return Err(Problem::at_line(
-                        line,
-                        format!("{} in column {} is not a number", excerpt(cell), column + 1),
-                    ));
-                }
-                None if at + 1 == lines.len() => warnings.push(Warning::damage("The last row is cut short.")),
-                None => {}
+            let Some(cell) = row.get(column) else {
+                warnings
+                    .extend((at + 1 == lines.len()).then(|| Warning::damage("The last row is cut short.")));
+                continue;
+            };
+            if let Some(gbps) = counted(cell, line, column, |cell| number(cell, false))? {
+                counters.add((name.clone(), *place), (*meaning, ""), Some(gbps * scale))?;
             }
         }
     }

@@ -3,6 +3,7 @@
 use super::{Lines, read};
 use crate::counter_log::{CounterRow, CounterTable, Counters};
 use crate::registry::{Format, Open};
+use itertools::Itertools;
 use numalab_base::warning::Warning;
 use numalab_base::{Result, limits};
 
@@ -14,9 +15,7 @@ pub const FORMAT: Format = Format {
             || head.mentions(&["nr_free_pages"])
             || head.mentions(&["numa_hint_faults "])
     },
-    open: Open::Reader(|file, _, _| {
-        read(file, "a copy of `vmstat`, which counts pages and allocations", parse)
-    }),
+    open: Open::AtOnce(|file, _| read(file, "a copy of `vmstat`, which counts pages and allocations", parse)),
 };
 
 const STARTS: [&str; 7] =
@@ -24,13 +23,10 @@ const STARTS: [&str; 7] =
 
 fn parse(lines: Lines, counters: &mut Counters, _: &mut Vec<Warning>) -> Result<()> {
     let row = |(_, line): &(u32, &str)| {
-        let mut words = line.split_whitespace();
-        let label = words.next()?.to_lowercase();
-        let count = words
-            .next()?
-            .parse::<u64>()
-            .ok()
-            .filter(|_| STARTS.iter().any(|start| label.starts_with(start)))?;
+        let (label, count) = line.split_whitespace().next_tuple()?;
+        let label = label.to_lowercase();
+        let count =
+            count.parse::<u64>().ok().filter(|_| STARTS.iter().any(|start| label.starts_with(start)))?;
         Some(CounterRow { label, unit: String::new(), values: vec![Some(count as f64)] })
     };
     for row in lines.iter().filter_map(row).take(limits::COUNTERS) {

@@ -1,15 +1,15 @@
 //! hwloc's XML in versions 1 to 3, and the plainer `hardware.xml` that came with early Mitos traces.
 
 use super::xml::{number, parse, placed, required, text_of};
-use super::{check_node_count, gaps, sorted};
-use crate::Content;
-use crate::registry::{Format, Open, already_read};
+use super::{check_node_count, sorted, with_gaps};
+use crate::registry::{Format, Open, Reading};
 use crate::text::Text;
+use itertools::Itertools;
 use numalab_base::warning::Warning;
 use numalab_base::{Order, Problem, Result, limits};
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::device::{self, Device, DeviceKind};
-use numalab_model::machine::topology::{Topology, TopologyNode};
+use numalab_model::machine::topology::TopologyNode;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -21,10 +21,8 @@ pub const FORMAT: Format = Format {
         let has = |mark| head.text.contains(mark);
         has("<topology") && has("<object") || has("<Hardware") && has("<NUMA")
     },
-    open: Open::Reader(|file, _, _| {
-        let (topology, warnings) =
-            read(&Text::new(file)?.whole(file, "hwloc's XML", limits::MACHINE_BYTES)?)?;
-        Ok(already_read(Content::Machine(topology), warnings))
+    open: Open::AtOnce(|file, _| {
+        read(&Text::new(file)?.whole(file, "hwloc's XML", limits::MACHINE_BYTES)?)
     }),
 };
 
@@ -66,7 +64,7 @@ struct Export {
     in_device: bool,
 }
 
-fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
+fn read(text: &str) -> Result<Reading> {
     let (mut reader, mut export) = (quick_xml::Reader::from_str(text), Export::default());
     let (mut parent, mut is_whole) = (String::new(), false);
     while !is_whole {
@@ -160,12 +158,7 @@ impl Export {
             .next()
             .zip(ids.next())
             .and_then(|(class, vendor)| DeviceKind::of_pci(class, vendor, ids.next()));
-        let device = kind.map(|kind| Device {
-            name: String::new(),
-            kind,
-            node: None,
-            address: text_of(tag, "pci_busid"),
-        });
+        let device = kind.map(|kind| Device::unnamed(kind, None, text_of(tag, "pci_busid")));
         let device = device.filter(|_| self.devices.len() < limits::CPUS);
         self.in_device = device.is_some();
         self.devices.extend(device.map(|device| (device, self.open.last().cloned().unwrap_or_default())));
@@ -178,7 +171,7 @@ impl Export {
             .try_for_each(|word| parse("a distance or its node", word).map(|n| list.push(n)))
     }
 
-    fn finish(mut self, is_whole: bool) -> Result<(Topology, Vec<Warning>)> {
+    fn finish(mut self, is_whole: bool) -> Result<Reading> {
         if self.nodes.is_empty() {
             self.nodes.extend(self.machine.take().filter(|_| is_whole));
         }
@@ -197,20 +190,18 @@ impl Export {
         let topology = sorted(nodes.collect(), distances)?.with_cpu(self.cpu.as_deref(), packages);
         let devices = self.devices.into_iter().map(|(device, near)| {
             let near = cpu_list::parse_mask(&near).unwrap_or_default();
-            let is_near =
-                |node: &&TopologyNode| node.cpus.iter().flatten().any(|cpu| near.binary_search(cpu).is_ok());
-            let mut nodes = topology.nodes.iter().filter(is_near);
-            Device { node: nodes.next().filter(|_| nodes.next().is_none()).map(|node| node.id), ..device }
+            let nodes = topology
+                .ids_where(|node| node.known_cpus().iter().any(|cpu| near.binary_search(cpu).is_ok()));
+            Device { node: nodes.into_iter().exactly_one().ok(), ..device }
         });
         let devices = device::in_order(devices.collect());
-        let topology = topology.with_devices(devices);
-        let mut warnings = gaps(&topology);
         let partial = "Some CPUs were offline or outside the exporter's cpuset, and are left out. \
                        `lstopo --disallowed` shows the whole host.";
-        warnings.extend(self.is_partial.then(|| partial.into()));
-        warnings
-            .extend((!is_whole).then(|| Warning::damage("The file is cut off, so there may be more nodes.")));
-        Ok((topology, warnings))
+        let cut = (!is_whole).then(|| Warning::damage("The file is cut off, so there may be more nodes."));
+        Ok(with_gaps(
+            topology.with_devices(devices),
+            self.is_partial.then(|| partial.into()).into_iter().chain(cut),
+        ))
     }
 }
 

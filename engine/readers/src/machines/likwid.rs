@@ -1,12 +1,11 @@
 //! `likwid-topology`, which calls a node a NUMA domain.
 
-use super::{check_node_count, gaps, pasted, sorted};
-use crate::Content;
-use crate::registry::{Format, Open, already_read};
+use super::{check_node_count, pasted, sorted, with_gaps};
+use crate::registry::{Format, Open, Reading};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
-use numalab_model::machine::topology::{Topology, TopologyNode};
+use numalab_model::machine::topology::TopologyNode;
 
 pub const FORMAT: Format = Format {
     id: "likwid-topology",
@@ -14,10 +13,7 @@ pub const FORMAT: Format = Format {
     sniff: |head| {
         head.mentions(&["numa domains:"]) || head.mentions(&["domain:", "processors:", "total memory:"])
     },
-    open: Open::Reader(|_, head, _| {
-        let (topology, warnings) = read(head.whole_text("the output of `likwid-topology`")?)?;
-        Ok(already_read(Content::Machine(topology), warnings))
-    }),
+    open: Open::AtOnce(|_, head| read(head.whole_text("the output of `likwid-topology`")?)),
 };
 
 /// Its MB are MiB. Without the unit, the number may be cut short.
@@ -26,7 +22,7 @@ fn bytes(text: &str) -> Option<u64> {
     (0.0..1e12).contains(&mib).then(|| (mib * f64::from(1 << 20)).round() as u64)
 }
 
-fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
+fn read(text: &str) -> Result<Reading> {
     let (mut nodes, mut distances) = (Vec::<TopologyNode>::new(), Vec::new());
     let (mut announced, mut sockets, mut open_list) = (None, 0, None::<String>);
     let cut_line = Some(text.lines().count() as u32).filter(|_| !text.ends_with('\n'));
@@ -53,7 +49,7 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
                 if !value.contains("..") && value.starts_with('(') == value.ends_with(')') =>
             {
                 let cpus = cpu_list::parse(value.trim_matches(['(', ')']));
-                node.cpus = Some(cpus.map_err(|problem| Problem { line: Some(number), ..problem })?);
+                node.cpus = Some(cpus.map_err(|problem| problem.on_line(number))?);
             }
             ("distances" | "relative distance to nodes", _) => {
                 let distance = |word: &str| word.parse().ok().filter(|&distance| distance >= 10);
@@ -76,7 +72,5 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     let is_cut = announced.is_some_and(|announced| announced > nodes.len());
     let name = text.lines().find_map(|line| Some(line.split_once("CPU name:")?.1));
     let topology = sorted(nodes, distances.into_iter().collect())?.with_cpu(name, sockets);
-    let mut warnings = gaps(&topology);
-    warnings.extend(is_cut.then(|| Warning::damage("The text is cut off, so there are more nodes.")));
-    Ok((topology, warnings))
+    Ok(with_gaps(topology, is_cut.then(|| Warning::damage("The text is cut off, so there are more nodes."))))
 }

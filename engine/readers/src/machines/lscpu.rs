@@ -2,7 +2,8 @@
 
 use super::{pasted, sorted};
 use crate::Content;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open, Reading};
+use itertools::Itertools;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 use numalab_model::machine::cpu_list;
@@ -14,10 +15,7 @@ pub const FORMAT: Format = Format {
     id: "lscpu",
     summary: "the output of `lscpu`",
     sniff,
-    open: Open::Reader(|_, head, _| {
-        let (content, warnings) = read(head.whole_text("the output of `lscpu`")?)?;
-        Ok(already_read(content, warnings))
-    }),
+    open: Open::AtOnce(|_, head| read(head.whole_text("the output of `lscpu`")?)),
 };
 
 /// In bytes after the word NUMA. A longer one is prose that happens to name a node and a CPU.
@@ -32,13 +30,13 @@ fn sniff(head: &Head) -> bool {
     let text = text.to_lowercase();
     let is_summary = text.contains("cpu(s):") && text.contains("architecture:");
     // A trace may describe its machine in comments.
-    let stated = || text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
+    let stated = || text.lines().filter(|line| !line.starts_with('#')).join("\n");
     is_summary
         || text.contains("numa") && nodes(&lines(&stated())).iter().any(|node| node.cpus.is_some())
         || text.contains("node") && !table(&lines(&text), "node").is_empty()
 }
 
-fn read(text: &str) -> Result<(Content, Vec<Warning>)> {
+fn read(text: &str) -> Result<Reading> {
     let lines = lines(text);
     let mut nodes = nodes(&lines);
     let online = lines.iter().find_map(|line| value_after(line, |label| label.contains("on-line cpu")));
@@ -169,9 +167,10 @@ fn nodes(lines: &[String]) -> Vec<TopologyNode> {
 /// The CPUs by their number in another column.
 fn table(lines: &[String], column: &str) -> BTreeMap<u32, Vec<u32>> {
     let cells = |line: &'_ String| -> Vec<String> {
-        let cells: Vec<&str> =
-            if line.contains(',') { line.split(',').collect() } else { line.split_whitespace().collect() };
-        cells.into_iter().map(|cell| cell.trim().to_owned()).collect()
+        match line.contains(',') {
+            true => line.split(',').map(|cell| cell.trim().into()).collect(),
+            false => line.split_whitespace().map(Into::into).collect(),
+        }
     };
     let mut rows = lines.iter().map(cells).filter(|row| !row.is_empty());
     let header = rows.find_map(|names| {

@@ -3,11 +3,11 @@
 use super::sorted;
 use crate::Content;
 use crate::prompt::unquoted;
-use crate::registry::{Format, Open, already_read};
+use crate::registry::{Format, Open, Reading};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 use numalab_model::machine::device::{self, Device, DeviceKind};
-use numalab_model::machine::topology::{Topology, TopologyNode};
+use numalab_model::machine::topology::TopologyNode;
 
 pub const FORMAT: Format = Format {
     id: "lstopo",
@@ -17,10 +17,7 @@ pub const FORMAT: Format = Format {
             .iter()
             .any(|marks| head.mentions(marks))
     },
-    open: Open::Reader(|_, head, _| {
-        let (topology, warnings) = read(head.whole_text("the text of `lstopo`")?)?;
-        Ok(already_read(Content::Machine(topology), warnings))
-    }),
+    open: Open::AtOnce(|_, head| read(head.whole_text("the text of `lstopo`")?)),
 };
 
 const LONGEST_LINE: usize = 400;
@@ -55,7 +52,7 @@ fn size_in(object: &str) -> Option<u64> {
     })
 }
 
-fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
+fn read(text: &str) -> Result<Reading> {
     let (mut tree, mut wrapped) = (Tree::default(), None::<(usize, String)>);
     let mut lines = (1..).zip(text.lines()).peekable();
     while let Some((number, line)) = lines.next() {
@@ -78,7 +75,7 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
             continue;
         }
         for object in line.split(" + ") {
-            tree.add(object, indent).map_err(|problem| Problem { line: Some(number), ..problem })?;
+            tree.add(object, indent).map_err(|problem| problem.on_line(number))?;
         }
     }
     tree.finish(!text.trim_end().ends_with([')', '"']) && !text.ends_with('\n'))
@@ -105,11 +102,7 @@ impl Tree {
             "numanode" => {
                 // hwloc leaves out a size of zero.
                 let memory_bytes = size_in(&object).or(self.machine_bytes.map(|_| 0));
-                self.nodes.push(TopologyNode {
-                    cpus: Some(Vec::new()),
-                    memory_bytes,
-                    ..TopologyNode::unknown(physical()?)
-                });
+                self.add_node(physical()?, memory_bytes);
                 if !follows_node || self.current.is_none_or(|(_, least)| least != indent) {
                     self.current = Some((self.nodes.len() - 1, indent));
                 }
@@ -130,14 +123,14 @@ impl Tree {
         Ok(())
     }
 
+    fn add_node(&mut self, id: u32, memory_bytes: Option<u64>) {
+        self.nodes.push(TopologyNode { id, cpus: Some(Vec::new()), memory_bytes, free_bytes: None });
+    }
+
     fn add_cpu(&mut self, cpu: u32, logical: Option<u32>) {
         if self.nodes.is_empty() {
             // hwloc 1 shows no node on a machine with one.
-            self.nodes.push(TopologyNode {
-                cpus: Some(Vec::new()),
-                memory_bytes: self.machine_bytes,
-                ..TopologyNode::unknown(0)
-            });
+            self.add_node(0, self.machine_bytes);
             self.current = Some((0, 0));
         }
         self.cpus_by_package.last_mut().into_iter().for_each(|count| *count += 1);
@@ -147,9 +140,7 @@ impl Tree {
         if is_after_gap || cpu as usize >= limits::CPUS {
             // The lines that were left out may be this node's, or the last of the node before.
             let is_first = self.nodes[at].cpus.as_ref().is_some_and(Vec::is_empty);
-            let before = self.nodes[..at]
-                .iter_mut()
-                .rfind(|node| node.cpus.as_ref().is_none_or(|own| !own.is_empty()));
+            let before = self.nodes[..at].iter_mut().rfind(|node| node.may_have_cpus());
             before.into_iter().filter(|_| is_first).for_each(|node| node.cpus = None);
             self.nodes[at].cpus = None;
         }
@@ -166,10 +157,7 @@ impl Tree {
         };
         // hwloc 1 gives the maker and the product there, and hwloc 2 leaves out a domain of zero.
         let address = id.contains('.').then(|| if id.len() <= 7 { format!("0000:{id}") } else { id.into() });
-        self.cards.push((
-            kind,
-            Device { name: String::new(), kind: DeviceKind::Gpu, node: self.bridge_node, address },
-        ));
+        self.cards.push((kind, Device::unnamed(DeviceKind::Gpu, self.bridge_node, address)));
     }
 
     fn name_card(&mut self, object: &str, written: &str) {
@@ -182,15 +170,14 @@ impl Tree {
         }
     }
 
-    fn finish(mut self, ends_in_mid_line: bool) -> Result<(Topology, Vec<Warning>)> {
+    fn finish(mut self, ends_in_mid_line: bool) -> Result<Reading> {
         if self.nodes.is_empty() {
             return Err(Problem::new("this text of `lstopo` has no nodes and no CPUs"));
         }
         let mut warnings =
             vec![Warning::note("`lstopo` rounds the sizes, and has no distances. `numactl -H` gives both.")];
-        let counts = Vec::from_iter(
-            self.nodes.iter().flat_map(|node| &node.cpus).map(Vec::len).filter(|&own| own > 0),
-        );
+        let counts =
+            Vec::from_iter(self.nodes.iter().map(|node| node.known_cpus().len()).filter(|&own| own > 0));
         let listed: f64 =
             self.nodes.iter().flat_map(|node| node.memory_bytes).map(|bytes| bytes as f64).sum();
         let lacks_nodes = self.machine_bytes.is_some_and(|all| listed < 0.9 * all as f64);
@@ -213,6 +200,6 @@ impl Tree {
             .filter_map(|(kind, card)| Some(Device { kind: kind?, node: card.node.or(only), ..card }));
         let topology =
             sorted(self.nodes, None)?.with_cpu([], if lacks_nodes { 0 } else { self.cpus_by_package.len() });
-        Ok((topology.with_devices(device::in_order(cards.collect())), warnings))
+        Ok((Content::Machine(topology.with_devices(device::in_order(cards.collect()))), warnings))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{check_node_count, pasted};
 use crate::Content;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Open, Reading};
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::speeds::{Matrix, Speeds};
@@ -19,10 +19,7 @@ pub const FORMAT: Format = Format {
             text.contains(mark) && text.lines().any(|line| line.contains(mark) && !line.starts_with('#'))
         })
     },
-    open: Open::Reader(|_, head, _| {
-        let (content, warnings) = read(head)?;
-        Ok(already_read(content, warnings))
-    }),
+    open: Open::AtOnce(|_, head| read(head.whole_text("the output of Intel MLC")?)),
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +40,7 @@ const FLAT: f64 = 1.05;
 const NUMA_IS_OFF: &str = "Every socket is equally far from all memory, and the rows are sockets: NUMA looks switched off (node interleaving), so placement cannot help.";
 const HINT: &str = "Run MLC without options, and keep all that it prints: sudo ./mlc > mlc.txt";
 
-fn read(head: &Head) -> Result<(Content, Vec<Warning>)> {
-    let text = head.whole_text("the output of Intel MLC")?;
+fn read(text: &str) -> Result<Reading> {
     let (speeds, mut warnings) = speeds(text)?;
     let pairs = || speeds.latencies_ns.keys().chain(speeds.bandwidths_mbps.keys());
     let hosts: BTreeSet<u32> = pairs().map(|&(from, _)| from).collect();
@@ -122,11 +118,7 @@ fn speeds(text: &str) -> Result<(Speeds, Vec<Warning>)> {
                 (Some(row), Section::Loaded) => speeds.loaded.extend(row[1].zip(row[0])),
                 (Some(row), Section::Latencies) => add_row(&mut speeds.latencies_ns, first, &columns, &row),
                 (Some(row), _) => add_row(&mut speeds.bandwidths_mbps, first, &columns, &row),
-                (None, _) if Some(number) == last_line => {
-                    warnings.push(Warning::damage(format!(
-                        "The file is cut off at line {number}. The lines before it were read."
-                    )));
-                }
+                (None, _) if Some(number) == last_line => warnings.push(crate::lines::cut_off(number)),
                 (None, _) => {
                     return Err(Problem::at_line(
                         number,

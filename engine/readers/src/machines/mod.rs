@@ -11,18 +11,21 @@ pub mod sysfs;
 pub mod virsh;
 mod xml;
 
+use crate::Content;
+use crate::registry::Reading;
 use numalab_base::warning::Warning;
 use numalab_base::{Order, Problem, Result, limits};
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::topology::{Topology, TopologyNode, is_square};
 
 fn check_node_count(count: usize) -> Result<()> {
-    match count > limits::READ_NODES {
-        true => {
-            Err(Problem::new(format!("{count} nodes are listed, and the limit is {}", limits::READ_NODES)))
-        }
-        false => Ok(()),
+    if count > limits::READ_NODES {
+        return Err(Problem::new(format!(
+            "{count} nodes are listed, and the limit is {}",
+            limits::READ_NODES
+        )));
     }
+    Ok(())
 }
 
 /// Sorts the nodes, and with them the distances, which come in the nodes' order. A table of another size is dropped.
@@ -41,10 +44,16 @@ fn sorted(nodes: Vec<TopologyNode>, distances: Option<Vec<Vec<u32>>>) -> Result<
     ))
 }
 
+/// The machine, with warnings of its gaps before the `others`.
+fn with_gaps(topology: Topology, others: impl IntoIterator<Item = Warning>) -> Reading {
+    let warnings = gaps(&topology).into_iter().chain(others).collect();
+    (Content::Machine(topology), warnings)
+}
+
 /// What a format that usually has all of these lacks.
 fn gaps(topology: &Topology) -> Vec<Warning> {
     let gap = |what: &str, unknown: fn(&TopologyNode) -> bool| {
-        let ids: Vec<u32> = topology.nodes.iter().filter(|node| unknown(node)).map(|node| node.id).collect();
+        let ids = topology.ids_where(unknown);
         (!ids.is_empty())
             .then(|| format!("The {what} is missing or shortened for node {}.", cpu_list::format(&ids)))
     };

@@ -1,13 +1,12 @@
 //! `virsh capabilities`: libvirt's XML, which calls a node a cell.
 
 use super::xml::{number, required, text_of};
-use super::{check_node_count, gaps, sorted};
-use crate::Content;
-use crate::registry::{Format, Open, already_read};
+use super::{check_node_count, sorted, with_gaps};
+use crate::registry::{Format, Open, Reading};
 use crate::text::Text;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
-use numalab_model::machine::topology::{Topology, TopologyNode};
+use numalab_model::machine::topology::TopologyNode;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,10 +14,8 @@ pub const FORMAT: Format = Format {
     id: "virsh",
     summary: "the output of `virsh capabilities`",
     sniff: |head| head.text.contains("<cells num="),
-    open: Open::Reader(|file, _, _| {
-        let text = Text::new(file)?.whole(file, "libvirt's XML", limits::MACHINE_BYTES)?;
-        let (topology, warnings) = read(&text)?;
-        Ok(already_read(Content::Machine(topology), warnings))
+    open: Open::AtOnce(|file, _| {
+        read(&Text::new(file)?.whole(file, "libvirt's XML", limits::MACHINE_BYTES)?)
     }),
 };
 
@@ -39,7 +36,7 @@ struct Cells {
     unit_bytes: Option<u64>,
 }
 
-fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
+fn read(text: &str) -> Result<Reading> {
     let start = text
         .find("<cells")
         .ok_or_else(|| Problem::new("this XML of libvirt has no `cells`, which are the nodes"))?;
@@ -83,9 +80,8 @@ fn read(text: &str) -> Result<(Topology, Vec<Warning>)> {
     };
     let distances = cells.iter().map(row).collect::<Option<_>>().filter(|_| is_whole);
     let topology = sorted(nodes.collect(), distances)?.with_cpu([], if is_whole { sockets.len() } else { 0 });
-    let mut warnings = gaps(&topology);
-    warnings.extend((!is_whole).then(|| Warning::damage("The XML is cut off, so there may be more nodes.")));
-    Ok((topology, warnings))
+    let cut = (!is_whole).then(|| Warning::damage("The XML is cut off, so there may be more nodes."));
+    Ok(with_gaps(topology, cut))
 }
 
 impl Cells {

@@ -25,5 +25,5 @@ pub fn required<T: FromStr>(tag: &BytesStart, name: &str) -> Result<T> {
 /// Gives the problem the line that holds this byte.
 pub fn placed(problem: Problem, text: &str, position: usize) -> Problem {
     let lines_before = text.bytes().take(position).filter(|&byte| byte == b'\n').count();
-    Problem { line: Some(1 + lines_before as u32), ..problem }
+    problem.on_line(1 + lines_before as u32)
 }

@@ -1,13 +1,11 @@
 //! Joins what the parts of a session say into one host. The order of the parts matters only for before and after.
 
 use crate::Content;
-use crate::counter_log::Counters;
-use crate::evidence::{Evidence, Kill, Launch, Process, Section};
+use crate::evidence::{Evidence, Process, Section};
 use crate::machines::{lscpu, sysfs};
 use crate::snapshot::{ByNode, NodeMemory};
-use numalab_base::{Order, Problem, Result, limits};
+use numalab_base::{Order, Ordered, Problem, Result, limits};
 use numalab_model::machine::device::Device;
-use numalab_model::machine::speeds::Speeds;
 use numalab_model::machine::topology::{Topology, TopologyNode};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,47 +15,34 @@ const LISTINGS: [&str; 8] =
 
 #[derive(Default)]
 pub struct Facts {
+    /// Until the parts are joined, it has no topology, and a process comes once for each thing that is said of it.
+    pub told: Evidence,
     /// Each with its rank in [`LISTINGS`] and its section.
     listings: Vec<(usize, usize, Topology)>,
-    speeds: Option<Speeds>,
     sockets: usize,
     /// From sysfs, which may list them without any node.
     devices: Vec<Device>,
-    logs: Vec<Counters>,
     /// From `nvidia-smi`, each with its CPUs.
     pub gpus: Vec<(Device, Option<Vec<u32>>)>,
     pub cpu_names: Vec<String>,
-    pub is_guest: bool,
-    pub memory: Vec<ByNode<NodeMemory>>,
     /// Huge pages of every size, where `meminfo` has only one.
     pub pools: ByNode<NodeMemory>,
-    /// A process comes once for each thing that is said of it.
-    pub processes: Vec<Process>,
-    pub launches: Vec<Launch>,
-    pub kills: Vec<Kill>,
-    pub promised_huge_bytes: f64,
-    pub balancing_mode: Option<u32>,
-    pub uptime_s: Option<f64>,
 }
 
 impl Facts {
     /// `pid` is the process that the command named.
     pub fn add(&mut self, section: usize, format: &str, pid: Option<u32>, content: Content) -> Result<()> {
-        self.speeds = self.speeds.take().or(content.speeds().cloned());
+        self.told.speeds = self.told.speeds.take().or(content.speeds().cloned());
         let topology = match content {
             Content::Machine(topology) | Content::Measured(topology, _) => Some(topology),
             Content::Counters(counters) => {
                 for holding in &counters.holdings {
-                    let (pid, name) = (holding.pid.or(pid), holding.name.clone());
-                    self.processes.push(Process {
-                        pid,
-                        name,
-                        holdings: vec![holding.clone()],
-                        ..Process::default()
-                    });
+                    let (pid, name, holdings) =
+                        (holding.pid.or(pid), holding.name.clone(), vec![holding.clone()]);
+                    self.told.processes.push(Process { pid, name, holdings, ..Process::default() });
                 }
-                self.memory.extend(counters.memory.iter().cloned());
-                self.logs.push(*counters);
+                self.told.memory.extend(counters.memory.iter().cloned());
+                self.told.logs.push(*counters);
                 None
             }
             Content::Unusable(problem, _) => return Err(problem),
@@ -71,7 +56,7 @@ impl Facts {
     /// Says whether it named the CPU, which it may do without listing a node.
     pub fn add_lscpu(&mut self, text: &str) -> bool {
         let (names, sockets) = lscpu::names_and_sockets(text);
-        (self.sockets, self.is_guest) = (sockets, self.is_guest || text.lines().any(shows_a_guest));
+        (self.sockets, self.told.is_guest) = (sockets, self.told.is_guest || text.lines().any(shows_a_guest));
         self.cpu_names.extend(names.iter().cloned());
         !names.is_empty()
     }
@@ -87,33 +72,26 @@ impl Facts {
 
     pub fn join(mut self, mut sections: Vec<Section>) -> Evidence {
         for (id, pool) in std::mem::take(&mut self.pools) {
-            let node = self.memory.last_mut().and_then(|nodes| nodes.get_mut(&id));
+            let node = self.told.memory.last_mut().and_then(|nodes| nodes.get_mut(&id));
             node.into_iter()
                 .for_each(|node| (node.huge_total, node.huge_free) = (pool.huge_total, pool.huge_free));
         }
-        let processes = joined(std::mem::take(&mut self.processes));
+        let processes = joined(std::mem::take(&mut self.told.processes));
         let listed = self.listed(&mut sections);
-        let lists_every_node = listed.is_some() || !self.memory.is_empty();
+        let lists_every_node = listed.is_some() || !self.told.memory.is_empty();
         let topology = listed.or_else(|| self.mentioned(&processes)).map(|topology| self.completed(topology));
         let unplaced = self.gpus.iter().filter(|_| topology.is_none()).map(|(device, _)| device.clone());
         let unplaced_devices = unplaced.collect();
-        let device_cpus = self.gpus.into_iter().filter_map(|(device, cpus)| Some((device.name, cpus?)));
+        let device_cpus =
+            self.gpus.into_iter().filter_map(|(device, cpus)| Some((device.name, cpus?))).collect();
         Evidence {
             sections,
             topology,
             lists_every_node,
-            speeds: self.speeds,
-            is_guest: self.is_guest,
             unplaced_devices,
-            device_cpus: device_cpus.collect(),
-            memory: self.memory,
+            device_cpus,
             processes,
-            launches: self.launches,
-            kills: self.kills,
-            promised_huge_bytes: self.promised_huge_bytes,
-            balancing_mode: self.balancing_mode,
-            uptime_s: self.uptime_s,
-            logs: self.logs,
+            ..self.told
         }
     }
 
@@ -131,7 +109,7 @@ impl Facts {
                 "its nodes differ from those at line {line}, so it seems to be from another host and is left out"
             ));
             sections[section].is_missed = true;
-            self.speeds.take_if(|_| LISTINGS.get(rank) == Some(&"mlc"));
+            self.told.speeds.take_if(|_| LISTINGS.get(rank) == Some(&"mlc"));
         }
         Some(topology)
     }
@@ -141,8 +119,9 @@ impl Facts {
         let held = processes.iter().flat_map(|process| &process.holdings).flat_map(|own| own.bytes.keys());
         let devices =
             self.gpus.iter().map(|(device, _)| device).chain(&self.devices).flat_map(|own| &own.node);
-        let ids =
-            BTreeSet::from_iter(self.memory.iter().flat_map(|nodes| nodes.keys()).chain(held).chain(devices));
+        let ids = BTreeSet::from_iter(
+            self.told.memory.iter().flat_map(|nodes| nodes.keys()).chain(held).chain(devices),
+        );
         let nodes = ids.into_iter().take(limits::READ_NODES).map(|&id| TopologyNode::unknown(id));
         Some(Topology::new(nodes.collect(), None)).filter(|topology| !topology.nodes.is_empty())
     }
@@ -150,7 +129,7 @@ impl Facts {
     fn completed(&mut self, mut topology: Topology) -> Topology {
         for node in &mut topology.nodes {
             let memory =
-                self.memory.last().and_then(|nodes| nodes.get(&node.id)).copied().unwrap_or_default();
+                self.told.memory.last().and_then(|nodes| nodes.get(&node.id)).copied().unwrap_or_default();
             node.memory_bytes = node.memory_bytes.or(memory.total.map(|bytes| bytes as u64));
             node.free_bytes = memory.free.map(|bytes| bytes as u64).or(node.free_bytes);
             let near = self.gpus.iter().find(|(device, cpus)| device.node == Some(node.id) && cpus.is_some());
@@ -165,35 +144,31 @@ impl Facts {
             };
             device.node = topology.nodes.iter().find(has_all).map(|node| node.id);
         }
-        let (listed, told) = (
-            std::mem::take(&mut topology.devices),
-            Vec::from_iter(self.gpus.iter().map(|(own, _)| own.clone())),
-        );
-        let listed = if listed.is_empty() { std::mem::take(&mut self.devices) } else { listed };
-        // The same card has other names in other tools, so each kind comes from one of them.
+        let devices = self.merged_devices(std::mem::take(&mut topology.devices));
+        let by_socket = self.told.logs.iter().filter(|log| log.place == "Socket");
+        let counted =
+            by_socket.map(|log| log.places().iter().flatten().count()).max().filter(|&count| count > 1);
+        let sockets = topology.sockets.map_or(self.sockets.max(counted.unwrap_or(0)), |own| own as usize);
+        let names = Vec::from_iter(topology.cpu.clone().into_iter().chain(self.cpu_names.iter().cloned()));
+        topology.with_cpu(names.iter().map(String::as_str), sockets).with_devices(devices)
+    }
+
+    /// The same card has other names in other tools, so each kind comes from one of them.
+    fn merged_devices(&self, of_listing: Vec<Device>) -> Vec<Device> {
+        let listed = if of_listing.is_empty() { &self.devices } else { &of_listing };
+        let told = || self.gpus.iter().map(|(device, _)| device);
         let places_all = |kind| {
-            let mut alike = told.iter().filter(|device| device.kind == kind).peekable();
+            let mut alike = told().filter(|device| device.kind == kind).peekable();
             alike.peek().is_some() && alike.all(|device| device.node.is_some())
                 || listed.iter().all(|device| device.kind != kind)
         };
-        let devices = told
-            .iter()
+        let others = listed.iter().filter(|own| !places_all(own.kind));
+        told()
             .filter(|own| places_all(own.kind))
-            .chain(listed.iter().filter(|own| !places_all(own.kind)));
-        let mut devices = Vec::from_iter(devices.cloned());
-        devices.order_by_key(|device| device.kind);
-        let counted = self
-            .logs
-            .iter()
-            .filter(|log| log.place == "Socket")
-            .map(|log| log.places().iter().flatten().count());
-        let sockets = topology
-            .sockets
-            .map_or(self.sockets.max(counted.max().filter(|&count| count > 1).unwrap_or(0)), |own| {
-                own as usize
-            });
-        let names = Vec::from_iter(topology.cpu.clone().into_iter().chain(self.cpu_names.iter().cloned()));
-        topology.with_cpu(names.iter().map(String::as_str), sockets).with_devices(devices)
+            .chain(others)
+            .cloned()
+            .ordered_by_key(|own| own.kind)
+            .collect()
     }
 }
 
@@ -207,23 +182,19 @@ pub fn shows_a_guest(line: &str) -> bool {
 /// Fills the gaps of a listing from another. Says whether the two can be of one host.
 fn fill(topology: &mut Topology, other: Topology) -> bool {
     // A tool in a container may see fewer CPUs and nodes, but never the same CPU on another node.
-    let homes = |topology: &Topology| -> BTreeMap<u32, u32> {
-        topology.nodes.iter().flat_map(|node| node.cpus.iter().flatten().map(|&cpu| (cpu, node.id))).collect()
-    };
-    let (own_homes, find) = (homes(topology), |id: u32| other.nodes.iter().find(|node| node.id == id));
-    let is_known = |node: &TopologyNode| topology.nodes.iter().any(|own| own.id == node.id);
+    let (own_homes, other_homes) = (topology.nodes_of_cpus(), other.nodes_of_cpus());
     let differs_in_size = |node: &TopologyNode| {
-        let sizes = node.memory_bytes.zip(find(node.id).and_then(|other| other.memory_bytes));
+        let sizes = node.memory_bytes.zip(other.node(node.id).and_then(|other| other.memory_bytes));
         sizes.is_some_and(|(a, b)| a.min(b) > 0 && a.abs_diff(b) > (a.min(b) / 4).max(4 << 30))
     };
-    if homes(&other).iter().any(|(cpu, node)| own_homes.get(cpu).is_some_and(|own| own != node))
-        || !other.nodes.iter().all(is_known)
+    if other_homes.iter().any(|(cpu, node)| own_homes.get(cpu).is_some_and(|own| own != node))
+        || other.nodes.iter().any(|node| topology.node(node.id).is_none())
         || topology.nodes.iter().any(differs_in_size)
     {
         return false;
     }
     for node in &mut topology.nodes {
-        let Some(other) = find(node.id) else { continue };
+        let Some(other) = other.node(node.id) else { continue };
         node.cpus = node.cpus.take().or(other.cpus.clone());
         node.memory_bytes = node.memory_bytes.or(other.memory_bytes);
         node.free_bytes = node.free_bytes.or(other.free_bytes);

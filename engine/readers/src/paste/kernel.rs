@@ -27,13 +27,13 @@ fn in_pool(line: &str) -> Option<(u32, &str, f64)> {
     let (path, count) = line.rsplit_once(':')?;
     let [file, size, _, node] = Vec::from_iter(path.rsplit('/').take(4))[..] else { return None };
     let kib: u32 = size.strip_prefix("hugepages-")?.strip_suffix("kb")?.parse().ok()?;
-    let name = [("nr_hugepages", "hugepages_total"), ("free_hugepages", "hugepages_free")];
-    let name = name.into_iter().find(|(own, _)| *own == file)?.1;
-    Some((
-        node.strip_prefix("node")?.parse().ok()?,
-        name,
-        count.parse::<u32>().ok()? as f64 * f64::from(kib) * 1024.0,
-    ))
+    let name = match file {
+        "nr_hugepages" => "hugepages_total",
+        "free_hugepages" => "hugepages_free",
+        _ => return None,
+    };
+    let bytes = f64::from(count.parse::<u32>().ok()?) * f64::from(kib) * 1024.0;
+    Some((node.strip_prefix("node")?.parse().ok()?, name, bytes))
 }
 
 /// A figure that comes again starts a later snapshot.
@@ -55,7 +55,7 @@ pub fn node_memory(part: &Part, facts: &mut Facts) -> Result<()> {
             field.into_iter().for_each(|field| *field = Some(bytes));
         }
     }
-    facts.memory.extend(snapshots.into_iter().filter(|nodes| nodes.len() <= limits::READ_NODES));
+    facts.told.memory.extend(snapshots.into_iter().filter(|nodes| nodes.len() <= limits::READ_NODES));
     facts.pools.extend(pools);
     Ok(())
 }
@@ -63,7 +63,7 @@ pub fn node_memory(part: &Part, facts: &mut Facts) -> Result<()> {
 pub fn cpu_name(part: &Part, facts: &mut Facts) -> Result<()> {
     let names = part.lines.iter().filter(|line| plain(line).starts_with("model name"));
     facts.cpu_names.extend(names.filter_map(|line| Some(line.split_once(':')?.1.to_owned())).next());
-    facts.is_guest |= part.lines.iter().any(|line| shows_a_guest(line));
+    facts.told.is_guest |= part.lines.iter().any(|line| shows_a_guest(line));
     Ok(())
 }
 
@@ -74,19 +74,20 @@ pub fn messages(part: &Part, facts: &mut Facts) -> Result<()> {
     for line in part.text().lines() {
         let after = |mark: &str| line.split_once(mark)?.1.split_whitespace().next();
         let mode = after("numa_balancing =").or(after("/numa_balancing:"));
-        facts.balancing_mode = mode.and_then(|mode| mode.parse().ok()).or(facts.balancing_mode);
+        facts.told.balancing_mode = mode.and_then(|mode| mode.parse().ok()).or(facts.told.balancing_mode);
         let uptime = after("/proc/uptime:").and_then(|seconds| seconds.parse().ok());
-        facts.uptime_s = uptime.filter(|&seconds| seconds > 0.0 && seconds < 1e10).or(facts.uptime_s);
+        facts.told.uptime_s =
+            uptime.filter(|&seconds| seconds > 0.0 && seconds < 1e10).or(facts.told.uptime_s);
         let count = |mark| after(mark)?.parse::<u32>().ok().map(f64::from);
         promised = count("HugePages_Rsvd:").or(promised);
         page_bytes = count("Hugepagesize:").map_or(page_bytes, |kib| 1024.0 * kib);
         if line.contains("invoked oom-killer") {
-            facts.kills.extend(latest.take());
+            facts.told.kills.extend(latest.take());
         }
         match (kill(line), &latest) {
             (Some(told), Some(_)) if told.cause == KillCause::Unnamed => {}
             (Some(told), _) => {
-                facts.kills.extend(latest.replace(told).filter(|earlier| earlier.victim.is_some()))
+                facts.told.kills.extend(latest.replace(told).filter(|earlier| earlier.victim.is_some()))
             }
             (None, _) => {}
         }
@@ -94,8 +95,9 @@ pub fn messages(part: &Part, facts: &mut Facts) -> Result<()> {
         let victim = ended.and_then(|(_, rest)| Some(rest.split_once('(')?.1.split_once(')')?.0));
         latest.iter_mut().for_each(|kill| kill.victim = kill.victim.take().or(victim.map(short)));
     }
-    facts.kills.extend(latest);
-    facts.promised_huge_bytes = promised.map_or(facts.promised_huge_bytes, |pages| pages * page_bytes);
+    facts.told.kills.extend(latest);
+    facts.told.promised_huge_bytes =
+        promised.map_or(facts.told.promised_huge_bytes, |pages| pages * page_bytes);
     Ok(())
 }
 
@@ -111,14 +113,16 @@ fn kill(line: &str) -> Option<Kill> {
         cpu_list::parse(list.trim_end_matches(',')).ok().filter(|nodes| !nodes.is_empty())
     };
     let has = |marks: &[&str]| marks.iter().any(|mark| line.contains(mark));
-    let (cause, nodes) = match () {
-        _ if has(&["CONSTRAINT_CPUSET"]) => (KillCause::Cpuset, nodes("mems_allowed=")?),
-        _ if has(&["CONSTRAINT_MEMORY_POLICY", "invoked oom-killer"]) => {
-            (KillCause::Policy, nodes("nodemask=")?)
-        }
-        _ if has(&["CONSTRAINT_MEMCG", "cgroup out of memory"]) => (KillCause::CgroupLimit, Vec::new()),
-        _ if has(&["CONSTRAINT_NONE"]) => (KillCause::WholeHost, Vec::new()),
-        _ => (KillCause::Unnamed, nodes("mems_allowed=").filter(|_| has(&[" cpuset="]))?),
+    let (cause, nodes) = if has(&["CONSTRAINT_CPUSET"]) {
+        (KillCause::Cpuset, nodes("mems_allowed=")?)
+    } else if has(&["CONSTRAINT_MEMORY_POLICY", "invoked oom-killer"]) {
+        (KillCause::Policy, nodes("nodemask=")?)
+    } else if has(&["CONSTRAINT_MEMCG", "cgroup out of memory"]) {
+        (KillCause::CgroupLimit, Vec::new())
+    } else if has(&["CONSTRAINT_NONE"]) {
+        (KillCause::WholeHost, Vec::new())
+    } else {
+        (KillCause::Unnamed, nodes("mems_allowed=").filter(|_| has(&[" cpuset="]))?)
     };
     let victim = line.split_once("task=").and_then(|(_, rest)| rest.split(',').next());
     let stamp = line.split_once('[').and_then(|(_, rest)| rest.split_once(']')?.0.trim().parse().ok());

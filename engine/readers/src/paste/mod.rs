@@ -10,7 +10,7 @@ mod tools;
 use crate::evidence::{Evidence, Section};
 use crate::file::File;
 use crate::machines::sysfs;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open};
 use crate::text::Text;
 use crate::{ByteSource, Content, Opener, csv, detection, listing, perf, prompt, summaries, toml, trial};
 use join::Facts;
@@ -24,22 +24,19 @@ pub const FORMAT: Format = Format {
     id: "session",
     summary: "a terminal session",
     sniff,
-    open: Open::Reader(|file, _, _| {
+    open: Open::AtOnce(|file, _| {
         let mut reader = SessionReader::default();
         reader.add_text(None, &whole_text(file)?)?;
         let evidence = reader.finish();
         let warnings =
             evidence.sections.iter().filter_map(|section| Some(Warning::note(section.left_out()?))).collect();
-        let content = match evidence {
-            Evidence { topology: Some(ref topology), ref speeds, .. } if evidence.is_machine_alone() => {
-                match speeds {
-                    Some(speeds) => Content::Measured(topology.clone(), speeds.clone()),
-                    None => Content::Machine(topology.clone()),
-                }
-            }
-            _ => Content::Session(Box::new(evidence)),
-        };
-        Ok(already_read(content, warnings))
+        let content =
+            match (evidence.topology.clone().filter(|_| evidence.is_machine_alone()), &evidence.speeds) {
+                (Some(topology), Some(speeds)) => Content::Measured(topology, speeds.clone()),
+                (Some(topology), None) => Content::Machine(topology),
+                (None, _) => Content::Session(Box::new(evidence)),
+            };
+        Ok((content, warnings))
     }),
 };
 
@@ -59,6 +56,10 @@ const SNIFFED_LINES: usize = 400;
 
 fn whole_text(file: &mut File) -> Result<String> {
     Text::new(file)?.whole(file, "pasted output", limits::COUNTER_BYTES)
+}
+
+fn unknown_output(start: &str) -> String {
+    format!("numalab does not know the output that starts with {}", excerpt(start))
 }
 
 fn is_something_else(head: &Head) -> bool {
@@ -128,16 +129,9 @@ impl SessionReader {
         let text = prompt::with_plain_spaces(&text.replace('\0', ""));
         let parts = split::parts(&text)?;
         let (other_hosts, mut host) = (split::other_hosts(&parts), None);
+        let of_file = Section { file: name.map(Into::into), ..Section::default() };
+        let section = |first_line, last_line| Section { first_line, last_line, ..of_file.clone() };
         for part in parts {
-            let section = |first_line, last_line| Section {
-                format: None,
-                file: name.map(Into::into),
-                command: None,
-                first_line,
-                last_line,
-                problem: None,
-                is_missed: false,
-            };
             host = part.host().or(host);
             if let Some(host) = host.filter(|host| other_hosts.contains(host)) {
                 let problem =
@@ -150,17 +144,15 @@ impl SessionReader {
             let launch = processes::launch(&part);
             let is_launch = launch.is_some();
             // A line that is quoted after the figures is most often a proposal.
-            let was_run = !part.prompt.is_empty() || self.facts.processes.is_empty();
-            self.facts.launches.extend(launch.filter(|_| was_run));
+            let was_run = !part.prompt.is_empty() || self.facts.told.processes.is_empty();
+            self.facts.told.launches.extend(launch.filter(|_| was_run));
             if part.tool.is_some() || part.has_output() && !is_launch {
                 let command = part.command.map(|command| command.chars().take(200).collect());
                 self.sections.push(Section { command, ..section(part.first_line, part.last_line()) });
                 self.read(&part);
             }
             for &(first, last, start) in &part.strays {
-                let problem =
-                    Some(format!("numalab does not know the output that starts with {}", excerpt(start)));
-                self.sections.push(Section { problem, ..section(first, last) });
+                self.sections.push(Section { problem: Some(unknown_output(start)), ..section(first, last) });
             }
         }
         Ok(())
@@ -177,10 +169,8 @@ impl SessionReader {
         };
         let Some(tool) = part.tool.or_else(detected) else {
             let start = part.lines.iter().map(|line| prompt::unquoted(line)).find(|line| !line.is_empty());
-            let start = excerpt(start.unwrap_or_default());
             self.sections[at].is_missed = part.command.is_some_and(tools::is_about_numa);
-            self.sections[at].problem =
-                Some(format!("numalab does not know the output that starts with {start}"));
+            self.sections[at].problem = Some(unknown_output(start.unwrap_or_default()));
             return;
         };
         let outcome = match tool.read {
@@ -208,21 +198,14 @@ impl SessionReader {
 
     fn note(&mut self, at: usize, tool: &Tool, outcome: Result<Vec<Warning>>) {
         let section = &mut self.sections[at];
+        section.format = outcome.is_ok().then_some(tool.id);
+        let before = section.first_line.saturating_sub(u32::from(section.command.is_none()));
         let problem = match outcome {
             Ok(warnings) => {
-                section.format = Some(tool.id);
-                warnings
-                    .into_iter()
-                    .find(|warning| warning.kind == WarningKind::Damage)
-                    .map(|damage| damage.text)
+                warnings.into_iter().find(|own| own.kind == WarningKind::Damage).map(|own| own.text)
             }
-            Err(problem) => {
-                section.format = None;
-                let before = section.first_line.saturating_sub(u32::from(section.command.is_none()));
-                Some(
-                    Problem { line: problem.line.map(|line| line + before), hint: None, ..problem }
-                        .to_string(),
-                )
+            Err(own) => {
+                Some(Problem { line: own.line.map(|line| line + before), hint: None, ..own }.to_string())
             }
         };
         (section.is_missed, section.problem) = (problem.is_some(), problem);

@@ -11,7 +11,7 @@ use numalab_model::machine::cpu_list;
 pub const MODES: [&str; 6] = ["default", "bind", "preferred", "interleave", "local", "weighted"];
 
 fn at_line<T>(index: usize, parsed: Result<T>) -> Result<T> {
-    parsed.map_err(|problem| Problem { line: Some(index as u32 + 1), ..problem })
+    parsed.map_err(|problem| problem.on_line(index as u32 + 1))
 }
 
 fn with_cpus(pid: Option<u32>, tid: Option<u32>, cpus: Vec<u32>) -> Process {
@@ -23,19 +23,18 @@ fn with_cpus(pid: Option<u32>, tid: Option<u32>, cpus: Vec<u32>) -> Process {
 fn add(part: &Part, facts: &mut Facts, process: Process) {
     if part.command.is_some_and(|command| command.contains("/proc/self/") || command.contains("$$")) {
         let cpus = process.threads.into_values().find_map(|thread| thread.allowed_cpus);
-        facts.launches.push(Launch { cpus, ..Launch::default() });
+        facts.told.launches.push(Launch { cpus, ..Launch::default() });
     } else {
-        facts.processes.push(process);
+        facts.told.processes.push(process);
     }
 }
 
 /// `pid 7's current affinity list: 0-5`, or `mask: 3f`. With `-a` there is a line for each thread.
 pub fn taskset(part: &Part, facts: &mut Facts) -> Result<()> {
-    let options =
+    let mut options =
         prompt::words(part.command.unwrap_or_default()).into_iter().filter(|word| word.starts_with('-'));
-    let has_threads = options
-        .into_iter()
-        .any(|word| word == "--all-tasks" || !word.starts_with("--") && word.contains('a'));
+    let has_threads =
+        options.any(|word| word == "--all-tasks" || !word.starts_with("--") && word.contains('a'));
     let mut first = None;
     for (index, line) in part.lines.iter().enumerate() {
         let line = prompt::unquoted(line).to_lowercase();
@@ -128,7 +127,7 @@ pub fn ps(part: &Part, facts: &mut Facts) -> Result<()> {
         let tid = id(&["tid", "lwp", "spid"]).unwrap_or(pid);
         let name = cell(&["command", "cmd"]).filter(|_| tid == pid).and_then(|path| path.rsplit('/').next());
         let threads = [(tid, thread)].into();
-        facts.processes.push(Process {
+        facts.told.processes.push(Process {
             pid: Some(pid),
             name: name.map(Into::into),
             threads,
@@ -158,13 +157,8 @@ pub fn show(part: &Part, facts: &mut Facts) -> Result<()> {
         }
         _ => None,
     };
-    facts.launches.push(Launch {
-        program: None,
-        pid: None,
-        cpus: list("physcpubind:"),
-        cpu_nodes: list("nodebind:"),
-        policy,
-    });
+    let (cpus, cpu_nodes) = (list("physcpubind:"), list("nodebind:"));
+    facts.told.launches.push(Launch { cpus, cpu_nodes, policy, ..Launch::default() });
     Ok(())
 }
 

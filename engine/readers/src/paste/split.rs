@@ -2,6 +2,7 @@
 
 use super::tools::{self, Tool};
 use crate::prompt;
+use itertools::Itertools;
 use numalab_base::{Problem, Result, limits};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -75,7 +76,7 @@ pub fn other_hosts<'a>(parts: &[Part<'a>]) -> BTreeSet<&'a str> {
 /// In lower case, with single spaces.
 pub fn plain(line: &str) -> String {
     let start = String::from_iter(prompt::unquoted(line).chars().take(MARKED_CHARS)).to_lowercase();
-    Vec::from_iter(start.split_whitespace()).join(" ")
+    start.split_whitespace().join(" ")
 }
 
 /// The path that `grep -H` puts before a line of a process's file, and the line.

@@ -145,7 +145,7 @@ impl Replayed {
         let (cycles, samples) =
             pace.measured[self.resolver.shown_nodes[stream.thread].unwrap_or(stream.node)];
         let measured_ns = ratio(cycles / machine.spec.clock_ghz, samples).filter(|_| fidelity.anchored);
-        let idle_ns = machine.idle_ns(stream.node, machine.spill_order(stream.node)[0]);
+        let idle_ns = machine.idle_ns(stream.node, machine.nearest_memory(stream.node));
         AsRecorded {
             latency_ns: measured_ns.unwrap_or(idle_ns),
             // A timer's estimate is a rate that the thread did reach, however many requests that takes at once.

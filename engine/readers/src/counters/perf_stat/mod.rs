@@ -19,7 +19,7 @@ pub const FORMAT: Format = Format {
             [&["performance counter stats"], &["counts", "unit events"], &["\"counter-value\""]];
         forms.iter().any(|marks| head.mentions(marks)) || head.text.lines().take(20).any(is_row)
     },
-    open: Open::Reader(|file, _, _| read(file, "the output of `perf stat`, which counts events", parse)),
+    open: Open::AtOnce(|file, _| read(file, "the output of `perf stat`, which counts events", parse)),
 };
 
 /// How the names of events start. A count and any other word could be a row of anything.
@@ -141,44 +141,29 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         }
     }
     warnings.extend(damage(&unread, counters).map(Warning::damage));
-    let notes = [
-        (
-            multiplexed,
-            "Some events shared a hardware counter, so perf counted them part of the time and scaled the counts up."
-                .into(),
-        ),
-        (
-            !missing.is_empty(),
-            Warning::note(format!(
-                "Events that were not counted, and are shown as unknown: {}.",
-                missing.len()
-            )),
-        ),
-        (
-            lines.last().is_some_and(|(_, line)| line.starts_with('{') && !line.ends_with('}')),
-            Warning::damage("The last line is cut short."),
-        ),
-        (
-            restarts > 0,
-            Warning::note(format!(
-                "The log holds {} runs, which are played one after another.",
-                restarts + 1
-            )),
-        ),
-        (
-            in_block && !counters.series.is_empty(),
-            Warning::damage("The output ends before its elapsed time, so it is cut off."),
-        ),
-        (
-            latest_s.is_some() && seen.len() < usual_rows,
-            Warning::damage("The last interval is cut off. Its complete rows were read."),
-        ),
-        (
-            counters.spans_s.iter().all(Option::is_none),
-            "The output has no elapsed time, so only totals are shown. For rates, run `perf stat` with `-I 1000`.".into(),
-        ),
-    ];
-    warnings.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note): (_, Warning)| note));
+    if multiplexed {
+        warnings.push("Some events shared a hardware counter, so perf counted them part of the time and scaled the counts up.".into());
+    }
+    if let count @ 1.. = missing.len() {
+        warnings
+            .push(Warning::note(format!("Events that were not counted, and are shown as unknown: {count}.")));
+    }
+    if lines.last().is_some_and(|(_, line)| line.starts_with('{') && !line.ends_with('}')) {
+        warnings.push(Warning::damage("The last line is cut short."));
+    }
+    if let runs @ 2.. = restarts + 1 {
+        warnings
+            .push(Warning::note(format!("The log holds {runs} runs, which are played one after another.")));
+    }
+    if in_block && !counters.series.is_empty() {
+        warnings.push(Warning::damage("The output ends before its elapsed time, so it is cut off."));
+    }
+    if latest_s.is_some() && seen.len() < usual_rows {
+        warnings.push(Warning::damage("The last interval is cut off. Its complete rows were read."));
+    }
+    if counters.spans_s.iter().all(Option::is_none) {
+        warnings.push("The output has no elapsed time, so only totals are shown. For rates, run `perf stat` with `-I 1000`.".into());
+    }
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The statements in `numactl -H` output, found among whatever else was pasted with them.
 
 use super::tokens::Token;
+use itertools::Itertools;
 use numalab_base::prose::excerpt;
 use numalab_base::{Problem, Result, limits};
 use numalab_model::machine::cpu_list;
@@ -28,10 +29,9 @@ impl Listing {
             let word = |ahead: usize| tokens.get(at + ahead).map_or("", |token| token.text.as_str());
             let repeated = match (word(0), word(1).parse::<u32>(), word(2)) {
                 ("available:", Ok(_), "nodes" | "node") => listing.announce(&tokens[at + 3..]),
-                ("node", Ok(id), what @ ("cpus:" | "size:" | "free:")) => {
-                    let described = listing.describe(id, what, token.line, &tokens[at + 3..]);
-                    described.map_err(|problem| Problem { line: Some(token.line), ..problem })?
-                }
+                ("node", Ok(id), what @ ("cpus:" | "size:" | "free:")) => listing
+                    .describe(id, what, token.line, &tokens[at + 3..])
+                    .map_err(|problem| problem.on_line(token.line))?,
                 ("node", _, "node") if word(1) == "distances:" => listing.matrix(&tokens[at + 3..]),
                 _ => false,
             };
@@ -131,8 +131,7 @@ fn cpus(rest: &[Token], line: u32) -> Result<Option<Vec<u32>>> {
     let whole = rest.get(items.len()).is_some_and(|next| {
         !is_elision(next) && (next.text == "node" || next.line > last_line || is_count(next))
     });
-    let list: Vec<&str> = items.iter().map(|token| token.text.as_str()).collect();
-    whole.then(|| cpu_list::parse(&list.join(" "))).transpose()
+    whole.then(|| cpu_list::parse(&items.iter().map(|token| &token.text).join(" "))).transpose()
 }
 
 /// numactl's MB are MiB.

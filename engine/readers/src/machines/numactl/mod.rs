@@ -5,7 +5,7 @@ mod tokens;
 
 use super::{check_node_count, gaps};
 use crate::Content;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open, Reading};
 use listing::Listing;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result};
@@ -17,12 +17,7 @@ pub const FORMAT: Format = Format {
     id: "numactl",
     summary: "the output of `numactl -H`",
     sniff,
-    open: Open::Reader(|_, head, _| {
-        let listing = Listing::parse(&tokens::split(head.whole_text("the output of `numactl -H`")?))?;
-        let mut warnings = Vec::new();
-        let topology = topology(listing, &mut warnings)?;
-        Ok(already_read(Content::Machine(topology), warnings))
-    }),
+    open: Open::AtOnce(|_, head| read(head.whole_text("the output of `numactl -H`")?)),
 };
 
 fn sniff(head: &Head) -> bool {
@@ -37,11 +32,11 @@ fn sniff(head: &Head) -> bool {
     Listing::parse(&tokens::split(text)).map_or(true, found) && !(crate::csv::FORMAT.sniff)(head)
 }
 
-fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topology> {
+fn read(text: &str) -> Result<Reading> {
+    let (mut listing, mut warnings) = (Listing::parse(&tokens::split(text))?, Vec::new());
     // Some versions of numactl announce nodes that they do not list, so a matrix has the last word.
     let listed = if listing.columns.is_empty() { &listing.announced } else { &listing.columns };
-    let ids: BTreeSet<u32> = listed.iter().chain(listing.nodes.keys()).copied().collect();
-    let ids: Vec<u32> = ids.into_iter().collect();
+    let ids = Vec::from_iter(BTreeSet::from_iter(listed.iter().chain(listing.nodes.keys()).copied()));
     if ids.is_empty() {
         return Err(Problem::new("this text lists no nodes").hint("Paste all that `numactl -H` prints."));
     }
@@ -53,17 +48,14 @@ fn topology(mut listing: Listing, warnings: &mut Vec<Warning>) -> Result<Topolog
         )));
     }
     let distances = distances(&listing, &ids);
-    let nodes: Vec<TopologyNode> = ids
-        .iter()
-        .map(|&id| listing.nodes.remove(&id).unwrap_or_else(|| TopologyNode::unknown(id)))
-        .collect();
-    let topology = Topology::new(nodes, distances);
+    let nodes = ids.iter().map(|&id| listing.nodes.remove(&id).unwrap_or(TopologyNode::unknown(id)));
+    let topology = Topology::new(nodes.collect(), distances);
     warnings.extend(gaps(&topology));
     if let Some(line) = listing.next_listing {
         warnings
             .push(Warning::note(format!("A second listing starts at line {line}; only the first is read.")));
     }
-    Ok(topology)
+    Ok((Content::Machine(topology), warnings))
 }
 
 /// All of them or none.

@@ -47,12 +47,7 @@ impl Devices {
             let product = hex(product).map(|id| id as u16);
             let kind =
                 DeviceKind::of_pci((hex(class)? >> 8) as u16, hex(vendor).unwrap_or(0) as u16, product)?;
-            Some(Device {
-                name: String::new(),
-                kind,
-                node: node.parse().ok(),
-                address: Some(address.clone()),
-            })
+            Some(Device::unnamed(kind, node.parse().ok(), Some(address.clone())))
         });
         let interfaces = self.interfaces.iter().map(|(name, &node)| Device {
             name: name.clone(),

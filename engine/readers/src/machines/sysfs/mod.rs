@@ -9,7 +9,7 @@ pub use tree::{Tree, is_wanted};
 
 use crate::Content;
 use crate::file::File;
-use crate::registry::{Format, Head, Open, already_read};
+use crate::registry::{Format, Head, Open, Reading};
 use crate::text::Text;
 use crate::unpack::Stream;
 use numalab_base::warning::Warning;
@@ -24,23 +24,21 @@ pub const FORMAT: Format = Format {
             |line: &str| listed(line).is_some_and(|(path, _)| is_wanted(path) && !path.ends_with("cpuinfo"));
         is_tar(head) || is_text_archive(head) || head.text.lines().take(2000).any(lists_file)
     },
-    open: Open::Reader(|file, head, _| {
-        let (mut tree, mut warnings) = (Tree::default(), Vec::new());
-        if is_tar(head) {
-            warnings.extend(read_tar(file, &mut tree)?);
-        } else {
-            let text = Text::new(file)?.whole(file, "a listing of sysfs", limits::MACHINE_BYTES)?;
-            if is_text_archive(head) {
-                read_text_archive(&text, &mut tree)
-            } else {
-                tree = Tree::of_listing(&text)
-            }
-        }
-        let topology = tree.topology()?;
-        warnings.extend(super::gaps(&topology));
-        Ok(already_read(Content::Machine(topology), warnings))
-    }),
+    open: Open::AtOnce(read),
 };
+
+fn read(file: &mut File, head: &Head) -> Result<Reading> {
+    let (mut tree, mut warnings) = (Tree::default(), Vec::new());
+    if is_tar(head) {
+        warnings.extend(read_tar(file, &mut tree)?);
+    } else {
+        let text = Text::new(file)?.whole(file, "a listing of sysfs", limits::MACHINE_BYTES)?;
+        tree = if is_text_archive(head) { read_text_archive(&text) } else { Tree::of_listing(&text) };
+    }
+    let topology = tree.topology()?;
+    warnings.extend(super::gaps(&topology));
+    Ok((Content::Machine(topology), warnings))
+}
 
 fn is_tar(head: &Head) -> bool {
     head.unpacked.get(257..262) == Some(b"ustar")
@@ -79,14 +77,15 @@ fn read_tar(file: &mut File, tree: &mut Tree) -> Result<Option<Warning>> {
         .then(|| Warning::damage("The archive is cut off or damaged, so there may be more nodes.")))
 }
 
-fn read_text_archive(text: &str, tree: &mut Tree) {
-    let mut lines = text.lines();
+fn read_text_archive(text: &str) -> Tree {
+    let (mut tree, mut lines) = (Tree::default(), text.lines());
     while let Some(path) = lines.find_map(|line| line.strip_prefix("Path: ")) {
         let count = lines.next().and_then(|line| line.strip_prefix("Lines: ")?.parse().ok());
         for line in lines.by_ref().take(count.unwrap_or(0)) {
             tree.add(path, line.trim_end_matches("EOF"));
         }
     }
+    tree
 }
 
 /// A line of `grep -H`, as the path and the file's line. A PCI address in the path has colons of its own.
