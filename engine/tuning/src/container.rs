@@ -2,6 +2,7 @@
 
 use crate::script::{Saved, quoted, required};
 use crate::{Job, Launcher, Memory, Recipe, Starter, process};
+use itertools::Itertools;
 use numalab_model::machine::cpu_list;
 
 pub fn docker(job: &Job) -> Option<Recipe> {
@@ -41,7 +42,6 @@ fn update(job: &Job, recipe: &mut Recipe) {
         }
     };
     let inspect = |template: &str| format!("docker container inspect -f '{template}' {container}");
-    let all_cpus = Vec::from_iter(job.machine.nodes.iter().flat_map(|node| node.cpus.clone()));
     // The cpuset limits every thread, so it is not narrowed to the CPUs that the busy ones are pinned to.
     let cpus = cpu_list::format(&job.node_cpus().unwrap_or_default());
     let mut options = format!("--cpuset-cpus={cpus}");
@@ -49,22 +49,20 @@ fn update(job: &Job, recipe: &mut Recipe) {
         // A list of memory nodes is a strict bind. So none is imposed, and one that exists only gains the node.
         let widened = format!(
             "{{{{with .HostConfig.CpusetMems}}}}--cpuset-mems={{{{.}}}},{}{{{{end}}}}",
-            job.node_list(&[node])
+            job.machine.node_list(&[node])
         );
         options += &format!(" $({})", inspect(&widened));
     }
     let before = format!(
         "docker update --cpuset-cpus={{{{or .HostConfig.CpusetCpus \"{}\"}}}}\
          {{{{with .HostConfig.CpusetMems}}}} --cpuset-mems={{{{.}}}}{{{{end}}}} {{{{.Id}}}}",
-        cpu_list::format(&sorted(all_cpus))
+        cpu_list::format_set(job.machine.nodes.iter().flat_map(|node| node.cpus.clone()))
     );
-    let change =
+    let mut change =
         [format!("docker update {options} {container}")].into_iter().chain(process::migrate_all(job));
     // A failed `inspect` prints an empty line, which `grep` keeps out of the file.
-    recipe.apply = vec![
-        saved.save(&format!("{} | grep .", inspect(&before))),
-        saved.then(&Vec::from_iter(change).join(" && ")),
-    ];
+    recipe.apply =
+        vec![saved.save(&format!("{} | grep .", inspect(&before))), saved.then(&change.join(" && "))];
     recipe.check = vec![format!("sudo numastat -p \"$({})\"", inspect("{{.State.Pid}}"))];
     recipe.say(
         "This takes effect at once, for the whole container, and lasts until the container is created again.",
@@ -75,11 +73,6 @@ fn update(job: &Job, recipe: &mut Recipe) {
     }
     recipe.undo.push(saved.restore("sh"));
     recipe.say("Docker cannot clear a CPU list, so if the container had none, the undo gives it the list of all CPUs.");
-}
-
-fn sorted(mut cpus: Vec<u32>) -> Vec<u32> {
-    cpus.sort_unstable();
-    cpus
 }
 
 pub fn kubernetes(job: &Job) -> Recipe {

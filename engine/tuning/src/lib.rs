@@ -17,7 +17,7 @@ mod systemd;
 pub use host::balancing;
 pub use invocation::Invocation;
 pub use page_cache::evict_line;
-pub use placement::{Mode, Placement, cpu_ids, memory_ids, try_line};
+pub use placement::{Mode, Placement, try_line};
 pub use script::command_line;
 
 use numalab_model::machine::{Machine, cpu_list};
@@ -214,21 +214,18 @@ impl Job<'_> {
         if self.change.is_host_wide() {
             return balancing(if self.change.memory == Memory::Tier { 2 } else { 1 }).into();
         }
-        let lasting = match &self.subject.starter {
-            Starter::Unknown => vec![
-                Some(process::restart(self)),
-                systemd::drop_in(self),
-                container::docker(self),
-                libvirt::definition(self),
-                Some(container::kubernetes(self)),
-            ],
-            Starter::Other => vec![None],
-            Starter::Service { .. } => vec![systemd::drop_in(self)],
-            Starter::Docker { .. } => vec![container::docker(self)],
-            Starter::Kubernetes => vec![Some(container::kubernetes(self))],
-            Starter::Libvirt { .. } => vec![libvirt::definition(self)],
+        let mut lasting = match &self.subject.starter {
+            Starter::Unknown => {
+                let managed = [systemd::drop_in(self), container::docker(self), libvirt::definition(self)];
+                let managed = managed.into_iter().flatten().chain([container::kubernetes(self)]);
+                [process::restart(self)].into_iter().chain(managed).collect()
+            }
+            Starter::Other => Vec::new(),
+            Starter::Service { .. } => Vec::from_iter(systemd::drop_in(self)),
+            Starter::Docker { .. } => Vec::from_iter(container::docker(self)),
+            Starter::Kubernetes => vec![container::kubernetes(self)],
+            Starter::Libvirt { .. } => Vec::from_iter(libvirt::definition(self)),
         };
-        let mut lasting = Vec::from_iter(lasting.into_iter().flatten());
         if lasting.is_empty() {
             lasting.push(process::restart(self));
         }
@@ -287,15 +284,11 @@ impl Job<'_> {
         self.subject.cpuset.as_ref().filter(|cpuset| !cpuset.node_ids.contains(&self.machine.nodes[node].id))
     }
 
-    fn node_list(&self, nodes: &[usize]) -> String {
-        cpu_list::format(&self.machine.ids(nodes.iter().copied()))
-    }
-
     /// The node that new pages should try first. Threads that are bound to several nodes each use their own.
     fn preferred_node(&self) -> Option<usize> {
         match (&self.change.memory, self.change.threads.as_deref()) {
             (Memory::Gather(node), _) => Some(*node),
-            (Memory::Stay, Some([node])) => Some(self.machine.spill_order(*node)[0]),
+            (Memory::Stay, Some([node])) => Some(self.machine.nearest_memory(*node)),
             _ => None,
         }
     }
@@ -325,7 +318,7 @@ impl Job<'_> {
         let changed = self.placement();
         // A new memory policy leaves the threads where they are pinned, so the baseline has them there too.
         let threads = changed.threads.clone().filter(|_| self.change.needs_restart());
-        let baseline = Placement { mode: Mode::Default, nodes: Vec::new(), is_everywhere: false, threads };
+        let baseline = Placement { threads, ..Placement::default() };
         let changed = match self.change.memory {
             Memory::Balance => "autonuma".into(),
             Memory::Tier => "tiering".into(),

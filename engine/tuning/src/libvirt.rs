@@ -6,8 +6,8 @@ use crate::{Job, Launcher, Memory, Recipe, Starter};
 pub fn definition(job: &Job) -> Option<Recipe> {
     let policy = match (&job.change.memory, job.preferred_node()) {
         (Memory::Weighted(_), _) => return None,
-        (Memory::Interleave(nodes), _) => Some(("interleave", job.node_list(nodes))),
-        (_, node) => node.map(|node| ("preferred", job.node_list(&[node]))),
+        (Memory::Interleave(nodes), _) => Some(("interleave", job.machine.node_list(nodes))),
+        (_, node) => node.map(|node| ("preferred", job.machine.node_list(&[node]))),
     };
     let mut recipe = Recipe::new(Launcher::Libvirt, true);
     let (domain, saved) = match (&job.subject.starter, job.subject.main_pid()) {

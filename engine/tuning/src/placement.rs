@@ -4,7 +4,7 @@
 use crate::Invocation;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
-use numalab_model::machine::topology::Topology;
+use numalab_model::machine::topology::{Topology, TopologyNode};
 
 const NAMES: [&str; 10] = [
     "first-touch",
@@ -19,9 +19,10 @@ const NAMES: [&str; 10] = [
     "recorded",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
     /// No policy of its own, so the host's automatic balancing applies.
+    #[default]
     Default,
     /// First touch, which balancing leaves alone.
     Local,
@@ -32,7 +33,7 @@ pub enum Mode {
 }
 
 /// Nodes are ids.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Placement {
     pub mode: Mode,
     /// Those that the mode names.
@@ -48,7 +49,8 @@ impl Placement {
     pub fn parse(typed: &str, host: &Topology) -> Result<Self> {
         let (policy, seats) = typed.split_once('@').map_or((typed, None), |(own, seats)| (own, Some(seats)));
         let (name, list) = policy.split_once(':').map_or((policy, None), |(name, list)| (name, Some(list)));
-        let (memories, cpu_nodes) = (memory_ids(host), cpu_ids(host));
+        let (memories, cpu_nodes) =
+            (host.ids_where(TopologyNode::may_have_memory), host.ids_where(TopologyNode::has_cpus));
         let mut threads = seats.map(|list| among(list, &cpu_nodes, "CPUs")).transpose()?;
         let (mode, nodes) = match (name, list) {
             ("first-touch" | "recorded" | "autonuma" | "tiering", None) => (Mode::Default, Vec::new()),
@@ -120,15 +122,6 @@ impl Placement {
         let options = Vec::from_iter(threads.into_iter().chain(memory));
         (!options.is_empty()).then(|| format!("numactl {}", options.join(" ")))
     }
-}
-
-pub fn memory_ids(host: &Topology) -> Vec<u32> {
-    host.nodes.iter().filter(|node| node.memory_bytes != Some(0)).map(|node| node.id).collect()
-}
-
-/// Of the nodes that have CPUs.
-pub fn cpu_ids(host: &Topology) -> Vec<u32> {
-    host.nodes.iter().filter(|node| node.cpus.iter().flatten().next().is_some()).map(|node| node.id).collect()
 }
 
 fn among(list: &str, usable: &[u32], what: &str) -> Result<Vec<u32>> {

@@ -2,6 +2,7 @@
 
 use crate::script::{Saved, quoted};
 use crate::{Invocation, Job, Launcher, Memory, Recipe, Starter, Subject, host};
+use itertools::Itertools;
 use numalab_model::machine::cpu_list;
 
 /// Turns the `status` files of threads into the `taskset` commands that restore them. A main thread's line has `-a`
@@ -10,10 +11,10 @@ const AFFINITY_AS_COMMANDS: &str = "awk '/^Tgid:/{p=$2} /^Pid:/{t=$2} \
     /^Cpus_allowed_list:/{print \"taskset\", (p==t ? \"-apc\" : \"-pc\"), $2, t, \"|| true\"}' | sort";
 
 /// The processes as words for a shell.
-pub fn pid_words(subject: &Subject) -> String {
+fn pid_words(subject: &Subject) -> String {
     match subject.parent {
         Some(parent) => format!("{parent} $(pgrep -P {parent})"),
-        None => Vec::from_iter(subject.pids.iter().map(u32::to_string)).join(" "),
+        None => subject.pids.iter().join(" "),
     }
 }
 
@@ -35,7 +36,11 @@ fn is_pinned(pid: &str) -> String {
 fn migrate(job: &Job, pid: &str) -> Option<String> {
     let Memory::Gather(node) = job.change.memory else { return None };
     let others = Vec::from_iter(job.machine.memory_nodes().filter(|&other| other != node));
-    Some(format!("sudo migratepages {pid} {} {}", job.node_list(&others), job.node_list(&[node])))
+    Some(format!(
+        "sudo migratepages {pid} {} {}",
+        job.machine.node_list(&others),
+        job.machine.node_list(&[node])
+    ))
 }
 
 /// For a launcher whose own command has dealt with the threads.
@@ -50,7 +55,7 @@ pub fn undo_migration(job: &Job, recipe: &mut Recipe) {
     let Memory::Gather(node) = job.change.memory else { return };
     match job.subject.only_node {
         Some(before) => {
-            let (from, to) = (job.node_list(&[node]), job.node_list(&[before]));
+            let (from, to) = (job.machine.node_list(&[node]), job.machine.node_list(&[before]));
             recipe
                 .undo
                 .push(for_each_process(job.subject, |pid| format!("sudo migratepages {pid} {from} {to}")));
@@ -77,7 +82,7 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
             true => format!("{{ {} || sudo taskset -apc {cpus} {pid}; }}", is_pinned(pid)),
             false => format!("sudo taskset -apc {cpus} {pid}"),
         });
-        Vec::from_iter(pin.chain(migrate(job, pid))).join(" && ")
+        pin.chain(migrate(job, pid)).join(" && ")
     });
     let mut readers = Vec::new();
     if cpus.is_some() {
@@ -89,14 +94,13 @@ pub fn move_now(job: &Job) -> Option<Recipe> {
         });
     }
     if let (Some(cpuset), Memory::Gather(node)) = (cpuset, &job.change.memory) {
-        let mut widened = [cpuset.node_ids.as_slice(), &[job.machine.nodes[*node].id]].concat();
-        widened.sort_unstable();
+        let widened = cpuset.node_ids.iter().copied().chain([job.machine.nodes[*node].id]);
         recipe.setup = Some(format!("MEMS={}", quoted(&format!("{}/cpuset.mems", cpuset.folder))));
         // The path goes into the script as a here-document, where nothing in it is expanded.
         readers.push(
             "printf 'read -r file <<\"END\"\\n%s\\nEND\\necho \"%s\" > \"$file\"\\n' \"$MEMS\" \"$(cat \"$MEMS\")\"".into(),
         );
-        change = format!("echo {} | sudo tee \"$MEMS\" && {change}", cpu_list::format(&widened));
+        change = format!("echo {} | sudo tee \"$MEMS\" && {change}", cpu_list::format_set(widened));
         recipe.say(
             "It adds the node to the cpuset, for every process in it. The parent cpuset must allow the node.",
         );

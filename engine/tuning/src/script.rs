@@ -1,5 +1,7 @@
 //! Pieces of shell that every recipe uses.
 
+use itertools::Itertools;
+
 /// Names come from whoever started the program, and must stay one word in a shell.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "'\\''"))
@@ -15,7 +17,7 @@ pub fn required(variable: &str, what: &str) -> String {
 /// It outlives the shell and the finding. Pasting the change twice keeps the first copy, and nothing is changed
 /// unless the copy exists.
 pub struct Saved {
-    pub path: String,
+    path: String,
 }
 
 impl Saved {
@@ -46,11 +48,11 @@ impl Saved {
 }
 
 /// A program and its arguments, as a shell reads them back.
-pub fn command_line(words: &[String]) -> String {
-    let word = |(at, word): (usize, &String)| {
+pub fn command_line(words: &[impl AsRef<str>]) -> String {
+    let word = |(at, word): (usize, &str)| {
         // A first word with `=` would be read as a variable.
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+@%".contains(c) || c == '=' && at > 0;
-        if !word.is_empty() && word.chars().all(is_plain) { word.clone() } else { quoted(word) }
+        if !word.is_empty() && word.chars().all(is_plain) { word.to_owned() } else { quoted(word) }
     };
-    Vec::from_iter(words.iter().enumerate().map(word)).join(" ")
+    words.iter().map(AsRef::as_ref).enumerate().map(word).join(" ")
 }

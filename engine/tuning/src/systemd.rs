@@ -21,8 +21,11 @@ fn settings(job: &Job) -> Option<String> {
         (_, None) => ("local", Vec::new()),
     };
     let mut lines = format!("[Service]\\nNUMAPolicy={policy}\\n");
-    lines +=
-        &if nodes.is_empty() { "NUMAMask=\\n".into() } else { replacing("NUMAMask", &job.node_list(&nodes)) };
+    lines += &if nodes.is_empty() {
+        "NUMAMask=\\n".into()
+    } else {
+        replacing("NUMAMask", &job.machine.node_list(&nodes))
+    };
     lines.extend(job.cpus().map(|cpus| replacing("CPUAffinity", &cpu_list::format(&cpus))));
     Some(lines)
 }

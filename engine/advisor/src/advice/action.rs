@@ -4,8 +4,9 @@ use super::safety::Obstacle;
 use super::search::{Blocked, Proposal, WORTHWHILE_GAIN_PCT};
 use super::situation::{Load, Situation};
 use super::verdict::Gain;
+use itertools::Itertools;
 use numalab_base::prose;
-use numalab_tuning::{Change, Job, Memory, Recipe};
+use numalab_tuning::{Change, Memory, Recipe};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]
@@ -53,12 +54,13 @@ impl Action {
     /// `situation` is the host before any change.
     pub fn new(situation: &Situation, proposal: &Proposal) -> Self {
         let (target, change) = (&situation.targets[proposal.target], &proposal.change);
-        let job = Job { change, subject: &target.subject, machine: &situation.machine };
+        let job = situation.job(proposal.target, change);
         let (recipes, (kind, title)) = (job.recipes(), describe(situation, proposal.target, change));
+        let name_of = |other: usize| &situation.targets[other].name;
         let mut sentences = vec![forecast(situation, proposal)];
         sentences.extend(proposal.instead_of.iter().map(Obstacle::text_with_risk));
         sentences.extend(proposal.worse_off.iter().map(|&(other, pct)| {
-            let name = &situation.targets[other].name;
+            let name = name_of(other);
             match pct.filter(|_| situation.load == Load::Sampled) {
                 Some(pct) => format!("It makes {name} wait about {pct:.0}% longer for memory."),
                 None => format!("It may slow {name} down a little."),
@@ -73,11 +75,7 @@ impl Action {
             text: sentences.join(" "),
             gain: Some(proposal.gain.with_model_error(&proposal.policy))
                 .filter(|_| situation.load == Load::Sampled),
-            worse_off: proposal
-                .worse_off
-                .iter()
-                .map(|&(other, _)| situation.targets[other].name.clone())
-                .collect(),
+            worse_off: proposal.worse_off.iter().map(|&(other, _)| name_of(other).clone()).collect(),
             commands: recipes[0].commands(),
             start_commands: job.start_commands(),
             confirm: job.try_line(),
@@ -175,6 +173,6 @@ impl Blocked {
     }
 
     pub fn reasons(&self) -> String {
-        Vec::from_iter(self.obstacles.iter().map(Obstacle::text_with_risk)).join(" ")
+        self.obstacles.iter().map(Obstacle::text_with_risk).join(" ")
     }
 }

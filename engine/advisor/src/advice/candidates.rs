@@ -2,9 +2,10 @@
 
 use super::safety::outgrows_its_nodes;
 use super::situation::{Situation, Target};
-use numalab_model::machine::{Machine, cpu_list};
+use numalab_model::machine::Machine;
 use numalab_placement::policies::{Choice, Entry, REGISTRY, weights};
 use numalab_tuning::{Change, Command, Memory};
+use std::collections::BTreeSet;
 
 #[derive(Debug, Clone)]
 pub struct Candidate {
@@ -44,7 +45,7 @@ pub fn candidates(situation: &Situation, target: &Target) -> Vec<Candidate> {
 pub fn typed(entry: &Entry, nodes: &[usize], machine: &Machine) -> String {
     match !entry.info.takes_node && nodes.len() == machine.memory_nodes().count() {
         true => entry.info.id.into(),
-        false => format!("{}:{}", entry.info.id, cpu_list::format(&machine.ids(nodes.iter().copied()))),
+        false => format!("{}:{}", entry.info.id, machine.node_list(nodes)),
     }
 }
 
@@ -56,10 +57,7 @@ fn node_sets(entry: &Entry, situation: &Situation, target: &Target) -> Vec<Vec<u
     let is_allowed =
         |node: &usize| cpuset.is_none_or(|cpuset| cpuset.node_ids.contains(&machine.nodes[*node].id));
     let allowed = Vec::from_iter(machine.memory_nodes().filter(is_allowed));
-    let mut nearest =
-        Vec::from_iter(target.pinned_to.iter().flatten().map(|&node| machine.spill_order(node)[0]));
-    nearest.sort_unstable();
-    nearest.dedup();
+    let mut nearest = nearest_memories(machine, target.pinned_to.as_deref().unwrap_or_default());
     let mut sets = match entry.commands {
         [Command::BindThreads, ..] => homes(situation, target),
         [Command::Prefer] if nearest.len() == 1 => vec![nearest],
@@ -74,6 +72,11 @@ fn node_sets(entry: &Entry, situation: &Situation, target: &Target) -> Vec<Vec<u
     };
     sets.dedup();
     sets
+}
+
+/// Ascending, and each once.
+pub fn nearest_memories(machine: &Machine, nodes: &[usize]) -> Vec<usize> {
+    Vec::from_iter(BTreeSet::from_iter(nodes.iter().map(|&node| machine.nearest_memory(node))))
 }
 
 pub fn is_tiered(machine: &Machine) -> bool {

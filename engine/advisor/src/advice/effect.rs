@@ -31,7 +31,7 @@ pub fn waiting(situation: &Situation, load: f64) -> Vec<Waiting> {
     let client = |(&(user, node), by_home): (&(usize, usize), &Vec<f64>)| {
         let (target, rate) = (&situation.targets[user], by_home.iter().sum::<f64>());
         let cpus = target.cpus.iter().sum::<f64>().max(FEWEST_CPUS);
-        let latency_ns = target.latency_ns.unwrap_or(machine.idle_ns(node, machine.spill_order(node)[0]));
+        let latency_ns = target.latency_ns.unwrap_or(machine.idle_ns(node, machine.nearest_memory(node)));
         // By Little's law, each thread had at least so many requests in flight.
         let outstanding = target.outstanding_misses.max(latency_ns * rates[user] / cpus);
         Client {

@@ -17,8 +17,10 @@ pub mod trace;
 mod verdict;
 
 pub use action::{Action, ActionKind};
+pub(crate) use candidates::nearest_memories;
 pub use groups::Groups;
-pub use safety::{MARGIN_SHARE, Obstacle};
+pub use safety::{FULL_FREE_SHARE, MARGIN_SHARE, Obstacle, ROOMY_FREE_SHARE};
 pub use search::{Blocked, Proposal, Proposals, Search};
 pub use situation::{Flow, Held, Load, Room, Situation, Target};
+pub use trace::portable::ONE_THREAD;
 pub use verdict::{Fit, Gain, Outcome, Prediction, Standing, Verdict};

@@ -2,6 +2,7 @@
 //! The monitor and `diagnose` both describe programs this way.
 
 use super::{Action, Blocked, Flow, Held, Load, Proposal, Room, Search, Situation, Target};
+use itertools::Itertools;
 use numalab_base::prose;
 use numalab_model::machine::{BASE_SHIFT, LINE_BYTES, Machine, cpu_list};
 use numalab_readers::snapshot::{ByNode, Kinds, total};
@@ -101,7 +102,7 @@ impl Program {
         for (node, busy) in
             self.cpus.iter().filter_map(|(&id, busy)| Some((machine.index_of(id).ok()?, busy)))
         {
-            *cpus.entry(machine.nodes[machine.spill_order(node)[0]].id).or_default() += busy;
+            *cpus.entry(machine.nodes[machine.nearest_memory(node)].id).or_default() += busy;
         }
         far_share(&self.memory, &cpus).filter(|_| !is_even && !is_spread)
     }
@@ -172,8 +173,6 @@ impl Program {
         let has_spilled = self
             .policy_nodes()
             .is_some_and(|(nodes, _)| self.holding_on().iter().any(|own| !nodes.contains(own)));
-        let affinity = self.subject.affinity.as_ref();
-        let pinned = affinity.filter(|cpus| cpus.len() < machine.cpu_count());
         let memory = match &self.policy {
             _ if is_one_file => {
                 "Most of its memory is a mapped file, whose pages stay on the node that first cached them"
@@ -191,22 +190,14 @@ impl Program {
             None if self.kinds.is_some() => "Its pages stayed where they were first touched".into(),
             None => "Its memory policy is unknown".into(),
         };
-        match (pinned, affinity) {
-            (Some(cpus), _) => {
-                let noun = if cpus.len() == 1 { "CPU" } else { "CPUs" };
-                let moves_none = if self.policy.is_none() && !is_confined {
-                    " Pinning threads does not move their memory."
-                } else {
-                    ""
-                };
-                format!(
-                    "{memory}, and its threads may use only {noun} {}.{moves_none}",
-                    cpu_list::format(cpus)
-                )
-            }
-            (None, Some(_)) => format!("{memory}, and its threads are not pinned."),
-            (None, None) => format!("{memory}."),
+        let Some(cpus) = &self.subject.affinity else { return format!("{memory}.") };
+        if cpus.len() >= machine.cpu_count() {
+            return format!("{memory}, and its threads are not pinned.");
         }
+        let (noun, list) = (if cpus.len() == 1 { "CPU" } else { "CPUs" }, cpu_list::format(cpus));
+        let is_unbound = self.policy.is_none() && !is_confined;
+        let moves_none = if is_unbound { " Pinning threads does not move their memory." } else { "" };
+        format!("{memory}, and its threads may use only {noun} {list}.{moves_none}")
     }
 
     fn target(&self, machine: &Machine) -> Target {
@@ -290,13 +281,7 @@ fn flows(machine: &Machine, index: usize, target: &Target) -> Vec<Flow> {
             (asked(from) - matched(from)) * (held(home) - matched(home)) / unmatched.max(f64::EPSILON);
         crossing + if from == home { matched(from) } else { 0.0 }
     };
-    let pairs = nodes.clone().flat_map(|from| nodes.clone().map(move |home| (from, home)));
-    let flows = pairs.map(|(from, home)| Flow {
-        user: index,
-        owner: index,
-        from,
-        home,
-        per_ns: rate * share(from, home),
-    });
-    flows.filter(|flow| flow.per_ns > 0.0).collect()
+    let flow =
+        |(from, home)| Flow { user: index, owner: index, from, home, per_ns: rate * share(from, home) };
+    nodes.clone().cartesian_product(nodes).map(flow).filter(|flow| flow.per_ns > 0.0).collect()
 }

@@ -2,8 +2,11 @@
 
 use super::situation::{Situation, Target, page_shares};
 use numalab_base::prose;
-use numalab_tuning::{Change, Command, Job, Memory, Starter};
+use numalab_tuning::{Change, Command, Memory, Starter};
 
+/// A node with less than this share free is full, and one with more than the second has room.
+pub const FULL_FREE_SHARE: f64 = 0.03;
+pub const ROOMY_FREE_SHARE: f64 = 0.2;
 /// A move leaves this share of a node free, for the kernel and for growth.
 pub const MARGIN_SHARE: f64 = 0.1;
 /// A move that takes no more of what is free changes nothing for a node, however full it is.
@@ -62,15 +65,9 @@ impl Obstacle {
 
     /// For a verdict, whose reader may be tempted to force the move.
     pub fn text_with_risk(&self) -> String {
-        match self {
-            Self::NoRoom { .. } => {
-                format!(
-                    "{} If you force it with a strict bind and the node fills up, the OOM killer ends the program.",
-                    self.text()
-                )
-            }
-            _ => self.text(),
-        }
+        let risk =
+            " If you force it with a strict bind and the node fills up, the OOM killer ends the program.";
+        self.text() + if matches!(self, Self::NoRoom { .. }) { risk } else { "" }
     }
 
     pub fn text(&self) -> String {
@@ -128,7 +125,7 @@ pub fn outgrows_its_nodes(situation: &Situation, target: &Target, change: &Chang
 }
 
 fn host_lacks(situation: &Situation, target: usize, change: &Change) -> Option<Obstacle> {
-    let (target, machine) = (&situation.targets[target], &situation.machine);
+    let (job, target) = (situation.job(target, change), &situation.targets[target]);
     let needs = match change.memory {
         Memory::Weighted(_) => Command::WeightedInterleave.needs_kernel(),
         Memory::Tier => Command::Tier.needs_kernel(),
@@ -142,11 +139,10 @@ fn host_lacks(situation: &Situation, target: usize, change: &Change) -> Option<O
     }
     // The kubelet would write its own cpuset back.
     let is_fixed = target.subject.starter == Starter::Kubernetes;
-    let job = Job { change, subject: &target.subject, machine };
     match change.memory {
         Memory::Gather(_) if target.has_unseen_sharers => Some(Obstacle::UnseenSharers),
         Memory::Gather(node) if is_fixed && job.cpuset_in_the_way().is_some() => {
-            Some(Obstacle::CpusetForbids { node: machine.nodes[node].id })
+            Some(Obstacle::CpusetForbids { node: situation.machine.nodes[node].id })
         }
         _ => None,
     }
@@ -163,7 +159,7 @@ fn lack_of_cpus(situation: &Situation, index: usize, change: &Change) -> Option<
         .filter(|(other, own)| *other != index && own.pinned_to.is_some());
     let taken: f64 = pinned.flat_map(|(_, other)| nodes.iter().map(|&node| other.cpus[node])).sum();
     let all: usize = nodes.iter().map(|&node| machine.nodes[node].cpus.len()).sum();
-    let usable = Job { change, subject: &target.subject, machine }.cpus().map_or(0, |cpus| cpus.len());
+    let usable = situation.job(index, change).cpus().map_or(0, |cpus| cpus.len());
     let (needed, free) = (target.cpus.iter().sum::<f64>(), (all as f64 - taken).min(usable as f64));
     let tolerance =
         if target.advised.as_ref() == Some(change) { STANDING_CPU_TOLERANCE } else { CPU_TOLERANCE };
@@ -177,8 +173,8 @@ fn lack_of_cpus(situation: &Situation, index: usize, change: &Change) -> Option<
 /// Interleaving spills over when a node is full, so doubt stops it only where a node has nothing to spare.
 /// `migratepages` fills the node.
 pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Option<Obstacle> {
-    let (held, is_gathered) = (&situation.targets[target].held, matches!(memory, Memory::Gather(_)));
-    let cpus = &situation.targets[target].cpus;
+    let (Target { held, cpus, .. }, is_gathered) =
+        (&situation.targets[target], matches!(memory, Memory::Gather(_)));
     let shares = match memory {
         // Balancing sends pages after their threads.
         Memory::Balance => cpus.iter().map(|own| own / cpus.iter().sum::<f64>()).enumerate().collect(),
@@ -195,16 +191,13 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
             return Some(Obstacle::NoHugePages { node });
         }
         if least > size {
-            return Some(Obstacle::NoRoom {
-                node,
-                needed_bytes: least,
-                free_bytes: room.free_bytes.unwrap_or(size),
-            });
+            let free_bytes = room.free_bytes.unwrap_or(size);
+            return Some(Obstacle::NoRoom { node, needed_bytes: least, free_bytes });
         }
-        let (least, most) = ((1.0 - held.hugetlb_share) * least, held.most_bytes.map(arriving));
+        let least = (1.0 - held.hugetlb_share) * least;
         // Huge pages that find no pool on the node take its free memory.
         let pooled_share = room.free_hugetlb_bytes.map_or(0.0, |_| held.hugetlb_share);
-        let most = most.map(|most| (1.0 - pooled_share) * most);
+        let most_bytes = held.most_bytes.map(|most| (1.0 - pooled_share) * arriving(most));
         let free_bytes = room.free_bytes.unwrap_or(size - held.bytes[index]);
         let fits = |bytes: f64| {
             bytes <= (free_bytes - MARGIN_SHARE * size).max(SMALL_MOVE_SHARE * free_bytes).max(0.0)
@@ -212,17 +205,18 @@ pub fn lack_of_room(situation: &Situation, target: usize, memory: &Memory) -> Op
         let is_full = least > 0.0 && free_bytes <= MARGIN_SHARE * size;
         if !fits(least) {
             Some(Obstacle::NoRoom { node, needed_bytes: least, free_bytes })
-        } else if !(is_gathered || is_full) || most == Some(0.0) {
+        } else if !(is_gathered || is_full) || most_bytes == Some(0.0) {
             None
         } else if room.free_bytes.is_none() {
             Some(Obstacle::FreeMemoryUnknown { node })
+        } else if most_bytes.is_some_and(fits) {
+            None
         } else {
-            let is_from_snapshot = held.is_from_snapshot;
-            (!most.is_some_and(fits)).then_some(Obstacle::MayNotFit {
+            Some(Obstacle::MayNotFit {
                 node,
-                most_bytes: most,
+                most_bytes,
                 free_bytes,
-                is_from_snapshot,
+                is_from_snapshot: held.is_from_snapshot,
             })
         }
     })

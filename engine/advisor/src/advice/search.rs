@@ -7,13 +7,14 @@ use super::effect::{Waiting, waiting};
 use super::safety::{MARGIN_SHARE, Obstacle, obstacle};
 use super::situation::{Load, Situation};
 use super::verdict::Gain;
+use itertools::Itertools;
 use numalab_base::Order;
-use numalab_tuning::{Change, Job, Memory};
+use numalab_tuning::{Change, Memory};
 
 /// A predicted gain below this is within the model's error.
 pub const WORTHWHILE_GAIN_PCT: f64 = 5.0;
 /// Threads that wait for each other go at the pace of the slowest, so evening latencies out by this much pays.
-pub const WORTHWHILE_EVENING_PCT: f64 = 15.0;
+const WORTHWHILE_EVENING_PCT: f64 = 15.0;
 /// Seconds of stall saved each second. Less than 120 ms a minute is not worth touching a running program for.
 pub const WORTHWHILE_SAVING: f64 = 0.002;
 /// Changes whose gains are this close count as equal, and the gentlest is taken.
@@ -114,23 +115,21 @@ impl Search {
         self.found
     }
 
-    fn judge(&mut self, target: usize) {
+    /// The candidates that would gain enough: those that are safe, and those with an obstacle.
+    fn trials(&self, target: usize) -> (Vec<Trial>, Vec<Trial>) {
         let situation = &self.found.after;
         let trials = candidates(situation, &situation.targets[target]).into_iter().map(|candidate| {
             let after = situation.after(target, &candidate.change);
             let waits = waiting(&after, 1.0);
             let net_pct = 100.0 * (total(&self.waits) - total(&waits)) / self.waits[target].stall;
-            Trial {
-                obstacle: obstacle(situation, target, &candidate.change),
-                candidate,
-                after,
-                waits,
-                net_pct,
-            }
+            let obstacle = obstacle(situation, target, &candidate.change);
+            Trial { candidate, after, waits, net_pct, obstacle }
         });
-        let (safe, mut blocked): (Vec<Trial>, Vec<Trial>) = trials
-            .filter(|trial| self.is_worthwhile(target, trial))
-            .partition(|trial| trial.obstacle.is_none());
+        trials.filter(|trial| self.is_worthwhile(target, trial)).partition(|trial| trial.obstacle.is_none())
+    }
+
+    fn judge(&mut self, target: usize) {
+        let (safe, mut blocked) = self.trials(target);
         blocked.order_by(|a, b| b.net_pct.total_cmp(&a.net_pct));
         // A restart for the second best is not worth it while one more file could clear the best.
         let doubted = blocked.iter().find(|trial| trial.obstacle.as_ref().is_some_and(Obstacle::is_doubt));
@@ -150,15 +149,8 @@ impl Search {
             return self.queue.insert(0, target);
         }
         if let Some(best) = blocked.first() {
-            let mut obstacles: Vec<Obstacle> = Vec::new();
-            for obstacle in blocked.iter().filter_map(|other| other.obstacle.clone()) {
-                if obstacles
-                    .iter()
-                    .all(|known| std::mem::discriminant(known) != std::mem::discriminant(&obstacle))
-                {
-                    obstacles.push(obstacle);
-                }
-            }
+            let all = blocked.iter().filter_map(|other| other.obstacle.clone());
+            let obstacles = all.unique_by(std::mem::discriminant).collect();
             let gain_pct = saved_pct(self.waits[target].stall, best.waits[target].stall);
             self.found.blocked.push(Blocked { target, gain_pct, obstacles });
         }
@@ -196,10 +188,13 @@ impl Search {
         let Memory::Gather(node) = change.memory else { return if change.needs_restart() { 3 } else { 1 } };
         let size = after.machine.nodes[node].memory_bytes as f64;
         let stays_roomy = after.rooms[node].free_bytes.is_some_and(|free| free >= 2.5 * MARGIN_SHARE * size);
-        let job = Job { change, subject: &target.subject, machine: &after.machine };
         // Someone chose those CPUs, so the memory comes to them. But a policy would keep sending new pages elsewhere.
         let respects_pinning = change.threads == target.pinned_to && !target.has_policy;
-        if respects_pinning && stays_roomy && job.cpuset_in_the_way().is_none() { 0 } else { 2 }
+        if respects_pinning && stays_roomy && after.job(index, change).cpuset_in_the_way().is_none() {
+            0
+        } else {
+            2
+        }
     }
 
     fn accept(&mut self, target: usize, trial: Trial, instead_of: Option<Obstacle>) {

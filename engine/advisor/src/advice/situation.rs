@@ -2,8 +2,11 @@
 
 use numalab_base::ratio;
 use numalab_model::machine::Machine;
-use numalab_tuning::{Change, Memory, Subject};
+use numalab_tuning::{Change, Job, Memory, Subject};
 use std::rc::Rc;
+
+/// With this much local, moving single pages has nothing left to win.
+pub const WELL_PLACED_PCT: f64 = 90.0;
 
 #[derive(Debug, Clone)]
 pub struct Situation {
@@ -92,14 +95,28 @@ impl Held {
 }
 
 impl Situation {
+    pub fn job<'a>(&'a self, target: usize, change: &'a Change) -> Job<'a> {
+        Job { change, subject: &self.targets[target].subject, machine: &self.machine }
+    }
+
     /// The share of a target's requests that its own node serves, in percent.
     pub fn local_pct(&self, target: usize) -> Option<f64> {
         self.local_pct_of(|flow| flow.user == target)
     }
 
-    pub fn local_pct_of(&self, counts: impl Fn(&Flow) -> bool) -> Option<f64> {
+    /// Whether moving single pages could still win much for the target.
+    pub fn is_much_remote(&self, target: usize) -> bool {
+        self.local_pct(target).is_none_or(|pct| pct < WELL_PLACED_PCT)
+    }
+
+    /// The same for all targets together.
+    pub fn has_much_remote(&self) -> bool {
+        self.local_pct_of(|_| true).is_none_or(|pct| pct < WELL_PLACED_PCT)
+    }
+
+    fn local_pct_of(&self, counts: impl Fn(&Flow) -> bool) -> Option<f64> {
         let flows = self.flows.iter().filter(|flow| counts(flow));
-        let local = flows.clone().filter(|flow| self.machine.spill_order(flow.from)[0] == flow.home);
+        let local = flows.clone().filter(|flow| self.machine.nearest_memory(flow.from) == flow.home);
         ratio(100.0 * local.map(|flow| flow.per_ns).sum::<f64>(), flows.map(|flow| flow.per_ns).sum())
     }
 

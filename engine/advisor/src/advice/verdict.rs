@@ -2,13 +2,14 @@
 
 use super::search::Blocked;
 use super::{Action, Obstacle, Situation};
+use itertools::Itertools;
 use numalab_tuning::Recipe;
 use serde::Serialize;
 
 /// The text of a verdict spells out so many actions, and counts the rest.
 const ACTIONS_IN_TEXT: usize = 3;
 
-#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Verdict {
     /// The policy of the action that gains most, as typed on the command line. `null` when no change is advised.
     pub policy: Option<String>,
@@ -36,30 +37,22 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn without_action(outcome: Outcome, text: String) -> Self {
-        let (remarks, commands, actions, predictions) = Default::default();
-        Self {
-            policy: None,
-            cause: None,
-            confirm: None,
-            text,
-            remarks,
-            commands,
-            outcome,
-            actions,
-            cost: "latency",
-            predictions,
-            ideal_latency_ns: None,
-        }
+        Self { outcome, text, cost: "latency", ..Self::default() }
     }
 
     pub fn leave(why: &str) -> Self {
         Self::without_action(Outcome::Leave, format!("Leave it as it is: {why}"))
     }
 
+    /// `commands` would show what is missing.
+    pub fn cannot_tell(why: &str, commands: Vec<String>) -> Self {
+        Self { commands, ..Self::without_action(Outcome::CannotTell, format!("Cannot tell: {why}")) }
+    }
+
     pub fn with_actions(actions: Vec<Action>) -> Self {
-        let spelled =
+        let mut spelled =
             actions.iter().take(ACTIONS_IN_TEXT).map(|action| format!("{} {}", action.title, action.text));
-        let mut verdict = Self::without_action(Outcome::Change, Vec::from_iter(spelled).join(" "));
+        let mut verdict = Self::without_action(Outcome::Change, spelled.join(" "));
         if let more @ 1.. = actions.len().saturating_sub(ACTIONS_IN_TEXT) {
             verdict.text += &format!(" Changes are also advised for {more} more.");
         }
@@ -84,13 +77,14 @@ impl Verdict {
             false => (Outcome::DoesNotFit, "Does not fit."),
         };
         let subject = &situation.targets[best.target].subject;
-        let pids = Vec::from_iter(subject.pids.iter().map(u32::to_string));
+        let process = if subject.pids.is_empty() {
+            subject.invocation.name.clone()
+        } else {
+            subject.pids.iter().join(" ")
+        };
         let next_step = |obstacle: &Obstacle| match obstacle {
             Obstacle::MayNotFit { is_from_snapshot: true, .. } => Some("sudo numalab live".into()),
-            Obstacle::MayNotFit { .. } if pids.is_empty() => {
-                Some(format!("sudo numastat -p {} > memory.txt", subject.invocation.name))
-            }
-            Obstacle::MayNotFit { .. } => Some(format!("sudo numastat -p {} > memory.txt", pids.join(" "))),
+            Obstacle::MayNotFit { .. } => Some(format!("sudo numastat -p {process} > memory.txt")),
             Obstacle::FreeMemoryUnknown { .. } => Some("numactl -H > machine.txt".into()),
             Obstacle::UnseenSharers => Some("sudo numalab record -o host.data --duration 10".into()),
             _ => None,
@@ -105,13 +99,14 @@ impl Verdict {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Change,
     Leave,
     DoesNotFit,
     TooClose,
+    #[default]
     CannotTell,
 }
 

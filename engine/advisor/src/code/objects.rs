@@ -267,10 +267,10 @@ impl CodeMap {
         touch
             .into_iter()
             .for_each(|touch| *usage.by_toucher.entry((touch.seat, touch.site)).or_default() += weight);
-        let home = measured.or(touch.map(|touch| self.machine.spill_order(touch.node)[0]));
+        let home = measured.or(touch.map(|touch| self.machine.nearest_memory(touch.node)));
         if let Some(home) = home.filter(|_| !is_filling) {
             usage.located += weight;
-            usage.remote += if home == self.machine.spill_order(node)[0] { 0.0 } else { weight };
+            usage.remote += if home == self.machine.nearest_memory(node) { 0.0 } else { weight };
         }
     }
 

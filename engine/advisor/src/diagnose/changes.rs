@@ -1,6 +1,6 @@
 //! Two snapshots of the same thing, as before and after.
 
-use super::{DiagnosisKind, HostFinding, Level, Notes, pasted, traffic};
+use super::{DiagnosisKind, Level, Notes, pasted, traffic};
 use numalab_base::{prose, ratio};
 use numalab_readers::evidence::{Evidence, Process};
 use numalab_readers::snapshot::{ByNode, total};
@@ -21,13 +21,7 @@ pub fn compare(evidence: &Evidence, notes: &mut Notes) {
         moves.into_iter().map(|(_, text)| text).chain(freed(evidence)).chain(counted(evidence)),
     );
     if !sentences.is_empty() {
-        notes.findings.push(HostFinding::new(
-            DiagnosisKind::BeforeAndAfter,
-            Level::Note,
-            Vec::new(),
-            &title,
-            sentences.join(" "),
-        ));
+        notes.add(DiagnosisKind::BeforeAndAfter, Level::Note, Vec::new(), &title, sentences.join(" "));
     }
 }
 

@@ -50,12 +50,10 @@ pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<Placed
     };
     let is_away = |program: &&Program| {
         let running = program.running_on();
-        kind == DeviceKind::Gpu
-            && !nodes.is_empty()
-            && !running.is_empty()
-            && running.iter().all(|id| !nodes.contains(id))
+        !running.is_empty() && running.iter().all(|id| !nodes.contains(id))
     };
-    let away = programs.iter().find(is_away).map_or(String::new(), |program| {
+    let away = programs.iter().find(is_away).filter(|_| kind == DeviceKind::Gpu && !nodes.is_empty());
+    let away = away.map_or(String::new(), |program| {
         format!("No GPU is on {}, where {} runs. ", prose::nodes(&program.running_on()), program.name)
     });
     let strict = match commands.iter().any(|line| line.contains("--membind")) {
@@ -65,28 +63,22 @@ pub fn place(case: &Case, programs: &[Program], notes: &mut Notes) -> Vec<Placed
     let text = format!(
         "{away}To run a program near a device, put that device's command in front of the program's own.{choice}{strict}"
     );
-    notes.findings.push(HostFinding {
-        commands,
-        ..HostFinding::new(DiagnosisKind::DeviceLocality, Level::Note, nodes, &title, text)
-    });
+    notes.findings.push(
+        HostFinding::new(DiagnosisKind::DeviceLocality, Level::Note, nodes, &title, text)
+            .with_commands(commands),
+    );
     devices
 }
 
 fn placed(case: &Case, device: &Device) -> PlacedDevice {
-    let node = case
-        .evidence
-        .topology
-        .iter()
-        .flat_map(|topology| &topology.nodes)
-        .find(|node| Some(node.id) == device.node);
+    let node = case.evidence.nodes().iter().find(|node| Some(node.id) == device.node);
     let cpus = node.and_then(|node| node.cpus.as_ref()).or(case.evidence.device_cpus.get(&device.name));
     let cpus = cpus.filter(|cpus| !cpus.is_empty()).map(|cpus| cpu_list::format(cpus));
     let command = match node {
         Some(node) => {
             // Linux refuses to bind memory to a node that has none, or threads to one without CPUs.
-            let mode = if node.memory_bytes == Some(0) { Mode::Default } else { Mode::Bind };
-            let threads =
-                Some(vec![node.id]).filter(|_| node.cpus.as_ref().is_none_or(|cpus| !cpus.is_empty()));
+            let mode = if node.may_have_memory() { Mode::Bind } else { Mode::Default };
+            let threads = node.may_have_cpus().then(|| vec![node.id]);
             Placement { mode, nodes: vec![node.id], is_everywhere: false, threads }.numactl()
         }
         None => cpus.as_ref().map(|cpus| format!("numactl --physcpubind={cpus} --localalloc")),

@@ -1,5 +1,6 @@
 //! One thing that a diagnosis has to say.
 
+use crate::advice::program::Program;
 use crate::advice::{Action, Verdict};
 use crate::explore::views::{Finding, FindingKind};
 use numalab_base::{Basis, prose};
@@ -64,24 +65,21 @@ pub enum DiagnosisKind {
 
 impl HostFinding {
     pub(super) fn new(kind: DiagnosisKind, level: Level, nodes: Vec<u32>, title: &str, text: String) -> Self {
-        let (pids, commands, recipes) = Default::default();
-        let title = prose::capitalised(title);
-        Self {
-            kind,
-            level,
-            title,
-            text,
-            basis: Basis::Measured,
-            nodes,
-            pids,
-            commands,
-            recipes,
-            confirm: None,
-        }
+        let (pids, commands, recipes, confirm) = Default::default();
+        let (title, basis) = (prose::capitalised(title), Basis::Measured);
+        Self { kind, level, title, text, basis, nodes, pids, commands, recipes, confirm }
     }
 
     pub(super) fn inferred(self) -> Self {
         Self { basis: Basis::Inferred, ..self }
+    }
+
+    pub(super) fn about(self, program: &Program) -> Self {
+        Self { pids: program.subject.pids.clone(), ..self }
+    }
+
+    pub(super) fn with_commands(self, commands: impl IntoIterator<Item = String>) -> Self {
+        Self { commands: Vec::from_iter(commands), ..self }
     }
 
     pub(super) fn with_recipes(self, recipes: Vec<Recipe>) -> Self {

@@ -13,11 +13,9 @@ pub fn judge(case: &Case, notes: &mut Notes) {
     let Some(topology) = case.evidence.topology.as_ref().filter(|_| case.evidence.lists_every_node) else {
         return;
     };
-    let hosts = Vec::from_iter(
-        topology.nodes.iter().filter(|node| node.cpus.as_ref().is_some_and(|cpus| !cpus.is_empty())),
-    );
+    let hosts = Vec::from_iter(topology.nodes.iter().filter(|node| node.has_cpus()));
     let finding = without_memory(&hosts).or_else(|| uneven(&hosts).filter(|_| !case.evidence.is_guest));
-    let finding = finding.map(|finding| HostFinding { commands: vec![LIST_SLOTS.into()], ..finding });
+    let finding = finding.map(|finding| finding.with_commands([LIST_SLOTS.into()]));
     notes.findings.extend(finding.or_else(|| numa_off(case, topology)));
     notes.judged.push("the machine's layout".into());
     if topology.nodes.len() > 1 && topology.nodes.iter().any(|node| node.memory_bytes.is_none()) {
@@ -79,14 +77,6 @@ fn numa_off(case: &Case, topology: &Topology) -> Option<HostFinding> {
     let text = format!(
         "{seen} Either the firmware spreads all memory over the sockets, or the kernel was started with `numa=off`. Placement cannot help, and `numactl` changes nothing. To get local memory, turn off Node Interleaving in the firmware's setup; on AMD, choose NPS1. Programs whose threads all share the same memory gain little from that. In a VM the sockets are virtual, so nothing is wrong."
     );
-    Some(
-        HostFinding::new(
-            DiagnosisKind::NumaOff,
-            Level::Warning,
-            vec![node.id],
-            "NUMA looks switched off",
-            text,
-        )
-        .inferred(),
-    )
+    let title = "NUMA looks switched off";
+    Some(HostFinding::new(DiagnosisKind::NumaOff, Level::Warning, vec![node.id], title, text).inferred())
 }

@@ -2,13 +2,12 @@
 
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes, nodes_have};
 use crate::advice::program::Program;
+use crate::advice::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
 use numalab_base::{prose, ratio};
 use numalab_readers::snapshot::NodeMemory;
 use numalab_tuning::{Invocation, huge_pages, page_cache};
 
-/// Shares of a node.
-pub const FULL_FREE_SHARE: f64 = 0.03;
-pub const ROOMY_FREE_SHARE: f64 = 0.2;
+/// Of a node.
 const SHORT_FREE_SHARE: f64 = 0.1;
 /// What takes this much of a node is named as the cause.
 const FILLING_SHARE: f64 = 0.2;
@@ -37,9 +36,7 @@ impl Case<'_> {
 
     /// Memory without CPUs is free on most hosts, and no place for a program to go.
     fn roomy(&self) -> Vec<u32> {
-        let nodes = self.evidence.topology.iter().flat_map(|topology| &topology.nodes);
-        let hosts =
-            nodes.filter(|node| node.cpus.as_ref().is_none_or(|cpus| !cpus.is_empty())).map(|node| node.id);
+        let hosts = self.evidence.nodes().iter().filter(|node| node.may_have_cpus()).map(|node| node.id);
         hosts.filter(|&id| self.share(id, FREE) > Some(ROOMY_FREE_SHARE)).collect()
     }
 
@@ -70,16 +67,15 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
     };
     let shared = take(&|id| is_filled_by(id, |node| node.shmem) && is_short(id));
     notes.findings.extend(shared.map(|ids| tmpfs(case, ids)));
-    notes
-        .findings
-        .extend(take(&|id| is_filled_by(id, NodeMemory::cache) && is_uneven(id)).map(|ids| cache(case, ids)));
+    let cached = take(&|id| is_filled_by(id, NodeMemory::cache) && is_uneven(id));
+    notes.findings.extend(cached.map(|ids| cache(case, ids)));
     if let Some(ids) = take(&|id| is_uneven(id) && case.memory[&id].files.is_some()) {
         let (free, elsewhere) = (case.sum(&ids, FREE), case.room_elsewhere(&ids));
         let text = format!(
             "Only {free} are free there.{elsewhere} Programs use the rest. When a thread there allocates a page, the page goes to another node."
         );
         let title = format!("Programs fill {}", prose::nodes(&ids));
-        notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
+        notes.add(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text);
         notes.ask("which programs those are", "sudo numastat -czs ''");
     }
     if let Some(ids) = take(&|id| case.memory.len() > 1 && case.is_below(id, AVAILABLE, FULL_FREE_SHARE)) {
@@ -88,7 +84,7 @@ pub fn judge(case: &Case, programs: &[Program], notes: &mut Notes) {
             case.sum(&ids, AVAILABLE)
         );
         let title = format!("{} almost no memory left", nodes_have(&ids));
-        notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text));
+        notes.add(DiagnosisKind::NodeFull, Level::Warning, ids, &title, text);
     }
     // `numactl -H` counts the page cache as used, so it shows most busy hosts as full.
     let unexplained =
@@ -128,7 +124,7 @@ fn spilled(case: &Case, notes: &mut Notes) {
         100.0 * most
     );
     let title = format!("{} often been full", nodes_have(&ids));
-    notes.findings.push(HostFinding::new(DiagnosisKind::NodeFull, Level::Note, ids, &title, text));
+    notes.add(DiagnosisKind::NodeFull, Level::Note, ids, &title, text);
     notes.ask("what fills it now", "numastat -m");
 }
 
@@ -166,11 +162,8 @@ fn tmpfs(case: &Case, ids: Vec<u32>) -> HostFinding {
         case.room_elsewhere(&ids)
     );
     let title = format!("Shared memory and tmpfs fill {}", prose::nodes(&ids));
-    let commands = vec!["df -h -t tmpfs; ipcs -m".into()];
-    HostFinding {
-        commands,
-        ..HostFinding::new(DiagnosisKind::TmpfsFillsNode, Level::Warning, ids, &title, text)
-    }
+    HostFinding::new(DiagnosisKind::TmpfsFillsNode, Level::Warning, ids, &title, text)
+        .with_commands(["df -h -t tmpfs; ipcs -m".into()])
 }
 
 fn cache(case: &Case, ids: Vec<u32>) -> HostFinding {
@@ -217,13 +210,7 @@ fn cornered(case: &Case, program: &Program) -> Option<HostFinding> {
     );
     let title = format!("The binding of {} leaves it no room to grow", program.name);
     let level = if knows_cache { Level::Problem } else { Level::Warning };
-    let finding =
-        HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, nodes, &title, text).inferred();
-    Some(HostFinding {
-        pids: program.subject.pids.clone(),
-        commands: Vec::from_iter(
-            strict.as_deref().map(|nodes| gentler_start(nodes, &program.subject.invocation)),
-        ),
-        ..finding
-    })
+    let finding = HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, nodes, &title, text);
+    let start = strict.map(|nodes| gentler_start(&nodes, &program.subject.invocation));
+    Some(finding.inferred().about(program).with_commands(start))
 }

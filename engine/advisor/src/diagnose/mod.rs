@@ -14,7 +14,6 @@ pub(crate) mod traffic;
 
 pub use devices::PlacedDevice;
 pub use finding::{DiagnosisKind, HostFinding, Level};
-pub use memory::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
 pub use picture::HostPicture;
 
 use crate::advice::program::Program;
@@ -90,6 +89,10 @@ pub struct Notes {
 }
 
 impl Notes {
+    fn add(&mut self, kind: DiagnosisKind, level: Level, nodes: Vec<u32>, title: &str, text: String) {
+        self.findings.push(HostFinding::new(kind, level, nodes, title, text));
+    }
+
     fn ask(&mut self, to_see: &str, command: &str) {
         if self.next.iter().all(|step| step.command != command) {
             self.next.push(NextStep { to_see: to_see.into(), command: command.into() });
@@ -99,12 +102,10 @@ impl Notes {
 
 impl<'a> Case<'a> {
     fn new(evidence: &'a Evidence) -> Self {
-        let imported = evidence
-            .topology
-            .as_ref()
-            .and_then(|own| import("This host", own, evidence.speeds.as_ref(), None).ok());
+        let imported = |topology| import("This host", topology, evidence.speeds.as_ref(), None).ok();
+        let machine = evidence.topology.as_ref().and_then(|own| Machine::new(imported(own)?.spec).ok());
         let mut memory = evidence.memory.last().cloned().unwrap_or_default();
-        for node in evidence.topology.iter().flat_map(|topology| &topology.nodes) {
+        for node in evidence.nodes() {
             let own = memory.entry(node.id).or_default();
             own.total = own.total.or(node.memory_bytes.map(|bytes| bytes as f64));
             own.free = own.free.or(node.free_bytes.map(|bytes| bytes as f64));
@@ -113,17 +114,12 @@ impl<'a> Case<'a> {
         let free_huge: f64 = memory.values().filter_map(|node| node.huge_free).sum();
         let unpromised = (1.0 - evidence.promised_huge_bytes / free_huge.max(1.0)).max(0.0);
         memory.values_mut().flat_map(|node| &mut node.huge_free).for_each(|bytes| *bytes *= unpromised);
-        Self {
-            evidence,
-            machine: imported.and_then(|host| Machine::new(host.spec).ok()).map(Rc::new),
-            memory,
-        }
+        Self { evidence, machine: machine.map(Rc::new), memory }
     }
 
     /// The machine, if every node's CPUs are known.
     fn machine_with_cpus(&self) -> Option<&Rc<Machine>> {
-        let nodes = &self.evidence.topology.as_ref()?.nodes;
-        self.machine.as_ref().filter(|_| nodes.iter().all(|node| node.cpus.is_some()))
+        self.machine.as_ref().filter(|_| self.evidence.nodes().iter().all(|node| node.cpus.is_some()))
     }
 
     fn has_one_node(&self) -> bool {
@@ -156,12 +152,9 @@ pub fn diagnose(evidence: &Evidence, running: Vec<Program>, mut notes: Notes) ->
     if !evidence.lists_every_node {
         notes.ask("all nodes, with their CPUs and free memory", "numactl -H");
     }
-    let is_about_traffic = |own: &HostFinding| {
-        matches!(
-            own.kind,
-            DiagnosisKind::TrafficImbalance | DiagnosisKind::RemoteLoads | DiagnosisKind::BalancingCosts
-        )
-    };
+    let of_traffic =
+        [DiagnosisKind::TrafficImbalance, DiagnosisKind::RemoteLoads, DiagnosisKind::BalancingCosts];
+    let is_about_traffic = |own: &HostFinding| of_traffic.contains(&own.kind);
     if programs.is_empty() && !case.has_one_node() && notes.findings.first().is_none_or(is_about_traffic) {
         notes.ask("whether a program's memory is near its threads", "taskset -acp PID; sudo numastat -p PID");
     }

@@ -5,7 +5,7 @@ use crate::advice::program::Program;
 use numalab_base::ratio;
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::view::{MachineView, NodeView, machine_view};
-use numalab_readers::snapshot::total;
+use numalab_readers::snapshot::{add, total};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]
@@ -41,7 +41,7 @@ pub struct HostCard {
 pub fn draw(case: &Case, programs: &[Program], findings: &[HostFinding]) -> Option<HostPicture> {
     let log = case.evidence.logs.iter().rev().find(|log| !traffic::served(log).is_empty());
     let served = log.map(traffic::served).unwrap_or_default();
-    let nodes = case.evidence.topology.as_ref().map_or(&[][..], |topology| &topology.nodes);
+    let nodes = case.evidence.nodes();
     let sketch = |ids: Vec<u32>| {
         MachineView::sketch("This host".into(), ids.into_iter().map(NodeView::unknown).collect(), Vec::new())
     };
@@ -53,10 +53,9 @@ pub fn draw(case: &Case, programs: &[Program], findings: &[HostFinding]) -> Opti
     let program =
         programs.iter().filter(|own| own.bytes > 0).max_by_key(|own| (own.trouble.is_some(), own.bytes));
     let mut held = program.map(|own| own.memory.clone()).unwrap_or_default();
-    program
-        .and_then(|own| own.kinds.as_ref())
-        .into_iter()
-        .for_each(|kinds| numalab_readers::snapshot::add(&mut held, &kinds.libraries));
+    if let Some(kinds) = program.and_then(|own| own.kinds.as_ref()) {
+        add(&mut held, &kinds.libraries);
+    }
     let flagged =
         findings.first().filter(|first| first.level > Level::Note).map_or(&[][..], |first| &first.nodes);
     // A socket's traffic is a node's only if it has no other.

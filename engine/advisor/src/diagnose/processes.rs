@@ -3,10 +3,11 @@
 use super::{Case, DiagnosisKind, HostFinding, Level, Notes, pasted};
 use crate::advice::program::{EVEN_FACTOR, Judgement, LEAST_BYTES, Program, Trouble, major, pinned_to};
 use crate::advice::{Obstacle, Room};
+use itertools::Itertools;
 use numalab_base::prose;
 use numalab_model::machine::Machine;
 use numalab_readers::evidence::Launch;
-use numalab_readers::snapshot::{ByNode, add, total};
+use numalab_readers::snapshot::{ByNode, Kinds, add, total};
 use numalab_tuning::{Invocation, Mode, Placement, page_cache};
 
 /// Of a bound program's own memory, so much may be elsewhere: `numactl` itself touches a little before it binds.
@@ -22,9 +23,8 @@ pub fn judge(case: &Case, programs: &mut [Program], notes: &mut Notes) {
     }
     if let Some(machine) = case.machine_with_cpus() {
         judge_distance(case, machine, programs, notes);
-        notes
-            .findings
-            .extend(case.evidence.launches.iter().rev().find_map(|launch| launched_apart(machine, launch)));
+        let mut launches = case.evidence.launches.iter().rev();
+        notes.findings.extend(launches.find_map(|launch| launched_apart(machine, launch)));
     }
     for program in programs.iter() {
         let holds = binding(case, program);
@@ -64,14 +64,9 @@ fn judge_distance(case: &Case, machine: &std::rc::Rc<Machine>, programs: &mut [P
         } else {
             DiagnosisKind::ThreadsAwayFromMemory
         };
-        let mut nodes = [program.running_on(), program.holding_on()].concat();
-        nodes.sort_unstable();
-        nodes.dedup();
+        let nodes = program.running_on().into_iter().merge(program.holding_on()).dedup().collect();
         let finding = HostFinding::new(kind, Level::Problem, nodes, &title, format!("{facts} {advice}"));
-        notes.findings.push(HostFinding {
-            pids: program.subject.pids.clone(),
-            ..finding.inferred().with_action(action)
-        });
+        notes.findings.push(finding.inferred().about(program).with_action(action));
         let mut obstacles =
             judgement.blocked.iter().filter(|own| own.target == index).flat_map(|own| &own.obstacles);
         if obstacles.any(|obstacle| matches!(obstacle, Obstacle::FreeMemoryUnknown { .. })) {
@@ -116,12 +111,8 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
         }
     } else if program.cpus.is_empty() && is_interleaved_as_asked(program) {
         notes.judged.push(format!("the interleaving of {who}"));
-    } else if program.cpus.is_empty() && program.bytes >= LEAST_BYTES && !program.memory.is_empty() {
-        let (node, most) = program
-            .memory
-            .iter()
-            .max_by_key(|(_, bytes)| **bytes)
-            .map_or((0, 0), |(&node, &most)| (node, most));
+    } else if program.cpus.is_empty() && program.bytes >= LEAST_BYTES {
+        let Some((node, &most)) = program.memory.iter().max_by_key(|(_, bytes)| **bytes) else { return };
         let (all, pct) = (total(&program.memory) as f64, 100.0 * most as f64 / total(&program.memory) as f64);
         let why = if is_seen_by_main_thread(case, program) { " It shows only the main thread." } else { "" };
         notes.unseen.push(format!(
@@ -140,16 +131,12 @@ fn ask_about(case: &Case, program: &Program, notes: &mut Notes) {
 fn binding(case: &Case, program: &Program) -> Option<HostFinding> {
     let is_confined = (1..case.memory.values().filter(|node| node.total != Some(0.0)).count())
         .contains(&program.allowed_nodes.len());
-    let bound = program
-        .policy_nodes()
-        .map(|(nodes, _)| nodes)
-        .or(is_confined.then(|| program.allowed_nodes.clone()))?;
-    let outside = |bytes: &ByNode<u64>| -> ByNode<u64> {
-        bytes
-            .iter()
-            .filter(|&(node, &bytes)| bytes > 0 && !bound.contains(node))
-            .map(|(&node, &bytes)| (node, bytes))
-            .collect()
+    let by_policy = program.policy_nodes().map(|(nodes, _)| nodes);
+    let bound = by_policy.or(is_confined.then(|| program.allowed_nodes.clone()))?;
+    let outside = |bytes: &ByNode<u64>| {
+        ByNode::from_iter(
+            bytes.clone().into_iter().filter(|(node, bytes)| *bytes > 0 && !bound.contains(node)),
+        )
     };
     let (own, mut cached) = match &program.kinds {
         Some(kinds) => (kinds.private.clone(), outside(&kinds.libraries)),
@@ -181,32 +168,27 @@ fn binding(case: &Case, program: &Program) -> Option<HostFinding> {
     let text = format!(
         "{seen} A binding applies only to new pages, and Linux keeps one cached copy of a file for all programs."
     );
-    let mut finding =
-        HostFinding::new(DiagnosisKind::BindingHolds, Level::Note, [bound, elsewhere].concat(), &title, text);
-    finding.pids.clone_from(&program.subject.pids);
-    let large_file = program
-        .kinds
-        .as_ref()
-        .map(|kinds| &kinds.largest_file)
-        .filter(|(bytes, _)| *bytes >= LARGE_FILE_BYTES);
-    Some(match large_file.filter(|_| total(&cached) >= LARGE_FILE_BYTES) {
-        Some((_, path)) => {
-            finding.title += &format!(", but a large file is cached on {there}");
-            finding.text += " To move the file, stop the program, drop the file from the page cache, and start the program again.";
-            HostFinding { level: Level::Warning, ..finding.with_recipes(vec![page_cache::evict(Some(path))]) }
-        }
-        None if program.kinds.is_some() => {
-            HostFinding { text: finding.text.clone() + " There is nothing to fix.", ..finding }
-        }
-        None => finding.inferred(),
-    })
+    let nodes = [bound, elsewhere].concat();
+    let mut finding = HostFinding::new(DiagnosisKind::BindingHolds, Level::Note, nodes, &title, text);
+    let Some(Kinds { largest_file: (file_bytes, path), .. }) = &program.kinds else {
+        return Some(finding.about(program).inferred());
+    };
+    if total(&cached).min(*file_bytes) >= LARGE_FILE_BYTES {
+        finding.title += &format!(", but a large file is cached on {there}");
+        finding.text += " To move the file, stop the program, drop the file from the page cache, and start the program again.";
+        finding = HostFinding { level: Level::Warning, ..finding }
+            .with_recipes(vec![page_cache::evict(Some(path))]);
+    } else {
+        finding.text += " There is nothing to fix.";
+    }
+    Some(finding.about(program))
 }
 
 /// Threads that are held to some nodes, and memory that is sent to others.
 fn launched_apart(machine: &Machine, launch: &Launch) -> Option<HostFinding> {
     let seats = pinned_to(machine, &pasted::launch_cpus(machine, launch)?)?;
     let (homes, _) = Program { policy: launch.policy.clone(), ..Program::default() }.policy_nodes()?;
-    let nearest = machine.ids(seats.iter().map(|&node| machine.spill_order(node)[0]));
+    let nearest = machine.ids(seats.iter().map(|&node| machine.nearest_memory(node)));
     // Memory without CPUs, such as CXL, is chosen on purpose.
     let has_cpus = |id: &u32| machine.index_of(*id).is_ok_and(|node| !machine.nodes[node].cpus.is_empty());
     if homes.iter().any(|id| nearest.contains(id) || !has_cpus(id)) {
@@ -222,15 +204,10 @@ fn launched_apart(machine: &Machine, launch: &Launch) -> Option<HostFinding> {
         prose::nodes(&seats),
         prose::nodes(&homes)
     );
-    let together = Placement {
-        mode: Mode::Local,
-        nodes: Vec::new(),
-        is_everywhere: false,
-        threads: Some(seats.clone()),
-    };
+    let together = Placement { mode: Mode::Local, threads: Some(seats.clone()), ..Placement::default() };
     let title = "Threads and memory are bound to different nodes";
     let finding =
         HostFinding::new(DiagnosisKind::LaunchedApart, Level::Warning, [seats, homes].concat(), title, text);
     let program = Invocation::named(launch.program.as_deref().unwrap_or_default());
-    Some(HostFinding { commands: vec![format!("{} -- {}", together.numactl()?, program.line)], ..finding })
+    Some(finding.with_commands([format!("{} -- {}", together.numactl()?, program.line)]))
 }

@@ -42,12 +42,9 @@ pub fn served(log: &Counters) -> ByNode<f64> {
 
 /// Bytes a second between sockets.
 pub fn crossing(log: &Counters) -> Option<f64> {
-    let total = |meaning| {
-        log.places()
-            .into_iter()
-            .filter_map(|place| log.mean_rate(&log.summed(place, meaning)))
-            .reduce(|a, b| a + b)
-    };
+    let rates =
+        |meaning| log.places().into_iter().filter_map(move |at| log.mean_rate(&log.summed(at, meaning)));
+    let total = |meaning| rates(meaning).reduce(|a, b| a + b);
     total(Meaning::LinkIn).or_else(|| total(Meaning::LinkOut))
 }
 
@@ -85,9 +82,8 @@ pub(super) fn judge(case: &Case, notes: &mut Notes) {
         notes.findings.extend(imbalance(case, log, logs().find_map(crossing)));
         notes.judged.push(format!("how the {}s share the traffic", log.place.to_lowercase()));
     }
-    notes
-        .findings
-        .extend(logs().find(|log| !channels(log).is_empty()).and_then(|log| uneven_channels(case, log)));
+    let by_channel = logs().find(|log| !channels(log).is_empty());
+    notes.findings.extend(by_channel.and_then(|log| uneven_channels(case, log)));
     if let Some((log, remote)) = logs().find_map(|log| Some((log, remote(log)?))) {
         let is_few = ratio(remote.loads, log.spans_s.iter().flatten().sum())
             .is_some_and(|rate| rate < FEW_LOADS_PER_S);
@@ -96,13 +92,8 @@ pub(super) fn judge(case: &Case, notes: &mut Notes) {
                 "{} A remote load takes longer than a local one. If the threads run on a different node from their memory, that can be fixed. If threads on several nodes share the memory, as in a database's buffer pool, it is normal.",
                 remote.text()
             );
-            notes.findings.push(HostFinding::new(
-                DiagnosisKind::RemoteLoads,
-                Level::Warning,
-                Vec::new(),
-                "Many loads go to another node",
-                text,
-            ));
+            let title = "Many loads go to another node";
+            notes.add(DiagnosisKind::RemoteLoads, Level::Warning, Vec::new(), title, text);
         }
         notes.judged.push(match is_few {
             true => "the loads from memory (there are too few to cost time, local or remote)".into(),
@@ -160,15 +151,9 @@ fn imbalance(case: &Case, log: &Counters, crossing: Option<f64>) -> Option<HostF
             ),
         ),
     };
-    let in_socket = case
-        .machine
-        .iter()
-        .flat_map(|machine| &machine.nodes)
-        .filter(|node| node.socket == id)
-        .map(|node| node.id);
-    let nodes = Some(Vec::from_iter(in_socket))
-        .filter(|nodes| place == "socket" && !nodes.is_empty())
-        .unwrap_or(vec![id]);
+    let known = case.machine.iter().flat_map(|machine| &machine.nodes);
+    let in_socket = known.filter(|node| place == "socket" && node.socket == id).map(|node| node.id);
+    let nodes = Some(Vec::from_iter(in_socket)).filter(|nodes| !nodes.is_empty()).unwrap_or(vec![id]);
     let title = format!("{place} {id} carries {:.0}% of the memory traffic", 100.0 * most / all);
     let mut finding = HostFinding::new(DiagnosisKind::TrafficImbalance, level, nodes, &title, text);
     if level > Level::Note && !case.has_one_node() {
@@ -201,8 +186,7 @@ fn uneven_channels(case: &Case, log: &Counters) -> Option<HostFinding> {
     let counted = sockets.values().map(Vec::len).max()?;
     let possible =
         cpu.and_then(|cpu| cpu.number("channels")).map_or(0, |(channels, _)| channels as usize).max(counted);
-    let is_divided =
-        case.evidence.topology.as_ref().is_some_and(|topology| topology.nodes.len() > sockets.len());
+    let is_divided = case.evidence.nodes().len() > sockets.len();
     let (id, title, seen) = sockets.iter().find_map(|(&id, rates)| {
         let (least, most) = (rates.iter().copied().reduce(f64::min)?, rates.iter().copied().reduce(f64::max)?);
         if rates.len() < possible {

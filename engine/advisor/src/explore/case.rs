@@ -95,18 +95,14 @@ impl Case {
         let (damage, notes): (Vec<_>, Vec<_>) = read.partition(|warning| warning.kind == WarningKind::Damage);
         let [damage, read] =
             [damage, notes].map(|own| Vec::from_iter(own.into_iter().map(|warning| warning.text)));
+        let timer = recording.trace.capture.timer.as_ref();
         let mut assumptions = quality::assumptions(index);
         assumptions.extend(overview::warnings(&self.consultation.experiment).into_iter().chain(read));
         Overview {
             name: if anonymous { "A trace".into() } else { index.spec.name.clone() },
             simulated: recording.trace.is_simulated(),
             faults: recording.is_faults(),
-            addressed_pct: recording
-                .trace
-                .capture
-                .timer
-                .as_ref()
-                .and_then(|timer| ratio(100.0 * timer.addressed_ns, timer.sampled_ns)),
+            addressed_pct: timer.and_then(|timer| ratio(100.0 * timer.addressed_ns, timer.sampled_ns)),
             has_code: !recording.trace.code.chains.is_empty() && !recording.trace.is_simulated(),
             duration_s: recording.duration_s(),
             time_basis: recording.trace.time_basis(),

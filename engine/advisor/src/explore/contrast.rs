@@ -41,26 +41,19 @@ pub fn contrast(
             true => row("Local hint faults", "%", local_repeat_faults_pct, |chosen| chosen.local_pct),
             false => row("Local accesses", "%", local_pct, |chosen| chosen.local_pct),
         },
-        row(
-            "Busiest node’s share of traffic",
-            "%",
-            |whole| largest(&whole.total.by_home).map(|(_, pct)| pct),
-            |_| None,
-        ),
+        row("Busiest node’s share of traffic", "%", |whole| Some(largest(&whole.total.by_home)?.1), |_| None),
         row("Sampled bandwidth", "GB/s", bandwidth_gbps, |_| None),
     ];
     let (old, new) = (&before.whole().index, &after.whole().index);
     let cpus = |machine: &Machine| Vec::from_iter(machine.nodes.iter().map(|node| node.cpus.len()));
     let mut text = sentence(&rows);
     if !before.serial_fills().is_empty() && new.fidelity.first_touches_known {
+        let labels = after.labels(anonymous);
         text += &match after.serial_fills().first() {
             Some(fill) if fill.is_by_one => {
-                format!(
-                    " One thread still fills data that many threads use{}.",
-                    fill.place(after.labels(anonymous))
-                )
+                format!(" One thread still fills data that many threads use{}.", labels.at_site(fill.site))
             }
-            Some(fill) => format!(" It is not fixed yet. {}.", fill.title(after.labels(anonymous))),
+            Some(fill) => format!(" It is not fixed yet. {}.", fill.title(labels)),
             None => " No thread fills data that many threads use any more.".into(),
         };
     }

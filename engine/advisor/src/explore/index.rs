@@ -102,7 +102,7 @@ impl Index {
             let is_first_touch = recording.is_first_touch(at);
             if self.pages[page].home.is_none() {
                 let shown = recording.first_located_sample(page).and_then(|located| self.shown_home(located));
-                let touched = || self.node(sample).map(|node| self.machine.spill_order(node)[0]);
+                let touched = || self.node(sample).map(|node| self.machine.nearest_memory(node));
                 let infers = is_first_touch
                     && matches!(self.basis, Basis::Inferred | Basis::Modelled)
                     && !recording.memory_sources;

@@ -2,7 +2,8 @@
 
 use super::index::Index;
 use crate::explore::views::{Ability, Fact};
-use numalab_base::{Basis, prose, ratio};
+use numalab_base::Basis::{Inferred, Measured, Modelled, Unknown};
+use numalab_base::{prose, ratio};
 use numalab_lab::scenario::file_keys::TraceThreads;
 use numalab_model::trace::site::Site;
 use numalab_model::trace::{Inspection, Source};
@@ -37,77 +38,52 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
         Some(_) => format!("{least} to {most}"),
     };
     let home_basis = match (index.basis, recording.home_basis()) {
-        (Basis::Unknown, Basis::Measured) => Basis::Measured,
-        (Basis::Unknown | Basis::Modelled, _) => Basis::Inferred,
+        (Unknown, Measured) => Measured,
+        (Unknown | Modelled, _) => Inferred,
         (basis, _) => basis,
     };
     // Homes that follow from threads on assumed nodes are not known.
-    let with_home = if index.basis == Basis::Modelled { 0 } else { index.with_home };
-    let held_basis = if index.spec.resident_gib.is_some() { Basis::Measured } else { Basis::Inferred };
-    let fact = |label, value: Option<String>, basis| match value {
-        Some(value) => Fact { label, value, basis, meaning: None },
-        None => Fact { label, value: "unknown".into(), basis: Basis::Unknown, meaning: None },
+    let with_home = if index.basis == Modelled { 0 } else { index.with_home };
+    let held_basis = if index.spec.resident_gib.is_some() { Measured } else { Inferred };
+    let (mut facts, timer) = (Vec::new(), capture.timer.as_ref());
+    let mut add = |label, value: Option<String>, basis, meaning: Option<&'static str>| {
+        let (value, basis) = value.map_or(("unknown".into(), Unknown), |value| (value, basis));
+        facts.push(Fact { label, value, basis, meaning });
     };
-    let threshold = capture.threshold_cycles.map(|cycles| format!("{cycles} cycles"));
     let nodes = prose::counted(index.machine.nodes.len() as f64, "node");
-    let timer = capture.timer.as_ref();
-    let of_time = |time_ns: f64| ratio(100.0 * time_ns, timer?.sampled_ns).map(prose::percent);
-    let facts = [
-        Some(match index.spec.threads {
-            TraceThreads::Recorded => fact("Machine", Some(nodes), Basis::Measured),
-            TraceThreads::Spread => {
-                fact("Machine", Some(format!("a stand-in with {nodes}")), Basis::Modelled)
-                    .meaning(meanings::STAND_IN)
-            }
-        }),
-        Some(fact("Events", Some(events), Basis::Measured).meaning(meanings::EVENTS)),
-        // A tick of the timer gives an address for each array of its loop.
-        Some(
-            fact(
-                if timer.is_some() { "Addresses" } else { "Samples" },
-                Some(prose::whole(samples)),
-                Basis::Measured,
-            )
-            .meaning(meanings::SAMPLES),
-        ),
-        Some(fact(
-            "Duration",
-            trace.timed.then(|| prose::duration(recording.duration_s())),
-            trace.time_basis(),
-        )),
-        Some(fact("Lost samples", lost, Basis::Measured).meaning(meanings::LOST)),
-        (!recording.is_faults() && timer.is_none())
-            .then(|| fact("Latency threshold", threshold, Basis::Measured).meaning(meanings::THRESHOLD)),
-        timer.map(|own| {
-            fact("CPU time at a known address", of_time(own.addressed_ns), Basis::Measured)
-                .meaning(meanings::ADDRESSED)
-        }),
-        timer.map(|own| {
-            fact("CPU time at an unknown address", of_time(own.lost_ns), Basis::Measured)
-                .meaning(meanings::UNADDRESSED)
-        }),
-        timer.map(|own| {
-            fact("CPU time on large data", of_time(own.beyond_cache_ns), Basis::Inferred)
-                .meaning(meanings::LARGE_DATA)
-        }),
-        trace.is_portable().then(|| {
-            fact(
-                "Memory with a known first touch",
-                Some(prose::percent(100.0 * recording.first_touch_share)),
-                Basis::Measured,
-            )
-            .meaning(meanings::FIRST_TOUCH)
-        }),
-        timer
-            .is_none()
-            .then(|| fact("Samples with a known CPU", Some(share(index.with_cpu)), Basis::Measured)),
-        (!trace.is_elsewhere).then(|| {
-            fact("Samples with a known node", Some(share(with_home)), home_basis)
-                .meaning(meanings::KNOWN_NODE)
-        }),
-        Some(fact("Memory in use", Some(memory), held_basis).meaning(meanings::IN_USE)),
-    ];
-    facts.into_iter().flatten().collect()
+    match index.spec.threads {
+        TraceThreads::Recorded => add("Machine", Some(nodes), Measured, None),
+        TraceThreads::Spread => {
+            add("Machine", Some(format!("a stand-in with {nodes}")), Modelled, Some(meanings::STAND_IN))
+        }
+    }
+    add("Events", Some(events), Measured, Some(meanings::EVENTS));
+    // A tick of the timer gives an address for each array of its loop.
+    let noun = if timer.is_some() { "Addresses" } else { "Samples" };
+    add(noun, Some(prose::whole(samples)), Measured, Some(meanings::SAMPLES));
+    add("Duration", trace.timed.then(|| prose::duration(recording.duration_s())), trace.time_basis(), None);
+    add("Lost samples", lost, Measured, Some(meanings::LOST));
+    if let Some(timer) = timer {
+        let share = |time_ns: f64| ratio(100.0 * time_ns, timer.sampled_ns).map(prose::percent);
+        add("CPU time at a known address", share(timer.addressed_ns), Measured, Some(meanings::ADDRESSED));
+        add("CPU time at an unknown address", share(timer.lost_ns), Measured, Some(meanings::UNADDRESSED));
+        add("CPU time on large data", share(timer.beyond_cache_ns), Inferred, Some(meanings::LARGE_DATA));
+    } else if !recording.is_faults() {
+        let threshold = capture.threshold_cycles.map(|cycles| format!("{cycles} cycles"));
+        add("Latency threshold", threshold, Measured, Some(meanings::THRESHOLD));
+    }
+    if trace.is_portable() {
+        let known = prose::percent(100.0 * recording.first_touch_share);
+        add("Memory with a known first touch", Some(known), Measured, Some(meanings::FIRST_TOUCH));
+    }
+    if timer.is_none() {
+        add("Samples with a known CPU", Some(share(index.with_cpu)), Measured, None);
+    }
+    if !trace.is_elsewhere {
+        add("Samples with a known node", Some(share(with_home)), home_basis, Some(meanings::KNOWN_NODE));
+    }
+    add("Memory in use", Some(memory), held_basis, Some(meanings::IN_USE));
+    facts
 }
 
 /// Of the facts whose labels cannot say it all.
@@ -127,18 +103,12 @@ mod meanings {
     pub const IN_USE: &str = "How much memory the traced programs hold. Samples miss some pages, so this can be a range. Add the output of numastat -p to narrow it.";
 }
 
-impl Fact {
-    fn meaning(self, meaning: &'static str) -> Self {
-        Self { meaning: Some(meaning), ..self }
-    }
-}
-
 pub fn abilities(index: &Index) -> Vec<Ability> {
     let (recording, fidelity) = (&index.recording, index.fidelity);
-    let is_located = matches!(index.basis, Basis::Measured | Basis::Inferred);
+    let is_located = matches!(index.basis, Measured | Inferred);
     let abilities = [
         (is_located, "the traffic between nodes"),
-        (index.bandwidth_basis() != Basis::Unknown, "bandwidth"),
+        (index.bandwidth_basis() != Unknown, "bandwidth"),
         (recording.timed_samples > 0, "memory latency"),
         (index.knows_writes, "which accesses are reads and which are writes"),
         (fidelity.first_touches_known, "which thread first touched a page"),
@@ -152,7 +122,7 @@ pub fn assumptions(index: &Index) -> Vec<String> {
     let (spec, trace) = (&index.machine.spec, &index.recording.trace);
     let notes = [
         trace.is_simulated().then(|| "This trace is simulated. The model wrote it, so nothing in it was measured on hardware.".into()),
-        (index.basis == Basis::Modelled).then(|| "Each page is assumed to be on the node of the thread that first touched it.".into()),
+        (index.basis == Modelled).then(|| "Each page is assumed to be on the node of the thread that first touched it.".into()),
         (trace.mappings.is_empty() && trace.timed).then(|| {
             "The file does not list the program's memory mappings. So nearby addresses are grouped, and shared memory counts once for each process. A perf.data file lists them.".into()
         }),
@@ -200,10 +170,10 @@ fn load_note(index: &Index) -> Option<String> {
         ));
     }
     match index.bandwidth_basis() {
-        Basis::Measured => Some(
+        Measured => Some(
             "Bandwidth is the number of samples × the sampling period × 64 bytes. Prefetches and write-backs are not sampled, so the real bandwidth is higher.".into(),
         ),
-        Basis::Inferred => Some(format!(
+        Inferred => Some(format!(
             "Bandwidth is inferred, not measured: the sampled traffic is multiplied by {:.1}. By default, that is the factor at which this machine's memory controllers would cause the latencies in the trace. To choose another, use `--set trace.scale=N`.",
             index.spec.scale
         )),

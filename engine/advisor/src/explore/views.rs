@@ -2,6 +2,7 @@
 
 use crate::traffic::Traffic;
 use numalab_base::{Basis, Span};
+use numalab_model::trace::Thread;
 use numalab_model::trace::code::Frame;
 use numalab_model::trace::part::Part;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,16 @@ pub struct Focus {
     pub site: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<u32>,
+}
+
+impl Focus {
+    pub(crate) fn between(node: Option<usize>, home: Option<usize>) -> Self {
+        Self { node: node.map(|at| at as u32), home: home.map(|at| at as u32), ..Self::default() }
+    }
+
+    pub(crate) fn on_thread(&Thread { pid, tid, .. }: &Thread) -> Self {
+        Self { part: Part { pid: Some(pid), tid: Some(tid), ..Part::default() }, ..Self::default() }
+    }
 }
 
 /// What a whole trace can and cannot tell, and what it shows.

@@ -49,6 +49,11 @@ impl<'a> Labels<'a> {
         }
     }
 
+    /// ` at solver.c:16`, or nothing.
+    pub fn at_site(&self, site: Option<u32>) -> String {
+        site.map_or(String::new(), |site| format!(" at {}", self.site(site)))
+    }
+
     pub fn frame(&self, site: u32) -> Frame {
         if self.anonymous { Frame::default() } else { self.code.sites[site as usize].frame.clone() }
     }

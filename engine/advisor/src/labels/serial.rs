@@ -12,11 +12,6 @@ const ALL_STRAYS_SHARE: f64 = 0.05;
 const SAMPLES_PER_THREAD: usize = 3;
 
 impl SerialFill {
-    /// ` at solver.c:16`, or nothing.
-    pub fn place(&self, labels: Labels) -> String {
-        self.site.map_or(String::new(), |site| format!(" at {}", labels.site(site)))
-    }
-
     /// As a sentence without its full stop.
     pub fn title(&self, labels: Labels) -> String {
         let what = if self.is_by_one {
@@ -24,7 +19,7 @@ impl SerialFill {
         } else {
             "Threads fill different slices than they use"
         };
-        format!("{what}{}", self.place(labels))
+        format!("{what}{}", labels.at_site(self.site))
     }
 
     pub fn has_fleeting_users(&self, labels: Labels) -> bool {
@@ -76,7 +71,7 @@ impl SerialFill {
             .iter()
             .map(|(&seat, all)| all - filling.filter(|_| Some(seat) == filler).unwrap_or(&0.0));
         let users = uses.filter(|own| *own >= 0.1 * usage.traffic() / usage.even_users()).count();
-        let used_at = usage.main_site().map_or(String::new(), |site| format!(" at {}", labels.site(site)));
+        let used_at = labels.at_site(usage.main_site());
         let fillers =
             if self.is_by_one { "one thread".into() } else { format!("{} threads", usage.touchers()) };
         let used = match (self.is_sliced, self.is_by_one) {
@@ -88,7 +83,7 @@ impl SerialFill {
         let verb = if is_one { "is" } else { "are" };
         let story = format!(
             "{subject} {verb} filled by {fillers}{}, and then used {used}{used_at}.",
-            self.place(labels)
+            labels.at_site(self.site)
         );
         match ratio(100.0 * usage.remote, usage.located)
             .filter(|_| labels.code.machine.memory_nodes().count() > 1)

@@ -24,7 +24,7 @@ const WEIGHTS: [(usize, usize); 14] = [
 ];
 
 /// From the least trouble to the most. Among equally fast options, the first wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     OneSocket,
     OneNode,
@@ -96,16 +96,8 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(kind: Kind, name: &str, summary: String, layout: Layout) -> Self {
-        Self {
-            kind,
-            name: name.into(),
-            summary,
-            layout,
-            lucky: None,
-            unlucky: None,
-            starts: Vec::new(),
-            needs: None,
-        }
+        let (lucky, unlucky, starts, needs) = Default::default();
+        Self { kind, name: name.into(), summary, layout, lucky, unlucky, starts, needs }
     }
 
     pub fn started(self, threads: Option<Vec<usize>>, memory: Memory) -> Self {
@@ -122,7 +114,7 @@ impl Candidate {
 }
 
 /// Keeps a process's threads and memory to the domain. Memory is preferred or interleaved, and never bound.
-pub fn kept_to(domain: &Domain) -> Change {
+fn kept_to(domain: &Domain) -> Change {
     let memory = match domain.memory[..] {
         [only] => Memory::Gather(only),
         _ => Memory::Interleave(domain.memory.clone()),
@@ -130,12 +122,42 @@ pub fn kept_to(domain: &Domain) -> Change {
     Change { threads: Some(domain.nodes.clone()), memory }
 }
 
-/// The ways to divide the host among several processes: its sockets and, if they differ, its nodes.
-pub fn divisions(host: &Host) -> Vec<(Kind, &'static str, Vec<Domain>)> {
-    let (sockets, nodes) = (host.sockets(), host.nodes());
-    let by_socket = (sockets.len() < nodes.len()).then_some((Kind::PerSocket, "socket", sockets));
-    let all = by_socket.into_iter().chain([(Kind::PerNode, "node", nodes)]);
-    all.filter(|(_, _, domains)| host.can_divide_into(domains)).collect()
+/// A way to divide the host among several processes.
+pub struct Division {
+    kind: Kind,
+    /// What each domain is.
+    pub noun: &'static str,
+    pub domains: Vec<Domain>,
+}
+
+impl Division {
+    /// By its sockets and, if they differ, by its nodes.
+    pub fn all(host: &Host) -> impl Iterator<Item = Self> {
+        let (sockets, nodes) = (host.sockets(), host.nodes());
+        let has_more_nodes = sockets.len() < nodes.len();
+        let by_socket =
+            has_more_nodes.then_some(Self { kind: Kind::PerSocket, noun: "socket", domains: sockets });
+        let all = by_socket.into_iter().chain([Self { kind: Kind::PerNode, noun: "node", domains: nodes }]);
+        all.filter(|division| host.can_divide_into(&division.domains))
+    }
+
+    /// `groups` are the domains that are used, each with its crew and its number of processes.
+    pub fn candidate<'a>(
+        &self,
+        name: &str,
+        summary: String,
+        groups: impl Iterator<Item = (&'a Domain, Crew, u32)>,
+    ) -> Candidate {
+        let (crews, starts) = groups.map(|(domain, crew, count)| (crew, (kept_to(domain), count))).unzip();
+        let layout = Layout { crews, is_one_program: false, must_not_spill: false };
+        Candidate { starts, ..Candidate::new(self.kind, name, summary, layout) }
+    }
+
+    /// One such program in each domain.
+    pub fn one_each(&self, each: &Program, summary: String) -> Candidate {
+        let groups = self.domains.iter().map(|domain| (domain, each.crew(domain), 1));
+        self.candidate(&format!("One instance for each {}", self.noun), summary, groups)
+    }
 }
 
 /// One program on a host, as far as placing it goes.
@@ -157,7 +179,8 @@ impl Program<'_> {
     pub fn untuned(&self, summary: &str) -> Candidate {
         let (host, whole) = (self.host, self.host.whole());
         let anywhere = Crew { within: host.machine.memory_nodes().collect(), ..self.crew(&whole) };
-        let first = Crew { spread: vec![(host.nearest_memory(whole.nodes[0]), 1.0)], ..anywhere.clone() };
+        let first =
+            Crew { spread: vec![(host.machine.nearest_memory(whole.nodes[0]), 1.0)], ..anywhere.clone() };
         let summary = match whole.memory.len() {
             1 => "Only one node has memory, and all threads use it.",
             _ => summary,
@@ -208,11 +231,8 @@ impl Program<'_> {
                 self.roomiest(sockets).map(|socket| self.kept(Kind::OneSocket, "One socket", &socket)),
             );
             if let Some(socket) = self.roomiest(with_cxl) {
-                candidates.extend(self.weighted(
-                    Kind::SocketWithCxl,
-                    "One socket, plus its CXL memory",
-                    &socket,
-                ));
+                let name = "One socket, plus its CXL memory";
+                candidates.extend(self.weighted(Kind::SocketWithCxl, name, &socket));
             }
         }
         if whole.memory.len() > 1 {

@@ -73,7 +73,7 @@ impl Mode {
         let crews = layout.crews.iter().flat_map(|crew| {
             crew.seats.iter().enumerate().map(move |(seat, &(node, threads))| {
                 let mut shares = vec![0.0; divided.machine.nodes.len()];
-                let own = (undivided.nearest_memory(node), crew.local_share);
+                let own = (undivided.machine.nearest_memory(node), crew.local_share);
                 crew.spread_shares()
                     .chain([own])
                     .flat_map(in_parts)
@@ -145,7 +145,7 @@ fn node_of(host: &Host, piece: &Piece, id: u32) -> NodeSpec {
     NodeSpec {
         id,
         cpus: cpu_list::format(&Vec::from_iter(own.copied())),
-        memory_gib: old.iter().map(|node| node.memory_bytes as f64).sum::<f64>() / GIB / of as f64,
+        memory_gib: host.size_of(&piece.old) / GIB / of as f64,
         free_gib: Some(host.free_in(&piece.old) / GIB / of as f64),
         socket: Some(old[0].socket),
         server: Some(old[0].server),

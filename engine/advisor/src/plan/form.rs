@@ -73,13 +73,13 @@ pub(super) fn field<T>(key: &str, text: &str, read: impl Fn(&str) -> Result<T>) 
 
 /// A control character would not survive being printed and pasted.
 pub(super) fn one_line(key: &str, text: &str) -> Result<()> {
-    match text.chars().any(char::is_control) {
-        true => Err(Problem::at_key(
-            key,
-            format!("{} contains a control character, such as a line break", excerpt(text)),
-        )),
-        false => Ok(()),
-    }
+    let message = format!("{} contains a control character, such as a line break", excerpt(text));
+    if text.contains(char::is_control) { Err(Problem::at_key(key, message)) } else { Ok(()) }
+}
+
+/// `what` completes "... is not".
+fn is_not(text: &str, what: &str) -> Problem {
+    Problem::new(format!("{} is not {what}", excerpt(text)))
 }
 
 /// A comma must part thousands, since `4,5` is not 45.
@@ -94,8 +94,7 @@ fn number(text: &str) -> Option<f64> {
 pub(super) fn size(text: &str) -> Result<f64> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let unit = text[digits.len()..].to_lowercase();
-    let unreadable =
-        || Problem::new(format!("{} is not a size", excerpt(text))).hint("Write it as 40GB or 512GiB.");
+    let unreadable = || is_not(text, "a size").hint("Write it as 40GB or 512GiB.");
     let amount = number(digits).ok_or_else(unreadable)?;
     let power = unit.chars().next().and_then(|prefix| "kmgtp".find(prefix)).map(|at| at as f64 + 1.0);
     let bytes = match (power, unit.get(1..)) {
@@ -115,7 +114,7 @@ pub(super) fn size(text: &str) -> Result<f64> {
     };
     match (LEAST_BYTES..=MOST_BYTES).contains(&bytes) {
         true => Ok(bytes),
-        false => Err(Problem::new(format!("{} is not between 1MB and 1PiB", excerpt(text)))),
+        false => Err(is_not(text, "between 1MB and 1PiB")),
     }
 }
 
@@ -127,24 +126,19 @@ pub(super) fn share(text: &str) -> Result<f64> {
         (_, Some((some, all))) => part(some).zip(part(all)).map(|(some, all)| some / all),
         _ => number(text),
     };
-    share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| {
-        Problem::new(format!("{} is not a share", excerpt(text))).hint("Write it as 5.5%, 0.055 or 37/671.")
-    })
+    share
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| is_not(text, "a share").hint("Write it as 5.5%, 0.055 or 37/671."))
 }
 
 pub(super) fn count(text: &str, most: u32) -> Result<u32> {
     let count = number(text).filter(|count| count.fract() == 0.0 && (1.0..=most.into()).contains(count));
-    count.map(|count| count as u32).ok_or_else(|| {
-        Problem::new(format!(
-            "{} is not a whole number from 1 to {}",
-            excerpt(text),
-            prose::whole(most.into())
-        ))
-    })
+    let wanted = format!("a whole number from 1 to {}", prose::whole(most.into()));
+    count.map(|count| count as u32).ok_or_else(|| is_not(text, &wanted))
 }
 
 pub(super) fn milliseconds(text: &str) -> Result<f64> {
     number(text.trim_end_matches("ms"))
         .filter(|ms| (0.0..=10_000.0).contains(ms))
-        .ok_or_else(|| Problem::new(format!("{} is not a time from 0 to 10,000 ms", excerpt(text))))
+        .ok_or_else(|| is_not(text, "a time from 0 to 10,000 ms"))
 }

@@ -72,14 +72,8 @@ impl Host {
         }
         let machine = Machine::new(spec)?;
         let has_hyperthreads = knows_cpus && is_numbered_in_pairs(&machine);
-        Ok(Self {
-            free_bytes: free_bytes(&machine),
-            machine,
-            knows_sizes,
-            knows_cpus,
-            knows_cpu_numbers: knows_cpus,
-            has_hyperthreads,
-        })
+        let (free_bytes, knows_cpu_numbers) = (free_bytes(&machine), knows_cpus);
+        Ok(Self { machine, free_bytes, knows_sizes, knows_cpus, knows_cpu_numbers, has_hyperthreads })
     }
 
     /// The same host after a change in its firmware.
@@ -89,16 +83,12 @@ impl Host {
 
     fn domain(&self, nodes: Vec<usize>) -> Domain {
         let own = Vec::from_iter(nodes.iter().copied().filter(|&node| self.has_memory(node)));
-        let memory = if own.is_empty() { vec![self.nearest_memory(nodes[0])] } else { own };
+        let memory = if own.is_empty() { vec![self.machine.nearest_memory(nodes[0])] } else { own };
         Domain { nodes, memory }
     }
 
     pub fn has_memory(&self, node: usize) -> bool {
         self.machine.nodes[node].memory_bytes > 0
-    }
-
-    pub fn nearest_memory(&self, node: usize) -> usize {
-        self.machine.spill_order(node)[0]
     }
 
     /// Without the slow tier, unless there is no other memory.
@@ -156,6 +146,10 @@ impl Host {
 
     pub fn free_in(&self, nodes: &[usize]) -> f64 {
         nodes.iter().map(|&node| self.free_bytes[node]).sum()
+    }
+
+    pub fn size_of(&self, nodes: &[usize]) -> f64 {
+        nodes.iter().map(|&node| self.machine.nodes[node].memory_bytes as f64).sum()
     }
 
     pub fn gbps_of(&self, nodes: &[usize]) -> f64 {

@@ -123,7 +123,7 @@ impl Layout {
             wishes.extend(crew.seats.iter().enumerate().map(|(seat, &(node, _))| Wish {
                 crew: at,
                 seat: Some(seat),
-                node: host.nearest_memory(node),
+                node: host.machine.nearest_memory(node),
                 bytes: crew.bytes * crew.local_share * crew.share_of(seat),
             }));
             let spread = crew.spread_shares();

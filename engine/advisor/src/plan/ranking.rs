@@ -8,7 +8,8 @@ use super::layout::{Fit, Settled};
 use super::speed::{self, Reading};
 use super::workloads::{self, Workload};
 use crate::advice::model_error;
-use numalab_base::{Order, Result};
+use itertools::Itertools;
+use numalab_base::{Order, Ordered, Result};
 use numalab_model::machine::origin::Origin;
 use numalab_model::machine::spec::MachineSpec;
 
@@ -87,13 +88,7 @@ fn judged(workload: &dyn Workload, host: &Host, is_other_mode: bool) -> Vec<Entr
     let candidates = workload.candidates(host).into_iter();
     let mut entries = Vec::from_iter(candidates.map(|own| Entry::new(workload, host, own, is_other_mode)));
     entries.order_by(|a, b| a.fit.cmp(&b.fit).then(b.raw_speed().total_cmp(&a.raw_speed())));
-    let mut kinds = Vec::new();
-    entries.retain(|entry| {
-        let is_first = !kinds.contains(&entry.candidate.kind);
-        kinds.push(entry.candidate.kind);
-        is_first
-    });
-    entries
+    entries.into_iter().unique_by(|entry| entry.candidate.kind).collect()
 }
 
 /// The best option of the other mode if it is a clear gain. Otherwise its best that needs no special program.
@@ -147,9 +142,8 @@ impl Ranking {
     pub fn two_best(&self) -> Vec<&Entry> {
         let is_echo = |entry: &Entry| entry.is_other_mode && entry.raw_speed() == self.entries[0].raw_speed();
         let timed = self.entries.iter().enumerate().filter(|(_, entry)| entry.reading.is_some());
-        let mut best = Vec::from_iter(timed);
-        best.order_by_key(|&(at, entry)| at > 0 && is_echo(entry));
-        best.into_iter().take(2).map(|(_, entry)| entry).collect()
+        let best = timed.ordered_by_key(|&(at, entry)| at > 0 && is_echo(entry));
+        best.take(2).map(|(_, entry)| entry).collect()
     }
 
     pub fn mode_of(&self, entry: &Entry) -> Option<&Mode> {
@@ -173,13 +167,10 @@ impl Ranking {
     /// The least and the most of the three cases. A ratio is widened by the model's error on real servers too.
     pub fn range_of(&self, entry: &Entry) -> Option<[f64; 2]> {
         let likely = entry.reading.as_ref()?.speed / self.baselines[0];
-        let ends =
-            [Case::Mild, Case::Harsh].into_iter().zip(&self.baselines[1..]).filter_map(|(case, baseline)| {
-                Some(
-                    reading(self.workload.as_ref(), self.host_of(entry), &entry.candidate, case)?.speed
-                        / baseline,
-                )
-            });
+        let speed =
+            |case| Some(reading(self.workload.as_ref(), self.host_of(entry), &entry.candidate, case)?.speed);
+        let cases = [Case::Mild, Case::Harsh].into_iter().zip(&self.baselines[1..]);
+        let ends = cases.filter_map(|(case, baseline)| Some(speed(case)? / baseline));
         let error = if self.workload.unit().is_none() { model_error::OF_DISTANCE } else { 0.0 };
         let all =
             Vec::from_iter(ends.chain([1.0 - error, 1.0 + error].map(|power| libm::pow(likely, power))));

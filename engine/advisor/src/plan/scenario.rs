@@ -5,6 +5,7 @@ use super::host::Host;
 use super::layout::{Fit, Layout};
 use super::ranking::{Entry, Ranking};
 use super::speed::Pace;
+use itertools::Itertools;
 use numalab_base::{Problem, Result, limits};
 use numalab_lab::Document;
 use numalab_model::machine::cpu_list;
@@ -27,12 +28,9 @@ struct Region {
 }
 
 pub fn text(ranking: &Ranking, chosen: &[&Entry]) -> Result<String> {
-    let is_repeated = |at: usize| chosen[..at].iter().any(|other| other.id() == chosen[at].id());
-    if chosen.len() > limits::VARIANTS_ON_STAGE || (0..chosen.len()).any(is_repeated) {
-        return Err(Problem::new(format!(
-            "the lab shows up to {} different options",
-            limits::VARIANTS_ON_STAGE
-        )));
+    let most = limits::VARIANTS_ON_STAGE;
+    if chosen.len() > most || !chosen.iter().map(|entry| entry.id()).all_unique() {
+        return Err(Problem::new(format!("the lab shows up to {most} different options")));
     }
     // The lab draws one machine. If the options need both firmware modes, it is the divided one.
     let is_mixed = chosen.iter().any(|entry| entry.is_other_mode != chosen[0].is_other_mode);
@@ -45,15 +43,10 @@ pub fn text(ranking: &Ranking, chosen: &[&Entry]) -> Result<String> {
     let mut paced = Vec::new();
     for entry in chosen {
         let (own, layout) = (ranking.host_of(entry), &entry.candidate.layout);
-        let (pace, reading) =
-            ranking.workload.pace(own, layout, Case::Likely).zip(entry.reading.as_ref()).ok_or_else(
-                || {
-                    Problem::new(format!(
-                        "“{}” has no modelled speed, so the lab cannot run it",
-                        ranking.name_of(entry)
-                    ))
-                },
-            )?;
+        let name = ranking.name_of(entry);
+        let untimed = Problem::new(format!("“{name}” has no modelled speed, so the lab cannot run it"));
+        let pace = ranking.workload.pace(own, layout, Case::Likely);
+        let (pace, reading) = pace.zip(entry.reading.as_ref()).ok_or(untimed)?;
         let layout = match mode.filter(|mode| mode.is_divided != entry.is_other_mode) {
             Some(mode) => mode.on_divided(own, host, layout),
             None => layout.clone(),
@@ -108,10 +101,6 @@ fn machine(host: &Host, holds_others: bool) -> Value {
     spec.to_brief_json()
 }
 
-fn ids(host: &Host, nodes: &[usize]) -> String {
-    cpu_list::format(&host.machine.ids(nodes.iter().copied()))
-}
-
 /// The policy, and the keys of the workload.
 fn workload(
     host: &Host,
@@ -120,14 +109,9 @@ fn workload(
     units: f64,
     name: &str,
 ) -> Result<(String, Map<String, Value>)> {
-    let mut nodes = Vec::from_iter(layout.crews.iter().flat_map(|crew| &crew.seats).map(|&(node, _)| node));
-    nodes.sort_unstable();
-    nodes.dedup();
-    let spec = WorkloadSpec {
-        nodes: Some(ids(host, &nodes)),
-        placement: ThreadPlacement::Spread,
-        ..Default::default()
-    };
+    let seats = layout.crews.iter().flat_map(|crew| &crew.seats);
+    let nodes = Some(cpu_list::format_set(host.machine.ids(seats.map(|&(node, _)| node))));
+    let spec = WorkloadSpec { nodes, placement: ThreadPlacement::Spread, ..Default::default() };
     let regions = regions(host, layout, &start_nodes(&spec, &host.machine)?);
     if regions.len() > MOST_REGIONS {
         return Err(Problem::new(format!(
@@ -137,15 +121,16 @@ fn workload(
     // The lab deals threads out evenly. Those that an uneven layout has no use for stand idle.
     let threads = regions.iter().flat_map(|region| &region.threads).max().map_or(1, |last| last + 1);
     let policy = match &regions[..] {
-        [Region { nodes: Some(nodes), .. }] if nodes.len() == 1 => {
-            Some(format!("preferred:{}", ids(host, nodes)))
+        [Region { nodes: Some(nodes), .. }] => {
+            let name = if nodes.len() == 1 { "preferred" } else { "interleave" };
+            Some(format!("{name}:{}", host.machine.node_list(nodes)))
         }
-        [Region { nodes: Some(nodes), .. }] => Some(format!("interleave:{}", ids(host, nodes))),
         _ => None,
     };
     let (mut specs, mut uses) = (Vec::new(), Vec::new());
     for region in &regions {
-        let place = region.nodes.as_ref().filter(|_| policy.is_none()).map(|nodes| ids(host, nodes));
+        let place =
+            region.nodes.as_ref().filter(|_| policy.is_none()).map(|nodes| host.machine.node_list(nodes));
         let name = match (&place, regions.len()) {
             (_, 1) => name.to_owned(),
             (Some(place), _) => format!("{name} {} on {place}", specs.len() + 1),
@@ -203,17 +188,13 @@ fn regions(host: &Host, layout: &Layout, thread_nodes: &[usize]) -> Vec<Region> 
         for (nodes, weight) in parts.into_iter().filter(|(_, weight)| *weight > 0.0) {
             let is_same =
                 |other: &&mut Region| nodes.is_some() && other.nodes == nodes && other.weight == weight;
+            let (bytes, threads) = (crew.bytes * weight, threads.clone());
             match regions.iter_mut().find(is_same) {
                 Some(same) => {
-                    same.bytes += crew.bytes * weight;
-                    same.threads.extend(&threads);
+                    same.bytes += bytes;
+                    same.threads.extend(threads);
                 }
-                None => regions.push(Region {
-                    nodes,
-                    bytes: crew.bytes * weight,
-                    threads: threads.clone(),
-                    weight,
-                }),
+                None => regions.push(Region { nodes, bytes, threads, weight }),
             }
         }
     }

@@ -112,11 +112,7 @@ pub fn read(machine: &Machine, layout: &Layout, settled: &Settled, pace: &Pace) 
         speed: pace.worth * 1e9 / unit_ns,
         crossing_share: share_where(&|node, home| machine.crosses_sockets(node, home)),
         remote_share: share_where(&|node, home| node != home),
-        busy: loads
-            .iter()
-            .zip(capacities(machine))
-            .map(|(load, capacity)| (load / capacity).min(1.0))
-            .collect(),
+        busy: loads.iter().zip(capacities(machine)).map(|(load, most)| (load / most).min(1.0)).collect(),
         gbps: rate * LINE_BYTES,
         waiting_share: pace.waiting_ns / unit_ns,
         gpu_share: pace.gpu_ns / unit_ns,

@@ -4,6 +4,7 @@ use super::launch::Launch;
 pub use super::layout::Fit;
 use super::ranking::{Entry, Ranking};
 use super::words;
+use itertools::Itertools;
 use numalab_base::{Problem, Result, prose};
 use numalab_model::machine::origin::Origin;
 use serde::Serialize;
@@ -70,7 +71,7 @@ impl Plan {
 pub fn find<'a, T>(options: &'a [T], id_of: fn(&T) -> &'static str, id: &str) -> Result<&'a T> {
     options.iter().find(|option| id_of(option) == id).ok_or_else(|| {
         Problem::new(format!("this plan has no option {}", prose::excerpt(id)))
-            .hint(format!("It has: {}.", Vec::from_iter(options.iter().map(id_of)).join(", ")))
+            .hint(format!("It has: {}.", options.iter().map(id_of).join(", ")))
     })
 }
 
@@ -90,6 +91,7 @@ pub fn plan(ranking: &Ranking) -> Plan {
 
 fn option(ranking: &Ranking, entry: &Entry) -> PlanOption {
     let (host, candidate, range) = (ranking.host_of(entry), &entry.candidate, ranking.range_of(entry));
+    let reading = entry.reading.as_ref();
     let mut launch = match entry.fit {
         Fit::TooLarge => Launch::default(),
         _ => ranking.workload.launch(host, candidate),
@@ -112,21 +114,17 @@ fn option(ranking: &Ranking, entry: &Entry) -> PlanOption {
         high: range.map(|[_, high]| high),
         unit: ranking.workload.unit().unwrap_or(words::RELATIVE),
         summary: candidate.summary.clone(),
-        why: entry.reading.as_ref().map(|reading| words::why(host, candidate, reading)).unwrap_or_default(),
+        why: reading.map(|reading| words::why(host, candidate, reading)).unwrap_or_default(),
         needs: (!needs.is_empty()).then(|| needs.join(", and ")),
         threads: candidate.layout.threads(),
         nodes: nodes(ranking, entry),
-        link_busy_pct: entry
-            .reading
-            .as_ref()
-            .and_then(|own| words::busiest_link(host, own))
-            .map(|busy| 100.0 * busy),
+        link_busy_pct: reading.and_then(|own| words::busiest_link(host, own)).map(|busy| 100.0 * busy),
         launch,
     }
 }
 
 fn nodes(ranking: &Ranking, entry: &Entry) -> Vec<PlanNode> {
-    let host = ranking.host_of(entry);
+    let (host, reading) = (ranking.host_of(entry), entry.reading.as_ref());
     let seats = || entry.candidate.layout.crews.iter().flat_map(|crew| &crew.seats);
     let nodes = host.machine.nodes.iter().enumerate().map(|(at, node)| PlanNode {
         id: node.id,
@@ -135,11 +133,7 @@ fn nodes(ranking: &Ranking, entry: &Entry) -> Vec<PlanNode> {
         threads: seats().filter(|(own, _)| *own == at).map(|(_, threads)| threads).sum(),
         memory_bytes: host.knows_sizes.then_some(node.memory_bytes as f64),
         held_bytes: entry.settled.as_ref().map(|settled| settled.bytes[at].round()),
-        busy_pct: entry
-            .reading
-            .as_ref()
-            .filter(|_| host.has_memory(at))
-            .map(|reading| 100.0 * reading.busy[at]),
+        busy_pct: reading.filter(|_| host.has_memory(at)).map(|reading| 100.0 * reading.busy[at]),
     });
     nodes.collect()
 }

@@ -120,7 +120,7 @@ pub fn fit(host: &Host, entry: &Entry) -> String {
         (short.iter().map(|&node| settled.bytes[node]).sum::<f64>(), short)
     });
     let (needed, nodes) = short.as_ref().map_or((needed, nodes), |(needed, nodes)| (*needed, nodes));
-    let size: f64 = nodes.iter().map(|&node| host.machine.nodes[node].memory_bytes as f64).sum();
+    let size = host.size_of(nodes);
     let (needed, free, place) = (bytes(needed), bytes(host.free_in(nodes)), host.named(nodes));
     let filled = entry.settled.as_ref().map(|settled| &settled.filled).filter(|filled| !filled.is_empty());
     let spill = filled.map_or(String::new(), |filled| {
@@ -205,27 +205,24 @@ pub fn notes(ranking: &Ranking) -> Vec<String> {
         notes.push("The plan counts each CPU as one core. If `lscpu` shows two threads per core, ask for half as many threads.".into());
     }
     let cpus = host.cpus_in(&host.whole().nodes, Per::Cpu);
-    notes.extend(
-        ranking
-            .asked_threads
-            .filter(|&asked| asked > cpus)
-            .map(|asked| format!("The host has {cpus} CPUs, so no option starts all {asked} threads.")),
-    );
+    if let Some(asked) = ranking.asked_threads.filter(|&asked| asked > cpus) {
+        notes.push(format!("The host has {cpus} CPUs, so no option starts all {asked} threads."));
+    }
     let others =
         Vec::from_iter(host.machine.memory_nodes().filter(|&node| host.other_memory(node).is_some()));
-    notes.extend(others.first().and_then(|&node| host.other_memory(node)).map(|what| {
-        format!(
-            "Judging by its distance, {} is {what}. Its speed is unknown, so no option uses it.",
-            host.named(&others)
-        )
-    }));
+    if let Some(what) = others.first().and_then(|&node| host.other_memory(node)) {
+        let place = host.named(&others);
+        notes.push(format!(
+            "Judging by its distance, {place} is {what}. Its speed is unknown, so no option uses it."
+        ));
+    }
     let empty = Vec::from_iter(host.machine.cpu_nodes().filter(|&node| !host.has_memory(node)));
-    notes.extend((!empty.is_empty()).then(|| {
-        format!(
-            "There are CPUs but no memory on {}. Adding DIMMs there would add bandwidth.",
-            host.named(&empty)
-        )
-    }));
+    if !empty.is_empty() {
+        let place = host.named(&empty);
+        notes.push(format!(
+            "There are CPUs but no memory on {place}. Adding DIMMs there would add bandwidth."
+        ));
+    }
     let slow = host.slow_tier(&host.whole());
     notes.extend((!slow.is_empty()).then(|| {
         format!("The memory of {} has no CPUs, so the plan treats it as CXL memory. If it is GPU memory or persistent memory, ignore the options that use it.", host.named(&slow))

@@ -2,8 +2,8 @@
 
 use numalab_base::{Problem, Result};
 use numalab_model::machine::cpu_list;
-use numalab_model::machine::topology::Topology;
-use numalab_tuning::{Mode, Placement, cpu_ids, memory_ids};
+use numalab_model::machine::topology::{Topology, TopologyNode};
+use numalab_tuning::{Mode, Placement};
 
 /// Firmware puts the nodes of one socket closer than this, and sockets at least this far apart.
 const OTHER_SOCKET: u32 = 20;
@@ -59,22 +59,21 @@ impl Host {
 
     /// None binds strictly, because a program that outgrows such a node meets the OOM killer.
     fn usual(&self) -> Vec<String> {
-        let (nodes, memories) = (&self.usable.nodes, memory_ids(&self.usable));
+        let (nodes, memories) = (&self.usable.nodes, self.usable.ids_where(TopologyNode::may_have_memory));
         let mut names = vec!["first-touch".to_owned()];
         if nodes.len() == 1 {
             return names;
         }
-        let is_host =
-            |&at: &usize| memories.contains(&nodes[at].id) && cpu_ids(&self.usable).contains(&nodes[at].id);
+        let is_host = |&at: &usize| nodes[at].may_have_memory() && nodes[at].has_cpus();
         let hosts = Vec::from_iter((0..nodes.len()).filter(is_host));
-        let list = |some: &[usize]| cpu_list::format(&Vec::from_iter(some.iter().map(|&at| nodes[at].id)));
+        let list = |some: &[usize]| cpu_list::format_set(some.iter().map(|&at| nodes[at].id));
         names.extend((self.balancing != 0).then(|| "local".into()));
         let has_far_memory = hosts.len() < memories.len();
         names.extend((has_far_memory && hosts.len() > 1).then(|| format!("interleave:{}", list(&hosts))));
         names.extend((memories.len() > 1).then(|| "interleave".into()));
         names.extend((has_far_memory && self.has_weighted_interleave).then(|| "weighted-interleave".into()));
         let roomiest = hosts.iter().copied().rev().max_by_key(|&at| nodes[at].free_bytes);
-        if let Some(home) = roomiest.filter(|_| cpu_ids(&self.usable).len() > 1) {
+        if let Some(home) = roomiest.filter(|_| self.usable.ids_where(TopologyNode::has_cpus).len() > 1) {
             let is_near = |at: &usize| {
                 self.usable.distances.as_ref().is_some_and(|rows| rows[home][*at] < OTHER_SOCKET)
             };

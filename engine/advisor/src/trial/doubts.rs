@@ -1,7 +1,8 @@
 //! What may have spoiled a trial.
 
-use super::{Bytes, Candidate, Footprint, Runs, Timings};
+use super::{Candidate, Footprint, Runs, Timings};
 use numalab_base::{prose, ratio};
+use numalab_readers::snapshot::total;
 use numalab_readers::trial::{TrialWarning, TrialWarningKind as Kind};
 use numalab_tuning::{Mode, command_line};
 
@@ -34,10 +35,6 @@ pub fn about(timings: &Timings) -> Vec<TrialWarning> {
     doubts.into_iter().map(|(kind, text)| TrialWarning { kind, text }).collect()
 }
 
-fn total(bytes: &Bytes) -> u64 {
-    bytes.values().sum()
-}
-
 /// A file's pages are placed by whoever reads them from storage, and stay there for all later runs.
 fn cached_file(runs: &Runs) -> Option<String> {
     let footprint = runs.footprint.as_ref()?;
@@ -50,25 +47,14 @@ fn cached_file(runs: &Runs) -> Option<String> {
     let mapped_bytes = footprint.old_files.values().map(total).sum();
     let (path, fact) = match footprint.old_files.iter().max_by_key(|(_, bytes)| total(bytes)) {
         Some((path, bytes)) if matters(mapped_bytes) => {
-            let nodes = Vec::from_iter(bytes.keys().copied());
-            let size = prose::bytes(total(bytes) as f64);
-            (
-                path,
-                format!(
-                    "The program maps {size} of {path}, which was already cached on {}.",
-                    prose::nodes(&nodes)
-                ),
-            )
+            let (size, nodes) = (prose::bytes(total(bytes) as f64), Vec::from_iter(bytes.keys().copied()));
+            let place = prose::nodes(&nodes);
+            (path, format!("The program maps {size} of {path}, which was already cached on {place}."))
         }
         _ => {
             let (path, bytes) = footprint.read.as_ref().filter(|(_, bytes)| matters(*bytes))?;
-            (
-                path,
-                format!(
-                    "The program reads {} from cached files, such as {path}.",
-                    prose::bytes(*bytes as f64)
-                ),
-            )
+            let size = prose::bytes(*bytes as f64);
+            (path, format!("The program reads {size} from cached files, such as {path}."))
         }
     };
     Some(format!(

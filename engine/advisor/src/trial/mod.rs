@@ -8,13 +8,11 @@ pub mod statistics;
 pub use candidates::Candidate;
 
 use numalab_base::{prose, ratio};
+use numalab_readers::snapshot::{ByNode, add, total};
 use numalab_readers::trial::{self, Trial, TrialMetric, TrialRank, TrialResult, TrialWarningKind};
 use numalab_tuning::command_line;
 use statistics::{LEAST_RUNS, Ranking};
 use std::collections::BTreeMap;
-
-/// By node id.
-pub type Bytes = BTreeMap<u32, u64>;
 
 /// One candidate's timed runs.
 #[derive(Debug, Clone, Default)]
@@ -32,11 +30,11 @@ pub struct Runs {
 /// A program and its children, when they held most memory.
 #[derive(Debug, Clone, Default)]
 pub struct Footprint {
-    pub anonymous: Bytes,
+    pub anonymous: ByNode<u64>,
     /// Large files and shared segments. Libraries are left out.
-    pub shared: Bytes,
+    pub shared: ByNode<u64>,
     /// The mapped files that are older than the run, by path.
-    pub old_files: BTreeMap<String, Bytes>,
+    pub old_files: BTreeMap<String, ByNode<u64>>,
     /// The largest such file that it had open, and all the bytes that its system calls read.
     pub read: Option<(String, u64)>,
     /// Of the largest process.
@@ -45,15 +43,15 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn bytes_by_node(&self) -> Bytes {
+    pub fn bytes_by_node(&self) -> ByNode<u64> {
         let mut all = self.anonymous.clone();
-        self.shared.iter().for_each(|(&node, bytes)| *all.entry(node).or_default() += bytes);
+        add(&mut all, &self.shared);
         all.retain(|_, bytes| *bytes > 0);
         all
     }
 
     pub fn bytes(&self) -> u64 {
-        self.anonymous.values().chain(self.shared.values()).sum()
+        total(&self.anonymous) + total(&self.shared)
     }
 }
 
@@ -89,10 +87,8 @@ impl Timings<'_> {
         if self.is_interrupted {
             text += " The trial was interrupted, so only the finished runs are counted.";
         }
-        if warnings
-            .iter()
-            .any(|own| matches!(own.kind, TrialWarningKind::CachedFiles | TrialWarningKind::ColdRuns))
-        {
+        let is_of_cache = |kind| matches!(kind, TrialWarningKind::CachedFiles | TrialWarningKind::ColdRuns);
+        if warnings.iter().any(|own| is_of_cache(own.kind)) {
             text += " Cached files may have spoiled the comparison.";
         }
         let (winner, command) =
@@ -155,29 +151,20 @@ impl Timings<'_> {
             )
         };
         let (contenders, behind) = (named(TrialRank::Contender), named(TrialRank::Behind));
+        let tie = format!("{} are too close to tell apart.", prose::and(&contenders));
         let one_node = " This host has one node, so placement cannot matter here.";
         let text = match best.map(|at| &results[at]) {
             Some(winner) if winner.rank == TrialRank::Winner => {
                 return (format!("{} wins", winner.policy), self.margin(results, winner));
             }
-            Some(_) if self.nodes.len() == 1 => {
-                format!("{} are too close to tell apart.", prose::and(&contenders))
+            Some(_) if self.nodes.len() == 1 => tie,
+            Some(best) if !behind.is_empty() => {
+                format!("`{}` beats {}. But {tie}", best.policy, prose::and(&behind))
             }
-            Some(best) if !behind.is_empty() => format!(
-                "`{}` beats {}. But {} are too close to tell apart.",
-                best.policy,
-                prose::and(&behind),
-                prose::and(&contenders)
-            ),
-            Some(_) => format!(
-                "{} are too close to tell apart. More runs can reveal a small difference: raise `--runs`.",
-                prose::and(&contenders)
-            ),
+            Some(_) => format!("{tie} More runs can reveal a small difference: raise `--runs`."),
             None if contenders.is_empty() => {
-                return (
-                    "The command failed under every policy".into(),
-                    "There is nothing to compare.".into(),
-                );
+                let title = "The command failed under every policy";
+                return (title.into(), "There is nothing to compare.".into());
             }
             None if contenders.len() == 1 => {
                 format!("Only {} ran, so there is nothing to compare.", contenders[0])

@@ -3,7 +3,7 @@
 use super::suspects::Suspect;
 use crate::views::{LiveFinding, NodeTick};
 use numalab_advisor::advice::program::{Judgement, Program, Trouble};
-use numalab_advisor::diagnose::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
+use numalab_advisor::advice::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
 use numalab_advisor::explore::views::FindingKind;
 use numalab_base::{Basis, prose};
 

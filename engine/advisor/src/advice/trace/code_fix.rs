@@ -5,6 +5,7 @@ use crate::advice::search::WORTHWHILE_GAIN_PCT;
 use crate::advice::{Action, Gain, Outcome, Target, Verdict};
 use crate::code::SerialFill;
 use crate::labels::Labels;
+use itertools::Itertools;
 use numalab_base::prose;
 
 /// The verdict spells out so many places, and counts the rest.
@@ -34,43 +35,31 @@ impl CodeFix<'_> {
     fn places(&self) -> String {
         let sites = self.fills.iter().filter_map(|fill| fill.site);
         let named = sites.filter(|&site| self.labels.code.sites[site as usize].place.is_none());
-        let mut places = Vec::from_iter(named.map(|site| self.labels.site(site)));
-        places.dedup();
-        places.truncate(PLACES_IN_TEXT);
+        let places = Vec::from_iter(named.map(|site| self.labels.site(site)).dedup().take(PLACES_IN_TEXT));
         if places.is_empty() { String::new() } else { format!(" at {}", prose::and(&places)) }
     }
 
     fn action(&self) -> Action {
         let (labels, is_openmp, places) = (self.labels, self.is_openmp(), self.places());
-        let (is_one, is_sliced) = (
-            self.fills.len() == 1 && self.fills[0].subject(labels).1,
-            self.fills.iter().any(|fill| fill.is_sliced),
-        );
+        let is_one = self.fills.len() == 1 && self.fills[0].subject(labels).1;
+        let is_sliced = self.fills.iter().any(|fill| fill.is_sliced);
         let is_cpp = |file: &String| [".cpp", ".cc", ".cxx", ".hpp"].iter().any(|end| file.ends_with(end));
         let in_cpp = self.fills[0].site.and_then(|site| labels.frame(site).file).as_ref().is_some_and(is_cpp);
-        let how = if self.fills.iter().any(|fill| fill.is_by_one) {
-            "in parallel"
-        } else {
-            "in the same slices as they are used"
+        let is_by_one = self.fills.iter().any(|fill| fill.is_by_one);
+        let how = if is_by_one { "in parallel" } else { "in the same slices as they are used" };
+        let remedy = match (is_sliced, is_openmp) {
+            _ if self.fills[0].has_fleeting_users(labels) => {
+                "Keep the threads in a pool, pin them, and let each thread fill the data that it will use."
+            }
+            (true, true) => "Let each thread fill the slice that it will use, and set `OMP_PROC_BIND`.",
+            (true, false) => "Let each thread fill the slice that it will use, and pin the threads.",
+            (false, _) => "That spreads the pages over the nodes.",
         };
-        let sentences = [
-            Some(match (is_sliced, is_openmp) {
-                _ if self.fills[0].has_fleeting_users(labels) => {
-                    "Keep the threads in a pool, pin them, and let each thread fill the data that it will use.".to_owned()
-                }
-                (true, true) => {
-                    "Let each thread fill the slice that it will use, and set `OMP_PROC_BIND`.".to_owned()
-                }
-                (true, false) => {
-                    "Let each thread fill the slice that it will use, and pin the threads.".to_owned()
-                }
-                (false, _) => "That spreads the pages over the nodes.".to_owned(),
-            }),
-            self.target.has_policy.then(|| "Then start it without its memory policy.".to_owned()),
-            Some(format!("That should cut its {} by {}.", self.cost, self.gain.text())),
-            (in_cpp && self.fills[0].is_by_one)
-                .then(|| "A `std::vector` is filled by the thread that creates it. `new T[n]` leaves the memory untouched.".to_owned()),
-        ];
+        let policy = if self.target.has_policy { " Then start it without its memory policy." } else { "" };
+        let mut text = format!("{remedy}{policy} That should cut its {} by {}.", self.cost, self.gain.text());
+        if in_cpp && self.fills[0].is_by_one {
+            text += " A `std::vector` is filled by the thread that creates it. `new T[n]` leaves the memory untouched.";
+        }
         let program = &self.target.subject.invocation;
         let commands =
             Vec::from_iter((is_openmp && is_sliced).then(|| format!("{PIN_OPENMP} {}", program.line)));
@@ -81,7 +70,7 @@ impl CodeFix<'_> {
             // Linux's default then does the rest.
             policy: "first-touch".into(),
             title: format!("Fill {} {how}{places}.", if is_one { "it" } else { "them" }),
-            text: Vec::from_iter(sentences.into_iter().flatten()).join(" "),
+            text,
             gain: Some(self.gain),
             worse_off: Vec::new(),
             recipes: Vec::new(),

@@ -18,6 +18,7 @@ use super::candidates::is_tiered;
 use super::{Proposal, Proposals, Search, Situation, Target, Verdict};
 use crate::code::{CodeMap, SerialFill};
 use crate::labels::Labels;
+use itertools::Itertools;
 use numalab_base::{KeepGoing, Problem, Result};
 use numalab_lab::{Document, InputStore, Lab, Simulation, playback};
 use numalab_model::workload::recording::Recording;
@@ -34,9 +35,6 @@ use processes::Families;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-
-/// With this much local, moving single pages has nothing left to win.
-const WELL_PLACED_PCT: f64 = 90.0;
 
 pub struct Consultation {
     pub experiment: Experiment,
@@ -270,7 +268,7 @@ impl Consultation {
             return Vec::new();
         };
         let machine = &situation.machine;
-        let could_gain_more = proposals.after.local_pct_of(|_| true).is_none_or(|pct| pct < WELL_PLACED_PCT);
+        let could_gain_more = proposals.after.has_much_remote();
         let by_page = REGISTRY.iter().filter(|entry| match entry.commands {
             [Command::Balance] => true,
             [Command::Tier] => is_tiered(machine),
@@ -280,14 +278,7 @@ impl Consultation {
         let needed = proposals.changes.first().map(|best| best.policy.as_str()).into_iter().chain(by_page);
         let needed = needed.filter_map(|typed| Choice::new(typed, machine, true).ok());
         let together = advised.iter().filter(|advised| advised.typed == targeted::ENTRY.info.id);
-        let mut table: Vec<Choice> = Vec::new();
-        for row in
-            [&self.today].into_iter().chain(fixed).chain(together).chain(&self.rows).cloned().chain(needed)
-        {
-            if table.iter().all(|known| known.typed != row.typed) {
-                table.push(row);
-            }
-        }
-        table
+        let rows = [&self.today].into_iter().chain(fixed).chain(together).chain(&self.rows);
+        rows.cloned().chain(needed).unique_by(|row| row.typed.clone()).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Verdicts that follow from a timer's samples alone, and the wording for a machine that the trace did not run on.
 
+use crate::advice::situation::WELL_PLACED_PCT;
 use crate::advice::{Outcome, Verdict};
 use crate::code::SerialFill;
 use crate::labels::Labels;
@@ -11,13 +12,10 @@ use numalab_readers::{Recorded, own_recording_command};
 /// About two hundred samples at the usual rate.
 const LEAST_CPU_NS: f64 = 0.2e9;
 /// With fewer equally busy threads than this, one does nearly all the work.
-const ONE_THREAD: f64 = 1.2;
+pub const ONE_THREAD: f64 = 1.2;
 
 fn record_again(why: &str) -> Verdict {
-    Verdict {
-        commands: vec![own_recording_command(Recorded::Program).command],
-        ..Verdict::without_action(Outcome::CannotTell, format!("Cannot tell: {why}"))
-    }
+    Verdict::cannot_tell(why, vec![own_recording_command(Recorded::Program).command])
 }
 
 /// The timer ran, and left nothing but the faults of a program's start.
@@ -27,7 +25,7 @@ pub fn is_too_brief(trace: &Trace) -> bool {
 
 pub fn too_brief() -> Verdict {
     let why = "the program ran too briefly for any of its memory accesses to be sampled. Record a run that computes for a few seconds, on data of the real size.";
-    Verdict::without_action(Outcome::CannotTell, format!("Cannot tell: {why}"))
+    Verdict::cannot_tell(why, Vec::new())
 }
 
 pub fn too_few_ticks(trace: &Trace) -> Option<Verdict> {
@@ -45,10 +43,10 @@ pub fn plain_answer(labels: Labels) -> Option<Verdict> {
         let share = |time_ns: f64| prose::percent(ratio(100.0 * time_ns, timer.sampled_ns).unwrap_or(0.0));
         if timer.fits_in_cache() && timer.lost_ns > timer.addressed_ns {
             let text = format!(
-                "Cannot tell: for {} of the program's time, numalab could not work out which address it was using. Record it on a host with hardware sampling (Intel PEBS, AMD IBS or Arm SPE).",
+                "for {} of the program's time, numalab could not work out which address it was using. Record it on a host with hardware sampling (Intel PEBS, AMD IBS or Arm SPE).",
                 share(timer.lost_ns)
             );
-            return Some(Verdict::without_action(Outcome::CannotTell, text));
+            return Some(Verdict::cannot_tell(&text, Vec::new()));
         }
         if timer.fits_in_cache() {
             return Some(Verdict::leave(&format!(
@@ -96,7 +94,7 @@ pub fn without_action(labels: Labels, first_touches_known: bool, local_pct: Opti
         ));
     }
     Verdict::leave(&match local_pct {
-        Some(pct) if pct >= super::WELL_PLACED_PCT => {
+        Some(pct) if pct >= WELL_PLACED_PCT => {
             format!(
                 "each thread uses the memory that it first touched. On {machine}, {pct:.0}% of the accesses would be local, as long as the threads stay on the nodes where they start."
             )

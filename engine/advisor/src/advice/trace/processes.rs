@@ -51,11 +51,11 @@ impl Families {
                 groups.join(user, owner);
             }
         }
-        let mut pids = groups.of(weights.keys().copied());
         let weight = |pids: &Vec<u32>| pids.iter().map(|pid| weights[pid]).sum::<f64>();
-        let mut ranked = Vec::from_iter(pids.drain(..).map(|pids| (weight(&pids), pids)));
+        let mut ranked =
+            Vec::from_iter(groups.of(weights.keys().copied()).into_iter().map(|pids| (weight(&pids), pids)));
         ranked.order_by(|a, b| b.0.total_cmp(&a.0));
-        pids.extend(ranked.into_iter().map(|(_, pids)| pids));
+        let mut pids = Vec::from_iter(ranked.into_iter().map(|(_, pids)| pids));
         if pids.len() > MOST_TARGETS {
             let mut rest = pids.split_off(MOST_TARGETS).concat();
             rest.sort_unstable();

@@ -1,10 +1,11 @@
 //! Turns proposals and replays into the verdict: which actions stand, or why there are none.
 
 use super::code_fix::CodeFix;
-use super::{WELL_PLACED_PCT, portable};
+use super::portable;
 use crate::advice::candidates::change_for;
 use crate::advice::safety::{Obstacle, obstacle};
 use crate::advice::search::{WORTHWHILE_GAIN_PCT, WORTHWHILE_SAVING};
+use crate::advice::situation::WELL_PLACED_PCT;
 use crate::advice::{
     Action, Fit, Gain, Load, Outcome, Prediction, Proposal, Proposals, Situation, Standing, Verdict,
 };
@@ -60,7 +61,7 @@ impl Evidence<'_> {
         }
         self.name_the_program(&mut verdict.commands);
         let machine = &self.situation.machine;
-        let idle = machine.cpu_nodes().map(|node| machine.idle_ns(node, machine.spill_order(node)[0]));
+        let idle = machine.cpu_nodes().map(|node| machine.idle_ns(node, machine.nearest_memory(node)));
         verdict.ideal_latency_ns = idle.reduce(f64::min).filter(|_| self.predictions[0].latency_ns.is_some());
         verdict.cost = self.cost();
         verdict.predictions = self.predictions;
@@ -99,46 +100,35 @@ impl Evidence<'_> {
         let headed = |line: RecordingCommand| {
             has_choice.then(|| format!("# {}", line.hosts)).into_iter().chain([line.command])
         };
-        let commands = lines.into_iter().flat_map(headed).collect();
-        Verdict { commands, ..Verdict::without_action(Outcome::CannotTell, format!("Cannot tell: {why}")) }
+        Verdict::cannot_tell(why, lines.into_iter().flat_map(headed).collect())
     }
 
-    fn needs_listing(text: String) -> Verdict {
-        Verdict {
-            commands: vec![LISTING_COMMAND.into()],
-            ..Verdict::without_action(Outcome::CannotTell, text)
-        }
+    fn needs_listing(why: &str) -> Verdict {
+        Verdict::cannot_tell(why, vec![LISTING_COMMAND.into()])
     }
 
     fn on_assumed_machine(&self, verdict: Verdict) -> Verdict {
         let name = &self.situation.machine.spec.name;
-        let (assumption, remedy) = match self.recording.cpus.is_empty() {
+        let (role, remedy) = match self.recording.cpus.is_empty() {
             true => (
-                format!("the machine “{name}”, if the threads are spread evenly over its nodes"),
+                "if the threads are spread evenly over its nodes",
                 "To be sure, record a trace that has CPU numbers, and add the output of `numactl -H` from the host.",
             ),
-            false => (
-                format!("the machine “{name}”, which stands in for the host"),
-                "Add the output of `numactl -H` from the host.",
-            ),
+            false => ("which stands in for the host", "Add the output of `numactl -H` from the host."),
         };
+        let assumption = format!("the machine “{name}”, {role}");
         let text = verdict.text.trim_start_matches("Leave it as it is: ").trim_start_matches("Cannot tell: ");
         match verdict.outcome {
             Outcome::Change => {
-                let remarks = format!("This advice is for {assumption}. {remedy} {}", verdict.remarks)
-                    .trim_end()
-                    .into();
-                Verdict {
-                    text: format!("This advice is for {assumption}. {text} {remedy}"),
-                    remarks,
-                    ..verdict
-                }
+                let scope = format!("This advice is for {assumption}.");
+                let remarks = format!("{scope} {remedy} {}", verdict.remarks).trim_end().into();
+                Verdict { text: format!("{scope} {text} {remedy}"), remarks, ..verdict }
             }
             Outcome::CannotTell => {
                 Verdict { text: format!("Cannot tell, on {assumption}: {text}"), ..verdict }
             }
-            _ => Self::needs_listing(format!(
-                "Cannot tell: nothing is worth changing on {assumption}. The real host may differ. {remedy}"
+            _ => Self::needs_listing(&format!(
+                "nothing is worth changing on {assumption}. The real host may differ. {remedy}"
             )),
         }
     }
@@ -146,34 +136,15 @@ impl Evidence<'_> {
     /// Where no replay could change the answer.
     fn untellable(&self) -> Option<Verdict> {
         let (recording, fidelity) = (self.recording, self.fidelity);
-        let has_one_node = self.situation.machine.nodes.len() == 1;
         let requests = || recording.trace.samples.iter().filter(|sample| reaches_memory(sample));
         if recording.is_faults() && !recording.shows_balancing() {
-            let host = if has_one_node {
-                " This host has one node, so the question is how the program would run on a host with several."
-            } else {
-                ""
-            };
-            let suspect = self
-                .serial_first_touch()
-                .unwrap_or("If one thread fills data that all threads then read, this trace would still look fully local.".into());
-            return Some(self.cannot_tell(&format!(
-                "the trace has only first touches, which do not show which threads use the pages later.{host} {suspect} Record the program's accesses."
-            )));
+            return Some(self.only_first_touches());
         }
         if let Some(verdict) = portable::too_few_ticks(&recording.trace) {
             return Some(verdict);
         }
-        if has_one_node && self.serial_first_touch().is_none() {
-            let mut verdict = Verdict::leave("the machine has one node, so placement cannot matter there.");
-            if self.fidelity.first_touches_known && recording.trace.is_portable() {
-                verdict.add(
-                    "For advice on a machine with several nodes, add that machine's `numactl -H` output.",
-                );
-            } else if recording.trace.capture.timer.is_some() && !recording.trace.is_elsewhere {
-                verdict.add("For advice on a machine with several nodes, record the program from its start. If it reads its data from files, record with `sudo`.");
-            }
-            return Some(verdict);
+        if self.has_one_node() && self.serial_first_touch().is_none() {
+            return Some(self.on_one_node());
         }
         if let Some(verdict) = portable::plain_answer(self.labels) {
             return Some(verdict);
@@ -193,13 +164,38 @@ impl Evidence<'_> {
         }
         if fidelity.homes_without_threads {
             return Some(Self::needs_listing(
-                "Cannot tell: the trace does not say which CPUs belong to which node. Add the output of `numactl -H` from the host."
-                    .into(),
+                "the trace does not say which CPUs belong to which node. Add the output of `numactl -H` from the host.",
             ));
         }
         let is_located = |sample: &&Sample| sample.home.is_some() || sample.source.is_memory();
         let can_move_processes = requests().filter(is_located).nth(ENOUGH_REQUESTS).is_some();
         (fidelity.too_sparse && !can_move_processes).then(|| self.too_sparse())
+    }
+
+    fn has_one_node(&self) -> bool {
+        self.situation.machine.nodes.len() == 1
+    }
+
+    fn only_first_touches(&self) -> Verdict {
+        let one_node =
+            " This host has one node, so the question is how the program would run on a host with several.";
+        let host = if self.has_one_node() { one_node } else { "" };
+        let suspect = self.serial_first_touch().unwrap_or(
+            "If one thread fills data that all threads then read, this trace would still look fully local.",
+        );
+        self.cannot_tell(&format!("the trace has only first touches, which do not show which threads use the pages later.{host} {suspect} Record the program's accesses."))
+    }
+
+    fn on_one_node(&self) -> Verdict {
+        let trace = &self.recording.trace;
+        let mut verdict = Verdict::leave("the machine has one node, so placement cannot matter there.");
+        if self.fidelity.first_touches_known && trace.is_portable() {
+            verdict
+                .add("For advice on a machine with several nodes, add that machine's `numactl -H` output.");
+        } else if trace.capture.timer.is_some() && !trace.is_elsewhere {
+            verdict.add("For advice on a machine with several nodes, record the program from its start. If it reads its data from files, record with `sudo`.");
+        }
+        verdict
     }
 
     fn too_sparse(&self) -> Verdict {
@@ -209,11 +205,10 @@ impl Evidence<'_> {
     }
 
     /// What to say of the classic bug, if the trace shows it.
-    fn serial_first_touch(&self) -> Option<String> {
+    fn serial_first_touch(&self) -> Option<&'static str> {
         self.recording.serial_first_toucher().filter(|_| self.fidelity.first_touches_known).map(|_| {
             "One thread first touched nearly all the memory, which puts it on one node. If other threads use it, fill it \
              in parallel, or time the program under `numactl --interleave=all`."
-                .into()
         })
     }
 
@@ -239,14 +234,12 @@ impl Evidence<'_> {
             None => self.without_action(replayed),
         };
         if verdict.outcome == Outcome::Change {
-            self.proposals
-                .blocked
-                .iter()
-                .take(2)
-                .for_each(|blocked| verdict.add(&blocked.text(self.situation)));
+            for blocked in self.proposals.blocked.iter().take(2) {
+                verdict.add(&blocked.text(self.situation));
+            }
         }
-        if let Some((_, ideal)) =
-            self.first_touch_bound().filter(|(_, ideal)| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT)
+        if let Some(ideal) =
+            self.first_touch_bound().filter(|ideal| ideal.pct - advised_pct >= WORTHWHILE_GAIN_PCT)
         {
             verdict.add(&format!(
                 "Many pages are on a different node from the threads that use them. If each thread first touched its own data, {} could fall by up to {:.0}%.",
@@ -258,11 +251,8 @@ impl Evidence<'_> {
     }
 
     fn with_code_fix(&self, meanwhile: Verdict) -> Verdict {
-        let gain = self
-            .gainers(Standing::Code)
-            .next()
-            .map(|(_, gain)| gain)
-            .filter(|gain| gain.low_pct > 0.0 && !self.waits_little());
+        let gain = self.gainers(Standing::Code).next().map(|(_, gain)| gain);
+        let gain = gain.filter(|gain| gain.low_pct > 0.0 && !self.waits_little());
         let Some((gain, target)) = gain.zip(self.filled_target) else {
             let unseen = self.serial_fills.iter().find(|fill| fill.has_fleeting_users(self.labels));
             let unseen = unseen.filter(|_| {
@@ -276,10 +266,9 @@ impl Evidence<'_> {
     }
 
     /// It is replayed only where the actions leave much remote, so the verdict asks for it only there.
-    fn first_touch_bound(&self) -> Option<(usize, Gain)> {
-        self.gainers(Standing::Bound)
-            .next()
-            .filter(|_| self.leaves_much_remote() && !self.waits_little() && self.serial_fills.is_empty())
+    fn first_touch_bound(&self) -> Option<Gain> {
+        let (_, gain) = self.gainers(Standing::Bound).next()?;
+        (self.leaves_much_remote() && !self.waits_little() && self.serial_fills.is_empty()).then_some(gain)
     }
 
     fn waits_little(&self) -> bool {
@@ -287,7 +276,7 @@ impl Evidence<'_> {
     }
 
     fn leaves_much_remote(&self) -> bool {
-        self.proposals.after.local_pct_of(|_| true).is_none_or(|pct| pct < WELL_PLACED_PCT)
+        self.proposals.after.has_much_remote()
     }
 
     /// With one target, the replay's figures are the action's own, and they are the more exact.
@@ -329,36 +318,39 @@ impl Evidence<'_> {
         let doubted =
             self.proposals.blocked.iter().filter(|blocked| blocked.obstacles.iter().any(Obstacle::is_doubt));
         let advised_pct = doubted.map(|blocked| blocked.gain_pct).fold(advised_pct, f64::max);
-        self.gainers(Standing::Stock).find_map(|(row, gain)| {
-            let (choice, situation) = (self.replays[row].policy(), self.situation);
-            let change = change_for(choice, &situation.machine, &situation.targets[0])
-                .filter(|own| own.is_host_wide())?;
-            let saving = gain.pct / 100.0 * self.proposals.stall;
-            let can_act = self.predictions[row].fit == Fit::Fits && !self.predictions[row].recipes.is_empty();
-            let leads = advised_pct == 0.0 || gain.pct >= advised_pct + WORTHWHILE_GAIN_PCT;
-            let is_worthwhile =
-                gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
-            // The replay moves every process's pages, so it is right only if balancing can move all that are remote.
-            let is_local =
-                |&target: &usize| situation.local_pct(target).is_none_or(|pct| pct >= WELL_PLACED_PCT);
-            let (local, remote): (Vec<usize>, Vec<usize>) = (0..situation.targets.len()).partition(is_local);
-            let skips = remote.iter().any(|&target| obstacle(situation, target, &change).is_some());
-            // Real timings show gains on data that a thread has to itself, and losses as often as not on shared data.
-            let skips = skips || change.memory == Memory::Balance && !self.is_mostly_private();
-            let proposal = Proposal {
-                target: *remote.first()?,
-                policy: choice.typed.clone(),
-                worse_off: local.into_iter().map(|target| (target, None)).collect(),
-                instead_of: None,
-                latency_ns: [None; 2],
-                slowest_node_ns: [None; 2],
-                local_pct: [None; 2],
-                change,
-                gain,
-                saving,
-            };
-            self.with_figures_of(row, proposal).filter(|_| can_act && leads && is_worthwhile && !skips)
-        })
+        let leads = |gain: &Gain| advised_pct == 0.0 || gain.pct >= advised_pct + WORTHWHILE_GAIN_PCT;
+        let mut leaders = self.gainers(Standing::Stock).filter(|(_, gain)| leads(gain));
+        leaders.find_map(|(row, gain)| self.host_wide_proposal(row, gain))
+    }
+
+    /// The row's policy, if it is a setting of the whole host that can act, and gains enough.
+    fn host_wide_proposal(&self, row: usize, gain: Gain) -> Option<Proposal> {
+        let (choice, situation) = (self.replays[row].policy(), self.situation);
+        let change =
+            change_for(choice, &situation.machine, &situation.targets[0]).filter(|own| own.is_host_wide())?;
+        let saving = gain.pct / 100.0 * self.proposals.stall;
+        let can_act = self.predictions[row].fit == Fit::Fits && !self.predictions[row].recipes.is_empty();
+        let is_worthwhile =
+            gain.low_pct > 0.0 && (situation.load == Load::Unknown || saving >= WORTHWHILE_SAVING);
+        // The replay moves every process's pages, so it is right only if balancing can move all that are remote.
+        let (remote, local): (Vec<usize>, Vec<usize>) =
+            (0..situation.targets.len()).partition(|&target| situation.is_much_remote(target));
+        let skips = remote.iter().any(|&target| obstacle(situation, target, &change).is_some());
+        // Real timings show gains on data that a thread has to itself, and losses as often as not on shared data.
+        let skips = skips || change.memory == Memory::Balance && !self.is_mostly_private();
+        let proposal = Proposal {
+            target: *remote.first()?,
+            policy: choice.typed.clone(),
+            worse_off: local.into_iter().map(|target| (target, None)).collect(),
+            instead_of: None,
+            latency_ns: [None; 2],
+            slowest_node_ns: [None; 2],
+            local_pct: [None; 2],
+            change,
+            gain,
+            saving,
+        };
+        self.with_figures_of(row, proposal).filter(|_| can_act && is_worthwhile && !skips)
     }
 
     fn is_mostly_private(&self) -> bool {
@@ -398,12 +390,11 @@ impl Evidence<'_> {
             return Verdict { confirm, ..Verdict::without_action(Outcome::TooClose, text) };
         }
         if self.recording.trace.is_elsewhere {
-            return portable::without_action(
-                self.labels,
-                fidelity.first_touches_known,
-                self.predictions[0].local_pct,
-            );
+            let local_pct = self.predictions[0].local_pct;
+            return portable::without_action(self.labels, fidelity.first_touches_known, local_pct);
         }
+        let no_setting =
+            Verdict::leave(&format!("no setting of stock Linux would cut {} by 5% or more.", self.cost()));
         let has_policy = self.situation.targets.iter().any(|target| target.has_policy);
         if self.waits_little() {
             Verdict::leave(&format!(
@@ -421,7 +412,7 @@ impl Evidence<'_> {
                 "the program has a memory policy, which keeps its pages from going to the threads that use them. Start it without that policy, and record it again.",
             )
         } else if self.first_touch_bound().is_some() {
-            Verdict::leave(&format!("no setting of stock Linux would cut {} by 5% or more.", self.cost()))
+            no_setting
         } else if !fidelity.load_known {
             self.cannot_tell(
                 "no change would make more accesses local. The trace has no sampling period, so it cannot show whether a node is overloaded.",
@@ -429,7 +420,7 @@ impl Evidence<'_> {
         } else if fidelity.too_short && self.leaves_much_remote() {
             self.cannot_tell("no fixed policy helps, and the trace is too short to show what AutoNUMA would do. Record ten seconds or more.")
         } else {
-            Verdict::leave(&format!("no setting of stock Linux would cut {} by 5% or more.", self.cost()))
+            no_setting
         }
     }
 
@@ -451,14 +442,9 @@ impl Evidence<'_> {
         if let Some(bug) = self.serial_first_touch() {
             return self.cannot_tell(&format!("{balanced}, so keep AutoNUMA on. {bug} {congestion}"));
         }
-        let without = self
-            .predictions
-            .iter()
-            .find(|row| row.policy == "first-touch" && row.standing != Standing::Today);
-        match without
-            .and_then(|row| row.local_pct)
-            .filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT)
-        {
+        let is_without = |row: &&Prediction| row.policy == "first-touch" && row.standing != Standing::Today;
+        let without = self.predictions.iter().find(is_without).and_then(|row| row.local_pct);
+        match without.filter(|_| self.leaves_much_remote() || now < WELL_PLACED_PCT) {
             Some(then) if now > then + WORTHWHILE_LOCAL_POINTS => Verdict::leave(&format!(
                 "keep AutoNUMA on. With it, {balanced}. Without it, {then:.0}% would be. {congestion}"
             )),

@@ -83,15 +83,11 @@ pub fn of(labels: Labels, spec: &TraceSpec, today: &Run) -> (Situation, Families
         let (cpus, pinned_to) = cpu_use(threads, &machine, fidelity);
         let sum = |part: fn(&ThreadUse) -> f64| threads.iter().map(|own| part(own)).sum::<f64>();
         let cycles = ratio(sum(|own| own.cycles), sum(|own| own.timed_samples)).filter(|_| fidelity.anchored);
-        let pids = if has_host_ids(recording, &families.pids[index]) {
-            families.pids[index].clone()
-        } else {
-            Vec::new()
-        };
+        let pids = Some(families.pids[index].clone()).filter(|pids| has_host_ids(recording, pids));
         Target {
             name: families.name(index, labels),
             subject: Subject {
-                pids,
+                pids: pids.unwrap_or_default(),
                 invocation: invocation(recording, families.pids[index][0]),
                 stayed_on: pinned_to.clone(),
                 has_hugetlb: held.hugetlb_share > 0.0,
@@ -307,16 +303,11 @@ fn interleaved(today: &Run, families: &Families) -> Vec<bool> {
 
 /// The least of what the trace and the machine's description say is free.
 fn rooms(recording: &Recording, machine: &Machine, fidelity: Fidelity) -> Vec<Room> {
-    let recorded = recording.trace.topology.iter().flat_map(|topology| &topology.nodes);
-    let recorded = recorded.filter(|_| fidelity.threads_located);
+    let recorded = recording.trace.topology.as_ref().filter(|_| fidelity.threads_located);
     let room = |node: &numalab_model::machine::Node| {
         let spec = &machine.spec.nodes[node.spec_index];
         let known = [
-            recorded
-                .clone()
-                .find(|own| own.id == node.id)
-                .and_then(|own| own.free_bytes)
-                .map(|bytes| bytes as f64),
+            recorded.and_then(|topology| topology.node(node.id)?.free_bytes).map(|bytes| bytes as f64),
             spec.free_gib.map(|gib| gib * GIB),
             spec.used_gib.map(|gib| (spec.memory_gib - gib) * GIB),
         ];

@@ -1,6 +1,6 @@
 //! The what-if table: each policy applied to the whole trace, and set against today's.
 
-use super::{WELL_PLACED_PCT, gain};
+use super::gain;
 use crate::advice::candidates::{change_for, is_tiered, typed};
 use crate::advice::safety::{Obstacle, lack_of_room, obstacle};
 use crate::advice::{Fit, Gain, Prediction, Situation, Standing};
@@ -11,7 +11,7 @@ use numalab_placement::node_resolver::NodeResolver;
 use numalab_placement::policies::{Choice, Entry, REGISTRY, targeted};
 use numalab_placement::score::{Contender, Score};
 use numalab_placement::spec::TraceSpec;
-use numalab_tuning::{Change, Command, Job, Memory};
+use numalab_tuning::{Change, Command, Memory};
 
 const MOST_LOOKS: usize = 20_000;
 /// A cost that more than doubles is not given in percent, where a tiny cost today would make it thousands.
@@ -20,7 +20,7 @@ const WORST_GAIN_PCT: f64 = -100.0;
 /// The policies of the registry that are worth replaying on this machine, today's first.
 pub fn every_policy(recording: &Recording, spec: &TraceSpec, machine: &Machine) -> Vec<String> {
     let busiest = busiest_node(recording, spec, machine);
-    let nearest = machine.spill_order(busiest)[0];
+    let nearest = machine.nearest_memory(busiest);
     let in_socket = |&node: &usize| machine.nodes[node].socket == machine.nodes[nearest].socket;
     let (socket, all) =
         (Vec::from_iter(machine.memory_nodes().filter(in_socket)), Vec::from_iter(machine.memory_nodes()));
@@ -31,11 +31,8 @@ pub fn every_policy(recording: &Recording, spec: &TraceSpec, machine: &Machine) 
         // Faults cannot show what the lost cores cost.
         [Command::BindThreads, ..] if recording.is_faults() => Vec::new(),
         [Command::BindThreads, ..] => {
-            let sets = [
-                (nearest == busiest, vec![nearest]),
-                ((2..all.len()).contains(&socket.len()), socket.clone()),
-            ];
-            sets.into_iter().filter(|(applies, _)| *applies).map(|(_, nodes)| nodes).collect()
+            let in_socket = (2..all.len()).contains(&socket.len()).then(|| socket.clone());
+            (nearest == busiest).then(|| vec![nearest]).into_iter().chain(in_socket).collect()
         }
         // Among equal nodes, these two are interleaving and first-touch.
         [Command::WeightedInterleave | Command::Tier] if !is_tiered(machine) => Vec::new(),
@@ -68,15 +65,9 @@ pub fn predictions(situation: &Situation, fidelity: Fidelity, replays: &[Contend
         let obstacle =
             obstacle_to(situation, choice, change.as_ref()).filter(|_| standing == Standing::Stock);
         let gain = gain::over(&replays[0], replay).filter(|_| row > 0 && !fidelity.too_sparse);
-        let remarks = [
-            remark(situation, replay, standing).map(String::from),
-            replay
-                .run
-                .failure
-                .as_ref()
-                .map(|problem| problem.message.clone())
-                .or(obstacle.as_ref().map(Obstacle::text)),
-        ];
+        let failure = replay.run.failure.as_ref().map(|problem| problem.message.clone());
+        let hindrance = failure.or(obstacle.as_ref().map(Obstacle::text));
+        let remarks = [remark(situation, replay, standing).map(String::from), hindrance];
         // With several targets, a policy for all of them would move bystanders.
         let is_safe = |change: &Change| {
             let names_no_node =
@@ -86,10 +77,7 @@ pub fn predictions(situation: &Situation, fidelity: Fidelity, replays: &[Contend
                 && (situation.targets.len() == 1 || change.is_host_wide())
                 && (!situation.machine_is_assumed || names_no_node)
         };
-        let recipes = change.filter(is_safe).map(|change| {
-            Job { change: &change, subject: &situation.targets[0].subject, machine: &situation.machine }
-                .recipes()
-        });
+        let recipes = change.filter(is_safe).map(|change| situation.job(0, &change).recipes());
         Prediction {
             policy: choice.typed.clone(),
             label: replay.label.clone(),
@@ -141,8 +129,7 @@ fn obstacle_to(situation: &Situation, choice: &Choice, change: Option<&Change>) 
     let (change, targets) = (change.or(gathered.as_ref())?, 0..situation.targets.len());
     if change.is_host_wide() {
         // It can act as long as it can act on one target that has something to gain.
-        let remote =
-            targets.filter(|&target| situation.local_pct(target).is_none_or(|pct| pct < WELL_PLACED_PCT));
+        let remote = targets.filter(|&target| situation.is_much_remote(target));
         return remote.map(|target| obstacle(situation, target, change)).reduce(Option::and)?;
     }
     let mut host = situation.clone();

@@ -69,7 +69,7 @@ impl Clues<'_> {
     pub(super) fn swamped_controller(&self) -> Option<Finding> {
         let (node, moments) = self.swamped(|moment| &moment.nodes)?;
         let (part, when) = self.when(&moments);
-        let evidence = Focus { part, home: Some(node as u32), ..Focus::default() };
+        let evidence = Focus { part, ..Focus::between(None, Some(node)) };
         let gbps = self.mean(&moments, |moment| moment.nodes[node].gbps);
         let all_gbps = self.mean(&moments, |moment| moment.nodes.iter().map(|load| load.gbps).sum());
         let (busy, share) =
@@ -100,28 +100,18 @@ impl Clues<'_> {
     pub(super) fn swamped_link(&self) -> Option<Finding> {
         let (at, moments) = self.swamped(|moment| &moment.links)?;
         let ((part, when), link) = (self.when(&moments), &self.whole.index.machine.links[at]);
-        let (gbps, busy) = (
-            self.mean(&moments, |moment| moment.links[at].gbps),
-            self.mean(&moments, |moment| moment.links[at].busy_pct),
-        );
+        let (from, to) = (self.id(link.from), self.id(link.to));
+        let gbps = self.mean(&moments, |moment| moment.links[at].gbps);
+        let busy = self.mean(&moments, |moment| moment.links[at].busy_pct);
         Some(Finding {
             kind: FindingKind::SwampedLink,
-            title: format!(
-                "The link from node {} to node {} is overloaded",
-                self.id(link.from),
-                self.id(link.to)
-            ),
+            title: format!("The link from node {from} to node {to} is overloaded"),
             text: format!(
                 "It {} {gbps:.1} GB/s and is about {busy:.0}% busy {when}, so remote accesses wait in a queue.",
                 self.or_demand("carries")
             ),
             basis: self.capacity_basis(),
-            evidence: Focus {
-                part,
-                node: Some(link.to as u32),
-                home: Some(link.from as u32),
-                ..Focus::default()
-            },
+            evidence: Focus { part, ..Focus::between(Some(link.to), Some(link.from)) },
             table: Table::Mappings,
             place: Frame::default(),
         })
@@ -151,21 +141,15 @@ impl Clues<'_> {
         let (total, lines) = (&self.whole.total, self.whole.lines(self.labels));
         let transfers = ratio(100.0 * total.from_remote_cache, total.traffic)?;
         let on_lines: f64 = lines.rows.iter().filter_map(|line| line.share_pct).sum();
-        let (basis, source, seen) = if transfers >= CONTENDED_PCT {
-            (
-                Basis::Measured,
-                Some(sources::position(Source::RemoteCache) as u32),
-                format!("Another node’s cache serves {transfers:.0}% of the traffic"),
-            )
+        let (basis, seen) = if transfers >= CONTENDED_PCT {
+            (Basis::Measured, format!("Another node’s cache serves {transfers:.0}% of the traffic"))
         } else if on_lines >= CONTENDED_PCT {
-            (
-                Basis::Inferred,
-                None,
-                format!("{on_lines:.0}% of the traffic goes to a few cache lines that several threads write"),
-            )
+            let lines = "a few cache lines that several threads write";
+            (Basis::Inferred, format!("{on_lines:.0}% of the traffic goes to {lines}"))
         } else {
             return None;
         };
+        let source = (basis == Basis::Measured).then(|| sources::position(Source::RemoteCache) as u32);
         let hottest = lines.rows.first().map_or(String::new(), |line| {
             format!(". The busiest cache line is {} ({})", line.name, line.detail)
         });

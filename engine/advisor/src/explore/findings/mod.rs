@@ -5,7 +5,7 @@ mod placement;
 
 use super::survey::Survey;
 use crate::code::SerialFill;
-use crate::explore::views::{Finding, Focus, Row};
+use crate::explore::views::{Finding, Focus, ObjectRow, Row};
 use crate::labels::Labels;
 use crate::traffic::Moment;
 use numalab_base::prose;
@@ -42,13 +42,11 @@ pub fn findings(whole: &Survey, serial_fills: &[SerialFill], labels: Labels) -> 
     if obstacle(whole).is_some() {
         return Vec::from_iter(clues.full_node());
     }
+    // The cause comes before its effects.
+    let causes = serial_fills.iter().map(|fill| clues.serial_first_touch(fill));
     // On another machine, first touches are all that is known of where pages lie.
     if whole.index.recording.trace.is_elsewhere && !whole.index.fidelity.first_touches_known {
-        return serial_fills
-            .iter()
-            .map(|fill| clues.serial_first_touch(fill))
-            .chain(clues.contended_lines())
-            .collect();
+        return causes.chain(clues.contended_lines()).collect();
     }
     let found = [
         clues.swamped_controller().or_else(|| clues.one_node_serves()),
@@ -59,27 +57,18 @@ pub fn findings(whole: &Survey, serial_fills: &[SerialFill], labels: Labels) -> 
         clues.contended_lines(),
         clues.slow_period(),
     ];
-    // The cause comes before its effects.
-    serial_fills
-        .iter()
-        .map(|fill| clues.serial_first_touch(fill))
-        .chain(found.into_iter().flatten())
-        .collect()
+    causes.chain(found.into_iter().flatten()).collect()
 }
 
 impl Clues<'_> {
     /// A sentence that names the mapping and the process behind a selection's traffic.
     fn culprits(&self, focus: Focus) -> String {
         let survey = Survey::rough(self.whole.index.clone(), focus);
-        let objects = || {
-            survey
-                .objects(self.labels)
-                .map(|own| Row { detail: own.bytes.map_or("size unknown".into(), prose::bytes), ..own.row })
-        };
-        let mappings = if self.labels.recording.trace.has_first_touches() {
-            objects()
-        } else {
-            survey.mappings(self.labels)
+        let sized =
+            |own: ObjectRow| Row { detail: own.bytes.map_or("size unknown".into(), prose::bytes), ..own.row };
+        let mappings = match self.labels.recording.trace.has_first_touches() {
+            true => survey.objects(self.labels).map(sized),
+            false => survey.mappings(self.labels),
         };
         let processes = survey.processes(self.labels);
         let (Some(mapping), Some(process)) = (mappings.rows.first(), processes.rows.first()) else {

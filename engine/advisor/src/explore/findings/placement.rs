@@ -1,16 +1,15 @@
 //! Findings about where pages lie: on one node, on a full one, or away from their threads.
 
 use super::Clues;
+use crate::advice::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
 use crate::code::SerialFill;
 use crate::explore::survey::tally::{Tally, largest};
 use crate::explore::views::{Finding, FindingKind, Focus, Sharing, Table};
+use itertools::Itertools;
 use numalab_base::{Basis, prose, ratio};
 use numalab_model::trace::code::Frame;
-use numalab_model::trace::part::Part;
 
 const NEARLY_ALL_PCT: f64 = 80.0;
-const FULL_FREE_SHARE: f64 = 0.03;
-const ROOMY_FREE_SHARE: f64 = 0.2;
 /// Pages spread evenly over many nodes are remote too, so a thread is away only if one other node serves this much.
 const AWAY_PCT: f64 = 70.0;
 const SAMPLES_PER_THREAD: u32 = 20;
@@ -23,7 +22,7 @@ impl Clues<'_> {
         if served < NEARLY_ALL_PCT || own > served - 25.0 || index.recording.is_faults() {
             return None;
         }
-        let evidence = Focus { home: Some(node as u32), ..Focus::default() };
+        let evidence = Focus::between(None, Some(node));
         Some(Finding {
             kind: FindingKind::OneNodeServes,
             title: format!("Node {} serves nearly all the traffic", self.id(node)),
@@ -42,11 +41,8 @@ impl Clues<'_> {
         let index = &self.whole.index;
         let nodes = index.recording.trace.topology.iter().flat_map(|topology| &topology.nodes);
         let free = nodes.filter_map(|node| {
-            Some((
-                node.id,
-                node.free_bytes? as f64,
-                ratio(node.free_bytes? as f64, node.memory_bytes? as f64)?,
-            ))
+            let bytes = node.free_bytes? as f64;
+            Some((node.id, bytes, ratio(bytes, node.memory_bytes? as f64)?))
         });
         let (id, bytes, share) = free.clone().min_by(|a, b| a.2.total_cmp(&b.2))?;
         let (other, room, room_share) = free.max_by(|a, b| a.2.total_cmp(&b.2))?;
@@ -59,7 +55,7 @@ impl Clues<'_> {
                 prose::bytes(room)
             ),
             basis: Basis::Measured,
-            evidence: Focus { home: index.machine.index_of(id).ok().map(|node| node as u32), ..Focus::default() },
+            evidence: Focus::between(None, index.machine.index_of(id).ok()),
             table: Table::Mappings, place: Frame::default(),
         })
     }
@@ -81,10 +77,7 @@ impl Clues<'_> {
                 prose::counted(others as f64, "other thread")
             ),
             basis: Basis::Measured,
-            evidence: Focus {
-                part: Part { pid: Some(thread.pid), tid: Some(thread.tid), ..Part::default() },
-                ..Focus::default()
-            },
+            evidence: Focus::on_thread(thread),
             table: if site.is_some() { Table::Objects } else { Table::Mappings },
             place: site.map(|site| self.labels.frame(site)).unwrap_or_default(),
         })
@@ -96,10 +89,7 @@ impl Clues<'_> {
             title: fill.title(self.labels),
             text: fill.text(self.labels),
             basis: if self.labels.recording.trace.is_elsewhere { Basis::Modelled } else { Basis::Measured },
-            evidence: Focus {
-                object: Some(fill.objects[0]).filter(|_| fill.objects.len() == 1),
-                ..Focus::default()
-            },
+            evidence: Focus { object: fill.objects.iter().copied().exactly_one().ok(), ..Focus::default() },
             table: Table::Objects,
             place: fill.site.map(|site| self.labels.frame(site)).unwrap_or_default(),
         }
@@ -136,13 +126,8 @@ impl Clues<'_> {
             largest(&Vec::from_iter(column.map(|(node, &traffic)| if node == home { 0.0 } else { traffic })))
         };
         let evidence = match home.and_then(|(home, _)| Some((asker(home)?.0, home))) {
-            Some((node, home)) => {
-                Focus { node: Some(node as u32), home: Some(home as u32), ..Focus::default() }
-            }
-            None => Focus {
-                part: Part { pid: Some(thread.pid), tid: Some(thread.tid), ..Part::default() },
-                ..Focus::default()
-            },
+            Some((node, home)) => Focus::between(Some(node), Some(home)),
+            None => Focus::on_thread(thread),
         };
         Some(Finding {
             kind: FindingKind::ThreadsAway,

@@ -19,13 +19,8 @@ pub fn leaf(opening: &'static str, words: &str) -> Html {
 
 /// The engine's prose, in which code stands between backticks.
 pub fn prose(opening: &'static str, words: &str) -> Html {
-    tag(
-        opening,
-        words
-            .split('`')
-            .enumerate()
-            .map(|(at, piece)| if at % 2 == 1 { leaf("code", piece) } else { text(piece) }),
-    )
+    let piece = |(at, piece)| if at % 2 == 1 { leaf("code", piece) } else { text(piece) };
+    tag(opening, words.split('`').enumerate().map(piece))
 }
 
 /// The first cell of each row is its head.

@@ -21,11 +21,8 @@ const HEAD: &str = "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\">\
 pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> String {
     let verdict = &case.verdict_to_share(anonymous);
     let (overview, whole) = (case.overview(anonymous), case.whole_view(anonymous, &mut Vec::new()));
-    let title = format!(
-        "Memory placement report: {}{}",
-        overview.name,
-        if overview.simulated { " (simulated)" } else { "" }
-    );
+    let simulated = if overview.simulated { " (simulated)" } else { "" };
+    let title = format!("Memory placement report: {}{simulated}", overview.name);
     let measured = cells::basis(Basis::Measured, overview.simulated);
     let mut body = vec![leaf("h1", &title), prose("p class=\"verdict\"", &verdict.text)];
     body.extend(verdict.commands.iter().map(|command| leaf("pre", command)));
@@ -47,19 +44,9 @@ pub fn report(case: &Case, contrast: Option<&Contrast>, anonymous: bool) -> Stri
     if let Some(contrast) = contrast {
         let rows = contrast.rows.iter().map(cells::contrast);
         let after = cells::basis(Basis::Measured, contrast.after_simulated);
-        body.extend([
-            heading(
-                "h2",
-                "Before and after",
-                &if contrast.is_modelled {
-                    "modelled".into()
-                } else {
-                    format!("{measured} before, {after} after")
-                },
-            ),
-            leaf("p", &contrast.text),
-            table(&cells::CONTRAST_HEADS, rows),
-        ]);
+        let bases = format!("{measured} before, {after} after");
+        body.push(heading("h2", "Before and after", if contrast.is_modelled { "modelled" } else { &bases }));
+        body.extend([leaf("p", &contrast.text), table(&cells::CONTRAST_HEADS, rows)]);
     }
     body.push(heading("h2", "Evidence", measured));
     body.extend(charts(&case.whole().timeline.moments(&case.whole().index), whole.traffic.noun, &overview));
@@ -143,18 +130,12 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, has_code, .. }: 
     let matrix = names.iter().zip(&whole.matrix).map(|(name, row)| {
         [name.clone()].into_iter().chain(row.iter().map(|&pct| cells::amount(pct, "%"))).collect()
     });
+    let (basis, sources) = (cells::basis(whole.traffic.result.basis, simulated), whole.sources.iter());
     let mut parts = vec![
-        heading(
-            "h3",
-            &format!("{} between nodes", cells::counted(faults)),
-            cells::basis(whole.traffic.result.basis, simulated),
-        ),
+        heading("h3", &format!("{} between nodes", cells::counted(faults)), basis),
         table(&heads, matrix),
         leaf("h3", "Latency by data source"),
-        table(
-            &cells::SOURCE_HEADS,
-            whole.sources.iter().filter(|source| source.samples > 0).map(cells::source),
-        ),
+        table(&cells::SOURCE_HEADS, sources.filter(|source| source.samples > 0).map(cells::source)),
     ];
     let (objects, code) = (whole.objects.clone().map(|own| own.row), whole.code.clone().map(|own| own.row));
     let listings = [
@@ -170,15 +151,10 @@ fn evidence(whole: &Exploration, &Overview { simulated, faults, has_code, .. }: 
     for (title, listing) in
         listings.into_iter().skip(if has_code { 0 } else { 2 }).filter(|(_, listing)| listing.count > 0)
     {
-        let title = format!(
-            "{title} ({} of {})",
-            listing.rows.len().min(ROWS),
-            numalab_base::prose::whole(listing.count.into())
-        );
-        parts.extend([
-            leaf("h3", &title),
-            table(&cells::row_heads(faults), listing.rows.iter().take(ROWS).map(cells::row)),
-        ]);
+        let (rows, count) =
+            (listing.rows.iter().take(ROWS), numalab_base::prose::whole(listing.count.into()));
+        parts.push(leaf("h3", &format!("{title} ({} of {count})", rows.len())));
+        parts.push(table(&cells::row_heads(faults), rows.map(cells::row)));
     }
     parts
 }

@@ -4,6 +4,7 @@ use super::Survey;
 use crate::code::Kind;
 use crate::explore::views::{CodeRow, Listing, ObjectRow, SourceFile, SourceLine};
 use crate::labels::Labels;
+use itertools::Itertools;
 use numalab_base::{Order, prose, ratio};
 use numalab_model::trace::code::Frame;
 use numalab_model::trace::part::Part;
@@ -36,21 +37,16 @@ impl Survey {
             let (usage, bytes) = (&object.usage, labels.code.bytes(object));
             let (filled_at, used_at) = (usage.filling_site(), usage.main_site());
             let clause = |verb: &str, threads: usize, site: Option<u32>| {
-                let place = site.map_or(String::new(), |site| format!(" at {}", labels.site(site)));
-                (threads > 0)
-                    .then(|| format!("{verb} by {}{place}", prose::counted(threads as f64, "thread")))
+                let counted = prose::counted(threads as f64, "thread");
+                (threads > 0).then(|| format!("{verb} by {counted}{}", labels.at_site(site)))
             };
             // The name of heap memory says where it was filled.
             let filling = filled_at.filter(|_| !matches!(object.kind, Kind::Filled { .. }));
             let users = if labels.recording.is_faults() { 0 } else { usage.by_user.len() };
             let touchers =
                 usage.main_toucher().filter(|(_, share)| *share >= 0.99).map_or(usage.touchers(), |_| 1);
-            let clauses = [
-                bytes.map(prose::bytes),
-                clause("filled", touchers, filling),
-                clause("used", users, used_at),
-            ];
-            let detail = Vec::from_iter(clauses.into_iter().flatten()).join(", ");
+            let clauses = [clause("filled", touchers, filling), clause("used", users, used_at)];
+            let detail = bytes.map(prose::bytes).into_iter().chain(clauses.into_iter().flatten()).join(", ");
             ObjectRow {
                 row: tally.row([labels.object(number), detail], Part::default(), &self.total, &self.index),
                 object: number,
@@ -65,66 +61,59 @@ impl Survey {
 
     /// The busiest files first. One that is not at hand has only its marked lines, without text.
     pub fn source(&self, labels: Labels) -> Vec<SourceFile> {
-        let mut files: BTreeMap<String, BTreeMap<u32, SourceLine>> = BTreeMap::new();
-        let mut mark = |site: u32, change: &dyn Fn(&mut SourceLine)| {
-            let Frame { file: Some(file), line: Some(number), .. } = labels.frame(site) else { return };
-            change(
-                files
-                    .entry(file)
-                    .or_default()
-                    .entry(number)
-                    .or_insert(SourceLine { number, ..SourceLine::default() }),
-            );
-        };
+        let mut files = BTreeMap::new();
         let share = |traffic: f64| ratio(100.0 * traffic, self.total.traffic).unwrap_or(0.0);
         for (site, tally) in self.ranked((0..).zip(&self.sites)).rows {
-            mark(site, &|line| {
-                (line.share_pct, line.site) =
-                    (Some(line.share_pct.unwrap_or(0.0) + share(tally.traffic)), line.site.or(Some(site)))
-            });
+            let Some(line) = line_of(&mut files, labels.frame(site)) else { continue };
+            *line.share_pct.get_or_insert(0.0) += share(tally.traffic);
+            line.site.get_or_insert(site);
         }
-        for (number, tally) in self
-            .ranked((0..).zip(&self.objects))
-            .rows
-            .into_iter()
-            .filter(|(_, own)| share(own.traffic) >= LEAST_SHOWN_PCT)
-        {
-            let site = labels.code.objects[number as usize].usage.filling_site();
-            site.into_iter().for_each(|site| {
-                mark(site, &|line| {
-                    line.fills_pct = Some(line.fills_pct.unwrap_or(0.0) + share(tally.traffic))
-                })
-            });
+        for (object, tally) in self.ranked(labels.code.objects.iter().zip(&self.objects)).rows {
+            let site = object.usage.filling_site().filter(|_| share(tally.traffic) >= LEAST_SHOWN_PCT);
+            let Some(line) = site.and_then(|site| line_of(&mut files, labels.frame(site))) else { continue };
+            *line.fills_pct.get_or_insert(0.0) += share(tally.traffic);
         }
-        let weight = |line: &SourceLine| line.share_pct.unwrap_or(0.0).max(line.fills_pct.unwrap_or(0.0));
         let mut files = Vec::from_iter(
             files.into_iter().map(|(path, lines)| (lines.values().map(weight).sum::<f64>(), path, lines)),
         );
         files.order_by(|a, b| b.0.total_cmp(&a.0));
-        let shown = |(_, path, mut marked): (f64, String, BTreeMap<u32, SourceLine>)| {
-            let text = Vec::from_iter(
-                labels.recording.trace.code.texts.get(&path).into_iter().flat_map(|text| text.lines()),
-            );
-            let mut busy = Vec::from_iter(marked.values().filter(|line| weight(line) >= LEAST_SHOWN_PCT));
-            busy.order_by(|a, b| weight(b).total_cmp(&weight(a)));
-            let context = if text.is_empty() { 0 } else { CONTEXT_LINES };
-            let around = |line: &&SourceLine| {
-                line.number.saturating_sub(context).max(1)..=line.number.saturating_add(context)
-            };
-            let numbers = BTreeSet::from_iter(busy.iter().take(MARKED_LINES).flat_map(around));
-            let line = |number: u32| {
-                let text = text.get(number as usize - 1).map(|text| text.chars().take(LINE_CHARS).collect());
-                let own = marked
-                    .remove(&number)
-                    .or(text.is_some().then(|| SourceLine { number, ..SourceLine::default() }))?;
-                Some(SourceLine { text, ..own })
-            };
-            SourceFile {
-                lines: numbers.into_iter().filter_map(line).collect(),
-                is_at_hand: !text.is_empty(),
-                path,
-            }
-        };
-        files.into_iter().map(shown).filter(|file| !file.lines.is_empty()).take(FILES).collect()
+        let shown = files.into_iter().map(|(_, path, marked)| excerpt(labels, path, marked));
+        shown.filter(|file| !file.lines.is_empty()).take(FILES).collect()
     }
+}
+
+/// By their numbers.
+type MarkedLines = BTreeMap<u32, SourceLine>;
+
+fn line_of(files: &mut BTreeMap<String, MarkedLines>, frame: Frame) -> Option<&mut SourceLine> {
+    let (file, number) = frame.file.zip(frame.line)?;
+    Some(
+        files
+            .entry(file)
+            .or_default()
+            .entry(number)
+            .or_insert(SourceLine { number, ..SourceLine::default() }),
+    )
+}
+
+fn weight(line: &SourceLine) -> f64 {
+    line.share_pct.unwrap_or(0.0).max(line.fills_pct.unwrap_or(0.0))
+}
+
+/// The busiest of a file's marked lines, with the lines around them.
+fn excerpt(labels: Labels, path: String, mut marked: MarkedLines) -> SourceFile {
+    let whole = labels.recording.trace.code.texts.get(&path);
+    let text = Vec::from_iter(whole.into_iter().flat_map(|text| text.lines()));
+    let mut busy = Vec::from_iter(marked.values().filter(|line| weight(line) >= LEAST_SHOWN_PCT));
+    busy.order_by(|a, b| weight(b).total_cmp(&weight(a)));
+    let context = if text.is_empty() { 0 } else { CONTEXT_LINES };
+    let around =
+        |line: &&SourceLine| line.number.saturating_sub(context).max(1)..=line.number.saturating_add(context);
+    let numbers = BTreeSet::from_iter(busy.iter().take(MARKED_LINES).flat_map(around));
+    let line = |number: u32| {
+        let text = text.get(number as usize - 1).map(|text| text.chars().take(LINE_CHARS).collect());
+        let unmarked = text.is_some().then(|| SourceLine { number, ..SourceLine::default() });
+        Some(SourceLine { text, ..marked.remove(&number).or(unmarked)? })
+    };
+    SourceFile { lines: numbers.into_iter().filter_map(line).collect(), is_at_hand: !text.is_empty(), path }
 }

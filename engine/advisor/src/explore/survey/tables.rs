@@ -3,7 +3,7 @@
 use super::Survey;
 use super::hot::Users;
 use super::tally::Tally;
-use crate::explore::views::Listing;
+use crate::explore::views::{Focus, Listing};
 use crate::labels::Labels;
 use numalab_base::{Order, prose};
 use numalab_model::trace::part::Part;
@@ -12,7 +12,7 @@ use std::ops::Range;
 
 const ROWS: usize = 40;
 
-pub fn of_pages(pages: Range<usize>) -> Part {
+fn of_pages(pages: Range<usize>) -> Part {
     Part { from_page: Some(pages.start as u32), to_page: Some(pages.end as u32), ..Part::default() }
 }
 
@@ -47,39 +47,26 @@ impl Survey {
             sum.merge(tally);
             *threads += 1.0;
         }
-        self.listing(
-            by_pid.iter().map(|(&pid, (tally, threads))| ((pid, *threads), tally)),
-            |(pid, threads)| {
-                (
-                    [labels.process(pid), prose::counted(threads, "thread")],
-                    Part { pid: Some(pid), ..Part::default() },
-                )
-            },
-        )
+        let all = by_pid.iter().map(|(&pid, (tally, threads))| ((pid, *threads), tally));
+        self.listing(all, |(pid, threads)| {
+            let words = [labels.process(pid), prose::counted(threads, "thread")];
+            (words, Part { pid: Some(pid), ..Part::default() })
+        })
     }
 
     pub fn threads(&self, labels: Labels) -> Listing {
         self.listing(self.threads.iter().enumerate(), |at| {
             let thread = &labels.recording.trace.threads[at];
             let nodes = self.index.machine.ids(self.thread_nodes[at].iter());
-            let place = if nodes.is_empty() {
-                "node unknown".into()
-            } else {
-                format!("runs on {}", prose::nodes(&nodes))
-            };
-            (
-                [labels.thread(at), place],
-                Part { pid: Some(thread.pid), tid: Some(thread.tid), ..Part::default() },
-            )
+            let place = (!nodes.is_empty()).then(|| format!("runs on {}", prose::nodes(&nodes)));
+            ([labels.thread(at), place.unwrap_or("node unknown".into())], Focus::on_thread(thread).part)
         })
     }
 
     pub fn mappings(&self, labels: Labels) -> Listing {
         self.listing(self.regions.iter().enumerate(), |at| {
-            (
-                [labels.region(at), labels.about_region(at)],
-                of_pages(labels.recording.layout.regions[at].pages.clone()),
-            )
+            let pages = labels.recording.layout.regions[at].pages.clone();
+            ([labels.region(at), labels.about_region(at)], of_pages(pages))
         })
     }
 

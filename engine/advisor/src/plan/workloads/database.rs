@@ -1,9 +1,9 @@
 //! A database: workers that look rows up anywhere in one shared pool, and take the same locks.
 
 use super::Workload;
-use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
+use crate::plan::candidate::{Candidate, Case, Division, Kind, Program};
 use crate::plan::form::Form;
-use crate::plan::host::{Domain, Host, Per};
+use crate::plan::host::{Host, Per};
 use crate::plan::launch::{Launch, recipes, try_line};
 use crate::plan::layout::Layout;
 use crate::plan::speed::Pace;
@@ -30,25 +30,16 @@ impl Database {
         self.workers.unwrap_or(host.machine.cpu_count() as u32)
     }
 
-    fn shards(&self, whole: &Program, (kind, noun, domains): (Kind, &str, Vec<Domain>)) -> Candidate {
-        let count = domains.len() as u32;
-        let each = Program {
-            bytes: whole.bytes / f64::from(count),
-            threads: whole.threads.map(|all| all / count),
-            ..*whole
-        };
-        let crews = domains.iter().map(|domain| each.crew(domain)).collect();
+    fn shards(&self, whole: &Program, division: Division) -> Candidate {
+        let (count, noun) = (division.domains.len() as u32, division.noun);
+        let (bytes, threads) = (whole.bytes / f64::from(count), whole.threads.map(|all| all / count));
         let pool = prose::bytes(self.pool_bytes / f64::from(count));
         let summary = format!(
             "The data is divided among {count} servers. Each has its own {noun}, a buffer pool of {pool}, and its own locks."
         );
-        let layout = Layout { crews, is_one_program: false, must_not_spill: false };
-        let starts = domains.iter().map(|domain| (kept_to(domain), 1)).collect();
-        Candidate {
-            starts,
-            ..Candidate::new(kind, &format!("One instance for each {noun}"), summary, layout)
-        }
-        .needing("data that can be divided among several servers")
+        division
+            .one_each(&Program { bytes, threads, ..*whole }, summary)
+            .needing("data that can be divided among several servers")
     }
 }
 
@@ -61,15 +52,8 @@ pub fn serving(case: Case) -> Pace {
 
 impl Workload for Database {
     fn described(&self, host: &Host) -> String {
-        format!(
-            "A buffer pool of {}, {}",
-            prose::bytes(self.pool_bytes),
-            prose::counted(self.workers(host).into(), "worker")
-        )
-    }
-
-    fn unit(&self) -> Option<&'static str> {
-        None
+        let workers = prose::counted(self.workers(host).into(), "worker");
+        format!("A buffer pool of {}, {workers}", prose::bytes(self.pool_bytes))
     }
 
     fn region(&self) -> &'static str {
@@ -93,7 +77,7 @@ impl Workload for Database {
                 program.roomiest(host.nodes()).map(|node| program.kept(Kind::OneNode, "One node", &node)),
             );
         }
-        let divisions = divisions(host).into_iter().filter(|(_, _, domains)| domains.len() as u32 <= workers);
+        let divisions = Division::all(host).filter(|own| own.domains.len() as u32 <= workers);
         candidates.extend(divisions.map(|division| self.shards(&program, division)));
         candidates.iter_mut().for_each(|candidate| candidate.layout.must_not_spill = true);
         candidates

@@ -2,7 +2,7 @@
 
 use super::{Workload, database};
 use crate::advice::MARGIN_SHARE;
-use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
+use crate::plan::candidate::{Candidate, Case, Division, Program};
 use crate::plan::form::{self, Form, field};
 use crate::plan::host::{Domain, Host, Per};
 use crate::plan::launch::{Launch, recipes, try_line};
@@ -25,13 +25,8 @@ pub struct Instances {
 impl Instances {
     pub fn read(form: &Form) -> Result<Self> {
         let count = field("count", &form.count, |text| form::count(text, MOST_INSTANCES))?;
-        Ok(Self {
-            bytes: form.bytes()?,
-            cpus: form.threads()?,
-            count,
-            are_vms: form.vms,
-            program: form.program()?,
-        })
+        let (bytes, cpus, program) = (form.bytes()?, form.threads()?, form.program()?);
+        Ok(Self { bytes, cpus, count, are_vms: form.vms, program })
     }
 
     /// By default one for each socket, which no firmware mode changes.
@@ -52,9 +47,8 @@ impl Instances {
     fn deal(&self, host: &Host, domains: &[Domain]) -> Vec<u32> {
         let mut counts = vec![0; domains.len()];
         let limits = Vec::from_iter(domains.iter().map(|domain| {
-            let size: f64 =
-                domain.memory.iter().map(|&node| host.machine.nodes[node].memory_bytes as f64).sum();
-            (host.free_in(&domain.memory) * (1.0 - MARGIN_SHARE), size, host.cpus_in(&domain.nodes, Per::Cpu))
+            let room = host.free_in(&domain.memory) * (1.0 - MARGIN_SHARE);
+            (room, host.size_of(&domain.memory), host.cpus_in(&domain.nodes, Per::Cpu))
         }));
         for _ in 0..self.count(host) {
             let cost = |&at: &usize| {
@@ -67,21 +61,18 @@ impl Instances {
         counts
     }
 
-    fn pinned(&self, host: &Host, (kind, noun, domains): (Kind, &str, Vec<Domain>)) -> Candidate {
-        let counts = self.deal(host, &domains);
-        let groups = Vec::from_iter(domains.iter().zip(counts).filter(|(_, count)| *count > 0));
-        let crews = groups.iter().map(|&(domain, count)| {
-            let seats = host.seats(&domain.nodes, Some(count * self.cpus(host)), Per::Cpu);
-            Crew::over(seats, f64::from(count) * self.bytes, &domain.memory)
-        });
-        let layout = Layout { crews: crews.collect(), is_one_program: false, must_not_spill: false };
-        let most = groups.iter().map(|(_, count)| *count).max().unwrap_or(0);
+    fn pinned(&self, host: &Host, division: Division) -> Candidate {
+        let (counts, noun) = (self.deal(host, &division.domains), division.noun);
+        let most = self.counted(counts.iter().copied().max().unwrap_or(0));
         let summary = format!(
-            "Each instance keeps its threads and memory on one {noun}. The fullest {noun} has {}.",
-            self.counted(most)
+            "Each instance keeps its threads and memory on one {noun}. The fullest {noun} has {most}."
         );
-        let starts = groups.iter().map(|&(domain, count)| (kept_to(domain), count)).collect();
-        Candidate { starts, ..Candidate::new(kind, &format!("Each pinned to a {noun}"), summary, layout) }
+        let used = division.domains.iter().zip(counts).filter(|(_, count)| *count > 0);
+        let groups = used.map(|(domain, count)| {
+            let seats = host.seats(&domain.nodes, Some(count * self.cpus(host)), Per::Cpu);
+            (domain, Crew::over(seats, f64::from(count) * self.bytes, &domain.memory), count)
+        });
+        division.candidate(&format!("Each pinned to a {noun}"), summary, groups)
     }
 
     /// One block of lines for each group of VMs. They change a VM's definition, and start nothing.
@@ -119,10 +110,6 @@ impl Workload for Instances {
         format!("{} of {} and {cpus}", self.counted(self.count(host)), prose::bytes(self.bytes))
     }
 
-    fn unit(&self) -> Option<&'static str> {
-        None
-    }
-
     fn region(&self) -> &'static str {
         "memory"
     }
@@ -148,7 +135,7 @@ impl Workload for Instances {
         let anywhere = untuned.lucky.as_ref().unwrap_or(&untuned.layout);
         let [likely, lucky, unlucky] = [0.5, 1.0, 0.0].map(|share| anywhere.with_local_share(share));
         candidates.push(Candidate { layout: likely, lucky: Some(lucky), unlucky: Some(unlucky), ..untuned });
-        candidates.extend(divisions(host).into_iter().map(|division| self.pinned(host, division)));
+        candidates.extend(Division::all(host).map(|division| self.pinned(host, division)));
         candidates
     }
 

@@ -10,10 +10,6 @@ const FIRST_PORT: usize = 8080;
 /// Finds the tokens a second in the output of `llama-bench -o json`.
 const METRIC: &str = r#""avg_ts": ([\d.]+)"#;
 
-fn line(words: &[&str]) -> String {
-    command_line(&Vec::from_iter(words.iter().map(|&word| word.to_owned())))
-}
-
 pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
     let (kind, crews) = (candidate.kind, &candidate.layout.crews);
     let has_servers = !candidate.layout.is_one_program;
@@ -40,7 +36,7 @@ pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
             false if !host.gpu_nodes().is_empty() => " --n-gpu-layers 0",
             _ => "",
         };
-        format!("{}{threads}{numa}{loading}{gpus}", line(&[name, "--model", &llm.model]))
+        format!("{}{threads}{numa}{loading}{gpus}", command_line(&[name, "--model", &llm.model]))
     };
     // Repacking copies the weights out of the file, to the node of the one thread that loads them.
     let (bench_repack, server_repack) =
@@ -72,7 +68,7 @@ pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
     if matches!(kind, Kind::Split | Kind::Copies) {
         launch.note("`numalab try` varies only the memory policy. To see the whole gain, also run the `numalab try` command of “No tuning”, and compare the two results.");
     }
-    let options = format!("--runs 3 {} ", line(&["--prepare", &evict, "--metric", METRIC]));
+    let options = format!("--runs 3 {} ", command_line(&["--prepare", &evict, "--metric", METRIC]));
     launch.try_line = Some(try_line(host, candidate, &options, &format!("{bench} -o json")));
     launch
 }
@@ -80,7 +76,7 @@ pub fn launch(llm: &Llm, host: &Host, candidate: &Candidate) -> Launch {
 fn ktransformers(llm: &Llm, threads: u32, nodes: usize) -> Launch {
     let weights =
         llm.model.rsplit_once('/').map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder });
-    let server = line(&["--kt-weight-path", weights]);
+    let server = command_line(&["--kt-weight-path", weights]);
     let mut launch = Launch::default();
     launch.commands.push(format!(
         "python -m sglang.launch_server --model \"${{MODEL:?must name the model for the GPUs}}\" {server} --kt-method LLAMAFILE --kt-cpuinfer {threads} --kt-threadpool-count {nodes} --kt-num-gpu-experts 0"

@@ -2,7 +2,8 @@
 //! time, and meet at a barrier after each.
 
 use super::{Workload, llama};
-use crate::plan::candidate::{Candidate, Case, Kind, Program, divisions, kept_to};
+use crate::advice::nearest_memories;
+use crate::plan::candidate::{Candidate, Case, Division, Kind, Program};
 use crate::plan::form::{self, Form, field};
 use crate::plan::host::{Domain, Host, Per};
 use crate::plan::launch::Launch;
@@ -100,9 +101,7 @@ impl Llm {
         let mut candidates = vec![Candidate { summary: reason.into(), lucky: None, ..program.untuned("") }];
         let nodes = host.gpu_nodes();
         if !nodes.is_empty() && nodes.len() < host.nodes().len() {
-            let mut memory = Vec::from_iter(nodes.iter().map(|&node| host.nearest_memory(node)));
-            memory.sort_unstable();
-            memory.dedup();
+            let memory = nearest_memories(&host.machine, &nodes);
             let beside = program.kept(Kind::OneSocket, "On the GPUs' nodes", &Domain { nodes, memory });
             candidates.push(Candidate { summary: format!("{} {reason}", beside.summary), ..beside });
         }
@@ -129,21 +128,14 @@ impl Llm {
             .needing("a build that copies the weights to each node, which stock llama.cpp does not do")
     }
 
-    fn servers(&self, host: &Host, (kind, noun, mut domains): (Kind, &str, Vec<Domain>)) -> Candidate {
-        domains.truncate(self.users as usize);
-        let threads = self.threads.map(|threads| threads.div_ceil(domains.len() as u32));
-        let each = Program { threads, ..self.program(host, self.users_each(domains.len())) };
-        let crews = domains.iter().map(|domain| each.crew(domain)).collect();
+    fn servers(&self, host: &Host, mut division: Division) -> Candidate {
+        division.domains.truncate(self.users as usize);
+        let (count, noun) = (division.domains.len(), division.noun);
+        let threads = self.threads.map(|threads| threads.div_ceil(count as u32));
         let summary = format!(
-            "The users are divided among {} servers. Each has its own {noun}, and its own copy of the weights.",
-            domains.len()
+            "The users are divided among {count} servers. Each has its own {noun}, and its own copy of the weights."
         );
-        let layout = Layout { crews, is_one_program: false, must_not_spill: false };
-        let starts = domains.iter().map(|domain| (kept_to(domain), 1)).collect();
-        Candidate {
-            starts,
-            ..Candidate::new(kind, &format!("One instance for each {noun}"), summary, layout)
-        }
+        division.one_each(&Program { threads, ..self.program(host, self.users_each(count)) }, summary)
     }
 }
 
@@ -181,11 +173,8 @@ impl Workload for Llm {
     }
 
     fn task(&self, units: f64) -> String {
-        format!(
-            "write {}{}",
-            prose::counted(units, "token"),
-            if self.users > 1 { " for each user" } else { "" }
-        )
+        let whom = if self.users > 1 { " for each user" } else { "" };
+        format!("write {}{whom}", prose::counted(units, "token"))
     }
 
     fn most_bytes(&self) -> f64 {
@@ -221,7 +210,7 @@ impl Workload for Llm {
         }
         // Each server would need its own share of the GPUs' memory.
         if self.users > 1 && self.gpu_bytes == 0.0 {
-            candidates.extend(divisions(host).into_iter().map(|division| self.servers(host, division)));
+            candidates.extend(Division::all(host).map(|division| self.servers(host, division)));
         }
         candidates
     }
@@ -236,8 +225,8 @@ impl Workload for Llm {
         let cycles = (UNPACK_CYCLES * misses + MULTIPLY_CYCLES * products) * case.pick(1.0, 0.5, 2.5);
         let instructions = (UNPACK_CYCLES + MULTIPLY_CYCLES) * lines * self.active * f64::from(self.users);
         // A mixture has a part of every layer on the host, and a dense model some whole layers.
-        let layers = self.layers()
-            * if self.has_experts() && self.gpu_bytes > 0.0 { 0.5 } else { self.host_bytes() / self.bytes };
+        let is_mixed = self.has_experts() && self.gpu_bytes > 0.0;
+        let layers = self.layers() * if is_mixed { 0.5 } else { self.host_bytes() / self.bytes };
         let barriers = (BARRIERS_PER_LAYER * layers).max(1.0);
         let team = &layout.crews[..if layout.is_one_program { layout.crews.len() } else { 1 }];
         Some(Pace {

@@ -18,7 +18,9 @@ pub trait Workload {
     /// As it was understood, in a few words.
     fn described(&self, host: &Host) -> String;
     /// None if its speed is known only against that of the untuned program.
-    fn unit(&self) -> Option<&'static str>;
+    fn unit(&self) -> Option<&'static str> {
+        None
+    }
     /// What the lab calls its memory.
     fn region(&self) -> &'static str;
     /// So many units of its work, as the end of "Which option is first to".
