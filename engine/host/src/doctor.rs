@@ -8,6 +8,7 @@ use crate::root::Root;
 use crate::sampler::{Sampler, Target, Wish};
 use crate::tenants::cgroups::{self, Cgroups};
 use crate::views::{HostSource, SampleKind};
+use itertools::Itertools;
 use numalab_base::prose::counted;
 
 type Probe = Result<String, Refusal>;
@@ -21,15 +22,8 @@ pub(crate) fn sources(root: &Root, nodes: &Nodes, cgroups: &Cgroups, counters: &
         let open = |target| Sampler::open(root, nodes, target, Wish { kind: Some(kind), ..Wish::default() });
         // Before Linux 6.2, IBS samples only the whole host, and the monitor then does that.
         open(Target::NextCommand).or_else(|refusal| open(Target::Host).map_err(|_| refusal)).map(|sampler| {
-            let names = Vec::from_iter(
-                sampler
-                    .events()
-                    .iter()
-                    .map(|event| &event.attributes)
-                    .filter(|own| !own.is_fault())
-                    .map(|own| own.name.as_str()),
-            );
-            (names.join(", "), sampler.no_physical)
+            let events = sampler.events().iter().map(|event| &event.attributes);
+            (events.filter(|own| !own.is_fault()).map(|own| &own.name).join(", "), sampler.no_physical)
         })
     };
     let faults = sampler(SampleKind::Faults);
@@ -53,54 +47,41 @@ pub(crate) fn sources(root: &Root, nodes: &Nodes, cgroups: &Cgroups, counters: &
             .map(|count| format!("{}, summed by socket.", counted(count as f64, noun)))
             .map_err(|refusal| absent(refusal, what))
     };
-    let core_events = counters.core_events().map(|names| Vec::from_iter(names).join(", "));
-    let probes: [(_, _, Probe); 12] = [
-        (
-            "nodes",
-            "Nodes, memory and CPU load",
-            Ok(format!(
-                "{}, {}.",
-                counted(nodes.topology.nodes.len() as f64, "node"),
-                counted(nodes.cpus().len() as f64, "CPU")
-            )),
+    // The kernel checks privileges before it looks for hardware.
+    let core_events = counters
+        .core_events()
+        .map(|names| names.iter().join(", "))
+        .map_err(|refusal| absent(refusal.filter(|_| has_core_pmu(root)), "hardware counters"));
+    let [node_count, cpu_count] = [nodes.topology.nodes.len(), nodes.cpus().len()].map(|count| count as f64);
+    let size = format!("{}, {}.", counted(node_count, "node"), counted(cpu_count, "CPU"));
+    let of_faults = "They show first touches. While AutoNUMA is on, they also show later use.";
+    let of_timer = "They show which thread uses which page, in your own programs. To record one: numalab record -o run.data -- ./app";
+    let channels = meters(Direction::Read, "channel", "counters of memory controllers");
+    vec![
+        source("nodes", "Nodes, memory and CPU load", Ok(size)),
+        source("processes", "All processes and their threads", processes(root)),
+        source("cgroups", "Memory of cgroups by node", cgroup_memory(root, cgroups)),
+        source("numa-maps", "Memory of any process by node", numa_maps(root)),
+        source("faults", "Samples of page faults", faults.map(|_| of_faults.into())),
+        source("timer", "Samples of CPU time", sampler(SampleKind::Timer).map(|_| of_timer.into())),
+        source("physical", "Physical addresses", physical),
+        source("hint-faults", "Hint faults (AutoNUMA's samples of page use)", hint_faults(root, nodes)),
+        source("counters", "Counts of cycles, instructions and cache misses", core_events),
+        source(
+            "accesses",
+            "Samples of loads and stores",
+            sampler(SampleKind::Accesses).map(|(names, _)| names),
         ),
-        ("processes", "All processes and their threads", processes(root)),
-        ("cgroups", "Memory of cgroups by node", cgroup_memory(root, cgroups)),
-        ("numa-maps", "Memory of any process by node", numa_maps(root)),
-        (
-            "faults",
-            "Samples of page faults",
-            faults.map(|_| "They show first touches. While AutoNUMA is on, they also show later use.".into()),
-        ),
-        (
-            "timer",
-            "Samples of CPU time",
-            sampler(SampleKind::Timer).map(|_| {
-                "They show which thread uses which page, in your own programs. To record one: numalab record -o run.data -- ./app".into()
-            }),
-        ),
-        ("physical", "Physical addresses", physical),
-        ("hint-faults", "Hint faults (AutoNUMA's samples of page use)", hint_faults(root, nodes)),
-        (
-            "counters",
-            "Counts of cycles, instructions and cache misses",
-            // The kernel checks privileges before it looks for hardware.
-            core_events
-                .map_err(|refusal| absent(refusal.filter(|_| has_core_pmu(root)), "hardware counters")),
-        ),
-        ("accesses", "Samples of loads and stores", sampler(SampleKind::Accesses).map(|(names, _)| names)),
-        (
-            "controllers",
-            "Traffic of memory controllers",
-            meters(Direction::Read, "channel", "counters of memory controllers"),
-        ),
-        ("links", "Traffic between sockets", meters(Direction::Sent, "link", "counters of UPI links")),
-    ];
-    let source = |(id, name, probe): (_, _, Probe)| match probe {
+        source("controllers", "Traffic of memory controllers", channels),
+        source("links", "Traffic between sockets", meters(Direction::Sent, "link", "counters of UPI links")),
+    ]
+}
+
+fn source(id: &'static str, name: &'static str, probe: Probe) -> HostSource {
+    match probe {
         Ok(detail) => HostSource { id, name, available: true, detail, fix: None },
         Err(Refusal { reason, fix }) => HostSource { id, name, available: false, detail: reason, fix },
-    };
-    probes.map(source).into()
+    }
 }
 
 fn has_core_pmu(root: &Root) -> bool {

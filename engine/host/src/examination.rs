@@ -6,6 +6,7 @@ use crate::kernel;
 use crate::nodes::{NODES, Nodes, device_files};
 use crate::root::Root;
 use crate::tenants::Tenants;
+use itertools::Itertools;
 use numalab_advisor::diagnose::{Diagnosis, Notes, diagnose};
 use numalab_base::{Problem, Result};
 use numalab_model::machine::Machine;
@@ -30,30 +31,23 @@ fn chosen(scope: &Scope, tenants: &Tenants) -> Result<Option<Vec<u32>>> {
         Scope::Host => Ok(None),
         Scope::Process(pid) if tenants.processes.contains_key(&pid) => Ok(Some(vec![pid])),
         Scope::Process(pid) => Err(Problem::new(format!("there is no process {pid}"))),
-        Scope::Unit(unit) => {
-            let names = |path: &str| {
-                Vec::from_iter(path.split('/').map(|name| name.trim_end_matches(".service").to_owned()))
-            };
-            let groups = || {
-                tenants
-                    .processes
-                    .values()
-                    .filter_map(|own| Some((own.seen.pid, names(own.seen.cgroup.as_ref()?))))
-            };
-            let wanted = unit.trim_end_matches(".service").to_owned();
-            let pids = Vec::from_iter(
-                groups()
-                    .filter(|(_, names)| !wanted.is_empty() && names.contains(&wanted))
-                    .map(|(pid, _)| pid),
-            );
-            let running = BTreeSet::from_iter(groups().filter_map(|(_, mut names)| names.pop()));
-            let missing = || {
-                Problem::new(format!("no process runs in a unit called `{unit}`"))
-                    .suggest(&wanted, running.iter().map(String::as_str))
-            };
-            if pids.is_empty() { Err(missing()) } else { Ok(Some(pids)) }
-        }
+        Scope::Unit(unit) => in_unit(unit, tenants).map(Some),
     }
+}
+
+fn in_unit(unit: &str, tenants: &Tenants) -> Result<Vec<u32>> {
+    let bare = |name| str::trim_end_matches(name, ".service");
+    let paths = tenants.processes.values().filter_map(|own| Some((own.seen.pid, own.seen.cgroup.as_ref()?)));
+    let is_wanted = |name| !bare(unit).is_empty() && bare(name) == bare(unit);
+    let pids =
+        Vec::from_iter(paths.clone().filter(|(_, path)| path.split('/').any(is_wanted)).map(|(pid, _)| pid));
+    if pids.is_empty() {
+        let running = BTreeSet::from_iter(paths.filter_map(|(_, path)| path.rsplit('/').next()).map(bare));
+        return Err(
+            Problem::new(format!("no process runs in a unit called `{unit}`")).suggest(bare(unit), running)
+        );
+    }
+    Ok(pids)
 }
 
 /// It watches for `span`, to see which programs are busy and where.
@@ -94,10 +88,7 @@ fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
     paths.extend(["proc/uptime", "proc/sys/kernel/numa_balancing"].map(String::from));
     let mut text = String::new();
     for path in paths {
-        root.text(&path)
-            .iter()
-            .flat_map(|content| content.lines())
-            .for_each(|line| text += &format!("/{path}:{line}\n"));
+        text.extend(root.text(&path).unwrap_or_default().lines().map(|line| format!("/{path}:{line}\n")));
     }
     // The kernel's log is often closed to users, and then no kill is seen.
     text.extend(kernel::log(&root.path("dev/kmsg")).iter().filter_map(|record| kill_message(record)));
@@ -111,10 +102,7 @@ fn evidence(root: &Root, nodes: &Nodes) -> Result<Evidence> {
     let mut reader = SessionReader::default();
     reader.add_text(Some("this host's files"), &text)?;
     let mut evidence = reader.finish();
-    let package = |cpu: u32| {
-        root.value::<u32>(&format!("sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id"))
-    };
-    let sockets = BTreeSet::from_iter(nodes.cpus().into_iter().filter_map(package)).len();
+    let sockets = nodes.cpus().into_iter().filter_map(|cpu| root.socket_of(cpu)).unique().count();
     let topology = evidence.topology.take().unwrap_or(nodes.topology.clone());
     evidence.topology = Some(topology.with_cpu(nodes.topology.cpu.as_deref(), sockets));
     Ok(Evidence { is_guest: is_guest(root), lists_every_node: true, ..evidence })

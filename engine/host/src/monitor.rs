@@ -59,6 +59,7 @@ impl Monitor {
         let topology = nodes.topology.clone().with_devices(nodes::devices(&root));
         let machine = Machine::new(MachineSpec::from_topology(&name, &topology)?)?;
         let (counters, tenants) = (Counters::open(&root, &nodes), Tenants::new(&root, &nodes));
+        let modelled = nodes.only().map(|_| watch::modelled::machine()).transpose()?;
         let host = Host {
             version: VERSION,
             name,
@@ -67,12 +68,7 @@ impl Monitor {
             interval_s: interval.as_secs_f64(),
             machine: machine_view(&machine),
             sources: doctor::sources(&root, &nodes, &tenants.cgroups, &counters),
-            modelled_machine: nodes
-                .only()
-                .map(|_| watch::modelled::machine())
-                .transpose()?
-                .as_ref()
-                .map(machine_view),
+            modelled_machine: modelled.as_ref().map(machine_view),
         };
         let mut monitor = Self {
             host,
@@ -116,12 +112,12 @@ impl Monitor {
     }
 
     fn keep_recording(&self) -> Result<()> {
-        match self.watch.as_ref().is_some_and(Watch::is_recording) {
-            true => {
-                Err(Problem::new("the followed process is being recorded").hint("Stop the recording first."))
-            }
-            false => Ok(()),
+        if self.watch.as_ref().is_some_and(Watch::is_recording) {
+            return Err(
+                Problem::new("the followed process is being recorded").hint("Stop the recording first.")
+            );
         }
+        Ok(())
     }
 
     /// Reads the chosen process's `numa_maps` once, however long that stalls it.
@@ -191,16 +187,13 @@ impl Monitor {
                 watch.end.clone().into_iter().chain(watch.feed().ok().and_then(|feed| feed.mishap.clone())),
             );
         }
-        let lost = tick
-            .process
-            .as_ref()
-            .and_then(|process| Some(process.samples.as_ref()?.lost))
-            .filter(|&lost| lost > 0);
-        tick.notes.extend(lost.map(|lost| {
-            format!(
+        if let Some(lost @ 1..) =
+            tick.process.as_ref().and_then(|process| Some(process.samples.as_ref()?.lost))
+        {
+            tick.notes.push(format!(
                 "Samples came faster than they could be read, and {lost} were lost. So all rates are too low."
-            )
-        }));
+            ));
+        }
         self.migrated_pages += tick.balancing.migrated_pages_per_s.unwrap_or(0.0) * span_s;
         self.diagnose(&tick);
         let Diagnosis { findings, verdict, blind_spots, .. } = &self.diagnosis;

@@ -3,6 +3,7 @@
 use crate::rates::{Rates, percent, rounded};
 use crate::root::{Root, kib_after, number_after};
 use crate::views::{Balancing, NodeTick};
+use itertools::Itertools;
 use numalab_base::{Problem, Result};
 use numalab_model::machine::device::Device;
 use numalab_model::machine::topology::Topology;
@@ -40,9 +41,7 @@ impl Nodes {
             add("node0/meminfo", "proc/meminfo");
         }
         let topology = tree.topology()?;
-        let cpus =
-            topology.nodes.iter().flat_map(|node| node.cpus.iter().flatten().map(|&cpu| (cpu, node.id)));
-        Ok(Self { node_of_cpu: cpus.collect(), topology, has_folders: !ids.is_empty() })
+        Ok(Self { node_of_cpu: topology.nodes_of_cpus(), topology, has_folders: !ids.is_empty() })
     }
 
     pub fn of_cpu(&self, cpu: u32) -> Option<u32> {
@@ -55,16 +54,12 @@ impl Nodes {
 
     /// The id of the only node, if there is but one.
     pub fn only(&self) -> Option<u32> {
-        self.topology.nodes.first().filter(|_| self.topology.nodes.len() == 1).map(|node| node.id)
+        self.topology.nodes.iter().map(|node| node.id).exactly_one().ok()
     }
 
     /// The size of one of the largest caches.
     pub fn cache_bytes(&self, root: &Root) -> Option<u64> {
-        let folder = format!("sys/devices/system/cpu/cpu{}/cache", self.cpus().first()?);
-        let kib = |index| {
-            root.text(&format!("{folder}/index{index}/size"))?.trim().strip_suffix('K')?.parse::<u64>().ok()
-        };
-        root.numbered(&folder, "index").into_iter().filter_map(kib).max().map(|kib| kib << 10)
+        root.caches_of(*self.cpus().first()?).map(|(_, bytes)| bytes).max()
     }
 
     /// The size of a block of physical memory, and each node's blocks.
@@ -93,16 +88,14 @@ impl Nodes {
                 growth(keys[0], sum).map(|grown| rounded(grown / span_s))
             };
             let [hugetlb_bytes, hugetlb_free_bytes] = huge_pages(root, id);
+            let (all, free, files) =
+                (bytes("MemTotal:"), bytes("MemFree:"), bytes("FilePages:").or(bytes("Cached:")));
             NodeTick {
                 id,
-                memory_bytes: bytes("MemTotal:"),
-                memory_used_bytes: bytes("MemTotal:")
-                    .zip(bytes("MemFree:"))
-                    .and_then(|(all, free)| all.checked_sub(free)),
+                memory_bytes: all,
+                memory_used_bytes: all.zip(free).and_then(|(all, free)| all.checked_sub(free)),
                 // Linux counts shared memory with the files, but cannot drop it.
-                file_bytes: bytes("FilePages:")
-                    .or(bytes("Cached:"))
-                    .map(|all| all.saturating_sub(bytes("Shmem:").unwrap_or(0))),
+                file_bytes: files.map(|all| all.saturating_sub(bytes("Shmem:").unwrap_or(0))),
                 hugetlb_bytes,
                 hugetlb_free_bytes,
                 cpu_pct: working.zip(idle).and_then(|(working, idle)| percent(working, working + idle)),

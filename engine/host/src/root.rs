@@ -1,7 +1,10 @@
 //! Where `/proc` and `/sys` are. Tests put a tree of their own there.
 
+use std::fs;
+use std::io::Read;
 use std::path::PathBuf;
-use std::{fs, io};
+
+const CPUS: &str = "sys/devices/system/cpu";
 
 #[derive(Debug, Clone)]
 pub struct Root(pub PathBuf);
@@ -18,19 +21,36 @@ impl Root {
     }
 
     /// A process may give itself a name that is not UTF-8.
-    pub fn try_text(&self, path: &str) -> io::Result<String> {
+    pub fn text(&self, path: &str) -> Option<String> {
         let mut bytes = Vec::with_capacity(4096);
         // `take` hides the file's size, which costs two calls to ask and is always 0 here.
-        io::Read::read_to_end(&mut io::Read::take(fs::File::open(self.path(path))?, u64::MAX), &mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
-
-    pub fn text(&self, path: &str) -> Option<String> {
-        self.try_text(path).ok()
+        fs::File::open(self.path(path)).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     pub fn value<T: std::str::FromStr>(&self, path: &str) -> Option<T> {
         self.text(path)?.trim().parse().ok()
+    }
+
+    /// The `status` in a folder of `/proc`, without its first line. That is the name, which could imitate any other.
+    pub fn status(&self, folder: &str) -> Option<String> {
+        Some(self.text(&format!("{folder}/status"))?.split_once('\n')?.1.into())
+    }
+
+    pub fn cpu_file(&self, cpu: u32, file: &str) -> Option<String> {
+        self.text(&format!("{CPUS}/cpu{cpu}/{file}"))
+    }
+
+    pub fn socket_of(&self, cpu: u32) -> Option<u32> {
+        self.cpu_file(cpu, "topology/physical_package_id")?.trim().parse().ok()
+    }
+
+    /// The index and the bytes of each cache that the CPU has.
+    pub fn caches_of(&self, cpu: u32) -> impl Iterator<Item = (u32, u64)> {
+        self.numbered(&format!("{CPUS}/cpu{cpu}/cache"), "index").into_iter().filter_map(move |index| {
+            let size = self.cpu_file(cpu, &format!("cache/index{index}/size"))?;
+            Some((index, size.trim().strip_suffix('K')?.parse::<u64>().ok()? << 10))
+        })
     }
 
     /// The major and minor version of Linux.

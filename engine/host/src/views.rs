@@ -1,5 +1,6 @@
 //! What a monitor reports. Nodes go by their ids, times are Unix seconds, and what the host cannot tell is `null`.
 
+use crate::rates::rounded;
 use numalab_advisor::advice::Verdict;
 use numalab_base::Basis;
 use numalab_model::machine::Machine;
@@ -178,9 +179,10 @@ pub struct HeldMapping {
     pub bytes_by_node: ByNode<u64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ts_rs::TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SampleKind {
+    #[default]
     Faults,
     /// From the hardware.
     Accesses,
@@ -189,7 +191,7 @@ pub enum SampleKind {
 }
 
 /// One tick's samples. Rates are of the events that they stand for, or for the timer, of its samples.
-#[derive(Debug, Clone, Serialize, ts_rs::TS)]
+#[derive(Debug, Clone, Default, Serialize, ts_rs::TS)]
 pub struct Sampled {
     pub kind: SampleKind,
     pub count: u64,
@@ -254,6 +256,14 @@ pub struct SampledFlow {
 }
 
 impl SampledFlow {
+    /// `counts` go by the node that asks and the node that holds.
+    pub(crate) fn within(span_s: f64, counts: BTreeMap<(u32, u32), f64>) -> Vec<Self> {
+        counts
+            .into_iter()
+            .map(|((node, home), count)| Self { node, home, per_s: rounded(count / span_s) })
+            .collect()
+    }
+
     pub(crate) fn over_links(flows: &[Self], machine: &Machine) -> Vec<f64> {
         let mut links = vec![0.0; machine.links.len()];
         for flow in flows {

@@ -206,12 +206,9 @@ impl Bench<'_> {
                 (cores, words) = (others, rest);
             }
             let work = if load < 1.0 { Loop::PacedRead(load * peak_mbps) } else { Loop::Read };
-            workers.extend(loops::divided(words, cores).map(|(cpu, words)| Worker {
-                cpu,
-                work,
-                words,
-                from,
-            }));
+            for (cpu, words) in loops::divided(words, cores) {
+                workers.push(Worker { cpu, work, words, from });
+            }
         }
         let tallies = loops::run(workers, time)?;
         self.memories[plan.pairs[local[0]].1].1 = tallies[0].reached;

@@ -3,6 +3,7 @@
 use crate::allowance::Allowance;
 use crate::root::Root;
 use crate::tenants::cgroups::Cgroups;
+use itertools::Itertools;
 use numalab_base::{Problem, Result, limits, prose};
 use numalab_model::machine::cpu_list;
 use numalab_model::machine::topology::{Topology, TopologyNode};
@@ -51,14 +52,6 @@ pub struct Plan {
     pub warnings: Vec<String>,
 }
 
-fn cpus(node: &TopologyNode) -> &[u32] {
-    node.cpus.as_deref().unwrap_or_default()
-}
-
-fn has_memory(node: &TopologyNode) -> bool {
-    node.memory_bytes != Some(0)
-}
-
 impl Plan {
     /// `most_bytes` bounds the memory that is taken on each node.
     pub fn new(root: &Root, budget: Duration, most_bytes: Option<u64>) -> Result<Self> {
@@ -70,9 +63,8 @@ impl Plan {
             )));
         }
         let mut warnings = restrictions(&host, &usable);
-        let with_cpus = || usable.nodes.iter().filter(|node| !cpus(node).is_empty());
-        let askers =
-            Vec::from_iter(with_cpus().map(|node| Asker { id: node.id, cores: cores(root, cpus(node)) }));
+        let asker = |node: &TopologyNode| Asker { id: node.id, cores: cores(root, node.known_cpus()) };
+        let askers = Vec::from_iter(usable.nodes.iter().filter(|node| node.has_cpus()).map(asker));
         let cache_bytes =
             askers.iter().map(|asker| cache_bytes(root, &asker.cores)).fold(LEAST_CACHE_BYTES, u64::max);
         let homes = homes(root, &usable, cache_bytes, most_bytes, &mut warnings);
@@ -88,65 +80,44 @@ impl Plan {
             ));
         }
         let is_measured = |id| askers.iter().any(|own| own.id == id) && homes.iter().any(|own| own.id == id);
-        let hosts =
-            Vec::from_iter(host.nodes.iter().filter(|node| !cpus(node).is_empty() && has_memory(node)));
-        let loads_whole_host = !hosts.is_empty() && hosts.iter().all(|node| is_measured(node.id));
+        let hosts = host.ids_where(|node| node.has_cpus() && node.may_have_memory());
+        let loads_whole_host = !hosts.is_empty() && hosts.into_iter().all(is_measured);
         Ok(Self { topology: host, askers, homes, pairs, loads_whole_host, budget, warnings })
     }
 }
 
 fn restrictions(host: &Topology, usable: &Topology) -> Vec<String> {
-    let those = |test: fn(&TopologyNode, &TopologyNode) -> bool| {
+    let warning = |what: &str, effect: &str, test: fn(&TopologyNode, &TopologyNode) -> bool| {
         let both = host.nodes.iter().zip(&usable.nodes);
-        Vec::from_iter(both.filter(|(all, own)| test(all, own)).map(|(node, _)| node.id))
+        let ids = Vec::from_iter(both.filter(|(all, own)| test(all, own)).map(|(node, _)| node.id));
+        (!ids.is_empty())
+            .then(|| format!("This process may use {what} of {}, so {effect}.", prose::nodes(&ids)))
     };
-    let cases = [
-        (
-            those(|all, own| !cpus(all).is_empty() && cpus(own).is_empty()),
-            "no CPU",
-            "so nothing is measured from there",
-        ),
-        (
-            those(|all, own| (1..cpus(all).len()).contains(&cpus(own).len())),
-            "only some CPUs",
-            "so the bandwidths may be too low",
-        ),
-        (
-            those(|all, own| has_memory(all) && !has_memory(own)),
-            "no memory",
-            "so that memory is not measured",
-        ),
+    let warnings = [
+        warning("no CPU", "nothing is measured from there", |all, own| all.has_cpus() && !own.has_cpus()),
+        warning("only some CPUs", "the bandwidths may be too low", |all, own| {
+            (1..all.known_cpus().len()).contains(&own.known_cpus().len())
+        }),
+        warning("no memory", "that memory is not measured", |all, own| {
+            all.may_have_memory() && !own.may_have_memory()
+        }),
     ];
-    let cases = cases.into_iter().filter(|(ids, ..)| !ids.is_empty());
-    cases
-        .map(|(ids, what, effect)| {
-            format!("This process may use {what} of {}, {effect}.", prose::nodes(&ids))
-        })
-        .collect()
-}
-
-fn cpu_file(root: &Root, cpu: u32, file: &str) -> Option<String> {
-    root.text(&format!("sys/devices/system/cpu/cpu{cpu}/{file}"))
+    warnings.into_iter().flatten().collect()
 }
 
 fn cores(root: &Root, cpus: &[u32]) -> Vec<u32> {
     let core_of =
-        |cpu| cpu_list::parse(&cpu_file(root, cpu, "topology/thread_siblings_list")?).ok()?.first().copied();
-    let mut seen = BTreeSet::new();
-    cpus.iter().copied().filter(|&cpu| seen.insert(core_of(cpu).unwrap_or(cpu))).collect()
+        |cpu| cpu_list::parse(&root.cpu_file(cpu, "topology/thread_siblings_list")?).ok()?.first().copied();
+    cpus.iter().copied().unique_by(|&cpu| core_of(cpu).unwrap_or(cpu)).collect()
 }
 
 /// All the caches that these CPUs have between them. One node of an EPYC has up to sixteen of the last level.
 fn cache_bytes(root: &Root, cpus: &[u32]) -> u64 {
-    let cache = |cpu: u32, index: u32| {
-        let file = |name| cpu_file(root, cpu, &format!("cache/index{index}/{name}"));
-        let kib: u64 = file("size")?.trim().strip_suffix('K')?.parse().ok()?;
-        Some(((index, file("shared_cpu_list")?), kib << 10))
+    let sharers = |cpu, index| root.cpu_file(cpu, &format!("cache/index{index}/shared_cpu_list"));
+    let of_cpu = |&cpu: &u32| {
+        root.caches_of(cpu).filter_map(move |(index, bytes)| Some(((index, sharers(cpu, index)?), bytes)))
     };
-    let indexes = |cpu| root.numbered(&format!("sys/devices/system/cpu/cpu{cpu}/cache"), "index");
-    let caches =
-        cpus.iter().flat_map(|&cpu| indexes(cpu).into_iter().filter_map(move |index| cache(cpu, index)));
-    BTreeMap::from_iter(caches).values().sum()
+    BTreeMap::from_iter(cpus.iter().flat_map(of_cpu)).values().sum()
 }
 
 /// Takes at most half of what is free on each node, and half of what the cgroup still allows.
@@ -157,7 +128,7 @@ fn homes(
     most_bytes: Option<u64>,
     warnings: &mut Vec<String>,
 ) -> Vec<Home> {
-    let nodes = Vec::from_iter(usable.nodes.iter().filter(|node| has_memory(node)));
+    let nodes = Vec::from_iter(usable.nodes.iter().filter(|node| node.may_have_memory()));
     let wanted = (WANTED_CACHES * cache_bytes).min(MOST_BYTES).max(SOUND_CACHES * cache_bytes);
     let of_cgroup = Cgroups::find(root).own_headroom(root).map(|bytes| bytes / 2 / nodes.len().max(1) as u64);
     let mut homes = Vec::new();

@@ -2,13 +2,14 @@
 
 use super::suspects::Suspect;
 use crate::views::{LiveFinding, NodeTick};
-use numalab_advisor::advice::program::{Judgement, Program, Trouble};
+use numalab_advisor::advice::program::{Judgement, Trouble};
 use numalab_advisor::advice::{FULL_FREE_SHARE, ROOMY_FREE_SHARE};
 use numalab_advisor::explore::views::FindingKind;
 use numalab_base::{Basis, prose};
 
 /// `index` is the program's place in the judgement.
-pub fn of_suspect(suspect: &Suspect, program: &Program, judgement: &Judgement, index: usize) -> LiveFinding {
+pub fn of_suspect(suspect: &Suspect, judgement: &Judgement, index: usize) -> LiveFinding {
+    let program = &suspect.program;
     let ((title, facts), (action, advice)) =
         (program.trouble_in_words(&judgement.situation.machine), judgement.advice(index));
     LiveFinding {

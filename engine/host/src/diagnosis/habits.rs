@@ -30,7 +30,7 @@ pub struct Habits {
 #[derive(Default)]
 struct Habit {
     /// A change of these starts the averages afresh.
-    affinity: Vec<u32>,
+    affinity: Option<Vec<u32>>,
     read_s: f64,
     watched_s: f64,
     cpus: ByNode<f64>,
@@ -52,21 +52,21 @@ impl Habits {
     /// Gives each suspect its average use of CPUs, its trouble and its standing advice.
     pub fn observe(&mut self, clues: &Clues, suspects: &mut [Suspect]) {
         let mut before = std::mem::take(&mut self.known);
-        let all_bytes =
-            suspects.iter().filter(|suspect| suspect.policy.is_none()).map(|suspect| suspect.bytes).sum();
+        let programs = suspects.iter().map(|suspect| &suspect.program);
+        let all_bytes = programs.filter(|own| own.policy.is_none()).map(|own| own.bytes).sum();
         for suspect in suspects {
-            let known = before.remove(&key(suspect)).filter(|habit| habit.affinity == suspect.affinity);
-            let mut habit =
-                known.unwrap_or_else(|| Habit { affinity: suspect.affinity.clone(), ..Habit::default() });
+            let affinity = suspect.program.subject.affinity.clone();
+            let known = before.remove(&key(suspect)).filter(|habit| habit.affinity == affinity);
+            let mut habit = known.unwrap_or(Habit { affinity, ..Habit::default() });
             let (read_s, span_s) = clues.tenants.latest_sweep();
             if read_s > habit.read_s {
                 habit.read_s = read_s;
                 habit.average_cpus(clues, suspect, span_s);
                 habit.count_migrations(clues, suspect, all_bytes, span_s);
             }
-            suspect.cpus.clone_from(&habit.cpus);
-            suspect.trouble = habit.trouble(clues, suspect);
-            suspect.advised.clone_from(&habit.advised);
+            suspect.program.cpus.clone_from(&habit.cpus);
+            suspect.program.trouble = habit.trouble(clues, suspect);
+            suspect.program.advised.clone_from(&habit.advised);
             self.known.insert(key(suspect), habit);
         }
     }
@@ -83,7 +83,7 @@ impl Habits {
 
 impl Habit {
     fn average_cpus(&mut self, clues: &Clues, suspect: &Suspect, span_s: f64) {
-        let mut latest = suspect.cpus.clone();
+        let mut latest = suspect.program.cpus.clone();
         // A thread that was pinned a moment ago may still show the node that it last ran on.
         if let Some([node]) = suspect.pinned_to(clues).as_deref() {
             latest = [(*node, suspect.busy_cpus())].into();
@@ -97,12 +97,14 @@ impl Habit {
     /// A kernel that does not count by thread has its total shared out by size.
     fn count_migrations(&mut self, clues: &Clues, suspect: &Suspect, all_bytes: u64, span_s: f64) {
         let mut pages = 0.0;
-        if suspect.policy.is_none() && (clues.migrated_per_s > 0.0 || self.migrated_per_s > 1.0) {
+        if suspect.program.policy.is_none() && (clues.migrated_per_s > 0.0 || self.migrated_per_s > 1.0) {
             let counts = suspect.processes.iter().flat_map(|process| process.migration_counts(clues.root));
             let before = std::mem::replace(&mut self.migration_counts, counts.collect());
             let grown = |(tid, count): (&u32, &u64)| Some(count.saturating_sub(*before.get(tid)?));
             pages = match self.migration_counts.is_empty() || before.is_empty() {
-                true => clues.migrated_per_s * span_s * suspect.bytes as f64 / all_bytes.max(1) as f64,
+                true => {
+                    clues.migrated_per_s * span_s * suspect.program.bytes as f64 / all_bytes.max(1) as f64
+                }
                 false => self.migration_counts.iter().filter_map(grown).sum::<u64>() as f64,
             };
         }
@@ -112,17 +114,16 @@ impl Habit {
     }
 
     fn trouble(&mut self, clues: &Clues, suspect: &Suspect) -> Option<Trouble> {
-        let memory = suspect.memory.as_ref().ok().filter(|_| suspect.is_large());
+        let (program, is_judged) = (&suspect.program, suspect.why_unseen.is_none() && suspect.is_large());
         let moved_bytes = self.migrated_pages * kernel::page_bytes() as f64;
-        self.is_churning = memory.is_some()
+        self.is_churning = is_judged
             && self.migrated_per_s >= QUIET_PAGES_PER_S
-            && (self.is_churning || moved_bytes >= CHURN_FACTOR * suspect.bytes as f64);
-        let program = suspect.outline();
+            && (self.is_churning || moved_bytes >= CHURN_FACTOR * suspect.program.bytes as f64);
         // Only the scheduler can make the share waver, and it does not move pinned threads off their nodes.
         let stays = self.is_far
             && suspect.pinned_to(clues).is_none()
             && program.far_share(clues.machine) >= Some(CLEARING_FAR_SHARE);
-        self.is_far = memory.is_some() && (stays || program.is_far(clues.machine));
+        self.is_far = is_judged && (stays || program.is_far(clues.machine));
         let churn = self.is_churning.then_some(Trouble::Churn { pages_per_s: self.migrated_per_s });
         churn.or(self.is_far.then_some(Trouble::FarMemory))
     }

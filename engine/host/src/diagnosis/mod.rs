@@ -66,9 +66,9 @@ impl Diagnosis {
         let mut suspects = if clues.nodes.only().is_some() { Vec::new() } else { suspects::busiest(clues) };
         self.wanted = suspects.iter().flat_map(|suspect| suspect.wanted_readings(clues.tenants)).collect();
         self.habits.observe(clues, &mut suspects);
-        let described =
-            |own: &Suspect| if own.trouble.is_some() { own.program(clues) } else { own.outline() };
-        let programs = Vec::from_iter(suspects.iter().map(described));
+        let troubled = suspects.iter_mut().filter(|suspect| suspect.program.trouble.is_some());
+        troubled.for_each(|suspect| suspect.prepare_for_commands(clues));
+        let programs = Vec::from_iter(suspects.iter().map(|suspect| suspect.program.clone()));
         let room = |node: &NodeTick| Room {
             free_bytes: node.free_bytes().map(|bytes| bytes as f64),
             free_hugetlb_bytes: Some(node.hugetlb_free_bytes.unwrap_or(0) as f64),
@@ -76,9 +76,9 @@ impl Diagnosis {
         let judgement = Judgement::new(clues.machine, clues.ticks.iter().map(room).collect(), &programs);
         self.habits.remember_advice(&suspects, &judgement.changes);
 
-        let mut flagged = suspects.iter().enumerate().filter(|(_, suspect)| suspect.trouble.is_some());
-        let finding =
-            |(at, suspect): (usize, &Suspect)| findings::of_suspect(suspect, &programs[at], &judgement, at);
+        let mut flagged =
+            suspects.iter().enumerate().filter(|(_, suspect)| suspect.program.trouble.is_some());
+        let finding = |(at, suspect): (usize, &Suspect)| findings::of_suspect(suspect, &judgement, at);
         let mut findings = Vec::from_iter(flagged.by_ref().take(MOST_FINDINGS).map(finding));
         let is_troubled = !findings.is_empty();
         if let (Some(last), more @ 1..) = (findings.last_mut(), flagged.count()) {
@@ -88,26 +88,20 @@ impl Diagnosis {
         self.findings = findings.into();
         self.blind_spots = blind_spots(&suspects);
 
-        let without_action = |outcome, text: &str| Verdict::without_action(outcome, text.into());
-        self.verdict = Some(Arc::new(if !judgement.actions.is_empty() {
+        let verdict = if !judgement.actions.is_empty() {
             Verdict::with_actions(judgement.actions)
         } else if let Some(blocked) = Verdict::blocked(&judgement.situation, &judgement.blocked) {
             blocked
         } else if let Some(note) = &self.blind_spots {
-            without_action(Outcome::CannotTell, &format!("Cannot tell. {note}"))
+            Verdict::without_action(Outcome::CannotTell, format!("Cannot tell. {note}"))
         } else if is_troubled {
-            without_action(Outcome::Leave, "Leave it as it is: no change would clearly help.")
+            Verdict::leave("no change would clearly help.")
         } else if clues.nodes.only().is_some() {
-            without_action(
-                Outcome::Leave,
-                "Leave it as it is: the host has one node, so placement cannot matter.",
-            )
+            Verdict::leave("the host has one node, so placement cannot matter.")
         } else {
-            without_action(
-                Outcome::Leave,
-                "Leave it as it is: no busy process runs on a different node from its memory by accident.",
-            )
-        }));
+            Verdict::leave("no busy process runs on a different node from its memory by accident.")
+        };
+        self.verdict = Some(Arc::new(verdict));
     }
 }
 
@@ -123,16 +117,20 @@ pub fn programs(clues: &Clues, chosen: Option<&[u32]>) -> (Vec<Program>, Option<
         Some(pids) => suspect.processes.iter().any(|process| pids.contains(&process.seen.pid)),
         None => suspect.is_large(),
     });
-    for idle in suspects.iter_mut().filter(|suspect| suspect.busy_cpus() == 0.0) {
-        idle.cpus = presence(&idle.main.seen);
+    for suspect in &mut suspects {
+        if suspect.busy_cpus() == 0.0 {
+            suspect.program.cpus = presence(&suspect.main.seen);
+        }
+        suspect.prepare_for_commands(clues);
     }
-    (suspects.iter().map(|suspect| suspect.program(clues)).collect(), blind_spots(&suspects))
+    (suspects.iter().map(|suspect| suspect.program.clone()).collect(), blind_spots(&suspects))
 }
 
 fn blind_spots(suspects: &[Suspect]) -> Option<String> {
     let unseen = suspects.iter().filter(|suspect| suspect.is_large());
-    let unseen =
-        Vec::from_iter(unseen.filter_map(|suspect| Some((&suspect.name, suspect.memory.as_ref().err()?))));
+    let unseen = Vec::from_iter(
+        unseen.filter_map(|suspect| Some((&suspect.program.name, suspect.why_unseen.as_ref()?))),
+    );
     let mut names = Vec::from_iter(unseen.iter().take(MOST_NAMED).map(|(name, _)| (*name).clone()));
     names.extend((unseen.len() > MOST_NAMED).then(|| format!("{} more", unseen.len() - MOST_NAMED)));
     let (first, why) = unseen.first()?;

@@ -2,13 +2,13 @@
 
 use crate::root::Root;
 use crate::tenants::cgroups::Group;
-use crate::tenants::process::Process;
+use crate::tenants::process::{Process, oldest};
 use crate::views::TenantKind;
 use numalab_tuning::Starter;
 
 /// `None` if the group is not the program's own: a login, or a service such as cron that runs other people's programs.
 pub fn of_group(root: &Root, group: &Group, everyone: &[&Process], program: &[&Process]) -> Option<Starter> {
-    let oldest = everyone.iter().min_by_key(|process| (process.stat.started, process.seen.pid))?;
+    let oldest = oldest(everyone)?;
     match group.kind {
         TenantKind::Container if of_part(&group.path) == Starter::Kubernetes => Some(Starter::Kubernetes),
         TenantKind::Container if group.path.contains("/docker") => {

@@ -6,12 +6,13 @@
 use super::families::families;
 use super::{Clues, starter};
 use crate::tenants::cgroups::Group;
-use crate::tenants::process::Process;
+use crate::tenants::process::{Process, oldest};
 use crate::tenants::{BUSY_PCT, Tenants, is_busy, presence};
 use crate::views::{ByNode, Tenant, TenantKind};
-use numalab_advisor::advice::program::{LEAST_BYTES, Program, Trouble, pinned_to};
+use numalab_advisor::advice::program::{LEAST_BYTES, Program, pinned_to};
 use numalab_model::machine::cpu_list;
-use numalab_tuning::{Change, Cpuset, Invocation, Starter, Subject};
+use numalab_readers::snapshot::{add, total};
+use numalab_tuning::{Cpuset, Invocation, Starter, Subject};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,27 +23,18 @@ const MINOR_SHARE: f64 = 0.1;
 const READ_SHARE: f64 = 0.7;
 
 pub struct Suspect<'a> {
-    pub name: String,
+    /// As the advisor takes it. The habits replace the latest reading of its CPUs with an average. Its memory is without
+    /// the page cache that no process maps: no command moves that, and it may be cold.
+    pub program: Program,
     /// Ascending by id.
     pub processes: Vec<&'a Process>,
     /// The process that has run longest, which outlives its workers.
     pub main: &'a Process,
     /// The path of the group that stands for it.
     pub cgroup: Option<String>,
-    pub starter: Starter,
-    /// Busy CPUs by node. The habits replace the latest reading with an average.
-    pub cpus: ByNode<f64>,
-    /// Or why it is unknown. Page cache that no process maps is left out: no command moves it, and it may be cold.
-    pub memory: Result<ByNode<u64>, String>,
+    /// Why it is unknown where its memory lies.
+    pub why_unseen: Option<String>,
     is_told_by_cgroup: bool,
-    pub bytes: u64,
-    pub hugetlb_bytes: u64,
-    /// The CPUs that its running threads may use.
-    pub affinity: Vec<u32>,
-    /// As `numa_maps` shows it, such as `bind:3`. `None` for the default, or if it cannot be read.
-    pub policy: Option<String>,
-    pub trouble: Option<Trouble>,
-    pub advised: Option<Change>,
 }
 
 /// The busiest first.
@@ -104,23 +96,27 @@ fn in_group<'a>(clues: &Clues<'a>, group: &Tenant, families: Vec<Vec<&'a Process
     let is_alone = majors.len() == 1 || families.len() == 1;
     let mut busy =
         Vec::from_iter(families.iter().filter(|own| was_busy(own)).cloned().map(Suspect::of_family));
-    let is_blind = busy.iter().any(|suspect| suspect.is_large() && suspect.memory.is_err());
+    let is_unseen = |suspect: &Suspect| suspect.is_large() && suspect.why_unseen.is_some();
+    let is_blind = busy.iter().any(is_unseen);
     match starter {
         Some(starter)
             if (is_alone || is_blind && charged.is_some()) && (is_busy(group) || !busy.is_empty()) =>
         {
             let mut whole = Suspect::of_family(everyone);
             whole.processes.sort_by_key(|process| process.seen.pid);
-            whole.name = format!("the {} {}", group.kind.noun(), group.name.trim_end_matches(".service"));
+            whole.program.name =
+                format!("the {} {}", group.kind.noun(), group.name.trim_end_matches(".service"));
             // The group's time includes that of workers which came and went between two sweeps.
             let cpus = group.cpu_pct.unwrap_or(0.0) / 100.0;
-            whole.cpus = presence(group).into_iter().map(|(node, share)| (node, share * cpus)).collect();
+            whole.program.cpus =
+                presence(group).into_iter().map(|(node, share)| (node, share * cpus)).collect();
             whole.take_memory(charged);
-            vec![Suspect { cgroup: group.cgroup.clone(), starter, ..whole }]
+            whole.program.subject.starter = starter;
+            vec![Suspect { cgroup: group.cgroup.clone(), ..whole }]
         }
         _ => {
-            let unseen = busy.iter_mut().filter(|suspect| suspect.is_large() && suspect.memory.is_err());
-            unseen.filter(|_| is_alone).for_each(|suspect| suspect.take_memory(charged.clone()));
+            let unseen = busy.iter_mut().filter(|suspect| is_alone && is_unseen(suspect));
+            unseen.for_each(|suspect| suspect.take_memory(charged.clone()));
             busy
         }
     }
@@ -135,16 +131,14 @@ fn mapped_memory(group: &Tenant) -> Option<ByNode<u64>> {
 
 /// Shared memory is counted once, from the latest reading that shows most of it.
 fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
-    let total = |bytes: &ByNode<u64>| bytes.values().sum::<u64>();
     let read = family.iter().copied().filter(|process| process.readable_placement().is_some());
     let placements = read.clone().filter_map(Process::readable_placement);
     if (size(&Vec::from_iter(read)) as f64) < READ_SHARE * size(family) as f64
         || placements.clone().next().is_none()
     {
         let unread = family.iter().filter(|process| process.readable_placement().is_none());
-        return Err(unread
-            .max_by_key(|process| process.seen.bytes)
-            .map_or(String::new(), |own| own.why_unread()));
+        let largest = unread.max_by_key(|process| process.seen.bytes);
+        return Err(largest.map_or(String::new(), |own| own.why_unread()));
     }
     let most_shared =
         placements.clone().map(|placement| total(&placement.kinds.shareable)).max().unwrap_or(0);
@@ -153,46 +147,39 @@ fn memory_of(family: &[&Process]) -> Result<ByNode<u64>, String> {
     let shared =
         showing_most.max_by(|a, b| a.read_s.total_cmp(&b.read_s)).map(|placement| &placement.kinds.shareable);
     let mut memory = ByNode::new();
-    for (&node, bytes) in placements.map(|placement| &placement.kinds.private).chain(shared).flatten() {
-        *memory.entry(node).or_default() += bytes;
-    }
+    placements
+        .map(|placement| &placement.kinds.private)
+        .chain(shared)
+        .for_each(|part| add(&mut memory, part));
     Ok(memory)
 }
 
 impl<'a> Suspect<'a> {
     fn of_family(processes: Vec<&'a Process>) -> Self {
-        let main = processes
-            .iter()
-            .copied()
-            .min_by_key(|own| (own.stat.started, own.seen.pid))
-            .unwrap_or(processes[0]);
+        let main = oldest(&processes).unwrap_or(processes[0]);
         let mut cpus = ByNode::new();
         for (&node, pct) in processes.iter().flat_map(|process| &process.seen.cpu_pct_by_node) {
             *cpus.entry(node).or_default() += pct / 100.0;
         }
         let workers = if processes.len() > 1 { " and its workers" } else { "" };
         let starter = main.group.as_deref().map_or(Starter::Other, starter::of_part);
-        Self {
+        let memory = memory_of(&processes);
+        let program = Program {
             name: format!("{} ({}){workers}", main.seen.name, main.seen.pid),
-            memory: memory_of(&processes),
-            is_told_by_cgroup: false,
+            subject: Subject { starter, ..Subject::default() },
+            cpus,
+            memory: memory.clone().unwrap_or_default(),
             bytes: size(&processes),
             hugetlb_bytes: processes.iter().map(|process| process.seen.hugetlb_bytes).max().unwrap_or(0),
-            cgroup: None,
-            affinity: Vec::new(),
-            policy: None,
-            trouble: None,
-            advised: None,
-            starter,
-            processes,
-            main,
-            cpus,
-        }
+            ..Program::default()
+        };
+        Self { program, processes, main, cgroup: None, why_unseen: memory.err(), is_told_by_cgroup: false }
     }
 
     fn take_memory(&mut self, memory: Option<ByNode<u64>>) {
         if let Some(memory) = memory {
-            (self.bytes, self.memory, self.is_told_by_cgroup) = (memory.values().sum(), Ok(memory), true);
+            (self.program.bytes, self.program.memory) = (total(&memory), memory);
+            (self.why_unseen, self.is_told_by_cgroup) = (None, true);
         }
     }
 
@@ -200,9 +187,14 @@ impl<'a> Suspect<'a> {
         let running = Vec::from_iter(self.processes.iter().filter(|process| process.recent_cpu_pct > 0.0));
         let running = if running.is_empty() { vec![&self.main] } else { running };
         let cpus = running.iter().flat_map(|process| process.affinity(clues.root, clues.nodes));
-        self.affinity = Vec::from_iter(BTreeSet::from_iter(cpus));
+        self.program.subject.affinity =
+            Some(Vec::from_iter(BTreeSet::from_iter(cpus))).filter(|cpus| !cpus.is_empty());
+        self.program.allowed_nodes = cpu_list::parse(&self.main.seen.allowed_nodes).unwrap_or_default();
         let largest = self.processes.iter().max_by_key(|process| process.seen.bytes);
-        self.policy = largest.and_then(|process| process.memory_policy(clues.root));
+        self.program.policy = largest.and_then(|process| process.memory_policy(clues.root));
+        let read = self.processes.iter().filter_map(|own| Some((own.seen.bytes, own.readable_placement()?)));
+        self.program.kinds =
+            read.max_by_key(|(bytes, _)| *bytes).map(|(_, placement)| placement.kinds.clone());
     }
 
     /// The fewest of its processes that tell where its memory lies, as far as they are still to be read.
@@ -224,65 +216,32 @@ impl<'a> Suspect<'a> {
     }
 
     pub fn busy_cpus(&self) -> f64 {
-        self.cpus.values().sum()
+        self.program.cpus.values().sum()
     }
 
     pub fn is_large(&self) -> bool {
-        self.bytes >= LEAST_BYTES
+        self.program.bytes >= LEAST_BYTES
     }
 
     /// The nodes that its threads are held to, unless those are all the nodes that have CPUs.
     pub fn pinned_to(&self, clues: &Clues) -> Option<Vec<u32>> {
-        pinned_to(clues.machine, &self.affinity).map(|nodes| clues.machine.ids(nodes))
+        pinned_to(clues.machine, self.program.subject.affinity.as_ref()?)
+            .map(|nodes| clues.machine.ids(nodes))
     }
 
-    /// As the advisor takes it, but for what only commands need.
-    pub fn outline(&self) -> Program {
-        let read = self
-            .processes
-            .iter()
-            .filter_map(|process| Some((process.seen.bytes, process.readable_placement()?)));
-        Program {
-            name: self.name.clone(),
-            subject: Subject {
-                affinity: Some(self.affinity.clone()).filter(|cpus| !cpus.is_empty()),
-                ..Subject::default()
-            },
-            cpus: self.cpus.clone(),
-            memory: self.memory.clone().unwrap_or_default(),
-            bytes: self.bytes,
-            hugetlb_bytes: self.hugetlb_bytes,
-            kinds: read.max_by_key(|(bytes, _)| *bytes).map(|(_, placement)| placement.kinds.clone()),
-            policy: self.policy.clone(),
-            allowed_nodes: cpu_list::parse(&self.main.seen.allowed_nodes).unwrap_or_default(),
-            has_unseen_sharers: false,
-            trouble: self.trouble,
-            advised: self.advised.clone(),
-        }
-    }
-
-    pub fn program(&self, clues: &Clues) -> Program {
-        let (outline, main) = (self.outline(), self.main.seen.pid);
+    /// Adds what only commands need.
+    pub fn prepare_for_commands(&mut self, clues: &Clues) {
+        let (Program { subject, allowed_nodes, .. }, main) = (&mut self.program, self.main.seen.pid);
         let pids = Vec::from_iter(self.processes.iter().map(|own| own.seen.pid));
         let children = clues.tenants.processes.values().filter(|process| process.stat.parent == main);
         let is_whole_brood =
             children.map(|child| child.seen.pid).eq(pids.iter().copied().filter(|&pid| pid != main));
-        let cpuset = clues.tenants.cgroups.cpuset(clues.root, main).map(|(folder, cpus)| Cpuset {
+        subject.cpuset = clues.tenants.cgroups.cpuset(clues.root, main).map(|(folder, cpus)| Cpuset {
             folder,
             cpus: cpu_list::parse(&cpus).unwrap_or_default(),
-            node_ids: outline.allowed_nodes.clone(),
+            node_ids: allowed_nodes.clone(),
         });
-        let parent = (pids.len() > 1 && is_whole_brood).then_some(main);
-        Program {
-            subject: Subject {
-                pids,
-                parent,
-                starter: self.starter.clone(),
-                invocation: Invocation::named(&self.main.seen.name),
-                cpuset,
-                ..outline.subject.clone()
-            },
-            ..outline
-        }
+        subject.parent = (pids.len() > 1 && is_whole_brood).then_some(main);
+        (subject.pids, subject.invocation) = (pids, Invocation::named(&self.main.seen.name));
     }
 }

@@ -53,9 +53,7 @@ impl Counters {
     pub fn open(root: &Root, nodes: &Nodes) -> Self {
         kernel::allow_many_files();
         let mut all = Self::default();
-        let socket_of = |cpu| {
-            root.value(&format!("sys/devices/system/cpu/cpu{cpu}/topology/physical_package_id")).unwrap_or(0)
-        };
+        let socket_of = |cpu| root.socket_of(cpu).unwrap_or(0);
         let mut open = |attributes: [u8; ATTRIBUTE_BYTES], cpu, scale, direction: Option<Direction>| {
             let opened = Handle::open(&attributes, Subject::Everyone, cpu, None).map_err(|error| {
                 all.refusals.entry(direction).or_insert_with(|| {
@@ -66,13 +64,9 @@ impl Counters {
         };
         for (name, event) in catalog::core_counts() {
             for node in &nodes.topology.nodes {
-                let counters: Option<Vec<_>> =
-                    node.cpus.iter().flatten().map(|&cpu| open(event.bytes(), cpu, 1.0, None)).collect();
-                all.cores.extend(
-                    counters
-                        .filter(|counters| !counters.is_empty())
-                        .map(|counters| ((node.id, name), counters)),
-                );
+                let each = node.known_cpus().iter().map(|&cpu| open(event.bytes(), cpu, 1.0, None));
+                let counters = each.collect::<Option<Vec<_>>>().filter(|counters| !counters.is_empty());
+                all.cores.extend(counters.map(|counters| ((node.id, name), counters)));
             }
         }
         for meter in catalog::meters(root) {
@@ -108,13 +102,10 @@ impl Counters {
     pub fn totals(&self) -> impl Iterator<Item = (Key, u64)> {
         let name = |direction| ["read_bytes", "written_bytes", "sent_bytes"][direction as usize];
         let cores = self.cores.iter().map(|(&(node, name), counters)| ((name, Some(node)), counters));
-        let sockets = self
-            .sockets
-            .iter()
-            .map(move |(&(socket, direction), counters)| ((name(direction), Some(socket)), counters));
-        cores
-            .chain(sockets)
-            .map(|(key, counters)| (key, counters.iter().map(|counter| counter.total).sum::<f64>() as u64))
+        let of_socket = move |(&(socket, direction), counters)| ((name(direction), Some(socket)), counters);
+        let total =
+            |counters: &Vec<Counter>| counters.iter().map(|counter| counter.total).sum::<f64>() as u64;
+        cores.chain(self.sockets.iter().map(of_socket)).map(move |(key, counters)| (key, total(counters)))
     }
 
     pub fn read(&mut self, nodes: &mut [NodeTick], span_s: f64) -> Vec<SocketTick> {
@@ -129,13 +120,8 @@ impl Counters {
             let [read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s] =
                 [Direction::Read, Direction::Written, Direction::Sent]
                     .map(|direction| rate(self.sockets.get_mut(&(id, direction))?, span_s));
-            SocketTick {
-                id,
-                nodes: nodes.iter().copied().collect(),
-                read_bytes_per_s,
-                written_bytes_per_s,
-                sent_bytes_per_s,
-            }
+            let nodes = nodes.iter().copied().collect();
+            SocketTick { id, nodes, read_bytes_per_s, written_bytes_per_s, sent_bytes_per_s }
         };
         self.nodes_of_socket.iter().map(of_socket).collect()
     }

@@ -66,11 +66,7 @@ impl<'a> Pmu<'a> {
             "Bytes" | "B" => 1.0,
             _ => return None,
         };
-        Some(
-            unit * self
-                .file(&format!("events/{event}.scale"))
-                .map_or(Ok(1.0), |scale| scale.parse::<f64>())
-                .ok()?,
-        )
+        let scale = self.file(&format!("events/{event}.scale")).map_or(Ok(1.0), |scale| scale.parse::<f64>());
+        Some(unit * scale.ok()?)
     }
 }

@@ -3,6 +3,7 @@
 use crate::kernel;
 use crate::root::{Root, number_after};
 use crate::views::{ByNode, TenantKind};
+use numalab_readers::snapshot::add;
 use std::path::Path;
 
 const CONTAINER_PREFIXES: [&str; 5] = ["docker-", "libpod-", "cri-containerd-", "crio-", "nerdctl-"];
@@ -114,9 +115,10 @@ impl Cgroups {
         });
         let hugetlb = self.hugetlb(root, path);
         let mut bytes_by_node = ByNode::new();
-        for (&node, bytes) in [&anonymous, &file, &locked].into_iter().chain(&hugetlb).flatten() {
-            *bytes_by_node.entry(node).or_default() += bytes;
-        }
+        [&anonymous, &file, &locked]
+            .into_iter()
+            .chain(&hugetlb)
+            .for_each(|part| add(&mut bytes_by_node, part));
         Some(Memory {
             bytes_by_node,
             file_bytes,

@@ -66,8 +66,7 @@ fn summed(path: &str, members: &[&Tenant]) -> Tenant {
     let Group { kind, name, .. } = Group::of(path);
     let union = |list: fn(&Tenant) -> &str| {
         let lists = BTreeSet::from_iter(members.iter().map(|member| list(member)));
-        let ids = BTreeSet::from_iter(lists.into_iter().flat_map(cpu_list::parse).flatten());
-        cpu_list::format(&Vec::from_iter(ids))
+        cpu_list::format_set(lists.into_iter().flat_map(cpu_list::parse).flatten())
     };
     let mut group = Tenant {
         kind,

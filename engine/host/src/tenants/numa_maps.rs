@@ -59,11 +59,8 @@ pub fn read(root: &Root, pid: u32, limit: Duration) -> Placement {
         _ => format!("Its numa_maps cannot be read: {error}."),
     });
     let mappings = by_name.into_iter().filter(|_| bytes_by_node.is_ok());
-    let mut mappings = Vec::from_iter(mappings.map(|((name, policy), bytes_by_node)| HeldMapping {
-        name,
-        policy,
-        bytes_by_node,
-    }));
+    let held = |((name, policy), bytes_by_node)| HeldMapping { name, policy, bytes_by_node };
+    let mut mappings = Vec::from_iter(mappings.map(held));
     mappings.sort_by_key(|mapping| std::cmp::Reverse(mapping.bytes_by_node.values().sum::<u64>()));
     mappings.truncate(MAPPINGS);
     Placement { bytes_by_node, kinds, mappings: mappings.into(), read_s: unix_time_s(), cost }

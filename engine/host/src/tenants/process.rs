@@ -123,9 +123,7 @@ impl Process {
 
     fn read_closely(&mut self, root: &Root, nodes: &Nodes, cpu_pct: Option<f64>) {
         let (folder, seen) = (format!("proc/{}", self.seen.pid), &mut self.seen);
-        let status = root.text(&format!("{folder}/status")).unwrap_or_default();
-        // The first line is the name, which could imitate any other.
-        let status = status.split_once('\n').unwrap_or_default().1;
+        let status = &root.status(&folder).unwrap_or_default();
         seen.name.clone_from(&self.stat.name);
         seen.hugetlb_bytes = kib_after(status, "HugetlbPages:").unwrap_or(0);
         seen.bytes = self.stat.resident_pages * kernel::page_bytes() + seen.hugetlb_bytes;
@@ -221,8 +219,8 @@ impl Process {
     /// The CPUs that the threads which run may use. Each thread has its own list, and `status` shows the main one's.
     pub fn affinity(&self, root: &Root, nodes: &Nodes) -> Vec<u32> {
         let of_thread = |tid: u32| {
-            let status = root.text(&format!("proc/{}/task/{tid}/status", self.seen.pid))?;
-            cpu_list::parse(word_after(status.split_once('\n')?.1, "Cpus_allowed_list:")?).ok()
+            let status = root.status(&format!("proc/{}/task/{tid}", self.seen.pid))?;
+            cpu_list::parse(word_after(&status, "Cpus_allowed_list:")?).ok()
         };
         let read =
             self.running.iter().take(MOST_CLOSE_READS).filter_map(|(tid, _)| of_thread(*tid)).flatten();
@@ -255,4 +253,8 @@ impl Process {
 /// Tells a process from a later one with the same id. `None` once it has exited.
 pub fn start_time(root: &Root, pid: u32) -> Option<u64> {
     Stat::read(root, &format!("proc/{pid}")).map(|stat| stat.started)
+}
+
+pub fn oldest<'a>(processes: &[&'a Process]) -> Option<&'a Process> {
+    processes.iter().copied().min_by_key(|process| (process.stat.started, process.seen.pid))
 }

@@ -3,6 +3,7 @@
 use crate::root::{Root, number_after, word_after};
 use crate::tenants::numa_maps;
 use numalab_advisor::trial::Footprint;
+use numalab_readers::snapshot::add;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -88,10 +89,7 @@ impl Watcher {
             let status = file("status");
             let held = numa_maps::read(&root, pid, LONGEST_READING);
             let Ok(all) = held.bytes_by_node else { continue };
-            held.kinds
-                .private
-                .iter()
-                .for_each(|(&node, bytes)| *footprint.anonymous.entry(node).or_default() += bytes);
+            add(&mut footprint.anonymous, &held.kinds.private);
             // Processes of one program mostly map the same files, which must not count once for each.
             for (&node, &bytes) in &held.kinds.shareable {
                 let most = footprint.shared.entry(node).or_default();

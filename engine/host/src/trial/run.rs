@@ -9,7 +9,7 @@ use numalab_base::{Problem, Result};
 use numalab_model::machine::topology::Topology;
 use numalab_tuning::{Mode, Placement};
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -99,7 +99,7 @@ impl Launch<'_> {
         let Some(Placement { mode, nodes, threads, .. }) = self.placement else { return Ok(()) };
         if let Some(seats) = threads {
             let nodes = self.host.nodes.iter().filter(|node| seats.contains(&node.id));
-            let cpus = Vec::from_iter(nodes.flat_map(|node| node.cpus.iter().flatten().copied()));
+            let cpus = Vec::from_iter(nodes.flat_map(|node| node.known_cpus().iter().copied()));
             kernel::run_on(&cpus).map_err(|error| format!("Linux refuses its CPUs: {error}"))?;
         }
         let (mode, since) = match mode {
@@ -127,16 +127,10 @@ impl Launch<'_> {
         let began = Instant::now();
         let mut child = command.spawn()?;
         pid.get_or_init(|| child.id());
-        let streams = self.streams(&mut child);
-        Ok(Exit { status: child.wait()?, time: began.elapsed(), streams })
-    }
-
-    fn streams(&self, child: &mut Child) -> Vec<Tail> {
         let output = child.stdout.take().map(|stream| Tail::of(stream, self.shows_output));
-        output
-            .into_iter()
-            .chain(child.stderr.take().map(|stream| Tail::of(stream, self.shows_output)))
-            .collect()
+        let errors = child.stderr.take().map(|stream| Tail::of(stream, self.shows_output));
+        let streams = output.into_iter().chain(errors).collect();
+        Ok(Exit { status: child.wait()?, time: began.elapsed(), streams })
     }
 }
 

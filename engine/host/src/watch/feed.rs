@@ -57,6 +57,7 @@ impl Feed {
         };
         let mut tally = Tally::new(root, nodes, pid, kind, &events);
         tally.homes.survey(root);
+        let command_line = ["numalab", "live", "--pid", &pid.to_string()].map(String::from);
         Self {
             introduction: origin.introduce(root, pid),
             origin: Some(origin),
@@ -64,12 +65,7 @@ impl Feed {
             is_for_download: false,
             pid,
             kind,
-            header: stream::header(
-                root,
-                nodes,
-                &events,
-                &["numalab", "live", "--pid", &pid.to_string()].map(String::from),
-            ),
+            header: stream::header(root, nodes, &events, &command_line),
             records: Vec::new(),
             tally,
             window: Window::default(),
@@ -127,12 +123,8 @@ impl Feed {
     }
 
     fn start(&mut self, root: &Root) -> Vec<u8> {
-        if let Some(fresh) = self
-            .origin
-            .as_mut()
-            .map(|origin| origin.introduce(root, self.pid))
-            .filter(|fresh| !fresh.is_empty())
-        {
+        let fresh = self.origin.as_mut().map(|origin| origin.introduce(root, self.pid));
+        if let Some(fresh) = fresh.filter(|fresh| !fresh.is_empty()) {
             self.introduction = fresh;
         }
         [self.header.as_slice(), &self.introduction].concat()

@@ -52,15 +52,10 @@ impl Homes {
         let count = (page_bytes / self.page_bytes).clamp(1, CHUNK_PAGES);
         let first = address / self.page_bytes / count * count;
         if self.chunks.len() < MOST_CHUNKS || self.chunks.contains_key(&(first / CHUNK_PAGES)) {
-            let chunk = self
-                .chunks
-                .entry(first / CHUNK_PAGES)
-                .or_insert_with(|| Box::new([UNKNOWN; CHUNK_PAGES as usize]));
-            chunk
-                .iter_mut()
-                .skip((first % CHUNK_PAGES) as usize)
-                .take(count as usize)
-                .for_each(|own| *own = place as u8);
+            let unknown = || Box::new([UNKNOWN; CHUNK_PAGES as usize]);
+            let chunk = self.chunks.entry(first / CHUNK_PAGES).or_insert_with(unknown);
+            let pages = chunk.iter_mut().skip((first % CHUNK_PAGES) as usize).take(count as usize);
+            pages.for_each(|own| *own = place as u8);
         }
     }
 

@@ -46,9 +46,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub fn of_process(root: &Root, nodes: &Nodes, pid: u32, wish: Wish) -> Result<Self> {
-        let owner = root
-            .text(&format!("proc/{pid}/status"))
-            .and_then(|status| number_after(status.split_once('\n')?.1, "Tgid:"));
+        let owner = root.status(&format!("proc/{pid}")).and_then(|status| number_after(&status, "Tgid:"));
         // A thread's id stands for its process.
         let pid = owner.map_or(pid, |owner| owner as u32);
         Self::new(root, nodes, pid, || {
@@ -126,11 +124,8 @@ impl Watch {
             }
             feed.tally.take(machine, span_s)
         });
-        self.quiet_ticks = if samples.as_ref().is_some_and(|samples| samples.count > 0) {
-            0
-        } else {
-            self.quiet_ticks.saturating_add(1)
-        };
+        let has_samples = samples.as_ref().is_some_and(|samples| samples.count > 0);
+        self.quiet_ticks = if has_samples { 0 } else { self.quiet_ticks.saturating_add(1) };
         let (feed, cost_s) = (self.feed.as_ref().ok(), self.process.numa_maps_cost_s());
         let stall_s = (cost_s > LONGEST_STALL_S).then(|| rounded(cost_s));
         let mut tenant = self.process.view(nodes);
@@ -145,17 +140,13 @@ impl Watch {
         let is_silent = is_running && self.quiet_ticks >= QUIET_TICKS;
         let has_hint_faults =
             balances && nodes.only().is_none() && feed.is_some_and(|feed| feed.kind == SampleKind::Faults);
+        let placement = self.process.placement.as_ref();
         let unscanned = self.why_unscanned().filter(|_| has_hint_faults && !is_silent);
         Watched {
             tenant,
             has_exited: !is_running,
             is_demo: self.is_demo,
-            mappings: self
-                .process
-                .placement
-                .as_ref()
-                .map(|placement| placement.mappings.clone())
-                .unwrap_or_default(),
+            mappings: placement.map(|placement| placement.mappings.clone()).unwrap_or_default(),
             stall_s,
             samples,
             silence: is_silent.then(|| self.why_silent(nodes, balances)),

@@ -5,6 +5,7 @@
 
 use crate::rates::rounded;
 use crate::views::{Modelled, Outlook, SampledFlow};
+use numalab_advisor::advice::ONE_THREAD;
 use numalab_base::{Ranges, Result, ratio};
 use numalab_model::machine::Machine;
 use numalab_model::machine::spec::MachineSpec;
@@ -19,8 +20,6 @@ const MOST_KNOWN: usize = 1 << 16;
 /// The outlook's sums fade by a factor of e in this time, so that it does not flicker from tick to tick.
 const MEMORY_S: f64 = 4.0;
 const FEWEST_SAMPLES: f64 = 30.0;
-/// With fewer equally busy threads than this, one does nearly all the work.
-const ONE_THREAD: f64 = 1.2;
 const SEEN_PCT: f64 = 80.0;
 const HARMLESS_REMOTE_PCT: f64 = 10.0;
 /// Threads that keep to their own parts give 0, and threads that share all data 50.
@@ -32,10 +31,8 @@ pub fn machine() -> Result<Machine> {
         memory_bytes: Some(NODE_BYTES),
         ..TopologyNode::unknown(id)
     };
-    Machine::new(MachineSpec::from_topology(
-        "a modelled server",
-        &Topology::new((0..NODES).map(node).collect(), None),
-    )?)
+    let topology = Topology::new((0..NODES).map(node).collect(), None);
+    Machine::new(MachineSpec::from_topology("a modelled server", &topology)?)
 }
 
 /// Fading sums of the samples that left the cache.
@@ -60,13 +57,18 @@ impl Recent {
         let (all, squares) = (self.all(), self.by_thread.values().map(|own| own * own).sum::<f64>());
         let reaches = |part: f64, pct: f64| 100.0 * part >= pct * all;
         let is_seen = reaches(self.first_touch_seen, SEEN_PCT);
-        match () {
-            () if all < FEWEST_SAMPLES => Outlook::TooFewSamples,
-            () if all * all < ONE_THREAD * squares => Outlook::OneThread,
-            () if is_seen && !reaches(self.remote, HARMLESS_REMOTE_PCT) => Outlook::Local,
-            () if reaches(self.remote_at_best, SHARED_REMOTE_PCT) => Outlook::Shared,
-            () if is_seen => Outlook::Misplaced,
-            () => Outlook::DependsOnFill,
+        if all < FEWEST_SAMPLES {
+            Outlook::TooFewSamples
+        } else if all * all < ONE_THREAD * squares {
+            Outlook::OneThread
+        } else if is_seen && !reaches(self.remote, HARMLESS_REMOTE_PCT) {
+            Outlook::Local
+        } else if reaches(self.remote_at_best, SHARED_REMOTE_PCT) {
+            Outlook::Shared
+        } else if is_seen {
+            Outlook::Misplaced
+        } else {
+            Outlook::DependsOnFill
         }
     }
 
@@ -149,9 +151,7 @@ impl Server {
                 *samples.entry((node, node)).or_default() += count;
             }
         }
-        let flow =
-            |((node, home), count): (_, f64)| SampledFlow { node, home, per_s: rounded(count / span_s) };
-        let flows = Vec::from_iter(samples.into_iter().map(flow));
+        let flows = SampledFlow::within(span_s, samples);
         let modelled = Modelled {
             links_per_s: SampledFlow::over_links(&flows, &self.machine),
             threads: (0..NODES).map(|node| ran.values().filter(|&&own| own == node).count() as u32).collect(),

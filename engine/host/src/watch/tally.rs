@@ -4,7 +4,6 @@ use super::homes::Homes;
 use super::modelled::Server;
 use crate::events::stream::{self, Described};
 use crate::nodes::Nodes;
-use crate::rates::rounded;
 use crate::root::Root;
 use crate::views::{SampleKind, Sampled, SampledFlow};
 use numalab_model::machine::Machine;
@@ -43,22 +42,6 @@ pub struct Tally {
     weights: BTreeMap<(u32, u32), f64>,
 }
 
-fn nothing(kind: SampleKind) -> Sampled {
-    Sampled {
-        kind,
-        count: 0,
-        lost: 0,
-        first_touches: 0,
-        local: 0,
-        remote: 0,
-        migrated_pages: 0,
-        flows: Vec::new(),
-        links_per_s: Vec::new(),
-        fits_in_cache: false,
-        modelled: None,
-    }
-}
-
 /// As the readers of traces judge it. Faults and the demo have no sources, so all their samples count.
 fn is_traffic(sample: &RawSample, vendor: Option<Vendor>) -> bool {
     vendor.is_none()
@@ -88,7 +71,7 @@ impl Tally {
             block_bytes,
             node_of_block: owners.into_iter().filter_map(|(block, owner)| Some((block, owner?))).collect(),
             homes: Homes::new(pid, nodes.topology.nodes.iter().map(|node| node.id).collect()),
-            sums: nothing(kind),
+            sums: Sampled { kind, ..Sampled::default() },
             weights: BTreeMap::new(),
         }
     }
@@ -124,12 +107,10 @@ impl Tally {
                 Some(Class::SameLoop) => {}
                 _ => {
                     self.sums.count += 1;
-                    let ends = sample
-                        .cpu
-                        .and_then(|cpu| nodes.of_cpu(cpu))
-                        .zip(home)
-                        .filter(|_| is_traffic(sample, self.vendor));
-                    ends.into_iter().for_each(|(node, home)| self.count(sample, node, home, balances));
+                    let ends = sample.cpu.and_then(|cpu| nodes.of_cpu(cpu)).zip(home);
+                    if let Some((node, home)) = ends.filter(|_| is_traffic(sample, self.vendor)) {
+                        self.count(sample, node, home, balances);
+                    }
                 }
             }
         }
@@ -138,30 +119,22 @@ impl Tally {
 
     fn note_first_touches(&mut self, run: &RawSample) {
         let bytes = run.period.unwrap_or(1) * run.page_bytes.max(self.homes.page_bytes);
-        self.server
-            .iter_mut()
-            .filter(|_| run.pid == self.pid)
-            .for_each(|server| server.touch(run.tid, run.address, bytes));
+        if let Some(server) = self.server.as_mut().filter(|_| run.pid == self.pid) {
+            server.touch(run.tid, run.address, bytes);
+        }
     }
 
     fn known_node(&self, sample: &RawSample) -> Option<u32> {
-        sample.node.map(u32::from).or_else(|| self.physical_node(sample))
-    }
-
-    fn physical_node(&self, sample: &RawSample) -> Option<u32> {
-        self.node_of_block
-            .get(&(sample.physical_address / self.block_bytes))
-            .copied()
-            .filter(|_| sample.physical_address != 0)
+        let block = (sample.physical_address != 0).then(|| sample.physical_address / self.block_bytes);
+        sample.node.map(u32::from).or_else(|| self.node_of_block.get(&block?).copied())
     }
 
     fn count(&mut self, sample: &RawSample, node: u32, home_after: u32, balances: bool) {
         let is_own = sample.pid == self.pid;
         let is_cached = self.cache.as_mut().is_some_and(|cache| cache.hits(sample.pid, sample.address));
-        self.server
-            .iter_mut()
-            .filter(|_| is_own)
-            .for_each(|server| server.access(sample.tid, sample.address, !is_cached));
+        if let Some(server) = self.server.as_mut().filter(|_| is_own) {
+            server.access(sample.tid, sample.address, !is_cached);
+        }
         if is_cached {
             self.cached[usize::from(node != home_after)] += 1;
             return;
@@ -188,7 +161,7 @@ impl Tally {
     /// What was added since the last call.
     pub fn take(&mut self, machine: &Machine, span_s: f64) -> Sampled {
         let kind = self.sums.kind;
-        let mut sums = std::mem::replace(&mut self.sums, nothing(kind));
+        let mut sums = std::mem::replace(&mut self.sums, Sampled { kind, ..Sampled::default() });
         let ([local, remote], mut weights) =
             (std::mem::take(&mut self.cached), std::mem::take(&mut self.weights));
         sums.fits_in_cache = ((sums.local + sums.remote) as f64) < UNCACHED_SHARE * (local + remote) as f64;
@@ -196,9 +169,7 @@ impl Tally {
             (sums.local, sums.remote) = (sums.local + local, sums.remote + remote);
             weights.clear();
         }
-        let flow =
-            |((node, home), weight): (_, f64)| SampledFlow { node, home, per_s: rounded(weight / span_s) };
-        sums.flows = weights.into_iter().map(flow).collect();
+        sums.flows = SampledFlow::within(span_s, weights);
         sums.links_per_s = SampledFlow::over_links(&sums.flows, machine);
         sums.modelled = self.server.as_mut().map(|server| server.take(span_s, sums.fits_in_cache));
         sums

@@ -106,13 +106,9 @@ impl Window {
         }
         trace.topology = trace.topology.filter(|_| !spread);
         let mut warnings = opened.inspection.warnings;
-        warnings.extend(
-            trace
-                .topology
-                .as_mut()
-                .and_then(|topology| confine(topology, allowed, &trace.samples))
-                .map(Warning::note),
-        );
+        if let Some(topology) = &mut trace.topology {
+            warnings.extend(confine(topology, allowed, &trace.samples).map(Warning::note));
+        }
         let mut bytes = Vec::new();
         write_recording(&trace, &warnings, &mut bytes).map_err(|error| Problem::new(error.to_string()))?;
         Ok(bytes)
