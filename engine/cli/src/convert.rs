@@ -70,14 +70,14 @@ pub fn convert(args: &Args, json: bool) -> Outcome<()> {
     }
     save::with("OUT", out, existing, |file| write(&trace, &warnings, form, file))?;
     let (samples, bytes) = (trace.samples.len(), fs::metadata(out)?.len());
-    match json {
-        true => output::json(&json!({ "output": out, "format": form, "samples": samples, "bytes": bytes })),
-        false => output::line(&format!(
-            "{out}: {}, {}",
-            prose::counted(samples as f64, "sample"),
-            prose::bytes(bytes as f64)
-        )),
+    if json {
+        return output::json(&json!({ "output": out, "format": form, "samples": samples, "bytes": bytes }));
     }
+    output::line(&format!(
+        "{out}: {}, {}",
+        prose::counted(samples as f64, "sample"),
+        prose::bytes(bytes as f64)
+    ))
 }
 
 fn form_of(out: &str) -> Outcome<Form> {

@@ -1,6 +1,6 @@
 //! `curve`: a machine's modelled latency under rising load.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::{machines, output};
 use numalab_model::machine::Machine;
 use numalab_model::traffic::curve::loaded_latency;
@@ -17,15 +17,13 @@ pub struct Args {
 
 pub fn curve(args: &Args, json: bool) -> Outcome<()> {
     let machine = Machine::new(machines::spec(&args.machine, &args.cpu)?);
-    let points = loaded_latency(&machine.map_err(|problem| Failure::of(&args.machine.join(", "), &problem))?);
+    let points = loaded_latency(&machine.about(&args.machine.join(", "))?);
     if json {
         return output::json(&json!({ "points": points }));
     }
-    let rows = points
-        .iter()
-        .map(|point| [point.bandwidth_mbps, point.latency_ns].map(|figure| output::number(Some(figure))));
-    let header = ["Bandwidth (MB/s)", "Latency (ns)"].map(String::from);
-    output::table(&[header].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>(), 0)?;
+    let figures = points.iter().map(|point| [point.bandwidth_mbps, point.latency_ns]);
+    let rows = figures.map(|row| row.map(Some).map(output::number).into());
+    output::headed_table(&["Bandwidth (MB/s)", "Latency (ns)"], rows, 0)?;
     output::line(
         "\nThese figures are modelled for the whole machine, with every node reading its own memory.",
     )

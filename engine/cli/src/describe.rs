@@ -26,11 +26,10 @@ fn counts(content: &Content) -> Vec<(&'static str, &'static str, Option<usize>)>
     match content {
         Content::Trace(trace) => {
             let writes = trace.samples.iter().filter(|sample| sample.op == Op::Write).count();
-            let knows_writes = trace.samples.iter().any(|sample| sample.op != Op::Unknown);
             vec![
                 ("threads", "Threads", Some(trace.threads.len())),
                 ("pages", "Pages of 4 KiB", Some(count_pages(trace))),
-                ("writes", "Writes", knows_writes.then_some(writes)),
+                ("writes", "Writes", trace.knows_writes().then_some(writes)),
                 ("instruction_fetches", "Instruction fetches", Some(trace.fetches.len())),
             ]
         }

@@ -40,6 +40,17 @@ impl Failure {
     }
 }
 
+pub trait About<T> {
+    /// Puts a problem down to the file or argument called `name`.
+    fn about(self, name: &str) -> Outcome<T>;
+}
+
+impl<T> About<T> for Result<T, Problem> {
+    fn about(self, name: &str) -> Outcome<T> {
+        self.map_err(|problem| Failure::of(name, &problem))
+    }
+}
+
 fn as_in_a_shell(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {

@@ -1,6 +1,6 @@
 //! Reads the files that arguments name. `-` is standard input, and built-ins go by their names.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::progress::ProgressLine;
 use crate::{folder, output, parquet, save};
 use numalab_base::{Problem, Progress, Result};
@@ -95,20 +95,16 @@ fn is_parquet(path: &str) -> bool {
         && magic == parquet::MAGIC
 }
 
-pub fn opener(path: &str, options: &ReadOptions) -> Outcome<Opener> {
-    opener_of(source(path)?, path, options)
-}
-
 pub fn opener_of(source: Box<dyn ByteSource>, path: &str, options: &ReadOptions) -> Outcome<Opener> {
     let opener =
         Opener::with_columns(source, options.format.as_deref(), options.columns.iter().cloned().collect());
-    let mut opener = opener.map_err(|problem| Failure::of(path, &problem))?;
+    let mut opener = opener.about(path)?;
     opener.thin(options.thin.unwrap_or(1));
     Ok(opener)
 }
 
 pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
-    let mut opener = opener(path, options)?;
+    let mut opener = opener_of(source(path)?, path, options)?;
     let mut opened = read(path, || opener.advance())?;
     if is_parquet(path) {
         opened.inspection.format = "parquet".into();
@@ -120,7 +116,7 @@ pub fn open(path: &str, options: &ReadOptions) -> Outcome<Opened> {
 pub fn read<T>(path: &str, mut advance: impl FnMut() -> Result<Progress<T>>) -> Outcome<T> {
     let mut progress = ProgressLine::start();
     loop {
-        match advance().map_err(|problem| Failure::of(path, &problem))? {
+        match advance().about(path)? {
             Progress::Working(share) => progress.show(&format!("Reading {path}"), share),
             Progress::Done(result) => return Ok(result),
         }
@@ -150,15 +146,9 @@ pub fn built_in(name: &str, known: &[(&'static str, &'static str)]) -> Outcome<O
     if name == "-" || name.contains(['.', '/', '\\']) || Path::new(name).exists() {
         return Ok(None);
     }
-    let unknown = || {
-        Problem::new("there is no such file, and nothing built in has that name")
-            .suggest(name, known.iter().map(|(id, _)| *id))
-    };
-    known
-        .iter()
-        .find(|(id, _)| *id == name)
-        .map(|(_, text)| Some(*text))
-        .ok_or_else(|| Failure::of(name, &unknown()))
+    let unknown = Problem::new("there is no such file, and nothing built in has that name");
+    let found = known.iter().find(|(id, _)| *id == name).map(|(_, text)| Some(*text));
+    found.ok_or_else(|| unknown.suggest(name, known.iter().map(|(id, _)| *id))).about(name)
 }
 
 /// Runs that were timed on real hardware. The app bundles them apart, so they are not among a lab's own.
@@ -190,7 +180,7 @@ pub fn scenario_text(name: &str) -> Outcome<String> {
         Some(opener) => Ok(opener),
         None => Opener::new(source(name)?, Some("toml")),
     };
-    match opener.and_then(Opener::finish).map_err(|problem| Failure::of(name, &problem))?.content {
+    match opener.and_then(Opener::finish).about(name)?.content {
         Content::Toml(text) => Ok(text),
         _ => Err(Failure::of(name, &Problem::new("this is not a scenario").hint(hint))),
     }
@@ -198,5 +188,5 @@ pub fn scenario_text(name: &str) -> Outcome<String> {
 
 /// A small text file, however it was saved.
 pub fn text(path: &str) -> Outcome<String> {
-    numalab_readers::whole_text(source(path)?).map_err(|problem| Failure::of(path, &problem))
+    numalab_readers::whole_text(source(path)?).about(path)
 }

@@ -16,11 +16,8 @@ pub fn listing(folder: &Path) -> io::Result<Vec<u8>> {
         for node in root.read_dir().into_iter().flatten().flatten() {
             let files = node.path().read_dir().into_iter().flatten().flatten();
             for file in files {
-                add(
-                    &format!("{}/{}", node.file_name().display(), file.file_name().display()),
-                    &file.path(),
-                    &mut text,
-                )?;
+                let name = format!("{}/{}", node.file_name().display(), file.file_name().display());
+                add(&name, &file.path(), &mut text)?;
             }
         }
         if text.starts_with("node") {

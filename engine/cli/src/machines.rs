@@ -1,6 +1,6 @@
 //! The machine that one or more arguments describe.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::output;
 use numalab_base::{Problem, Result};
@@ -25,7 +25,7 @@ pub struct CpuOption {
 impl CpuOption {
     pub fn checked(&self) -> Outcome<Option<&str>> {
         let name = self.name.as_deref();
-        name.map(Cpu::asked_for).transpose().map_err(|problem| Failure::of("--cpu", &problem))?;
+        name.map(Cpu::asked_for).transpose().about("--cpu")?;
         Ok(name)
     }
 }
@@ -45,14 +45,14 @@ pub fn adopt(document: &mut Document, names: &[String], cpu: &CpuOption, inputs:
         }
     }
     if let ([_], [(name, only)]) = (names, &hosts[..]) {
-        only.content.check_has_every_node().map_err(|problem| Failure::of(name, &problem))?;
+        only.content.check_has_every_node().about(name)?;
     }
     // Speeds are fitted to the nodes, so those come first.
     hosts.sort_by_key(|(_, opened)| matches!(opened.content, Content::Measured(..)));
     for (name, opened) in hosts {
         warn_of(&opened);
         let notes = adopt_file(document, &files::file_name(name), &opened, cpu, inputs);
-        output::warn(&notes.map_err(|problem| Failure::of(name, &problem))?);
+        output::warn(&notes.about(name)?);
     }
     if let Some(cpu) = cpu {
         document.set("machine.cpu", &cpu.into())?;

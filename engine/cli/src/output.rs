@@ -3,6 +3,7 @@
 pub use crate::terminal::{note, printable};
 
 use crate::failure::Outcome;
+use itertools::Itertools;
 use numalab_base::prose;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -19,6 +20,15 @@ pub fn line(text: &str) -> Outcome<()> {
     Ok(writeln!(io::stdout(), "{}", printable(text))?)
 }
 
+pub fn lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Outcome<()> {
+    lines.into_iter().try_for_each(|text| line(text.as_ref()))
+}
+
+/// Wrapped, after an empty line.
+pub fn paragraph(text: &str) -> Outcome<()> {
+    line(&format!("\n{}", wrapped(text, 0)))
+}
+
 pub fn warn(warnings: &[impl AsRef<str>]) {
     warnings.iter().for_each(|warning| note(&format!("warning: {}", warning.as_ref())));
 }
@@ -31,12 +41,21 @@ pub fn table(rows: &[Vec<String>], text_columns: usize) -> Outcome<()> {
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     rows.iter().try_for_each(|row| {
         let cells = row.iter().zip(&widths).enumerate();
-        let cells = cells.map(|(column, (cell, width))| {
+        let mut cells = cells.map(|(column, (cell, width))| {
             let padding = " ".repeat(width - cell.width());
             if column < text_columns { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
         });
-        line(cells.collect::<Vec<_>>().join("  ").trim_end())
+        line(cells.join("  ").trim_end())
     })
+}
+
+pub fn headed_table(
+    heads: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+    text_columns: usize,
+) -> Outcome<()> {
+    let heads = heads.iter().map(|&head| head.to_owned()).collect();
+    table(&Vec::from_iter([heads].into_iter().chain(rows)), text_columns)
 }
 
 /// About three significant digits.

@@ -185,27 +185,18 @@ fn ranking(plan: &Plan) -> Outcome<()> {
             Fit::TooLarge => "no",
         };
         let range = option.low.zip(option.high).map(|(low, high)| format!("{low} to {high}"));
-        let speed = option.speed.map(|speed| speed.to_string());
-        vec![
-            option.name.clone(),
-            option.id.into(),
-            fit.into(),
-            speed.unwrap_or("-".into()),
-            range.unwrap_or("-".into()),
-        ]
+        let [speed, range] =
+            [option.speed.map(|speed| speed.to_string()), range].map(|own| own.unwrap_or("-".into()));
+        vec![option.name.clone(), option.id.into(), fit.into(), speed, range]
     });
-    let header = ["Option", "Id", "Fits", plan.options[0].unit, "Range"].map(String::from).to_vec();
-    output::table(&Vec::from_iter([header].into_iter().chain(rows)), 3)
+    output::headed_table(&["Option", "Id", "Fits", plan.options[0].unit, "Range"], rows, 3)
 }
 
 fn explain(option: &PlanOption, with_recipes: bool) -> Outcome<()> {
     let launch = &option.launch;
     let needs = option.needs.as_ref().map_or(String::new(), |needs| format!("It needs {needs}."));
-    output::line(&format!("\n{}", option.name))?;
-    output::line(&output::wrapped(
-        &format!("{} {} {} {needs}", option.summary, option.why, option.fit_text),
-        2,
-    ))?;
+    let text = format!("{} {} {} {needs}", option.summary, option.why, option.fit_text);
+    output::lines(["", &option.name, &output::wrapped(&text, 2)])?;
     let lines = |title: &str, lines: &[String]| match lines {
         [] => Ok(()),
         _ => output::line(&format!("  {title}\n    {}", lines.join("\n    "))),

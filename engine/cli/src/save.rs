@@ -50,13 +50,27 @@ fn draft(flag: &str, path: &str, existing: Existing) -> Outcome<Draft> {
     })
 }
 
+/// For a check before any long work, when the inputs have not been read yet.
+pub fn protect<'a>(
+    flag: &str,
+    output: &Option<String>,
+    inputs: impl IntoIterator<Item = &'a String>,
+) -> Outcome<()> {
+    let input = inputs.into_iter().find(|input| output.as_ref().is_some_and(|out| are_one(out, input)));
+    input.map_or(Ok(()), |input| Err(overwriting(flag, input)))
+}
+
+pub fn overwriting(flag: &str, input: &str) -> Failure {
+    Failure::Input(format!("{flag} would overwrite the input {input}. Choose another name."))
+}
+
 /// Those who may read all inputs. Fails if the output is one of them.
 fn readers_of_inputs(flag: &str, output: &str) -> Outcome<Readers> {
     let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
     inputs.iter().try_fold(Readers::Everyone, |readers, input| match input.metadata() {
-        Ok(about) if about.is_file() && are_one(output, &input.to_string_lossy()) => Err(Failure::Input(
-            format!("{flag} would overwrite the input {}. Choose another name.", input.display()),
-        )),
+        Ok(about) if about.is_file() && are_one(output, &input.to_string_lossy()) => {
+            Err(overwriting(flag, &input.to_string_lossy()))
+        }
         Ok(about) if about.is_file() || about.is_dir() => Ok(readers.and(Readers::of(&about))),
         // Nothing tells who may read what came through a pipe.
         _ => Ok(Readers::Owner),

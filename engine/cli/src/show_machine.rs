@@ -1,6 +1,6 @@
 //! `machine`: the nodes that a file describes, and the speeds that a simulation would give them.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::machines::{self, CpuOption};
 use crate::output;
@@ -50,7 +50,7 @@ fn describe(args: &Args) -> Outcome<Described> {
         }
         _ => Err(machines::none_in(&opened)),
     };
-    described.map_err(|problem| Failure::of(&args.file, &problem))
+    described.about(&args.file)
 }
 
 pub fn machine(args: &Args, json: bool) -> Outcome<()> {
@@ -87,29 +87,23 @@ fn print_speeds(figures: &[SpeedFigure]) -> Outcome<()> {
         let range = if least == most { most } else { format!("{least} to {most}") };
         vec![figure.label.into(), format!("{range} {}", figure.unit), figure.origin.words().into()]
     });
-    let head = [Vec::new(), ["Figure", "Value", "Source"].map(String::from).to_vec()];
-    output::table(&Vec::from_iter(head.into_iter().chain(rows)), 3)
+    output::line("")?;
+    output::headed_table(&["Figure", "Value", "Source"], rows, 3)
 }
 
 fn print_nodes(topology: &Topology) -> Outcome<()> {
-    let mut rows = vec![["Node", "CPUs", "Memory", "Distances"].map(String::from).to_vec()];
-    for (index, node) in topology.nodes.iter().enumerate() {
-        let cpus = node
-            .cpus
-            .as_ref()
-            .map(|cpus| if cpus.is_empty() { "none".into() } else { cpu_list::format(cpus) });
-        let memory = node
-            .memory_bytes
-            .map(|bytes| if bytes == 0 { "none".into() } else { prose::bytes(bytes as f64) });
-        let distances = topology
-            .distances
-            .as_ref()
-            .map(|rows| rows[index].iter().map(|distance| format!("{distance:<4}")).collect());
-        rows.push(
-            [Some(node.id.to_string()), cpus, memory, distances]
-                .map(|cell| cell.unwrap_or("unknown".into()))
-                .to_vec(),
-        );
-    }
-    output::table(&rows, 4)
+    let cpus = |cpus: &[u32]| if cpus.is_empty() { "none".into() } else { cpu_list::format(cpus) };
+    let size = |bytes: u64| if bytes == 0 { "none".into() } else { prose::bytes(bytes as f64) };
+    let distances = |row: &[u32]| row.iter().map(|distance| format!("{distance:<4}")).collect();
+    let rows = topology.nodes.iter().enumerate().map(|(index, node)| {
+        let distances = topology.distances.as_ref().map(|rows| distances(&rows[index]));
+        let cells = [
+            Some(node.id.to_string()),
+            node.cpus.as_deref().map(cpus),
+            node.memory_bytes.map(size),
+            distances,
+        ];
+        cells.map(|cell| cell.unwrap_or("unknown".into())).into()
+    });
+    output::headed_table(&["Node", "CPUs", "Memory", "Distances"], rows, 4)
 }

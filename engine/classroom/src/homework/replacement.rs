@@ -38,19 +38,18 @@ pub fn exercise(policy: &str, length: u32, frames: u32, random: &mut Random) -> 
     }
     let given: Vec<String> = pages.iter().map(|page| (page + 1).to_string()).collect();
     // The optimum may choose among pages that never return, which changes its victims but not when it faults.
-    let (rule, second) = match policy {
-        "opt" => (
-            "will not be needed for the longest time",
-            Question::new(
-                "Counting from 1, which reference is the last to fault?",
-                "",
-                faults[faults.len() - 1],
-            ),
+    let second = match policy {
+        "opt" => Question::new(
+            "Counting from 1, which reference is the last to fault?",
+            "",
+            faults[faults.len() - 1],
         ),
-        _ => (
-            if policy == "lru" { "was used longest ago" } else { "was loaded first" },
-            Question::new("Which page is the last to be evicted?", "", victims[victims.len() - 1]),
-        ),
+        _ => Question::new("Which page is the last to be evicted?", "", victims[victims.len() - 1]),
+    };
+    let rule = match policy {
+        "opt" => "will not be needed for the longest time",
+        "lru" => "was used longest ago",
+        _ => "was loaded first",
     };
     let document = Document::from_json(&json!({
         "version": 1,

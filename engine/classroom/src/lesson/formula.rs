@@ -51,13 +51,8 @@ fn comparison(words: &[&str], lookup: Lookup) -> Result<Finding> {
     let holds = subject.value.zip(other.value).is_some_and(|(left, right)| {
         // Sums of latencies carry rounding dust.
         let is_equal = (left - right).abs() <= 1e-9 * left.abs();
-        words[at].contains(if is_equal {
-            '='
-        } else if left < right {
-            '<'
-        } else {
-            '>'
-        })
+        let sign = if left < right { '<' } else { '>' };
+        words[at].contains(if is_equal { '=' } else { sign })
     });
     Ok(Finding { holds, subject })
 }

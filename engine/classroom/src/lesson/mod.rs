@@ -91,16 +91,10 @@ impl<'a> Lesson<'a> {
             Progress::Done(own) => own,
         };
         // Another lab has other metrics.
+        let objection = "This goal belongs to another lab. Undo your change of lab, or start the step again.";
         let view = match own.scenario.lab == scene.scenario.lab {
             true => self.goal_view(goal, rules::objection(goal, &scene, &own), &lookup(&scene, &own)),
-            false => self.goal_view(
-                goal,
-                Some(
-                    "This goal belongs to another lab. Undo your change of lab, or start the step again."
-                        .into(),
-                ),
-                &formula::unknown,
-            ),
+            false => self.goal_view(goal, Some(objection.into()), &formula::unknown),
         };
         view.map(Progress::Done).map_err(|problem| self.at_step(index)(problem.under("goal")))
     }

@@ -1,8 +1,9 @@
 //! `grade`: solves every student's problems again, and writes a row for each file.
 
 use super::roster;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::{files, output, save};
+use itertools::Itertools;
 use numalab_classroom::homework::{self, Answers, Marks, student_key};
 use numalab_host::draft::Existing;
 use numalab_host::file::FileSource;
@@ -55,7 +56,7 @@ pub fn grade(args: &Args, json: bool) -> Outcome<()> {
     if let Some(out) = &args.output
         && (is_one_of(out, &[&args.roster, &args.assignment]) || holds_answers(out))
     {
-        return Err(Failure::Input(format!("-o would overwrite the input {out}. Choose another name.")));
+        return Err(save::overwriting("-o", out));
     }
     paths.retain(|path| !is_one_of(&path.to_string_lossy(), &[&args.roster, &args.assignment, &args.output]));
     paths.sort();
@@ -134,12 +135,12 @@ fn row_of(path: &Path, folder: &str) -> Row {
 
 /// Answers that score nothing, but that a person might accept.
 fn unread(marks: &Marks) -> String {
-    let labels = (1..).zip(&marks.problems).flat_map(|(number, marks)| {
+    let mut labels = (1..).zip(&marks.problems).flat_map(|(number, marks)| {
         let unread =
             ('a'..).zip(marks).filter(|(_, mark)| mark.read.is_none() && !mark.given.trim().is_empty());
         unread.map(move |(letter, _)| format!("{number}{letter}"))
     });
-    let labels = labels.collect::<Vec<_>>().join(", ");
+    let labels = labels.join(", ");
     if labels.is_empty() { labels } else { format!("not read as a number: {labels}") }
 }
 
@@ -148,28 +149,22 @@ fn student_in(text: &str) -> Option<String> {
     serde_json::Deserializer::from_str(text.split_once("\"student\":")?.1).into_iter().next()?.ok()
 }
 
+fn with_ids(rows: &mut [Row]) -> impl Iterator<Item = &mut Row> {
+    rows.iter_mut().filter(|row| !row.student.trim().is_empty())
+}
+
 fn flag_duplicates(rows: &mut [Row]) {
-    let mut counts = BTreeMap::<String, usize>::new();
-    rows.iter().for_each(|row| *counts.entry(student_key(&row.student)).or_default() += 1);
-    for row in
-        rows.iter_mut().filter(|row| !row.student.trim().is_empty() && counts[&student_key(&row.student)] > 1)
-    {
+    let counts = rows.iter().counts_by(|row| student_key(&row.student));
+    for row in with_ids(rows).filter(|row| counts[&student_key(&row.student)] > 1) {
         row.flags.push("duplicate");
     }
 }
 
 fn flag_other_assignments(rows: &mut [Row], assignment: Option<&str>) -> Outcome<()> {
-    let mut counts = BTreeMap::<String, usize>::new();
-    rows.iter()
-        .flat_map(|row| &row.marks)
-        .for_each(|marks| *counts.entry(marks.fingerprint.clone()).or_default() += 1);
+    let counts = rows.iter().flat_map(|row| &row.marks).counts_by(|marks| marks.fingerprint.clone());
     let set = match assignment {
-        Some(path) => Some(
-            homework::sheet(&files::text(path)?, "", 0)
-                .map_err(|problem| Failure::of(path, &problem))?
-                .fingerprint,
-        ),
-        None => counts.into_iter().max_by_key(|(_, count)| *count).map(|(fingerprint, _)| fingerprint),
+        Some(path) => Some(homework::sheet(&files::text(path)?, "", 0).about(path)?.fingerprint),
+        None => counts.keys().max_by_key(|&fingerprint| (counts[fingerprint], fingerprint)).cloned(),
     };
     for row in rows {
         if let Some(marks) = row.marks.take_if(|marks| Some(&marks.fingerprint) != set.as_ref()) {
@@ -184,14 +179,10 @@ fn flag_other_assignments(rows: &mut [Row], assignment: Option<&str>) -> Outcome
 }
 
 fn join_roster(rows: &mut Vec<Row>, path: &str) -> Outcome<()> {
-    let handed_in: BTreeSet<String> =
-        rows.iter().map(|row| student_key(&row.student)).filter(|key| !key.is_empty()).collect();
+    let handed_in: BTreeSet<String> = with_ids(rows).map(|row| student_key(&row.student)).collect();
     let students = roster::read(path, &handed_in)?;
     let listed: BTreeSet<String> = students.iter().map(|student| student_key(&student.id)).collect();
-    for row in rows
-        .iter_mut()
-        .filter(|row| !row.student.trim().is_empty() && !listed.contains(&student_key(&row.student)))
-    {
+    for row in with_ids(rows).filter(|row| !listed.contains(&student_key(&row.student))) {
         row.flags.push("not on roster");
     }
     let absent = students.into_iter().filter(|student| !handed_in.contains(&student_key(&student.id)));
@@ -205,21 +196,14 @@ fn join_roster(rows: &mut Vec<Row>, path: &str) -> Outcome<()> {
 }
 
 fn write_csv(rows: &[Row], out: impl Write) -> io::Result<()> {
-    let shape: Vec<usize> = rows
-        .iter()
-        .find_map(|row| row.marks.as_ref())
-        .iter()
-        .flat_map(|marks| &marks.problems)
-        .map(Vec::len)
-        .collect();
+    let marked = rows.iter().find_map(|row| row.marks.as_ref());
+    let shape = Vec::from_iter(marked.iter().flat_map(|marks| &marks.problems).map(Vec::len));
     let mut head =
         Vec::from(["student", "name", "status", "score", "out_of", "note", "file"].map(String::from));
     for (number, &questions) in (1..).zip(&shape) {
-        head.extend(
-            ('a'..='z')
-                .take(questions)
-                .flat_map(|letter| [format!("{number}{letter}_given"), format!("{number}{letter}_expected")]),
-        );
+        for letter in ('a'..='z').take(questions) {
+            head.extend([format!("{number}{letter}_given"), format!("{number}{letter}_expected")]);
+        }
         head.push(format!("{number}_reasoning"));
     }
     let lines = rows.iter().map(|row| {
@@ -227,15 +211,9 @@ fn write_csv(rows: &[Row], out: impl Write) -> io::Result<()> {
         let [score, out_of] = row.marks.as_ref().map_or_else(Default::default, |marks| {
             [marks.score, marks.out_of].map(|count| count.to_string())
         });
-        let mut cells = vec![
-            row.student.clone(),
-            row.name.clone(),
-            status,
-            score,
-            out_of,
-            row.note.clone(),
-            row.file.clone(),
-        ];
+        let mut cells = Vec::from(
+            [&row.student, &row.name, &status, &score, &out_of, &row.note, &row.file].map(String::clone),
+        );
         for (index, marks) in row.marks.iter().flat_map(|marks| &marks.problems).enumerate() {
             cells.extend(marks.iter().flat_map(|mark| [mark.given.clone(), mark.expected.to_string()]));
             cells.push(row.reasoning.get(index).cloned().unwrap_or_default());
@@ -255,8 +233,7 @@ fn write_csv(rows: &[Row], out: impl Write) -> io::Result<()> {
 }
 
 fn summary(rows: &[Row]) -> String {
-    let mut counts = BTreeMap::<&str, usize>::new();
-    rows.iter().flat_map(|row| &row.flags).for_each(|flag| *counts.entry(flag).or_default() += 1);
+    let counts = BTreeMap::from_iter(rows.iter().flat_map(|row| &row.flags).counts());
     let flagged: String = counts.iter().map(|(flag, count)| format!(", {count} {flag}")).collect();
     format!("{} marked{flagged}.", rows.iter().filter(|row| row.marks.is_some()).count())
 }

@@ -1,8 +1,8 @@
 //! `homework`: one student's problems, with the worked answers.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::{files, output};
-use numalab_classroom::homework;
+use numalab_classroom::homework::{self, Exercise};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,19 +13,14 @@ pub struct Args {
 }
 
 pub fn print(args: &Args, json: bool) -> Outcome<()> {
-    let sheet = homework::sheet(&files::text(&args.assignment)?, &args.student, 0)
-        .map_err(|problem| Failure::of(&args.assignment, &problem))?;
+    let sheet = homework::sheet(&files::text(&args.assignment)?, &args.student, 0).about(&args.assignment)?;
     if json {
         return output::json(&sheet);
     }
     output::line(&format!("{}, for {}", sheet.title, args.student))?;
     for (number, exercise) in (1..).zip(&sheet.exercises) {
-        output::line(&format!(
-            "\n{number}. {}\n{}\n\n    {}\n",
-            exercise.title,
-            exercise.statement,
-            exercise.given.join("  ")
-        ))?;
+        let Exercise { title, statement, given, .. } = exercise;
+        output::line(&format!("\n{number}. {title}\n{statement}\n\n    {}\n", given.join("  ")))?;
         exercise.worked.iter().try_for_each(|line| output::line(&format!("    {line}")))?;
         output::line("")?;
         for question in &exercise.questions {

@@ -1,7 +1,8 @@
 //! `lesson`: runs every step of a lesson, and says where the engine contradicts it.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::{files, output};
+use numalab_base::Problem;
 use numalab_base::progress::complete;
 use numalab_classroom::lesson::{Lesson, Task};
 use numalab_session::Session;
@@ -27,37 +28,26 @@ pub fn check(args: &Args, json: bool) -> Outcome<()> {
         }
     }
     let text = files::text(&args.file)?;
-    let named = |problem| Failure::of(&args.file, &problem);
-    let lesson = Lesson::read(&text).map_err(named)?;
+    let lesson = Lesson::read(&text).about(&args.file)?;
     let (view, mut steps, mut count) = (lesson.view(), Vec::new(), 0);
     let mut rows = vec![vec!["Step".into(), view.title.clone(), "Right answer".into(), "Check".into()]];
     for (index, outline) in view.steps.iter().enumerate() {
-        let step = complete(|| lesson.step(index, &mut session, &mut || true)).map_err(named)?;
+        let step = complete(|| lesson.step(index, &mut session, &mut || true)).about(&args.file)?;
         let mut flaws = step.flaws.clone();
         if let Some(Task::Goal { solution }) = &outline.task {
             let mut judge =
-                |text| complete(|| lesson.goal(index, text, &mut session, &mut || true)).map_err(named);
+                |text| complete(|| lesson.goal(index, text, &mut session, &mut || true)).about(&args.file);
             flaws.extend(judge(&outline.scene)?.met.then(|| "The goal is met at the start.".into()));
             let solved = judge(solution)?;
             let missed = solved.needs.iter().filter(|need| !need.met);
             let missed = missed.map(|need| format!("{} ({}).", need.text, output::number(need.now.value)));
-            flaws.extend(
-                solved
-                    .objection
-                    .iter()
-                    .cloned()
-                    .chain(missed)
-                    .map(|why| format!("The solution fails: {why}")),
-            );
+            let reasons = solved.objection.iter().cloned().chain(missed);
+            flaws.extend(reasons.map(|why| format!("The solution fails: {why}")));
         }
         let right = step.prediction.as_ref().and_then(|view| view.choices.get(*view.right.first()? as usize));
         let check = if flaws.is_empty() { "holds".into() } else { flaws.join(" ") };
-        rows.push(vec![
-            (index + 1).to_string(),
-            outline.title.clone(),
-            right.cloned().unwrap_or_default(),
-            check,
-        ]);
+        let (number, right) = ((index + 1).to_string(), right.cloned().unwrap_or_default());
+        rows.push(vec![number, outline.title.clone(), right, check]);
         count += flaws.len();
         steps.push(json!({ "title": outline.title, "text": step.text, "prediction": step.prediction, "flaws": flaws }));
     }
@@ -66,12 +56,7 @@ pub fn check(args: &Args, json: bool) -> Outcome<()> {
     } else {
         output::table(&rows, 4)
     }?;
-    if count == 0 {
-        Ok(())
-    } else {
-        Err(Failure::Input(format!(
-            "{}: the lesson says something that the simulation contradicts. See the Check column.",
-            args.file
-        )))
-    }
+    let contradicted =
+        Problem::new("the lesson says something that the simulation contradicts. See the Check column.");
+    if count == 0 { Ok(()) } else { Err(contradicted).about(&args.file) }
 }

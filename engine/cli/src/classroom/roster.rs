@@ -1,7 +1,9 @@
 //! A class list: one id to a line, or a table as a learning platform exports it.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::files;
+use itertools::Itertools;
+use numalab_base::Problem;
 use numalab_classroom::homework::student_key;
 use numalab_readers::table_rows;
 use std::collections::BTreeSet;
@@ -30,11 +32,7 @@ pub struct Student {
 /// The ids are in the column that has most of those `handed_in`, or else in the one whose head says so.
 pub fn read(path: &str, handed_in: &BTreeSet<String>) -> Outcome<Vec<Student>> {
     let rows = table_rows(&files::text(path)?);
-    let width = rows
-        .iter()
-        .map(Vec::len)
-        .max()
-        .ok_or_else(|| Failure::Input(format!("{path}: the roster is empty")))?;
+    let width = rows.iter().map(Vec::len).max().ok_or(Problem::new("the roster is empty")).about(path)?;
     let bare = |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let is_known = |cell: &String| handed_in.contains(&student_key(cell));
     let is_head = |cell: &String| {
@@ -61,8 +59,7 @@ pub fn read(path: &str, handed_in: &BTreeSet<String>) -> Outcome<Vec<Student>> {
     let mut seen = BTreeSet::new();
     let students = body.iter().filter_map(|row| {
         let id = row.get(id_at).filter(|id| !id.is_empty() && seen.insert(student_key(id)))?.clone();
-        let names: Vec<&str> =
-            (0..row.len()).filter(|&column| is_name(column)).map(|column| row[column].as_str()).collect();
+        let mut names = (0..row.len()).filter(|&column| is_name(column)).map(|column| &row[column]);
         Some(Student { id, name: names.join(" ") })
     });
     Ok(students.collect())

@@ -2,12 +2,14 @@
 
 mod screen;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::machines::{CpuOption, with_cpu};
 use crate::simulate::Explored;
 use crate::{files, host, output};
+use itertools::Itertools;
 use numalab_advisor::advice::Outcome as Ruling;
 use numalab_advisor::diagnose::{Diagnosis, HostFinding, Level, Notes, SNIPPET, diagnose};
+use numalab_base::Problem;
 use numalab_host::examination::{Scope, examine};
 use numalab_host::root::Root;
 use numalab_readers::{Content, Opened, SessionReader};
@@ -89,9 +91,7 @@ fn of_files(args: &Args, json: bool) -> Outcome<(Diagnosis, Option<Explored>)> {
     }
     for path in &paths {
         let name = Some(files::file_name(path)).filter(|_| paths.len() > 1);
-        let other = reader
-            .add_file(name.as_deref(), files::source(path)?)
-            .map_err(|problem| Failure::of(path, &problem))?;
+        let other = reader.add_file(name.as_deref(), files::source(path)?).about(path)?;
         match other.map(|mut opener| files::read(path, || opener.advance())).transpose()? {
             Some(opened @ Opened { content: Content::Trace(_), .. }) if trace.is_none() => {
                 let shown = opened.topology().cloned().map(Content::Machine);
@@ -116,13 +116,11 @@ fn of_files(args: &Args, json: bool) -> Outcome<(Diagnosis, Option<Explored>)> {
         && evidence.is_empty()
         && trace.is_none()
     {
+        let remedy = "Paste the output of `numactl -H`, `numastat -p PID` or `nvidia-smi topo -m`. `numalab diagnose --snippet` prints shell commands that collect everything.";
         let why = evidence.sections.iter().filter_map(|section| section.left_out()).take(3);
-        let why = Vec::from_iter(why.chain(["Paste the output of `numactl -H`, `numastat -p PID` or `nvidia-smi topo -m`. `numalab diagnose --snippet` prints shell commands that collect everything.".into()]));
-        return Err(Failure::Input(format!(
-            "{}: nothing in it describes a host.\n{}",
-            paths.join(", "),
-            why.join("\n")
-        )));
+        let problem =
+            Problem::new("nothing in it describes a host.").hint(why.chain([remedy.into()]).join("\n"));
+        return Err(problem).about(&paths.join(", "));
     }
     let cpu = args.cpu.checked()?;
     evidence.topology = evidence.topology.map(|topology| with_cpu(&topology, cpu));

@@ -3,8 +3,11 @@
 use crate::advice;
 use crate::failure::Outcome;
 use crate::output::{self, wrapped};
+use itertools::Itertools;
 use numalab_advisor::diagnose::{Diagnosis, DiagnosisKind, Health, HostFinding, Level, PlacedDevice};
+use numalab_advisor::explore::report::cells;
 use numalab_base::prose;
+use std::collections::BTreeSet;
 
 /// Without `--details`: so many findings in full, and so many of each list.
 const IN_FULL: usize = 2;
@@ -29,14 +32,7 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
             lines.extend([String::new(), wrapped(&format!("{level}: {}.", finding.title), 0)]);
         }
         if index < most(IN_FULL) {
-            lines.push(wrapped(
-                &format!(
-                    "{} ({})",
-                    finding.text,
-                    numalab_advisor::explore::report::cells::basis(finding.basis, false)
-                ),
-                0,
-            ));
+            lines.push(wrapped(&format!("{} ({})", finding.text, cells::basis(finding.basis, false)), 0));
             lines.extend(steps(finding, &diagnosis.devices, details));
         }
     }
@@ -57,10 +53,8 @@ pub fn print(diagnosis: &Diagnosis, details: bool) -> Outcome<()> {
         "To learn more, run these and add their output:",
         next.map(|step| format!("  {}  # {}", step.command, step.to_see)).collect(),
     );
-    let mut formats =
-        Vec::from_iter(diagnosis.sections.iter().filter_map(|section| section.format).map(String::from));
-    formats.sort();
-    formats.dedup();
+    let formats = BTreeSet::from_iter(diagnosis.sections.iter().filter_map(|section| section.format));
+    let formats = Vec::from_iter(formats.into_iter().map(String::from));
     let has_more =
         diagnosis.findings.len() > IN_FULL || diagnosis.findings.iter().any(|own| own.recipes.len() > 1);
     let more = if has_more && !details { " For every finding in full, add --details." } else { "" };
@@ -83,19 +77,13 @@ fn steps(finding: &HostFinding, devices: &[PlacedDevice], details: bool) -> Vec<
 
 /// Devices with the same line share an entry.
 fn by_node(devices: &[PlacedDevice]) -> Vec<String> {
-    let mut groups: Vec<(&PlacedDevice, Vec<&str>)> = Vec::new();
-    for placed in devices {
-        match groups.iter_mut().find(|(first, _)| first.command == placed.command) {
-            Some((_, names)) => names.push(&placed.device.name),
-            None => groups.push((placed, vec![&placed.device.name])),
-        }
-    }
-    let entry = |(first, names): (&PlacedDevice, Vec<&str>)| {
+    let entry = |first: &PlacedDevice| {
+        let names =
+            devices.iter().filter(|own| own.command == first.command).map(|own| &own.device.name).join(" ");
         let node = first.device.node.map_or("node unknown".into(), |id| format!("node {id}"));
         let cpus = first.cpus.as_ref().map_or(String::new(), |cpus| format!(", CPUs {cpus}"));
-        [wrapped(&format!("{}: {node}{cpus}", names.join(" ")), 2)]
-            .into_iter()
-            .chain(first.command.as_ref().map(|line| format!("    {line}")))
+        let command = first.command.as_ref().map(|line| format!("    {line}"));
+        [wrapped(&format!("{names}: {node}{cpus}"), 2)].into_iter().chain(command)
     };
-    groups.into_iter().flat_map(entry).collect()
+    devices.iter().unique_by(|own| &own.command).flat_map(entry).collect()
 }

@@ -22,8 +22,5 @@ pub fn doctor(json: bool) -> Outcome<()> {
         source.fix.iter().try_for_each(|fix| output::line(&format!("{:9}Fix: {fix}", "")))?;
     }
     output::line(&format!("\nTo record this host for the explorer:\n  {record}"))?;
-    host.is_guest
-        .then_some(super::GUEST_NOTE)
-        .into_iter()
-        .try_for_each(|note| output::line(&format!("\n{}", wrapped(note, 0))))
+    if host.is_guest { output::paragraph(super::GUEST_NOTE) } else { Ok(()) }
 }

@@ -85,17 +85,8 @@ pub fn live(args: &Args, json: bool) -> Outcome<()> {
             writeln!(io::stdout(), "{}", serde_json::to_string(&line).map_err(io::Error::from)?)?;
         } else {
             let redraws = io::stdout().is_terminal() && args.count.is_none();
-            write!(
-                io::stdout(),
-                "{}",
-                if redraws {
-                    HOME_AND_CLEAR
-                } else if tick.sequence > 1 {
-                    "\n"
-                } else {
-                    ""
-                }
-            )?;
+            let gap = if tick.sequence > 1 { "\n" } else { "" };
+            write!(io::stdout(), "{}", if redraws { HOME_AND_CLEAR } else { gap })?;
             output::line(&super::table::screen(&monitor.host, &tick))?;
         }
         if Some(tick.sequence) == args.count {

@@ -1,6 +1,7 @@
 //! One tick in 80 columns.
 
 use crate::output::wrapped;
+use itertools::Itertools;
 use numalab_base::prose;
 use numalab_host::views::{ByNode, Host, LiveFinding, SampleKind, Tenant, Tick, Watched};
 use numalab_model::machine::cpu_list;
@@ -36,26 +37,19 @@ fn percent(pct: Option<f64>) -> String {
 /// The nodes that have a tenth or more of the largest amount.
 fn main_nodes(amounts: ByNode<f64>) -> String {
     let largest = amounts.values().copied().fold(0.0, f64::max);
-    cpu_list::format(&Vec::from_iter(
+    cpu_list::format_set(
         amounts.into_iter().filter(|(_, amount)| *amount >= largest / 10.0).map(|(node, _)| node),
-    ))
+    )
 }
 
 fn by_node(bytes: &ByNode<u64>) -> String {
-    Vec::from_iter(bytes.iter().map(|(node, bytes)| format!("{} on node {node}", size(Some(*bytes)))))
-        .join(", ")
+    bytes.iter().map(|(node, bytes)| format!("{} on node {node}", size(Some(*bytes)))).join(", ")
 }
 
 pub fn screen(host: &Host, tick: &Tick) -> String {
     let own = tick.overhead.cpu_pct.map_or(UNKNOWN.into(), prose::percent);
-    let mut lines = vec![
-        format!(
-            "{} (numalab itself uses {own} of a core and {})",
-            clipped(&host.name, 24),
-            size(tick.overhead.memory_bytes)
-        ),
-        String::new(),
-    ];
+    let (name, memory) = (clipped(&host.name, 24), size(tick.overhead.memory_bytes));
+    let mut lines = vec![format!("{name} (numalab itself uses {own} of a core and {memory})"), String::new()];
     lines.extend(nodes(tick));
     lines.push(String::new());
     lines.extend(tenants(tick));
@@ -80,41 +74,25 @@ fn nodes(tick: &Tick) -> Vec<String> {
     let mut lines =
         vec![row(["Node", "CPU", "Size", "Free", "Cache", "Hugetlb", "Allocs/s", "Misses/s", "Promos/s"])];
     for node in &tick.nodes {
-        let free = node.free_bytes();
+        let (id, cpu) = (node.id.to_string(), percent(node.cpu_pct));
         let [all, free, cache, huge] =
-            [node.memory_bytes, free, node.file_bytes, node.hugetlb_bytes].map(size);
+            [node.memory_bytes, node.free_bytes(), node.file_bytes, node.hugetlb_bytes].map(size);
         let [allocations, misses, promoted] =
             [node.allocations_per_s, node.misses_per_s, node.promotions_per_s].map(rate);
-        lines.push(row([
-            &node.id.to_string(),
-            &percent(node.cpu_pct),
-            &all,
-            &free,
-            &cache,
-            &huge,
-            &allocations,
-            &misses,
-            &promoted,
-        ]));
+        lines.push(row([&id, &cpu, &all, &free, &cache, &huge, &allocations, &misses, &promoted]));
     }
     for node in tick.nodes.iter().filter(|node| !node.events_per_s.is_empty()) {
-        let counts = Vec::from_iter(
-            node.events_per_s.iter().map(|(name, per_s)| format!("{} {name}", rate(Some(*per_s)))),
-        );
+        let mut counts =
+            node.events_per_s.iter().map(|(name, per_s)| format!("{} {name}", rate(Some(*per_s))));
         lines.push(wrapped(&format!("Node {}, each second: {}.", node.id, counts.join(", ")), 0));
     }
     for socket in &tick.sockets {
         let [read, written, sent] =
             [socket.read_bytes_per_s, socket.written_bytes_per_s, socket.sent_bytes_per_s]
                 .map(|rate| rate.map_or(UNKNOWN.into(), |rate| format!("{:.1}", rate / 1e9)));
-        lines.push(wrapped(
-            &format!(
-                "Socket {} ({}), in GB/s: {read} read, {written} written, {sent} sent to other sockets.",
-                socket.id,
-                prose::nodes(&socket.nodes)
-            ),
-            0,
-        ));
+        let place = format!("Socket {} ({})", socket.id, prose::nodes(&socket.nodes));
+        let traffic = format!("{read} read, {written} written, {sent} sent to other sockets");
+        lines.push(wrapped(&format!("{place}, in GB/s: {traffic}."), 0));
     }
     let balancing = &tick.balancing;
     let [faults, remote, migrated] =
@@ -144,21 +122,13 @@ fn tenants(tick: &Tick) -> Vec<String> {
             noun => format!("{noun} {}", tenant.name),
         };
         let threads = main_nodes(numalab_host::presence(tenant));
-        let memory = tenant
-            .bytes_by_node
-            .as_ref()
-            .map(|bytes| main_nodes(bytes.iter().map(|(&node, &bytes)| (node, bytes as f64)).collect()));
+        let holders =
+            |bytes: &ByNode<u64>| main_nodes(bytes.iter().map(|(&node, &own)| (node, own as f64)).collect());
+        let memory = tenant.bytes_by_node.as_ref().map_or(UNKNOWN.into(), holders);
         let read_s = tenant.memory_read_s.unwrap_or(f64::MAX).min(tenant.threads_read_s);
         let age = format!("{:.0}s", f64::max(tick.time_s - read_s, 0.0));
-        row([
-            &who,
-            &percent(tenant.cpu_pct),
-            &size(Some(tenant.bytes)),
-            &threads,
-            memory.as_deref().unwrap_or(UNKNOWN),
-            &size(tenant.far_bytes),
-            &age,
-        ])
+        let [all, far] = [Some(tenant.bytes), tenant.far_bytes].map(size);
+        row([&who, &percent(tenant.cpu_pct), &all, &threads, &memory, &far, &age])
     };
     let head = row(["Process or group", "CPU", "Memory", "Runs on", "Memory on", "Remote", "Age"]);
     [head].into_iter().chain(tick.tenants.iter().take(TENANTS).map(of_tenant)).collect()
@@ -166,8 +136,7 @@ fn tenants(tick: &Tick) -> Vec<String> {
 
 fn process(Watched { tenant, mappings, samples, silence, unsampled, stall_s, .. }: &Watched) -> Vec<String> {
     let threads =
-        Vec::from_iter(tenant.threads_by_node.iter().map(|(node, count)| format!("{count} on node {node}")))
-            .join(", ");
+        tenant.threads_by_node.iter().map(|(node, count)| format!("{count} on node {node}")).join(", ");
     let mut lines = vec![format!("Threads: {threads}.")];
     lines.extend(tenant.bytes_by_node.iter().map(|bytes| format!("Memory: {}.", by_node(bytes))));
     lines.extend(tenant.unread.iter().map(|why| {

@@ -1,6 +1,6 @@
 //! The arguments of `page`, checked before the trace is read.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::files::ReadOptions;
 use crate::scripts;
 use numalab_base::{Problem, Result};
@@ -101,7 +101,7 @@ impl Args {
         let chosen = typed.iter().map(|&typed| Ok((typed.into(), choice(typed)?)));
         let mut chosen = chosen.collect::<Outcome<Vec<_>>>()?;
         for setting in &self.settings {
-            set(&mut chosen, setting).map_err(|problem| Failure::of("--set", &problem))?;
+            set(&mut chosen, setting).about("--set")?;
         }
         Ok(chosen)
     }
@@ -109,7 +109,7 @@ impl Args {
 
 fn choice(typed: &str) -> Outcome<Choice> {
     if !scripts::is_script(typed) {
-        return Choice::new(typed).map_err(|problem| Failure::of("--policy", &problem));
+        return Choice::new(typed).about("--policy");
     }
     let choice = Choice::new(numalab_lab::script::POLICY)?.with(&scripts::parameters(typed)?);
     choice.map_err(|problem| Failure::of(typed, &Problem { key: None, ..problem }))

@@ -1,7 +1,7 @@
 //! From a file to its page references, and what must be said about counts made from them.
 
 use super::Args;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::files;
 use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits, prose};
@@ -15,15 +15,17 @@ const TYPED_BYTES: u64 = 16 << 10;
 const NO_FETCHES: &str = "The file lists no instruction fetches, so --instructions changes nothing.";
 
 pub fn references(path: &str, args: &Args) -> Outcome<(References, Vec<Warning>)> {
-    let (mut source, named) = (files::source(path)?, |problem| Failure::of(path, &problem));
+    let mut source = files::source(path)?;
     let (references, mut warnings) = match typed(&mut *source, args) {
         Some(references) => (
-            references.map_err(named)?,
+            references.about(path)?,
             vec!["The file is read as a reference string: a list of page names.".into()],
         ),
-        None => match files::opener_of(source, path, &args.read)?.in_order().map_err(named)? {
+        None => match files::opener_of(source, path, &args.read)?.in_order().about(path)? {
             InOrder::Listed(accesses) => listed(path, accesses, args)?,
-            InOrder::Other(mut opener) => recorded(path, files::read(path, || opener.advance())?, args)?,
+            InOrder::Other(mut opener) => {
+                recorded(files::read(path, || opener.advance())?, args).about(path)?
+            }
         },
     };
     if !references.knows_writes {
@@ -79,7 +81,7 @@ fn too_long(expected: f64) -> Problem {
     .hint("Replay a part of it, such as its first lines. --thin would change the fault counts.")
 }
 
-fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec<Warning>)> {
+fn recorded(opened: Opened, args: &Args) -> Result<(References, Vec<Warning>)> {
     let Opened { inspection, content, .. } = opened;
     let mut warnings = inspection.warnings;
     let trace = match content {
@@ -89,18 +91,13 @@ fn recorded(path: &str, opened: Opened, args: &Args) -> Outcome<(References, Vec
             trace
         }
         Content::Trace(trace) => trace.with_fetches(),
-        Content::Unusable(problem, _) => return Err(Failure::of(path, &problem)),
-        Content::Counters(counters) => return Err(Failure::of(path, &counters.refusal())),
+        Content::Unusable(problem, _) => return Err(problem),
+        Content::Counters(counters) => return Err(counters.refusal()),
         Content::Graph(_) => {
             let hint = "To run PageRank on it in the paging lab, give it to `numalab run` with --input. If its lines are accesses, name their format with --format.";
-            return Err(Failure::of(path, &Problem::new("this is a graph, not a trace").hint(hint)));
+            return Err(Problem::new("this is a graph, not a trace").hint(hint));
         }
-        _ => {
-            return Err(Failure::of(
-                path,
-                &Problem::new(format!("this is a {} file, not a trace", inspection.format)),
-            ));
-        }
+        _ => return Err(Problem::new(format!("this is a {} file, not a trace", inspection.format))),
     };
     warnings.extend(trace.is_sampled().then(|| caveats::SAMPLED.into()));
     Ok((References::of(&trace, args.page_shift), warnings))

@@ -31,19 +31,16 @@ impl Report<'_> {
         if json {
             return output::json(&self.to_json());
         }
-        let (references, pages) = (self.references as f64, self.pages as f64);
-        output::line(&format!(
-            "{} to {}",
-            prose::counted(references, "reference"),
-            prose::counted(pages, "page")
-        ))?;
+        let references = prose::counted(self.references as f64, "reference");
+        output::line(&format!("{references} to {}", prose::counted(self.pages as f64, "page")))?;
         if !self.variants.is_empty() {
             let rows = self.variants.iter().map(|variant| {
                 let write_backs = output::number(variant.write_backs.map(|count| count as f64));
                 [vec![variant.policy.into()], self.cells(variant.frames, variant.faults), vec![write_backs]]
                     .concat()
             });
-            table(&["Policy", "Frames", "Faults", "Fault rate", "Write-backs"], rows, 1)?;
+            output::line("")?;
+            output::headed_table(&["Policy", "Frames", "Faults", "Fault rate", "Write-backs"], rows, 1)?;
         }
         self.curve.as_deref().map_or(Ok(()), |curve| self.print_curve(curve))
     }
@@ -64,7 +61,8 @@ impl Report<'_> {
         }
         let faults = |frames: usize| curve[curve.partition_point(|(from, _)| *from <= frames) - 1].1;
         let rows = sizes.iter().map(|&frames| self.cells(frames, faults(frames)));
-        table(&["Frames", "LRU's faults", "Fault rate"], rows, 0)?;
+        output::line("")?;
+        output::headed_table(&["Frames", "LRU's faults", "Fault rate"], rows, 0)?;
         output::line(match curve.len() > CURVE_ROWS {
             true => "More frames save no more faults. --json gives every step of the curve.",
             false => {
@@ -97,10 +95,4 @@ impl Report<'_> {
             "warnings": self.warnings,
         })
     }
-}
-
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>, text_columns: usize) -> Outcome<()> {
-    let header = header.iter().map(|&label| label.to_owned()).collect();
-    output::line("")?;
-    output::table(&[header].into_iter().chain(rows).collect::<Vec<_>>(), text_columns)
 }

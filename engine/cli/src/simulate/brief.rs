@@ -15,7 +15,7 @@ const QUOTED_LINES: usize = 3;
 /// Commands for another machine cannot name a running process, so the line that starts the program is enough.
 pub fn print(overview: &Overview, whole: &Exploration, verdict: &Verdict, launcher: Launcher) -> Outcome<()> {
     let is_elsewhere = whole.traffic.result.basis == Basis::Modelled;
-    overview.damage.iter().try_for_each(|damage| output::line(damage))?;
+    output::lines(&overview.damage)?;
     let serial = overview.findings.iter().filter(|finding| finding.kind == FindingKind::SerialFirstTouch);
     let quoted =
         serial.filter_map(|finding| quote(&whole.source, finding.place.file.as_ref()?, finding.place.line?));
@@ -33,11 +33,8 @@ pub fn print(overview: &Overview, whole: &Exploration, verdict: &Verdict, launch
         Some(cause) => {
             paragraph(cause, &quoted)?;
             for (at, action) in verdict.actions.iter().enumerate() {
-                let opening = if at == 1 && verdict.actions[0].kind == ActionKind::FixCode {
-                    "Until then: "
-                } else {
-                    ""
-                };
+                let follows_fix = at == 1 && verdict.actions[0].kind == ActionKind::FixCode;
+                let opening = if follows_fix { "Until then: " } else { "" };
                 paragraph(&format!("{opening}{} {}", action.title, action.text), &action.start_commands)?;
             }
             closing = &verdict.remarks;
@@ -48,15 +45,8 @@ pub fn print(overview: &Overview, whole: &Exploration, verdict: &Verdict, launch
     for finding in overview.findings.iter().filter(|finding| {
         verdict.actions.is_empty() && !is_elsewhere || finding.kind == FindingKind::ContendedLines
     }) {
-        output::line(&wrapped(
-            &format!(
-                "{} ({}). {}",
-                finding.title,
-                cells::basis(finding.basis, overview.simulated),
-                finding.text
-            ),
-            0,
-        ))?;
+        let basis = cells::basis(finding.basis, overview.simulated);
+        paragraph(&format!("{} ({basis}). {}", finding.title, finding.text), &[])?;
     }
     if let Some(hint) = overview.unnamed_code.as_ref().filter(|_| !verdict.actions.is_empty()) {
         paragraph(hint, &[])?;
@@ -70,7 +60,7 @@ pub fn print(overview: &Overview, whole: &Exploration, verdict: &Verdict, launch
         &format!("{closing} {key} The figures are modelled from {samples}. For the tables, add --details."),
         &[],
     )?;
-    advice::confirmation(verdict).iter().try_for_each(|line| output::line(line))
+    output::lines(advice::confirmation(verdict))
 }
 
 fn quote(source: &[SourceFile], path: &str, number: u32) -> Option<String> {
@@ -84,21 +74,14 @@ pub fn print_source(source: &[SourceFile]) -> Outcome<()> {
     let share = |pct: Option<f64>| pct.map_or(String::new(), |pct| cells::amount(Some(pct), "%"));
     if source.iter().any(|file| file.is_at_hand) {
         let key = "In the source, Traffic is a line's own share of the accesses. Placed is the share that goes to pages which the line touched first.";
-        output::line(&format!("\n{}", wrapped(key, 0)))?;
+        output::paragraph(key)?;
     }
     for file in source.iter().filter(|file| file.is_at_hand) {
         output::line(&format!("\n{}\n{:>6} {:>7} {:>7}", file.path, "Line", "Traffic", "Placed"))?;
         for line in &file.lines {
             let text = line.text.as_deref().unwrap_or_default().replace('\t', "    ");
-            output::line(
-                format!(
-                    "{:>6} {:>7} {:>7}  {text}",
-                    line.number,
-                    share(line.share_pct),
-                    share(line.fills_pct)
-                )
-                .trim_end(),
-            )?;
+            let [traffic, placed] = [line.share_pct, line.fills_pct].map(share);
+            output::line(format!("{:>6} {traffic:>7} {placed:>7}  {text}", line.number).trim_end())?;
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! `explore`: what a trace shows, what to do about it, and a report of both.
 
 use super::{Common, add_trace, brief};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::machines::CpuOption;
 use crate::{advice, files, output, save};
 use numalab_advisor::advice::Verdict;
@@ -94,17 +94,9 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     if let Some((flag, _)) =
         [("--page-size", page_size), ("--pages-csv", pages_csv)].iter().find(|(_, value)| value.is_some())
     {
-        return Err(Failure::of(
-            flag,
-            &Problem::new("only `numalab replay` and `numalab run` take this option"),
-        ));
+        return Err(Problem::new("only `numalab replay` and `numalab run` take this option")).about(flag);
     }
-    let mut inputs = [&args.trace].into_iter().chain(&args.after).chain(machine);
-    if let Some(input) = args.report.as_ref().and_then(|out| inputs.find(|input| save::are_one(out, input))) {
-        return Err(Failure::Input(format!(
-            "--report would overwrite the input {input}. Choose another name."
-        )));
-    }
+    save::protect("--report", &args.report, [&args.trace].into_iter().chain(&args.after).chain(machine))?;
     let mut inputs = InputStore::default();
     let mut open =
         |path: &String| prepared(path, files::open(path, &args.common.read)?, &args.common, &mut inputs);
@@ -113,10 +105,8 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     let verdict = files::read(&args.trace, || Ok(case.verdict(&mut || false)))?;
     let policies = || verdict.predictions.iter().map(|prediction| prediction.policy.as_str());
     if let Some(policy) = args.policy.as_ref().filter(|policy| policies().all(|known| known != *policy)) {
-        return Err(Failure::of(
-            "--policy",
-            &Problem::new(format!("there is no prediction for `{policy}`")).suggest(policy, policies()),
-        ));
+        let unknown = Problem::new(format!("there is no prediction for `{policy}`"));
+        return Err(unknown.suggest(policy, policies())).about("--policy");
     }
     let contrasted = |anonymous| {
         after.as_ref().map(|after| contrast(&case, after, &verdict, args.policy.as_deref(), anonymous))
@@ -128,47 +118,22 @@ pub fn explore(args: &ExploreArgs, json: bool) -> Outcome<()> {
     }
     let (overview, whole) = (case.overview(false), case.whole_view(false, &mut Vec::new()));
     if json {
-        let Exploration {
-            total,
-            matrix,
-            sources,
-            processes,
-            threads,
-            mappings,
-            pages,
-            lines,
-            code,
-            objects,
-            ..
-        } = whole;
         return output::json(&json!({
-            "overview": overview, "total": total, "matrix": matrix, "sources": sources, "processes": processes,
-            "threads": threads, "mappings": mappings, "pages": pages, "lines": lines, "code": code, "objects": objects,
+            "overview": overview, "total": whole.total, "matrix": whole.matrix, "sources": whole.sources,
+            "processes": whole.processes, "threads": whole.threads, "mappings": whole.mappings,
+            "pages": whole.pages, "lines": whole.lines, "code": whole.code, "objects": whole.objects,
             "verdict": verdict, "contrast": contrast,
         }));
     }
-    let launcher = Launcher::ALL
-        .into_iter()
-        .find(|launcher| launcher.name() == args.launcher)
-        .unwrap_or(Launcher::Shell);
+    let launcher =
+        Launcher::ALL.into_iter().find(|own| own.name() == args.launcher).unwrap_or(Launcher::Shell);
     // The short advice is for the earlier program, and would read as if the change had failed.
     if contrast.is_none() || args.details || case.is_too_brief() || !case.is_portable() {
         Explored { case, overview, verdict }.print_for(launcher, &whole, args.details)?;
     }
-    contrast.iter().try_for_each(|contrast| {
-        table(&contrast.text, &cells::CONTRAST_HEADS, contrast.rows.iter().map(cells::contrast), 1)
-    })
-}
-
-fn table(
-    title: &str,
-    heads: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
-    text_columns: usize,
-) -> Outcome<()> {
-    output::line(&format!("\n{title}"))?;
-    let heads = heads.iter().map(|&head| head.to_owned()).collect();
-    output::table(&Vec::from_iter([heads].into_iter().chain(rows)), text_columns)
+    let Some(contrast) = contrast else { return Ok(()) };
+    output::line(&format!("\n{}", contrast.text))?;
+    output::headed_table(&cells::CONTRAST_HEADS, contrast.rows.iter().map(cells::contrast), 1)
 }
 
 fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
@@ -179,44 +144,42 @@ fn print_evidence(overview: &Overview, whole: &Exploration) -> Outcome<()> {
     output::table(&Vec::from_iter(facts), 2)?;
     output::line("")?;
     let unable = overview.abilities.iter().filter(|ability| !ability.able);
-    unable
-        .map(|ability| format!("- This trace cannot tell {}.", ability.text))
-        .try_for_each(|line| output::line(&line))?;
-    overview
-        .damage
-        .iter()
-        .chain(&overview.assumptions)
-        .chain(&overview.unnamed_code)
-        .try_for_each(|assumption| output::line(&format!("- {assumption}")))?;
+    output::lines(unable.map(|ability| format!("- This trace cannot tell {}.", ability.text)))?;
+    let cautions = overview.damage.iter().chain(&overview.assumptions).chain(&overview.unnamed_code);
+    output::lines(cautions.map(|caution| format!("- {caution}")))?;
     let bases = CommonBasis::of(overview.findings.iter().map(|finding| finding.basis), overview.simulated);
     output::line(&match overview.findings.is_empty() {
         true => format!("\n{}", overview.no_findings),
         false => format!("\nFindings ({})", bases.note()),
     })?;
     for finding in &overview.findings {
-        output::line(&format!(
-            "\n{}\n{}",
-            bases.marked(&finding.title, finding.basis),
-            output::wrapped(&finding.text, 2)
-        ))?;
+        output::lines([
+            "",
+            &bases.marked(&finding.title, finding.basis),
+            &output::wrapped(&finding.text, 2),
+        ])?;
     }
     let (objects, code) = (whole.objects.clone().map(|own| own.row), whole.code.clone().map(|own| own.row));
-    let of_data = if overview.has_code {
-        vec![("Objects", &objects), ("Code", &code)]
-    } else {
-        vec![("Mappings", &whole.mappings)]
+    let of_data = match overview.has_code {
+        true => vec![("Objects", &objects), ("Code", &code)],
+        false => vec![("Mappings", &whole.mappings)],
     };
     for (title, listing) in [("Processes", &whole.processes)].into_iter().chain(of_data) {
-        table(title, &cells::row_heads(overview.faults), listing.rows.iter().take(ROWS).map(cells::row), 2)?;
+        output::line(&format!("\n{title}"))?;
+        output::headed_table(
+            &cells::row_heads(overview.faults),
+            listing.rows.iter().take(ROWS).map(cells::row),
+            2,
+        )?;
     }
-    output::line(&format!("\n{}", output::wrapped(&cells::row_key(overview.faults), 0)))?;
+    output::paragraph(&cells::row_key(overview.faults))?;
     brief::print_source(&whole.source)
 }
 
 fn print_predictions(verdict: &Verdict) -> Outcome<()> {
-    let rows = verdict.predictions.iter().map(cells::prediction);
-    table("What if you changed the policy? (modelled)", &cells::PREDICTION_HEADS, rows, 1)?;
-    output::line(&format!("\n{}", output::wrapped(&cells::prediction_key(verdict.cost), 0)))?;
+    output::line("\nWhat if you changed the policy? (modelled)")?;
+    output::headed_table(&cells::PREDICTION_HEADS, verdict.predictions.iter().map(cells::prediction), 1)?;
+    output::paragraph(&cells::prediction_key(verdict.cost))?;
     let mut remarks = verdict.predictions.iter().filter_map(|own| Some((&own.label, own.remark.as_ref()?)));
     remarks.try_for_each(|(label, remark)| output::line(&format!("- {label}: {remark}")))
 }

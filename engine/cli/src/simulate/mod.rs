@@ -12,7 +12,7 @@ pub use predict::predict;
 pub use replay::{ReplayArgs, replay};
 pub use run::{RunArgs, run};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::files::{self, ReadOptions, trace_in};
 use crate::{machines, output, save};
 use numalab_base::Problem;
@@ -60,19 +60,12 @@ fn add_trace(
     options.name_code(&mut trace);
     inputs.add(&hash, inspection, trace);
     let recording = inputs.recording(&hash, None)?;
-    let document = trace_scenario::document(&files::file_name(path), &hash, &recording);
-    document.map_err(|problem| Failure::of(path, &problem))
+    trace_scenario::document(&files::file_name(path), &hash, &recording).about(path)
 }
 
 impl Common {
     fn protect(&self, inputs: &[Option<&String>]) -> Outcome<()> {
-        let Some(out) = &self.pages_csv else { return Ok(()) };
-        match inputs.iter().copied().flatten().chain(&self.machine).find(|input| save::are_one(out, input)) {
-            Some(input) => Err(Failure::Input(format!(
-                "--pages-csv would overwrite the input {input}. Choose another name."
-            ))),
-            None => Ok(()),
-        }
+        save::protect("--pages-csv", &self.pages_csv, inputs.iter().copied().flatten().chain(&self.machine))
     }
 
     fn apply<K: LabKeys>(&self, document: &mut Document, inputs: &InputStore) -> Outcome<()> {
@@ -84,12 +77,9 @@ impl Common {
             document.set("seed", &seed.into())?;
         }
         self.settings.iter().try_for_each(|setting| {
-            let parts = setting
-                .split_once('=')
-                .ok_or_else(|| Problem::new(format!("expected KEY=VALUE, found `{setting}`")));
-            parts
-                .and_then(|(key, value)| scenario::set::<K>(document, key.trim(), &parse_value(value)))
-                .map_err(|problem| Failure::of("--set", &problem))
+            let malformed = Problem::new(format!("expected KEY=VALUE, found `{setting}`"));
+            let (key, value) = setting.split_once('=').ok_or(malformed).about("--set")?;
+            scenario::set::<K>(document, key.trim(), &parse_value(value)).about("--set")
         })
     }
 

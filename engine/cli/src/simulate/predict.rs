@@ -1,7 +1,7 @@
 //! The model's predictions for `try`.
 
 use super::open_trace;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::files::{self, ReadOptions};
 use crate::machines::{self, CpuOption};
 use numalab_advisor::advice::Verdict;
@@ -14,8 +14,7 @@ pub fn predict(path: &str, machine: &[String], cpu: &CpuOption, policies: &[Stri
     let mut inputs = InputStore::default();
     let mut document = open_trace(path, &ReadOptions::default(), &mut inputs)?;
     machines::adopt(&mut document, machine, cpu, &inputs)?;
-    let mut consultation = Consultation::new(document, &inputs, Some(policies))
-        .map_err(|problem| Failure::of(path, &problem))?;
+    let mut consultation = Consultation::new(document, &inputs, Some(policies)).about(path)?;
     files::read(path, || {
         Ok(consultation.advance(&mut || false).map_or(Progress::Done(()), Progress::Working))
     })?;

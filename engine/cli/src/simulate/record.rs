@@ -1,6 +1,6 @@
 //! `run --perf-data`: a simulated run, written as if perf had sampled it.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Outcome};
 use crate::{files, save};
 use numalab_host::draft::Existing;
 use numalab_model::trace::export::perf_data::{self, Shape};
@@ -30,8 +30,7 @@ impl RecordOptions {
         let plan = experiment.baseline().clone();
         let name = files::file_name(scenario_path);
         let sampling = Sampling { period: self.period, processes: self.processes };
-        let trace = sampler::record(plan, name.trim_end_matches(".toml"), sampling)
-            .map_err(|problem| Failure::of("--perf-data", &problem))?;
+        let trace = sampler::record(plan, name.trim_end_matches(".toml"), sampling).about("--perf-data")?;
         let shape = if self.shape == "amd" { Shape::Amd } else { Shape::Intel };
         save::with("--perf-data", path, Existing::Replace, |out| perf_data::write(&trace, shape, out))
     }

@@ -56,14 +56,10 @@ pub fn replay(args: &ReplayArgs, json: bool) -> Outcome<()> {
                     .unwrap_or_else(|| args.common.blame(problem, Failure::from))
             }
         })?;
-    let names: Vec<_> = experiment
-        .scenario
-        .spec
-        .variants
-        .iter()
-        .enumerate()
-        .map(|(index, variant)| args.policies.get(index).map_or(variant.policy(), String::as_str).to_owned())
-        .collect();
+    let variants = experiment.scenario.spec.variants.iter().enumerate();
+    let names = Vec::from_iter(
+        variants.map(|(at, own)| args.policies.get(at).cloned().unwrap_or(own.policy().into())),
+    );
     report::placement::report(experiment, names, &inputs, args.common.pages_csv.as_deref(), json)
 }
 

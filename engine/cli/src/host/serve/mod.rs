@@ -41,11 +41,8 @@ fn listen(flag: &str, address: SocketAddr) -> Outcome<(TcpListener, SocketAddr)>
 pub fn serve(args: &Args, json: bool) -> Outcome<()> {
     let (listener, address) = listen("--port", (Ipv4Addr::LOCALHOST, args.port).into())?;
     let exporter = args.metrics.map(|address| listen("--metrics", address)).transpose()?;
-    let (agent, token, pid) = (
-        Agent::start(Root::default(), args.interval).map_err(Failure::of_host)?,
-        guard::new_token()?,
-        args.pid,
-    );
+    let agent = Agent::start(Root::default(), args.interval).map_err(Failure::of_host)?;
+    let (token, pid) = (guard::new_token()?, args.pid);
     let name = agent.with(move |monitor| monitor.watch(pid).map(|()| monitor.host.name.clone()))?;
 
     let user = ["SUDO_USER", "USER"]
@@ -53,10 +50,8 @@ pub fn serve(args: &Args, json: bool) -> Outcome<()> {
         .find_map(|name| std::env::var(name).ok())
         .map_or(String::new(), |user| user + "@");
     // The token follows the `#`, which a browser sends to nobody.
-    let (url, tunnel) = (
-        format!("http://{address}/#token={token}"),
-        format!("ssh -N -L {}:{address} {user}{name}", address.port()),
-    );
+    let url = format!("http://{address}/#token={token}");
+    let tunnel = format!("ssh -N -L {}:{address} {user}{name}", address.port());
     let metrics = exporter.as_ref().map(|(_, address)| format!("http://{address}/metrics"));
     output::warn(&Vec::<String>::from_iter(routes::APP.is_empty().then(|| routes::NO_APP.into())));
     if json {

@@ -1,5 +1,6 @@
 //! A figure that a command prints.
 
+use itertools::Itertools;
 use regex_lite::Regex;
 
 #[derive(Clone)]
@@ -26,8 +27,6 @@ impl Metric {
 fn number_in(text: &str) -> Option<f64> {
     let number = Regex::new(r"-?(\d{1,3}(,\d{3})+(\.\d+)?|\d*\.\d+|\d+)([eE][-+]?\d+)?")
         .expect("the pattern is valid");
-    match Vec::from_iter(number.find_iter(text))[..] {
-        [only] => only.as_str().replace(',', "").parse().ok().filter(|value: &f64| value.abs() < 1e100),
-        _ => None,
-    }
+    let only = number.find_iter(text).exactly_one().ok()?;
+    only.as_str().replace(',', "").parse().ok().filter(|value: &f64| value.abs() < 1e100)
 }

@@ -3,7 +3,7 @@
 mod metric;
 mod table;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{About, Failure, Outcome};
 use crate::progress::ProgressLine;
 use crate::{files, machines, output, save, simulate};
 use metric::Metric;
@@ -72,7 +72,7 @@ pub fn try_placements(args: &Args, json: bool) -> Outcome<()> {
         )));
     }
     let host = trial::host(&Root::default()).map_err(Failure::of_host)?;
-    let candidates = host.candidates(&args.policies).map_err(|problem| Failure::of("--policy", &problem))?;
+    let candidates = host.candidates(&args.policies).about("--policy")?;
     // Whatever can be wrong with the arguments shows before the long work.
     let modelled = Vec::from_iter(candidates.iter().filter_map(prediction::policy_of));
     let machine = if args.machine.is_empty() { &["/sys".to_owned()] } else { &args.machine[..] };

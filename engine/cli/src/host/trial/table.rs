@@ -1,7 +1,8 @@
 //! A trial as text.
 
 use crate::failure::Outcome;
-use crate::output::{self, wrapped};
+use crate::output::{self};
+use itertools::Itertools;
 use numalab_base::prose;
 use numalab_readers::trial::{Trial, TrialRank, TrialResult};
 
@@ -38,17 +39,11 @@ pub fn print(trial: &Trial) -> Outcome<()> {
     let estimates = trial.results.iter().filter_map(|result| result.estimate);
     let confidence = estimates.map(|own| own.confidence_pct.floor()).fold(95.0, f64::min);
     let median = if trial.metric.is_some() { "Metric" } else { "Median" };
-    let mut heads = vec![
-        "Policy".into(),
-        "Runs".into(),
-        median.into(),
-        format!("{confidence}% interval"),
-        "Change".into(),
-    ];
-    heads.extend(has_model.then(|| "Predicted".into()));
-    heads.push("Memory by node".into());
-    let rows = Vec::from_iter([heads].into_iter().chain(trial.results.iter().enumerate().map(row)));
-    output::table(&rows, usize::MAX)?;
+    let interval = format!("{confidence}% interval");
+    let mut heads = vec!["Policy", "Runs", median, &interval, "Change"];
+    heads.extend(has_model.then_some("Predicted"));
+    heads.push("Memory by node");
+    output::headed_table(&heads, trial.results.iter().enumerate().map(row), usize::MAX)?;
 
     let direction = trial.metric.as_ref().map(|metric| {
         let (is, other) = if metric.higher_is_better { ("Higher", "lower") } else { ("Lower", "higher") };
@@ -58,7 +53,7 @@ pub fn print(trial: &Trial) -> Outcome<()> {
         "The interval is the confidence interval of the median. Change is against the first row.".to_owned();
     let outcome = format!("{}. {}", trial.title, trial.text);
     for paragraph in [&key].into_iter().chain(&direction).chain(&trial.prediction_basis).chain([&outcome]) {
-        output::line(&format!("\n{}", wrapped(paragraph, 0)))?;
+        output::paragraph(paragraph)?;
     }
     trial.commands.iter().try_for_each(|command| {
         output::line(&format!("To use the winning policy, start the program this way:\n    {command}"))
@@ -70,8 +65,7 @@ fn memory(result: &TrialResult) -> String {
     let Some(by_node) = &result.bytes_by_node else { return "unknown".into() };
     let total = by_node.values().sum::<u64>() as f64;
     let shares = by_node.iter().map(|(node, &bytes)| (node, 100.0 * bytes as f64 / total));
-    let shares = shares
-        .filter(|(_, pct)| *pct >= LEAST_SHARE_PCT)
-        .map(|(node, pct)| format!("{pct:.0}% on node {node}"));
-    format!("{}: {}", prose::bytes(total), Vec::from_iter(shares).join(", "))
+    let named = shares.filter(|(_, pct)| *pct >= LEAST_SHARE_PCT);
+    let shares = named.map(|(node, pct)| format!("{pct:.0}% on node {node}")).join(", ");
+    format!("{}: {shares}", prose::bytes(total))
 }
