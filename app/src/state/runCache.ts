@@ -4,7 +4,7 @@ import type { Diagram } from "../engine/generated";
 import { engine } from "./engine";
 import { Run } from "./run";
 
-const BUDGET_BYTES = 128 * 2 ** 20;
+const BUDGET_BYTES = 32 * 2 ** 20;
 /** Events and steps take memory too, which the budget does not see. */
 const MOST_RUNS = 32;
 

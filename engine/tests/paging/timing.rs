@@ -105,7 +105,7 @@ fn a_run_counts_what_replacement_alone_does() {
             "variants": [{ "name": entry.info.id }],
         }));
         let (period, work) = (run.period(), &run.plan.job.work);
-        let alone = replay(&period.policy, &work.references[0], work.pages, 12, period.client.seeing, 0);
+        let alone = replay(&period.policy, work.references(0), work.pages, 12, period.client.seeing, 0);
         assert_eq!(
             (run.counts.faults, run.counts.write_backs),
             (alone.faults as f64, alone.write_backs as f64)

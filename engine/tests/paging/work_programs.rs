@@ -154,7 +154,7 @@ fn the_seed_chooses_the_input_and_stopped_memory_stops_the_program() {
         let [first, again, other] =
             [1, 1, 2].map(|seed| rehearse(Source::Generated(spec(table.clone())), 1, seed));
         assert!(first.answer == again.answer && first.answer != other.answer);
-        for patience in (0..first.references[0].len()).step_by(97) {
+        for patience in (0..first.references(0).len()).step_by(97) {
             let mut memory = Watched::new(&first);
             memory.patience = patience;
             assert_eq!(memory.run(&first, 0).err(), Some(Stopped));
@@ -178,7 +178,7 @@ fn lfu_collapses_on_pagerank_with_a_third_of_it_local() {
     let work = generate(json!({}), 1);
     let faults = |id| {
         let choice = Choice::new(id).unwrap();
-        replay(&choice, &work.references[0], work.pages, work.pages / 3, Seeing::FaultsOnly, 1).faults as f64
+        replay(&choice, work.references(0), work.pages, work.pages / 3, Seeing::FaultsOnly, 1).faults as f64
     };
     let [lru, lfu, random] = ["lru", "lfu", "random"].map(faults);
     assert!(lfu >= 5.0 * lru && (random / lru - 1.0).abs() <= 0.3, "LRU {lru}, LFU {lfu}, random {random}");

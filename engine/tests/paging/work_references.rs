@@ -10,7 +10,7 @@ use std::rc::Rc;
 /// A thread's references by name, with a `*` on writes.
 fn spelled(work: &Work, thread: usize) -> String {
     let spell = |reference: &u32| work.page_name(reference >> 1) + if reference & 1 == 1 { "*" } else { "" };
-    work.references[thread].iter().map(spell).collect::<Vec<_>>().join(" ")
+    work.references(thread).iter().map(spell).collect::<Vec<_>>().join(" ")
 }
 
 fn refusal(table: Value, threads: usize) -> Problem {
@@ -34,7 +34,7 @@ fn zipf_follows_its_law_and_its_share_of_writes() {
     let work =
         generate(json!({ "kind": "zipf", "pages": 4, "references": 100_000, "skew": 1, "write_pct": 30 }), 1);
     let share = |wanted: &dyn Fn(u32) -> bool| {
-        work.references[0].iter().filter(|&&one| wanted(one)).count() as f64 / 1e5
+        work.references(0).iter().filter(|&&one| wanted(one)).count() as f64 / 1e5
     };
     for (page, expected) in [(0, 0.48), (1, 0.24), (2, 0.16), (3, 0.12)] {
         assert!((share(&|reference| reference >> 1 == page) - expected).abs() < 0.01, "page {page}");
@@ -124,7 +124,7 @@ fn a_long_trace_comes_through_its_slices_whole() {
     for length in [1 << 17, (1 << 17) + 1] {
         let long = trace((0..length).map(|position| (0, (position % 1000) << 12, Op::Read)));
         let expected = (0..length as u32).map(|position| (position % 1000) << 1);
-        assert!(rehearse(Source::Trace(long), 1, 0).references[0].iter().copied().eq(expected));
+        assert!(rehearse(Source::Trace(long), 1, 0).references(0).iter().copied().eq(expected));
     }
 }
 
@@ -137,7 +137,7 @@ fn a_traces_threads_are_dealt_out_and_its_processes_kept_apart() {
         (0, 0xa000, Op::Write),
     ]);
     let alone = rehearse(Source::Trace(trace.clone()), 1, 0);
-    assert_eq!(alone.references[0][..], [0, 1, 2, 5]);
+    assert_eq!(alone.references(0)[..], [0, 1, 2, 5]);
     assert_eq!((spelled(&alone, 0).as_str(), alone.address(2)), ("0x7 0x7* 0x7 0xa*", 0xa000));
 
     let pair = rehearse(Source::Trace(trace.clone()), 2, 0);

@@ -90,7 +90,7 @@ impl Watched {
             self.uses.fill(Default::default());
         }
         for (thread, references) in self.references.iter().enumerate() {
-            assert!(references[..] == work.references[thread][..], "thread {thread} left its rehearsal");
+            assert!(references[..] == work.references(thread)[..], "thread {thread} left its rehearsal");
             let pages: BTreeSet<u32> = references.iter().map(|reference| reference >> 1).collect();
             assert_eq!(pages.len(), work.footprints[thread]);
         }

@@ -30,18 +30,19 @@ pub struct Rehearsed {
 
 impl Rehearsed {
     pub fn references(&self) -> f64 {
-        self.work.references.iter().map(|own| own.len() as f64).sum()
+        self.work.lengths.iter().sum::<usize>() as f64
     }
 
-    /// Roughly, with the futures that the optimum may ask for.
+    /// Roughly.
     pub fn size_bytes(&self) -> usize {
-        self.references() as usize * 2 * size_of::<u32>()
+        let foreseen = self.futures.iter().zip(&self.work.lengths).filter(|(own, _)| own.get().is_some());
+        self.work.size_bytes() + foreseen.map(|(_, length)| length * size_of::<u32>()).sum::<usize>()
     }
 
     pub fn future(&self, thread: usize) -> Rc<Future> {
         let work = &self.work;
         self.futures[thread]
-            .get_or_init(|| Rc::new(Future::sharing(work.references[thread].clone(), work.pages)))
+            .get_or_init(|| Rc::new(Future::sharing(work.references(thread).clone(), work.pages)))
             .clone()
     }
 

@@ -95,7 +95,7 @@ fn method(plan: &Plan) -> String {
 }
 
 fn count(plan: &Plan, Part { policy, thread, sizes }: Part) -> Task<Figures> {
-    let (references, threads) = (plan.job.work.references[thread].clone(), plan.job.work.programs.len());
+    let (references, threads) = (plan.job.work.references(thread).clone(), plan.job.work.programs.len());
     if has_one_pass_curve(plan, &policy) {
         let mut pass = LruCurve::new(references, plan.job.work.pages);
         return Box::new(move || {

@@ -23,6 +23,7 @@ pub use rehearsal::Rehearsal;
 pub use spec::{Kind, WorkloadSpec};
 pub use typed::references_if_typed;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub const PAGE_BYTES: usize = 4096;
@@ -37,8 +38,10 @@ const SLICE: usize = 1 << 14;
 pub struct Work {
     /// By thread, at their start.
     pub programs: Vec<Program>,
-    /// By thread: every reference that its program makes, as `page << 1 | write`.
-    pub references: Vec<Rc<[u32]>>,
+    /// By thread. PageRank and sort make theirs as they run, so those are listed only on demand.
+    listed: OnceCell<Vec<Rc<[u32]>>>,
+    /// By thread: how many references it makes.
+    pub lengths: Vec<usize>,
     /// The size of the address space, which starts at page 0.
     pub pages: usize,
     /// By thread: how many distinct pages it refers to.
@@ -60,6 +63,17 @@ enum Names {
 }
 
 impl Work {
+    /// Every reference that the thread's program makes, as `page << 1 | write`.
+    pub fn references(&self, thread: usize) -> &Rc<[u32]> {
+        &self.listed.get_or_init(|| rehearsal::list_references(self))[thread]
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        let listed = self.listed.get().into_iter().flatten().map(|own| size_of_val(&own[..])).sum::<usize>();
+        // A program keeps its input, which is about as large as its pages.
+        listed + if self.answer.is_some() { self.pages * PAGE_BYTES } else { 0 }
+    }
+
     pub fn page_name(&self, page: u32) -> String {
         match &self.names {
             Names::Numbers => page.to_string(),

@@ -1,5 +1,5 @@
 //! Turns a job into work, in slices: makes the input, and runs the programs once on plain memory to
-//! learn their references and their answer.
+//! count their references and learn their answer.
 
 use super::job::{Job, Task};
 use super::layout::Layout;
@@ -12,6 +12,7 @@ use super::typed::Typed;
 use super::{Names, PAGE_BYTES, PAGE_WORDS, SLICE, WORD_BYTES, Work, sort};
 use numalab_base::Progress;
 use numalab_model::graph::Generator;
+use std::cell::OnceCell;
 use std::mem::take;
 use std::rc::Rc;
 
@@ -24,16 +25,24 @@ pub struct Rehearsal {
 enum State {
     Generating(Generator, pagerank::Settings),
     Grouping(Grouping, pagerank::Settings),
-    Running(DryRun),
+    Running(DryRun, Layout),
     Drawing(Pattern),
     Copying(Typed),
     Numbering(Recorded),
     Dealing(Dealt),
 }
 
+impl State {
+    fn running((programs, layout): (Vec<Program>, Layout)) -> Self {
+        Self::Running(DryRun::new(programs, layout.pages()), layout)
+    }
+}
+
 impl Rehearsal {
     pub fn new(job: Job) -> Self {
         let Job { task, threads, seed, references } = job;
+        let is_program = matches!(task, Task::PageRank { .. } | Task::Sort { .. });
+        let log = Log::new(threads, (!is_program).then(|| vec![Vec::new(); threads]));
         let state = match task {
             Task::PageRank { spec, graph, iterations } => {
                 let settings = pagerank::Settings { iterations, damping: spec.damping, threads };
@@ -45,12 +54,12 @@ impl Rehearsal {
                     ),
                 }
             }
-            Task::Sort { items } => State::Running(DryRun::new(sort::programs(items, threads, seed))),
+            Task::Sort { items } => State::running(sort::programs(items, threads, seed)),
             Task::Pattern(spec) => State::Drawing(Pattern::new(&spec, seed)),
             Task::Typed(typed) => State::Copying(typed),
             Task::Trace(trace) => State::Numbering(Recorded::new(trace, threads)),
         };
-        Self { state, log: Log::new(threads), expected_references: references }
+        Self { state, log, expected_references: references }
     }
 
     /// Yields the work once, after which it is spent.
@@ -63,17 +72,21 @@ impl Rehearsal {
 
     fn slice(&mut self) -> Option<Work> {
         let log = &mut self.log;
-        let threads = log.references.len();
+        let threads = log.lengths.len();
         match &mut self.state {
             State::Generating(generator, settings) => {
                 self.state = State::Grouping(Grouping::new(Rc::new(generator.advance()?)), *settings);
                 None
             }
             State::Grouping(grouping, settings) => {
-                self.state = State::Running(DryRun::new(pagerank::programs(grouping.advance()?, *settings)));
+                self.state = State::running(pagerank::programs(grouping.advance()?, *settings));
                 None
             }
-            State::Running(run) => run.advance(log),
+            State::Running(run, layout) => run.advance(log).then(|| Work {
+                programs: take(&mut run.fresh),
+                answer: run.running[0].answer(),
+                ..log.scripted(take(layout), "", Names::Numbers)
+            }),
             State::Drawing(pattern) => {
                 let whole = !pattern.prepare()
                     && log.fill_evenly(pattern.references, |thread, position| {
@@ -109,23 +122,36 @@ impl Rehearsal {
     }
 }
 
+/// Runs the programs of PageRank or sort once more.
+pub(super) fn list_references(work: &Work) -> Vec<Rc<[u32]>> {
+    let lists = work.lengths.iter().map(|&length| Vec::with_capacity(length)).collect();
+    let mut log = Log::new(work.lengths.len(), Some(lists));
+    let mut run = DryRun::new(work.programs.clone(), work.pages);
+    while !run.advance(&mut log) {}
+    log.references.into_iter().flatten().map(Rc::from).collect()
+}
+
 /// The references so far.
 struct Log {
-    /// By thread.
-    references: Vec<Vec<u32>>,
+    /// By thread, unless they are only counted.
+    references: Option<Vec<Vec<u32>>>,
+    lengths: Vec<usize>,
     /// By thread: a bit for each page that it has referred to.
     touched: Vec<Vec<u64>>,
     length: usize,
 }
 
 impl Log {
-    fn new(threads: usize) -> Self {
-        Self { references: vec![Vec::new(); threads], touched: vec![Vec::new(); threads], length: 0 }
+    fn new(threads: usize, references: Option<Vec<Vec<u32>>>) -> Self {
+        Self { references, lengths: vec![0; threads], touched: vec![Vec::new(); threads], length: 0 }
     }
 
     #[inline]
     fn push(&mut self, thread: usize, reference: u32) {
-        self.references[thread].push(reference);
+        if let Some(references) = &mut self.references {
+            references[thread].push(reference);
+        }
+        self.lengths[thread] += 1;
         self.length += 1;
         let (touched, page) = (&mut self.touched[thread], (reference >> 1) as usize);
         if page / 64 >= touched.len() {
@@ -136,7 +162,7 @@ impl Log {
 
     /// Adds a slice, thread after thread; true once all have `each` references.
     fn fill_evenly(&mut self, each: usize, mut reference: impl FnMut(usize, usize) -> u32) -> bool {
-        let total = each * self.references.len();
+        let total = each * self.lengths.len();
         for index in self.length..total.min(self.length + SLICE) {
             self.push(index / each, reference(index / each, index % each));
         }
@@ -145,13 +171,14 @@ impl Log {
 
     /// Work whose programs follow the log.
     fn scripted(&mut self, layout: Layout, activity: &'static str, names: Names) -> Work {
-        let references: Vec<Rc<[u32]>> = take(&mut self.references).into_iter().map(Rc::from).collect();
+        let listed = self.references.take().map(|all| Vec::from_iter(all.into_iter().map(Rc::from)));
         let script =
             |references: &Rc<[u32]>| Program(Code::Script(Script::new(references.clone(), activity)));
         let footprint = |touched: &Vec<u64>| touched.iter().map(|bits| bits.count_ones() as usize).sum();
         Work {
-            programs: references.iter().map(script).collect(),
-            references,
+            programs: listed.iter().flatten().map(script).collect(),
+            listed: listed.map(OnceCell::from).unwrap_or_default(),
+            lengths: take(&mut self.lengths),
             pages: layout.pages(),
             footprints: self.touched.iter().map(footprint).collect(),
             regions: layout.regions,
@@ -165,31 +192,26 @@ impl Log {
 struct DryRun {
     fresh: Vec<Program>,
     running: Vec<Program>,
-    layout: Layout,
     words: Vec<u32>,
     thread: usize,
 }
 
 impl DryRun {
-    fn new((programs, layout): (Vec<Program>, Layout)) -> Self {
-        let words = vec![0; layout.pages() * PAGE_WORDS];
-        Self { fresh: programs.clone(), running: programs, layout, words, thread: 0 }
+    fn new(programs: Vec<Program>, pages: usize) -> Self {
+        Self { fresh: programs.clone(), running: programs, words: vec![0; pages * PAGE_WORDS], thread: 0 }
     }
 
-    fn advance(&mut self, log: &mut Log) -> Option<Work> {
+    /// Says whether all have ended.
+    fn advance(&mut self, log: &mut Log) -> bool {
         for _ in 0..SLICE {
             let mut memory = Logged { words: &mut self.words, log, thread: self.thread };
             match self.running[self.thread].step(&mut memory).expect("plain memory never stops") {
                 Status::Working => {}
-                Status::Done if self.thread + 1 == self.running.len() => {
-                    let logged = log.scripted(take(&mut self.layout), "", Names::Numbers);
-                    let (programs, answer) = (take(&mut self.fresh), self.running[0].answer());
-                    return Some(Work { programs, answer, ..logged });
-                }
+                Status::Done if self.thread + 1 == self.running.len() => return true,
                 Status::Barrier | Status::Done => self.thread = (self.thread + 1) % self.running.len(),
             }
         }
-        None
+        false
     }
 }
 
