@@ -83,6 +83,10 @@ impl Cells {
         let mut start = 0;
         let cell = |&end: &usize| {
             let cell = text.get(std::mem::replace(&mut start, end)..end).unwrap_or_default();
+            let is_bare = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_alphanumeric);
+            if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
+                return cell;
+            }
             let is_padding =
                 |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\0' | '\u{feff}' | '\u{200b}');
             cell.strip_prefix("=\"").unwrap_or(cell).trim_matches(is_padding)

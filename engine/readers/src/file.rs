@@ -34,16 +34,28 @@ impl File {
 
     /// Up to `length` bytes; fewer where the file ends.
     pub fn read(&mut self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let length = self.size().saturating_sub(offset).min(length as u64);
-        let mut bytes = vec![0; length as usize];
+        let mut bytes = vec![0; self.size().saturating_sub(offset).min(length as u64) as usize];
+        self.fill(offset, &mut bytes).map(|()| bytes)
+    }
+
+    /// The same, onto the end of a queue.
+    pub fn read_onto(&mut self, offset: u64, length: usize, queue: &mut Queue) -> Result<()> {
+        queue.push(&[]);
+        let start = queue.bytes.len();
+        queue.bytes.resize(start + self.size().saturating_sub(offset).min(length as u64) as usize, 0);
+        self.fill(offset, &mut queue.bytes[start..])
+    }
+
+    fn fill(&mut self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        let length = bytes.len() as u64;
         if length > 0 {
-            self.source.read_at(offset, &mut bytes)?;
+            self.source.read_at(offset, bytes)?;
         }
         if (offset..offset + length).contains(&self.hashed) {
             self.hasher.update(&bytes[(self.hashed - offset) as usize..]);
             self.hashed = offset + length;
         }
-        Ok(bytes)
+        Ok(())
     }
 
     /// Hashes one more chunk, and gives the hash once it covers the whole file.

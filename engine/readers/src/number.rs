@@ -46,6 +46,9 @@ impl Decimal {
 
     /// `None` if there is a fraction.
     pub fn whole(self) -> Option<i128> {
+        if self.exponent == 0 {
+            return Some(self.digits);
+        }
         let unit = 10_i128.checked_pow(self.exponent.min(0).unsigned_abs())?;
         self.scaled(0).filter(|_| self.digits % unit == 0)
     }
@@ -58,6 +61,10 @@ impl Decimal {
     }
 
     pub fn to_f64(self) -> f64 {
+        // Most cells are such, and converting 128 bits is slow.
+        if let (Ok(digits), 0) = (i64::try_from(self.digits), self.exponent) {
+            return digits as f64;
+        }
         let factor = libm::exp10(self.exponent.abs().into());
         if self.exponent < 0 { self.digits as f64 / factor } else { self.digits as f64 * factor }
     }

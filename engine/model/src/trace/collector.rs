@@ -8,11 +8,10 @@ use numalab_base::warning::Warning;
 use numalab_base::{Problem, Result, limits};
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-const RECENT_THREADS: usize = 256;
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ThreadKey {
     Id(u32),
     Name(String),
@@ -24,9 +23,7 @@ pub struct Collector {
     chains: Vec<u32>,
     fetches: Vec<Fetch>,
     /// By process and thread: the number that its samples carry until the trace is finished.
-    threads: BTreeMap<(u32, ThreadKey), u32>,
-    /// Some of them, with their numbers, by the low bits of their ids. It spares most samples a search.
-    recent: Vec<Option<((u32, u32), u32)>>,
+    threads: FxHashMap<(u32, ThreadKey), u32>,
     keep_one_in: u32,
     /// The position in the current group of `keep_one_in` samples, and the position to keep.
     position: u32,
@@ -42,8 +39,7 @@ impl Collector {
             samples: Vec::new(),
             chains: Vec::new(),
             fetches: Vec::new(),
-            threads: BTreeMap::new(),
-            recent: vec![None; RECENT_THREADS],
+            threads: FxHashMap::default(),
             keep_one_in,
             position: 0,
             chosen: 0,
@@ -74,7 +70,8 @@ impl Collector {
             return Ok(());
         }
         make_room(&mut self.samples, self.keep_one_in)?;
-        let thread = self.number_of(pid, thread);
+        let next = self.threads.len() as u32;
+        let thread = *self.threads.entry((pid, thread)).or_insert(next);
         self.samples.push(Sample {
             thread,
             // Until mappings are resolved this holds the place in the file, which breaks ties in time.
@@ -106,15 +103,6 @@ impl Collector {
         }
         self.has_sources = false;
         Ok(())
-    }
-
-    fn number_of(&mut self, pid: u32, thread: ThreadKey) -> u32 {
-        let next = self.threads.len() as u32;
-        let ThreadKey::Id(tid) = thread else { return *self.threads.entry((pid, thread)).or_insert(next) };
-        match &mut self.recent[tid as usize % RECENT_THREADS] {
-            Some((known, number)) if *known == (pid, tid) => *number,
-            slot => slot.insert(((pid, tid), *self.threads.entry((pid, thread)).or_insert(next))).1,
-        }
     }
 
     pub fn push_fetch(&mut self, address: u64) -> Result<()> {
@@ -170,8 +158,7 @@ impl Collector {
 
     /// Hands the samples on. `outline` is the trace without samples, threads or mappings.
     pub fn finish(&mut self, outline: Trace, history: History) -> Finisher {
-        let keys = std::mem::take(&mut self.threads);
-        self.recent.fill(None);
+        let keys = BTreeMap::from_iter(self.threads.drain());
         let ids =
             keys.keys().filter_map(|(_, key)| if let ThreadKey::Id(id) = key { Some(*id) } else { None });
         let mut last_id = ids.max().unwrap_or(0);

@@ -13,6 +13,8 @@ use std::collections::BTreeMap;
 
 /// Changes to address spaces that one slice applies.
 const CHANGES: usize = 1 << 13;
+/// Samples that one slice resolves.
+const SAMPLES: usize = 1 << 15;
 
 pub struct Finisher {
     trace: Trace,
@@ -102,7 +104,8 @@ impl Finisher {
 
     fn resolve(&mut self) {
         let mut budget = CHANGES;
-        while self.finished < self.sorted {
+        let end = self.sorted.min(self.finished + SAMPLES);
+        while self.finished < end {
             let mut sample = self.trace.samples[self.finished];
             if !self.processes.catch_up(sample.time_ns, &mut budget) {
                 return;

@@ -2,15 +2,15 @@
 
 /// A page is named by any address in it.
 #[derive(Debug, Clone, Default)]
-pub struct PageSet([u64; 8]);
+pub struct PageSet {
+    words: [u64; 8],
+    /// By word: the pages in the words before it.
+    before: [u16; 8],
+}
 
 fn place(address: u64) -> (usize, u64) {
     let slot = (address >> 12) as usize % 512;
     (slot / 64, 1 << (slot % 64))
-}
-
-fn ones(words: &[u64]) -> usize {
-    words.iter().map(|word| word.count_ones() as usize).sum()
 }
 
 impl PageSet {
@@ -18,23 +18,27 @@ impl PageSet {
     #[inline]
     pub fn insert(&mut self, address: u64) -> bool {
         let (word, bit) = place(address);
-        let is_new = self.0[word] & bit == 0;
-        self.0[word] |= bit;
+        let is_new = self.words[word] & bit == 0;
+        if is_new {
+            self.words[word] |= bit;
+            self.before[word + 1..].iter_mut().for_each(|count| *count += 1);
+        }
         is_new
     }
 
     pub fn count(&self) -> usize {
-        ones(&self.0)
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    #[inline]
     pub fn count_below(&self, address: u64) -> usize {
         let (word, bit) = place(address);
-        ones(&self.0[..word]) + ones(&[self.0[word] & (bit - 1)])
+        usize::from(self.before[word]) + (self.words[word] & (bit - 1)).count_ones() as usize
     }
 
     /// From the block's start, rising.
     pub fn offsets(&self) -> impl Iterator<Item = u64> {
-        (0..).zip(self.0).flat_map(|(index, mut word): (u64, u64)| {
+        (0..).zip(self.words).flat_map(|(index, mut word): (u64, u64)| {
             std::iter::from_fn(move || {
                 let bit = (word != 0).then(|| u64::from(word.trailing_zeros()))?;
                 word &= word - 1;

@@ -7,6 +7,8 @@ use std::ops::Range;
 
 /// A range this short is sorted in one go, in a millisecond or two.
 const LEAF: usize = 1 << 15;
+/// One this short can be checked for order in that time.
+const ORDERED_LEAF: usize = 1 << 20;
 /// Samples looked at in one slice of partitioning.
 const STRIDE: usize = 1 << 18;
 
@@ -46,7 +48,10 @@ impl Sorter {
                 self.partition = Some(partition);
             }
         } else if let Some(range) = self.ranges.pop() {
-            if range.len() <= LEAF {
+            // Many files come in order, and then need no partitioning.
+            if range.len() <= LEAF
+                || range.len() <= ORDERED_LEAF && samples[range.clone()].is_sorted_by_key(key)
+            {
                 samples[range].sort_unstable_by_key(key);
             } else {
                 let mut draw = || range.start + (self.random.next_u64() % range.len() as u64) as usize;

@@ -163,7 +163,8 @@ fn is_one_of(cell: &str, words: &[&str]) -> bool {
 }
 
 pub fn is_blank(cell: &str) -> bool {
-    is_one_of(cell, &["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "\\n"])
+    !cell.starts_with(|first: char| first.is_ascii_digit())
+        && is_one_of(cell, &["", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "\\n"])
 }
 
 /// An operation that both reads and writes needs the line for itself, like a write.

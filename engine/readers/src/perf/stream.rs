@@ -107,7 +107,7 @@ impl Stream {
             Ok(Some(record)) => record,
             Ok(None) => {
                 let length = (self.unread.end - self.unread.start).min(CHUNK_BYTES as u64);
-                self.stored.push(&file.read(self.unread.start, length as usize)?);
+                file.read_onto(self.unread.start, length as usize, &mut self.stored)?;
                 self.unread.start += length;
                 return Ok((length > 0).then_some(length as usize / 8));
             }

@@ -6,6 +6,8 @@ use crate::trace::page_set::PageSet;
 use crate::trace::{Backing, Sample, Trace, TraceKind};
 use crate::workload::layout::{Layout, Page, Process, Region, Thread};
 use crate::workload::spec::PageSize;
+use numalab_base::Order;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// Without mappings, a gap this wide between touched pages starts a new region.
@@ -16,7 +18,7 @@ const SAMPLED_REGION_GAP: u64 = 256 << 20;
 #[derive(Default)]
 pub struct Blocks {
     /// By process and block number.
-    blocks: BTreeMap<(u32, u64), Block>,
+    blocks: FxHashMap<(u32, u64), Block>,
     segments: Segments,
 }
 
@@ -44,6 +46,12 @@ impl Block {
 }
 
 impl Blocks {
+    fn in_order(&mut self) -> Vec<(&(u32, u64), &mut Block)> {
+        let mut blocks = Vec::from_iter(&mut self.blocks);
+        blocks.order_by_key(|(key, _)| **key);
+        blocks
+    }
+
     pub fn touch(&mut self, trace: &Trace, sample: &Sample, page_size: Option<PageSize>) {
         let place = self.segments.place(trace, sample);
         let (mapping, start) =
@@ -69,7 +77,7 @@ impl Blocks {
     /// of a mapping, its pages are huge. Says whether any were.
     pub fn infer_huge_pages(&mut self) -> bool {
         let mut by_mapping: BTreeMap<(u32, u32), Vec<(u64, &mut Block)>> = BTreeMap::new();
-        for (&(pid, number), block) in self.blocks.iter_mut().filter(|(_, block)| block.eligible) {
+        for (&(pid, number), block) in self.in_order().into_iter().filter(|(_, block)| block.eligible) {
             let mapping = block.pages().next().map_or(block.mapping, |(_, mapping)| mapping);
             by_mapping.entry((pid, mapping)).or_default().push((number, block));
         }
@@ -97,7 +105,7 @@ impl Blocks {
             if trace.kernel.is_some_and(|version| version < (6, 7)) { u64::from(u32::MAX) } else { u64::MAX };
         let is_sparse = trace.kind == TraceKind::Accesses && trace.is_sampled();
         let (mut previous, gap) = (None, if is_sparse { SAMPLED_REGION_GAP } else { REGION_GAP });
-        for (&(pid, number), block) in &mut self.blocks {
+        for (&(pid, number), block) in self.in_order() {
             block.first_page = layout.pages.len() as u32;
             let shift = if block.huge { HUGE_SHIFT } else { BASE_SHIFT };
             for (offset, index) in block.pages().take(if block.huge { 1 } else { usize::MAX }) {

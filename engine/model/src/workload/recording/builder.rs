@@ -5,6 +5,7 @@ use super::{Footprint, Recording, Role, faults, reaches_memory};
 use crate::trace::{Source, Trace};
 use crate::workload::spec::PageSize;
 use numalab_base::{Progress, ratio};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 const SAMPLES_PER_SLICE: usize = 20_000;
@@ -74,16 +75,20 @@ impl Builder {
 
     fn survey(&mut self) {
         let (trace, recording) = (self.recording.trace.clone(), &mut self.recording);
+        // Hashed first, since a search of the ordered sets for every sample costs more than the rest of this pass.
+        let (mut cpus, mut homes) = (FxHashSet::default(), FxHashSet::default());
         for sample in trace.samples[self.surveyed..].iter().take(SAMPLES_PER_SLICE) {
             self.surveyed += 1;
             self.blocks.touch(&trace, sample, self.page_size);
             self.complete_but_sizeless &= sample.weight == 1.0 && sample.page_shift == 0;
-            recording.cpus.extend(sample.cpu);
-            recording.measured_homes.extend(sample.home());
+            cpus.insert(sample.cpu);
+            homes.insert(sample.home());
             recording.has_traffic |= reaches_memory(sample);
             recording.memory_sources |= sample.source.is_memory();
             recording.timed_samples += usize::from(sample.source.is_memory() && sample.latency_cycles > 0);
         }
+        recording.cpus.extend(cpus.into_iter().flatten());
+        recording.measured_homes.extend(homes.into_iter().flatten());
         if self.surveyed == trace.samples.len() {
             let guess = recording.is_faults() && self.complete_but_sizeless && self.page_size.is_none();
             recording.inferred_huge_pages = guess && self.blocks.infer_huge_pages();
