@@ -10,6 +10,10 @@ const MAX_FRAMES: usize = 2000;
 /// Wide frames, as on 128 nodes, are fewer.
 const MAX_FRAME_VALUES: usize = 4_000_000;
 const MAX_SNAPSHOTS: usize = 32;
+/// A tab holds the snapshots of up to eight runs, and never gives memory back.
+const USUAL_SNAPSHOT_BYTES: usize = 8 << 20;
+/// A large run may take more for so many, since it is also slow to compute again.
+const FEW_SNAPSHOTS: usize = 3;
 const MAX_SNAPSHOT_BYTES: usize = 48 << 20;
 
 /// A run as a state machine. A clone goes on exactly as the original does.
@@ -158,7 +162,9 @@ impl<S: Simulation> Playback<S> {
     fn take_snapshot(&mut self) {
         if self.head.steps().is_multiple_of(self.steps_per_snapshot) {
             self.snapshots.push(self.head.clone());
-            let limit = MAX_SNAPSHOTS.min(MAX_SNAPSHOT_BYTES / self.head.size_bytes().max(1)).max(1);
+            let fitting = |bytes: usize| bytes / self.head.size_bytes().max(1);
+            let wanted = fitting(USUAL_SNAPSHOT_BYTES).clamp(FEW_SNAPSHOTS, MAX_SNAPSHOTS);
+            let limit = wanted.min(fitting(MAX_SNAPSHOT_BYTES)).max(1);
             while self.snapshots.len() > limit {
                 self.steps_per_snapshot *= 2;
                 self.snapshots.retain(|snapshot| snapshot.steps().is_multiple_of(self.steps_per_snapshot));
@@ -250,7 +256,7 @@ mod tests {
         assert_eq!(playback.steps_per_frame(), 8);
         assert_eq!(playback.frames()[1], (9..=16).sum::<u64>());
         assert_eq!(playback.frames().iter().sum::<u64>(), 10_001 * 10_002 / 2);
-        assert!(playback.snapshots.len() <= 6);
+        assert!(playback.snapshots.len() <= FEW_SNAPSHOTS);
         for steps in [9000, 3, 4, 0] {
             assert_eq!(playback.seek(steps, &mut || true).map(Counter::steps), Some(steps));
         }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 /// A scenario's variants and their ghosts, and as many again to undo into.
 const KEPT_RUNS: usize = 4 * limits::VARIANTS;
 /// Older runs hold on to their traces and snapshots, so fewer stay when they are large.
-const KEPT_BYTES: usize = 48 << 20;
+const KEPT_BYTES: usize = 32 << 20;
 /// The old picture plays on until the new one is whole.
 const WATCHED_RUNS: usize = 2 * limits::VARIANTS_ON_STAGE;
 
