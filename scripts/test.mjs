@@ -7,7 +7,7 @@ import { prepareDesktopTest } from "./lib/desktop.mjs";
 import { main, root, run, Stop, step, tool } from "./lib/run.mjs";
 import { cargo } from "./lib/rust.mjs";
 import { requireScreenshotTools } from "./lib/screenshots.mjs";
-import { buildNative, bundleApp, installPackages, prepareApp, prepareShippedApp } from "./lib/setup.mjs";
+import { buildNative, bundleApp, installPackages, prepareApp } from "./lib/setup.mjs";
 
 function once(work) {
   let result;
@@ -44,7 +44,7 @@ const suites = {
     run: (args) => tool("@playwright/test/cli.js", ["test", "--project=screenshots", ...args]),
   },
   downloads: {
-    needs: [native, prepareShippedApp, ensureBrowser, bundleApp],
+    needs: [native, () => prepareApp("starter"), ensureBrowser, bundleApp],
     async run(args) {
       await nodeTests("tests/downloads", []);
       await tool("@playwright/test/cli.js", ["test", "--project=downloads", ...args]);

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { writeNotices } from "./notices.mjs";
-import { isFile, npm, root, Stop, step, tool } from "./run.mjs";
+import { isFile, npm, root, run, Stop, step, tool } from "./run.mjs";
 import { cargo, targetDir, WASM_TARGET, wasmCargo } from "./rust.mjs";
 
 export const wasmDir = path.join(root, "app/src/engine/wasm");
@@ -38,42 +38,39 @@ export async function installPackages() {
   );
 }
 
-/**
- * The builds of the browser's engine. Each step names programs of engine/wasm/src/bin, with Cargo's options for them.
- * The app falls back on `scripts`, which holds everything, when a smaller program was not built.
- */
+/** Programs of engine/wasm/src/bin that compile together. The first screen's size counts for more than its speed. */
+const STARTER = {
+  programs: ["starter"],
+  profile: "wasm",
+  options: ["--config", 'profile.wasm.opt-level="s"'],
+};
+const larger = (profile) => ({ programs: ["labs", "scripts"], profile, options: [] });
+
+/** The builds of the browser's engine. The app falls back on `scripts`, which holds everything. */
 const ENGINES = {
-  quick: { profile: "quick", steps: [{ programs: ["scripts"], options: [] }] },
-  shipped: {
-    profile: "wasm",
-    steps: [
-      { programs: ["labs", "scripts"], options: [] },
-      // The first screen's download counts for more than its speed.
-      { programs: ["starter"], options: ["--config", 'profile.wasm.opt-level="s"'] },
-    ],
-  },
+  quick: [{ programs: ["scripts"], profile: "quick", options: [] }],
+  shipped: [larger("wasm"), STARTER],
+  // For the tests of the first screen, which need no more than that the larger two exist.
+  starter: [larger("quick"), STARTER],
 };
 
-/** Leaves the app's engine as it is. */
-export async function compileWasm(engine) {
-  const [build, { profile, steps }] = [await wasmCargo(), ENGINES[engine]];
-  const compile = ["build", "--locked", "-p", "numalab-wasm", "--profile", profile, "--target", WASM_TARGET];
-  await step(`Compiling the ${engine} engine to WebAssembly`, async () => {
-    for (const { programs, options } of steps) {
-      await build([...compile, ...programs.flatMap((name) => ["--bin", name]), ...options]);
-    }
-  });
-}
-
 export async function buildWasm(engine = "quick") {
-  const { profile, steps } = ENGINES[engine];
   // First, since it may have to install the toolchain.
-  await wasmCargo();
+  const build = await wasmCargo();
+  const compile = async () => {
+    for (const { programs, profile, options } of ENGINES[engine]) {
+      const wanted = ["--profile", profile, ...programs.flatMap((name) => ["--bin", name]), ...options];
+      await build(["build", "--locked", "-p", "numalab-wasm", "--target", WASM_TARGET, ...wanted]);
+    }
+  };
   // A folder of its own, and so a lock of its own, lets the bindings tool compile alongside the engine.
   const toolDir = path.join(targetDir, "bindgen");
   const bindgen = ["--locked", "-p", "numalab-bindgen", "--target-dir", toolDir];
-  await all([compileWasm(engine), cargo(["build", "--quiet", ...bindgen])]);
-  const modules = steps.flatMap(({ programs }) =>
+  await all([
+    step(`Compiling the ${engine} engine to WebAssembly`, compile),
+    cargo(["build", "--quiet", ...bindgen]),
+  ]);
+  const modules = ENGINES[engine].flatMap(({ programs, profile }) =>
     programs.map((name) => path.join(targetDir, WASM_TARGET, profile, `${name}.wasm`)),
   );
   const generator = path.join(root, "engine/bindgen/src/main.rs");
@@ -86,10 +83,16 @@ export async function buildWasm(engine = "quick") {
   );
 }
 
-export function generateTypes() {
+/** `packages` are built beside the generator, with the features that they all ask for together. */
+export function generateTypes(packages = []) {
   return step("Generating TypeScript types from Rust", async () => {
     fs.rmSync(typesDir, { recursive: true, force: true });
-    await cargo(["run", "--locked", "-p", "numalab-typescript", "--", typesDir]);
+    await cargo([
+      "build",
+      "--locked",
+      ...["numalab-typescript", ...packages].flatMap((name) => ["-p", name]),
+    ]);
+    await run(path.join(targetDir, "debug", "numalab-typescript"), [typesDir]);
     const exports = fs
       .readdirSync(typesDir)
       .filter((name) => name.endsWith(".ts"))
@@ -104,16 +107,13 @@ export function buildNative(profile = "release") {
 }
 
 /** The npm packages and the engine: all that Vite needs. */
-export function prepareApp() {
+export function prepareApp(engine = "quick") {
   requireNode();
-  return all([installPackages(), buildWasm("quick")]);
+  return all([installPackages(), buildWasm(engine)]);
 }
 
-/** The same with the three engines that users download, which take several times as long to compile. */
-export function prepareShippedApp() {
-  requireNode();
-  return all([installPackages(), buildWasm("shipped")]);
-}
+/** With the three engines that users download, which take several times as long to compile. */
+export const prepareShippedApp = () => prepareApp("shipped");
 
 function filesIn(folder) {
   const names = fs.readdirSync(path.join(root, folder), { recursive: true }).sort();

@@ -58,7 +58,8 @@ test("the lab runs, with its event", () => {
 
 test("the lab's page has the types of its own data", () => {
   symlinkSync(path.join(root, "node_modules"), path.join(folder, "node_modules"));
-  const script = 'const { generateTypes } = await import("./scripts/lib/setup.mjs"); await generateTypes();';
+  const script =
+    'const { generateTypes } = await import("./scripts/lib/setup.mjs"); await generateTypes(["numalab-cli"]);';
   run(process.execPath, "--input-type=module", "--eval", script);
   run(process.execPath, "node_modules/typescript/bin/tsc");
 });
