@@ -7,36 +7,13 @@ use numalab_base::{prose, ratio};
 use numalab_lab::scenario::file_keys::TraceThreads;
 use numalab_model::trace::site::Site;
 use numalab_model::trace::{Inspection, Source};
+use numalab_model::workload::recording::Recording;
 use numalab_placement::held;
 
 pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fact> {
     let (recording, trace) = (&index.recording, &index.recording.trace);
     let (samples, capture) = (index.samples as f64, &trace.capture);
     let share = |count: usize| prose::percent(100.0 * count as f64 / samples);
-    let events = if capture.timer.is_some() {
-        "CPU time, on a timer".into()
-    } else if !capture.events.is_empty() && !anonymous {
-        capture.events.join(", ")
-    } else if recording.is_faults() {
-        "page faults".into()
-    } else {
-        "memory accesses".into()
-    };
-    let lost = capture.lost_samples.map(|lost| match lost as f64 {
-        0.0 => "none".into(),
-        lost => format!(
-            "{} ({})",
-            prose::whole(lost),
-            prose::percent(100.0 * lost / (lost + inspection.samples.unwrap_or(0) as f64))
-        ),
-    });
-    let held = held::weighed(recording, &index.spec).0;
-    let [least, most] = [held.least_bytes, held.most_bytes.unwrap_or(f64::NAN)].map(prose::bytes);
-    let memory = match held.most_bytes {
-        None => format!("{least} or more"),
-        Some(_) if least == most => least,
-        Some(_) => format!("{least} to {most}"),
-    };
     let home_basis = match (index.basis, recording.home_basis()) {
         (Unknown, Measured) => Measured,
         (Unknown | Modelled, _) => Inferred,
@@ -57,12 +34,17 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
             add("Machine", Some(format!("a stand-in with {nodes}")), Modelled, Some(meanings::STAND_IN))
         }
     }
-    add("Events", Some(events), Measured, Some(meanings::EVENTS));
+    add("Events", Some(events(recording, anonymous)), Measured, Some(meanings::EVENTS));
     // A tick of the timer gives an address for each array of its loop.
     let noun = if timer.is_some() { "Addresses" } else { "Samples" };
     add(noun, Some(prose::whole(samples)), Measured, Some(meanings::SAMPLES));
     add("Duration", trace.timed.then(|| prose::duration(recording.duration_s())), trace.time_basis(), None);
-    add("Lost samples", lost, Measured, Some(meanings::LOST));
+    add(
+        "Lost samples",
+        capture.lost_samples.map(|lost| lost_samples(lost, inspection)),
+        Measured,
+        Some(meanings::LOST),
+    );
     if let Some(timer) = timer {
         let share = |time_ns: f64| ratio(100.0 * time_ns, timer.sampled_ns).map(prose::percent);
         add("CPU time at a known address", share(timer.addressed_ns), Measured, Some(meanings::ADDRESSED));
@@ -82,8 +64,38 @@ pub fn facts(index: &Index, inspection: &Inspection, anonymous: bool) -> Vec<Fac
     if !trace.is_elsewhere {
         add("Samples with a known node", Some(share(with_home)), home_basis, Some(meanings::KNOWN_NODE));
     }
-    add("Memory in use", Some(memory), held_basis, Some(meanings::IN_USE));
+    add("Memory in use", Some(memory_in_use(index)), held_basis, Some(meanings::IN_USE));
     facts
+}
+
+fn events(recording: &Recording, anonymous: bool) -> String {
+    let capture = &recording.trace.capture;
+    if capture.timer.is_some() {
+        "CPU time, on a timer".into()
+    } else if !capture.events.is_empty() && !anonymous {
+        capture.events.join(", ")
+    } else if recording.is_faults() {
+        "page faults".into()
+    } else {
+        "memory accesses".into()
+    }
+}
+
+fn lost_samples(lost: u64, inspection: &Inspection) -> String {
+    let (lost, kept) = (lost as f64, inspection.samples.unwrap_or(0) as f64);
+    match lost {
+        0.0 => "none".into(),
+        _ => format!("{} ({})", prose::whole(lost), prose::percent(100.0 * lost / (lost + kept))),
+    }
+}
+
+fn memory_in_use(index: &Index) -> String {
+    let held = held::weighed(&index.recording, &index.spec).0;
+    match (prose::bytes(held.least_bytes), held.most_bytes.map(prose::bytes)) {
+        (least, None) => format!("{least} or more"),
+        (least, Some(most)) if least == most => least,
+        (least, Some(most)) => format!("{least} to {most}"),
+    }
 }
 
 /// Of the facts whose labels cannot say it all.

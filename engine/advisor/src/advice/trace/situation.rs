@@ -72,12 +72,7 @@ pub fn of(labels: Labels, spec: &TraceSpec, today: &Run) -> (Situation, Families
     let (held, interleaved) =
         (held_by_target(recording, spec, today, &families), interleaved(today, &families));
     let shared = uses_segments(recording, &families, requests());
-    // By target: the weight of its loads, and of its stores.
-    let mut stores = vec![[0.0; 2]; families.pids.len()];
-    for (sample, page) in requests().filter(|(sample, _)| sample.op != Op::Unknown) {
-        let target = families.target_of(recording.trace.threads[sample.thread as usize].pid);
-        stores[target][usize::from(sample.op == Op::Write)] += recording.weight_of(sample, page);
-    }
+    let store_shares = store_shares(recording, &families, requests());
     let is_comparable = fidelity.threads_located || !fidelity.homes_without_threads;
     let targets = threads_by_target.iter().zip(held).enumerate().map(|(index, (threads, held))| {
         let (cpus, pinned_to) = cpu_use(threads, &machine, fidelity);
@@ -98,7 +93,7 @@ pub fn of(labels: Labels, spec: &TraceSpec, today: &Run) -> (Situation, Families
             has_unseen_sharers: shared[index] && may_miss_processes(recording, families.pids[index].len()),
             latency_ns: cycles.map(|cycles| cycles / machine.spec.clock_ghz),
             outstanding_misses: spec.outstanding_misses,
-            store_share: ratio(stores[index][1], stores[index][0] + stores[index][1]),
+            store_share: store_shares[index],
             balancing_cost: 0.0,
             advised: None,
             cpus,
@@ -244,6 +239,20 @@ fn held_by_target(recording: &Recording, spec: &TraceSpec, today: &Run, families
         }
     };
     seen.into_iter().enumerate().map(held).collect()
+}
+
+/// By target: the share of its requests that are stores, among those whose kind is known.
+fn store_shares<'a>(
+    recording: &Recording,
+    families: &Families,
+    requests: impl Iterator<Item = (&'a Sample, usize)>,
+) -> Vec<Option<f64>> {
+    let mut weights = vec![[0.0; 2]; families.pids.len()];
+    for (sample, page) in requests.filter(|(sample, _)| sample.op != Op::Unknown) {
+        let target = families.target_of(recording.trace.threads[sample.thread as usize].pid);
+        weights[target][usize::from(sample.op == Op::Write)] += recording.weight_of(sample, page);
+    }
+    weights.into_iter().map(|[loads, stores]| ratio(stores, loads + stores)).collect()
 }
 
 /// By target: whether a large part of its requests goes to shared segments.

@@ -90,6 +90,13 @@ fn meaning(event: &str) -> (Meaning, f64) {
     }
 }
 
+fn count_in(line: &str, in_block: bool) -> Option<Count> {
+    // A program's own lines may stand between those of perf.
+    let is_perfs =
+        |count: &Count| in_block || count.time_s.is_some() || names_event(count) || line.ends_with("%)");
+    rows::json(line).or_else(|| rows::text(line).filter(is_perfs)).or_else(|| rows::csv(line))
+}
+
 fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> Result<()> {
     let (mut in_block, mut latest_s, mut restarts) = (false, None, 0);
     let (mut seen, mut multiplexed, mut missing) = (BTreeSet::new(), false, BTreeSet::new());
@@ -103,20 +110,10 @@ fn parse(lines: Lines, counters: &mut Counters, warnings: &mut Vec<Warning>) -> 
         } else if lower.contains("seconds time elapsed")
             && (std::mem::take(&mut in_block) || counters.spans_s == [None])
         {
-            let span_s = line
-                .split_whitespace()
-                .next()
-                .and_then(|word| number(word, false))
-                .filter(|&span_s| span_s > 0.0);
-            counters.spans_s.last_mut().into_iter().for_each(|last| *last = span_s);
+            let span_s = line.split_whitespace().next().and_then(|word| number(word, false));
+            counters.spans_s.last_mut().into_iter().for_each(|last| *last = span_s.filter(|&s| s > 0.0));
         }
-        // A program's own lines may stand between those of perf.
-        let in_text = || {
-            rows::text(line).filter(|count| {
-                in_block || count.time_s.is_some() || names_event(count) || line.ends_with("%)")
-            })
-        };
-        let Some(count) = rows::json(line).or_else(in_text).or_else(|| rows::csv(line)) else {
+        let Some(count) = count_in(line, in_block) else {
             unread.push((*line_number, *line));
             continue;
         };
