@@ -9,8 +9,7 @@ use crate::views::{CoherenceCloseUp, CoherenceResult, Study, StudyKind};
 use crate::{close_up, file_scenario, headline, labels, metrics, outcome, overview, schemes, studies};
 use numalab_base::{KeepGoing, Progress, Result, Task, progress};
 use numalab_lab::contest::Pair;
-use numalab_lab::scenario::file_keys;
-use numalab_lab::scenario::file_keys::File;
+use numalab_lab::scenario::file_keys::{self, File};
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo, Preparations,

@@ -8,8 +8,7 @@ use crate::views::{ControllerMoment, ControllerResult, Study, StudyKind};
 use crate::{close_up, experiment, headline, load, metrics, schedulers};
 use numalab_base::{KeepGoing, Progress, Result, Task};
 use numalab_lab::contest::Pair;
-use numalab_lab::scenario::file_keys;
-use numalab_lab::scenario::file_keys::File;
+use numalab_lab::scenario::file_keys::{self, File};
 use numalab_lab::{
     CloseUp, Document, EventSource, Headline, InputStore, Lab, MetricInfo, Metrics, Playback, PolicyInfo,
     RunEvent, RunResult, Scenario, ScenarioView, Simulation, built_in,

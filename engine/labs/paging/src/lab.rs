@@ -11,8 +11,7 @@ use crate::{
 };
 use numalab_base::{KeepGoing, Problem, Progress, Result, Task, progress, ratio};
 use numalab_lab::contest::{Contender, Pair};
-use numalab_lab::scenario::file_keys;
-use numalab_lab::scenario::file_keys::File;
+use numalab_lab::scenario::file_keys::{self, File};
 use numalab_lab::study::StudyCache;
 use numalab_lab::{
     CloseUp, Document, Headline, InputStore, Lab, MetricInfo, Metrics, PageStory, Playback, PolicyInfo,
