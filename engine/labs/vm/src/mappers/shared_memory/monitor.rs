@@ -8,6 +8,7 @@ use crate::layout::{Layout, Seat};
 use crate::mappers::{Cloud, Counters};
 use crate::views::{DecisionStep, Isolation};
 use numalab_base::{Order, prose};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy)]
@@ -204,7 +205,8 @@ fn company(layout: &Layout, vm: usize) -> impl Iterator<Item = (usize, &Seat)> {
 /// With nothing to repair, the benefit matrix says whether more room is worth a move, and which.
 fn isolate(cloud: &Cloud, rules: &Rules, vm: usize) -> Option<(Configuration, Isolation, f64)> {
     let (now, scores) = (&*cloud.layout, cloud.benefit[cloud.requests[vm].class as usize]);
-    let (has, all) = (faults::isolation_of(cloud.host, now, vm), Faults::of_all(rules, now).grave());
+    let has = faults::isolation_of(cloud.host, now, vm);
+    let all = LazyCell::new(|| Faults::of_all(rules, now).grave());
     let is_promising = |&level: &Isolation| {
         Some(level) > has && scores[level as usize] >= cloud.parameters.number(&LEAST_BENEFIT)
     };
@@ -214,7 +216,7 @@ fn isolate(cloud: &Cloud, rules: &Rules, vm: usize) -> Option<(Configuration, Is
         let accept = |tried: &Configuration| {
             faults::isolation_of(cloud.host, &tried.layout, vm) >= Some(level)
                 && tried.keeps_the_sensitive_near(rules, now)
-                && Faults::of_all(&wider, &tried.layout).grave() <= all
+                && Faults::of_all(&wider, &tried.layout).grave() <= *all
         };
         Some((remap::least_reshuffle(&wider, now, vm, accept)?, level, scores[level as usize]))
     });

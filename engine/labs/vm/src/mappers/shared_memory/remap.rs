@@ -6,6 +6,7 @@ use super::slots;
 use crate::layout::Layout;
 use itertools::Itertools;
 use numalab_base::Ordered;
+use std::cell::LazyCell;
 
 /// Groups of VMs tried for one decision, on the paper's machine. A larger machine gets fewer.
 const MOST_TRIES: usize = 60;
@@ -100,7 +101,8 @@ pub fn least_reshuffle(
         .filter(|&other| other != vm && now.is_overbooked(seat) && shares_core(other));
     let in_the_way: Vec<usize> =
         faults::frictions(rules, now, vm).map(|(other, _)| other).chain(sharers).sorted().dedup().collect();
-    let (own, all) = (Faults::of_vm(rules, now, vm), Faults::of_all(rules, now));
+    // Summing the faults of all takes every pair of VMs, and most tries fail before they need that.
+    let (own, all) = (Faults::of_vm(rules, now, vm), LazyCell::new(|| Faults::of_all(rules, now)));
     let judge = |(first, others): (usize, Vec<usize>)| {
         let tried = Configuration::new(rules, now, first, &others).filter(|tried| !tried.moved.is_empty())?;
         let own_after = Faults::of_vm(rules, &tried.layout, vm);
@@ -111,7 +113,7 @@ pub fn least_reshuffle(
         }
         let after = Faults::of_all(rules, &tried.layout);
         let is_fair = after.overbooked < all.overbooked || tried.spares_others(rules, now, vm);
-        (after < all && is_fair).then(|| ((after.grave(), tried.moved_vcpus(), after.distance), tried))
+        (after < *all && is_fair).then(|| ((after.grave(), tried.moved_vcpus(), after.distance), tried))
     };
     // The VM moves, or those in its way do; failing that, it and others trade places.
     let mut direct = vec![(vm, Vec::new())];

@@ -42,18 +42,18 @@ struct Search<'a> {
 /// The VM has no cores in `layout`. If it has memory there, that stays. `before` is the seat that it gave up.
 pub fn best(rules: &Rules, layout: &Layout, vm: usize, before: Option<&Seat>) -> Option<Seat> {
     let host = rules.host;
-    let mut friction = vec![Friction::default(); host.cores.len()];
-    for (other, theirs) in
-        layout.seated().flat_map(|(other, seat)| seat.core_nodes().map(move |node| (other, node)))
-    {
-        for &node in &host.servers[host.server_of[theirs]] {
-            friction[node] = friction[node].or(rules.friction(vm, other, host.shared_by(node, theirs)));
-        }
-    }
     let free = host.nodes().map(|node| layout.free_cores(host, node).count()).collect();
-    let search = Search { rules, layout, vm, before, free, friction };
-    let sets = search.server_sets();
+    let mut search = Search { rules, layout, vm, before, free, friction: Vec::new() };
+    let mut sets = search.server_sets();
     let starts_per_set = MOST_STARTS.div_ceil(sets.len().max(1));
+    if let Some(settled) = layout.seat(vm) {
+        // A slot spans its set and the servers of its memory, and the fewest servers rank first.
+        let own = settled.servers(host);
+        let added = |set: &Vec<usize>| set.iter().filter(|server| !own.contains(server)).count();
+        let fewest = sets.iter().map(added).min();
+        sets.retain(|set| Some(added(set)) == fewest);
+    }
+    search.friction = search.friction_on(&sets.concat());
     let seats = sets.iter().flat_map(|servers| {
         let within: Vec<usize> =
             servers.iter().flat_map(|&server| host.servers[server].iter().copied()).collect();
@@ -64,6 +64,22 @@ pub fn best(rules: &Rules, layout: &Layout, vm: usize, before: Option<&Seat>) ->
 }
 
 impl Search<'_> {
+    /// By node. It is worked out only on these servers.
+    fn friction_on(&self, servers: &[usize]) -> Vec<Friction> {
+        let host = self.rules.host;
+        let mut friction = vec![Friction::default(); host.cores.len()];
+        let wanted = servers.iter().fold(0u128, |all, server| all | 1 << server);
+        for (other, seat) in self.layout.seated() {
+            for theirs in seat.core_nodes().filter(|&node| wanted >> host.server_of[node] & 1 == 1) {
+                for &node in &host.servers[host.server_of[theirs]] {
+                    friction[node] =
+                        friction[node].or(self.rules.friction(self.vm, other, host.shared_by(node, theirs)));
+                }
+            }
+        }
+        friction
+    }
+
     /// The smallest sets of servers with room for it, and those that hold its memory.
     fn server_sets(&self) -> Vec<Vec<usize>> {
         let (host, request) = (self.rules.host, &self.rules.requests[self.vm]);
