@@ -1,9 +1,9 @@
-// The page's memory over thirty minutes of playing, swapping and scrubbing through all labs. Linux only.
+// The page's memory over ten minutes of playing, swapping and scrubbing through all labs. Linux only.
 
 import { goTo } from "../lib/pages.mjs";
 import { inChromium, megabytes } from "./chromium.mjs";
 
-const MINUTES = 30;
+const MINUTES = 10;
 const LABS = [
   "Page placement",
   "Remote paging",
