@@ -103,6 +103,23 @@ fn the_picture_tells_what_the_cpu_sees_from_what_would_survive() {
     assert_eq!([3, 4].map(|row| rows[row]["blocks"][0]["cells"][0]["touched"] == true), [true, false]);
 }
 
+#[test]
+fn a_close_up_has_the_device_that_its_own_variant_has_at_that_time() {
+    let mut session = Session::default();
+    let values = json!({
+        "device.latency_ns": 300,
+        "variants.1.set": { "device.latency_ns": 500 },
+        "events": [{ "at_s": 4, "set": { "device.latency_ns": 900 } }],
+    });
+    let text = with(&mut session, built_in("crash"), values);
+    let latencies = [(0, 0), (1, 0), (0, 8)].map(|(variant, step)| {
+        let run = compute(&mut session, &text, variant).1;
+        let mut reply = ask(&mut session, json!({ "kind": "close_up", "run": run, "time_s": step }));
+        reply["close_up"]["persistence"]["device"]["latency_ns"].take()
+    });
+    assert_eq!(latencies, [300.0, 500.0, 900.0]);
+}
+
 fn structures(session: &mut Session, run: &Value, step: usize) -> Value {
     let mut reply = ask(session, json!({ "kind": "close_up", "run": run, "time_s": step }));
     reply["close_up"]["persistence"]["structures"].take()

@@ -3,7 +3,7 @@
 use crate::nvm::{Area, LINE, Moment, PAGE, State};
 use crate::picture;
 use crate::run::Run;
-use crate::views::{AreaView, PersistenceCloseUp};
+use crate::views::{AreaView, DeviceView, PersistenceCloseUp};
 use numalab_base::Span;
 use numalab_lab::{CloseUp, Simulation};
 use std::collections::BTreeMap;
@@ -24,7 +24,14 @@ pub fn close_up(run: &Run, floats: &mut Vec<f32>) -> (CloseUp, PersistenceCloseU
         areas.keys().position(|&area| moment.heap.area_in_use(cell * cell_lines * LINE) == Some(area))
     };
     let in_state = |state| moment.unsaved_lines().filter(|(_, own)| *own == state).count() as u32;
+    let reach = run.database.nvm.setting.reach;
     let details = PersistenceCloseUp {
+        device: DeviceView {
+            cache_bytes: run.plan.cache_bytes,
+            capacity_bytes: run.plan.capacity_bytes,
+            latency_ns: reach.wait_ns(),
+            is_remote: reach.links_ns > 0.0,
+        },
         dirty_lines: in_state(State::Dirty),
         flushing_lines: in_state(State::Flushing),
         cell_bytes: (cell_lines * LINE) as f64,

@@ -3,7 +3,7 @@
 use crate::metrics;
 use crate::plan::Work;
 use crate::run::{Frame, Run};
-use crate::views::{DeviceView, PersistenceResult, StepView};
+use crate::views::{PersistenceResult, StepView};
 use numalab_base::ratio;
 use numalab_lab::{FrameWriter, Playback, RunResult, history};
 
@@ -46,7 +46,6 @@ pub fn result(playback: &Playback<Run>, floats: &mut Vec<f32>) -> RunResult {
 }
 
 pub fn findings(run: &Run) -> PersistenceResult {
-    let reach = run.plan.periods[0].setting.reach;
     PersistenceResult {
         steps: run.steps.iter().map(|step| StepView::clone(step)).collect(),
         statements: match &run.plan.work {
@@ -54,11 +53,5 @@ pub fn findings(run: &Run) -> PersistenceResult {
             Work::Ycsb { .. } => Vec::new(),
         },
         crashes: run.crashes.clone(),
-        device: DeviceView {
-            cache_bytes: run.plan.cache_bytes,
-            capacity_bytes: run.plan.capacity_bytes,
-            latency_ns: reach.wait_ns(),
-            is_remote: reach.links_ns > 0.0,
-        },
     }
 }

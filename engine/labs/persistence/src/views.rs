@@ -10,10 +10,9 @@ pub struct PersistenceResult {
     pub steps: Vec<StepView>,
     pub statements: Vec<String>,
     pub crashes: Vec<CrashView>,
-    pub device: DeviceView,
 }
 
-/// As it is at the start, with the cache before it.
+/// With the cache before it.
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct DeviceView {
     pub cache_bytes: usize,
@@ -58,6 +57,7 @@ pub struct CrashView {
 
 #[derive(Debug, Clone, Serialize, ts_rs::TS)]
 pub struct PersistenceCloseUp {
+    pub device: DeviceView,
     /// Those in use.
     pub areas: Vec<AreaView>,
     /// Only for typed transactions. From the top of the picture down.

@@ -76,7 +76,6 @@ export function Traffic(props: PaneViewProps) {
   const scenery = useMemo((): Scenery => {
     const [{ run }, cards, stepped] = [lane, cardsOf(size), isStepped(picture)];
     const { duration_s } = run.result;
-    const { device } = resultOf((picture.lanes[0] ?? lane).run);
     const scale = trafficScale(picture, stepped);
     const wires = picture.scenario.diagram.links.map(({ from, to }, link): Wire => {
       const ends = endsOf(cards, from, to);
@@ -102,7 +101,7 @@ export function Traffic(props: PaneViewProps) {
       paintBoard(scene, flows) {
         paintLanes(scene, flows);
         for (const [part, card] of cards.entries())
-          paintCard({ ...scene, device }, part, card, alarmAt(run, clock.now(), stepped));
+          paintCard(scene, part, card, alarmAt(run, clock.now(), stepped));
         if (clock.now() < duration_s) paintRates(scene, cards, isUpright(size), stepped);
       },
       paintTraffic: dotsOrCargo(run, RADIUS),

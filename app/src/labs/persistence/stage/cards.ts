@@ -1,16 +1,11 @@
 // The CPU, the cache and the device as cards.
 import { sort } from "d3";
-import type { DeviceView } from "../../../engine/generated";
 import { bar, blankCard, caption, edgeCard } from "../../../stage/cardParts";
 import type { Scene } from "../../../stage/scene";
 import { clamp, inset, type Rect, write } from "../../../ui/canvas";
 import { bytes, capitalised, count, percent, quantity } from "../../../ui/format";
 import { GLOSSARY } from "../../../ui/glossary";
 import { DUTIES, metricHelp, ownAreas, PARTS, UNFENCED } from "../runs";
-
-interface DeviceScene extends Scene {
-  device: DeviceView;
-}
 
 interface Row {
   names: string[];
@@ -23,7 +18,7 @@ interface Row {
 const LINE_BYTES = 64;
 const HEAD = 40;
 
-function rowsOf({ run, frame, detail, device, palette }: DeviceScene, part: number): Row[] {
+function rowsOf({ run, frame, detail, palette }: Scene, part: number): Row[] {
   const now = detail?.persistence;
   if (part === 0) {
     return DUTIES.map(([key, name]) => {
@@ -38,7 +33,7 @@ function rowsOf({ run, frame, detail, device, palette }: DeviceScene, part: numb
     });
   }
   if (part === 1) {
-    const lines = device.cache_bytes / LINE_BYTES;
+    const lines = (now?.device.cache_bytes ?? Number.POSITIVE_INFINITY) / LINE_BYTES;
     const row = (names: string[], amount = 0, colour: string, meaning: string) => ({
       meaning,
       names,
@@ -61,7 +56,9 @@ function rowsOf({ run, frame, detail, device, palette }: DeviceScene, part: numb
   }));
 }
 
-function subtitle({ device }: DeviceScene, part: number): string[] {
+function subtitle({ detail }: Scene, part: number): string[] {
+  const device = detail?.persistence?.device;
+  if (!device) return [];
   const [cache, capacity] = [bytes(device.cache_bytes), bytes(device.capacity_bytes)];
   const latency = quantity(device.latency_ns, "ns");
   const place = device.is_remote ? "across a link" : "local";
@@ -75,7 +72,7 @@ function subtitle({ device }: DeviceScene, part: number): string[] {
 }
 
 /** `alarm` says that the power has failed. */
-export function paintCard(scene: DeviceScene, part: number, card: Rect, alarm: string | undefined): void {
+export function paintCard(scene: Scene, part: number, card: Rect, alarm: string | undefined): void {
   const { palette } = scene;
   const room = inset(card, card.w < 90 ? 6 : 8);
   blankCard(scene, part, card);
