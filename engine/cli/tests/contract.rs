@@ -84,3 +84,10 @@ fn bad_input_exits_with_2_and_says_why() {
         assert!(status == 2 && output.is_empty() && errors.contains(said), "{arguments}: {status} {errors}");
     }
 }
+
+#[test]
+fn a_lab_without_a_report_of_its_own_prints_its_warnings() {
+    let (status, _, errors) = numalab("run ddr4-2400 --input public/samples/kmeans.csv");
+    assert_eq!(status, 0, "{errors}");
+    assert!(errors.contains("The trace's times are not used"), "{errors}");
+}

@@ -40,7 +40,8 @@ pub fn compute<L: Lab>(experiment: &ExperimentOf<L>) -> BTreeMap<String, L::Run>
 }
 
 /// The metrics alone.
-pub fn plain<L: Lab>(experiment: &ExperimentOf<L>, json: bool) -> Outcome<()> {
+pub fn plain<L: Lab>(experiment: &ExperimentOf<L>, inputs: &InputStore, json: bool) -> Outcome<()> {
+    warn::<L>(experiment, inputs);
     let report = Report::<L>::new(experiment);
     match json {
         true => output::json(&report.json(|_| json!({}))),

@@ -122,7 +122,7 @@ impl LabTask for Order<'_> {
             Some(_) => self.input_without_machine("neither nodes nor pages", "seed=2")?,
             None => no_input(self.args)?,
         };
-        report::plain::<L>(&self.resolve::<L>(&inputs)?, self.json)
+        report::plain::<L>(&self.resolve::<L>(&inputs)?, &inputs, self.json)
     }
 }
 
