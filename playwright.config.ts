@@ -8,9 +8,13 @@ const port = Number(process.env.NUMALAB_TEST_PORT ?? 4317);
 const running = process.env.NUMALAB_TEST_URL;
 const baseURL = running ?? `http://127.0.0.1:${port}/`;
 
+/** Tests that go through every lesson, page or theme. They take twice as long as the rest together. */
+const LONG = /(accessibility|claims|exports|keeping|lessons|presenting|walk)\.spec|axe finds/;
+
 export default defineConfig({
   projects: [
-    { name: "browser", testDir: "tests/browser" },
+    { name: "browser", testDir: "tests/browser", grepInvert: LONG },
+    { name: "tours", testDir: "tests/browser", grep: LONG },
     { name: "downloads", testDir: "tests/downloads" },
     {
       name: "screenshots",

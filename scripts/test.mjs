@@ -28,6 +28,9 @@ function nodeTests(folder, args) {
   return run(process.execPath, ["--test", "--test-reporter=spec", ...args, ...paths]);
 }
 
+const playwright = (project) => (args) =>
+  tool("@playwright/test/cli.js", ["test", `--project=${project}`, ...args]);
+
 // On two cores, Node would run one file at a time.
 const TWO_AT_ONCE = "--test-concurrency=2";
 
@@ -35,19 +38,14 @@ const suites = {
   engine: { needs: [], run: (args) => cargo(["test", "--locked", "--profile", "checked", ...args]) },
   app: { needs: [app], run: (args) => tool("vitest/vitest.mjs", ["run", ...args]) },
   parity: { needs: [app, native], run: (args) => nodeTests("tests/parity", args) },
-  browser: {
-    needs: [app, ensureBrowser, bundleApp],
-    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=browser", ...args]),
-  },
-  screenshots: {
-    needs: [requireScreenshotTools, app, bundleApp],
-    run: (args) => tool("@playwright/test/cli.js", ["test", "--project=screenshots", ...args]),
-  },
+  browser: { needs: [app, ensureBrowser, bundleApp], run: playwright("browser") },
+  tours: { needs: [app, ensureBrowser, bundleApp], run: playwright("tours") },
+  screenshots: { needs: [requireScreenshotTools, app, bundleApp], run: playwright("screenshots") },
   downloads: {
     needs: [native, () => prepareApp("starter"), ensureBrowser, bundleApp],
     async run(args) {
       await nodeTests("tests/downloads", []);
-      await tool("@playwright/test/cli.js", ["test", "--project=downloads", ...args]);
+      await playwright("downloads")(args);
     },
   },
   // The binary embeds the app, so that is bundled first.
@@ -75,7 +73,6 @@ await main(async () => {
   if (chosen && !Object.hasOwn(suites, chosen)) {
     throw new Stop(`There is no suite "${chosen}". Choose from: ${Object.keys(suites).join(", ")}.`);
   }
-  // The first two need no native build, so CI can make one meanwhile.
   for (const name of chosen ? [chosen] : ["app", "browser", "engine", "parity"]) {
     for (const need of suites[name].needs) await need();
     await step(`Running the ${name} tests`, () => suites[name].run(args));
