@@ -154,7 +154,9 @@ const PROJECTORS = [
 /** Nothing is cut off, broken in mid-word, overlapping, squeezed or out of sight. */
 export async function expectToFitProjectors(page: Page, scene: string): Promise<void> {
   await expect(page.locator(".stack :is(.pane-view > *, .trace-panel)").first()).toBeAttached();
-  await expect(page.locator(".stack progress, .pane [aria-busy=true]")).toHaveCount(0);
+  await expect(
+    page.locator(".stack progress, .pane [aria-busy=true], .sheet-body:empty:visible"),
+  ).toHaveCount(0);
   await holdStill(page);
   const isWide = page.viewportSize()?.width !== PROJECTORS[0].width;
   for (const size of isWide ? PROJECTORS.toReversed() : PROJECTORS) {

@@ -10,7 +10,17 @@ export class Boundary extends Component<{ children: ReactNode }, { error: Error 
 
   override render() {
     if (!this.state.error)
-      return <Suspense fallback={<p className="empty">Loading…</p>}>{this.props.children}</Suspense>;
+      return (
+        <Suspense
+          fallback={
+            <p className="empty" aria-busy="true">
+              Loading…
+            </p>
+          }
+        >
+          {this.props.children}
+        </Suspense>
+      );
     return (
       <p className="empty" role="alert">
         This part of numalab failed: {this.state.error.message}. Reload the page to try again.
