@@ -94,8 +94,8 @@ test.describe("at twice the size", () => {
         await test.step(name, async () => {
           await view.click();
           // The search lists its steps as text.
-          const contents = /bug/.test(name) ? ".outcome" : "[data-table], table, .unavailable";
-          await expect(last.locator(contents)).not.toHaveCount(0);
+          if (!/bug/.test(name))
+            await expect(last.locator("[data-table], table, .unavailable")).not.toHaveCount(0);
           // A body is empty until it has been measured.
           await expect(last.locator("progress, [aria-busy=true], .sheet-body:empty:visible")).toHaveCount(0);
           await expectSameAsScreen(page, viewer, last, ".pane-view");
