@@ -17,16 +17,15 @@ use numalab_readers::{Content, Opener};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A page's node can be asked for only while its process lives, so samples do not wait long.
 const PAUSE: Duration = Duration::from_millis(25);
+/// An array that grows may soon move again, and is looked up where it is.
 const PAUSE_IN_FILL: Duration = Duration::from_millis(10);
-/// Most programs start by filling memory, which is slow until the recorder has seen it. So the first pauses are short.
+/// A program maps most of its binaries as it starts, and may end at once. So the first pauses are short.
 const FIRST_PAUSE: Duration = Duration::from_millis(3);
 const FIRST_PAUSES: u64 = 16;
-/// On a host so crowded that a pause runs over by more than this, the end of a fill would be noticed too late.
-const MOST_LATENESS: Duration = Duration::from_millis(20);
 
 pub struct Recorder {
     file: File,
@@ -141,7 +140,6 @@ pub struct Session {
     records: Vec<u8>,
     waits: Waits,
     pauses: u64,
-    woke_on_time: bool,
 }
 
 impl Session {
@@ -151,6 +149,7 @@ impl Session {
         let mut sampler = Sampler::open(&root, &nodes, target, wish).map_err(|refusal| {
             Problem::new(refusal.to_string()).hint("`numalab doctor` lists what works here.")
         })?;
+        sampler.spare_plain_fills();
         let pids = match target {
             Target::Process(pid) => vec![pid],
             Target::NextCommand => Vec::new(),
@@ -158,14 +157,7 @@ impl Session {
         };
         let mut start = stream::header(&root, &nodes, sampler.events(), command);
         start.extend(pids.into_iter().flat_map(|pid| sampler.introduce(&root, pid)));
-        Ok(Self {
-            sampler,
-            start,
-            records: Vec::new(),
-            waits: Waits::default(),
-            pauses: 0,
-            woke_on_time: true,
-        })
+        Ok(Self { sampler, start, records: Vec::new(), waits: Waits::default(), pauses: 0 })
     }
 
     pub fn prepare(&self, path: &Path) -> io::Result<Prepared> {
@@ -175,7 +167,7 @@ impl Session {
     /// Writes what has come, and then pauses for a moment if it `waits`.
     pub fn advance(&mut self, recorder: &mut Recorder, waits: bool) -> io::Result<()> {
         self.pauses += 1;
-        let pause = match self.sampler.drain_sparingly(&mut self.records, self.woke_on_time) {
+        let pause = match self.sampler.drain(&mut self.records) {
             true => PAUSE_IN_FILL,
             false if self.pauses <= FIRST_PAUSES => FIRST_PAUSE,
             false => PAUSE,
@@ -183,9 +175,7 @@ impl Session {
         let queued = self.waits.look(&self.records).filter(|_| self.sampler.kind == SampleKind::Timer);
         self.records.extend(queued.map(queue_note).unwrap_or_default());
         recorder.add(&self.records)?;
-        let asleep = Instant::now();
         std::thread::sleep(if waits { pause } else { Duration::ZERO });
-        self.woke_on_time = asleep.elapsed() <= pause + MOST_LATENESS;
         Ok(())
     }
 }
