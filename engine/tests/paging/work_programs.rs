@@ -183,3 +183,13 @@ fn lfu_collapses_on_pagerank_with_a_third_of_it_local() {
     let [lru, lfu, random] = ["lru", "lfu", "random"].map(faults);
     assert!(lfu >= 5.0 * lru && (random / lru - 1.0).abs() <= 0.3, "LRU {lru}, LFU {lfu}, random {random}");
 }
+
+#[test]
+fn references_are_listed_only_on_demand_and_in_slices() {
+    let work = rehearse(Source::Generated(spec(json!({ "vertices": 2000, "edges": 20_000 }))), 2, 1);
+    let unlisted_bytes = work.size_bytes();
+    let slices = std::iter::from_fn(|| (!work.advance_listing()).then_some(())).count();
+    assert!(slices > 1, "{slices}");
+    assert_eq!([0, 1].map(|thread| work.references(thread).len()), work.lengths[..]);
+    assert_eq!(work.size_bytes() - unlisted_bytes, 4 * work.lengths.iter().sum::<usize>());
+}

@@ -96,3 +96,11 @@ impl Settings for InForce {
         server_changes(action).map(in_words).collect()
     }
 }
+
+/// Whether any policy that the variant names looks at the references to come.
+pub fn needs_future(scenario: &Scenario<PagingKeys>, index: usize) -> bool {
+    let variant = &scenario.spec.variants[index];
+    let later =
+        scenario.spec.events.iter().chain(&variant.events).filter_map(|event| event.policy.as_deref());
+    later.chain([variant.policy()]).any(|typed| Choice::new(typed).is_ok_and(|choice| choice.needs_future()))
+}

@@ -46,6 +46,13 @@ impl Paging {
             jobs::check_together(all.iter().map(|(_, job)| &**job))?;
         }
         self.jobs.hold_only(all.iter().map(|(_, job)| job.clone()));
+        for (index, (own, job)) in all.iter().enumerate() {
+            while experiment::needs_future(own, index) && !job.work.advance_listing() {
+                if !keep_going() {
+                    return Ok(Progress::Working(1.0));
+                }
+            }
+        }
         Ok(Progress::Done(all))
     }
 }

@@ -45,8 +45,8 @@ pub fn start(plan: Rc<Plan>, cache: StudyCache) -> Result<Task<Study>> {
         }
     }
     let (here, pages, method) = (first.frames as u32, plan.job.work.pages as u32, method(&plan));
-    let listed = parts.clone();
-    Ok(in_turn(
+    let (listed, job) = (parts.clone(), plan.job.clone());
+    let mut study = in_turn(
         parts.len(),
         move |index| {
             let (plan, part) = (plan.clone(), parts[index].clone());
@@ -59,7 +59,8 @@ pub fn start(plan: Rc<Plan>, cache: StudyCache) -> Result<Task<Study>> {
             here,
             pages,
         },
-    ))
+    );
+    Ok(Box::new(move || if job.work.advance_listing() { study() } else { Ok(Progress::Working(0.0)) }))
 }
 
 fn has_one_pass_curve(plan: &Plan, policy: &Choice) -> bool {

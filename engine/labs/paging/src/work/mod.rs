@@ -23,7 +23,8 @@ pub use rehearsal::Rehearsal;
 pub use spec::{Kind, WorkloadSpec};
 pub use typed::references_if_typed;
 
-use std::cell::OnceCell;
+use rehearsal::Listing;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 pub const PAGE_BYTES: usize = 4096;
@@ -40,6 +41,7 @@ pub struct Work {
     pub programs: Vec<Program>,
     /// By thread. PageRank and sort make theirs as they run, so those are listed only on demand.
     listed: OnceCell<Vec<Rc<[u32]>>>,
+    listing: Rc<RefCell<Option<Listing>>>,
     /// By thread: how many references it makes.
     pub lengths: Vec<usize>,
     /// The size of the address space, which starts at page 0.
@@ -65,7 +67,20 @@ enum Names {
 impl Work {
     /// Every reference that the thread's program makes, as `page << 1 | write`.
     pub fn references(&self, thread: usize) -> &Rc<[u32]> {
-        &self.listed.get_or_init(|| rehearsal::list_references(self))[thread]
+        while !self.advance_listing() {}
+        &self.listed.get().expect("they have just been listed")[thread]
+    }
+
+    /// Does a slice of what [`Self::references`] would otherwise do at once, and says whether that is done.
+    pub fn advance_listing(&self) -> bool {
+        if self.listed.get().is_none() {
+            let mut listing = self.listing.take().unwrap_or_else(|| Listing::new(self));
+            match listing.advance() {
+                Some(lists) => _ = self.listed.set(lists),
+                None => _ = self.listing.replace(Some(listing)),
+            }
+        }
+        self.listed.get().is_some()
     }
 
     pub fn size_bytes(&self) -> usize {

@@ -123,12 +123,25 @@ impl Rehearsal {
 }
 
 /// Runs the programs of PageRank or sort once more.
-pub(super) fn list_references(work: &Work) -> Vec<Rc<[u32]>> {
-    let lists = work.lengths.iter().map(|&length| Vec::with_capacity(length)).collect();
-    let mut log = Log::new(work.lengths.len(), Some(lists));
-    let mut run = DryRun::new(work.programs.clone(), work.pages);
-    while !run.advance(&mut log) {}
-    log.references.into_iter().flatten().map(Rc::from).collect()
+pub(super) struct Listing {
+    run: DryRun,
+    log: Log,
+}
+
+impl Listing {
+    pub fn new(work: &Work) -> Self {
+        let lists = work.lengths.iter().map(|&length| Vec::with_capacity(length)).collect();
+        Self {
+            run: DryRun::new(work.programs.clone(), work.pages),
+            log: Log::new(work.lengths.len(), Some(lists)),
+        }
+    }
+
+    /// Yields each thread's references once, after which it is spent.
+    pub fn advance(&mut self) -> Option<Vec<Rc<[u32]>>> {
+        let lists = self.run.advance(&mut self.log).then(|| self.log.references.take())??;
+        Some(lists.into_iter().map(Rc::from).collect())
+    }
 }
 
 /// The references so far.
@@ -178,6 +191,7 @@ impl Log {
         Work {
             programs: listed.iter().flatten().map(script).collect(),
             listed: listed.map(OnceCell::from).unwrap_or_default(),
+            listing: Rc::default(),
             lengths: take(&mut self.lengths),
             pages: layout.pages(),
             footprints: self.touched.iter().map(footprint).collect(),
