@@ -86,7 +86,7 @@ function Results() {
   if (!inLab || !picture || comparison?.text !== picture.text) return null;
   const { scenario } = picture;
   const variants = comparison.result.rows.map(({ variant, ghost, label, failure, metrics }) => ({
-    name: `${scenario.variants[variant]?.name}${ghost ? " (old future)" : ""}`,
+    name: `${scenario.variants[variant]?.name}${ghost ? " (without this change)" : ""}`,
     label,
     basis: comparison.runs.get(variant)?.result.basis,
     failure,

@@ -49,7 +49,7 @@ pub trait Lab: Default + 'static {
     fn prepare(
         &mut self,
         _scenario: &Scenario<Self::Keys>,
-        _library: &InputStore,
+        _inputs: &InputStore,
         _keep_going: KeepGoing,
     ) -> Result<Progress<()>> {
         Ok(Progress::Done(()))
@@ -76,7 +76,7 @@ pub trait Lab: Default + 'static {
     fn on_file(
         _file: &File,
         _on_screen: Option<&Scenario<Self::Keys>>,
-        _library: &InputStore,
+        _inputs: &InputStore,
         _keep_going: KeepGoing,
     ) -> Result<Progress<Document>> {
         Err(Problem::new("this lab runs no traces"))

@@ -1,4 +1,4 @@
-//! A scenario's variants as every lab resolves them: a plan each, and the plan of its old future.
+//! A scenario's variants as every lab resolves them: a plan each, and one without its latest change.
 
 use crate::period::{Period, Settings, policies_in_turn};
 use crate::{Diagram, Ghost, LabKeys, LinkEnds, PolicyPeriod, Scenario, ScenarioView, VariantView};
@@ -63,7 +63,7 @@ pub struct Variant<S: Settings> {
 }
 
 impl<S: Settings> Variant<S> {
-    /// Its own, and that of its old future.
+    /// Its own, and the one without its latest change.
     pub fn plans(&self) -> impl Iterator<Item = &Rc<Plan<S>>> {
         [&self.plan].into_iter().chain(&self.ghost)
     }

@@ -35,7 +35,7 @@ pub struct Runs<L: Lab> {
     watched: (Option<String>, Vec<String>),
 }
 
-/// Those of the variants, and of their old futures.
+/// Those of the variants, with and without their latest changes.
 pub fn plans<'a, S: Settings>(variants: impl IntoIterator<Item = &'a Variant<S>>) -> Vec<&'a Rc<Plan<S>>> {
     variants.into_iter().flat_map(Variant::plans).collect()
 }

@@ -34,9 +34,13 @@ pub fn judge(case: &Case, notes: &mut Notes) {
         HostFinding::new(DiagnosisKind::OutOfMemoryUnderBind, level, kill.nodes.clone(), &title, text)
     };
     notes.findings.push(match cause {
-        KillCause::Policy => under_bind("A strict binding", "Start the program with a policy that can fall back to other nodes.")
-.with_commands([gentler_start(&kill.nodes, &Invocation::default())]),
-KillCause::Cpuset => under_bind("A cpuset", "Add nodes to its `cpuset.mems`, or make it use less memory."),
+        KillCause::Policy => {
+            let remedy = "Start the program with a policy that can fall back to other nodes.";
+            under_bind("A strict binding", remedy).with_commands([gentler_start(&kill.nodes, &Invocation::default())])
+        }
+        KillCause::Cpuset => {
+            under_bind("A cpuset", "Add nodes to its `cpuset.mems`, or make it use less memory.")
+        }
         _ if is_old => return,
         KillCause::CgroupLimit => unbound(
             "A cgroup reached its memory limit",

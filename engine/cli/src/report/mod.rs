@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 
 const ALL_MODELLED: &str = "All figures are modelled.";
 
-/// Runs each variant, and each old future, to its end. Keyed by the plan's id.
+/// Runs each variant to its end, with and without its latest change. Keyed by the plan's id.
 pub fn compute<L: Lab>(experiment: &ExperimentOf<L>) -> BTreeMap<String, L::Run> {
     let mut progress = ProgressLine::start();
     let mut runs = BTreeMap::new();

@@ -60,7 +60,7 @@ pub struct VariantView {
     pub policies: Vec<PolicyPeriod>,
     /// Names the run. Equal ids mean equal results, so they serve as cache keys.
     pub run: String,
-    /// The same run without its latest mid-run change: the old future.
+    /// The same run without its latest mid-run change.
     pub ghost: Option<Ghost>,
 }
 
