@@ -1,61 +1,64 @@
 // What recording costs a program, and how fast lines are resolved, each beside its peers.
 
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { promisify } from "node:util";
 import { root } from "../lib/run.mjs";
 import { nativeBinary as binary } from "../lib/rust.mjs";
 import { median } from "./engine.mjs";
 
-const ROUNDS = 4;
-const PROGRAMS = [
-  "./solver serial 256 100",
-  "./solver parallel 256 100",
-  "./kernels sweep 8",
-  "./kernels gather 8",
-  "./kernels hash 4",
-  "./kernels chase 8",
-  "./solver parallel 512 1",
-];
+const ROUNDS = 9;
 const FUNCTIONS = 2000;
 const FAULTS = 1_000_000;
 
-/** The program's own time, without the recorder's start and end. Both share one CPU. */
-async function secondsUnder(recorder, program, cpu, cwd) {
-  const timed = ["-c", String(cpu), ...recorder, "bash", "-c", `TIMEFORMAT="took %R"; time ${program}`];
-  const env = { ...process.env, OMP_NUM_THREADS: "16" };
-  const { stderr } = await promisify(execFile)("taskset", timed, { cwd, env });
+/** The program's own time, without the recorder's start and end. */
+function secondsUnder(recorder, program, cwd) {
+  const [command, ...args] = [...recorder, "bash", "-c", `TIMEFORMAT="took %R"; time ${program}`];
+  const { stderr } = spawnSync(command, args, {
+    cwd,
+    encoding: "utf8",
+    env: { ...process.env, OMP_NUM_THREADS: "2" },
+  });
   return Number(stderr.match(/took ([\d.]+)/)?.[1]);
 }
 
-/** The program runs alone on another CPU at the same time, since a shared host's speed changes from second to second. */
-async function slowdown(recorder, program, cwd) {
-  const ratios = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const pair = [recorder, []].map((own, at) => secondsUnder(own, program, (round + at) % 2, cwd));
-    const [recorded, alone] = await Promise.all(pair);
-    ratios.push(recorded / alone);
-  }
-  return median(ratios).toFixed(3);
-}
-
-export async function slowdowns(cwd) {
+function slowdowns(cwd) {
   const source = (name) => path.join(root, "tests/recording/programs", name);
   execFileSync("gcc", ["-O2", "-g", "-fopenmp", source("solver.c"), "-o", "solver"], { cwd });
   execFileSync("gcc", ["-O2", "-g", "-pthread", source("kernels.c"), "-o", "kernels"], { cwd });
+  const perf = ["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", "997", "-o", "perf.data"];
   const recorders = {
+    alone: [],
     numalab: [binary, "record", "--samples", "timer", "-o", "run.data", "--"],
-    "perf record": ["perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", "997", "-o", "perf.data", "--"],
+    "perf record": [...perf, "--"],
+    "perf record with every fault": [...perf, "-e", "minor-faults/period=1/u", "-d", "--"],
   };
-  for (const program of PROGRAMS)
-    for (const [name, recorder] of Object.entries(recorders))
-      console.log(`${program} under ${name}: ${await slowdown(recorder, program, cwd)} times`);
+  for (const program of [
+    "./solver serial 256 100",
+    "./kernels hash 4",
+    "./kernels chase 4",
+    "./solver parallel 512 1",
+  ]) {
+    // Ratios within a round, since the machine's speed drifts between rounds.
+    const rounds = Array.from({ length: ROUNDS }, () =>
+      Object.values(recorders).map((recorder) => secondsUnder(recorder, program, cwd)),
+    );
+    const ratios = Object.keys(recorders).map(
+      (name, at) => `${name} ${median(rounds.map((times) => times[at] / times[0])).toFixed(3)}`,
+    );
+    console.log(
+      `${program} takes ${median(rounds.map(([alone]) => alone)).toFixed(2)} s. Times that: ${ratios.slice(1).join(", ")}`,
+    );
+  }
   // Writing out every access would take hours, so this is lackey's cheapest mode, on a short run.
-  const lackey = ["valgrind", "-q", "--trace-children=yes", "--tool=lackey", "--detailed-counts=yes"];
-  const times = await slowdown(lackey, "./solver serial 64 20", cwd);
-  console.log(`Under valgrind's lackey, which only counts the accesses: ${times} times`);
+  const [alone, lackey] = [
+    [],
+    ["valgrind", "-q", "--trace-children=yes", "--tool=lackey", "--detailed-counts=yes"],
+  ].map((recorder) => secondsUnder(recorder, "./solver serial 64 20", cwd));
+  console.log(
+    `Under valgrind's lackey, which only counts the accesses: ${(lackey / alone).toFixed(0)} times`,
+  );
 }
 
 /** Each function faults pages in from a line of its own, through an inlined call. */
@@ -117,11 +120,11 @@ function resolving(cwd) {
   console.log(`addr2line agrees on ${agreeing} of ${known.length} samples in the program`);
 }
 
-export async function bench() {
+export function bench() {
   const folder = mkdtempSync(path.join(tmpdir(), "numalab-bench-"));
   try {
     resolving(folder);
-    await slowdowns(folder);
+    slowdowns(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

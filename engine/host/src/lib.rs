@@ -16,6 +16,7 @@ mod metrics;
 pub mod monitor;
 pub mod names;
 mod nodes;
+mod plain_fills;
 mod rates;
 pub mod recorder;
 mod refine;

@@ -21,9 +21,8 @@ use std::time::Duration;
 
 /// A page's node can be asked for only while its process lives, so samples do not wait long.
 const PAUSE: Duration = Duration::from_millis(25);
-/// An array that grows may soon move again, and is looked up where it is.
 const PAUSE_IN_FILL: Duration = Duration::from_millis(10);
-/// A program maps most of its binaries as it starts, and may end at once. So the first pauses are short.
+/// Most programs start by filling memory, which is slow until the recorder has seen it. So the first pauses are short.
 const FIRST_PAUSE: Duration = Duration::from_millis(3);
 const FIRST_PAUSES: u64 = 16;
 
@@ -149,7 +148,6 @@ impl Session {
         let mut sampler = Sampler::open(&root, &nodes, target, wish).map_err(|refusal| {
             Problem::new(refusal.to_string()).hint("`numalab doctor` lists what works here.")
         })?;
-        sampler.spare_plain_fills();
         let pids = match target {
             Target::Process(pid) => vec![pid],
             Target::NextCommand => Vec::new(),
@@ -167,7 +165,7 @@ impl Session {
     /// Writes what has come, and then pauses for a moment if it `waits`.
     pub fn advance(&mut self, recorder: &mut Recorder, waits: bool) -> io::Result<()> {
         self.pauses += 1;
-        let pause = match self.sampler.drain(&mut self.records) {
+        let pause = match self.sampler.drain_sparingly(&mut self.records) {
             true => PAUSE_IN_FILL,
             false if self.pauses <= FIRST_PAUSES => FIRST_PAUSE,
             false => PAUSE,

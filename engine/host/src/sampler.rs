@@ -2,13 +2,13 @@
 
 use crate::events::attributes::{Attributes, flag};
 use crate::events::catalog::{self, Offer, Purpose};
-use crate::events::plain_fills::{FaultSwitch, PlainFills};
 use crate::events::refusal::{Refusal, level};
 use crate::events::rings::{self, Collector, Failure};
 use crate::events::stream::{self, Described};
 use crate::kernel::{self, Handle, Ring, Subject};
 use crate::names::Search;
 use crate::nodes::Nodes;
+use crate::plain_fills::PlainFills;
 use crate::refine::{Counts, Refiner};
 use crate::root::Root;
 use crate::views::SampleKind;
@@ -55,8 +55,9 @@ pub struct Sampler {
     only_pid: Option<u32>,
     rings: Collector,
     handles: Vec<(Purpose, Handle)>,
-    /// Of the counters that sample one fault in many.
-    sparse_ids: Vec<u64>,
+    fills: PlainFills,
+    /// Of the last two batches, the latest first: whether it had only plain fills.
+    were_plain: [bool; 2],
     refiner: Refiner,
     unrefined: Vec<u8>,
 }
@@ -159,7 +160,12 @@ impl Sampler {
             only_pid,
             rings: Collector::new(rings),
             handles,
-            sparse_ids: sparse.flat_map(|(_, ids)| ids).copied().collect(),
+            fills: PlainFills::new(
+                sparse.flat_map(|(_, ids)| ids).copied().collect(),
+                kernel::page_bytes(),
+                cpus.len(),
+            ),
+            were_plain: [false; 2],
             refiner,
             unrefined: Vec::new(),
         })
@@ -186,24 +192,36 @@ impl Sampler {
         records
     }
 
-    /// From now on, not every fault is sampled while the program only fills memory in order.
-    pub(crate) fn spare_plain_fills(&mut self) {
-        let of_faults = self.handles.extract_if(.., |(purpose, _)| *purpose == Purpose::FirstTouches);
-        let fills = PlainFills::new(self.sparse_ids.iter().copied().collect(), kernel::page_bytes());
-        self.rings.work(FaultSwitch::new(fills, of_faults.map(|(_, handle)| handle).collect()));
+    /// As [`Self::drain`], but it stops sampling every fault while the program only fills memory in order. It says so,
+    /// and must then be called again within milliseconds of the fill's end.
+    pub(crate) fn drain_sparingly(&mut self, records: &mut Vec<u8>) -> bool {
+        self.take();
+        let (are_plain, earlier) = (self.fills.are_all_of(&self.unrefined), self.were_plain);
+        // A thread that starts during a change may inherit the state before it, so each is made twice.
+        if earlier.contains(&!are_plain) {
+            let of_faults = self.handles.iter_mut().filter(|(purpose, _)| *purpose == Purpose::FirstTouches);
+            of_faults.for_each(|(_, handle)| handle.turn(!are_plain));
+        }
+        self.were_plain = [are_plain, earlier[0]];
+        records.clear();
+        self.refiner.refine(&self.unrefined, records);
+        are_plain
     }
 
-    /// Replaces `records` with those that have come. Says whether a plain fill is being spared.
-    pub fn drain(&mut self, records: &mut Vec<u8>) -> bool {
+    /// Replaces `records` with those that have come.
+    pub fn drain(&mut self, records: &mut Vec<u8>) {
+        self.take();
+        records.clear();
+        self.refiner.refine(&self.unrefined, records);
+    }
+
+    fn take(&mut self) {
         let unrefined = &mut self.unrefined;
-        let is_sparing = self.rings.take(unrefined);
+        self.rings.take(unrefined);
         if let Some(pid) = self.only_pid {
             let own = stream::records(unrefined).filter(|record| record.pid().is_none_or(|own| own == pid));
             *unrefined = own.flat_map(|record| record.whole).copied().collect();
         }
-        records.clear();
-        self.refiner.refine(unrefined, records);
-        is_sparing
     }
 }
 

@@ -3,7 +3,6 @@
 pub mod attributes;
 pub mod catalog;
 pub(crate) mod counters;
-pub(crate) mod plain_fills;
 mod pmu;
 pub mod recording;
 pub mod refusal;

@@ -1,11 +1,9 @@
 //! Empties the kernel's rings on a thread of its own.
 //!
 //! A program with more threads than CPUs leaves the recorder a small share of one. Copying records fits in that share
-//! even while the program faults in gigabytes. Decoding them does not, and can wait. The same thread
-//! works the [`FaultSwitch`], which cannot wait.
+//! even while the program faults in gigabytes. Decoding them does not, and can wait.
 
 use super::attributes::{Attributes, DUMMY, SOFTWARE, flag};
-use super::plain_fills::{FaultSwitch, JUDGED_EVERY};
 use crate::kernel::{self, Handle, Ring, Subject};
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -47,45 +45,20 @@ pub fn open(cpus: &[u32]) -> Result<Vec<Ring>, Failure> {
     sizes.find_map(|bytes| of_size(bytes).ok()).map_or_else(|| of_size(smallest), Ok)
 }
 
-struct State {
-    rings: Vec<Ring>,
-    /// The records that have been taken from them.
-    waiting: Vec<u8>,
-    switch: Option<FaultSwitch>,
-}
-
-impl State {
-    fn is_sparing(&self) -> bool {
-        self.switch.as_ref().is_some_and(FaultSwitch::is_sparing)
-    }
-}
-
 struct Shared {
-    state: Mutex<State>,
+    /// The rings, and the records that have been taken from them.
+    state: Mutex<(Vec<Ring>, Vec<u8>)>,
     is_over: AtomicBool,
 }
 
 impl Shared {
-    fn collect(&self) -> MutexGuard<'_, State> {
+    fn collect(&self) -> MutexGuard<'_, (Vec<Ring>, Vec<u8>)> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let State { rings, waiting, switch } = &mut *state;
-        let known = waiting.len();
-        if known < MOST_WAITING_BYTES {
+        let (rings, waiting) = &mut *state;
+        if waiting.len() < MOST_WAITING_BYTES {
             rings.iter_mut().for_each(|ring| ring.drain(waiting, RING_BYTES[0]));
         }
-        switch.iter_mut().for_each(|switch| switch.follow(&waiting[known..]));
         state
-    }
-
-    fn keep_collecting(&self, mut alarm: kernel::Alarm) {
-        kernel::prefer_short_turns();
-        let (has_switch, mut is_sparing) = (self.collect().switch.is_some(), false);
-        while !self.is_over.load(Relaxed) {
-            let is_filling_up = alarm.wait(if is_sparing { JUDGED_EVERY } else { LONGEST_SLEEP });
-            if is_filling_up || has_switch {
-                is_sparing = self.collect().is_sparing();
-            }
-        }
     }
 }
 
@@ -99,29 +72,30 @@ impl Collector {
     pub fn new(rings: Vec<Ring>) -> Self {
         Self {
             shared: Arc::new(Shared {
-                state: Mutex::new(State { rings, waiting: Vec::new(), switch: None }),
+                state: Mutex::new((rings, Vec::new())),
                 is_over: AtomicBool::new(false),
             }),
             thread: None,
         }
     }
 
-    pub fn work(&mut self, switch: FaultSwitch) {
-        self.shared.collect().switch = Some(switch);
-    }
-
-    /// Replaces `records` with all that have come. Says whether the switch is sparing faults.
-    pub fn take(&mut self, records: &mut Vec<u8>) -> bool {
+    /// Replaces `records` with all that have come.
+    pub fn take(&mut self, records: &mut Vec<u8>) {
         records.clear();
         let mut state = self.shared.collect();
-        std::mem::swap(records, &mut state.waiting);
+        std::mem::swap(records, &mut state.1);
         if self.thread.is_none() {
-            let (shared, alarm) = (self.shared.clone(), kernel::Alarm::of(&state.rings));
-            let work = move || shared.keep_collecting(alarm);
+            let (shared, mut alarm) = (self.shared.clone(), kernel::Alarm::of(&state.0));
+            let work = move || {
+                while !shared.is_over.load(Relaxed) {
+                    if alarm.wait(LONGEST_SLEEP) {
+                        drop(shared.collect());
+                    }
+                }
+            };
             // Without the thread, each call still empties the rings.
             self.thread = std::thread::Builder::new().name("numalab-rings".into()).spawn(work).ok();
         }
-        state.is_sparing()
     }
 }
 

@@ -67,8 +67,6 @@ pub fn inode(_: &Metadata) -> u64 {
     0
 }
 
-pub fn prefer_short_turns() {}
-
 pub fn allow_many_files() {}
 
 pub fn is_ignored(_: i32) -> bool {

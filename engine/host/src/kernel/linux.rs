@@ -138,21 +138,6 @@ pub fn inode(about: &Metadata) -> u64 {
     about.ino()
 }
 
-/// Asks that the calling thread get its share of a CPU in short turns, and so sooner after a sleep. Linux heeds it from 6.12 on.
-pub fn prefer_short_turns() {
-    const SHORTEST_TURN_NS: u64 = 100_000;
-    // SAFETY: `sched_attr` is plain integers, and both calls get a pointer to a live one with its size.
-    unsafe {
-        let mut attributes: libc::sched_attr = std::mem::zeroed();
-        let is_known =
-            libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size_of_val(&attributes), 0) == 0;
-        if is_known && attributes.sched_policy == libc::SCHED_OTHER as u32 {
-            attributes.sched_runtime = SHORTEST_TURN_NS;
-            libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
-        }
-    }
-}
-
 /// Raises this process's limit on open files as far as it may.
 pub fn allow_many_files() {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };

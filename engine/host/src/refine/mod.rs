@@ -185,7 +185,7 @@ impl Refiner {
             let touch = Refined { event: event - usize::from(is_sparse), sample: touch, callers };
             self.runs.add(place, top, touch, &mut self.refined);
         }
-        if is_sparse && !self.runs.has_all_callers(place) {
+        if is_sparse {
             let [near, all] =
                 [short, stack].map(|stack| spaces.of(pid).callers(registers, stack, &mut self.rules));
             self.runs.note_callers(place, near.first().copied(), all);

@@ -15,8 +15,6 @@ struct Run {
     /// The word on top of the stack, and the caller that this word alone showed.
     top: Option<u64>,
     caller: Option<u64>,
-    /// One of its faults has come with a deep stack.
-    is_unwound: bool,
 }
 
 #[derive(Default)]
@@ -43,18 +41,12 @@ impl Run {
 }
 
 impl Runs {
-    pub fn has_all_callers(&self, place: Place) -> bool {
-        self.open.get(&place).is_some_and(|run| run.is_unwound)
-    }
-
     pub fn note_callers(&mut self, place: Place, nearest: Option<u64>, callers: Vec<u64>) {
         if self.callers.len() >= MOST_CONTEXTS {
             self.callers.clear();
         }
         let run = self.open.get_mut(&place).filter(|run| run.caller == nearest);
-        if let Some(run) = run {
-            (run.touch.callers, run.is_unwound) = (callers.clone(), true);
-        }
+        run.into_iter().for_each(|run| run.touch.callers.clone_from(&callers));
         self.callers.insert((place, nearest), callers);
     }
 
@@ -68,9 +60,7 @@ impl Runs {
         let caller = touch.callers.first().copied();
         if !self.open.get_mut(&place).is_some_and(|run| run.caller == caller && run.extend(&touch.sample)) {
             touch.callers = self.callers.get(&(place, caller)).cloned().unwrap_or(touch.callers);
-            ended.extend(
-                self.open.insert(place, Run { touch, top, caller, is_unwound: false }).map(|run| run.touch),
-            );
+            ended.extend(self.open.insert(place, Run { touch, top, caller }).map(|run| run.touch));
         }
     }
 

@@ -102,7 +102,7 @@ impl Feed {
 
     pub fn drain(&mut self, nodes: &Nodes, balances: bool) {
         match &mut self.origin {
-            Some(Origin::Kernel(sampler)) => _ = sampler.drain(&mut self.records),
+            Some(Origin::Kernel(sampler)) => sampler.drain(&mut self.records),
             Some(Origin::Demo(demo)) => demo.drain(&mut self.records),
             None => return,
         }
