@@ -31,7 +31,7 @@ export function runInGuest(layout, scripts, out, more = [], nodeMb = 512) {
     "--node-mb",
     String(nodeMb),
     "--timeout",
-    "600",
+    "330",
     "--out",
     out,
     ...files.flatMap((file) => ["--with", file]),
